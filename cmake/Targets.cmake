@@ -1,0 +1,20 @@
+# What every target of ours has in common.
+
+# The build tree has the layout of an install, so that programs find their parts alike in both.
+set(SPOOL_WORKER_SUBDIR libexec/spool)
+set(SPOOL_BUILD_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(SPOOL_BUILD_WORKER_DIR ${PROJECT_BINARY_DIR}/${SPOOL_WORKER_SUBDIR})
+
+# Gives a target our language level, warnings, sanitizers and private include path.
+function(spool_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wconversion -fno-semantic-interposition $<$<BOOL:${SPOOL_WERROR}>:-Werror>)
+  if(SPOOL_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${SPOOL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${SPOOL_SANITIZE})
+  endif()
+endfunction()

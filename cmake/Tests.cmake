@@ -1,0 +1,36 @@
+# How test programs are declared.
+
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+set(SPOOL_CORPUS "${PROJECT_SOURCE_DIR}/../shared/corpus" CACHE PATH
+    "Real PDFs, in bench/ and features/; the tests that need them skip without it")
+
+# Everything that the sanitizer presets build.
+add_custom_target(sanitized_tests)
+
+# spool_add_test(NAME [SANITIZED] SOURCES file... [LIBRARIES target...] [DEPENDS target...])
+# A GoogleTest program. SANITIZED ones also run under the sanitizer presets.
+function(spool_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED" "" "SOURCES;LIBRARIES;DEPENDS")
+  add_executable(${name} ${arg_SOURCES})
+  spool_target(${name})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${name} PRIVATE
+    SPOOL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SPOOL_CORPUS_DIR="${SPOOL_CORPUS}")
+  if(NOT SPOOL_SANITIZE)
+    # Optimising assertions would double the suite's build time and gain nothing.
+    target_compile_options(${name} PRIVATE -O0)
+  endif()
+  if(arg_DEPENDS)
+    add_dependencies(${name} ${arg_DEPENDS})
+  endif()
+  set(label plain)
+  if(arg_SANITIZED)
+    set(label sanitized)
+    add_dependencies(sanitized_tests ${name})
+  endif()
+  # The time-out only turns a hang into a failure.
+  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 300)
+endfunction()

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+namespace spool::os {
+
+/// Owns a file descriptor, or none.
+class Fd {
+ public:
+  Fd() noexcept = default;
+  explicit Fd(int fd) noexcept : fd_(fd) {}
+  Fd(Fd&& other) noexcept : fd_(other.release()) {}
+  Fd& operator=(Fd&& other) noexcept {
+    reset(other.release());
+    return *this;
+  }
+  ~Fd() { reset(); }
+
+  int get() const noexcept { return fd_; }
+  explicit operator bool() const noexcept { return fd_ >= 0; }
+  [[nodiscard]] int release() noexcept { return std::exchange(fd_, -1); }
+  void reset(int fd = -1) noexcept;
+
+ private:
+  int fd_ = -1;
+};
+
+/// Throws std::system_error for the current errno.
+[[noreturn]] void throw_errno(const std::string& what);
+
+/// Takes the result of a call that makes a descriptor. Throws std::system_error if it failed.
+Fd checked_fd(int result, const char* what);
+
+/// A close-on-exec duplicate, never numbered like a standard stream. Throws std::system_error.
+Fd duplicate(int fd);
+
+}  // namespace spool::os
