@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <spool/pdf/warning.hpp>
+
+namespace spool::pdf {
+
+namespace detail {
+struct DocumentState;
+struct Access;
+}  // namespace detail
+
+/// In points (1/72 inch): the CropBox, after the page's own rotation.
+struct PageSize {
+  double width = 0;
+  double height = 0;
+
+  friend bool operator==(const PageSize&, const PageSize&) = default;
+};
+
+/// An open PDF, as a copyable handle. No call blocks, any thread may make them, and they still
+/// answer after the Renderer has gone. The document closes when its last handle and page have gone.
+class Document {
+ public:
+  /// A handle to nothing: it has no pages, and rendering it throws std::invalid_argument.
+  Document() noexcept = default;
+  explicit operator bool() const noexcept { return state_ != nullptr; }
+
+  /// What messages call it: OpenOptions::name, or else its path.
+  const std::string& name() const noexcept;
+  int page_count() const noexcept;
+  /// Pages count from 0. A page too damaged to measure is 0 by 0. Throws Error (page_out_of_range).
+  PageSize page_size(int page) const;
+  /// True also where it opened without a password.
+  bool encrypted() const noexcept;
+  /// Such as "1.7"; empty if the file does not say.
+  const std::string& pdf_version() const noexcept;
+  /// In UTF-8, those of Title, Author, Subject, Keywords, Creator, Producer, CreationDate and
+  /// ModDate that are set.
+  const std::map<std::string, std::string>& metadata() const noexcept;
+  /// Warning::xfa and Warning::portfolio. Each page repeats them.
+  const std::vector<Warning>& warnings() const noexcept;
+
+  /// True for handles from the same open.
+  friend bool operator==(const Document&, const Document&) = default;
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<detail::DocumentState> state_;
+};
+
+}  // namespace spool::pdf

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace spool::pdf {
+
+enum class ErrorCode {
+  not_found,          ///< There is no such file.
+  not_pdf,            ///< The file has no PDF header, or is empty.
+  damaged,            ///< It has the header, but the document or the page will not load.
+  password_required,  ///< It is locked, and no password was given.
+  wrong_password,     ///< It is locked, and none of the passwords fits.
+  page_out_of_range,  ///< There is no such page, or the region lies outside it.
+  too_large,          ///< Over max_pixels, or over what the image format can hold.
+  timeout,            ///< Over RendererOptions::timeout.
+  out_of_memory,      ///< Over RendererOptions::max_memory.
+  crashed,            ///< Two workers in turn died on it, or answered with nonsense.
+  name_clash,         ///< In a batch: an earlier input has taken the output name.
+  io,                 ///< Reading or writing failed.
+  worker_unavailable  ///< No worker can start, so nothing can be rendered. Not the file's fault.
+};
+
+/// The code as it is spelled above. The text is static and ends in a NUL.
+std::string_view to_string(ErrorCode code) noexcept;
+
+/// Why a document or a page failed. what() reads "FILE: page N: CAUSE; REMEDY", with N from 1 and
+/// without the parts that do not apply. It holds the file's name as it was given, unescaped.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, std::string cause, std::string file = {}, std::optional<int> page = {},
+        std::string_view remedy = {});
+
+  ErrorCode code() const noexcept { return code_; }
+  /// The document's name, or empty.
+  const std::string& file() const noexcept;
+  /// The page, from 0. None where the whole document failed.
+  std::optional<int> page() const noexcept { return page_; }
+  /// What went wrong, without the file, the page or the name of an option, for a program that
+  /// words its own messages: "rendering took longer than 30s".
+  const std::string& cause() const noexcept;
+
+ private:
+  struct Text;
+  ErrorCode code_;
+  std::optional<int> page_;
+  std::shared_ptr<const Text> text_;  // Shared, so that copying an exception cannot throw.
+};
+
+}  // namespace spool::pdf

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace spool::pdf {
+
+enum class Sandbox {
+  automatic,  ///< Use as much of the sandbox as the kernel allows, and say once what is missing.
+  require,    ///< Fail with ErrorCode::worker_unavailable unless all of it is in force.
+  off
+};
+
+struct RendererOptions {
+  /// The most worker processes; 0 is one for each usable CPU. They start as work arrives.
+  int workers = 0;
+  /// For one page or one open, counted from when a worker starts on it. 0 is no limit.
+  std::chrono::duration<double> timeout = std::chrono::seconds(120);
+  /// Bytes for one worker. 0 is no limit.
+  std::int64_t max_memory = std::int64_t{4} << 30;
+  /// Pixels in one image. 0 is no limit.
+  std::int64_t max_pixels = 400'000'000;
+  /// How long a worker may go on with a cancelled page before it is killed.
+  std::chrono::duration<double> cancel_grace = std::chrono::milliseconds(250);
+  /// Searched for fonts, besides the system's folders.
+  std::vector<std::filesystem::path> font_dirs{};
+  Sandbox sandbox = Sandbox::automatic;
+  /// The spool-worker program. By default $SPOOL_WORKER, or else the one installed with spool.
+  std::filesystem::path worker_path{};
+  /// Told, at most once, what part of the sandbox the kernel refused. It runs on the renderer's own
+  /// thread and must not block. By default the message goes to stderr.
+  std::function<void(const std::string& message)> on_notice{};
+};
+
+struct OpenOptions {
+  /// User or owner passwords, in UTF-8, tried in turn if the document is locked.
+  std::vector<std::string> passwords{};
+  /// What messages call the document. By default its path.
+  std::string name{};
+};
+
+/// Pixels to the inch. It converts from any number, and to a double.
+class Dpi {
+ public:
+  template <class Number>
+  requires std::is_arithmetic_v<Number>
+  constexpr Dpi(Number value) noexcept : value_(static_cast<double>(value)) {}
+  constexpr operator double() const noexcept { return value_; }
+
+ private:
+  double value_;
+};
+
+/// A rectangle of output pixels, from the top left.
+struct Region {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+
+  friend bool operator==(const Region&, const Region&) = default;
+};
+
+enum class Box { crop, media };
+
+struct RenderOptions {
+  /// A side has ceil(points * dpi / 72 - 0.001) pixels. Unused if width or height is set.
+  Dpi dpi = 150;
+  /// One or both sides of a box to fit the page in, with its aspect kept. 0 is unset.
+  int width = 0;
+  int height = 0;
+  /// Shrinks the page, if need be, until no side is longer than this. 0 is unset.
+  int max_side = 0;
+  /// The part to draw of the scaled and rotated page, clipped to it. All zero is the whole page.
+  Region region{};
+  bool gray = false;
+  /// Black and white only.
+  bool mono = false;
+  /// Leaves the paper transparent instead of white.
+  bool transparent = false;
+  /// Degrees clockwise, a multiple of 90, on top of the page's own rotation.
+  int rotate = 0;
+  Box box = Box::crop;
+  /// Draws annotations and form fields.
+  bool annotations = true;
+};
+
+/// `ppm` gives PGM with RenderOptions::gray, and PBM with RenderOptions::mono.
+enum class Format { png, jpeg, webp, tiff, ppm };
+
+enum class Compression { fast, small };
+
+struct EncodeOptions {
+  Format format = Format::png;
+  /// From 1 to 100, for JPEG and WebP.
+  int quality = 90;
+  Compression compression = Compression::fast;
+  /// Also extracts the page's text, which costs little while the page is loaded.
+  bool text = false;
+};
+
+}  // namespace spool::pdf

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+namespace spool::pdf {
+
+/// Why a page that rendered may not show what its author meant.
+enum class Warning {
+  missing_font,  ///< Some text needs a font that is neither embedded nor installed.
+  xfa,           ///< The document is an XFA form; its pages may be placeholders.
+  portfolio      ///< The document is a bundle of files; its pages are only the cover.
+};
+
+/// The warning as it is spelled above. The text is static and ends in a NUL.
+std::string_view to_string(Warning warning) noexcept;
+
+}  // namespace spool::pdf
