@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+
+#include "os/fd.hpp"
+#include "os/mapping.hpp"
+#include "protocol/messages.hpp"
+
+namespace spool::protocol {
+
+/// Shared memory on which a parent posts the requests that it no longer wants from one worker.
+/// The worker looks before it starts a request and while it draws, with no system call, and then
+/// replies Failed with Code::cancelled. If it looks too late, it replies as usual.
+/// The parent never reads the board, so nothing that a worker does to it matters.
+class CancelBoard {
+ public:
+  /// The board holds this many of the latest postings.
+  static constexpr std::size_t capacity = 16;
+
+  /// An empty board's file, which goes with Start. Throws std::system_error.
+  static os::Fd make_file();
+
+  /// Keeps no descriptor. Throws std::system_error.
+  explicit CancelBoard(int file);
+
+  /// The parent's side. One thread at a time.
+  void cancel(RequestId id) noexcept;
+
+  /// The worker's side.
+  bool cancelled(RequestId id) const noexcept;
+
+ private:
+  os::Mapping memory_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace spool::protocol

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "protocol/messages.hpp"
+
+namespace spool::protocol {
+
+/// Both throw std::length_error for a message that does not fit in max_packet_size.
+std::vector<std::byte> encode(const Request& request);
+std::vector<std::byte> encode(const Reply& reply);
+
+/// Both take any bytes, and give nothing unless those are exactly one message of this version,
+/// with every field in its range. Whether a reply suits its request is for the caller to check.
+std::optional<Request> decode_request(std::span<const std::byte> packet);
+std::optional<Reply> decode_reply(std::span<const std::byte> packet);
+
+/// Opened::page_sizes. The decoder gives nothing unless there are `page_count` usable or 0 sizes.
+std::vector<std::byte> encode_page_sizes(std::span<const PageSize> sizes);
+std::optional<std::vector<PageSize>> decode_page_sizes(std::span<const std::byte> bytes,
+                                                       std::int32_t page_count);
+
+/// For a page's text, which the decoder does not see.
+bool valid_utf8(std::string_view text) noexcept;
+
+}  // namespace spool::protocol

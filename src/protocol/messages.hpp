@@ -1,0 +1,198 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "protocol/geometry.hpp"
+
+// What a parent and its worker say to each other, one message a packet of an os::Channel.
+//
+//   Start (with the cancel board)  ->  Hello
+//   Open (with the file)           ->  Opened or Failed
+//   Page                           ->  PageDone or Failed
+//   Close                              no reply
+//
+// The worker serves requests one at a time, in order, and the parent may send ahead. So, once
+// every reply has been read, a worker is on (or died on) its oldest unanswered request, which
+// started when it was sent or when the reply before it came, whichever was later.
+// A worker exits when its channel closes, and at once when its parent process dies.
+
+namespace spool::protocol {
+
+/// Changes whenever a message does. Start and Hello always begin with it.
+inline constexpr std::uint32_t version = 1;
+/// Where a worker finds its end of the channel. It takes no arguments.
+inline constexpr int worker_channel_fd = 3;
+inline constexpr std::size_t max_packet_size = std::size_t{64} * 1024;
+/// PDFium's own limit.
+inline constexpr std::int32_t max_page_count = 1 << 20;
+
+/// The parent chooses both. A request's is never 0, and never used twice with one worker.
+using RequestId = std::uint64_t;
+using DocumentId = std::uint64_t;
+
+// Each enum names its last value, for the decoder.
+enum class Sandbox : std::uint8_t { require, automatic, off, last = off };
+enum class Box : std::uint8_t { crop, media, last = media };
+enum class Colour : std::uint8_t { full, gray, mono, last = mono };
+enum class Compression : std::uint8_t { fast, small, last = small };
+
+enum class Format : std::uint8_t {
+  none,    ///< No image: for text alone.
+  pixels,  ///< Rows of width * 4 bytes: BGRx with x = 0xFF, or straight BGRA if transparent.
+  png,
+  jpeg,
+  webp,
+  tiff,
+  pnm,  ///< PPM, PGM or PBM, as the colour says.
+  last = pnm,
+};
+
+enum class Code : std::uint8_t {
+  cancelled,
+  not_pdf,
+  damaged,
+  password_required,
+  wrong_password,
+  page_out_of_range,  ///< Also for a region that lies outside the page.
+  too_large,
+  out_of_memory,
+  io,
+  last = io,
+};
+
+struct Warnings {
+  bool missing_font = false;
+  bool xfa = false;
+  bool portfolio = false;
+  bool operator==(const Warnings&) const = default;
+};
+
+// Requests.
+
+struct Start {
+  Sandbox sandbox = Sandbox::automatic;
+  std::uint64_t max_memory = 0;          ///< In bytes; 0 for no limit.
+  std::vector<std::string> font_dirs{};  ///< Searched as well as the system's.
+  bool operator==(const Start&) const = default;
+};
+
+/// The file must be seekable. The worker never moves its position, so workers can share it.
+struct Open {
+  RequestId id = 0;
+  DocumentId document = 0;
+  std::vector<std::string> passwords{};  ///< Tried in turn, after the empty one.
+  bool page_sizes = false;  ///< Reads every page's dictionary, so ask only once a document.
+  bool operator==(const Open&) const = default;
+};
+
+/// Closing a document that is not open does nothing.
+struct Close {
+  DocumentId document = 0;
+  bool operator==(const Close&) const = default;
+};
+
+struct Appearance {
+  Box box = Box::crop;
+  Colour colour = Colour::full;
+  bool transparent = false;  ///< Ignored by JPEG, PNM and mono, which have no alpha.
+  bool annotations = true;   ///< Form fields too.
+  bool operator==(const Appearance&) const = default;
+};
+
+struct Encoding {
+  Format format = Format::pixels;
+  std::uint8_t quality = 90;  ///< 1 to 100, for JPEG and WebP.
+  Compression compression = Compression::fast;
+  bool operator==(const Encoding&) const = default;
+};
+
+/// Fails with `io` if the document is not open, as when it follows an Open that failed.
+/// After a request with a region the page stays loaded, until one for another page comes.
+struct Page {
+  RequestId id = 0;
+  DocumentId document = 0;
+  std::int32_t index = 0;
+  Geometry geometry{};
+  Appearance appearance{};
+  Encoding encoding{};
+  bool text = false;
+  bool operator==(const Page&) const = default;
+};
+
+using Request = std::variant<Start, Open, Close, Page>;
+
+// Replies. Their strings are valid UTF-8, and may hold control characters.
+
+struct Hello {
+  std::string error{};  ///< Why the worker cannot serve, after which it exits. Else empty.
+  std::string pdfium_version{};
+  std::string sandbox_gap{};  ///< Which part of the sandbox was refused, and why. Else empty.
+  bool operator==(const Hello&) const = default;
+};
+
+struct Usage {
+  std::uint64_t resident_bytes = 0;  ///< The worker's memory after the request.
+  std::uint64_t microseconds = 0;    ///< How long it was on the request.
+  bool operator==(const Usage&) const = default;
+};
+
+/// Bytes that come with a reply. Small ones are in `bytes`. Otherwise that is empty, and the
+/// packet carries a sealed memory file. See payload.hpp.
+struct Payload {
+  std::uint64_t size = 0;
+  std::vector<std::byte> bytes{};
+  bool operator==(const Payload&) const = default;
+};
+
+/// The document's Info dictionary. Long values are cut short; dates are as the file has them.
+struct Metadata {
+  std::string title{};
+  std::string author{};
+  std::string subject{};
+  std::string keywords{};
+  std::string creator{};
+  std::string producer{};
+  std::string creation_date{};
+  std::string modification_date{};
+  bool operator==(const Metadata&) const = default;
+};
+
+struct Opened {
+  RequestId id = 0;
+  Usage usage{};
+  std::int32_t page_count = 0;   ///< At least 1.
+  std::int32_t pdf_version = 0;  ///< 17 for 1.7; 0 if unknown.
+  bool encrypted = false;
+  std::int32_t password_index = -1;  ///< Which one opened it, or -1 if none was needed.
+  Warnings warnings{};
+  Metadata metadata{};
+  Payload page_sizes{};  ///< Empty unless asked for. Crop boxes; see decode_page_sizes().
+  bool operator==(const Opened&) const = default;
+};
+
+struct PageDone {
+  RequestId id = 0;
+  Usage usage{};
+  PageSize size{};  ///< Of the box that was asked for. lay_out() gives the image's size from it.
+  Warnings warnings{};           ///< The document's too.
+  std::uint64_t image_size = 0;  ///< The payload is this much image, and then the text.
+  Payload payload{};
+  bool operator==(const PageDone&) const = default;
+};
+
+struct Failed {
+  RequestId id = 0;
+  Usage usage{};
+  Code code = Code::io;
+  bool exiting = false;   ///< The worker's last words: it has begun no later request.
+  std::string message{};  ///< The cause alone. The parent adds the file, the page and the way out.
+  bool operator==(const Failed&) const = default;
+};
+
+using Reply = std::variant<Hello, Opened, PageDone, Failed>;
+
+}  // namespace spool::protocol

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace spool::protocol {
+
+/// Joins the one-page TIFF files that workers make into one file of many pages. It moves their
+/// offsets and decodes no pixel, so the parent needs no codec. It never seeks, so a pipe will do.
+class TiffJoiner {
+ public:
+  /// The bytes to write next. `page` is not trusted. Throws std::invalid_argument if it is not
+  /// such a file, and std::length_error if the whole would pass TIFF's limit of 4 GiB. After
+  /// either, the joiner is as it was.
+  std::vector<std::byte> add(std::span<const std::byte> page);
+
+  /// The bytes that end the file, after at least one page.
+  std::vector<std::byte> finish() const;
+
+ private:
+  std::uint64_t written_ = 0;
+};
+
+}  // namespace spool::protocol
