@@ -1,0 +1,40 @@
+#pragma once
+
+#include <spool/detail/task_base.hpp>
+#include <spool/task_options.hpp>
+
+namespace spool::detail {
+
+/// What a full or closed executor does to a submitter.
+enum class Admission {
+  or_throw,   ///< QueueFull or ShutDown.
+  or_refuse,  ///< An empty result.
+  blocking    ///< Waits for room; ShutDown.
+};
+
+/// A place in an executor's queue. It is reserved before the task is built, so that a refusal
+/// leaves the caller's body unmoved and no move constructor runs under a lock.
+class Slot {
+ public:
+  Slot(ExecutorCore& core, Admission admission, const TaskOptions& options, bool remote = false);
+  Slot(const Slot&) = delete;
+  Slot& operator=(const Slot&) = delete;
+  /// Gives the place back if it was not filled.
+  ~Slot();
+
+  explicit operator bool() const noexcept { return static_cast<bool>(core_); }
+  /// Queues a new task. If this throws, it has deleted the task.
+  void fill(TaskBase& task, const TaskOptions& options);
+
+ private:
+  Ref<ExecutorCore> core_;  // Owned, since a reply that runs during the wait may end the Executor.
+};
+
+/// True if the options need nothing stored but the priority.
+inline bool is_plain(const TaskOptions& options) noexcept {
+  return options.dispatch == Dispatch::queued && !options.reply_on && !options.reply_while &&
+         options.token == CancelToken() && options.timeout.is_never() && !options.group &&
+         options.name.empty();
+}
+
+}  // namespace spool::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace spool::detail {
+
+template <class F, class... Args>
+concept CallableWith = std::invocable < std::decay_t<F>
+&, Args... > ;
+
+/// A move-only callable. Moving it runs no user code, so it may be moved under a lock: a small,
+/// trivially copyable callable is stored inline, and any other on the heap.
+template <class... Args>
+class Callback {
+ public:
+  Callback() noexcept = default;
+
+  template <class F>
+  requires(!std::same_as<std::decay_t<F>, Callback> && CallableWith<F, Args...>)
+      // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint rules it out
+      Callback(F&& function) {
+    using Target = std::decay_t<F>;
+    if constexpr (fits_inline<Target>) {
+      ::new (static_cast<void*>(storage_)) Target(std::forward<F>(function));
+      call_ = [](void* storage, Args... args) { std::invoke(stored<Target>(storage), args...); };
+    } else {
+      ::new (static_cast<void*>(storage_)) Target*(new Target(std::forward<F>(function)));
+      call_ = [](void* storage, Args... args) { std::invoke(*stored<Target*>(storage), args...); };
+      destroy_ = [](void* storage) { delete stored<Target*>(storage); };
+    }
+  }
+
+  Callback(Callback&& other) noexcept { take(other); }
+  Callback& operator=(Callback&& other) noexcept {
+    if (this != &other) {
+      reset();
+      take(other);
+    }
+    return *this;
+  }
+  ~Callback() { reset(); }
+
+  explicit operator bool() const noexcept { return call_ != nullptr; }
+  void operator()(Args... args) { call_(storage_, args...); }
+
+  void reset() noexcept {
+    call_ = nullptr;
+    if (destroy_ != nullptr) std::exchange(destroy_, nullptr)(storage_);
+  }
+
+ private:
+  static constexpr std::size_t inline_size = 4 * sizeof(void*);
+  template <class Target>
+  static constexpr bool fits_inline =
+      (sizeof(Target) <= inline_size) && (alignof(Target) <= alignof(void*)) &&
+      std::is_trivially_copy_constructible_v<Target>&& std::is_trivially_destructible_v<Target>;
+
+  template <class Stored>
+  static Stored& stored(void* storage) noexcept {
+    return *std::launder(static_cast<Stored*>(storage));
+  }
+
+  void take(Callback& other) noexcept {
+    call_ = std::exchange(other.call_, nullptr);
+    destroy_ = std::exchange(other.destroy_, nullptr);
+    std::memcpy(storage_, other.storage_, inline_size);
+  }
+
+  void (*call_)(void*, Args...) = nullptr;
+  void (*destroy_)(void*) = nullptr;
+  alignas(void*) std::byte storage_[inline_size]{};
+};
+
+}  // namespace spool::detail

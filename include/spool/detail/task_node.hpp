@@ -1,0 +1,100 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include <spool/cancel.hpp>
+#include <spool/detail/callback.hpp>
+#include <spool/detail/task_base.hpp>
+#include <spool/task.hpp>
+
+namespace spool::detail {
+
+struct NoReply {};
+
+template <class F>
+concept Body = CallableWith<F, CancelToken> || CallableWith<F>;
+
+template <Body F>
+using ResultOf =
+    std::decay_t<typename std::conditional_t<CallableWith<F, CancelToken>,
+                                             std::invoke_result<std::decay_t<F>&, CancelToken>,
+                                             std::invoke_result<std::decay_t<F>&>>::type>;
+
+template <class R, class F>
+concept ReplyTo = CallableWith < R,
+        Task<ResultOf<F>>
+& > ;
+
+struct TaskAccess {
+  /// Takes over a handle's share that the caller owns.
+  template <class Handle>
+  static Handle adopt(TaskBase& task) noexcept {
+    Handle handle;
+    handle.task_ = &task;
+    return handle;
+  }
+  template <class Handle>
+  static Handle share(TaskBase& task) noexcept {
+    task.life.add_handle();
+    return adopt<Handle>(task);
+  }
+  static TaskBase* task(const TaskHandle& handle) noexcept { return handle.task_; }
+};
+
+template <class T, class Reply>
+class TaskWithReply : public TaskWithResult<T> {
+ public:
+  template <class R>
+  TaskWithReply(std::in_place_t, R&& reply)
+      : TaskWithResult<T>(true), reply_(std::in_place, std::forward<R>(reply)) {}
+
+  void run_reply() final {
+    auto handle = TaskAccess::share<Task<T>>(*this);
+    std::invoke(*reply_, handle);
+  }
+  void drop_reply() noexcept final { reply_.reset(); }
+
+ private:
+  std::optional<Reply> reply_;
+};
+
+template <class T>
+class TaskWithReply<T, NoReply> : public TaskWithResult<T> {
+ public:
+  TaskWithReply(std::in_place_t, NoReply) noexcept : TaskWithResult<T>(false) {}
+};
+
+/// A task's state, result, reply and body, in one allocation.
+template <class Function, class Reply>
+class TaskNode final : public TaskWithReply<ResultOf<Function>, Reply> {
+ public:
+  template <class F, class R>
+  TaskNode(F&& body, R&& reply)
+      : TaskWithReply<ResultOf<Function>, Reply>(std::in_place, std::forward<R>(reply)),
+        body_(std::in_place, std::forward<F>(body)) {}
+
+  void run_body() override {
+    if constexpr (std::is_void_v<ResultOf<Function>>) {
+      call();
+    } else {
+      this->result.emplace(call());
+    }
+  }
+  void drop_body() noexcept override { body_.reset(); }
+
+ private:
+  decltype(auto) call() {
+    if constexpr (CallableWith<Function, CancelToken>) {
+      return std::invoke(*body_, this->token());
+    } else {
+      return std::invoke(*body_);
+    }
+  }
+
+  std::optional<Function> body_;
+};
+
+}  // namespace spool::detail

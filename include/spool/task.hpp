@@ -1,0 +1,124 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <spool/cancel.hpp>
+#include <spool/detail/copyable.hpp>
+#include <spool/detail/task_base.hpp>
+#include <spool/enums.hpp>
+#include <spool/timeout.hpp>
+
+namespace spool {
+
+struct TaskSnapshot {
+  TaskState state = TaskState::queued;
+  /// Set once cancellation was asked for, even if the task then succeeded or failed.
+  std::optional<Cancellation> cancellation{};
+  /// What a failed task threw.
+  std::exception_ptr error{};
+  /// What its reply threw.
+  std::exception_ptr reply_error{};
+};
+
+namespace detail {
+/// The calls of Task<T> that do not depend on T.
+class TaskHandle {
+ public:
+  TaskHandle() noexcept = default;
+  TaskHandle(const TaskHandle& other) noexcept : task_(other.task_) {
+    if (task_ != nullptr) task_->life.add_handle();
+  }
+  TaskHandle(TaskHandle&& other) noexcept : task_(std::exchange(other.task_, nullptr)) {}
+  TaskHandle& operator=(TaskHandle other) noexcept {
+    std::swap(task_, other.task_);
+    return *this;
+  }
+  ~TaskHandle() {
+    if (task_ != nullptr) task_->release(TaskLife::handle);
+  }
+
+  /// False for a default or moved-from handle, whose other calls throw std::logic_error.
+  explicit operator bool() const noexcept { return task_ != nullptr; }
+
+  /// Blocks until the outcome is fixed. By then the reply is queued, but may not have run. False on
+  /// time-out. With no time-out, a worker runs the task itself if it is still in that worker's
+  /// queue, and a cycle of such waits throws DeadlockError.
+  bool wait(Timeout timeout = Timeout::never()) const;
+
+  /// Ends a waiting task at once. A running one is only asked, through its token, and ends as
+  /// cancelled if it throws Cancelled. Never waits and runs no reply. False if the task had already
+  /// ended or been cancelled.
+  bool cancel(CancelReason reason = CancelReason::user, std::string_view message = {}) const;
+
+  /// Moves a waiting task to the back of that lane. False if it is no longer waiting.
+  bool set_priority(Priority priority) const;
+
+  TaskState state() const;
+  TaskSnapshot snapshot() const;
+
+  friend bool operator==(const TaskHandle&, const TaskHandle&) = default;
+
+ protected:
+  /// Waits, and throws unless there is a result.
+  void await_result() const {
+    if (task_ == nullptr || !task_->life.settled() || task_->state() != TaskState::succeeded ||
+        task_->taken.load(std::memory_order_relaxed) || task_->birthmark.inherited()) {
+      await_result_slowly();
+    }
+  }
+  /// Claims the result if nobody else can ask for it.
+  bool claim_unshared_result() const;
+  /// Claims the result once the reply is done with it.
+  void claim_result() const;
+
+  TaskBase* task_ = nullptr;
+
+ private:
+  friend struct Access;
+  friend struct TaskAccess;
+  void await_result_slowly() const;
+};
+}  // namespace detail
+
+/// A copyable handle to a submitted task. Any thread may use it, and it may outlive the executor.
+/// Dropping it cancels nothing.
+/// It also has wait(), cancel(), set_priority(), state() and snapshot(), declared above.
+template <class T>
+class Task : public detail::TaskHandle {
+ public:
+  /// Waits, then gives the result, which lives as long as any handle. Rethrows what the task threw,
+  /// or throws Cancelled.
+  std::add_lvalue_reference_t<T> get() const& {
+    await_result();
+    if constexpr (!std::is_void_v<T>) return result();
+  }
+  /// On a temporary it is take(), so that nothing dangles.
+  T get() const&& { return take(); }
+
+  /// Waits, then gives the result as a value: copied while another handle or a pending reply could
+  /// still ask for it, and otherwise moved. After a move, get() and take() throw std::logic_error.
+  ///
+  /// A result that cannot be copied is moved by the reply or after it. So this waits for the reply
+  /// too, and throws DeadlockError if the reply needs this thread to pump first.
+  T take() const {
+    await_result();
+    if constexpr (std::is_void_v<T>) {
+      return;
+    } else if constexpr (!detail::Copyable<T>::value) {
+      claim_result();
+      return std::move(result());
+    } else {
+      if (!std::is_trivially_copyable_v<T> && claim_unshared_result()) return std::move(result());
+      return result();
+    }
+  }
+
+ private:
+  auto& result() const { return *static_cast<detail::TaskWithResult<T>*>(task_)->result; }
+};
+
+}  // namespace spool

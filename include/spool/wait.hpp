@@ -1,0 +1,73 @@
+#pragma once
+
+#include <utility>
+
+#include <spool/cancel.hpp>
+#include <spool/detail/callback.hpp>
+#include <spool/detail/callback_handle.hpp>
+#include <spool/environment.hpp>
+#include <spool/event.hpp>
+#include <spool/semaphore.hpp>
+#include <spool/task.hpp>
+#include <spool/timeout.hpp>
+
+namespace spool {
+
+namespace detail {
+struct SystemSource {
+  enum class Kind { readable, writable, process_exit };
+  Kind kind;
+  int id;
+};
+}  // namespace detail
+
+/// For Wait::arm: a read, or a write, would not block. An error or a hang-up counts, and a regular
+/// file is always ready. Several waits may watch one descriptor. Closing it while armed is safe:
+/// the wait does not follow the number to another file, and its time-out still comes.
+constexpr detail::SystemSource readable(int fd) noexcept {
+  return {detail::SystemSource::Kind::readable, fd};
+}
+constexpr detail::SystemSource writable(int fd) noexcept {
+  return {detail::SystemSource::Kind::writable, fd};
+}
+/// For Wait::arm: the process has ended. It need not be a child, and it is never reaped.
+constexpr detail::SystemSource process_exit(int pid) noexcept {
+  return {detail::SystemSource::Kind::process_exit, pid};
+}
+
+/// Calls back on a worker when something is signalled or a time-out passes, and holds no thread
+/// until then. One arming gives at most one callback, and the callbacks never overlap.
+/// It also has wait_callbacks(), close() and a safe destructor: see detail/callback_handle.hpp.
+class Wait : public detail::CallbackHandle {
+ public:
+  Wait() noexcept = default;
+  template <detail::CallableWith<WaitResult> F>
+  Wait(const Environment& environment, F&& callback) {
+    create(environment, std::forward<F>(callback));
+  }
+  /// On Executor::shared().
+  template <detail::CallableWith<WaitResult> F>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a Wait is not callable
+  explicit Wait(F&& callback) : Wait(Environment{}, std::forward<F>(callback)) {}
+
+  /// Replaces any earlier arming. False if the handle is inert.
+  ///
+  /// A signal that is already there wins over a zero time-out. Only a satisfied wait consumes a
+  /// semaphore's count or an automatic event, and it gives that back if its callback is dropped.
+  bool arm(const Event& event, Timeout timeout = Timeout::never()) const;
+  bool arm(const Semaphore& semaphore, Timeout timeout = Timeout::never()) const;
+  bool arm(const CancelToken& token, Timeout timeout = Timeout::never()) const;
+  /// Any Task<T>, which is signalled when it ends.
+  bool arm(const detail::TaskHandle& task, Timeout timeout = Timeout::never()) const;
+  /// readable(fd), writable(fd) or process_exit(pid). If the system refuses, as for a closed
+  /// descriptor or an unknown process, it throws std::system_error and is left disarmed.
+  bool arm(detail::SystemSource source, Timeout timeout = Timeout::never()) const;
+
+  /// True if this stopped an arming. Callbacks that are already queued still run.
+  bool disarm() const;
+
+ private:
+  void create(const Environment& environment, detail::Callback<WaitResult> callback);
+};
+
+}  // namespace spool
