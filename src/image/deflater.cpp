@@ -1,0 +1,63 @@
+#include "image/deflater.hpp"
+
+#include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
+
+#include <new>
+#include <stdexcept>
+
+namespace spool::image {
+
+struct FastDeflater::State {
+  isal_zstream stream;
+  alignas(64) std::uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
+};
+
+FastDeflater::FastDeflater() : state_(std::make_unique_for_overwrite<State>()) {
+  isal_zstream& stream = state_->stream;
+  isal_deflate_init(&stream);
+  stream.level = 2;
+  stream.level_buf = state_->tables;
+  stream.level_buf_size = sizeof state_->tables;
+  stream.gzip_flag = IGZIP_ZLIB;
+}
+
+FastDeflater::~FastDeflater() = default;
+
+void FastDeflater::add(std::span<const std::uint8_t> bytes, Buffer& out) {
+  isal_zstream& stream = state_->stream;
+  stream.next_in = const_cast<std::uint8_t*>(bytes.data());
+  stream.avail_in = static_cast<std::uint32_t>(bytes.size());
+  while (stream.avail_in > 0) run(out);
+}
+
+void FastDeflater::finish(Buffer& out) {
+  isal_zstream& stream = state_->stream;
+  stream.end_of_stream = 1;
+  while (stream.internal_state.state != ZSTATE_END) run(out);
+  isal_deflate_reset(&stream);
+  stream.end_of_stream = 0;
+  stream.gzip_flag = IGZIP_ZLIB;  // Writing the header changes it.
+}
+
+void FastDeflater::run(Buffer& out) {
+  constexpr std::uint32_t room = 512 * 1024;
+  isal_zstream& stream = state_->stream;
+  stream.next_out = out.room(room);
+  stream.avail_out = room;
+  if (isal_deflate(&stream) != COMP_OK) throw std::runtime_error("ISA-L failed to compress");
+  out.resize(out.size() + room - stream.avail_out);
+}
+
+void deflate_small(std::span<const std::uint8_t> bytes, Buffer& out) {
+  constexpr int level = 8;
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  const std::size_t bound = libdeflate_zlib_compress_bound(compressor.get(), bytes.size());
+  const std::size_t size = libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(),
+                                                    out.room(bound), bound);
+  out.resize(out.size() + size);
+}
+
+}  // namespace spool::image

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "image/buffer.hpp"
+
+namespace spool::image {
+
+/// Writes one zlib stream very quickly, with ISA-L.
+class FastDeflater {
+ public:
+  FastDeflater();
+  ~FastDeflater();
+
+  /// Both append to `out` whatever is ready.
+  void add(std::span<const std::uint8_t> bytes, Buffer& out);
+  /// Ends the stream. The next add() starts another.
+  void finish(Buffer& out);
+
+ private:
+  void run(Buffer& out);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Appends a zlib stream that is about a quarter smaller, and takes ten times as long.
+void deflate_small(std::span<const std::uint8_t> bytes, Buffer& out);
+
+}  // namespace spool::image

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+
+#include "image/bitmap.hpp"
+#include "image/buffer.hpp"
+#include "protocol/messages.hpp"
+
+namespace spool::image {
+
+struct Settings {
+  protocol::Encoding encoding{};
+  protocol::Colour colour = protocol::Colour::full;
+  double dpi = 72;
+};
+
+/// The format cannot hold the image. what() gives the limit.
+class TooLarge : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Whether the result can have alpha. If not, the bitmap must have none.
+bool keeps_alpha(protocol::Format format, protocol::Colour colour) noexcept;
+
+/// Throws TooLarge if the format has no room for such sides: to ask before anything is drawn.
+void check_size(protocol::Format format, std::size_t width, std::size_t height);
+
+/// The contents of an image file. It may change the bitmap's pixels.
+/// Throws TooLarge, std::bad_alloc, or std::runtime_error if a codec fails.
+Buffer encode(const Bitmap& bitmap, const Settings& settings);
+
+}  // namespace spool::image

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "image/bitmap.hpp"
+#include "protocol/messages.hpp"
+
+namespace spool::image {
+
+/// How a file stores a row. Samples are bytes, except in the first two, which have a bit for each
+/// pixel, the leftmost highest.
+enum class Samples { white_bits, black_bits, gray, gray_alpha, rgb, rgba };
+
+/// The bytes that `colour` needs, or `for_mono`.
+Samples samples_for(const Bitmap& bitmap, protocol::Colour colour, Samples for_mono) noexcept;
+
+/// 1 for bits.
+std::size_t samples_per_pixel(Samples samples) noexcept;
+std::size_t packed_size(Samples samples, std::size_t width) noexcept;
+
+/// Writes packed_size() bytes.
+void pack_row(const Bitmap& bitmap, std::size_t y, Samples samples, std::uint8_t* out);
+
+bool all_gray(const Bitmap& bitmap);
+
+/// Gives the pixels themselves their final colour, and 0xFF for a fourth byte that is not alpha.
+void finish_pixels(const Bitmap& bitmap, protocol::Colour colour);
+
+}  // namespace spool::image

@@ -1,0 +1,175 @@
+#include <isa-l/crc.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+#include "image/deflater.hpp"
+#include "image/formats.hpp"
+#include "image/pack.hpp"
+#include "image/row_kernels.hpp"
+
+namespace spool::image {
+namespace {
+
+enum class Filter : std::uint8_t { none, sub, up };
+
+// Rows as PNG stores them: a byte that names the filter, then the filtered samples.
+class FilteredRows {
+ public:
+  FilteredRows(const Bitmap& bitmap, Samples samples)
+      : bitmap_(bitmap),
+        samples_(samples),
+        row_(packed_size(samples, bitmap.width)),
+        above_(row_) {}
+
+  std::size_t row_size() const { return row_.size() + 1; }
+  std::size_t count() const { return bitmap_.height; }
+
+  // Rows `first` to `last`, without `last`, or as many of them as there are.
+  void append(std::size_t first, std::size_t last, Filter filter, Buffer& out) {
+    if (filter == Filter::up) {
+      std::fill(above_.begin(), above_.end(), 0);
+      if (first > 0) pack_row(bitmap_, first - 1, samples_, above_.data());
+    }
+    for (std::size_t y = first; y < std::min(last, count()); ++y) {
+      std::uint8_t* line = out.room(row_size());
+      out.resize(out.size() + row_size());
+      *line++ = static_cast<std::uint8_t>(filter);
+      pack_row(bitmap_, y, samples_, filter == Filter::none ? line : row_.data());
+      if (filter == Filter::sub) {
+        const std::size_t pixel = samples_per_pixel(samples_);
+        std::memcpy(line, row_.data(), pixel);
+        kernels().subtract(row_.data() + pixel, row_.data(), row_.size() - pixel, line + pixel);
+      } else if (filter == Filter::up) {
+        kernels().subtract(row_.data(), above_.data(), row_.size(), line);
+        row_.swap(above_);
+      }
+    }
+  }
+
+ private:
+  Bitmap bitmap_;
+  Samples samples_;
+  std::vector<std::uint8_t> row_;
+  std::vector<std::uint8_t> above_;
+};
+
+// Enough rows to keep the compressor busy, and few enough to stay in the processor's cache.
+std::size_t rows_per_band(const FilteredRows& rows) {
+  return std::max<std::size_t>(1, std::size_t{128} * 1024 / rows.row_size());
+}
+
+void deflate_rows_fast(FilteredRows& rows, Buffer& out) {
+  FastDeflater deflater;
+  Buffer band;
+  for (std::size_t y = 0; y < rows.count(); y += rows_per_band(rows)) {
+    band.resize(0);
+    rows.append(y, y + rows_per_band(rows), Filter::none, band);
+    deflater.add(band.bytes(), out);
+  }
+  deflater.finish(out);
+}
+
+// Each band gets the filter that a quick trial shows to suit it.
+void deflate_rows_small(FilteredRows& rows, Buffer& out) {
+  FastDeflater deflater;
+  Buffer all;
+  Buffer trial;
+  all.room(rows.row_size() * rows.count());
+  for (std::size_t y = 0; y < rows.count(); y += rows_per_band(rows)) {
+    const std::size_t start = all.size();
+    Filter best = Filter::none;
+    std::size_t best_size = std::numeric_limits<std::size_t>::max();
+    for (const Filter filter : {Filter::none, Filter::sub, Filter::up}) {
+      rows.append(y, y + rows_per_band(rows), filter, all);
+      trial.resize(0);
+      deflater.add(all.bytes().subspan(start), trial);
+      deflater.finish(trial);
+      all.resize(start);
+      if (trial.size() < best_size) best = filter, best_size = trial.size();
+    }
+    rows.append(y, y + rows_per_band(rows), best, all);
+  }
+  deflate_small(all.bytes(), out);
+}
+
+void append_big_endian(Buffer& out, std::size_t value) {
+  for (const unsigned shift : {24U, 16U, 8U, 0U}) {
+    const auto byte = static_cast<std::uint8_t>(value >> shift);
+    out.append(&byte, 1);
+  }
+}
+
+void append_chunk(Buffer& out, std::string_view type, std::span<const std::uint8_t> data) {
+  append_big_endian(out, data.size());
+  const std::size_t start = out.size();
+  out.append(type.data(), type.size());
+  out.append(data.data(), data.size());
+  append_big_endian(out, crc32_gzip_refl(0, out.data() + start, out.size() - start));
+}
+
+std::uint8_t colour_type(Samples samples) {
+  switch (samples) {
+    case Samples::rgb: return 2;
+    case Samples::gray_alpha: return 4;
+    case Samples::rgba: return 6;
+    default: return 0;
+  }
+}
+
+void append_header(Buffer& out, const Bitmap& bitmap, Samples samples) {
+  Buffer header;
+  append_big_endian(header, bitmap.width);
+  append_big_endian(header, bitmap.height);
+  const std::uint8_t depth = samples == Samples::white_bits ? 1 : 8;
+  const std::array<std::uint8_t, 5> rest{depth, colour_type(samples)};
+  header.append(rest.data(), rest.size());
+  append_chunk(out, "IHDR", header.bytes());
+}
+
+void append_resolution(Buffer& out, double dpi) {
+  const double per_metre = std::clamp(std::round(dpi / 0.0254), 1.0, double{0x7FFFFFFF});
+  Buffer resolution;
+  append_big_endian(resolution, static_cast<std::size_t>(per_metre));
+  append_big_endian(resolution, static_cast<std::size_t>(per_metre));
+  resolution.append("\1", 1);
+  append_chunk(out, "pHYs", resolution.bytes());
+}
+
+}  // namespace
+
+Buffer encode_png(const Bitmap& bitmap, const Settings& settings) {
+  protocol::Colour colour = settings.colour;
+  // With alpha the page stays RGBA, which is what programs that composite it expect.
+  if (colour == protocol::Colour::full && !bitmap.alpha && all_gray(bitmap)) {
+    colour = protocol::Colour::gray;
+  }
+  const Samples samples = samples_for(bitmap, colour, Samples::white_bits);
+  FilteredRows rows(bitmap, samples);
+  Buffer stream;
+  if (settings.encoding.compression == protocol::Compression::small) {
+    deflate_rows_small(rows, stream);
+  } else {
+    deflate_rows_fast(rows, stream);
+  }
+
+  // Readers refuse chunks from 8 MB up.
+  constexpr std::size_t chunk_size = std::size_t{1} << 20;
+  Buffer out;
+  out.room(stream.size() + stream.size() / 1024 + 128);
+  out.append("\x89PNG\r\n\x1A\n", 8);
+  append_header(out, bitmap, samples);
+  append_resolution(out, settings.dpi);
+  for (std::size_t at = 0; at < stream.size(); at += chunk_size) {
+    append_chunk(out, "IDAT", stream.bytes().subspan(at, std::min(chunk_size, stream.size() - at)));
+  }
+  append_chunk(out, "IEND", {});
+  return out;
+}
+
+}  // namespace spool::image

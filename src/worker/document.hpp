@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "os/fd.hpp"
+#include "protocol/messages.hpp"
+#include "worker/file_reader.hpp"
+#include "worker/fonts.hpp"
+#include "worker/pdfium.hpp"
+
+namespace spool::worker {
+
+/// An open PDF. Its calls throw Failure.
+class Document {
+ public:
+  Document(os::Fd file, const std::vector<std::string>& passwords);
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
+
+  /// Everything but the id, the usage and the page sizes.
+  protocol::Opened describe() const;
+  int page_count() const noexcept { return page_count_; }
+  /// Of the crop box, without reading the page's content. 0 by 0 if it cannot be read.
+  protocol::PageSize page_size(int index) const noexcept;
+  protocol::Warnings warnings() const noexcept { return warnings_; }
+
+  /// Throws if a read has failed, which makes whatever PDFium made of it worthless.
+  void check_reads() const { reader_.check(); }
+
+  /// PDFium keeps every stream that it has read until the document closes. Once that is a lot,
+  /// this opens the document afresh. None of its pages may be loaded.
+  void shed_memory();
+
+  pdfium::Document* handle() const noexcept { return handle_.get(); }
+  pdfium::Form* form() const noexcept { return form_.get(); }
+  void keep_fonts(const std::vector<pdfium::Font*>& fonts) { fonts_.keep(handle(), fonts); }
+
+ private:
+  /// False if it needs another password.
+  bool load();
+  bool has_header();
+  std::string info(const char* key) const;
+
+  FileReader reader_;
+  pdfium::FileAccess access_;
+  pdfium::FormFillInfo form_info_;
+  // Each of these three must go before the one above it.
+  pdfium::Owned<pdfium::Document> handle_;
+  pdfium::Owned<pdfium::Form> form_;
+  FontKeeper fonts_;
+
+  std::string password_;
+  std::int32_t password_index_ = -1;
+  int page_count_ = 0;
+  protocol::Warnings warnings_;
+  std::uint64_t shed_at_ = 0;  // In the reader's bytes_read().
+};
+
+}  // namespace spool::worker

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "image/bitmap.hpp"
+#include "protocol/geometry.hpp"
+#include "worker/page.hpp"
+
+namespace spool::worker {
+
+struct Drawing {
+  protocol::Layout layout{};
+  int quarter_turns = 0;
+  bool annotations = true;
+  /// Asked whenever PDFium can stop.
+  std::function<bool()> cancelled{};
+};
+
+/// Draws the layout's output over the whole of `bitmap`, which has its size: on white, or on
+/// nothing if the bitmap has alpha. Throws Failure, also when cancelled.
+void draw(const LoadedPage& page, const Drawing& drawing, const image::Bitmap& bitmap);
+
+}  // namespace spool::worker

@@ -1,0 +1,169 @@
+// spool-worker: the process in which PDFium runs. protocol/messages.hpp says how to talk to it.
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <new>
+#include <system_error>
+
+#include "image/encoder.hpp"
+#include "os/channel.hpp"
+#include "protocol/codec.hpp"
+#include "worker/failure.hpp"
+#include "worker/fonts.hpp"
+#include "worker/memory.hpp"
+#include "worker/pdfium.hpp"
+#include "worker/process.hpp"
+#include "worker/sandbox.hpp"
+#include "worker/server.hpp"
+
+namespace spool::worker {
+namespace {
+
+using os::Channel;
+
+constexpr const char* out_of_memory_cause = "the worker ran out of memory";
+
+// The conversation with the parent. Nothing is tidied at its end: the kernel does that faster.
+class Session {
+ public:
+  [[noreturn]] void run() {
+    current_ = this;
+    start();
+    for (;;) {
+      Channel::Packet packet = receive();
+      const auto request = protocol::decode_request(packet.bytes);
+      if (!request || std::holds_alternative<protocol::Start>(*request)) {
+        std::fputs("spool-worker: the parent sent a message that makes no sense\n", stderr);
+        ::_exit(EXIT_FAILURE);
+      }
+      if (const auto* open = std::get_if<protocol::Open>(&*request)) {
+        answer(open->id, [&] { return server_->serve(*open, std::move(packet.fd)); });
+      } else if (const auto* page = std::get_if<protocol::Page>(&*request)) {
+        answer(page->id, [&] { return server_->serve(*page); });
+      } else {
+        server_->close(std::get<protocol::Close>(*request).document);
+      }
+    }
+  }
+
+ private:
+  Channel::Packet receive() {
+    Channel::Packet packet = channel_.receive(buffer_, Channel::Blocking::yes);
+    if (packet.status == Channel::Status::closed) ::_exit(EXIT_SUCCESS);
+    return packet;
+  }
+
+  void send(std::span<const std::byte> packet, int fd = -1) {
+    if (channel_.send(packet, fd, Channel::Blocking::yes) != Channel::Status::ok) {
+      ::_exit(EXIT_SUCCESS);
+    }
+  }
+
+  void start() {
+    protocol::Hello hello;
+    try {
+      const Channel::Packet packet = receive();
+      const auto request = protocol::decode_request(packet.bytes);
+      const auto* start = request ? std::get_if<protocol::Start>(&*request) : nullptr;
+      if (start == nullptr) throw std::runtime_error("it belongs to another version of spool");
+      prepare(*start, packet.fd.get(), hello);
+    } catch (const std::exception& error) {
+      hello.error = error.what();
+      // It may quote a path, and the parent takes only UTF-8.
+      if (!protocol::valid_utf8(hello.error)) {
+        std::erase_if(hello.error, [](unsigned char byte) { return byte >= 0x80; });
+      }
+    }
+    send(protocol::encode(protocol::Reply(hello)));
+    if (!hello.error.empty()) ::_exit(EXIT_FAILURE);
+  }
+
+  void prepare(const protocol::Start& start, int board, protocol::Hello& hello) {
+    const auto home = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    pdfium::load(home / "libpdfium.so");
+    if (!(std::ifstream(home / "pdfium-version") >> hello.pdfium_version)) {
+      hello.pdfium_version = "unknown";
+    }
+    server_.emplace(protocol::CancelBoard(board), start.max_memory);
+
+    font_folders_ = font_folders(start.font_dirs);
+    for (const std::string& folder : font_folders_) font_paths_.push_back(folder.c_str());
+    font_paths_.push_back(nullptr);
+    const pdfium::LibraryConfig config{.font_folders = font_paths_.data()};
+    pdfium::FPDF_InitLibraryWithConfig(&config);
+
+    configure_memory(start.max_memory);
+    if (start.sandbox != protocol::Sandbox::off) hello.sandbox_gap = enter_sandbox(font_folders_);
+    if (start.sandbox == protocol::Sandbox::require && !hello.sandbox_gap.empty()) {
+      throw std::runtime_error("the sandbox is required, but " + hello.sandbox_gap);
+    }
+  }
+
+  void answer(protocol::RequestId id, const auto& serve) {
+    using protocol::Code;
+    const auto began = std::chrono::steady_clock::now();
+    const auto reply = [&](auto message, int fd) {
+      const auto spent = std::chrono::steady_clock::now() - began;
+      message.id = id;
+      message.usage = {gauge_.resident_bytes(),
+                       static_cast<std::uint64_t>(spent / std::chrono::microseconds(1))};
+      send(protocol::encode(protocol::Reply(std::move(message))), fd);
+    };
+    const auto fail = [&](Code code, const char* cause) {
+      reply(protocol::Failed{.code = code, .message = cause}, -1);
+    };
+
+    last_words_ = protocol::encode(protocol::Reply(protocol::Failed{
+        .id = id, .code = Code::out_of_memory, .exiting = true, .message = out_of_memory_cause}));
+    on_memory_exhausted([]() noexcept {
+      current_->send(current_->last_words_);
+      ::_exit(EXIT_FAILURE);
+    });
+    try {
+      auto result = serve();
+      reply(std::move(result.message), result.file.get());
+    } catch (const Failure& failure) {
+      fail(failure.code(), failure.what());
+    } catch (const image::TooLarge& error) {
+      fail(Code::too_large, error.what());
+    } catch (const std::bad_alloc&) {
+      fail(Code::out_of_memory, out_of_memory_cause);
+    } catch (const std::system_error& error) {
+      const bool memory = error.code() == std::errc::not_enough_memory;
+      fail(memory ? Code::out_of_memory : Code::io, memory ? out_of_memory_cause : error.what());
+    } catch (const std::runtime_error& error) {
+      fail(Code::io, error.what());
+    }
+    on_memory_exhausted(nullptr);
+    server_->tidy();
+  }
+
+  static inline Session* current_ = nullptr;
+
+  Channel channel_{os::Fd(protocol::worker_channel_fd)};
+  std::vector<std::byte> buffer_{protocol::max_packet_size};
+  std::vector<std::byte> last_words_;
+  std::vector<std::string> font_folders_;
+  std::vector<const char*> font_paths_;
+  MemoryGauge gauge_;
+  std::optional<Server> server_;
+};
+
+}  // namespace
+}  // namespace spool::worker
+
+int main() {
+  struct stat channel {};
+  if (::fstat(spool::protocol::worker_channel_fd, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
+    std::fputs("spool-worker is started by spool and its libraries, not by hand.\n", stderr);
+    return 2;
+  }
+  spool::worker::settle_process();
+  spool::worker::Session().run();
+}

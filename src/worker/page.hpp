@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "protocol/messages.hpp"
+#include "worker/document.hpp"
+#include "worker/pdfium.hpp"
+
+namespace spool::worker {
+
+/// A page with its content parsed. It must go before its document. Its calls throw Failure.
+class LoadedPage {
+ public:
+  LoadedPage(Document& document, int index, protocol::Box box);
+  LoadedPage(const LoadedPage&) = delete;
+  LoadedPage& operator=(const LoadedPage&) = delete;
+  ~LoadedPage();
+
+  protocol::PageSize size() const;
+  std::string text();
+  bool lacks_a_font();
+
+  pdfium::Page* handle() const noexcept { return handle_.get(); }
+  pdfium::Form* form() const noexcept { return document_.form(); }
+
+ private:
+  void load(int index);
+  void widen_to_media_box(int index);
+  pdfium::TextPage* text_page();
+
+  Document& document_;
+  pdfium::Owned<pdfium::Page> handle_;
+  pdfium::Owned<pdfium::TextPage> text_page_;
+  std::optional<pdfium::Rect> crop_box_to_restore_;
+  PageFonts fonts_;
+  std::optional<bool> lacks_a_font_;
+};
+
+}  // namespace spool::worker

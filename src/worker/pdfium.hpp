@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+// The part of PDFium's stable C interface that the worker uses. The library is loaded at run time,
+// so that any recent build will do. No call is thread-safe; the worker has one thread.
+
+namespace spool::worker::pdfium {
+
+struct Bitmap;
+struct Document;
+struct Font;
+struct Form;
+struct GlyphPath;
+struct Object;
+struct Page;
+struct TextPage;
+
+struct LibraryConfig {
+  int version = 2;
+  const char** font_folders = nullptr;  ///< Ends in a null. PDFium keeps the pointer.
+  void* isolate = nullptr;
+  unsigned embedder_slot = 0;
+};
+
+struct FileAccess {
+  unsigned long size = 0;
+  int (*read)(void* reader, unsigned long at, unsigned char* out, unsigned long count) = nullptr;
+  void* reader = nullptr;
+};
+
+struct Pause {
+  int version = 1;
+  int (*wanted)(Pause* pause) = nullptr;
+  const void* user = nullptr;
+};
+
+struct FormFillInfo {
+  int version = 2;
+  void* callbacks[63] = {};  ///< All optional; with room for those of later builds.
+};
+
+struct UnsupportedInfo {
+  int version = 1;
+  void (*report)(UnsupportedInfo* info, int feature) = nullptr;
+};
+
+struct Size {
+  float width = 0;
+  float height = 0;
+};
+
+struct Rect {
+  float left = 0;
+  float top = 0;
+  float right = 0;
+  float bottom = 0;
+  bool operator==(const Rect&) const = default;
+};
+
+inline constexpr unsigned long error_password = 4;
+inline constexpr unsigned long error_security = 5;
+inline constexpr int bitmap_bgrx = 3;
+inline constexpr int bitmap_bgra = 4;
+inline constexpr int draw_annotations = 1;
+inline constexpr int render_to_be_continued = 1;
+inline constexpr int render_done = 2;
+inline constexpr int form_type_xfa_full = 2;
+inline constexpr int form_type_xfa_foreground = 3;
+inline constexpr int feature_portfolio = 2;
+inline constexpr int object_text = 1;
+inline constexpr int object_form = 5;
+inline constexpr int text_mode_invisible = 3;
+
+// clang-format off
+#define SPOOL_PDFIUM_CALLS(CALL) \
+  CALL(FPDF_InitLibraryWithConfig, void(const LibraryConfig*)) \
+  CALL(FSDK_SetUnSpObjProcessHandler, int(UnsupportedInfo*)) \
+  CALL(FPDF_LoadCustomDocument, Document*(FileAccess*, const char* password)) \
+  CALL(FPDF_GetLastError, unsigned long()) \
+  CALL(FPDF_CloseDocument, void(Document*)) \
+  CALL(FPDF_GetPageCount, int(Document*)) \
+  CALL(FPDF_GetPageSizeByIndexF, int(Document*, int index, Size*)) \
+  CALL(FPDF_GetFileVersion, int(Document*, int* version)) \
+  CALL(FPDF_GetSecurityHandlerRevision, int(Document*)) \
+  CALL(FPDF_GetFormType, int(Document*)) \
+  CALL(FPDF_GetMetaText, unsigned long(Document*, const char* key, void* out, unsigned long size)) \
+  CALL(FPDFDOC_InitFormFillEnvironment, Form*(Document*, FormFillInfo*)) \
+  CALL(FPDFDOC_ExitFormFillEnvironment, void(Form*)) \
+  CALL(FORM_OnAfterLoadPage, void(Page*, Form*)) \
+  CALL(FORM_OnBeforeClosePage, void(Page*, Form*)) \
+  CALL(FPDF_LoadPage, Page*(Document*, int index)) \
+  CALL(FPDF_ClosePage, void(Page*)) \
+  CALL(FPDF_GetPageWidthF, float(Page*)) \
+  CALL(FPDF_GetPageHeightF, float(Page*)) \
+  CALL(FPDF_GetPageBoundingBox, int(Page*, Rect*)) \
+  CALL(FPDFPage_SetCropBox, void(Page*, float left, float bottom, float right, float top)) \
+  CALL(FPDFBitmap_CreateEx, Bitmap*(int width, int height, int format, void* pixels, int stride)) \
+  CALL(FPDFBitmap_Destroy, void(Bitmap*)) \
+  CALL(FPDF_RenderPageBitmap_Start, \
+       int(Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags, Pause*)) \
+  CALL(FPDF_RenderPage_Continue, int(Page*, Pause*)) \
+  CALL(FPDF_RenderPage_Close, void(Page*)) \
+  CALL(FPDF_FFLDraw, \
+       void(Form*, Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags)) \
+  CALL(FPDFPage_CountObjects, int(Page*)) \
+  CALL(FPDFPage_GetObject, Object*(Page*, int index)) \
+  CALL(FPDFFormObj_CountObjects, int(Object*)) \
+  CALL(FPDFFormObj_GetObject, Object*(Object*, unsigned long index)) \
+  CALL(FPDFPageObj_GetType, int(Object*)) \
+  CALL(FPDFPageObj_CreateTextObj, Object*(Document*, Font*, float size)) \
+  CALL(FPDFPageObj_Destroy, void(Object*)) \
+  CALL(FPDFTextObj_GetFont, Font*(Object*)) \
+  CALL(FPDFTextObj_GetTextRenderMode, int(Object*)) \
+  CALL(FPDFFont_GetIsEmbedded, int(Font*)) \
+  CALL(FPDFFont_GetFontData, int(Font*, std::uint8_t* out, std::size_t room, std::size_t* size)) \
+  CALL(FPDFFont_GetGlyphPath, GlyphPath*(Font*, std::uint32_t character, float size)) \
+  CALL(FPDFText_LoadPage, TextPage*(Page*)) \
+  CALL(FPDFText_ClosePage, void(TextPage*)) \
+  CALL(FPDFText_CountChars, int(TextPage*)) \
+  CALL(FPDFText_GetUnicode, unsigned(TextPage*, int index)) \
+  CALL(FPDFText_HasUnicodeMapError, int(TextPage*, int index)) \
+  CALL(FPDFText_GetTextObject, Object*(TextPage*, int index))
+// clang-format on
+
+#define SPOOL_DECLARE_CALL(name, type) inline std::add_pointer_t<type> name = nullptr;
+SPOOL_PDFIUM_CALLS(SPOOL_DECLARE_CALL)
+#undef SPOOL_DECLARE_CALL
+
+/// Fills in the calls above. Throws std::runtime_error, which names the file and the cause.
+void load(const std::filesystem::path& library);
+
+struct Release {
+  void operator()(Bitmap* bitmap) const noexcept { FPDFBitmap_Destroy(bitmap); }
+  void operator()(Document* document) const noexcept { FPDF_CloseDocument(document); }
+  void operator()(Form* form) const noexcept { FPDFDOC_ExitFormFillEnvironment(form); }
+  void operator()(Object* object) const noexcept { FPDFPageObj_Destroy(object); }
+  void operator()(Page* page) const noexcept { FPDF_ClosePage(page); }
+  void operator()(TextPage* text) const noexcept { FPDFText_ClosePage(text); }
+};
+
+template <class T>
+using Owned = std::unique_ptr<T, Release>;
+
+}  // namespace spool::worker::pdfium

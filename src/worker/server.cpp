@@ -1,0 +1,196 @@
+#include "worker/server.hpp"
+
+#include <cstring>
+#include <new>
+
+#include "image/encoder.hpp"
+#include "image/pack.hpp"
+#include "os/memory_file.hpp"
+#include "protocol/codec.hpp"
+#include "worker/failure.hpp"
+
+namespace spool::worker {
+namespace {
+
+using protocol::Code;
+using protocol::Format;
+
+std::string sides(std::int32_t width, std::int32_t height) {
+  return std::to_string(width) + " x " + std::to_string(height) + " pixels";
+}
+
+image::Bitmap shape_of(const protocol::Layout& layout, const protocol::Page& request) {
+  return {.width = static_cast<std::size_t>(layout.output.width),
+          .height = static_cast<std::size_t>(layout.output.height),
+          .alpha = request.appearance.transparent &&
+                   image::keeps_alpha(request.encoding.format, request.appearance.colour)};
+}
+
+// The parent maps the very pages that PDFium drew on.
+protocol::OutgoingPayload draw_shared(const LoadedPage& page, const Drawing& drawing,
+                                      image::Bitmap bitmap, protocol::Colour colour,
+                                      std::span<const std::byte> text) {
+  const std::size_t size = bitmap.size() + text.size();
+  protocol::OutgoingPayload out{{.size = size}, os::make_memory_file("spool-pixels", size)};
+  {
+    const os::Mapping memory = os::Mapping::shared(out.file.get(), size);
+    bitmap.pixels = reinterpret_cast<std::uint8_t*>(memory.bytes().data());
+    draw(page, drawing, bitmap);
+    image::finish_pixels(bitmap, colour);
+    std::copy(text.begin(), text.end(), memory.bytes().last(text.size()).begin());
+  }
+  os::seal_contents(out.file.get());
+  return out;
+}
+
+}  // namespace
+
+void Server::stop_if_cancelled(protocol::RequestId id) const {
+  if (board_.cancelled(id)) throw Failure(Code::cancelled, "cancelled");
+}
+
+Answer<protocol::Opened> Server::serve(const protocol::Open& request, os::Fd file) {
+  close(request.document);
+  stop_if_cancelled(request.id);
+  const Document& document =
+      documents_.try_emplace(request.document, std::move(file), request.passwords).first->second;
+  try {
+    Answer<protocol::Opened> answer{document.describe()};
+    if (request.page_sizes) {
+      std::vector<protocol::PageSize> sizes;
+      for (int index = 0; index < document.page_count(); ++index) {
+        stop_if_cancelled(request.id);
+        sizes.push_back(document.page_size(index));
+      }
+      auto out = protocol::make_payload({protocol::encode_page_sizes(sizes)});
+      answer.message.page_sizes = std::move(out.payload);
+      answer.file = std::move(out.file);
+    }
+    document.check_reads();
+    return answer;
+  } catch (...) {
+    close(request.document);
+    throw;
+  }
+}
+
+void Server::close(protocol::DocumentId document) {
+  if (page_key_.document == document) page_.reset();
+  documents_.erase(document);
+}
+
+Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
+  stop_if_cancelled(request.id);
+  const auto found = documents_.find(request.document);
+  if (found == documents_.end()) throw Failure(Code::io, "the document is not open");
+  Document& document = found->second;
+  if (request.index < 0 || request.index >= document.page_count()) {
+    throw Failure(Code::page_out_of_range,
+                  "the last page is " + std::to_string(document.page_count()));
+  }
+  try {
+    auto answer = make_page(document, request);
+    document.check_reads();
+    return answer;
+  } catch (const Failure&) {
+    document.check_reads();  // A failed read looks like damage.
+    throw;
+  }
+}
+
+Answer<protocol::PageDone> Server::make_page(Document& document, const protocol::Page& request) {
+  const Format format = request.encoding.format;
+  // Refuse before the content is parsed. The media box is no smaller than the crop box, but only
+  // a loaded page tells its size.
+  if (format != Format::none && request.appearance.box == protocol::Box::crop) {
+    const protocol::PageSize size = document.page_size(request.index);
+    if (size != protocol::PageSize{}) check_layout(size, request);
+  }
+  LoadedPage& page = load_page(document, request);
+  stop_if_cancelled(request.id);
+  protocol::PageDone done{.size = page.size(), .warnings = document.warnings()};
+  const std::string text = request.text ? page.text() : std::string();
+  const auto text_bytes = std::as_bytes(std::span(text));
+
+  protocol::OutgoingPayload out;
+  if (format == Format::none) {
+    out = protocol::make_payload({text_bytes});
+  } else {
+    const Drawing drawing{check_layout(done.size, request), request.geometry.quarter_turns,
+                          request.appearance.annotations,
+                          [&] { return board_.cancelled(request.id); }};
+    image::Bitmap bitmap = shape_of(drawing.layout, request);
+    const protocol::Colour colour = request.appearance.colour;
+    if (format == Format::pixels && bitmap.size() > protocol::max_inline_payload) {
+      out = draw_shared(page, drawing, bitmap, colour, text_bytes);
+    } else {
+      bitmap.pixels = canvas(bitmap.size());
+      draw(page, drawing, bitmap);
+      if (format == Format::pixels) {
+        image::finish_pixels(bitmap, colour);
+        out = protocol::make_payload(
+            {std::as_bytes(std::span(bitmap.pixels, bitmap.size())), text_bytes});
+      } else {
+        const auto file = image::encode(bitmap, {request.encoding, colour, drawing.layout.dpi});
+        out = protocol::make_payload({std::as_bytes(file.bytes()), text_bytes});
+      }
+    }
+    done.warnings.missing_font = page.lacks_a_font();
+  }
+  done.image_size = out.payload.size - text.size();
+  done.payload = std::move(out.payload);
+  return {std::move(done), std::move(out.file)};
+}
+
+LoadedPage& Server::load_page(Document& document, const protocol::Page& request) {
+  PageKey key{request.document, request.index, request.appearance.box, request.geometry};
+  key.scale.region.reset();
+  keep_page_ = request.geometry.region.has_value();
+  if (page_ && key == page_key_) return *page_;
+  page_.reset();
+  document.shed_memory();
+  page_key_ = key;
+  return page_.emplace(document, request.index, request.appearance.box);
+}
+
+protocol::Layout Server::check_layout(protocol::PageSize size,
+                                      const protocol::Page& request) const {
+  const protocol::Layout layout = protocol::lay_out(size, request.geometry);
+  const protocol::Rect output = layout.output;
+  if (layout.verdict == protocol::Layout::Verdict::region_outside) {
+    throw Failure(Code::page_out_of_range, "the region lies outside the page, which is " +
+                                               sides(layout.page_width, layout.page_height));
+  }
+  if (std::max(layout.page_width, layout.page_height) > protocol::max_page_side) {
+    throw Failure(Code::too_large, "a side would be longer than the limit of " +
+                                       std::to_string(protocol::max_page_side) + " pixels");
+  }
+  if (layout.verdict == protocol::Layout::Verdict::too_large) {
+    throw Failure(Code::too_large, sides(output.width, output.height) + " is over the limit of " +
+                                       std::to_string(request.geometry.max_pixels));
+  }
+  const image::Bitmap shape = shape_of(layout, request);
+  image::check_size(request.encoding.format, shape.width, shape.height);
+  // The kernel's limit does not count shared memory.
+  if (max_memory_ != 0 && shape.size() > max_memory_) throw std::bad_alloc();
+  return layout;
+}
+
+std::uint8_t* Server::canvas(std::size_t size) {
+  if (size > canvas_.bytes().size()) {
+    // A multiple of the huge page's size, which the kernel then aligns.
+    constexpr std::size_t step = std::size_t{2} << 20U;
+    canvas_ = {};
+    canvas_ = os::Mapping::anonymous(size < step ? size : (size + step - 1) / step * step);
+  }
+  return reinterpret_cast<std::uint8_t*>(canvas_.bytes().data());
+}
+
+void Server::tidy() {
+  if (!keep_page_) page_.reset();
+  // A4 at 300 dpi stays.
+  constexpr std::size_t largest_kept_canvas = std::size_t{48} << 20U;
+  if (canvas_.bytes().size() > largest_kept_canvas) canvas_ = {};
+}
+
+}  // namespace spool::worker

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "image/bitmap.hpp"
+#include "os/fd.hpp"
+#include "os/mapping.hpp"
+#include "protocol/cancel_board.hpp"
+#include "protocol/messages.hpp"
+#include "protocol/payload.hpp"
+#include "worker/document.hpp"
+#include "worker/draw.hpp"
+#include "worker/page.hpp"
+
+namespace spool::worker {
+
+/// A reply, without its usage, and the memory file that goes with it, if any.
+template <class Message>
+struct Answer {
+  Message message{};
+  os::Fd file{};
+};
+
+/// Does what requests ask. Its calls throw Failure, image::TooLarge, std::bad_alloc, or
+/// std::system_error when the kernel refuses memory.
+class Server {
+ public:
+  Server(protocol::CancelBoard board, std::uint64_t max_memory)
+      : board_(std::move(board)), max_memory_(max_memory) {}
+
+  Answer<protocol::Opened> serve(const protocol::Open& request, os::Fd file);
+  Answer<protocol::PageDone> serve(const protocol::Page& request);
+  void close(protocol::DocumentId document);
+
+  /// Frees what only the last request needed. Call it once the reply is on its way.
+  void tidy();
+
+ private:
+  /// What a loaded page is good for. Its cached images are decoded for one scale.
+  struct PageKey {
+    protocol::DocumentId document = 0;
+    std::int32_t index = 0;
+    protocol::Box box = protocol::Box::crop;
+    protocol::Geometry scale{};
+    bool operator==(const PageKey&) const = default;
+  };
+
+  void stop_if_cancelled(protocol::RequestId id) const;
+  Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& request);
+  LoadedPage& load_page(Document& document, const protocol::Page& request);
+  protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& request) const;
+  std::uint8_t* canvas(std::size_t size);
+
+  protocol::CancelBoard board_;
+  std::uint64_t max_memory_;
+  std::map<protocol::DocumentId, Document> documents_;
+  std::optional<LoadedPage> page_;
+  PageKey page_key_;
+  bool keep_page_ = false;
+  os::Mapping canvas_;
+};
+
+}  // namespace spool::worker
