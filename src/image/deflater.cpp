@@ -27,7 +27,17 @@ FastDeflater::~FastDeflater() = default;
 void FastDeflater::add(std::span<const std::uint8_t> bytes, Buffer& out) {
   isal_zstream& stream = state_->stream;
   stream.next_in = const_cast<std::uint8_t*>(bytes.data());
-  stream.avail_in = static_cast<std::uint32_t>(bytes.size());
+  auto size = static_cast<std::uint32_t>(bytes.size());
+  // ISA-L's main loop hashes the state's address when it starts a stream, so that now and then the
+  // same input gives other bytes. A short first block goes another way.
+  if (constexpr std::uint32_t first_block = 16; stream.total_in == 0 && size > first_block) {
+    stream.avail_in = first_block;
+    stream.flush = SYNC_FLUSH;
+    run(out);
+    stream.flush = NO_FLUSH;
+    size -= first_block;
+  }
+  stream.avail_in = size;
   while (stream.avail_in > 0) run(out);
 }
 
@@ -50,7 +60,7 @@ void FastDeflater::run(Buffer& out) {
 }
 
 void deflate_small(std::span<const std::uint8_t> bytes, Buffer& out) {
-  constexpr int level = 8;
+  constexpr int level = 10;
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
       libdeflate_alloc_compressor(level), libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();

@@ -86,7 +86,6 @@ bool Document::load() {
 
 void Document::shed_memory() {
   if (reader_.bytes_read() < shed_at_) return;
-  fonts_.clear();
   form_.reset();
   handle_.reset();
   if (!load()) throw Failure(Code::io, "the file changed while it was open");

@@ -7,7 +7,6 @@
 #include "os/fd.hpp"
 #include "protocol/messages.hpp"
 #include "worker/file_reader.hpp"
-#include "worker/fonts.hpp"
 #include "worker/pdfium.hpp"
 
 namespace spool::worker {
@@ -35,7 +34,6 @@ class Document {
 
   pdfium::Document* handle() const noexcept { return handle_.get(); }
   pdfium::Form* form() const noexcept { return form_.get(); }
-  void keep_fonts(const std::vector<pdfium::Font*>& fonts) { fonts_.keep(handle(), fonts); }
 
  private:
   /// False if it needs another password.
@@ -46,10 +44,8 @@ class Document {
   FileReader reader_;
   pdfium::FileAccess access_;
   pdfium::FormFillInfo form_info_;
-  // Each of these three must go before the one above it.
   pdfium::Owned<pdfium::Document> handle_;
-  pdfium::Owned<pdfium::Form> form_;
-  FontKeeper fonts_;
+  pdfium::Owned<pdfium::Form> form_;  // Must go before the document.
 
   std::string password_;
   std::int32_t password_index_ = -1;

@@ -1,14 +1,12 @@
 #include "worker/fonts.hpp"
 
-#include <algorithm>
 #include <set>
-#include <unordered_set>
 #include <utility>
 
 namespace spool::worker {
 namespace {
 
-void collect_fonts(pdfium::Object* object, std::unordered_set<pdfium::Font*>& fonts) {
+void collect_fonts(pdfium::Object* object, FontSet& fonts) {
   const int type = pdfium::FPDFPageObj_GetType(object);
   if (type == pdfium::object_text) {
     if (pdfium::FPDFTextObj_GetTextRenderMode(object) == pdfium::text_mode_invisible) return;
@@ -42,23 +40,17 @@ std::vector<std::string> font_folders(const std::vector<std::string>& extra) {
   return folders;
 }
 
-PageFonts find_fonts(pdfium::Page* page) {
-  std::unordered_set<pdfium::Font*> all;
+FontSet substituted_fonts(pdfium::Page* page) {
+  FontSet fonts;
   const int count = pdfium::FPDFPage_CountObjects(page);
-  for (int i = 0; i < count; ++i) collect_fonts(pdfium::FPDFPage_GetObject(page, i), all);
-  PageFonts fonts;
-  for (pdfium::Font* font : all) {
-    if (pdfium::FPDFFont_GetIsEmbedded(font) == 1) {
-      fonts.embedded.push_back(font);
-    } else if (has_font_program(font)) {
-      fonts.substituted.push_back(font);
-    }
-  }
+  for (int i = 0; i < count; ++i) collect_fonts(pdfium::FPDFPage_GetObject(page, i), fonts);
+  std::erase_if(fonts, [](pdfium::Font* font) {
+    return pdfium::FPDFFont_GetIsEmbedded(font) == 1 || !has_font_program(font);
+  });
   return fonts;
 }
 
-bool loses_text(pdfium::TextPage* text, const std::vector<pdfium::Font*>& substituted) {
-  const std::unordered_set<pdfium::Font*> suspects(substituted.begin(), substituted.end());
+bool loses_text(pdfium::TextPage* text, const FontSet& substituted) {
   std::set<std::pair<pdfium::Font*, unsigned>> tried;
   const int count = pdfium::FPDFText_CountChars(text);
   for (int index = 0; index < count; ++index) {
@@ -66,7 +58,7 @@ bool loses_text(pdfium::TextPage* text, const std::vector<pdfium::Font*>& substi
     pdfium::Object* object = pdfium::FPDFText_GetTextObject(text, index);
     if (object == nullptr || is_blank(character)) continue;
     pdfium::Font* font = pdfium::FPDFTextObj_GetFont(object);
-    if (!suspects.contains(font) ||
+    if (!substituted.contains(font) ||
         pdfium::FPDFTextObj_GetTextRenderMode(object) == pdfium::text_mode_invisible ||
         !tried.emplace(font, character).second) {
       continue;
@@ -78,16 +70,6 @@ bool loses_text(pdfium::TextPage* text, const std::vector<pdfium::Font*>& substi
     }
   }
   return false;
-}
-
-void FontKeeper::keep(pdfium::Document* document, const std::vector<pdfium::Font*>& fonts) {
-  // Some documents bring new fonts on every page.
-  constexpr std::size_t capacity = 128;
-  if (holders_.size() + fonts.size() > capacity) clear();
-  for (pdfium::Font* font : fonts) {
-    auto& holder = holders_[font];
-    if (!holder) holder.reset(pdfium::FPDFPageObj_CreateTextObj(document, font, 1));
-  }
 }
 
 }  // namespace spool::worker

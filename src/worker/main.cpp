@@ -142,6 +142,7 @@ class Session {
     }
     on_memory_exhausted(nullptr);
     server_->tidy();
+    trim_memory();
   }
 
   static inline Session* current_ = nullptr;

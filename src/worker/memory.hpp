@@ -10,6 +10,9 @@ namespace spool::worker {
 /// memory to `limit` bytes unless that is 0.
 void configure_memory(std::uint64_t limit);
 
+/// Between requests: gives back what a page of very many objects has left behind.
+void trim_memory() noexcept;
+
 /// When malloc fails, PDFium either aborts or silently leaves an image out. So `handler` runs
 /// instead, inside the failed call: it must allocate nothing, and must end the process.
 void on_memory_exhausted(void (*handler)() noexcept) noexcept;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "worker/failure.hpp"
+#include "worker/fonts.hpp"
 #include "worker/text.hpp"
 
 namespace spool::worker {
@@ -11,8 +12,6 @@ LoadedPage::LoadedPage(Document& document, int index, protocol::Box box) : docum
   load(index);
   if (box == protocol::Box::media) widen_to_media_box(index);
   pdfium::FORM_OnAfterLoadPage(handle(), form());
-  fonts_ = find_fonts(handle());
-  document_.keep_fonts(fonts_.embedded);
 }
 
 LoadedPage::~LoadedPage() {
@@ -63,7 +62,8 @@ std::string LoadedPage::text() { return extract_text(text_page()); }
 
 bool LoadedPage::lacks_a_font() {
   if (!lacks_a_font_) {
-    lacks_a_font_ = !fonts_.substituted.empty() && loses_text(text_page(), fonts_.substituted);
+    const FontSet fonts = substituted_fonts(handle());
+    lacks_a_font_ = !fonts.empty() && loses_text(text_page(), fonts);
   }
   return *lacks_a_font_;
 }

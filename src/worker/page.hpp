@@ -33,7 +33,6 @@ class LoadedPage {
   pdfium::Owned<pdfium::Page> handle_;
   pdfium::Owned<pdfium::TextPage> text_page_;
   std::optional<pdfium::Rect> crop_box_to_restore_;
-  PageFonts fonts_;
   std::optional<bool> lacks_a_font_;
 };
 

@@ -110,8 +110,6 @@ inline constexpr int text_mode_invisible = 3;
   CALL(FPDFFormObj_CountObjects, int(Object*)) \
   CALL(FPDFFormObj_GetObject, Object*(Object*, unsigned long index)) \
   CALL(FPDFPageObj_GetType, int(Object*)) \
-  CALL(FPDFPageObj_CreateTextObj, Object*(Document*, Font*, float size)) \
-  CALL(FPDFPageObj_Destroy, void(Object*)) \
   CALL(FPDFTextObj_GetFont, Font*(Object*)) \
   CALL(FPDFTextObj_GetTextRenderMode, int(Object*)) \
   CALL(FPDFFont_GetIsEmbedded, int(Font*)) \
@@ -136,7 +134,6 @@ struct Release {
   void operator()(Bitmap* bitmap) const noexcept { FPDFBitmap_Destroy(bitmap); }
   void operator()(Document* document) const noexcept { FPDF_CloseDocument(document); }
   void operator()(Form* form) const noexcept { FPDFDOC_ExitFormFillEnvironment(form); }
-  void operator()(Object* object) const noexcept { FPDFPageObj_Destroy(object); }
   void operator()(Page* page) const noexcept { FPDF_ClosePage(page); }
   void operator()(TextPage* text) const noexcept { FPDFText_ClosePage(text); }
 };

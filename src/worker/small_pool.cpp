@@ -1,0 +1,69 @@
+#include "worker/small_pool.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace spool::worker {
+
+void SmallPool::reserve(std::size_t capacity) noexcept {
+  const std::size_t slabs = std::min(capacity, max_capacity) / slab_size;
+  void* memory = ::mmap(nullptr, slabs * slab_size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return;
+  ::madvise(memory, slabs * slab_size, MADV_HUGEPAGE);
+  base_ = static_cast<std::byte*>(memory);
+  capacity_ = slabs;
+}
+
+SmallPool::Slab* SmallPool::next_slab(std::size_t kind) noexcept {
+  Slab*& list = with_room_[kind] != nullptr ? with_room_[kind] : empty_;
+  Slab* slab = list;
+  if (slab != nullptr) {
+    list = slab->next;
+  } else if (used_ < capacity_) {
+    slab = &slabs_[used_++];
+  } else {
+    return nullptr;
+  }
+  if (slab->live == 0) {
+    // In order of address, so that what is made together lies together.
+    std::byte* start = base_ + static_cast<std::size_t>(slab - slabs_.data()) * slab_size;
+    const std::size_t size = size_of_kind(kind);
+    slab->kind = static_cast<std::uint32_t>(kind);
+    slab->free = nullptr;
+    for (std::size_t left = slab_size / size; left > 0; --left) {
+      auto* block = reinterpret_cast<Block*>(start + (left - 1) * size);
+      block->next = slab->free;
+      slab->free = block;
+    }
+  }
+  return current_[kind] = slab;
+}
+
+void SmallPool::trim() noexcept {
+  constexpr std::size_t kept_slabs = (std::size_t{16} << 20U) / slab_size;
+  current_ = {};
+  with_room_ = {};
+  empty_ = nullptr;
+  // From the top, so that the lists start with the lowest. An empty slab has no free list once
+  // the kernel has its memory.
+  std::size_t run = 0;
+  for (std::size_t index = used_; index-- > 0;) {
+    Slab& slab = slabs_[index];
+    if (slab.live == 0 && slab.free != nullptr && index >= kept_slabs) {
+      slab.free = nullptr;
+      ++run;
+    } else if (run > 0) {
+      ::madvise(base_ + (index + 1) * slab_size, run * slab_size, MADV_DONTNEED);
+      run = 0;
+    }
+    if (slab.live == 0) {
+      push(empty_, slab);
+    } else if (slab.free != nullptr) {
+      push(with_room_[slab.kind], slab);
+    }
+  }
+}
+
+}  // namespace spool::worker
