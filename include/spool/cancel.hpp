@@ -115,6 +115,8 @@ class CancelSource {
   CancelToken token() const noexcept { return token_; }
 
  private:
+  explicit CancelSource(detail::Ref<detail::CancelState> state) noexcept;
+
   CancelToken token_;
 };
 

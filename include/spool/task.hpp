@@ -78,7 +78,6 @@ class TaskHandle {
   TaskBase* task_ = nullptr;
 
  private:
-  friend struct Access;
   friend struct TaskAccess;
   void await_result_slowly() const;
 };

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <memory>
+
 #include <spool/detail/task_base.hpp>
 #include <spool/task_options.hpp>
 
 namespace spool::detail {
+
+class RemoteOwner;
 
 /// What a full or closed executor does to a submitter.
 enum class Admission {
@@ -24,7 +28,7 @@ class Slot {
 
   explicit operator bool() const noexcept { return static_cast<bool>(core_); }
   /// Queues a new task. If this throws, it has deleted the task.
-  void fill(TaskBase& task, const TaskOptions& options);
+  void fill(TaskBase& task, const TaskOptions& options, std::shared_ptr<RemoteOwner> owner = {});
 
  private:
   Ref<ExecutorCore> core_;  // Owned, since a reply that runs during the wait may end the Executor.

@@ -24,9 +24,12 @@ class CallbackHandle {
   CallbackHandle(CallbackHandle&&) noexcept = default;
   CallbackHandle& operator=(CallbackHandle&& other) noexcept;
   /// Closes, then waits for callbacks that are running on other threads. It runs no replies.
-  ~CallbackHandle();
+  ~CallbackHandle() { destroy_object(); }
 
   Ref<CallbackObject> object_;
+
+ private:
+  void destroy_object() const noexcept;
 };
 
 }  // namespace spool::detail

@@ -102,6 +102,9 @@ class TaskBase : public Job {
   void destroy() noexcept;
   bool is(Trait trait) const noexcept { return (traits & trait) != 0; }
   TaskState state() const noexcept { return TaskState{shown.load(std::memory_order_acquire)}; }
+  void show(TaskState state) noexcept {
+    shown.store(static_cast<std::uint8_t>(state), std::memory_order_release);
+  }
   CancelToken token();
 
   Phase phase = Phase::fresh;          // Guarded by the executor's lock, as are the Job's fields.

@@ -41,6 +41,8 @@ struct TaskAccess {
     task.life.add_handle();
     return adopt<Handle>(task);
   }
+  /// Throws std::logic_error if the handle is empty or was inherited through a fork.
+  static TaskBase& checked(const TaskHandle& handle);
   static TaskBase* task(const TaskHandle& handle) noexcept { return handle.task_; }
 };
 

@@ -1,0 +1,165 @@
+#include "core/cancel/cancel_state.hpp"
+
+#include <mutex>
+
+#include "core/access.hpp"
+#include "core/cancel/canceller.hpp"
+#include "core/cancel/deadline_thread.hpp"
+#include "core/dispatch/thread_state.hpp"
+#include "core/process/report.hpp"
+#include "core/reactor/reactor.hpp"
+
+namespace spool::detail {
+
+void CancelCallback::run() noexcept {
+  try {
+    function();
+  } catch (...) {
+    report_error(std::current_exception(), "a cancel callback");
+  }
+  function.reset();
+}
+
+Ref<CancelState> CancelState::linked(std::span<const CancelToken> parents, Timeout timeout) {
+  auto state = Ref<CancelState>::make();
+  for (const CancelToken& token : parents) {
+    if (const Ref<CancelState>& parent = Access::state(token)) {
+      parent->check();
+      state->parents_.push_back({{}, parent, state.get()});
+    }
+  }
+  const Deadline deadline(timeout);
+  if (!deadline.is_never() && !deadline.had_passed_when_made()) {
+    DeadlineThread::get().start();
+    state->timers_ = &Reactor::get().timers();
+  }
+
+  Canceller canceller;
+  for (ParentLink& link : state->parents_) state->follow(link, canceller);
+  if (deadline.had_passed_when_made()) canceller.add(*state, cancelled_now(CancelReason::timeout));
+  if (state->timers_ != nullptr) state->timers_->add(*state, deadline);
+  // A parent's canceller may have come and gone while we were still linking.
+  if (state->cancelled()) state->unlink();
+  return state;
+}
+
+Ref<CancelState> CancelState::following(const std::stop_token& stop) {
+  auto state = Ref<CancelState>::make();
+  state->stop_ = std::make_unique<StopBridge>();
+  state->stop_->token = stop;
+  // The state may be dying, but ~stop_callback then keeps its memory until this has returned.
+  state->stop_->callback.emplace(stop, [raw = state.get()] {
+    Canceller canceller;
+    canceller.add(*raw, cancelled_now(CancelReason::user));
+    canceller.run();
+  });
+  return state;
+}
+
+std::stop_token CancelState::stop_token() {
+  const std::scoped_lock lock(lock_);
+  if (!stop_) {
+    auto bridge = std::make_unique<StopBridge>();
+    bridge->source = std::stop_source();
+    bridge->token = bridge->source.get_token();
+    if (cancelled()) bridge->source.request_stop();  // It has no callbacks yet.
+    stop_ = std::move(bridge);
+  }
+  return stop_->token;
+}
+
+bool CancelState::add_callback(CancelCallback& callback) noexcept {
+  const std::scoped_lock lock(lock_);
+  if (cancelled()) return false;
+  callback.retain();
+  callbacks_.push_back(callback);
+  return true;
+}
+
+const ThreadState* CancelState::remove_callback(CancelCallback& callback) noexcept {
+  const std::scoped_lock lock(lock_);
+  if (callbacks_.remove_if_present(callback)) callback.release();  // The caller has another.
+  return callback.runner;
+}
+
+void CancelState::set_task(const TaskHandle& task) noexcept {
+  const std::scoped_lock lock(lock_);
+  if (!cancelled()) task_ = task;
+}
+
+TaskHandle CancelState::detach() noexcept {
+  unlink();
+  const std::scoped_lock lock(lock_);
+  return std::move(task_);
+}
+
+bool CancelState::try_cancel(const Cancellation& cancellation, const TaskHandle* task,
+                             Wakeups& wakeups) noexcept {
+  const std::scoped_lock lock(lock_);
+  if (cancelled() || !try_retain()) return false;
+  cancellation_ = cancellation;
+  if (task != nullptr && !task_) task_ = *task;
+  flag_.open(wakeups);
+  return true;
+}
+
+bool CancelState::run_one_callback() noexcept {
+  std::unique_lock lock(lock_);
+  if (stop_ && stop_->source.stop_possible()) {
+    std::stop_source source = std::move(stop_->source);
+    lock.unlock();
+    source.request_stop();
+    return true;
+  }
+  const auto callback = Ref<CancelCallback>::adopt(callbacks_.pop_front());
+  if (!callback) return false;
+  callback->runner = &ThreadState::current();
+  lock.unlock();
+  callback->run();
+  Wakeups wakeups;
+  callback->returned.open(wakeups);
+  return true;
+}
+
+void CancelState::follow(ParentLink& link, Canceller& canceller) noexcept {
+  CancelState& parent = *link.parent;
+  {
+    const std::scoped_lock lock(parent.lock_);
+    if (!parent.cancelled()) return parent.children_.push_back(link);
+  }
+  canceller.add(*this, parent.cancellation());
+}
+
+void CancelState::unlink() noexcept {
+  if (timers_ != nullptr) timers_->remove(*this);
+  for (ParentLink& link : parents_) {
+    const std::scoped_lock lock(link.parent->lock_);
+    link.parent->children_.remove_if_present(link);
+  }
+}
+
+// The flag is set here, so that it is on time even while the deadline thread is in a callback.
+Time CancelState::expire(Wakeups& wakeups) noexcept {
+  Canceller canceller;
+  if (canceller.add(*this, cancelled_now(CancelReason::timeout), nullptr, wakeups)) {
+    DeadlineThread::get().finish(canceller, wakeups);
+  }
+  return 0;
+}
+
+// Deleting a state releases its parents. A list in place of recursion lets a chain be any length.
+void CancelState::dispose() noexcept {
+  static thread_local CancelState* dying = nullptr;
+  static thread_local bool disposing = false;
+  unlink();
+  next_ = std::exchange(dying, this);
+  if (std::exchange(disposing, true)) return;
+  while (dying != nullptr) {
+    CancelState* state = std::exchange(dying, dying->next_);
+    state->stop_.reset();  // First, since its callback may still be looking at the rest.
+    delete state;
+  }
+  disposing = false;
+}
+
+}  // namespace spool::detail

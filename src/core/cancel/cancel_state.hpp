@@ -1,0 +1,99 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include <spool/cancel.hpp>
+#include <spool/task.hpp>
+
+#include "core/reactor/timers.hpp"
+#include "core/sync/signal.hpp"
+
+namespace spool::detail {
+
+class Canceller;
+class ThreadState;
+
+/// A registered callback. The registration owns one reference, and the list that it is in another.
+class CancelCallback final : public Counted, public Link {
+ public:
+  CancelCallback(Ref<CancelState> watched, Callback<> callback) noexcept
+      : state(std::move(watched)), function(std::move(callback)) {}
+
+  /// Calls the function, reports what it throws, and destroys it.
+  void run() noexcept;
+
+  const Ref<CancelState> state;
+  Callback<> function;
+  const ThreadState* runner = nullptr;  // Guarded by the state's lock.
+  Latch returned;
+};
+
+/// What a source and its tokens share. Only a Canceller cancels it.
+class CancelState final : public Counted, Timed {
+ public:
+  /// Follows the parents and the time-out. If one of them has come, it is cancelled already.
+  static Ref<CancelState> linked(std::span<const CancelToken> parents, Timeout timeout);
+  static Ref<CancelState> following(const std::stop_token& stop);
+
+  bool cancelled() const noexcept { return flag_.is_open(); }
+  /// Only once cancelled. It never changes again.
+  const Cancellation& cancellation() const noexcept { return cancellation_; }
+  Ref<Signal> signal() { return flag_.signal(); }
+  std::stop_token stop_token();
+
+  /// False, with nothing done, if it is cancelled already.
+  [[nodiscard]] bool add_callback(CancelCallback& callback) noexcept;
+  /// Returns the thread that took the callback to run it, or null if none did or will.
+  const ThreadState* remove_callback(CancelCallback& callback) noexcept;
+
+  /// The task to withdraw from its queue on cancellation. Nothing happens if that is past.
+  void set_task(const TaskHandle& task) noexcept;
+  /// Stops following the parents and the deadline, and gives up the task. Any thread may call it,
+  /// any number of times.
+  TaskHandle detach() noexcept;
+
+ private:
+  friend class Canceller;
+
+  struct ParentLink : Link {
+    Ref<CancelState> parent;
+    CancelState* child = nullptr;
+  };
+  struct StopBridge {
+    std::stop_token token;
+    std::stop_source source{std::nostopstate};
+    std::optional<std::stop_callback<std::function<void()>>> callback;
+  };
+
+  /// Sets the flag and takes a reference for the winner. False if it is cancelled or dying.
+  bool try_cancel(const Cancellation& cancellation, const TaskHandle* task,
+                  Wakeups& wakeups) noexcept;
+  /// False if there was none left.
+  bool run_one_callback() noexcept;
+  void follow(ParentLink& link, Canceller& canceller) noexcept;
+  void unlink() noexcept;
+
+  Time expire(Wakeups& wakeups) noexcept override;
+  void dispose() noexcept override;
+
+  // Fixed before another thread can see this state.
+  Timers* timers_ = nullptr;
+  std::vector<ParentLink> parents_;  // Each is in its parent's children_, under that one's lock.
+
+  Lock lock_;
+  Latch flag_;  // Opened under the lock, after cancellation_ is written.
+  Cancellation cancellation_;
+  List<CancelCallback> callbacks_;
+  List<ParentLink> children_;
+  TaskHandle task_;
+  std::unique_ptr<StopBridge> stop_;
+
+  CancelState* next_ = nullptr;  // In the winner's Canceller, and later among the dying.
+};
+
+}  // namespace spool::detail

@@ -1,0 +1,67 @@
+#include "core/cancel/canceller.hpp"
+
+#include <mutex>
+#include <string>
+
+#include "core/dispatch/frame.hpp"
+#include "core/task/task_control.hpp"
+
+namespace spool::detail {
+
+Cancellation cancelled_now(CancelReason reason, std::string_view message) {
+  return {reason, std::string(message), std::chrono::steady_clock::now()};
+}
+
+Canceller::~Canceller() {
+  while (first_ != nullptr) std::exchange(first_, first_->next_)->release();
+}
+
+bool Canceller::add(CancelState& state, const Cancellation& cancellation, const TaskHandle* task,
+                    Wakeups& wakeups) noexcept {
+  if (!state.try_cancel(cancellation, task, wakeups)) return false;
+  append(state, state);
+  for (CancelState* parent = &state; parent != nullptr; parent = parent->next_) {
+    const std::scoped_lock lock(parent->lock_);
+    while (CancelState::ParentLink* link = parent->children_.pop_front()) {
+      CancelState& child = *link->child;
+      if (child.try_cancel(cancellation, nullptr, wakeups)) append(child, child);
+    }
+  }
+  return true;
+}
+
+void Canceller::take_over(Canceller& other) noexcept {
+  if (other.empty()) return;
+  append(*std::exchange(other.first_, nullptr), *std::exchange(other.last_, nullptr));
+  other.next_to_detach_ = other.next_to_call_ = nullptr;
+}
+
+void Canceller::append(CancelState& first, CancelState& last) noexcept {
+  (last_ != nullptr ? last_->next_ : first_) = &first;
+  last_ = &last;
+  if (next_to_detach_ == nullptr) next_to_detach_ = &first;
+  if (next_to_call_ == nullptr) next_to_call_ = &first;
+}
+
+void Canceller::run() noexcept {
+  const Frame frame(Frame::Kind::cancelling, this);
+  while (next_to_detach_ != nullptr) {
+    CancelState& state = *std::exchange(next_to_detach_, next_to_detach_->next_);
+    if (const TaskHandle task = state.detach()) withdraw(*TaskAccess::task(task));
+  }
+  while (CancelState* state = next_to_call_) {
+    if (!state->run_one_callback()) next_to_call_ = state->next_;
+  }
+}
+
+void Canceller::finish_enclosing() noexcept {
+  // Each of the remaining callbacks may wait in its turn, and the stack has to hold them.
+  constexpr int deepest = 256;
+  Frame::for_each([](const Frame& frame) {
+    if (frame.kind == Frame::Kind::cancelling && Frame::count(frame.subject) < deepest) {
+      static_cast<Canceller*>(frame.subject)->run();
+    }
+  });
+}
+
+}  // namespace spool::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+#include <spool/detail/ref.hpp>
+
+#include "core/dispatch/loop_alerts.hpp"
+#include "core/dispatch/mailbox.hpp"
+#include "core/sync/parker.hpp"
+#include "os/thread.hpp"
+
+namespace spool::detail {
+
+struct Worker;
+
+/// What spool keeps for a thread that has waited or may get replies. The thread holds a reference
+/// until it ends.
+class ThreadState final : public Counted {
+ public:
+  static ThreadState& current();
+  /// Null if the calling thread has needed none yet.
+  static ThreadState* current_if_any() noexcept;
+
+  /// Runs the selected replies that are present. Only on this thread.
+  Mailbox::Round run_replies(Selection& selection) noexcept;
+
+  const int id = os::thread_id();
+  Worker* worker = nullptr;  // Only this thread uses it.
+  alignas(64) Parker parker;
+  Mailbox mailbox{parker};
+  alignas(64) LoopAlerts alerts{mailbox};
+
+ private:
+  static void on_thread_exit(void* state) noexcept;
+};
+
+/// Such as "thread 'main' (4242)".
+std::string describe_thread(int id);
+
+}  // namespace spool::detail

@@ -1,0 +1,145 @@
+#include "core/group/group_state.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/cancel/canceller.hpp"
+#include "core/dispatch/blocker.hpp"
+#include "core/process/report.hpp"
+
+namespace spool::detail {
+
+/// One call of close(). It works in rounds, since a member's callback may add members.
+class GroupState::Closing {
+ public:
+  Closing(GroupState& group, Pending pending) : group_(group), pending_(pending) {
+    const std::scoped_lock lock(group_.lock_);
+    callers_ = group_.members_after(0);  // Dropping these here is safe: each holds itself too.
+    std::erase_if(callers_, [](const Ref<GroupMember>& member) { return !member->is_calling(); });
+    for (const auto& member : callers_) ++member->closers_inside_;
+    if (pending_ == Pending::cancel) ++group_.cancelling_;
+  }
+  Closing(const Closing&) = delete;
+  Closing& operator=(const Closing&) = delete;
+
+  ~Closing() {
+    GroupCancelHandler latest;
+    {
+      const std::scoped_lock lock(group_.lock_);
+      for (const auto& member : callers_) --member->closers_inside_;
+      if (pending_ == Pending::cancel) --group_.cancelling_;
+      latest = std::move(group_.latest_on_cancel_);
+    }
+    for (const GroupCancelHandler& handler : handlers_) {
+      try {
+        (*handler)();
+      } catch (...) {
+        report_error(std::current_exception(), "on_group_cancel");
+      }
+    }
+  }
+
+  /// False if no member has joined since the last round.
+  bool run_round() {
+    Members members;
+    Members awaited;
+    {
+      const std::scoped_lock lock(group_.lock_);
+      members = group_.members_after(std::exchange(serial_, group_.last_serial_));
+      for (const auto& member : members) {
+        claim(*member);
+        // Two members that both close the group must not both wait for the other.
+        if (callers_.empty() || member->closers_inside_ == 0 || member->is_calling()) {
+          awaited.push_back(member);
+        }
+      }
+    }
+    for (const auto& member : members) member->close(pending_);
+    if (pending_ == Pending::cancel) cancel_all(members);
+    if (!awaited.empty()) Canceller::finish_enclosing();
+    for (const auto& member : awaited) member->await(blocker_);
+    return !members.empty();
+  }
+
+ private:
+  void claim(GroupMember& member) {
+    if (std::exchange(member.claimed_, true) || member.has_finished()) return;
+    const auto& handler = member.is_task() ? group_.latest_on_cancel_ : member.on_cancel_;
+    if (pending_ == Pending::cancel && handler) handlers_.push_back(handler);
+  }
+
+  GroupState& group_;
+  const Pending pending_;
+  Blocker blocker_{{.group = &group_}};
+  Members callers_;
+  std::vector<GroupCancelHandler> handlers_;
+  std::uint64_t serial_ = 0;
+};
+
+void GroupMember::leave_group() noexcept {
+  if (!group_) return;
+  GroupCancelHandler handler;
+  {
+    const std::scoped_lock lock(group_->lock_);
+    group_->members_.remove(*this);
+    handler = std::move(on_cancel_);
+  }
+  release();
+}
+
+void GroupState::add(GroupMember& member, GroupCancelHandler on_cancel) noexcept {
+  member.group_ = Ref<GroupState>::share(this);
+  member.retain();
+  member.on_cancel_ = on_cancel;
+  {
+    const std::scoped_lock lock(lock_);
+    member.serial_ = ++last_serial_;
+    members_.push_back(member);
+    if (on_cancel) latest_on_cancel_.swap(on_cancel);
+    if (cancelling_ == 0) return;
+  }
+  member.close(Pending::cancel);
+  cancel_all({Ref<GroupMember>::share(&member)});
+}
+
+void GroupState::cancel() {
+  const Members members = [this] {
+    const std::scoped_lock lock(lock_);
+    return members_after(0);
+  }();
+  cancel_all(members);
+}
+
+void GroupState::close(Pending pending, bool for_good) {
+  if (for_good) {
+    const std::scoped_lock lock(lock_);
+    ++cancelling_;
+  }
+  Closing closing(*this, pending);
+  while (closing.run_round()) {
+  }
+}
+
+GroupState::Members GroupState::members_after(std::uint64_t serial) const {
+  Members found;
+  for (GroupMember* member = members_.back(); member != nullptr && member->serial_ > serial;
+       member = List<GroupMember>::before(*member)) {
+    found.push_back(Ref<GroupMember>::share(member));
+  }
+  std::reverse(found.begin(), found.end());
+  return found;
+}
+
+// Waiting tasks go first, or the worker of a running one could end that and start one of them.
+void GroupState::cancel_all(const Members& members) noexcept {
+  Canceller canceller;
+  for (const auto& member : members) {
+    if (!member->has_started()) member->cancel(canceller);
+  }
+  for (const auto& member : members) {
+    if (member->has_started()) member->cancel(canceller);
+  }
+  canceller.run();
+}
+
+}  // namespace spool::detail

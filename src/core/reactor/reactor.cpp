@@ -1,0 +1,64 @@
+#include "core/reactor/reactor.hpp"
+
+#include <array>
+#include <mutex>
+#include <string>
+#include <system_error>
+
+#include "core/process/per_process.hpp"
+#include "os/thread.hpp"
+
+namespace spool::detail {
+
+Reactor& Reactor::get() {
+  struct Instance {
+    Lock lock;
+    std::atomic<Reactor*> reactor{nullptr};
+  };
+  auto& instance = per_process<Instance>();
+  if (Reactor* reactor = instance.reactor.load(std::memory_order_acquire)) return *reactor;
+  const std::scoped_lock lock(instance.lock);
+  if (instance.reactor.load() == nullptr) instance.reactor.store(new Reactor);
+  return *instance.reactor.load();
+}
+
+Reactor::Reactor() {
+  for (const Clock clock : {Clock::monotonic, Clock::wall}) {
+    poller_.watch_always(timers_.alarm_fd(clock), static_cast<std::uint64_t>(clock));
+  }
+  const os::Thread detached("spool-reactor", [this] { run(); });
+}
+
+void Reactor::watch(DescriptorWatcher& watcher, int fd, os::Readiness wanted) {
+  // A number that the caller has closed may have become one of ours since.
+  if (fd == poller_.fd() || fd == timers_.alarm_fd(Clock::monotonic) ||
+      fd == timers_.alarm_fd(Clock::wall)) {
+    throw std::system_error(std::make_error_code(std::errc::bad_file_descriptor),
+                            "spool: cannot watch descriptor " + std::to_string(fd));
+  }
+  descriptors_.add(watcher, fd, wanted);
+}
+
+void Reactor::run() noexcept {
+  std::array<os::Poller::Event, os::Poller::batch> buffer;
+  for (;;) {
+    const auto events = poller_.wait(buffer);
+    // Descriptors go first, so that a wait that is both ready and late counts as signalled.
+    Wakeups wakeups;
+    for (const auto& event : events) {
+      if (event.tag >= Descriptors::first_tag) descriptors_.dispatch(event, wakeups);
+    }
+    wakeups.flush();
+    for (const auto& event : events) {
+      if (event.tag < Descriptors::first_tag) timers_.expire_due(static_cast<Clock>(event.tag));
+    }
+  }
+}
+
+void shift_wall_clock(std::chrono::nanoseconds shift) {
+  wall_clock_shift.fetch_add(shift.count());
+  // The system does this for a real jump, by moving the alarm.
+  Reactor::get().timers().expire_due(Clock::wall);
+}
+
+}  // namespace spool::detail

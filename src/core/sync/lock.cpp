@@ -1,0 +1,21 @@
+#include "core/sync/lock.hpp"
+
+#include "core/sync/spin.hpp"
+
+namespace spool::detail {
+
+void Lock::lock_slowly() noexcept {
+  constexpr os::Time first_pause = 500;
+  constexpr os::Time longest_pause = 16'000;
+  if (may_spin()) {
+    for (os::Time pause = first_pause; pause <= longest_pause; pause *= 2) {
+      const os::Time until = os::read_clock(os::Clock::monotonic) + pause;
+      while (os::read_clock(os::Clock::monotonic) < until) os::relax();
+      if (word_.load(std::memory_order_relaxed) == free && try_lock()) return;
+    }
+  }
+  // Whoever has slept cannot know that it was alone, so it leaves `awaited` behind.
+  while (word_.exchange(awaited, std::memory_order_acquire) != free) os::futex_wait(word_, awaited);
+}
+
+}  // namespace spool::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include <spool/detail/ref.hpp>
+
+#include "core/sync/list.hpp"
+#include "core/sync/lock.hpp"
+#include "core/sync/parker.hpp"
+
+namespace spool::detail {
+
+/// What an Event, a Semaphore, a task's end and a cancellation all come down to: a count, and a
+/// line of watchers that is empty whenever the count is not zero.
+class Signal final : public Counted {
+ public:
+  enum class Kind : std::uint8_t { manual, automatic, semaphore };
+
+  /// A blocked thread or an armed Wait.
+  class Watcher : public Link {
+   public:
+    /// Called once, under the signal's lock. False declines, and leaves the count for the next.
+    virtual bool accept(Wakeups& wakeups) noexcept = 0;
+
+   protected:
+    ~Watcher() = default;
+  };
+
+  explicit Signal(Kind kind, int count = 0) noexcept : kind_(kind), count_(count) {}
+
+  /// Sets an event, or adds to a semaphore. False, with nothing done, if that would overflow.
+  bool post(Wakeups& wakeups, int count = 1) noexcept;
+  /// Undoes one watcher's accept().
+  void give_back() noexcept;
+  void clear() noexcept;
+  bool is_set() noexcept;
+  bool try_take() noexcept;
+
+  /// Offers the signal to the watcher now, or else puts that in line.
+  void watch(Watcher& watcher, Wakeups& wakeups) noexcept;
+  /// When this returns, the watcher's accept() has finished or will never be called.
+  void unwatch(Watcher& watcher) noexcept;
+
+ private:
+  void consume() noexcept { count_ -= kind_ == Kind::manual ? 0 : 1; }
+
+  Lock lock_;
+  const Kind kind_;
+  int count_;
+  List<Watcher> line_;
+};
+
+/// Opens once and stays open. It is one word until somebody needs a Signal to wait on.
+/// The word holds that signal's address, and `open_bit`. Whoever changes it second sets the signal.
+class Latch {
+ public:
+  Latch() noexcept = default;
+  Latch(const Latch&) = delete;
+  Latch& operator=(const Latch&) = delete;
+  ~Latch();
+
+  /// Whoever sees true also sees what the opener wrote before.
+  bool is_open() const noexcept { return (word_.load(std::memory_order_acquire) & open_bit) != 0; }
+  void open(Wakeups& wakeups) noexcept;
+  /// A manual event that is set when this opens.
+  Ref<Signal> signal();
+
+ private:
+  static constexpr std::uintptr_t open_bit = 1;
+  static Signal* signal_in(std::uintptr_t word) noexcept;
+
+  std::atomic<std::uintptr_t> word_{0};
+};
+
+}  // namespace spool::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <spool/detail/task_base.hpp>
+
+#include "core/dispatch/blocker.hpp"
+
+namespace spool::detail {
+
+/// Runs a task's reply, or only destroys it, and gives up the reply's share of the task. True if it
+/// ran. The caller must then tell the executor, which stays alive until it has.
+bool finish_reply(TaskBase& task, bool run) noexcept;
+
+/// Frees the worker that is held for a synchronized reply, if any. Only for whoever has the reply.
+void release_worker(TaskBase& task) noexcept;
+
+/// Waits until an ended task's reply has run or been dropped, and reports a stall. False at once if
+/// the reply is for this thread and `blocker` would not run it.
+bool await_reply(TaskBase& task, Blocker& blocker, bool runs_queued_replies);
+
+}  // namespace spool::detail
