@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -14,15 +13,15 @@
 #include <spool/pdf/source.hpp>
 #include <spool/spool.hpp>
 
-// The package that a program is built against says here where its worker is.
+// Where the worker is in the package that a program is built against. CMake packages say so.
 #ifndef SPOOL_PACKAGE_WORKER
-#define SPOOL_PACKAGE_WORKER ""
+#define SPOOL_PACKAGE_WORKER __FILE__ "/../../../../libexec/spool/spool-worker"
 #endif
 
 namespace spool::pdf {
 
 namespace detail {
-class Supervisor;
+class Reception;
 }
 
 /// What a worker says about itself.
@@ -39,6 +38,7 @@ struct WorkerInfo {
 /// queue_capacity, cancellation, replies, groups, wait_idle, shutdown), but takes none of its
 /// threads. As with submit, a plain call throws QueueFull or ShutDown, a try_ call gives nothing
 /// instead, and a _blocking call waits for room. A reply is anything invocable with Task<T>&.
+/// With Dispatch::synchronize a page holds its worker process until the reply has returned.
 ///
 /// A task fails with pdf::Error. Cancelling it ends it at once, even in mid-page. Options that make
 /// no sense, or a Document of another Renderer, throw std::invalid_argument from the call.
@@ -56,75 +56,83 @@ class Renderer {
   ~Renderer();
 
   /// Opens a path, or another Source, in a worker.
-  Task<Document> open(Source source, OpenOptions options = {}, TaskOptions task = {});
+  Task<Document> open(Source source, OpenOptions options = {}, const TaskOptions& task = {});
   Task<Document> open(Source source, OpenOptions options, detail::Reply<Document> reply,
-                      TaskOptions task = {});
+                      const TaskOptions& task = {});
   std::optional<Task<Document>> try_open(Source source, OpenOptions options = {},
-                                         TaskOptions task = {});
+                                         const TaskOptions& task = {});
   std::optional<Task<Document>> try_open(Source source, OpenOptions options,
-                                         detail::Reply<Document> reply, TaskOptions task = {});
-  Task<Document> open_blocking(Source source, OpenOptions options = {}, TaskOptions task = {});
+                                         detail::Reply<Document> reply,
+                                         const TaskOptions& task = {});
+  Task<Document> open_blocking(Source source, OpenOptions options = {},
+                               const TaskOptions& task = {});
   Task<Document> open_blocking(Source source, OpenOptions options, detail::Reply<Document> reply,
-                               TaskOptions task = {});
+                               const TaskOptions& task = {});
 
   /// Short for open(Source::bytes(bytes), ...).
   template <detail::ByteRange Range>
-  Task<Document> open_bytes(const Range& bytes, OpenOptions options = {}, TaskOptions task = {}) {
-    return open(Source::bytes(bytes), std::move(options), std::move(task));
+  Task<Document> open_bytes(const Range& bytes, OpenOptions options = {},
+                            const TaskOptions& task = {}) {
+    return open(Source::bytes(bytes), std::move(options), task);
   }
   template <detail::ByteRange Range>
   Task<Document> open_bytes(const Range& bytes, OpenOptions options, detail::Reply<Document> reply,
-                            TaskOptions task = {}) {
-    return open(Source::bytes(bytes), std::move(options), std::move(reply), std::move(task));
+                            const TaskOptions& task = {}) {
+    return open(Source::bytes(bytes), std::move(options), std::move(reply), task);
   }
 
   /// Draws a page, counted from 0.
   Task<Image> render(const Document& document, int page, const RenderOptions& options = {},
-                     TaskOptions task = {});
+                     const TaskOptions& task = {});
   Task<Image> render(const Document& document, int page, const RenderOptions& options,
-                     detail::Reply<Image> reply, TaskOptions task = {});
+                     detail::Reply<Image> reply, const TaskOptions& task = {});
   std::optional<Task<Image>> try_render(const Document& document, int page,
-                                        const RenderOptions& options = {}, TaskOptions task = {});
+                                        const RenderOptions& options = {},
+                                        const TaskOptions& task = {});
   std::optional<Task<Image>> try_render(const Document& document, int page,
                                         const RenderOptions& options, detail::Reply<Image> reply,
-                                        TaskOptions task = {});
+                                        const TaskOptions& task = {});
   Task<Image> render_blocking(const Document& document, int page, const RenderOptions& options = {},
-                              TaskOptions task = {});
+                              const TaskOptions& task = {});
   Task<Image> render_blocking(const Document& document, int page, const RenderOptions& options,
-                              detail::Reply<Image> reply, TaskOptions task = {});
+                              detail::Reply<Image> reply, const TaskOptions& task = {});
 
   /// Draws a page and encodes it, both in the worker.
   Task<EncodedImage> encode(const Document& document, int page, const RenderOptions& options = {},
-                            const EncodeOptions& encoding = {}, TaskOptions task = {});
+                            const EncodeOptions& encoding = {}, const TaskOptions& task = {});
   Task<EncodedImage> encode(const Document& document, int page, const RenderOptions& options,
                             const EncodeOptions& encoding, detail::Reply<EncodedImage> reply,
-                            TaskOptions task = {});
+                            const TaskOptions& task = {});
   std::optional<Task<EncodedImage>> try_encode(const Document& document, int page,
                                                const RenderOptions& options = {},
                                                const EncodeOptions& encoding = {},
-                                               TaskOptions task = {});
+                                               const TaskOptions& task = {});
   std::optional<Task<EncodedImage>> try_encode(const Document& document, int page,
                                                const RenderOptions& options,
                                                const EncodeOptions& encoding,
                                                detail::Reply<EncodedImage> reply,
-                                               TaskOptions task = {});
+                                               const TaskOptions& task = {});
   Task<EncodedImage> encode_blocking(const Document& document, int page,
                                      const RenderOptions& options = {},
-                                     const EncodeOptions& encoding = {}, TaskOptions task = {});
+                                     const EncodeOptions& encoding = {},
+                                     const TaskOptions& task = {});
   Task<EncodedImage> encode_blocking(const Document& document, int page,
                                      const RenderOptions& options, const EncodeOptions& encoding,
-                                     detail::Reply<EncodedImage> reply, TaskOptions task = {});
+                                     detail::Reply<EncodedImage> reply,
+                                     const TaskOptions& task = {});
 
   /// Extracts a page's text.
-  Task<PageText> text(const Document& document, int page, TaskOptions task = {});
+  Task<PageText> text(const Document& document, int page, const TaskOptions& task = {});
   Task<PageText> text(const Document& document, int page, detail::Reply<PageText> reply,
-                      TaskOptions task = {});
-  std::optional<Task<PageText>> try_text(const Document& document, int page, TaskOptions task = {});
+                      const TaskOptions& task = {});
   std::optional<Task<PageText>> try_text(const Document& document, int page,
-                                         detail::Reply<PageText> reply, TaskOptions task = {});
-  Task<PageText> text_blocking(const Document& document, int page, TaskOptions task = {});
+                                         const TaskOptions& task = {});
+  std::optional<Task<PageText>> try_text(const Document& document, int page,
+                                         detail::Reply<PageText> reply,
+                                         const TaskOptions& task = {});
+  Task<PageText> text_blocking(const Document& document, int page, const TaskOptions& task = {});
   Task<PageText> text_blocking(const Document& document, int page, detail::Reply<PageText> reply,
-                               TaskOptions task = {});
+                               const TaskOptions& task = {});
 
   /// Asks a worker about itself, starting one if need be.
   Task<WorkerInfo> worker_info();
@@ -137,7 +145,7 @@ class Renderer {
  private:
   Renderer(Executor& executor, RendererOptions options, const char* package_worker);
 
-  std::shared_ptr<detail::Supervisor> supervisor_;
+  detail::Reception* reception_;  // Owned.
 };
 
 }  // namespace spool::pdf

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "os/fd.hpp"
+
+namespace spool::os {
+
+/// Owns a child process: the destructor kills and reaps it. It copes with a host that ignores
+/// SIGCHLD or reaps every child itself.
+class ChildProcess {
+ public:
+  struct Setup {
+    std::filesystem::path program{};
+    std::span<const std::string> environment{};  ///< As NAME=value.
+    int error_fd = -1;                           ///< Becomes its standard error.
+    int channel_fd = -1;                         ///< Becomes its descriptor 3.
+  };
+
+  /// Starts the program without a fork, with no arguments, /dev/null for input and output, default
+  /// signals, and a process group of its own, so that Ctrl-C reaches only its parent.
+  /// Throws std::system_error.
+  explicit ChildProcess(const Setup& setup);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  /// Readable once the child has ended. Negative if the system gave no such descriptor.
+  int exit_fd() const noexcept { return handle_.get(); }
+
+  void kill() noexcept;
+
+  /// Waits for the child to end, and says how it did: "exited with status 1", "was killed by
+  /// signal 11 (Segmentation fault)" or, if the host took the status, just "ended".
+  std::string reap();
+
+ private:
+  pid_t pid_ = 0;  // 0 once reaped, when the number may be another process's.
+  Fd handle_;
+};
+
+}  // namespace spool::os

@@ -1,0 +1,69 @@
+#include "os/input_file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace spool::os {
+namespace {
+
+FileStamp stamp_from(const struct stat& status) {
+  FileStamp::Kind kind = FileStamp::Kind::stream;
+  if (S_ISREG(status.st_mode)) kind = FileStamp::Kind::regular;
+  if (S_ISDIR(status.st_mode)) kind = FileStamp::Kind::folder;
+  return {kind,
+          status.st_dev,
+          status.st_ino,
+          static_cast<std::uint64_t>(status.st_size),
+          status.st_mtim.tv_sec,
+          status.st_mtim.tv_nsec};
+}
+
+}  // namespace
+
+Fd open_for_reading(const std::filesystem::path& path) {
+  return checked_fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY),
+                    "spool: cannot open a file");
+}
+
+bool is_read_only(int fd) noexcept { return (::fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY; }
+
+FileStamp stamp_of(int fd) {
+  struct stat status {};
+  if (::fstat(fd, &status) != 0) throw_errno("spool: cannot examine a file");
+  return stamp_from(status);
+}
+
+std::optional<FileStamp> stamp_at(const std::filesystem::path& path) noexcept {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+  return stamp_from(status);
+}
+
+std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer) {
+  // O_NONBLOCK would show in the descriptor's duplicates, which are not ours to change.
+  pollfd watch{.fd = fd, .events = POLLIN, .revents = 0};
+  if (::poll(&watch, 1, 0) <= 0) return std::nullopt;
+  const ssize_t size = ::read(fd, buffer.data(), buffer.size());
+  if (size >= 0) return static_cast<std::size_t>(size);
+  if (errno == EAGAIN || errno == EINTR) return std::nullopt;
+  throw_errno("spool: cannot read a stream");
+}
+
+std::size_t read_from_start(int fd, std::span<std::byte> buffer) {
+  const ssize_t size = ::pread(fd, buffer.data(), buffer.size(), 0);
+  if (size < 0) throw_errno("spool: cannot read a file");
+  return static_cast<std::size_t>(size);
+}
+
+std::size_t descriptor_limit() noexcept {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur;
+}
+
+}  // namespace spool::os

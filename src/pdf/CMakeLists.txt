@@ -1,0 +1,15 @@
+add_library(spool_pdf STATIC error.cpp input.cpp input_table.cpp launch.cpp reception.cpp renderer.cpp
+            replies.cpp requests.cpp results.cpp scheduler.cpp stream_reader.cpp supervisor.cpp
+            supervisor_workers.cpp warning.cpp worker_process.cpp)
+add_library(spool::pdf ALIAS spool_pdf)
+spool_target(spool_pdf)
+target_link_libraries(spool_pdf PUBLIC spool_core PRIVATE spool_os spool_protocol ${CMAKE_DL_LIBS})
+target_compile_definitions(spool_pdf PRIVATE SPOOL_WORKER_SUBDIR="${SPOOL_WORKER_SUBDIR}")
+# Whatever links the library needs the worker at run time. The sanitizer presets borrow one.
+if(NOT SPOOL_SANITIZE)
+  add_dependencies(spool_pdf spool_worker)
+endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/batch/CMakeLists.txt)
+  add_subdirectory(batch)
+endif()

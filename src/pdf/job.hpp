@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <spool/detail/remote_task.hpp>
+#include <spool/pdf/renderer.hpp>
+
+#include "pdf/input.hpp"
+#include "pdf/results.hpp"
+#include "pdf/scheduler.hpp"
+#include "pdf/stream_reader.hpp"
+
+namespace spool::pdf::detail {
+
+using spool::detail::RemoteHandle;
+using spool::detail::RemoteTask;
+
+/// Never 0, and never used twice by one Renderer.
+using JobId = std::uint64_t;
+
+/// One call of the Renderer, from its acceptance until its task has ended.
+struct Job : Ticket {
+  const RemoteHandle& remote() const {
+    return std::visit([](const RemoteHandle& any) -> const RemoteHandle& { return any; }, task);
+  }
+
+  JobId id = 0;
+  std::variant<RemoteTask<Document>, RemoteTask<Image>, RemoteTask<EncodedImage>,
+               RemoteTask<PageText>, RemoteTask<WorkerInfo>>
+      task;
+  std::shared_ptr<DocumentState> state;  // None for worker_info().
+  bool started = false;
+  bool retried = false;
+
+  // For a page.
+  protocol::Page request;
+
+  // For an open.
+  std::optional<Input> input;
+  std::unique_ptr<StreamReader> reader;
+  std::vector<std::string> passwords;
+  std::size_t passwords_tried = 0;
+};
+
+inline void cancel_at_shutdown(const RemoteHandle& task) {
+  task.handle().cancel(CancelReason::shutdown, "the renderer was destroyed");
+}
+
+}  // namespace spool::pdf::detail

@@ -1,0 +1,58 @@
+#include "pdf/launch.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <string_view>
+
+#include "os/self.hpp"
+#include "pdf/requests.hpp"
+
+namespace spool::pdf::detail {
+namespace {
+
+std::filesystem::path find_worker(const RendererOptions& options,
+                                  const std::filesystem::path& package_worker) {
+  if (!options.worker_path.empty()) return options.worker_path;
+  // A set-user-ID program must not run whatever its caller names.
+  if (const char* named = ::secure_getenv("SPOOL_WORKER"); named && *named) return named;
+
+  const std::filesystem::path name = "spool-worker";
+  std::error_code ignored;
+  for (const std::filesystem::path& file : {os::library_path(), os::executable_path()}) {
+    if (file.empty()) continue;
+    const std::filesystem::path folder = file.parent_path();
+    const std::filesystem::path prefix = folder.parent_path();
+    std::vector places{folder / name, prefix / SPOOL_WORKER_SUBDIR / name};
+    if (prefix.filename() == "lib") {  // As in lib/x86_64-linux-gnu.
+      places.push_back(prefix.parent_path() / SPOOL_WORKER_SUBDIR / name);
+    }
+    for (const std::filesystem::path& place : places) {
+      if (std::filesystem::is_regular_file(place, ignored)) return place;
+    }
+  }
+  if (package_worker.is_absolute()) return package_worker.lexically_normal();
+  // Where it should have been, for the message.
+  return os::executable_path().parent_path().parent_path() / SPOOL_WORKER_SUBDIR / name;
+}
+
+// A worker reads untrusted files, so it is not handed the secrets that environments hold.
+bool is_withheld(std::string_view entry) {
+  constexpr std::array<std::string_view, 9> passed_on{
+      "PATH=", "HOME=", "LANG=", "TZ=", "TMPDIR=", "LC_", "LD_", "XDG_", "SPOOL_"};
+  return entry.starts_with("SPOOL_PASSWORD") ||
+         std::none_of(passed_on.begin(), passed_on.end(),
+                      [entry](std::string_view prefix) { return entry.starts_with(prefix); });
+}
+
+}  // namespace
+
+Launch plan_launch(const RendererOptions& options, const std::filesystem::path& package_worker) {
+  Launch launch{.program = std::filesystem::absolute(find_worker(options, package_worker)),
+                .environment = os::environment(),
+                .start = start_request(options)};
+  std::erase_if(launch.environment, is_withheld);
+  return launch;
+}
+
+}  // namespace spool::pdf::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <utility>
+
+namespace spool::pdf::detail {
+
+/// Decides when to stop starting workers, so that one that cannot start causes no loop.
+class StartPolicy {
+ public:
+  using TimePoint = std::chrono::steady_clock::time_point;
+
+  /// A worker that dies before its greeting may just have been killed, so it gets more chances.
+  static constexpr int max_deaths = 3;
+  /// A long-lived host recovers from a passing shortage by trying again after this long.
+  static constexpr std::chrono::seconds pause{5};
+
+  bool may_start(TimePoint now) const { return now >= paused_until_; }
+  /// Why not.
+  const std::string& reason() const { return reason_; }
+
+  void started() { deaths_ = 0; }
+  /// A sound worker has gone, and left whatever a new one needs.
+  void made_room() { paused_until_ = TimePoint::min(); }
+  void died(std::string reason, TimePoint now) {
+    if (++deaths_ >= max_deaths) refused(std::move(reason), now);
+  }
+  /// For a failure that would only happen again.
+  void refused(std::string reason, TimePoint now) {
+    reason_ = std::move(reason);
+    paused_until_ = now + pause;
+  }
+
+ private:
+  int deaths_ = 0;
+  TimePoint paused_until_ = TimePoint::min();
+  std::string reason_;
+};
+
+}  // namespace spool::pdf::detail
