@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <utility>  // Asio 1.22 uses std::exchange without including it.
+
+#include <asio/io_context.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+
+#include <spool/detail/loop_descriptor.hpp>
+
+namespace spool {
+
+/// Until it is closed, an Asio io_context runs this thread's replies, and has work for them. Only
+/// this thread may run the context. Either of the two may be destroyed first. Replies that are left
+/// stay queued.
+class AsioAdapter {
+ public:
+  /// Throws std::system_error.
+  explicit AsioAdapter(asio::io_context& context) {
+    const auto watcher = std::make_shared<Watcher>(context);
+    watcher_ = watcher;
+    watch(watcher);
+  }
+  AsioAdapter(const AsioAdapter&) = delete;
+  AsioAdapter& operator=(const AsioAdapter&) = delete;
+  ~AsioAdapter() { close(); }
+
+  /// Lets run() return. A reply may call it, or destroy the adapter.
+  void close() noexcept {
+    if (const auto watcher = watcher_.lock()) watcher->stop();
+  }
+
+ private:
+  struct Watcher {
+    explicit Watcher(asio::io_context& context) : descriptor(context, replies.fd()) {}
+    ~Watcher() { stop(); }
+    // Cancels the wait, and leaves the closing to `replies`.
+    void stop() { descriptor.release(); }
+
+    detail::LoopDescriptor replies;
+    asio::posix::stream_descriptor descriptor;
+  };
+
+  // The pending handler owns the watcher, which so goes with the context at the latest.
+  static void watch(const std::shared_ptr<Watcher>& watcher) {
+    watcher->descriptor.async_wait(asio::posix::descriptor_base::wait_read,
+                                   [watcher](const asio::error_code& error) {
+                                     if (error || !watcher->descriptor.is_open()) return;
+                                     watch(watcher);  // First, for a reply that runs the context.
+                                     watcher->replies.pump();
+                                   });
+  }
+
+  std::weak_ptr<Watcher> watcher_;
+};
+
+}  // namespace spool

@@ -1,0 +1,4 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Loops.cmake)
+
+list(TRANSFORM SPOOL_LOOPS PREPEND spool_loop_ OUTPUT_VARIABLE loops)
+spool_add_test(adapters_test SANITIZED SOURCES adapters_test.cpp LIBRARIES spool::core ${loops})
