@@ -1,0 +1,465 @@
+{ The C interface of spool, name for name. <spool/spool.h> documents it.
+  Most programs want the units Spool and SpoolPdf, whose Handle functions lead here. }
+unit SpoolApi;
+
+{$mode objfpc}{$H+}{$packrecords c}
+
+interface
+
+uses
+  ctypes;
+
+const
+  SpoolLibrary = 'spool';
+
+  SPOOL_FOREVER = High(Int64);
+  SPOOL_NO_LIMIT = High(Int64);
+
+  SPOOL_OK = 0;
+  SPOOL_FAILED = 1;
+  SPOOL_CANCELLED = 2;
+  SPOOL_TIMED_OUT = 3;
+  SPOOL_TOO_LATE = 4;
+  SPOOL_QUEUE_FULL = 5;
+  SPOOL_CLOSED = 6;
+  SPOOL_DEADLOCK = 7;
+  SPOOL_INVALID_ARGUMENT = 8;
+  SPOOL_MISUSE = 9;
+  SPOOL_UNSUPPORTED = 10;
+  SPOOL_NO_MEMORY = 11;
+  SPOOL_SYSTEM_ERROR = 12;
+  SPOOL_PDF_NOT_FOUND = 100;
+  SPOOL_PDF_NOT_PDF = 101;
+  SPOOL_PDF_DAMAGED = 102;
+  SPOOL_PDF_PASSWORD_REQUIRED = 103;
+  SPOOL_PDF_WRONG_PASSWORD = 104;
+  SPOOL_PDF_PAGE_OUT_OF_RANGE = 105;
+  SPOOL_PDF_TOO_LARGE = 106;
+  SPOOL_PDF_TIMEOUT = 107;
+  SPOOL_PDF_OUT_OF_MEMORY = 108;
+  SPOOL_PDF_CRASHED = 109;
+  SPOOL_PDF_NAME_CLASH = 110;
+  SPOOL_PDF_IO = 111;
+  SPOOL_PDF_WORKER_UNAVAILABLE = 112;
+  SPOOL_FIRST_USER_STATUS = 1000;
+
+  SPOOL_PRIORITY_LOW = -1;
+  SPOOL_PRIORITY_NORMAL = 0;
+  SPOOL_PRIORITY_HIGH = 1;
+  SPOOL_PRIORITY_CRITICAL = 2;
+
+  SPOOL_PENDING_RUN = 0;
+  SPOOL_PENDING_CANCEL = 1;
+
+  SPOOL_REASON_USER = 0;
+  SPOOL_REASON_TIMEOUT = 1;
+  SPOOL_REASON_SHUTDOWN = 2;
+  SPOOL_REASON_GROUP = 3;
+  SPOOL_REASON_SUPERSEDED = 4;
+
+  SPOOL_TASK_QUEUED = 0;
+  SPOOL_TASK_RUNNING = 1;
+  SPOOL_TASK_SUCCEEDED = 2;
+  SPOOL_TASK_FAILED = 3;
+  SPOOL_TASK_CANCELLED = 4;
+
+  SPOOL_DISPATCH_QUEUED = 0;
+  SPOOL_DISPATCH_SYNCHRONIZE = 1;
+  SPOOL_DISPATCH_WORKER = 2;
+
+  SPOOL_RESET_MANUAL = 0;
+  SPOOL_RESET_AUTOMATIC = 1;
+
+  SPOOL_CLOCK_RELATIVE = 0;
+  SPOOL_CLOCK_MONOTONIC = 1;
+  SPOOL_CLOCK_REALTIME = 2;
+
+  SPOOL_PDF_SANDBOX_AUTO = 0;
+  SPOOL_PDF_SANDBOX_REQUIRE = 1;
+  SPOOL_PDF_SANDBOX_OFF = 2;
+
+  SPOOL_PDF_FORMAT_PNG = 0;
+  SPOOL_PDF_FORMAT_JPEG = 1;
+  SPOOL_PDF_FORMAT_WEBP = 2;
+  SPOOL_PDF_FORMAT_TIFF = 3;
+  SPOOL_PDF_FORMAT_PPM = 4;
+
+  SPOOL_TASK_WAIT_FOR_ROOM = 1;
+  SPOOL_PDF_GRAY = 1;
+  SPOOL_PDF_MONO = 2;
+  SPOOL_PDF_TRANSPARENT = 4;
+  SPOOL_PDF_MEDIA_BOX = 8;
+  SPOOL_PDF_NO_ANNOTATIONS = 16;
+  SPOOL_PDF_ENCODE_SMALL = 1;
+  SPOOL_PDF_ENCODE_WITH_TEXT = 2;
+  SPOOL_PDF_WARNING_MISSING_FONT = 1;
+  SPOOL_PDF_WARNING_XFA = 2;
+  SPOOL_PDF_WARNING_PORTFOLIO = 4;
+
+type
+  TSpoolDuration = Int64;
+  TSpoolStatus = cint;
+  TSpoolPriority = cint;
+  TSpoolPending = cint;
+  TSpoolReason = cint;
+  TSpoolTaskState = cint;
+  TSpoolDispatch = cint;
+  TSpoolReset = cint;
+  TSpoolClock = cint;
+  TSpoolPdfSandbox = cint;
+  TSpoolPdfFormat = cint;
+
+  TSpoolCancelSource = record end;
+  PSpoolCancelSource = ^TSpoolCancelSource;
+  PPSpoolCancelSource = ^PSpoolCancelSource;
+  TSpoolDispatcher = record end;
+  PSpoolDispatcher = ^TSpoolDispatcher;
+  PPSpoolDispatcher = ^PSpoolDispatcher;
+  TSpoolEvent = record end;
+  PSpoolEvent = ^TSpoolEvent;
+  PPSpoolEvent = ^PSpoolEvent;
+  TSpoolExecutor = record end;
+  PSpoolExecutor = ^TSpoolExecutor;
+  PPSpoolExecutor = ^PSpoolExecutor;
+  TSpoolGroup = record end;
+  PSpoolGroup = ^TSpoolGroup;
+  PPSpoolGroup = ^PSpoolGroup;
+  TSpoolRegistration = record end;
+  PSpoolRegistration = ^TSpoolRegistration;
+  PPSpoolRegistration = ^PSpoolRegistration;
+  TSpoolRun = record end;
+  PSpoolRun = ^TSpoolRun;
+  TSpoolSemaphore = record end;
+  PSpoolSemaphore = ^TSpoolSemaphore;
+  PPSpoolSemaphore = ^PSpoolSemaphore;
+  TSpoolTask = record end;
+  PSpoolTask = ^TSpoolTask;
+  PPSpoolTask = ^PSpoolTask;
+  TSpoolTimer = record end;
+  PSpoolTimer = ^TSpoolTimer;
+  PPSpoolTimer = ^PSpoolTimer;
+  TSpoolToken = record end;
+  PSpoolToken = ^TSpoolToken;
+  PPSpoolToken = ^PSpoolToken;
+  TSpoolWait = record end;
+  PSpoolWait = ^TSpoolWait;
+  PPSpoolWait = ^PSpoolWait;
+  TSpoolWork = record end;
+  PSpoolWork = ^TSpoolWork;
+  PPSpoolWork = ^PSpoolWork;
+  TSpoolPdfDocument = record end;
+  PSpoolPdfDocument = ^TSpoolPdfDocument;
+  PPSpoolPdfDocument = ^PSpoolPdfDocument;
+  TSpoolPdfOutput = record end;
+  PSpoolPdfOutput = ^TSpoolPdfOutput;
+  PPSpoolPdfOutput = ^PSpoolPdfOutput;
+  TSpoolPdfRenderer = record end;
+  PSpoolPdfRenderer = ^TSpoolPdfRenderer;
+  PPSpoolPdfRenderer = ^PSpoolPdfRenderer;
+
+  TSpoolDestroyFn = procedure(user: Pointer); cdecl;
+  TSpoolCallFn = procedure(user: Pointer); cdecl;
+  TSpoolMessageFn = procedure(user: Pointer; message: PAnsiChar); cdecl;
+  TSpoolBodyFn = function(user: Pointer; run: PSpoolRun): TSpoolStatus; cdecl;
+  TSpoolReplyFn = procedure(user: Pointer; task: PSpoolTask); cdecl;
+  TSpoolWaitFn = procedure(user: Pointer; wait: PSpoolWait; result: TSpoolStatus); cdecl;
+  TSpoolTimerFn = procedure(user: Pointer; timer: PSpoolTimer); cdecl;
+  TSpoolWorkFn = procedure(user: Pointer; work: PSpoolWork); cdecl;
+
+  PSpoolCancellation = ^TSpoolCancellation;
+  TSpoolCancellation = record
+    size: csize_t;
+    message: PAnsiChar;
+    at: Int64;
+    reason: TSpoolReason;
+    reserved: cint;
+  end;
+
+  PSpoolExecutorOptions = ^TSpoolExecutorOptions;
+  TSpoolExecutorOptions = record
+    size: csize_t;
+    workers: cint;
+    queue_capacity: cint;
+    name: PAnsiChar;
+    stall_after: TSpoolDuration;
+    on_stall: TSpoolMessageFn;
+    stall_user: Pointer;
+    stall_destroy: TSpoolDestroyFn;
+  end;
+
+  PSpoolStats = ^TSpoolStats;
+  TSpoolStats = record
+    size: csize_t;
+    queued: cint;
+    running: cint;
+    blocked: cint;
+    replies_pending: cint;
+    rejected: Int64;
+    succeeded: Int64;
+    failed: Int64;
+    cancelled: Int64;
+  end;
+
+  PSpoolTaskOptions = ^TSpoolTaskOptions;
+  TSpoolTaskOptions = record
+    size: csize_t;
+    reply: TSpoolReplyFn;
+    reply_user: Pointer;
+    reply_destroy: TSpoolDestroyFn;
+    priority: TSpoolPriority;
+    dispatch: TSpoolDispatch;
+    flags: UInt64;
+    reply_on: PSpoolDispatcher;
+    reply_until: PSpoolToken;
+    token: PSpoolToken;
+    timeout: TSpoolDuration;
+    group: PSpoolGroup;
+    name: PAnsiChar;
+  end;
+
+  PSpoolCallbackOptions = ^TSpoolCallbackOptions;
+  TSpoolCallbackOptions = record
+    size: csize_t;
+    group: PSpoolGroup;
+    priority: TSpoolPriority;
+    flags: UInt32;
+  end;
+
+  PSpoolTimerOptions = ^TSpoolTimerOptions;
+  TSpoolTimerOptions = record
+    size: csize_t;
+    period: TSpoolDuration;
+    window: TSpoolDuration;
+    clock: TSpoolClock;
+    flags: UInt32;
+  end;
+
+  PSpoolPdfRendererOptions = ^TSpoolPdfRendererOptions;
+  TSpoolPdfRendererOptions = record
+    size: csize_t;
+    workers: cint;
+    sandbox: TSpoolPdfSandbox;
+    timeout: TSpoolDuration;
+    max_memory: Int64;
+    max_pixels: Int64;
+    cancel_grace: TSpoolDuration;
+    worker_path: PAnsiChar;
+    font_dirs: PPAnsiChar;
+    font_dir_count: csize_t;
+    on_notice: TSpoolMessageFn;
+    notice_user: Pointer;
+    notice_destroy: TSpoolDestroyFn;
+  end;
+
+  PSpoolPdfOpenOptions = ^TSpoolPdfOpenOptions;
+  TSpoolPdfOpenOptions = record
+    size: csize_t;
+    passwords: PPAnsiChar;
+    password_count: csize_t;
+    name: PAnsiChar;
+  end;
+
+  PSpoolPdfRenderOptions = ^TSpoolPdfRenderOptions;
+  TSpoolPdfRenderOptions = record
+    size: csize_t;
+    dpi: Double;
+    width: cint;
+    height: cint;
+    max_side: cint;
+    rotate: cint;
+    flags: UInt64;
+    region_x: cint;
+    region_y: cint;
+    region_width: cint;
+    region_height: cint;
+  end;
+
+  PSpoolPdfEncodeOptions = ^TSpoolPdfEncodeOptions;
+  TSpoolPdfEncodeOptions = record
+    size: csize_t;
+    format: TSpoolPdfFormat;
+    quality: cint;
+    flags: UInt64;
+  end;
+
+function spool_version: PAnsiChar; cdecl; external SpoolLibrary;
+function spool_status_name(status: TSpoolStatus): PAnsiChar; cdecl; external SpoolLibrary;
+function spool_last_message: PAnsiChar; cdecl; external SpoolLibrary;
+function spool_fail(status: TSpoolStatus; message: PAnsiChar): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+
+function spool_cancel_source_new(parents: PPSpoolToken; parent_count: csize_t;
+  timeout: TSpoolDuration; source: PPSpoolCancelSource): TSpoolStatus; cdecl; external SpoolLibrary;
+procedure spool_cancel_source_free(source: PSpoolCancelSource); cdecl; external SpoolLibrary;
+function spool_cancel_source_cancel(source: PSpoolCancelSource; reason: TSpoolReason;
+  message: PAnsiChar): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_cancel_source_token(source: PSpoolCancelSource; token: PPSpoolToken): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+
+procedure spool_token_free(token: PSpoolToken); cdecl; external SpoolLibrary;
+function spool_token_cancellation(token: PSpoolToken): PSpoolCancellation; cdecl;
+  external SpoolLibrary;
+function spool_token_wait(token: PSpoolToken; timeout: TSpoolDuration): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_token_on_cancel(token: PSpoolToken; callback: TSpoolCallFn; user: Pointer;
+  destroy: TSpoolDestroyFn; registration: PPSpoolRegistration): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_registration_free(registration: PSpoolRegistration); cdecl; external SpoolLibrary;
+
+function spool_dispatcher_current(dispatcher: PPSpoolDispatcher): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_dispatcher_free(dispatcher: PSpoolDispatcher); cdecl; external SpoolLibrary;
+function spool_dispatcher_pump(dispatcher: PSpoolDispatcher; timeout: TSpoolDuration;
+  count: pcint): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_dispatcher_post(dispatcher: PSpoolDispatcher; func: TSpoolCallFn; user: Pointer;
+  destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_dispatcher_fd(dispatcher: PSpoolDispatcher; fd: pcint): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_dispatcher_on_ready(dispatcher: PSpoolDispatcher; notify: TSpoolCallFn;
+  user: Pointer; destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+
+function spool_executor_new(options: PSpoolExecutorOptions;
+  executor: PPSpoolExecutor): TSpoolStatus; cdecl; external SpoolLibrary;
+procedure spool_executor_free(executor: PSpoolExecutor); cdecl; external SpoolLibrary;
+function spool_executor_wait_idle(executor: PSpoolExecutor; timeout: TSpoolDuration): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_executor_shutdown(executor: PSpoolExecutor; pending: TSpoolPending): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_executor_stats(executor: PSpoolExecutor; stats: PSpoolStats): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_executor_post(executor: PSpoolExecutor; func: TSpoolCallFn; user: Pointer;
+  destroy: TSpoolDestroyFn; priority: TSpoolPriority): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_call_blocking(func: TSpoolCallFn; user: Pointer): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+
+function spool_executor_submit(executor: PSpoolExecutor; body: TSpoolBodyFn; user: Pointer;
+  destroy: TSpoolDestroyFn; options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+
+function spool_run_check(run: PSpoolRun): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_run_token(run: PSpoolRun; token: PPSpoolToken): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_run_set_result(run: PSpoolRun; result: Pointer;
+  destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+
+function spool_task_ref(task: PSpoolTask): PSpoolTask; cdecl; external SpoolLibrary;
+procedure spool_task_unref(task: PSpoolTask); cdecl; external SpoolLibrary;
+function spool_task_wait(task: PSpoolTask; timeout: TSpoolDuration): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_task_get(task: PSpoolTask; result: PPointer): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_task_cancel(task: PSpoolTask; reason: TSpoolReason;
+  message: PAnsiChar): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_task_set_priority(task: PSpoolTask; priority: TSpoolPriority): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_task_get_state(task: PSpoolTask): TSpoolTaskState; cdecl; external SpoolLibrary;
+function spool_task_cancellation(task: PSpoolTask): PSpoolCancellation; cdecl;
+  external SpoolLibrary;
+
+function spool_event_new(reset: TSpoolReset; event: PPSpoolEvent): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_event_free(event: PSpoolEvent); cdecl; external SpoolLibrary;
+function spool_event_set(event: PSpoolEvent): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_event_reset(event: PSpoolEvent): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_event_wait(event: PSpoolEvent; timeout: TSpoolDuration): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+
+function spool_semaphore_new(count: cint; semaphore: PPSpoolSemaphore): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_semaphore_free(semaphore: PSpoolSemaphore); cdecl; external SpoolLibrary;
+function spool_semaphore_release(semaphore: PSpoolSemaphore; count: cint): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_semaphore_wait(semaphore: PSpoolSemaphore; timeout: TSpoolDuration): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+
+function spool_wait_new(executor: PSpoolExecutor; callback: TSpoolWaitFn; user: Pointer;
+  destroy: TSpoolDestroyFn; options: PSpoolCallbackOptions; wait: PPSpoolWait): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_wait_free(wait: PSpoolWait); cdecl; external SpoolLibrary;
+function spool_wait_close(wait: PSpoolWait): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_wait_arm_event(wait: PSpoolWait; event: PSpoolEvent;
+  timeout: TSpoolDuration): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_wait_arm_semaphore(wait: PSpoolWait; semaphore: PSpoolSemaphore;
+  timeout: TSpoolDuration): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_wait_arm_token(wait: PSpoolWait; token: PSpoolToken;
+  timeout: TSpoolDuration): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_wait_arm_task(wait: PSpoolWait; task: PSpoolTask;
+  timeout: TSpoolDuration): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_wait_arm_readable(wait: PSpoolWait; fd: cint; timeout: TSpoolDuration): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_wait_arm_writable(wait: PSpoolWait; fd: cint; timeout: TSpoolDuration): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_wait_arm_process_exit(wait: PSpoolWait; pid: cint;
+  timeout: TSpoolDuration): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_wait_disarm(wait: PSpoolWait): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_wait_wait_callbacks(wait: PSpoolWait; pending: TSpoolPending): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+
+function spool_timer_new(executor: PSpoolExecutor; callback: TSpoolTimerFn; user: Pointer;
+  destroy: TSpoolDestroyFn; options: PSpoolCallbackOptions; timer: PPSpoolTimer): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+procedure spool_timer_free(timer: PSpoolTimer); cdecl; external SpoolLibrary;
+function spool_timer_close(timer: PSpoolTimer): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_timer_arm(timer: PSpoolTimer; due: TSpoolDuration;
+  options: PSpoolTimerOptions): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_timer_disarm(timer: PSpoolTimer): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_timer_wait_callbacks(timer: PSpoolTimer; pending: TSpoolPending): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+
+function spool_work_new(executor: PSpoolExecutor; callback: TSpoolWorkFn; user: Pointer;
+  destroy: TSpoolDestroyFn; options: PSpoolCallbackOptions; work: PPSpoolWork): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_work_free(work: PSpoolWork); cdecl; external SpoolLibrary;
+function spool_work_close(work: PSpoolWork): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_work_submit(work: PSpoolWork): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_work_wait_callbacks(work: PSpoolWork; pending: TSpoolPending): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+
+function spool_group_new(group: PPSpoolGroup): TSpoolStatus; cdecl; external SpoolLibrary;
+procedure spool_group_free(group: PSpoolGroup); cdecl; external SpoolLibrary;
+function spool_group_close_members(group: PSpoolGroup; pending: TSpoolPending): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_group_cancel(group: PSpoolGroup): TSpoolStatus; cdecl; external SpoolLibrary;
+
+function spool_pdf_renderer_new(executor: PSpoolExecutor; options: PSpoolPdfRendererOptions;
+  renderer: PPSpoolPdfRenderer): TSpoolStatus; cdecl; external SpoolLibrary;
+procedure spool_pdf_renderer_free(renderer: PSpoolPdfRenderer); cdecl; external SpoolLibrary;
+function spool_pdf_open(renderer: PSpoolPdfRenderer; path: PAnsiChar; options: PSpoolPdfOpenOptions;
+  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_open_bytes(renderer: PSpoolPdfRenderer; bytes: Pointer; count: csize_t;
+  options: PSpoolPdfOpenOptions; task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_pdf_open_fd(renderer: PSpoolPdfRenderer; fd: cint; options: PSpoolPdfOpenOptions;
+  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_render(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
+  options: PSpoolPdfRenderOptions; task_options: PSpoolTaskOptions;
+  task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_encode(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
+  options: PSpoolPdfRenderOptions; encoding: PSpoolPdfEncodeOptions;
+  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_text(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
+  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_task_document(task: PSpoolTask; document: PPSpoolPdfDocument): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_pdf_task_output(task: PSpoolTask; output: PPSpoolPdfOutput): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_pdf_document_free(document: PSpoolPdfDocument); cdecl; external SpoolLibrary;
+function spool_pdf_document_page_count(document: PSpoolPdfDocument): cint; cdecl;
+  external SpoolLibrary;
+function spool_pdf_document_page_size(document: PSpoolPdfDocument; page: cint; width: PDouble;
+  height: PDouble): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_document_metadata(document: PSpoolPdfDocument; key: PAnsiChar): PAnsiChar; cdecl;
+  external SpoolLibrary;
+procedure spool_pdf_output_free(output: PSpoolPdfOutput); cdecl; external SpoolLibrary;
+function spool_pdf_output_width(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
+function spool_pdf_output_height(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
+function spool_pdf_output_dpi(output: PSpoolPdfOutput): Double; cdecl; external SpoolLibrary;
+function spool_pdf_output_stride(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
+function spool_pdf_output_data(output: PSpoolPdfOutput; count: pcsize_t): PByte; cdecl;
+  external SpoolLibrary;
+function spool_pdf_output_text(output: PSpoolPdfOutput): PAnsiChar; cdecl; external SpoolLibrary;
+function spool_pdf_output_warnings(output: PSpoolPdfOutput): UInt64; cdecl; external SpoolLibrary;
+
+implementation
+
+end.

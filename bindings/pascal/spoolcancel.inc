@@ -1,0 +1,106 @@
+{ Part of the unit Spool: tokens and their sources. }
+
+type
+  TCancelToken = class(TInterfacedObject, ICancelToken)
+    FHandle: PSpoolToken;
+    destructor Destroy; override;
+    function Cancelled: Boolean;
+    procedure RaiseIfCancelled;
+    function GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
+    function Wait(Timeout: Cardinal): Boolean;
+    function Handle: PSpoolToken;
+  end;
+
+  TCancelSource = class(TInterfacedObject, ICancelSource)
+    FHandle: PSpoolCancelSource;
+    destructor Destroy; override;
+    function Cancel(Reason: TCancelReason; const Message: string): Boolean;
+    function Token: ICancelToken;
+    function Handle: PSpoolCancelSource;
+  end;
+
+function HandleOf(const Token: ICancelToken): PSpoolToken;
+begin
+  if Token = nil then
+    Exit(nil);
+  Result := Token.Handle;
+end;
+
+destructor TCancelToken.Destroy;
+begin
+  spool_token_free(FHandle);
+  inherited;
+end;
+
+function TCancelToken.Cancelled: Boolean;
+begin
+  Result := spool_token_cancellation(FHandle) <> nil;
+end;
+
+procedure TCancelToken.RaiseIfCancelled;
+begin
+  if Cancelled then
+    RaiseStatus(SPOOL_CANCELLED, Trim('cancelled ' + spool_token_cancellation(FHandle)^.message));
+end;
+
+function TCancelToken.GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
+begin
+  Result := Unpack(spool_token_cancellation(FHandle), Reason, Message);
+end;
+
+function TCancelToken.Wait(Timeout: Cardinal): Boolean;
+begin
+  Result := Succeeds(spool_token_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
+end;
+
+function TCancelToken.Handle: PSpoolToken;
+begin
+  Result := FHandle;
+end;
+
+function NewCancelSource(Timeout: Cardinal): ICancelSource;
+begin
+  Result := NewCancelSource([], Timeout);
+end;
+
+function NewCancelSource(const Parents: array of ICancelToken; Timeout: Cardinal): ICancelSource;
+var
+  Handles: array of PSpoolToken = nil;
+  Made: PSpoolCancelSource;
+  Source: TCancelSource;
+  Index: Integer;
+begin
+  SetLength(Handles, Length(Parents));
+  for Index := 0 to High(Parents) do
+    Handles[Index] := HandleOf(Parents[Index]);
+  SpoolCheck(spool_cancel_source_new(Pointer(Handles), Length(Handles), Duration(Timeout), @Made));
+  Source := TCancelSource.Create;
+  Source.FHandle := Made;
+  Result := Source;
+end;
+
+destructor TCancelSource.Destroy;
+begin
+  spool_cancel_source_free(FHandle);
+  inherited;
+end;
+
+function TCancelSource.Cancel(Reason: TCancelReason; const Message: string): Boolean;
+begin
+  Result := Succeeds(spool_cancel_source_cancel(FHandle, Ord(Reason), PAnsiChar(Message)),
+    SPOOL_TOO_LATE);
+end;
+
+function TCancelSource.Token: ICancelToken;
+var
+  Made: TCancelToken;
+begin
+  Made := TCancelToken.Create;
+  Result := Made;
+  SpoolCheck(spool_cancel_source_token(FHandle, @Made.FHandle));
+end;
+
+function TCancelSource.Handle: PSpoolCancelSource;
+begin
+  Result := FHandle;
+end;

@@ -1,0 +1,17 @@
+function(spool_add_c_example name expected)
+  add_executable(example_c_${name} ${name}.c)
+  spool_target(example_c_${name})
+  set_target_properties(example_c_${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  # Padding in a struct of ours would be garbage where a later release puts a field.
+  target_compile_options(example_c_${name} PRIVATE -pedantic -Wstrict-prototypes -Wpadded)
+  target_link_libraries(example_c_${name} PRIVATE spool::c)
+  if(SPOOL_TESTS)
+    add_test(NAME CExample.${name} COMMAND example_c_${name} ${ARGN})
+    set_tests_properties(CExample.${name} PROPERTIES TIMEOUT 300 PASS_REGULAR_EXPRESSION ${expected})
+  endif()
+endfunction()
+
+spool_add_c_example(tasks "9592 primes below 100000\ncancelled: enough")
+if(SPOOL_PDF)
+  spool_add_c_example(render "page-2.png: [0-9]+ x" ${PROJECT_SOURCE_DIR}/examples/sample.pdf)
+endif()

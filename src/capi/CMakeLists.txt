@@ -1,0 +1,34 @@
+add_library(spool_c SHARED arguments.cpp callbacks.cpp cancel.cpp dispatcher.cpp executor.cpp
+            signals.cpp status.cpp task.cpp)
+add_library(spool::c ALIAS spool_c)
+spool_target(spool_c)
+target_include_directories(spool_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_definitions(spool_c PRIVATE SPOOL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(spool_c PRIVATE spool_core)
+# The soname never changes. The files are small and share their headers, so they compile as one.
+# A project in plain C may link it.
+set_target_properties(spool_c PROPERTIES OUTPUT_NAME spool SOVERSION 1 UNITY_BUILD ON
+                      UNITY_BUILD_BATCH_SIZE 0 INTERFACE_COMPILE_FEATURES ""
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+file(READ libspool.map exports)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS libspool.map)
+if(SPOOL_PDF)
+  target_sources(spool_c PRIVATE pdf_renderer.cpp pdf_results.cpp)
+  target_compile_definitions(spool_c PRIVATE SPOOL_WITH_PDF)
+  target_link_libraries(spool_c PRIVATE spool_pdf)
+else()
+  string(REGEX REPLACE " *spool_pdf_[a-z_]+;\n" "" exports "${exports}")
+endif()
+set(version_script ${CMAKE_CURRENT_BINARY_DIR}/libspool.map)
+file(CONFIGURE OUTPUT ${version_script} CONTENT "${exports}" @ONLY)
+set_target_properties(spool_c PROPERTIES LINK_DEPENDS ${version_script})
+# nodelete: the core's service threads never exit, so dlclose must not unmap their code.
+target_link_options(spool_c PRIVATE LINKER:--version-script=${version_script} LINKER:-z,nodelete
+                    LINKER:--no-undefined-version)
+if(NOT SPOOL_SANITIZE)
+  target_link_options(spool_c PRIVATE LINKER:-z,defs)
+  if(SPOOL_TESTS)
+    target_compile_options(spool_c PRIVATE -g)  # For scripts/check-abi, which reads the types.
+  endif()
+endif()

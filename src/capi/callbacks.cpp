@@ -1,0 +1,173 @@
+// Waits, timers and work.
+
+#include "capi/arguments.hpp"
+#include "capi/handles.hpp"
+#include "capi/task.hpp"
+
+// The destructor of `object` waits for callbacks, which may go on using the handle until it ends.
+struct spool_wait {
+  spool::Wait object;
+};
+struct spool_timer {
+  spool::Timer object;
+};
+struct spool_work {
+  spool::Work object;
+};
+
+using namespace spool;
+using namespace spool::capi;
+
+namespace {
+
+Environment environment_for(spool_executor* executor, const spool_callback_options* options) {
+  const auto fields = read_options(options, "spool_callback_options");
+  check_flags(fields.flags, 0, "spool_callback_options");
+  return {.executor = need(executor, "executor").executor,
+          .group = fields.group != nullptr ? &fields.group->group : nullptr,
+          .priority = convert(fields.priority)};
+}
+
+spool_status to_status(WaitResult result) {
+  return result == WaitResult::signalled ? SPOOL_OK : SPOOL_TIMED_OUT;
+}
+
+template <class Handle, class... Result>
+spool_status create(spool_executor* executor, void (*callback)(void*, Handle*, Result...),
+                    void* user, spool_destroy_fn destroy, const spool_callback_options* options,
+                    Handle** out) {
+  return guard([&] {
+    auto call = bind_user(callback, {user, destroy});
+    Handle*& made = output(out, "the pointer for the new handle");
+    need(callback, "callback");
+    auto handle = std::make_unique<Handle>();
+    handle->object = {environment_for(executor, options),
+                      [call = std::move(call), self = handle.get()](auto... result) {
+                        call(self, to_status(result)...);
+                      }};
+    made = handle.release();
+  });
+}
+
+Outcome accepted(bool done) {
+  return unless(done, SPOOL_CLOSED, "the object, its group or its executor is closed");
+}
+
+Outcome disarmed(bool done) { return unless(done, SPOOL_TOO_LATE, "nothing was armed"); }
+
+template <class Source>
+Outcome arm(spool_wait* wait, const Source& source, spool_duration timeout) {
+  return accepted(need(wait, "wait").object.arm(source, after(timeout)));
+}
+
+Timeout due_time(spool_duration due, spool_clock clock) {
+  const std::chrono::nanoseconds since(due);
+  switch (clock) {
+    case SPOOL_CLOCK_RELATIVE: return since;
+    case SPOOL_CLOCK_MONOTONIC: return std::chrono::steady_clock::time_point() + since;
+    case SPOOL_CLOCK_REALTIME: return std::chrono::system_clock::time_point() + since;
+  }
+  refuse_value(clock, "spool_clock");
+}
+
+}  // namespace
+
+spool_status spool_wait_new(spool_executor* executor, spool_wait_fn callback, void* user,
+                            spool_destroy_fn destroy, const spool_callback_options* options,
+                            spool_wait** wait) {
+  return create(executor, callback, user, destroy, options, wait);
+}
+
+void spool_wait_free(spool_wait* wait) { delete wait; }
+
+spool_status spool_wait_close(spool_wait* wait) {
+  return guard([&] { need(wait, "wait").object.close(); });
+}
+
+spool_status spool_wait_arm_event(spool_wait* wait, spool_event* event, spool_duration timeout) {
+  return guard([&] { return arm(wait, need(event, "event").event, timeout); });
+}
+
+spool_status spool_wait_arm_semaphore(spool_wait* wait, spool_semaphore* semaphore,
+                                      spool_duration timeout) {
+  return guard([&] { return arm(wait, need(semaphore, "semaphore").semaphore, timeout); });
+}
+
+spool_status spool_wait_arm_token(spool_wait* wait, spool_token* token, spool_duration timeout) {
+  return guard([&] { return arm(wait, need(token, "token").token, timeout); });
+}
+
+spool_status spool_wait_arm_task(spool_wait* wait, spool_task* task, spool_duration timeout) {
+  return guard([&] { return arm(wait, need(task, "task").handle(), timeout); });
+}
+
+spool_status spool_wait_arm_readable(spool_wait* wait, int fd, spool_duration timeout) {
+  return guard([&] { return arm(wait, readable(fd), timeout); });
+}
+
+spool_status spool_wait_arm_writable(spool_wait* wait, int fd, spool_duration timeout) {
+  return guard([&] { return arm(wait, writable(fd), timeout); });
+}
+
+spool_status spool_wait_arm_process_exit(spool_wait* wait, int pid, spool_duration timeout) {
+  return guard([&] { return arm(wait, process_exit(pid), timeout); });
+}
+
+spool_status spool_wait_disarm(spool_wait* wait) {
+  return guard([&] { return disarmed(need(wait, "wait").object.disarm()); });
+}
+
+spool_status spool_wait_wait_callbacks(spool_wait* wait, spool_pending pending) {
+  return guard([&] { need(wait, "wait").object.wait_callbacks(convert(pending)); });
+}
+
+spool_status spool_timer_new(spool_executor* executor, spool_timer_fn callback, void* user,
+                             spool_destroy_fn destroy, const spool_callback_options* options,
+                             spool_timer** timer) {
+  return create(executor, callback, user, destroy, options, timer);
+}
+
+void spool_timer_free(spool_timer* timer) { delete timer; }
+
+spool_status spool_timer_close(spool_timer* timer) {
+  return guard([&] { need(timer, "timer").object.close(); });
+}
+
+spool_status spool_timer_arm(spool_timer* timer, spool_duration due,
+                             const spool_timer_options* options) {
+  return guard([&] {
+    const auto fields = read_options(options, "spool_timer_options");
+    check_flags(fields.flags, 0, "spool_timer_options");
+    const TimerOptions converted{.period = std::chrono::nanoseconds(fields.period),
+                                 .window = std::chrono::nanoseconds(fields.window)};
+    return accepted(need(timer, "timer").object.arm(due_time(due, fields.clock), converted));
+  });
+}
+
+spool_status spool_timer_disarm(spool_timer* timer) {
+  return guard([&] { return disarmed(need(timer, "timer").object.disarm()); });
+}
+
+spool_status spool_timer_wait_callbacks(spool_timer* timer, spool_pending pending) {
+  return guard([&] { need(timer, "timer").object.wait_callbacks(convert(pending)); });
+}
+
+spool_status spool_work_new(spool_executor* executor, spool_work_fn callback, void* user,
+                            spool_destroy_fn destroy, const spool_callback_options* options,
+                            spool_work** work) {
+  return create(executor, callback, user, destroy, options, work);
+}
+
+void spool_work_free(spool_work* work) { delete work; }
+
+spool_status spool_work_close(spool_work* work) {
+  return guard([&] { need(work, "work").object.close(); });
+}
+
+spool_status spool_work_submit(spool_work* work) {
+  return guard([&] { return accepted(need(work, "work").object.submit()); });
+}
+
+spool_status spool_work_wait_callbacks(spool_work* work, spool_pending pending) {
+  return guard([&] { need(work, "work").object.wait_callbacks(convert(pending)); });
+}

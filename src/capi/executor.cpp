@@ -1,0 +1,82 @@
+#include "capi/arguments.hpp"
+#include "capi/handles.hpp"
+
+using namespace spool;
+using namespace spool::capi;
+
+spool_status spool_executor_new(const spool_executor_options* options, spool_executor** executor) {
+  return guard([&] {
+    const spool_executor_options fields = known_fields(options);
+    UserData stall_user(fields.stall_user, fields.stall_destroy);
+    auto& made = output(executor, "executor");
+    check_options(options, "spool_executor_options");
+
+    ExecutorOptions converted{.workers = fields.workers};
+    if (fields.queue_capacity != 0) converted.queue_capacity = fields.queue_capacity;
+    if (fields.name != nullptr) converted.name = fields.name;
+    if (fields.stall_after != 0)
+      converted.stall_after = std::chrono::nanoseconds(fields.stall_after);
+    if (auto tell = bind_shared(fields.on_stall, std::move(stall_user))) {
+      converted.on_stall = [tell](const Stall& stall) { tell(stall.message.c_str()); };
+    }
+    made = new spool_executor{Executor(std::move(converted))};
+  });
+}
+
+void spool_executor_free(spool_executor* executor) { delete executor; }
+
+spool_status spool_executor_wait_idle(spool_executor* executor, spool_duration timeout) {
+  return guard(
+      [&] { return in_time(need(executor, "executor").executor.wait_idle(after(timeout))); });
+}
+
+spool_status spool_executor_shutdown(spool_executor* executor, spool_pending pending) {
+  return guard([&] { need(executor, "executor").executor.shutdown(convert(pending)); });
+}
+
+spool_status spool_executor_stats(spool_executor* executor, spool_stats* stats) {
+  return guard([&] {
+    const size_t size = need(stats, "stats").size;
+    if (!is_plausible(size)) refuse_size("spool_stats");
+    const ExecutorStats now = need(executor, "executor").executor.stats();
+    const spool_stats all{size,          now.queued,          now.running,
+                          now.blocked,   now.replies_pending, now.rejected,
+                          now.succeeded, now.failed,          now.cancelled};
+    std::memset(stats, 0, size);
+    std::memcpy(stats, &all, std::min(size, sizeof all));
+  });
+}
+
+spool_status spool_executor_post(spool_executor* executor, spool_call_fn function, void* user,
+                                 spool_destroy_fn destroy, spool_priority priority) {
+  return guard([&] {
+    auto call = bind_user(function, {user, destroy});
+    need(function, "function");
+    need(executor, "executor").executor.post(std::move(call), {.priority = convert(priority)});
+  });
+}
+
+spool_status spool_call_blocking(spool_call_fn function, void* user) {
+  return guard([&] {
+    need(function, "function");
+    const BlockingScope blocking;
+    function(user);
+  });
+}
+
+spool_status spool_group_new(spool_group** group) {
+  return guard([&] {
+    auto& made = output(group, "group");
+    made = new spool_group;
+  });
+}
+
+void spool_group_free(spool_group* group) { delete group; }
+
+spool_status spool_group_close_members(spool_group* group, spool_pending pending) {
+  return guard([&] { need(group, "group").group.close_members(convert(pending)); });
+}
+
+spool_status spool_group_cancel(spool_group* group) {
+  return guard([&] { need(group, "group").group.cancel(); });
+}

@@ -1,0 +1,178 @@
+// The renderer, and the calls that make its tasks.
+
+#include <spool/pdf/renderer.hpp>
+
+#include "capi/pdf_results.hpp"
+#include "capi/task.hpp"
+
+struct spool_pdf_renderer {
+  spool::pdf::Renderer renderer;
+};
+
+using namespace spool;
+using namespace spool::capi;
+
+namespace {
+
+/// In C, 0 is the default; in C++ it is no limit.
+template <class Limit, class Unit = Limit>
+void set_limit(Limit& limit, std::int64_t given) {
+  if (given != 0) limit = Unit(given == SPOOL_NO_LIMIT ? 0 : given);
+}
+
+pdf::OpenOptions open_options(const spool_pdf_open_options* given) {
+  const auto fields = read_options(given, "spool_pdf_open_options");
+  pdf::OpenOptions options{.name = or_empty(fields.name)};
+  for (const char* password : items(fields.passwords, fields.password_count, "passwords")) {
+    options.passwords.emplace_back(&need(password, "a password"));
+  }
+  return options;
+}
+
+pdf::RenderOptions render_options(const spool_pdf_render_options* given) {
+  const auto fields = read_options(given, "spool_pdf_render_options");
+  check_flags(fields.flags,
+              SPOOL_PDF_GRAY | SPOOL_PDF_MONO | SPOOL_PDF_TRANSPARENT | SPOOL_PDF_MEDIA_BOX |
+                  SPOOL_PDF_NO_ANNOTATIONS,
+              "spool_pdf_render_options");
+  const auto has = [&](std::uint64_t flag) { return (fields.flags & flag) != 0; };
+  pdf::RenderOptions options{
+      .width = fields.width,
+      .height = fields.height,
+      .max_side = fields.max_side,
+      .region = {fields.region_x, fields.region_y, fields.region_width, fields.region_height},
+      .gray = has(SPOOL_PDF_GRAY),
+      .mono = has(SPOOL_PDF_MONO),
+      .transparent = has(SPOOL_PDF_TRANSPARENT),
+      .rotate = fields.rotate,
+      .box = has(SPOOL_PDF_MEDIA_BOX) ? pdf::Box::media : pdf::Box::crop,
+      .annotations = !has(SPOOL_PDF_NO_ANNOTATIONS)};
+  if (fields.dpi != 0) options.dpi = fields.dpi;
+  return options;
+}
+
+pdf::EncodeOptions encode_options(const spool_pdf_encode_options* given) {
+  const auto fields = read_options(given, "spool_pdf_encode_options");
+  check_flags(fields.flags, SPOOL_PDF_ENCODE_SMALL | SPOOL_PDF_ENCODE_WITH_TEXT,
+              "spool_pdf_encode_options");
+  pdf::EncodeOptions options{.format = convert(fields.format, pdf::Format::ppm, "spool_pdf_format"),
+                             .text = (fields.flags & SPOOL_PDF_ENCODE_WITH_TEXT) != 0};
+  if (fields.quality != 0) options.quality = fields.quality;
+  if ((fields.flags & SPOOL_PDF_ENCODE_SMALL) != 0) options.compression = pdf::Compression::small;
+  return options;
+}
+
+template <class MakeSource>
+spool_status open_source(spool_pdf_renderer* renderer, const spool_pdf_open_options* options,
+                         const spool_task_options* task_options, spool_task** task,
+                         MakeSource source) {
+  return guard([&] {
+    Submission submission(task_options, task);
+    pdf::Renderer& to = need(renderer, "renderer").renderer;
+    const pdf::OpenOptions how = open_options(options);
+    submission.submit<pdf::Document>([&](bool wait_for_room, auto... rest) {
+      return wait_for_room ? to.open_blocking(source(), how, std::move(rest)...)
+                           : to.open(source(), how, std::move(rest)...);
+    });
+  });
+}
+
+}  // namespace
+
+spool_status spool_pdf_renderer_new(spool_executor* executor,
+                                    const spool_pdf_renderer_options* options,
+                                    spool_pdf_renderer** renderer) {
+  return guard([&] {
+    using std::chrono::nanoseconds;
+    const spool_pdf_renderer_options fields = known_fields(options);
+    UserData notice_user(fields.notice_user, fields.notice_destroy);
+    auto& made = output(renderer, "renderer");
+    check_options(options, "spool_pdf_renderer_options");
+
+    pdf::RendererOptions converted{
+        .workers = fields.workers,
+        .sandbox = convert(fields.sandbox, pdf::Sandbox::off, "spool_pdf_sandbox"),
+        .worker_path = or_empty(fields.worker_path)};
+    set_limit<decltype(converted.timeout), nanoseconds>(converted.timeout, fields.timeout);
+    set_limit(converted.max_memory, fields.max_memory);
+    set_limit(converted.max_pixels, fields.max_pixels);
+    if (fields.cancel_grace != 0) converted.cancel_grace = nanoseconds(fields.cancel_grace);
+    for (const char* folder : items(fields.font_dirs, fields.font_dir_count, "font_dirs")) {
+      converted.font_dirs.emplace_back(&need(folder, "a font folder"));
+    }
+    if (auto tell = bind_shared(fields.on_notice, std::move(notice_user))) {
+      converted.on_notice = [tell](const std::string& message) { tell(message.c_str()); };
+    }
+    made = new spool_pdf_renderer{
+        pdf::Renderer(need(executor, "executor").executor, std::move(converted))};
+  });
+}
+
+void spool_pdf_renderer_free(spool_pdf_renderer* renderer) { delete renderer; }
+
+spool_status spool_pdf_open(spool_pdf_renderer* renderer, const char* path,
+                            const spool_pdf_open_options* options,
+                            const spool_task_options* task_options, spool_task** task) {
+  return open_source(renderer, options, task_options, task,
+                     [&] { return pdf::Source(&need(path, "path")); });
+}
+
+spool_status spool_pdf_open_bytes(spool_pdf_renderer* renderer, const void* bytes, size_t count,
+                                  const spool_pdf_open_options* options,
+                                  const spool_task_options* task_options, spool_task** task) {
+  return open_source(renderer, options, task_options, task, [&] {
+    return pdf::Source::bytes(items(static_cast<const std::byte*>(bytes), count, "bytes"));
+  });
+}
+
+spool_status spool_pdf_open_fd(spool_pdf_renderer* renderer, int fd,
+                               const spool_pdf_open_options* options,
+                               const spool_task_options* task_options, spool_task** task) {
+  return open_source(renderer, options, task_options, task,
+                     [&] { return pdf::Source::descriptor(fd); });
+}
+
+spool_status spool_pdf_render(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                              const spool_pdf_render_options* options,
+                              const spool_task_options* task_options, spool_task** task) {
+  return guard([&] {
+    Submission submission(task_options, task);
+    pdf::Renderer& to = need(renderer, "renderer").renderer;
+    const pdf::Document from = need(document, "document").document;
+    const pdf::RenderOptions how = render_options(options);
+    submission.submit<pdf::Image>([&](bool wait_for_room, auto... rest) {
+      return wait_for_room ? to.render_blocking(from, page, how, std::move(rest)...)
+                           : to.render(from, page, how, std::move(rest)...);
+    });
+  });
+}
+
+spool_status spool_pdf_encode(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                              const spool_pdf_render_options* options,
+                              const spool_pdf_encode_options* encoding,
+                              const spool_task_options* task_options, spool_task** task) {
+  return guard([&] {
+    Submission submission(task_options, task);
+    pdf::Renderer& to = need(renderer, "renderer").renderer;
+    const pdf::Document from = need(document, "document").document;
+    const pdf::RenderOptions how = render_options(options);
+    const pdf::EncodeOptions file = encode_options(encoding);
+    submission.submit<pdf::EncodedImage>([&](bool wait_for_room, auto... rest) {
+      return wait_for_room ? to.encode_blocking(from, page, how, file, std::move(rest)...)
+                           : to.encode(from, page, how, file, std::move(rest)...);
+    });
+  });
+}
+
+spool_status spool_pdf_text(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                            const spool_task_options* task_options, spool_task** task) {
+  return guard([&] {
+    Submission submission(task_options, task);
+    pdf::Renderer& to = need(renderer, "renderer").renderer;
+    const pdf::Document from = need(document, "document").document;
+    submission.submit<pdf::PageText>([&](bool wait_for_room, auto... rest) {
+      return wait_for_room ? to.text_blocking(from, page, std::move(rest)...)
+                           : to.text(from, page, std::move(rest)...);
+    });
+  });
+}

@@ -1,0 +1,61 @@
+#pragma once
+
+// Where exceptions become statuses.
+
+#include <exception>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+#include <spool/spool.h>
+
+namespace spool::capi {
+
+/// An exception that names its own status.
+class Failure : public std::runtime_error {
+ public:
+  Failure(spool_status status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+  spool_status status() const noexcept { return status_; }
+
+ private:
+  spool_status status_;
+};
+
+/// How a call ended that threw nothing. The message is static.
+struct Outcome {
+  spool_status status = SPOOL_OK;
+  const char* message = "";
+};
+
+inline Outcome unless(bool done, spool_status status, const char* message) {
+  return done ? Outcome{} : Outcome{status, message};
+}
+inline Outcome in_time(bool done) { return unless(done, SPOOL_TIMED_OUT, "the wait timed out"); }
+
+/// Inside a catch block: sets this thread's message from the exception, and gives its status.
+spool_status report_exception() noexcept;
+
+/// Starts afresh, so that a task's body is not blamed for an earlier failure on its thread.
+void forget_failure() noexcept;
+/// A Failure with this thread's last message, if that came with `status`.
+Failure recall_failure(spool_status status);
+
+/// Runs the body of a C call, which returns nothing or an Outcome. The message is set after the
+/// body's locals have gone, since a destroy function among them may make calls that fail.
+template <class Body>
+spool_status guard(Body body) noexcept {
+  try {
+    if constexpr (std::is_void_v<decltype(body())>) {
+      body();
+      return SPOOL_OK;
+    } else {
+      const Outcome outcome = body();
+      return outcome.status == SPOOL_OK ? SPOOL_OK : spool_fail(outcome.status, outcome.message);
+    }
+  } catch (...) {
+    return report_exception();
+  }
+}
+
+}  // namespace spool::capi

@@ -1,0 +1,123 @@
+#include "capi/task.hpp"
+
+struct spool_run {
+  spool::CancelToken token;
+  spool::capi::UserData result{};
+};
+
+using namespace spool;
+using namespace spool::capi;
+
+namespace {
+
+UserData run_body(spool_body_fn body, void* user, CancelToken token) {
+  spool_run run{std::move(token)};
+  forget_failure();
+  const spool_status status = body(user, &run);
+  if (status == SPOOL_OK) return std::move(run.result);
+  if (status != SPOOL_CANCELLED) throw recall_failure(status);
+  run.token.throw_if_cancelled();
+  throw Cancelled();
+}
+
+}  // namespace
+
+TaskOptions Submission::task_options() const {
+  check_options(given_, "spool_task_options");
+  check_flags(fields_.flags, SPOOL_TASK_WAIT_FOR_ROOM, "spool_task_options");
+  TaskOptions options{.priority = convert(fields_.priority),
+                      .dispatch = convert(fields_.dispatch, Dispatch::worker, "spool_dispatch"),
+                      .name = or_empty(fields_.name)};
+  if (fields_.reply_on != nullptr) options.reply_on = fields_.reply_on->dispatcher;
+  if (fields_.token != nullptr) options.token = fields_.token->token;
+  if (fields_.timeout != 0) options.timeout = after(fields_.timeout);
+  if (fields_.group != nullptr) options.group = &fields_.group->group;
+  return options;
+}
+
+spool_status spool_executor_submit(spool_executor* executor, spool_body_fn body, void* user,
+                                   spool_destroy_fn destroy, const spool_task_options* options,
+                                   spool_task** task) {
+  return guard([&] {
+    // On every path, a refusal too, the body's pointer is destroyed before the reply's.
+    Submission submission(options, task);
+    auto run = [body, user = UserData(user, destroy)](CancelToken token) {
+      return run_body(body, user.get(), std::move(token));
+    };
+    Executor& pool = need(executor, "executor").executor;
+    need(body, "body");
+    submission.submit<UserData>([&](bool wait_for_room, auto... rest) {
+      auto first_to_go = std::move(run);
+      return wait_for_room ? pool.submit_blocking(std::move(first_to_go), std::move(rest)...)
+                           : pool.submit(std::move(first_to_go), std::move(rest)...);
+    });
+  });
+}
+
+spool_status spool_run_check(spool_run* run) {
+  return guard([&] {
+    return unless(!need(run, "run").token.cancelled(), SPOOL_CANCELLED, "the task is cancelled");
+  });
+}
+
+spool_status spool_run_token(spool_run* run, spool_token** token) {
+  return guard([&] {
+    auto& made = output(token, "token");
+    made = new spool_token{need(run, "run").token};
+  });
+}
+
+spool_status spool_run_set_result(spool_run* run, void* result, spool_destroy_fn destroy) {
+  return guard([&] {
+    UserData owned(result, destroy);
+    need(run, "run").result = std::move(owned);
+  });
+}
+
+spool_task* spool_task_ref(spool_task* task) {
+  if (task != nullptr) task->references.fetch_add(1, std::memory_order_relaxed);
+  return task;
+}
+
+void spool_task_unref(spool_task* task) {
+  // Each release pairs with the last one's acquire, so that all use comes before the deletion.
+  if (task != nullptr && task->references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete task;
+}
+
+spool_status spool_task_wait(spool_task* task, spool_duration timeout) {
+  return guard([&] { return in_time(need(task, "task").handle().wait(after(timeout))); });
+}
+
+spool_status spool_task_get(spool_task* task, void** result) {
+  return guard([&] {
+    void* unwanted = nullptr;
+    void*& given = output(result != nullptr ? result : &unwanted, "result");
+    given = need(task, "task").get();
+  });
+}
+
+spool_status spool_task_cancel(spool_task* task, spool_reason reason, const char* message) {
+  return guard([&] {
+    return unless(need(task, "task").handle().cancel(convert(reason), or_empty(message)),
+                  SPOOL_TOO_LATE, "the task has already ended or been cancelled");
+  });
+}
+
+spool_status spool_task_set_priority(spool_task* task, spool_priority priority) {
+  return guard([&] {
+    return unless(need(task, "task").handle().set_priority(convert(priority)), SPOOL_TOO_LATE,
+                  "the task is no longer waiting");
+  });
+}
+
+spool_task_state spool_task_get_state(spool_task* task) {
+  static_assert(SPOOL_TASK_CANCELLED == static_cast<int>(TaskState::cancelled));
+  TaskState state = TaskState::failed;
+  guard([&] { state = need(task, "task").handle().state(); });
+  return static_cast<spool_task_state>(state);
+}
+
+const spool_cancellation* spool_task_cancellation(spool_task* task) {
+  if (task == nullptr) return nullptr;
+  return task->cancellation.get([&] { return task->handle().snapshot().cancellation; });
+}

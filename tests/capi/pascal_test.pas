@@ -1,0 +1,242 @@
+{ Tests of the Pascal units. The argument names the one to run. }
+program PascalTest;
+
+{$mode objfpc}{$H+}
+
+uses
+  cthreads, Classes, SysUtils, Spool, SpoolApi, SpoolPdf;
+
+type
+  TProbe = class
+    Gate: ICancelSource;
+    Bodies, Replies, OffMain, Wakes, Handled: Integer;
+    Seen: ITask;
+    procedure Count(const Token: ICancelToken);
+    procedure AwaitCancel(const Token: ICancelToken);
+    procedure Explode(const Token: ICancelToken);
+    procedure Note(const Task: ITask);
+    procedure NoteAndExplode(const Task: ITask);
+    procedure Wake(Sender: TObject);
+    procedure Handle(Sender: TObject);
+    function Replying(How: TDispatch): TTaskOptions;
+  end;
+
+var
+  Probe: TProbe;
+
+procedure Expect(Condition: Boolean; const What: string);
+begin
+  if Condition then
+    Exit;
+  WriteLn('expected: ', What);
+  Halt(1);
+end;
+
+{ What Get raises, or SPOOL_OK. }
+function StatusOf(const Task: ITask; out Message: string): TSpoolStatus;
+begin
+  Result := SPOOL_OK;
+  Message := '';
+  try
+    Task.Get;
+  except
+    on E: ESpoolError do
+    begin
+      Result := E.Status;
+      Message := E.Message;
+    end;
+  end;
+end;
+
+procedure TProbe.Count(const Token: ICancelToken);
+begin
+  InterlockedIncrement(Bodies);
+end;
+
+procedure TProbe.AwaitCancel(const Token: ICancelToken);
+begin
+  Gate.Cancel;
+  Token.Wait;
+  Token.RaiseIfCancelled;
+end;
+
+procedure TProbe.Explode(const Token: ICancelToken);
+begin
+  raise EConvertError.Create('not a number');
+end;
+
+procedure TProbe.Note(const Task: ITask);
+begin
+  Inc(Replies);
+  Inc(OffMain, Ord(GetCurrentThreadId <> MainThreadID));
+  Seen := Task;
+end;
+
+procedure TProbe.NoteAndExplode(const Task: ITask);
+begin
+  Note(Task);
+  raise Exception.Create('from a reply');
+end;
+
+procedure TProbe.Wake(Sender: TObject);
+begin
+  InterlockedIncrement(Wakes);
+end;
+
+procedure TProbe.Handle(Sender: TObject);
+begin
+  Inc(Handled, Ord(Exception(ExceptObject).Message = 'from a reply'));
+end;
+
+function TProbe.Replying(How: TDispatch): TTaskOptions;
+begin
+  Result := Default(TTaskOptions);
+  Result.Reply := @Note;
+  Result.Dispatch := How;
+end;
+
+procedure RepliesArriveThroughCheckSynchronize;
+var
+  Pool: IExecutor;
+  Task: ITask;
+  Options: TTaskOptions;
+begin
+  WakeMainThread := @Probe.Wake;  { As Lazarus does. }
+  Pool := NewExecutor(1);
+  Options := Probe.Replying(dpQueued);
+  Options.Tag := 7;
+  Task := Pool.Submit(@Probe.Count, Options);
+  Expect(Task.Wait and (Probe.Replies = 0), 'a plain wait runs no queued reply');
+  while Probe.Replies = 0 do
+    CheckSynchronize(60000);
+  Pool.Shutdown;
+  Expect((Probe.Seen = Task) and (Task.Tag = 7), 'the reply gets the submitter''s ITask');
+  Expect((Probe.OffMain = 0) and (Probe.Wakes > 0), 'the main thread is woken, and runs it');
+  WakeMainThread := nil;
+end;
+
+procedure WaitsRunSynchronizedReplies;
+var
+  Pool: IExecutor;
+  Last: ITask;
+  Options: TTaskOptions;
+  Index: Integer;
+begin
+  Pool := NewExecutor(2, 4);
+  Options := Probe.Replying(dpSynchronize);
+  Options.WaitForRoom := True;
+  for Index := 1 to 100 do
+    Last := Pool.Submit(@Probe.Count, Options);
+  Last.Get;
+  Expect(Pool.WaitIdle, 'idle');
+  Expect((Probe.Bodies = 100) and (Probe.Replies = 100) and (Probe.OffMain = 0), 'all ran, once');
+  Expect(Pool.Stats.succeeded = 100, 'the stats agree');
+end;
+
+procedure CancellationCarriesItsReason;
+var
+  Pool: IExecutor;
+  Parent: ICancelSource;
+  Task: ITask;
+  Options: TTaskOptions;
+  Reason: TCancelReason;
+  Message: string;
+begin
+  Pool := NewExecutor(1);
+  Parent := NewCancelSource;
+  Options := Default(TTaskOptions);
+  Options.Token := NewCancelSource([Parent.Token]).Token;
+  Task := Pool.Submit(@Probe.AwaitCancel, Options);
+  Probe.Gate.Token.Wait;
+  Expect(not Task.GetCancellation(Reason, Message), 'not cancelled yet');
+  Expect(Parent.Cancel(crSuperseded, 'a newer search') and not Parent.Cancel, 'the first wins');
+  Expect((StatusOf(Task, Message) = SPOOL_CANCELLED) and (Task.State = tsCancelled), 'cancelled');
+  Expect(Task.GetCancellation(Reason, Message), 'a cancellation');
+  Expect((Reason = crSuperseded) and (Message = 'a newer search'), 'the canceller''s words');
+end;
+
+procedure ExceptionsStayOutOfTheLibrary;
+var
+  Pool: IExecutor;
+  Options: TTaskOptions;
+  Message: string;
+begin
+  ApplicationHandleException := @Probe.Handle;
+  Pool := NewExecutor(1);
+  Options := Default(TTaskOptions);
+  Options.Reply := @Probe.NoteAndExplode;
+  Expect(StatusOf(Pool.Submit(@Probe.Explode, Options), Message) = SPOOL_FAILED, 'it failed');
+  Expect(Message = 'EConvertError: not a number', 'the body''s words, not: ' + Message);
+  Pool.WaitIdle;
+  Expect(Probe.Handled = 1, 'the application hears of the reply''s exception');
+end;
+
+procedure RefusedAndSkippedRepliesNeverRun;
+var
+  Pool: IExecutor;
+  Owner: ICancelSource;
+  Options: TTaskOptions;
+  Refusal: TSpoolStatus = SPOOL_OK;
+begin
+  Pool := NewExecutor(1);
+  Owner := NewCancelSource;
+  Options := Probe.Replying(dpQueued);
+  Options.ReplyUntil := Owner.Token;
+  Pool.Submit(@Probe.Count, Options).Wait;
+  Owner.Cancel;
+  Pool.Shutdown;
+  try
+    Pool.Submit(@Probe.Count, Probe.Replying(dpQueued));
+  except
+    on E: ESpoolError do
+      Refusal := E.Status;
+  end;
+  CheckSynchronize;
+  Expect((Refusal = SPOOL_CLOSED) and (Probe.Bodies = 1) and (Probe.Replies = 0), 'no reply');
+end;
+
+procedure RendersAndReportsPdfErrors;
+var
+  Renderer: IPdfRenderer;
+  Document: IPdfDocument;
+  Look: TSpoolPdfRenderOptions;
+  Page: IPdfOutput;
+  Message: string;
+begin
+  Renderer := NewPdfRenderer(NewExecutor);
+  Expect(StatusOf(Renderer.Open('missing.pdf'), Message) = SPOOL_PDF_NOT_FOUND, 'not found');
+  Expect(Pos('missing.pdf', Message) > 0, 'the message names the file');
+  Document := DocumentOf(Renderer.Open(ParamStr(2), ['unused'], Default(TTaskOptions)));
+  Look := AtDpi(72);
+  Look.region_width := 30;
+  Look.region_height := 20;
+  Page := OutputOf(Renderer.Render(Document, 0, Look, Default(TTaskOptions)));
+  Expect((Page.Width = 30) and (Page.Height = 20) and (Page.Size = 20 * Page.Stride), 'the region');
+  Expect(Page.Data[3] = $FF, 'opaque pixels');
+  Page := OutputOf(Renderer.Text(Document, 0, Default(TTaskOptions)));
+  Expect(Pos('spool', Page.Text) > 0, 'the sample''s words');
+end;
+
+const
+  Tests: array[1..6] of record Name: string; Run: TProcedure; end = (
+    (Name: 'RepliesArriveThroughCheckSynchronize'; Run: @RepliesArriveThroughCheckSynchronize),
+    (Name: 'WaitsRunSynchronizedReplies'; Run: @WaitsRunSynchronizedReplies),
+    (Name: 'CancellationCarriesItsReason'; Run: @CancellationCarriesItsReason),
+    (Name: 'ExceptionsStayOutOfTheLibrary'; Run: @ExceptionsStayOutOfTheLibrary),
+    (Name: 'RefusedAndSkippedRepliesNeverRun'; Run: @RefusedAndSkippedRepliesNeverRun),
+    (Name: 'RendersAndReportsPdfErrors'; Run: @RendersAndReportsPdfErrors));
+
+var
+  Index: Integer;
+begin
+  ExitCode := 2;
+  Probe := TProbe.Create;
+  Probe.Gate := NewCancelSource;
+  for Index := Low(Tests) to High(Tests) do
+    if Tests[Index].Name = ParamStr(1) then
+    begin
+      Tests[Index].Run();
+      ExitCode := 0;
+    end;
+  Probe.Free;
+end.

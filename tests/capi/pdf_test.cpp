@@ -1,0 +1,191 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "capi/fixture.hpp"
+#include "support/files.hpp"
+#include "support/pdfs.hpp"
+
+namespace spool::test {
+namespace {
+
+class CApiPdf : public CApi {
+ protected:
+  void SetUp() override {
+    CApi::SetUp();
+    start(sized<spool_pdf_renderer_options>());
+  }
+  void start(const spool_pdf_renderer_options& options) {
+    ASSERT_OK(spool_pdf_renderer_new(pool, &options, &renderer));
+    own(renderer, spool_pdf_renderer_free);
+  }
+
+  /// The status of `task`, which it gives up. The result is in `document` or `output`.
+  spool_status opened() {
+    return finish(spool_pdf_task_document, document, spool_pdf_document_free);
+  }
+  spool_status drawn() { return finish(spool_pdf_task_output, output, spool_pdf_output_free); }
+
+  spool_status open(const std::string& pdf, const spool_pdf_open_options* options = nullptr) {
+    EXPECT_OK(spool_pdf_open_bytes(renderer, pdf.data(), pdf.size(), options, nullptr, &task));
+    return opened();
+  }
+  spool_status render(int page, const spool_pdf_render_options* options = nullptr) {
+    EXPECT_OK(spool_pdf_render(renderer, document, page, options, nullptr, &task));
+    return drawn();
+  }
+  /// As 0xAARRGGBB.
+  std::uint32_t pixel(int x, int y) const {
+    std::uint32_t value = 0;
+    const int offset = y * spool_pdf_output_stride(output) + x * 4;
+    std::memcpy(&value, spool_pdf_output_data(output, nullptr) + offset, sizeof value);
+    return value;
+  }
+  std::pair<int, int> size() const {
+    return {spool_pdf_output_width(output), spool_pdf_output_height(output)};
+  }
+
+  spool_pdf_renderer* renderer = nullptr;
+  spool_task* task = nullptr;
+  spool_pdf_document* document = nullptr;
+  spool_pdf_output* output = nullptr;
+
+ private:
+  template <class Result>
+  spool_status finish(spool_status (*get)(spool_task*, Result**), Result*& result,
+                      void (*free)(Result*)) {
+    const spool_status status = get(task, &result);
+    own(result, free);
+    spool_task_unref(task);
+    return status;
+  }
+};
+
+TEST_F(CApiPdf, OpensAPathOrADescriptorAndDescribesTheDocument) {
+  const ScratchDir folder;
+  const std::string path = folder.write("a.pdf", pdfs::with_metadata());
+  EXPECT_OK(spool_pdf_open(renderer, path.c_str(), nullptr, nullptr, &task));
+  ASSERT_OK(opened());
+  EXPECT_STREQ(spool_pdf_document_metadata(document, "Title"), "Café report");
+  EXPECT_EQ(spool_pdf_document_metadata(document, "Colour"), nullptr);
+
+  const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  EXPECT_OK(spool_pdf_open_fd(renderer, fd, nullptr, nullptr, &task));
+  close(fd);
+  ASSERT_OK(opened());
+  double width = 0;
+  double height = 0;
+  EXPECT_OK(spool_pdf_document_page_size(document, 0, &width, &height));
+  EXPECT_EQ(std::pair(width, height), std::pair(612.0, 792.0));
+  const int past = spool_pdf_document_page_count(document);
+  EXPECT_EQ(spool_pdf_document_page_size(document, past, &width, &height),
+            SPOOL_PDF_PAGE_OUT_OF_RANGE);
+}
+
+TEST_F(CApiPdf, RendersPixelsAsTheOptionsSay) {
+  ASSERT_OK(open(pdfs::quadrants()));
+  ASSERT_OK(render(0));
+  EXPECT_EQ(size(), std::pair(1275, 1650));
+  EXPECT_EQ(spool_pdf_output_dpi(output), 150);
+  EXPECT_EQ(pixel(10, 10), 0xFFFF0000);
+
+  auto options = sized<spool_pdf_render_options>();
+  options.dpi = 72;
+  options.rotate = 90;
+  options.region_x = 1;
+  options.region_y = 2;
+  options.region_width = 30;
+  options.region_height = 20;
+  ASSERT_OK(render(0, &options));
+  EXPECT_EQ(size(), std::pair(30, 20));
+  EXPECT_EQ(pixel(10, 10), 0xFF0000FF);
+
+  ASSERT_OK(open(pdfs::annotated()));
+  options = sized<spool_pdf_render_options>();
+  options.width = 612;
+  options.flags = SPOOL_PDF_TRANSPARENT | SPOOL_PDF_NO_ANNOTATIONS;
+  ASSERT_OK(render(0, &options));
+  EXPECT_EQ(pixel(120, 120) >> 24, 0);
+
+  ASSERT_OK(open(pdfs::crop_box()));
+  options.width = 595;
+  options.flags = SPOOL_PDF_MEDIA_BOX | SPOOL_PDF_GRAY;
+  ASSERT_OK(render(0, &options));
+  EXPECT_EQ(size(), std::pair(595, 842));
+  EXPECT_EQ(pixel(1, 1) & 0xFF, (pixel(1, 1) >> 16) & 0xFF);
+}
+
+TEST_F(CApiPdf, EncodesAndExtractsText) {
+  ASSERT_OK(open(pdfs::numbered(2)));
+  auto encoding = sized<spool_pdf_encode_options>();
+  encoding.format = SPOOL_PDF_FORMAT_JPEG;
+  encoding.flags = SPOOL_PDF_ENCODE_WITH_TEXT;
+  EXPECT_OK(spool_pdf_encode(renderer, document, 1, nullptr, &encoding, nullptr, &task));
+  ASSERT_OK(drawn());
+  size_t count = 0;
+  const auto* const bytes = reinterpret_cast<const char*>(spool_pdf_output_data(output, &count));
+  EXPECT_THAT(std::string(bytes, count),
+              testing::AllOf(testing::StartsWith("\xFF\xD8"), testing::EndsWith("\xFF\xD9")));
+  EXPECT_STREQ(spool_pdf_output_text(output), "Page 2");
+
+  EXPECT_OK(spool_pdf_text(renderer, document, 0, nullptr, &task));
+  EXPECT_EQ(spool_pdf_task_document(task, &document), SPOOL_INVALID_ARGUMENT);
+  ASSERT_OK(drawn());
+  EXPECT_STREQ(spool_pdf_output_text(output), "Page 1");
+  EXPECT_EQ(spool_pdf_output_data(output, &count), nullptr);
+  EXPECT_EQ(count, 0);
+}
+
+TEST_F(CApiPdf, EachFailureHasItsStatusAndNamesTheFile) {
+  auto options = sized<spool_pdf_open_options>();
+  options.name = "upload 7";
+  EXPECT_EQ(open(pdfs::not_a_pdf(), &options), SPOOL_PDF_NOT_PDF);
+  EXPECT_TRUE(message_has("upload 7"));
+  EXPECT_EQ(open(pdfs::cut_short()), SPOOL_PDF_DAMAGED);
+  const std::string locked = pdfs::encrypted();
+  EXPECT_EQ(open(locked), SPOOL_PDF_PASSWORD_REQUIRED);
+  const char* const passwords[] = {"wrong", "foo"};
+  options.passwords = passwords;
+  options.password_count = 1;
+  EXPECT_EQ(open(locked, &options), SPOOL_PDF_WRONG_PASSWORD);
+  options.password_count = 2;
+  ASSERT_OK(open(locked, &options));
+  EXPECT_EQ(render(1), SPOOL_PDF_PAGE_OUT_OF_RANGE);
+
+  ASSERT_OK(open(pdfs::xfa()));
+  ASSERT_OK(render(0));
+  EXPECT_EQ(spool_pdf_output_warnings(output), SPOOL_PDF_WARNING_XFA);
+}
+
+TEST_F(CApiPdf, TheRenderersOptionsReachIt) {
+  auto options = sized<spool_pdf_renderer_options>();
+  options.timeout = SPOOL_NO_LIMIT;
+  options.max_memory = SPOOL_NO_LIMIT;
+  options.max_pixels = 1000;
+  start(options);
+  ASSERT_OK(open(pdfs::numbered(1)));
+  EXPECT_EQ(render(0), SPOOL_PDF_TOO_LARGE);
+
+  options.worker_path = "/no/such/worker";
+  start(options);
+  EXPECT_EQ(open(pdfs::numbered(1)), SPOOL_PDF_WORKER_UNAVAILABLE);
+  EXPECT_TRUE(message_has("/no/such/worker"));
+}
+
+TEST_F(CApiPdf, FreeingTheRendererCancelsItsPagesAndStillReplies) {
+  ASSERT_OK(spool_pdf_renderer_new(pool, nullptr, &renderer));
+  ASSERT_OK(open(pdfs::slow_steps()));
+  ASSERT_OK(render(0));
+  Probe reply;
+  const auto options = reply.as_reply();
+  EXPECT_OK(spool_pdf_render(renderer, document, 1, nullptr, &options, &task));
+  spool_pdf_renderer_free(renderer);
+  EXPECT_EQ(pixel(0, 0), 0xFFFFFFFF);
+  EXPECT_EQ(drawn(), SPOOL_CANCELLED);
+  settle();
+  EXPECT_EQ(std::pair(+reply.calls, +reply.destroyed), std::pair(1, 1));
+}
+
+}  // namespace
+}  // namespace spool::test
