@@ -1,0 +1,37 @@
+find_package(benchmark REQUIRED)
+add_executable(executor_bench harness.cpp spool_cases.cpp)
+spool_target(executor_bench)
+target_link_libraries(executor_bench PRIVATE spool::core benchmark::benchmark)
+
+# Each peer is measured if it is installed.
+function(add_peer name found)
+  if(${found})
+    target_sources(executor_bench PRIVATE ${name}_cases.cpp)
+    target_link_libraries(executor_bench PRIVATE ${ARGN})
+  else()
+    message(STATUS "executor_bench: ${name} is not installed, so it is left out")
+  endif()
+endfunction()
+
+function(add_header_peer name header)
+  find_path(SPOOL_${name}_INCLUDE_DIR ${header})
+  add_peer(${name} SPOOL_${name}_INCLUDE_DIR)
+  if(SPOOL_${name}_INCLUDE_DIR)
+    # After the system's folders, so that a conda environment lends no other library's headers.
+    target_compile_options(executor_bench PRIVATE "SHELL:-idirafter ${SPOOL_${name}_INCLUDE_DIR}")
+  endif()
+endfunction()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(BENCH_GLIB QUIET IMPORTED_TARGET glib-2.0)
+pkg_check_modules(BENCH_UV QUIET IMPORTED_TARGET libuv)
+pkg_check_modules(BENCH_TBB QUIET IMPORTED_TARGET tbb)
+find_package(Qt6 QUIET COMPONENTS Core Concurrent)
+
+add_header_peer(asio asio.hpp)
+add_header_peer(taskflow taskflow/taskflow.hpp)
+add_peer(glib BENCH_GLIB_FOUND PkgConfig::BENCH_GLIB)
+add_peer(libuv BENCH_UV_FOUND PkgConfig::BENCH_UV)
+add_peer(tbb BENCH_TBB_FOUND PkgConfig::BENCH_TBB)
+add_peer(qt Qt6_FOUND Qt6::Core Qt6::Concurrent)
+target_compile_definitions(executor_bench PRIVATE QT_NO_KEYWORDS)

@@ -1,0 +1,44 @@
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <future>
+#include <memory>
+
+#include "workloads.hpp"
+
+namespace bench {
+namespace {
+
+/// An arena with no slot kept for the caller, so that it has as many workers as the others.
+class TbbPool {
+ public:
+  explicit TbbPool(int count)
+      : limit_(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(count) + 1),
+        arena_(count, 0) {
+    arena_.initialize();
+  }
+
+  void post(auto task) { arena_.enqueue(group_.defer(task)); }
+  /// From a task: the work-stealing path, which keeps no order.
+  void post_child(auto task) { group_.run(task); }
+  auto submit(auto task) {
+    auto packaged = std::make_shared<std::packaged_task<decltype(task())()>>(task);
+    auto result = packaged->get_future();
+    post([packaged] { (*packaged)(); });
+    return result;
+  }
+  void finish() {
+    arena_.execute([&] { group_.wait(); });
+  }
+
+ private:
+  tbb::global_control limit_;
+  tbb::task_arena arena_;
+  tbb::task_group group_;
+};
+
+const Cases tbb_cases([] { add_pool_cases<TbbPool>("oneTBB"); });
+
+}  // namespace
+}  // namespace bench
