@@ -121,14 +121,15 @@ protocol::Page text_request() {
 }
 
 std::vector<std::string> passwords_for_one_open(std::span<const std::string> passwords) {
-  // Small enough that a worker's unanswered requests never fill its socket. PDF's own limit for a
-  // password is 127 bytes, so one that is cut short here was wrong anyway.
+  // Small enough that a worker's unanswered requests never fill its socket.
   constexpr std::size_t max_bytes = 4096;
+  // PDF's own limit is 127 bytes, and PDFium spends long on hashing longer ones.
+  constexpr std::size_t max_password = 512;
   std::vector<std::string> batch;
   std::size_t size = 0;
   for (const std::string& password : passwords) {
     if (size >= max_bytes) break;
-    size += sizeof(std::uint32_t) + batch.emplace_back(password, 0, max_bytes).size();
+    size += sizeof(std::uint32_t) + batch.emplace_back(password, 0, max_password).size();
   }
   return batch;
 }

@@ -109,9 +109,9 @@ void Supervisor::dispatch() {
       place(static_cast<Job&>(*placement->ticket), placement->worker);
     }
   } while (clear_away_workers());
+  tell_workers();
   answer_inquiries();
   fail_all_if_stranded();
-  tell_workers();
   for (std::size_t index = 0; index < workers_.size(); ++index) {
     if (!workers_[index].process || workers_[index].killed) continue;
     if (Job* job = current_job(index)) mark_started(*job);

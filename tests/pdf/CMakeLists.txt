@@ -1,0 +1,10 @@
+add_executable(stand_in_worker stand_in_worker.cpp)
+spool_target(stand_in_worker)
+target_link_libraries(stand_in_worker PRIVATE spool_protocol)
+
+spool_add_test(pdf_tests SANITIZED
+  SOURCES documents_test.cpp limits_test.cpp rendering_test.cpp scheduler_test.cpp
+          supervision_test.cpp tasks_test.cpp
+  LIBRARIES spool_pdf spool_protocol spool_test_support
+  DEPENDS stand_in_worker)
+target_compile_definitions(pdf_tests PRIVATE SPOOL_STAND_IN_WORKER="$<TARGET_FILE:stand_in_worker>")

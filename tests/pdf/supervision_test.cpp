@@ -1,0 +1,264 @@
+#include <fcntl.h>
+
+#include <csignal>
+#include <future>
+#include <set>
+
+#include "pdf/fixtures.hpp"
+
+namespace spool::pdf {
+namespace {
+
+using Supervision = WithStandIn;
+
+TEST_F(Supervision, StartsNoWorkerUntilThereIsWork) {
+  start({.workers = 4});
+  EXPECT_EQ(error_of(renderer->open(scratch / "missing.pdf")).code(), ErrorCode::not_found);
+  EXPECT_TRUE(workers_of_this_process().empty());
+  submit(open_pages("ok"), 0).get();
+  EXPECT_EQ(workers_of_this_process().size(), 1U);
+}
+
+TEST_F(Supervision, APageWhoseWorkerDiesIsTriedAgainInAFreshOne) {
+  const Document document = open_pages("ok crash-once");
+  const pid_t first = worker_of(submit(document, 0).get());
+  EXPECT_NE(worker_of(submit(document, 1).get()), first);
+  EXPECT_EQ(logged("page 1").size(), 2U);
+}
+
+TEST_F(Supervision, APageThatCrashesTwiceFailsAlone) {
+  const Document document = open_pages("ok crash ok ok");
+  std::vector<Task<Image>> pages;
+  for (const int page : {0, 1, 2, 3}) pages.push_back(submit(document, page));
+
+  const Error error = error_of(pages[1]);
+  EXPECT_EQ(error.code(), ErrorCode::crashed);
+  EXPECT_TRUE(mentions(error, "script: page 2: "));
+  EXPECT_TRUE(mentions(error, "signal 15"));
+  for (const std::size_t page : {0U, 2U, 3U}) EXPECT_EQ(pages[page].get().width(), 150);
+  EXPECT_EQ(logged("page"),
+            (std::vector<std::string>{"page 0", "page 1", "page 1", "page 2", "page 3"}));
+}
+
+TEST_F(Supervision, AWorkerThatDiesWhileIdleCostsNothing) {
+  const Document document = open_pages("ok");
+  kill(worker_of(submit(document, 0).get()), SIGKILL);
+  EXPECT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
+  EXPECT_EQ(submit(document, 0).get().width(), 150);
+}
+
+TEST_F(Supervision, ASilentPageTimesOutOnceAndThePageBehindItIsRendered) {
+  start({.workers = 1, .timeout = 1500ms});
+  const Document document = open_pages("hang ok");
+  const auto began = std::chrono::steady_clock::now();
+  const Task<Image> silent = submit(document, 0);
+  Task<Image> behind = submit(document, 1);
+
+  const Error error = error_of(silent);
+  EXPECT_GE(std::chrono::steady_clock::now() - began, 1500ms);
+  EXPECT_EQ(error.code(), ErrorCode::timeout);
+  EXPECT_STREQ(error.what(),
+               "script: page 1: rendering took longer than 1.5s; raise the limit with "
+               "RendererOptions::timeout");
+  EXPECT_EQ(behind.get().width(), 150) << "its time counts from its own start";
+  EXPECT_EQ(logged("page 0").size(), 1U);
+}
+
+TEST_F(Supervision, AnOpenCanTimeOutOrCrash) {
+  start({.workers = 1, .timeout = 50ms});
+  const Error late = error_of(renderer->open_bytes(std::string("hang ok")));
+  EXPECT_EQ(late.cause(), "opening the document took longer than 50ms");
+  EXPECT_EQ(late.page(), std::nullopt);
+  start();
+  EXPECT_EQ(error_of(renderer->open_bytes(std::string("crash ok"))).code(), ErrorCode::crashed);
+}
+
+TEST_F(Supervision, TimeOutsWorkWhileTheUsersPoolIsFull) {
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future();
+  for (int worker = 0; worker < 2; ++worker) pool.post([released] { released.wait(); });
+  start({.workers = 1, .timeout = 50ms});
+  EXPECT_EQ(error_of(renderer->open_bytes(std::string("hang ok"))).code(), ErrorCode::timeout);
+  release.set_value();
+}
+
+TEST_F(Supervision, MemoryIsBlamedOnAPageOnlyInAFreshWorker) {
+  const Document document = open_pages("ok peckish hungry");
+  submit(document, 0).get();
+  EXPECT_EQ(submit(document, 1).get().width(), 150);
+
+  const Task<Image> hungry = submit(document, 2);
+  Task<Image> behind = submit(document, 0);
+  EXPECT_EQ(error_of(hungry).code(), ErrorCode::out_of_memory);
+  EXPECT_TRUE(mentions(error_of(hungry), "RendererOptions::max_memory"));
+  EXPECT_EQ(behind.get().width(), 150);
+}
+
+TEST_F(Supervision, AWorkerThatHasGrownIsReplacedAndNoPageIsLostOrRepeated) {
+  const Document document = open_pages(repeat("grow", 12));
+  std::vector<Task<Image>> pages;
+  pages.reserve(12);
+  for (int page = 0; page < 12; ++page) pages.push_back(submit(document, page));
+  std::set<pid_t> workers;
+  for (Task<Image>& page : pages) workers.insert(worker_of(page.get()));
+  EXPECT_GE(workers.size(), 3U);
+  EXPECT_LE(workers.size(), 4U);
+  EXPECT_EQ(logged("page").size(), 12U);
+}
+
+TEST_F(Supervision, ADocumentClosesInTheWorkerWithItsLastHandle) {
+  Document document = open_pages("ok");
+  const Image image = submit(document, 0).get();
+  EXPECT_TRUE(logged("close").empty());
+  document = {};
+  EXPECT_TRUE(reaches("close"));
+}
+
+TEST_F(Supervision, EachPageGetsTheReasonWhenADocumentWillNotOpenAgain) {
+  start();
+  const Document document = open("only-once crash ok ok");
+  std::vector<Task<Image>> pages;
+  for (const int page : {0, 1, 2}) pages.push_back(submit(document, page));
+  for (const Task<Image>& page : pages) EXPECT_EQ(error_of(page).cause(), "it opened only once");
+}
+
+TEST_F(Supervision, WorkersAreReapedInAHostThatIgnoresSigchld) {
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  const Document document = open_pages("crash ok");
+  EXPECT_EQ(error_of(submit(document, 0)).code(), ErrorCode::crashed);
+  EXPECT_EQ(submit(document, 1).get().width(), 150);
+  renderer.reset();
+  EXPECT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
+  std::signal(SIGCHLD, before);
+}
+
+TEST_F(Supervision, AWorkerInheritsNoDescriptorSecretOrProcessGroup) {
+  setenv("SPOOL_PASSWORD", "hunter2", 1);
+  setenv("SOME_TOKEN", "hunter2", 1);
+  const int inheritable = fcntl(STDERR_FILENO, F_DUPFD, 50);
+  const pid_t worker = worker_of(submit(open_pages("ok"), 0).get());
+  const std::string folder = "/proc/" + std::to_string(worker);
+  EXPECT_EQ(test::read_file(folder + "/environ").find("hunter2"), std::string::npos);
+  EXPECT_FALSE(std::filesystem::is_symlink(folder + "/fd/" + std::to_string(inheritable)));
+  EXPECT_NE(getpgid(worker), getpgid(0));
+  close(inheritable);
+  unsetenv("SPOOL_PASSWORD");
+  unsetenv("SOME_TOKEN");
+}
+
+using Starting = WithStandIn;
+
+TEST_F(Starting, AMissingProgramFailsTheTaskAndIsNamed) {
+  WithRenderer::start({.worker_path = scratch / "nowhere"});
+  const Error error = error_of(renderer->open_bytes(std::string("ok ok")));
+  EXPECT_EQ(error.code(), ErrorCode::worker_unavailable);
+  EXPECT_TRUE(mentions(error, (scratch / "nowhere").string() + ": No such file"));
+  EXPECT_EQ(error_of(renderer->worker_info()).code(), ErrorCode::worker_unavailable);
+}
+
+TEST_F(Starting, AWorkerThatCannotStartFailsEverythingWithItsReasonAndNoLoop) {
+  for (const auto& [manner, reason] : std::vector<std::pair<std::string, std::string>>{
+           {"refusing", "no PDFium here"},
+           {"babbling", "cannot read"},
+           {"dying", "exited with status 127: libthing.so:  [1mnot found"}}) {
+    SCOPED_TRACE(manner);
+    std::filesystem::remove(scratch / "log");
+    start({.workers = 2}, manner);
+    std::vector<Task<Document>> opens;
+    opens.reserve(50);
+    for (int i = 0; i < 50; ++i) opens.push_back(renderer->open_bytes(std::string("ok ok")));
+    for (const Task<Document>& task : opens) {
+      ASSERT_EQ(error_of(task).code(), ErrorCode::worker_unavailable);
+      ASSERT_TRUE(mentions(error_of(task), reason));
+    }
+    EXPECT_LE(logged("start").size(), 4U);
+  }
+}
+
+TEST_F(Starting, AWorkerThatNeverGreetsIsGivenUp) {
+  start({.workers = 1, .timeout = 1ms}, "silent");
+  const Error error = error_of(renderer->worker_info());
+  EXPECT_EQ(error.code(), ErrorCode::worker_unavailable);
+  EXPECT_TRUE(mentions(error, "did not answer within 5s"));
+}
+
+TEST_F(Starting, OneDeathDuringStartUpIsForgiven) {
+  start({.workers = 1}, "dying-once");
+  EXPECT_EQ(open_pages("ok").page_count(), 1);
+}
+
+TEST_F(Starting, TheOptionComesBeforeTheEnvironment) {
+  const char* set = std::getenv("SPOOL_WORKER");
+  const std::string before = set ? set : "";
+  const auto named = with_stand_in({}, "named").worker_path;
+  setenv("SPOOL_WORKER", named.c_str(), 1);
+  WithRenderer::start({});
+  EXPECT_EQ(renderer->worker_info().get().path, named);
+  start();
+  EXPECT_EQ(renderer->worker_info().get().path, scratch / "sound");
+  setenv("SPOOL_WORKER", before.c_str(), 1);
+}
+
+TEST_F(Starting, AGapInTheSandboxIsToldOnceOrRefused) {
+  std::vector<std::string> notices;
+  start({.workers = 1, .on_notice = [&](const std::string& text) { notices.push_back(text); }},
+        "unconfined");
+  submit(open_pages("crash-once"), 0).get();
+  EXPECT_FALSE(renderer->worker_info().get().sandboxed);
+  renderer.reset();
+  EXPECT_EQ(notices, std::vector<std::string>{"no Landlock here"});
+
+  start({.sandbox = Sandbox::require}, "unconfined");
+  EXPECT_TRUE(mentions(error_of(renderer->worker_info()), "no Landlock here"));
+}
+
+class LyingAboutAPage : public WithStandIn, public testing::WithParamInterface<const char*> {};
+
+TEST_P(LyingAboutAPage, FailsThatPageAlone) {
+  const Document document = open_pages(std::string("ok ") + GetParam());
+  const int descriptors = (submit(document, 0).get(), test::open_descriptors(getpid()));
+  const Task<Image> lie = submit(document, 1);
+  Task<Image> behind = submit(document, 0);
+  EXPECT_EQ(error_of(lie).code(), ErrorCode::crashed);
+  EXPECT_EQ(behind.get().width(), 150);
+  EXPECT_TRUE(eventually([&] { return test::open_descriptors(getpid()) <= descriptors; }));
+}
+
+INSTANTIATE_TEST_SUITE_P(, LyingAboutAPage,
+                         testing::Values("junk", "long-packet", "flood", "hang-up", "second-hello",
+                                         "open-for-page", "false-cancel", "false-reason",
+                                         "wrong-id", "wrong-page-size", "endless-time",
+                                         "short-image", "unwanted-text", "no-memory", "not-memory",
+                                         "unsealed", "short-memory", "vast-memory"),
+                         [](const testing::TestParamInfo<const char*>& lie) {
+                           std::string name = lie.param;
+                           std::replace(name.begin(), name.end(), '-', '_');
+                           return name;
+                         });
+
+using Lying = WithStandIn;
+
+TEST_F(Lying, AboutADocumentFailsThatOpenAlone) {
+  start();
+  for (const std::string lie :
+       {"no-sizes", "negative-size", "invented-password", "page-for-open"}) {
+    EXPECT_EQ(error_of(renderer->open_bytes(lie + " ok")).code(), ErrorCode::crashed) << lie;
+  }
+  EXPECT_TRUE(mentions(error_of(submit(open("growing crash"), 0)), "differently the second time"));
+  EXPECT_EQ(open_pages("ok ok").page_count(), 2);
+}
+
+TEST_F(Lying, AboutTextOrEncodedBytesIsCaught) {
+  const Document document = open_pages("bad-text vast-memory");
+  EXPECT_TRUE(mentions(error_of(renderer->encode(document, 0, {}, {.text = true})), "not UTF-8"));
+  EXPECT_TRUE(mentions(error_of(renderer->encode(document, 1)), "wrong size"));
+  EXPECT_TRUE(mentions(error_of(renderer->text(document, 1)), "nobody asked for"));
+}
+
+TEST_F(Lying, WithControlCharactersDoesNotReachAMessage) {
+  const Document document = open_pages("escapes");
+  EXPECT_EQ(error_of(submit(document, 0)).cause(), "a [2J   b\xC3\xA9");
+}
+
+}  // namespace
+}  // namespace spool::pdf
