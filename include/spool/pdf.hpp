@@ -2,6 +2,7 @@
 
 // The PDF renderer. Link with spool::pdf.
 
+#include <spool/pdf/batch.hpp>
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
 #include <spool/pdf/image.hpp>

@@ -1,0 +1,115 @@
+#include <spool/pdf/batch.hpp>
+
+#include <string>
+#include <utility>
+
+#include "pdf/batch/bell.hpp"
+#include "pdf/batch/destination.hpp"
+#include "pdf/batch/extensions.hpp"
+#include "pdf/batch/line_reader.hpp"
+#include "pdf/batch/opener.hpp"
+#include "pdf/batch/page_run.hpp"
+#include "pdf/batch/text.hpp"
+
+namespace spool::pdf {
+namespace {
+
+constexpr std::string_view after_option = ": ";
+
+void expect_valid_shard(Shard shard) {
+  if (shard.index < 0 || shard.index >= shard.count) {
+    throw BatchOptionError("shard", "share " + std::to_string(shard.index) + " of " +
+                                        std::to_string(shard.count) +
+                                        " does not exist; they count from 0");
+  }
+}
+
+/// The name of a single output file decides its format.
+BatchOptions with_format_of_output(BatchOptions options) {
+  if (!batch::is_one_file(batch::Product::images, options.output)) return options;
+  options.encode.format = *format_of(options.output);
+  const std::string extension = batch::extension_of(options.output.native());
+  if (extension == "pbm") options.render.mono = true;
+  if (extension == "pgm" && !options.render.mono) options.render.gray = true;
+  return options;
+}
+
+}  // namespace
+
+std::string_view to_string(PageStatus status) noexcept {
+  switch (status) {
+    case PageStatus::ok: return "ok";
+    case PageStatus::skipped: return "skipped";
+    case PageStatus::failed: return "failed";
+    case PageStatus::cancelled: return "cancelled";
+  }
+  return "unknown";
+}
+
+BatchOptionError::BatchOptionError(const char* option, const std::string& cause)
+    : std::invalid_argument(option + std::string(after_option) + cause), option_(option) {}
+
+std::string_view BatchOptionError::cause() const noexcept {
+  return std::string_view(what()).substr(option().size() + after_option.size());
+}
+
+BatchSummary render_batch(Renderer& renderer, const BatchOptions& options,
+                          const PageCallback& on_page) {
+  expect_valid_shard(options.shard);
+  return batch::run_pages(batch::Product::images, renderer, with_format_of_output(options),
+                          on_page);
+}
+
+BatchSummary text_batch(Renderer& renderer, const BatchOptions& options,
+                        const PageCallback& on_page) {
+  expect_valid_shard(options.shard);
+  return batch::run_pages(batch::Product::text, renderer, options, on_page);
+}
+
+BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
+                        const DocumentCallback& on_document) {
+  batch::Bell bell(renderer.executor(), options.token, options.priority);
+  batch::Opener opener(renderer, options, {batch::InputWalker(options), options.token}, bell,
+                       nullptr, true);
+  BatchSummary summary;
+  while (!opener.ended() && !summary.stopped_by) {
+    std::shared_ptr<batch::Job> job;
+    try {
+      options.token.throw_if_cancelled();
+      opener.top_up();
+      job = opener.next();
+    } catch (const Cancelled&) {
+      summary.interrupted = true;
+    } catch (const ShutDown&) {
+      summary.interrupted = true;
+    }
+    if (summary.interrupted) break;
+    if (!job) {
+      if (!opener.ended()) bell.wait(opener.feed().awaited_fd());
+      continue;
+    }
+    const std::optional<Error>& error = job->input.error;
+    ++(error ? summary.failed : summary.ok);
+    if (error && error->code() == ErrorCode::worker_unavailable) summary.stopped_by = error;
+    if (on_document) on_document({job->input.path, job->document, error});
+  }
+  return summary;
+}
+
+std::vector<std::string> read_passwords(const std::filesystem::path& file) {
+  batch::LineReader reader(file, batch::LineReader::Separator::line_end);
+  std::vector<std::string> passwords;
+  while (!reader.ended()) {
+    if (const auto line = reader.next()) {
+      passwords.push_back(*line);
+      // Blanks around a password may be part of it or a slip, and trying both is harmless.
+      if (const std::string_view bare = batch::trim(*line); bare != *line)
+        passwords.emplace_back(bare);
+    } else if (!reader.ended()) {
+      reader.wait();
+    }
+  }
+  return passwords;
+}
+
+}  // namespace spool::pdf

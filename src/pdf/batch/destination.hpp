@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include <spool/pdf/batch.hpp>
+
+#include "pdf/batch/job.hpp"
+#include "pdf/batch/output_folder.hpp"
+#include "pdf/batch/reporter.hpp"
+
+namespace spool::pdf::batch {
+
+/// Where the pages of a batch go. It writes each, and then reports it.
+class Destination {
+ public:
+  struct Needs {
+    bool pages_in_order = false;
+    /// An input's pages cannot be split between shards.
+    bool whole_inputs = false;
+  };
+
+  Destination(const Destination&) = delete;
+  Destination& operator=(const Destination&) = delete;
+  virtual ~Destination() = default;
+
+  Needs needs() const { return needs_; }
+  /// Null unless the inputs name the outputs.
+  OutputFolder* folder() const { return folder_.get(); }
+
+  /// Called first. Throws std::system_error.
+  virtual void open() { folder_->open(); }
+  /// Called for each input once it is open, with the pages that any shard takes of it. Throws Error
+  /// to refuse the input, and BatchOptionError to refuse the batch.
+  virtual void admit(Job& job, std::span<const int> chosen) = 0;
+  /// The report of `job.pages[index]`, if an earlier run has written it.
+  virtual std::optional<PageReport> recall(const Job& /*job*/, std::size_t /*index*/) { return {}; }
+  /// Takes what has become of a page, or of a whole input. It is never given cancelled pages.
+  virtual void put(const Job& job, PageReport report) = 0;
+  /// Called last: finish() if every page has been put, and otherwise abandon().
+  virtual void finish() {}
+  virtual void abandon() {}
+
+ protected:
+  Destination(Needs needs, std::unique_ptr<OutputFolder> folder)
+      : needs_(needs), folder_(std::move(folder)) {}
+
+ private:
+  Needs needs_;
+  std::unique_ptr<OutputFolder> folder_;
+};
+
+/// What every destination is made from. All of it outlives the destination.
+struct Setting {
+  Product product;
+  const BatchOptions& options;
+  Reporter& reporter;
+};
+
+/// A file for each page.
+std::unique_ptr<Destination> make_page_files(Setting setting, std::unique_ptr<OutputFolder> folder);
+/// A TIFF or text file for each input.
+std::unique_ptr<Destination> make_input_files(Setting setting,
+                                              std::unique_ptr<OutputFolder> folder);
+/// One file or one stream for the whole batch, or nothing but the reports.
+std::unique_ptr<Destination> make_page_sequence(Setting setting);
+
+/// True if `output` names one file rather than a folder.
+bool is_one_file(Product product, const std::filesystem::path& output);
+
+/// The destination that the options ask for. It touches no file yet. Throws BatchOptionError.
+std::unique_ptr<Destination> make_destination(Setting setting, const RendererOptions& renderer);
+
+}  // namespace spool::pdf::batch

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <spool/pdf/error.hpp>
+
+namespace spool::pdf::batch {
+
+/// Which of an input's chosen pages are this shard's: those at first, first + step, and so on.
+struct Share {
+  int first = 0;
+  int step = 1;
+  /// False for an input of another shard, which is opened only to learn what names it takes.
+  bool ours = true;
+};
+
+struct Input {
+  /// As it was named or found; "-" is standard input.
+  std::string path{};
+  /// Where its outputs go below the output folder: empty, or ending in a slash.
+  std::string folder{};
+  /// Set if it is known to be bad without opening it.
+  std::optional<Error> error{};
+  Share share{};
+
+  bool is_standard_input() const { return path == "-"; }
+
+  std::string_view file_name() const {
+    return is_standard_input() ? "stdin" : std::string_view(path).substr(path.rfind('/') + 1);
+  }
+};
+
+}  // namespace spool::pdf::batch

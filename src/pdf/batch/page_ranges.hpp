@@ -1,0 +1,36 @@
+#pragma once
+
+#include <limits>
+#include <string_view>
+#include <vector>
+
+namespace spool::pdf::batch {
+
+/// A choice of pages, such as "1-3,7,10-". It is a set: order and repeats in the text mean nothing.
+/// Its memory follows the length of the text, never the numbers in it.
+class PageRanges {
+ public:
+  /// Empty text is every page. Throws std::invalid_argument.
+  explicit PageRanges(std::string_view text = {});
+
+  /// The chosen pages of a document, ascending and counted from 0.
+  std::vector<int> select(int page_count) const;
+
+ private:
+  static constexpr int last_page = std::numeric_limits<int>::max();
+
+  /// From 1, both ends included.
+  struct Range {
+    int first = 1;
+    int last = last_page;
+  };
+
+  void add(std::string_view item);
+
+  std::vector<Range> ranges_;  // Sorted by `first`; they may overlap.
+  bool odd_ = false;
+  bool even_ = false;
+  bool last_ = false;
+};
+
+}  // namespace spool::pdf::batch
