@@ -1,0 +1,32 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(spool_cli
+  commands.cpp completions.cpp console.cpp flags.cpp help.cpp interrupts.cpp json_lines.cpp main.cpp
+  man_page.cpp messages.cpp mistakes.cpp output.cpp parse.cpp progress.cpp quantities.cpp
+  settings.cpp words.cpp)
+spool_target(spool_cli)
+target_link_libraries(spool_cli PRIVATE
+  spool::pdf CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_compile_definitions(spool_cli PRIVATE SPOOL_COMMAND_VERSION="${PROJECT_VERSION}")
+set_target_properties(spool_cli PROPERTIES
+  OUTPUT_NAME spool RUNTIME_OUTPUT_DIRECTORY ${SPOOL_BUILD_BIN_DIR})
+if(TARGET spool_worker)
+  add_dependencies(spool_cli spool_worker)
+endif()
+
+# The manual and the completions, in the layout of an install's share/ folder.
+set(documents
+  man man/man1/spool.1
+  bash bash-completion/completions/spool
+  zsh zsh/site-functions/_spool
+  fish fish/vendor_completions.d/spool.fish)
+while(documents AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+  list(POP_FRONT documents kind path)
+  set(path ${PROJECT_BINARY_DIR}/share/${path})
+  cmake_path(GET path PARENT_PATH folder)
+  add_custom_command(TARGET spool_cli POST_BUILD BYPRODUCTS ${path} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
+    COMMAND spool_cli --generate ${kind} > ${path})
+endwhile()

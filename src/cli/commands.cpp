@@ -1,0 +1,143 @@
+#include "cli/commands.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <spool/pdf.hpp>
+
+#include "cli/interrupts.hpp"
+#include "cli/json_lines.hpp"
+#include "cli/messages.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "cli/words.hpp"
+
+namespace spool::cli {
+namespace {
+
+/// Carries out one command, once the renderer is there.
+class CommandRun {
+ public:
+  CommandRun(Settings& settings, Console& console, const std::optional<Output>& stream)
+      : settings_(settings),
+        console_(console),
+        stream_(stream),
+        narrator_(console),
+        bar_(console) {}
+
+  pdf::BatchSummary run(pdf::Renderer& renderer) {
+    const bool info = settings_.command == Command::info;
+    const pdf::BatchSummary summary = info ? describe_inputs(renderer) : make_pages(renderer);
+    console_.show_status({});
+    // Where the answer is on the screen, a summary is only worth its line if something is missing.
+    const bool answered =
+        info || (settings_.command == Command::text && settings_.batch.output.empty());
+    if (!settings_.quiet && (!answered || summary.failed > 0 || summary.interrupted)) {
+      narrator_.sum_up(summary, info ? "file" : "page");
+    }
+    return summary;
+  }
+
+ private:
+  pdf::BatchSummary make_pages(pdf::Renderer& renderer) {
+    pdf::BatchOptions& batch = settings_.batch;
+    if (stream_) batch.stream = [this](std::span<const std::byte> bytes) { write_pages(bytes); };
+    const bool screen_in_use =
+        (settings_.json && standard_output_.is_terminal()) || (stream_ && stream_->is_terminal());
+    if (!settings_.quiet && !screen_in_use && Console::can_show_status()) {
+      batch.on_progress = [this](const pdf::BatchProgress& now) { bar_.update(now, skipped_); };
+    }
+    const auto on_page = [this](const pdf::PageReport& report) { tell_of_page(report); };
+    return settings_.command == Command::text ? pdf::text_batch(renderer, batch, on_page)
+                                              : pdf::render_batch(renderer, batch, on_page);
+  }
+
+  void write_pages(std::span<const std::byte> bytes) const {
+    if (!stream_->is_terminal()) return stream_->write(bytes);
+    stream_->write(
+        printable({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, "\n\t\f"));
+  }
+
+  void tell_of_page(const pdf::PageReport& report) {
+    if (report.status == pdf::PageStatus::skipped) ++skipped_;
+    if (report.error) narrator_.failure(*report.error);
+    narrator_.warnings(report);
+    if (!settings_.json) return;
+    const bool text_only_here =
+        settings_.command == Command::text && settings_.batch.output.empty() && !stream_;
+    standard_output_.write(
+        json_line(report, {.text = text_only_here, .ascii = standard_output_.is_terminal()}));
+  }
+
+  pdf::BatchSummary describe_inputs(pdf::Renderer& renderer) {
+    const char* gap = "";
+    return pdf::open_batch(renderer, settings_.batch, [&](const pdf::DocumentReport& report) {
+      if (report.error) narrator_.failure(*report.error);
+      if (settings_.json) {
+        standard_output_.write(json_line(report, {.ascii = standard_output_.is_terminal()}));
+      } else if (report.document) {
+        standard_output_.write(std::exchange(gap, "\n") + describe(report));
+      }
+    });
+  }
+
+  Settings& settings_;
+  Console& console_;
+  const std::optional<Output>& stream_;
+  const Output standard_output_;
+  Narrator narrator_;
+  ProgressBar bar_;
+  int skipped_ = 0;
+};
+
+UsageError as_usage_error(const pdf::BatchOptionError& error) {
+  std::string flag = "--" + std::string(error.option());
+  std::replace(flag.begin(), flag.end(), '_', '-');
+  return UsageError(flag + ": " + std::string(error.cause()));
+}
+
+}  // namespace
+
+int run_command(Settings settings, Console& console) {
+  // Before the signals are ours, as a named pipe makes this wait for its reader.
+  std::optional<Output> stream;
+  if (settings.stream) stream.emplace(*settings.stream);
+
+  Executor executor({.workers = 1});  // It only passes on news; the work is in other processes.
+  const Interrupts interrupts(executor);
+  settings.batch.token = interrupts.token();
+  settings.renderer.on_notice = [&console](const std::string& notice) { console.say(notice); };
+  pdf::Renderer renderer(executor, settings.renderer);
+  try {
+    const pdf::BatchSummary summary = CommandRun(settings, console, stream).run(renderer);
+    if (summary.interrupted) return interrupts.exit_status();
+    return summary.failed > 0 ? exit_status::failed : exit_status::done;
+  } catch (const pdf::BatchOptionError& error) {
+    throw as_usage_error(error);
+  } catch (const OutputError&) {
+    // Ctrl-C ends the reader of a pipe too.
+    if (interrupts.exit_status() != 0) return interrupts.exit_status();
+    throw;
+  }
+}
+
+int print_version(Console& console) {
+  const Output output;
+  output.write("spool " SPOOL_COMMAND_VERSION "\n");
+  Executor executor({.workers = 1});
+  pdf::Renderer renderer(executor, {.workers = 1, .on_notice = [](const std::string&) {}});
+  try {
+    const pdf::WorkerInfo worker = renderer.worker_info().get();
+    output.write("PDFium " + printable(worker.pdfium_version) + "\nWorker " +
+                 printable(worker.path.native()) +
+                 (worker.sandboxed ? ", sandboxed\n" : ", not fully sandboxed here\n"));
+    return exit_status::done;
+  } catch (const pdf::Error& error) {
+    console.say(message_for(error));
+    return exit_status::failed;
+  }
+}
+
+}  // namespace spool::cli

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "cli/manuals.hpp"
+#include "cli/mistakes.hpp"
+#include "cli/output.hpp"
+#include "cli/parse.hpp"
+
+namespace spool::cli {
+namespace {
+
+int show(const std::string& text) {
+  Output().write(text);
+  return exit_status::done;
+}
+
+const CommandInfo* find_command(const std::string& name) {
+  const auto commands = all_commands();
+  const auto found = std::find_if(commands.begin(), commands.end(),
+                                  [&](const CommandInfo& command) { return command.name == name; });
+  return found == commands.end() ? nullptr : &*found;
+}
+
+std::string generated(const std::string& kind) {
+  if (kind == "man") return man_page();
+  if (kind == "bash") return bash_completions();
+  if (kind == "zsh") return zsh_completions();
+  if (kind == "fish") return fish_completions();
+  throw UsageError("--generate needs one of man, bash, zsh and fish");
+}
+
+int dispatch(std::span<const std::string> arguments, Console& console) {
+  if (arguments.empty()) {
+    std::fputs(general_help().c_str(), stderr);
+    return exit_status::wrong_call;
+  }
+  const std::string& first = arguments[0];
+  const std::string second = arguments.size() > 1 ? arguments[1] : "";
+  if (const CommandInfo* command = find_command(first)) {
+    Settings settings = parse_arguments(*command, arguments.subspan(1));
+    if (settings.help) return show(command_help(*command));
+    settle(settings);
+    return run_command(std::move(settings), console);
+  }
+  if (first == "--help" || first == "-h" || first == "help") {
+    const CommandInfo* command = find_command(second);
+    return show(command != nullptr ? command_help(*command) : general_help());
+  }
+  if (first == "--version" || first == "-V") return print_version(console);
+  if (first == "--generate") return show(generated(second));
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string next = i + 1 < arguments.size() ? arguments[i + 1] : "";
+    if (const auto habit = explain_pdftoppm_habit(arguments[i], next)) {
+      throw UsageError(*habit + ", after 'spool render'");
+    }
+  }
+  throw UsageError(explain_unknown_command(first));
+}
+
+int run_program(std::span<char* const> arguments) {
+  fill_closed_streams();
+  // So that a closed pipe and a limit on file size are errors of a write, which we can clean up
+  // after.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  Console console;
+  try {
+    return dispatch(std::vector<std::string>(arguments.begin(), arguments.end()), console);
+  } catch (const UsageError& error) {
+    console.say(error.what());
+    return exit_status::wrong_call;
+  } catch (const OutputError& error) {
+    if (error.code() == std::errc::broken_pipe) return exit_status::reader_gone;
+    console.say(error.what());
+  } catch (const std::exception& error) {
+    console.say(error.what());
+  }
+  return exit_status::failed;
+}
+
+}  // namespace
+}  // namespace spool::cli
+
+int main(int argc, char** argv) {
+  return spool::cli::run_program({argv + std::min(argc, 1), argv + argc});
+}

@@ -1,0 +1,128 @@
+#include "cli/messages.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "cli/progress.hpp"
+#include "cli/words.hpp"
+
+namespace spool::cli {
+namespace {
+
+std::string_view remedy_for(const pdf::Error& error) {
+  using enum pdf::ErrorCode;
+  switch (error.code()) {
+    case password_required: return "give its password with --password or --password-file";
+    case wrong_password: return "give the right one with --password or --password-file";
+    case page_out_of_range: return error.page() ? "change --region" : "change --pages";
+    case too_large:
+      return error.page() ? "shrink it with --max-side or --dpi, or see --max-pixels and --format"
+                          : "";
+    case timeout: return "raise the limit with --timeout";
+    case out_of_memory: return "raise the limit with --max-memory";
+    case name_clash: return "keep the names apart with --root or --name";
+    default: return {};
+  }
+}
+
+std::string_view meaning_of(pdf::Warning warning) {
+  switch (warning) {
+    case pdf::Warning::missing_font:
+      return "some text needs a font that is not installed, and may be blank; add one with "
+             "--font-dir";
+    case pdf::Warning::xfa: return "this is an XFA form, and its pages may be only placeholders";
+    case pdf::Warning::portfolio:
+      return "this is a bundle of files, and its pages are only the cover";
+  }
+  return {};
+}
+
+std::string subject_of(const pdf::Error& error) {
+  const std::string file = error.file() == "-" ? "standard input" : error.file();
+  return error.page() ? fmt::format("{}: page {}", file, *error.page() + 1) : file;
+}
+
+/// A line for each run of pages of one size.
+std::string describe_sizes(const pdf::Document& document) {
+  std::string text;
+  for (int first = 0, end = 0; first < document.page_count(); first = end) {
+    const pdf::PageSize size = document.page_size(first);
+    while (end < document.page_count() && document.page_size(end) == size) ++end;
+    const std::string pages = end - first == 1 ? fmt::format("Page {}:", end)
+                                               : fmt::format("Pages {}-{}:", first + 1, end);
+    text += fmt::format("{:<13} {:g} x {:g} pt\n", pages, size.width, size.height);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string message_for(const pdf::Error& error) {
+  if (error.code() == pdf::ErrorCode::worker_unavailable) return error.cause();
+  const std::string_view remedy = remedy_for(error);
+  return fmt::format("{}: {}{}{}", subject_of(error), error.cause(), remedy.empty() ? "" : "; ",
+                     remedy);
+}
+
+std::string describe(const pdf::DocumentReport& report) {
+  const pdf::Document& document = report.document;
+  std::string text;
+  const auto add = [&](const std::string& label, std::string_view value) {
+    if (!value.empty()) text += fmt::format("{:<13} {}\n", label + ':', printable(value));
+  };
+  add("File", report.file.native());
+  add("Pages", std::to_string(document.page_count()));
+  text += describe_sizes(document);
+  add("PDF version", document.pdf_version());
+  add("Encrypted", document.encrypted() ? "yes" : "no");
+  for (const auto& [key, value] : document.metadata()) add(key, value);
+  for (const pdf::Warning warning : document.warnings()) {
+    add("Warning", fmt::format("{}: {}", to_string(warning), meaning_of(warning)));
+  }
+  return text;
+}
+
+void Narrator::failure(const pdf::Error& error) {
+  constexpr std::size_t most_listed = 20;
+  console_.say(message_for(error));
+  if (first_failures_.size() < most_listed) {
+    first_failures_.push_back(fmt::format("{}: {}", subject_of(error), to_string(error.code())));
+  }
+}
+
+void Narrator::warnings(const pdf::PageReport& report) {
+  constexpr std::size_t most_remembered = 256;  // More than the files whose pages can interleave.
+  for (const pdf::Warning warning : report.warnings) {
+    std::pair told(report.file.native(), warning);
+    if (std::find(recent_warnings_.begin(), recent_warnings_.end(), told) !=
+        recent_warnings_.end()) {
+      continue;
+    }
+    console_.say(
+        fmt::format("{}: warning: {}: {}", told.first, to_string(warning), meaning_of(warning)));
+    recent_warnings_.push_front(std::move(told));
+    if (recent_warnings_.size() > most_remembered) recent_warnings_.pop_back();
+  }
+}
+
+void Narrator::sum_up(const pdf::BatchSummary& summary, std::string_view noun) {
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - started_;
+  std::string line = summary.interrupted  ? "interrupted: "
+                     : summary.stopped_by ? "stopped early: "
+                                          : "";
+  line += fmt::format("{} done in {}", counted(summary.ok, noun), duration_text(time));
+  if (time.count() >= 1 && summary.ok > 0) {
+    line += fmt::format(" ({:.1f} a second)", summary.ok / time.count());
+  }
+  if (summary.skipped > 0) line += fmt::format(", {} skipped", summary.skipped);
+  if (summary.cancelled > 0) line += fmt::format(", {} cancelled", summary.cancelled);
+  if (summary.failed > 0) line += fmt::format(", {} failed:", summary.failed);
+  console_.say(line);
+  for (const std::string& failure : first_failures_) console_.list(failure);
+  if (const int more = summary.failed - static_cast<int>(first_failures_.size()); more > 0) {
+    console_.list(fmt::format("and {} more, as told above", more));
+  }
+}
+
+}  // namespace spool::cli
