@@ -1,0 +1,181 @@
+#pragma once
+
+// Tools that put threads in a known order. None of them uses a wait of spool, which would pump
+// replies or bring in a spare thread.
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <gtest/gtest.h>
+#include <spool/spool.hpp>
+
+#include "os/fd.hpp"
+
+namespace spool::test {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using WallClock = std::chrono::system_clock;
+using Count = std::atomic<int>;
+
+inline constexpr auto nothing = [] {};
+inline constexpr auto ignore_reply = [](auto&) {};
+
+/// Polls until the condition holds. A minute without it is a hang, and aborts the test.
+void await(const std::function<bool()>& condition, const std::string& what = "a condition");
+void await(const Count& count, int at_least);
+
+class Gate {
+ public:
+  void open();
+  /// Blocks until open.
+  void pass();
+  void await_arrivals(int count = 1) const { await(arrivals_, count); }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable opened_;
+  bool open_ = false;
+  Count arrivals_{0};
+};
+
+/// Keeps an executor's workers busy, by default all of them, until it is released or destroyed.
+class Hold {
+ public:
+  explicit Hold(Executor& pool) : Hold(pool, pool.workers()) {}
+  Hold(Executor& pool, int workers);
+  ~Hold() { release(); }
+  void release() { gate_->open(); }
+
+ private:
+  std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
+};
+
+/// A thread that is joined on destruction.
+class Thread {
+ public:
+  explicit Thread(std::function<void()> body);
+  /// Returns once it is asleep or has finished.
+  void await_blocked() const;
+  void join() { thread_.join(); }
+
+ private:
+  Count id_{0};
+  std::jthread thread_;
+};
+
+/// Runs `action` on a new thread, once the calling thread has gone to sleep.
+[[nodiscard]] Thread once_blocked(std::function<void()> action);
+
+/// What happened, in order, as words with spaces between. Any thread may add to it.
+class Log {
+ public:
+  void add(const std::string& word);
+  /// A body, reply or callback that adds the word.
+  auto note(std::string word) {
+    return [this, word = std::move(word)](auto&&...) { add(word); };
+  }
+  /// A Wait's callback that adds its result.
+  auto results() {
+    return [this](WaitResult result) { add(std::string(to_string(result))); };
+  }
+  std::string text() const;
+  /// The text, once it has that many words.
+  std::string await_words(int count) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::string text_;
+  Count words_{0};
+};
+
+/// A body, reply or callback that counts its calls.
+inline auto counting(Count& count) {
+  return [&count](auto&&...) { ++count; };
+}
+
+/// A capture that runs `action` when its last copy is destroyed.
+std::shared_ptr<void> on_destruction(std::function<void()> action);
+
+/// The message of the Error that `action` throws; empty if it returns.
+template <class Error>
+std::string message_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return {};
+}
+std::string message_of(const std::exception_ptr& error);
+testing::AssertionResult mentions(const std::string& text, const std::vector<std::string>& parts);
+
+/// Why cancellation was asked for, as "reason" or "reason: message"; "none" if it was not.
+std::string why(const CancelToken& token);
+std::string why(const detail::TaskHandle& task);
+
+/// Sends the messages of homeless exceptions to a log, while it lives.
+class ErrorsTo {
+ public:
+  explicit ErrorsTo(Log& log);
+  ~ErrorsTo() { set_error_handler(previous_); }
+
+ private:
+  ErrorHandler previous_;
+};
+
+/// Takes all of a semaphore's count, and says what it was.
+int drain(const Semaphore& semaphore);
+
+/// Returns once timers and descriptors have been served `delay` from now, and the executor is idle.
+/// Whatever was wrongly going to call back by then has done so.
+void settle(Executor& pool, std::chrono::milliseconds delay = 10ms);
+
+struct Pipe {
+  Pipe();
+  void write_byte() const;
+  os::Fd reader;
+  os::Fd writer;
+};
+bool is_readable(int fd);
+
+int thread_id();
+/// The system ids of this process's threads.
+std::vector<int> thread_ids();
+/// A field of a thread's status file, such as "Name" or "State". Empty if the thread has gone.
+std::string thread_status(int id, const std::string& field);
+/// How many threads have a name that starts so.
+int threads_named(const std::string& prefix);
+/// Returns once no thread of spool has run, or been woken, for a whole `span`.
+void await_stillness(std::chrono::milliseconds span = 100ms);
+
+/// The bytes of heap in use.
+std::int64_t heap_in_use();
+
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+#define SPOOL_TEST_SANITIZED 1
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer) || __has_feature(address_sanitizer)
+#define SPOOL_TEST_SANITIZED 1
+#endif
+#endif
+
+/// A count for a long loop: a tenth of it under a sanitizer, which is that much slower.
+constexpr int many(int count) {
+#ifdef SPOOL_TEST_SANITIZED
+  return count / 10;
+#else
+  return count;
+#endif
+}
+
+}  // namespace spool::test

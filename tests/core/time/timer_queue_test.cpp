@@ -1,0 +1,66 @@
+#include "core/time/timer_queue.hpp"
+
+#include <random>
+#include <set>
+
+#include <gtest/gtest.h>
+
+namespace spool::test {
+namespace {
+
+using detail::Time;
+using detail::TimerEntry;
+using detail::TimerQueue;
+
+TEST(TimerQueue, MergesTwoTimersOnlyIfTheFirstsWindowReachesTheSecond) {
+  for (const Time window : {75, 200}) {
+    TimerEntry first{{}, 100, 100 + window};
+    TimerEntry second{{}, 250, 250};
+    TimerQueue queue;
+    queue.add(first);
+    queue.add(second);
+    const Time wake = queue.next_wake();
+    std::set<TimerEntry*> taken;
+    while (TimerEntry* entry = queue.take_due(wake)) taken.insert(entry);
+    EXPECT_EQ(wake, window == 75 ? 175 : 250);
+    EXPECT_TRUE(taken.contains(&first));
+    EXPECT_EQ(taken.contains(&second), window == 200);
+  }
+}
+
+TEST(TimerQueue, AgreesWithASortedSetUnderRandomOperations) {
+  for (unsigned seed = 1; seed <= 12; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const auto below = [&](Time limit) { return static_cast<Time>(random()) % limit; };
+    std::vector<TimerEntry> entries(seed % 2 == 0 ? 30 : 4000);
+    std::set<std::pair<Time, TimerEntry*>> model;
+    TimerQueue queue;
+    Time now = 0;
+    const auto advance = [&](Time span) {
+      now += span;
+      while (TimerEntry* entry = queue.take_due(now)) {
+        ASSERT_LE(entry->due, now) << "early";
+        ASSERT_EQ(entry->latest, model.begin()->first) << "out of order";
+        ASSERT_EQ(model.erase({entry->latest, entry}), 1U);
+      }
+      ASSERT_TRUE(model.empty() || model.begin()->first > now) << "late";
+    };
+    for (int step = 1; step <= 10'000 && !HasFailure(); ++step) {
+      TimerEntry& entry = entries[random() % entries.size()];
+      ASSERT_EQ(queue.remove(entry), model.erase({entry.latest, &entry}) == 1);
+      if (below(4) != 0) {
+        // Equal spans arrive in order, and so use the list; the others use the heap.
+        entry.due = now + (below(3) < seed % 3 ? 5000 : below(10'000));
+        entry.latest = entry.due + (below(5) == 0 ? below(300) : 0);
+        queue.add(entry);
+        model.emplace(entry.latest, &entry);
+      }
+      advance(step % 5000 == 0 ? 9500 : below(3));
+      ASSERT_EQ(queue.next_wake(), model.empty() ? os::never : model.begin()->first);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace spool::test
