@@ -1,0 +1,12 @@
+# Each program prints what its .out file holds, and a test checks that.
+foreach(name replies back_pressure cancellation waits deadlocks)
+  add_executable(example_${name} ${name}.cpp)
+  spool_target(example_${name})
+  target_link_libraries(example_${name} PRIVATE spool::core)
+  if(SPOOL_TESTS)
+    add_test(NAME Examples.${name}
+      COMMAND bash -o pipefail -c [["$0" | diff -u "$1" -]]
+              $<TARGET_FILE:example_${name}> ${CMAKE_CURRENT_SOURCE_DIR}/${name}.out)
+    set_tests_properties(Examples.${name} PROPERTIES TIMEOUT 300)
+  endif()
+endforeach()
