@@ -1,0 +1,21 @@
+# A user's project. scripts/check-packages builds it outside the checkout, with the C examples.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES C CXX)
+
+if(SPOOL_URL)
+  include(FetchContent)
+  FetchContent_Declare(spool GIT_REPOSITORY ${SPOOL_URL} GIT_TAG ${SPOOL_TAG})
+  FetchContent_MakeAvailable(spool)
+else()
+  find_package(spool 0.1 REQUIRED COMPONENTS core pdf c)
+endif()
+
+add_executable(tasks_c tasks.c)
+target_link_libraries(tasks_c PRIVATE spool::c)
+if(TARGET spool::pdf)
+  add_executable(render_c render.c)
+  target_link_libraries(render_c PRIVATE spool::c)
+  add_executable(render_cpp render.cpp)
+  target_link_libraries(render_cpp PRIVATE spool::pdf)
+  install(TARGETS render_cpp)
+endif()
