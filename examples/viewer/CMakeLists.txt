@@ -1,0 +1,20 @@
+if(SPOOL_TESTS OR SPOOL_BENCHMARKS)
+  set(required REQUIRED)
+endif()
+find_package(Qt6 QUIET ${required} COMPONENTS Widgets)
+if(NOT Qt6_FOUND)
+  message(STATUS "Without Qt 6 (qt6-base-dev), the example viewer is not built")
+  return()
+endif()
+
+# A library, so that the test and the benchmark drive the very same window.
+add_library(viewer_window STATIC page_column.cpp window.cpp)
+spool_target(viewer_window)
+target_include_directories(viewer_window PUBLIC .)
+target_link_libraries(viewer_window PUBLIC spool::pdf Qt6::Widgets)
+set_target_properties(viewer_window PROPERTIES UNITY_BUILD ON)
+
+add_executable(spool_viewer main.cpp)
+spool_target(spool_viewer)
+target_link_libraries(spool_viewer PRIVATE viewer_window)
+set_target_properties(spool_viewer PROPERTIES OUTPUT_NAME spool-viewer)
