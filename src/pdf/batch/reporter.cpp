@@ -14,6 +14,13 @@ bool fails_every_write(std::error_code error) {
          number == EIO;
 }
 
+bool fails_every_page(const Error& error) {
+  // A limit on the size of files also holds for the memory in which a worker hands a page over.
+  return error.code() == ErrorCode::worker_unavailable ||
+         (error.code() == ErrorCode::io &&
+          error.cause().ends_with(std::generic_category().message(EFBIG)));
+}
+
 void reset_report(PageReport& report, PageStatus status) {
   report = {.file = std::move(report.file),
             .page = report.page,
@@ -30,7 +37,7 @@ void Reporter::report(const PageReport& report) {
     case PageStatus::failed: ++summary_.failed; break;
     case PageStatus::cancelled: ++summary_.cancelled; break;
   }
-  if (report.error && report.error->code() == ErrorCode::worker_unavailable) stop(*report.error);
+  if (report.error && fails_every_page(*report.error)) stop(*report.error);
   if (on_page_) on_page_(report);
 }
 

@@ -1,0 +1,205 @@
+#include <spool/pdf/batch.hpp>
+
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+#include "support/pdfs.hpp"
+
+namespace spool::pdf {
+namespace {
+
+namespace pdfs = test::pdfs;
+using testing::ElementsAre;
+using testing::UnorderedElementsAre;
+
+class Batch : public testing::Test {
+ protected:
+  BatchOptions options_for(int pages) const {
+    return {.inputs = {folder.write("a.pdf", pdfs::numbered(pages))},
+            .output = out,
+            .render = {.dpi = 9}};
+  }
+
+  /// Notes each report as "FILE PAGE STATUS", with the error's code for the status of a failure.
+  PageCallback noting() {
+    return [this](const PageReport& report) {
+      notes.push_back(
+          report.file.filename().native() + ' ' +
+          (report.page ? std::to_string(*report.page) : "-") + ' ' +
+          std::string(report.error ? to_string(report.error->code()) : to_string(report.status)));
+    };
+  }
+
+  test::ScratchDir folder;
+  std::filesystem::path out = folder / "out";
+  Executor pool{{.workers = 1}};
+  Renderer renderer{pool, {.workers = 2}};
+  std::vector<std::string> notes;
+};
+
+TEST_F(Batch, ReportsEachPageOnceItsFileIsWhole) {
+  BatchOptions options = options_for(3);
+  options.encode.text = true;
+  const Dispatcher caller = Dispatcher::current();
+  const BatchSummary summary = render_batch(renderer, options, [&](const PageReport& report) {
+    const std::string number = std::to_string(report.page.value() + 1);
+    EXPECT_TRUE(caller.is_current());
+    EXPECT_EQ(report.output, out / ("a-" + number + ".png"));
+    EXPECT_EQ(file_size(report.output), report.image.bytes().size());
+    EXPECT_EQ(test::read_file(out / ("a-" + number + ".txt")), "Page " + number);
+    EXPECT_THAT(
+        (std::vector{report.page_count.value(), report.width, report.height, report.chars.value()}),
+        ElementsAre(3, 77, 99, 6));
+  });
+  EXPECT_EQ(summary.ok, 3);
+  EXPECT_FALSE(summary.interrupted || summary.stopped_by || summary.failed > 0);
+}
+
+TEST_F(Batch, WithNoOutputPagesAndFailuresArriveInOrder) {
+  const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::numbered(2)),
+                                        folder / "gone.pdf",
+                                        folder.write("b.pdf", pdfs::numbered(1))}};
+  const BatchSummary summary = text_batch(renderer, options, noting());
+  EXPECT_THAT(notes, ElementsAre("a.pdf 0 ok", "a.pdf 1 ok", "gone.pdf - not_found", "b.pdf 0 ok"));
+  EXPECT_EQ(summary.failed, 1);
+  EXPECT_THAT(test::list_files(folder.path()), ElementsAre("a.pdf", "b.pdf"));
+}
+
+TEST_F(Batch, AStreamGetsTextInOrderWithFormFeeds) {
+  std::string streamed;
+  std::string expected;
+  for (int page = 1; page <= 40; ++page) expected += "Page " + std::to_string(page) + '\f';
+  text_batch(renderer,
+             {.inputs = options_for(40).inputs, .stream = [&](std::span<const std::byte> bytes) {
+                streamed.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+              }});
+  EXPECT_EQ(streamed, expected);
+}
+
+TEST_F(Batch, ASlowCallbackHoldsRenderingBack) {
+  int reported = 0;
+  render_batch(renderer, options_for(60), [&](const PageReport&) {
+    pool.wait_idle();  // As slow as can be: it lets all that has been started finish.
+    EXPECT_LE(pool.stats().succeeded, ++reported + 2 * 4 * 2 + 1);
+  });
+  EXPECT_EQ(reported, 60);
+}
+
+TEST_F(Batch, TheFirstInputKeepsItsNamesEvenIfItOpensLast) {
+  const auto slow = folder / "first/a.pdf";
+  create_directory(slow.parent_path());
+  ASSERT_EQ(::mkfifo(slow.c_str(), 0600), 0);
+  BatchOptions options = options_for(1);
+  options.inputs = {slow, options.inputs[0], folder.write("b.pdf", pdfs::numbered(1))};
+  render_batch(renderer, options, [&](const PageReport& report) {
+    noting()(report);
+    if (report.file.filename() == "b.pdf") test::write_file(slow, pdfs::numbered(2));
+  });
+  EXPECT_THAT(notes,
+              UnorderedElementsAre("b.pdf 0 ok", "a.pdf 0 ok", "a.pdf 1 ok", "a.pdf - name_clash"));
+}
+
+TEST_F(Batch, AnInputThatFailsTakesNoNames) {
+  BatchOptions options = options_for(1);
+  options.inputs.insert(options.inputs.begin(), folder.write("x/a.pdf", pdfs::not_a_pdf()));
+  render_batch(renderer, options, noting());
+  EXPECT_THAT(notes, UnorderedElementsAre("a.pdf - not_pdf", "a.pdf 0 ok"));
+}
+
+TEST_F(Batch, CancellingReportsWhatWasUnderWayAndLeavesNoPartOfIt) {
+  const CancelSource source;
+  const BatchSummary summary = render_batch(renderer,
+                                            {.inputs = {folder.write("a.pdf", pdfs::slow_steps())},
+                                             .output = out / "a.tiff",
+                                             .token = source.token()},
+                                            [&](const PageReport& report) {
+                                              noting()(report);
+                                              source.cancel();
+                                            });
+  EXPECT_THAT(notes, ElementsAre("a.pdf 0 ok", "a.pdf 1 cancelled", "a.pdf 2 cancelled"));
+  EXPECT_TRUE(summary.interrupted);
+  EXPECT_THAT(test::list_files(out), testing::IsEmpty());
+  EXPECT_TRUE(pool.wait_idle());
+}
+
+TEST_F(Batch, AnExceptionFromTheCallbackCancelsTheRest) {
+  const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::slow_steps())}};
+  EXPECT_THROW(
+      render_batch(renderer, options, [](const PageReport&) { throw std::range_error("mine"); }),
+      std::range_error);
+  EXPECT_TRUE(pool.wait_idle());
+  EXPECT_GE(pool.stats().cancelled, 1);
+}
+
+TEST_F(Batch, TheExecutorsShutdownInterruptsIt) {
+  const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::slow_steps())}};
+  EXPECT_TRUE(render_batch(renderer, options, [&](const PageReport&) {
+                pool.shutdown(Pending::cancel);
+              }).interrupted);
+}
+
+TEST_F(Batch, RunsAsATaskOfAPoolWithOneWorkerAndLittleRoom) {
+  Executor tight({.workers = 1, .queue_capacity = 2});
+  Renderer own(tight, {.workers = 2});
+  const BatchOptions options = options_for(20);
+  EXPECT_EQ(tight.submit([&] { return render_batch(own, options); }).get().ok, 20);
+}
+
+TEST_F(Batch, RunsNoneOfTheCallersQueuedReplies) {
+  bool ran = false;
+  Dispatcher::current().post([&] { ran = true; });
+  EXPECT_EQ(render_batch(renderer, options_for(2)).ok, 2);
+  EXPECT_FALSE(ran);
+  EXPECT_EQ(Dispatcher::current().pump(), 1);
+}
+
+TEST_F(Batch, ProgressRisesToTheExactTotal) {
+  for (int i = 0; i < 30; ++i) folder.write("in/" + std::to_string(i) + ".pdf", pdfs::numbered(2));
+  BatchProgress last;
+  text_batch(renderer, {.inputs = {folder / "in"}, .on_progress = [&](const BatchProgress& now) {
+                          EXPECT_GE(now.pages_done, last.pages_done);
+                          EXPECT_THAT(now.pages_expected, testing::AnyOf(0, 60));
+                          last = now;
+                        }});
+  EXPECT_EQ(last.pages_done, 60);
+  EXPECT_TRUE(last.exact);
+}
+
+TEST_F(Batch, AWrongOptionIsNamedBeforeAnythingIsWritten) {
+  const auto refuses = [&](const char* option, const auto& spoil) {
+    BatchOptions options = options_for(2);
+    spoil(options);
+    EXPECT_THAT(
+        [&] { render_batch(renderer, options); },
+        testing::Throws<BatchOptionError>(testing::Property(&BatchOptionError::option, option)));
+    EXPECT_THAT(test::list_files(folder.path()), ElementsAre("a.pdf"));
+  };
+  refuses("pages", [](BatchOptions& options) { options.pages = "0"; });
+  refuses("name", [](BatchOptions& options) { options.name = "{nope}"; });
+  refuses("shard", [](BatchOptions& options) { options.shard = {2, 2}; });
+  refuses("root", [&](BatchOptions& options) { options.root = folder / "gone"; });
+  refuses("inputs", [](BatchOptions& options) { options.inputs = {"-", "-"}; });
+  refuses("output", [&](BatchOptions& options) { options.output = folder / "one.png"; });
+  refuses("stream", [](BatchOptions& options) { options.stream = [](auto) {}; });
+}
+
+TEST_F(Batch, OpensDocumentsInOrder) {
+  const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::many(200)),
+                                        folder.write("b.pdf", pdfs::cut_short()),
+                                        folder.write("c.pdf", pdfs::numbered(1))}};
+  const BatchSummary summary = open_batch(renderer, options, [&](const DocumentReport& report) {
+    notes.push_back(report.error ? std::string(to_string(report.error->code()))
+                                 : std::to_string(report.document.page_count()));
+  });
+  EXPECT_THAT(notes, ElementsAre("200", "damaged", "1"));
+  EXPECT_EQ(summary.ok, 2);
+}
+
+}  // namespace
+}  // namespace spool::pdf

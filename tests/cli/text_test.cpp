@@ -1,0 +1,109 @@
+// spool text, render --text and spool info.
+
+#include <sstream>
+
+#include "cli/shell.hpp"
+
+namespace spool::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+
+class Text : public CommandTest {
+ protected:
+  Text() {
+    put("in/a.pdf", pdfs::text({"one\ntwo", "hyphen-\nated"}));
+    put("in/x/b.pdf",
+        make_pdf(
+            {{.content = "BT /W 24 Tf 72 720 Td (caf\\351) Tj ET",
+              .fonts =
+                  "/W<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"}}));
+  }
+};
+
+TEST_F(Text, GoesToStandardOutputInOrderWithFormFeeds) {
+  const Outcome outcome = succeed("spool text in");
+  EXPECT_EQ(outcome.out, "one\ntwo\fhyphenated\fcafé\f");
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_EQ(succeed("spool text in/a.pdf -p last -o -").out, "hyphenated\f");
+}
+
+TEST_F(Text, GoesToOneFileOrAFileForEachInputOrPage) {
+  succeed(R"(spool text in -o all.txt; spool text in -o inputs
+    spool text in/a.pdf -o pages --name '{page}.{ext}')");
+  EXPECT_EQ(read("all.txt"), "one\ntwo\fhyphenated\fcafé\f");
+  EXPECT_THAT(contents("inputs"),
+              ElementsAre(Pair("a.txt", "one\ntwo\fhyphenated\f"), Pair("x/b.txt", "café\f")));
+  EXPECT_THAT(contents("pages"),
+              ElementsAre(Pair("1.txt", "one\ntwo"), Pair("2.txt", "hyphenated")));
+}
+
+TEST_F(Text, IsInTheJsonIfItHasNowhereElseToGo) {
+  EXPECT_THAT(succeed("spool text in/x --json").fields({"chars", "text"}), ElementsAre("4 café"));
+  EXPECT_THAT(succeed("spool text in/x --json -o t").fields({"chars", "text", "output"}),
+              ElementsAre("4 t/b.txt"));
+}
+
+TEST_F(Text, AFailedPageKeepsItsFormFeed) {
+  put("a.pdf", pdfs::hungry_middle());
+  const Outcome outcome = run("spool text a.pdf --max-memory 200M");
+  EXPECT_THAT(outcome, Exits(1, "page 2"));
+  EXPECT_EQ(outcome.out, "Page 1\f\fPage 3\f");
+}
+
+TEST_F(Text, LiesBesideEachImageWithItsLengthInTheJson) {
+  EXPECT_THAT(succeed("spool render in/x -o out -r 9 --text --json").fields({"output", "chars"}),
+              ElementsAre("out/b-1.png 4"));
+  succeed(
+      "spool render in/a.pdf -o out/all.tiff -r 9 --text; spool render in/x -o out/one.jpg -r 9 "
+      "--text");
+  EXPECT_EQ(read("out/b-1.txt"), "café");
+  EXPECT_EQ(read("out/all.txt"), "one\ntwo\fhyphenated\f");
+  EXPECT_EQ(read("out/one.txt"), "café");
+}
+
+TEST_F(Text, TesseractReadsTheSampleFromGreyPagesAt300Dpi) {
+  succeed("spool render '" SPOOL_SOURCE_DIR
+          R"(/examples/sample.pdf' -p 2 -o ocr --dpi 300 --gray --text
+    words() { grep -oE '[A-Za-z]{4,}' | sort -u; }
+    words <ocr/sample-2.txt >written
+    OMP_THREAD_LIMIT=1 tesseract ocr/sample-2.png - | words >seen
+    wc -l <written >counts; comm -12 written seen | wc -l >>counts)");
+  int written = 0;
+  int seen = 0;
+  std::istringstream(read("counts")) >> written >> seen;
+  EXPECT_GE(written, 20);
+  EXPECT_GE(seen, written * 9 / 10);
+}
+
+using Info = CommandTest;
+
+TEST_F(Info, ShowsPagesSizesEncryptionAndMetadata) {
+  put("a.pdf", make_pdf({{}, {}, {.width = 200.5, .height = 100, .keys = "/Rotate 90"}}));
+  put("b.pdf", pdfs::encrypted(pdfs::with_metadata()));
+  const std::string shown = succeed("spool info a.pdf b.pdf --password foo").out;
+  EXPECT_THAT(shown, testing::StartsWith("File:         a.pdf\n"
+                                         "Pages:        3\n"
+                                         "Pages 1-2:    612 x 792 pt\n"
+                                         "Page 3:       100 x 200.5 pt\n"));
+  EXPECT_THAT(shown, HasSubstr("Encrypted:    no\n\nFile:         b.pdf\n"));
+  EXPECT_THAT(shown, HasSubstr("Encrypted:    yes\n"));
+  EXPECT_THAT(shown, HasSubstr("Title:        Café report\n"));
+}
+
+TEST_F(Info, GivesALineOfJsonForEachFileInOrder) {
+  put("in/a.pdf", pdfs::crop_box());
+  put("in/b.pdf", pdfs::encrypted());
+  put("in/c.pdf", pdfs::with_metadata());
+  const Outcome outcome = run("spool info in --json");
+  EXPECT_THAT(outcome, Exits(1, "in/b.pdf"));
+  EXPECT_THAT(outcome.fields({"file", "status", "page_count", "encrypted", "pages/0/width",
+                              "pages/0/height", "metadata/Title", "error/code"}),
+              ElementsAre("in/a.pdf ok 1 false 328 380", "in/b.pdf failed null password_required",
+                          "in/c.pdf ok 1 false 612 792 Café report"));
+}
+
+}  // namespace
+}  // namespace spool::test
