@@ -114,6 +114,9 @@ std::string ChildProcess::reap() {
 
   const std::string number = std::to_string(status.si_status);
   if (status.si_code == CLD_EXITED) return "exited with status " + number;
+  if (status.si_status == SIGKILL) {
+    return "was killed by signal 9, perhaps because the system ran out of memory";
+  }
   const char* meaning = ::sigdescr_np(status.si_status);
   return "was killed by signal " + number + " (" + (meaning ? meaning : "unnamed") + ")";
 }

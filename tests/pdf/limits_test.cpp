@@ -153,6 +153,20 @@ TEST_F(Limits, ManyDocumentsAndImagesFitInFewDescriptors) {
   }
 }
 
+TEST_F(Limits, LargePixelsAreTheWorkersOwnMemoryAndGoWithTheirImage) {
+  const auto is_mapped = [](const std::string& name) {
+    return test::read_file("/proc/self/maps").find(name) != std::string::npos;
+  };
+  const Document document = open(pdfs::numbered(1));
+  const int descriptors = test::open_descriptors(getpid());
+  Image image = render(document);
+  EXPECT_TRUE(is_mapped("/memfd:spool-payload") || is_mapped("/memfd:spool-pixels"));
+  EXPECT_FALSE(is_mapped("/dev/shm"));
+  EXPECT_EQ(test::open_descriptors(getpid()), descriptors);
+  image = {};
+  EXPECT_TRUE(eventually([&] { return !is_mapped("/memfd:spool-p"); }));
+}
+
 TEST_F(Limits, AHostWithNoDescriptorLeftGetsAnErrorAndRecovers) {
   const Document document = open(pdfs::numbered(1));
   // A sanitizer needs descriptors of its own the first time that it checks a type.

@@ -1,8 +1,13 @@
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <csignal>
 #include <future>
 #include <set>
+#include <thread>
 
 #include "pdf/fixtures.hpp"
 
@@ -130,6 +135,27 @@ TEST_F(Supervision, WorkersAreReapedInAHostThatIgnoresSigchld) {
   renderer.reset();
   EXPECT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
   std::signal(SIGCHLD, before);
+}
+
+TEST_F(Supervision, WorksInAContainerThatRefusesProcessHandles) {
+  // The filter binds this thread, and the renderer's that it starts.
+  std::jthread([this] {
+    sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                           BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_pidfd_open, 0, 1),
+                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    const sock_fprog filter{std::size(rules), rules};
+    ASSERT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    ASSERT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), 0);
+    ASSERT_LT(syscall(SYS_pidfd_open, getpid(), 0), 0);
+    start({.workers = 1, .cancel_grace = 0s});
+  }).join();
+  const Document document = open_pages("crash hang ok");
+  EXPECT_TRUE(mentions(error_of(submit(document, 0)), "signal 15"));
+  const Task<Image> stuck = submit(document, 1);
+  ASSERT_TRUE(reaches("page 1"));
+  stuck.cancel();
+  EXPECT_EQ(submit(document, 2).get().width(), 150);
 }
 
 TEST_F(Supervision, AWorkerInheritsNoDescriptorSecretOrProcessGroup) {
