@@ -1,6 +1,7 @@
 #include "os/mapping.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "os/fd.hpp"
 
@@ -27,6 +28,15 @@ Mapping Mapping::shared(int fd, std::size_t size) {
 Mapping Mapping::anonymous(std::size_t size) {
   Mapping mapping(-1, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
   ::madvise(mapping.bytes_.data(), size, MADV_HUGEPAGE);  // Only advice, so it may fail.
+  return mapping;
+}
+
+Mapping Mapping::sparse(std::size_t size, std::size_t first, std::size_t count) {
+  Mapping mapping(-1, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS);
+  const std::size_t slack = first % static_cast<std::size_t>(::getpagesize());
+  if (::mprotect(&mapping.bytes_[first - slack], count + slack, PROT_READ | PROT_WRITE) != 0) {
+    throw_errno("spool: cannot map memory");
+  }
   return mapping;
 }
 

@@ -77,15 +77,14 @@ bool Document::load() {
   warnings_.xfa =
       form_type == pdfium::form_type_xfa_full || form_type == pdfium::form_type_xfa_foreground;
   warnings_.portfolio = portfolio.seen;
-
-  // A damaged file is read whole on every load, so loads stay a small part of the reading.
-  const std::uint64_t load_cost = reader_.bytes_read() - read_before;
-  shed_at_ = reader_.bytes_read() + std::max(std::uint64_t{48} << 20U, 4 * load_cost);
+  read_until_loaded_ = reader_.bytes_read();
+  read_by_load_ = read_until_loaded_ - read_before;
   return true;
 }
 
-void Document::shed_memory() {
-  if (reader_.bytes_read() < shed_at_) return;
+void Document::shed_memory(std::uint64_t allowance) {
+  // A damaged file is read whole by each load, which must not become most of the work.
+  if (reader_.bytes_read() - read_until_loaded_ < std::max(allowance, read_by_load_ / 4)) return;
   form_.reset();
   handle_.reset();
   if (!load()) throw Failure(Code::io, "the file changed while it was open");

@@ -28,9 +28,9 @@ class Document {
   /// Throws if a read has failed, which makes whatever PDFium made of it worthless.
   void check_reads() const { reader_.check(); }
 
-  /// PDFium keeps every stream that it has read until the document closes. Once that is a lot,
-  /// this opens the document afresh. None of its pages may be loaded.
-  void shed_memory();
+  /// PDFium keeps every stream that it has read until the document closes. Once that is over
+  /// `allowance` bytes, this opens the document afresh. None of its pages may be loaded.
+  void shed_memory(std::uint64_t allowance);
 
   pdfium::Document* handle() const noexcept { return handle_.get(); }
   pdfium::Form* form() const noexcept { return form_.get(); }
@@ -51,7 +51,8 @@ class Document {
   std::int32_t password_index_ = -1;
   int page_count_ = 0;
   protocol::Warnings warnings_;
-  std::uint64_t shed_at_ = 0;  // In the reader's bytes_read().
+  std::uint64_t read_by_load_ = 0;
+  std::uint64_t read_until_loaded_ = 0;
 };
 
 }  // namespace spool::worker

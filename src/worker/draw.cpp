@@ -4,67 +4,142 @@
 #include <cstring>
 #include <limits>
 
+#include "os/mapping.hpp"
 #include "worker/failure.hpp"
+#include "worker/page_matrix.hpp"
 
 namespace spool::worker {
 namespace {
+
+using image::Bitmap;
+using protocol::Rect;
 
 // PDFium moves any point that lies further than this from a bitmap's corner.
 constexpr int coordinate_limit = 32000;
 // Short, so that a shape may reach far out of its band and still keep its form.
 constexpr int band_length = 4096;
+constexpr std::size_t largest_sheet_for_fields = std::size_t{64} << 20U;
 
-int band_for(int side) { return side > coordinate_limit ? band_length : side; }
+// The parts of a bitmap that PDFium can draw at a time. Usually that is all of it.
+Rect band_size(int width, int height) {
+  const auto along = [](int side) { return side > coordinate_limit ? band_length : side; };
+  // It counts a bitmap's bytes in an int.
+  const int most_rows = std::numeric_limits<int>::max() / (width * int{Bitmap::pixel_size});
+  return {0, 0, along(width), std::min(along(height), most_rows)};
+}
 
-void draw_band(const LoadedPage& page, const Drawing& drawing, const image::Bitmap& bitmap,
-               protocol::Rect band) {
-  std::uint8_t* corner = bitmap.row(static_cast<std::size_t>(band.y)) +
-                         static_cast<std::size_t>(band.x) * image::Bitmap::pixel_size;
-  const pdfium::Owned<pdfium::Bitmap> target(pdfium::FPDFBitmap_CreateEx(
-      band.width, band.height, bitmap.alpha ? pdfium::bitmap_bgra : pdfium::bitmap_bgrx, corner,
-      static_cast<int>(bitmap.stride())));
+std::uint8_t* pixel_at(const Bitmap& bitmap, int x, int y) {
+  return bitmap.row(static_cast<std::size_t>(y)) + static_cast<std::size_t>(x) * Bitmap::pixel_size;
+}
+
+pdfium::Owned<pdfium::Bitmap> window(const Bitmap& bitmap, Rect part) {
+  pdfium::Owned<pdfium::Bitmap> target(pdfium::FPDFBitmap_CreateEx(
+      part.width, part.height, bitmap.alpha ? pdfium::bitmap_bgra : pdfium::bitmap_bgrx,
+      pixel_at(bitmap, part.x, part.y), static_cast<int>(bitmap.stride())));
   if (!target) throw Failure(protocol::Code::too_large, "the image is more than PDFium can draw");
+  return target;
+}
 
-  const protocol::Layout& layout = drawing.layout;
-  const int x = -(layout.output.x + band.x);
-  const int y = -(layout.output.y + band.y);
-  const int flags = drawing.annotations ? pdfium::draw_annotations : 0;
+int flags_of(const Drawing& drawing) { return drawing.annotations ? pdfium::draw_annotations : 0; }
+
+int paper_of(const Bitmap& bitmap) { return bitmap.alpha ? 0 : 0xFF; }
+
+void stop_if_cancelled(const Drawing& drawing) {
+  if (drawing.cancelled()) throw Failure(protocol::Code::cancelled, "cancelled");
+}
+
+// In these two, the target's corner lies at (x, y) on the page.
+void draw_content(const LoadedPage& page, const Drawing& drawing, pdfium::Bitmap* target, int x,
+                  int y) {
   pdfium::Pause pause{.wanted = [](pdfium::Pause* self) -> int {
                         return static_cast<const Drawing*>(self->user)->cancelled() ? 1 : 0;
                       },
                       .user = &drawing};
-  int status =
-      pdfium::FPDF_RenderPageBitmap_Start(target.get(), page.handle(), x, y, layout.page_width,
-                                          layout.page_height, drawing.quarter_turns, flags, &pause);
+  int status = pdfium::FPDF_RenderPageBitmap_Start(
+      target, page.handle(), -x, -y, drawing.layout.page_width, drawing.layout.page_height,
+      drawing.quarter_turns, flags_of(drawing), &pause);
   while (status == pdfium::render_to_be_continued && !drawing.cancelled()) {
     status = pdfium::FPDF_RenderPage_Continue(page.handle(), &pause);
   }
   pdfium::FPDF_RenderPage_Close(page.handle());
-  if (status == pdfium::render_to_be_continued || drawing.cancelled()) {
-    throw Failure(protocol::Code::cancelled, "cancelled");
-  }
+  stop_if_cancelled(drawing);
   if (status != pdfium::render_done) throw Failure(protocol::Code::damaged, "the page is damaged");
-  if (drawing.annotations) {
-    pdfium::FPDF_FFLDraw(page.form(), target.get(), page.handle(), x, y, layout.page_width,
-                         layout.page_height, drawing.quarter_turns, flags);
+}
+
+void draw_fields(const LoadedPage& page, const Drawing& drawing, pdfium::Bitmap* target, int x,
+                 int y) {
+  if (!drawing.annotations) return;
+  pdfium::FPDF_FFLDraw(page.form(), target, page.handle(), -x, -y, drawing.layout.page_width,
+                       drawing.layout.page_height, drawing.quarter_turns, flags_of(drawing));
+}
+
+void draw_bands(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
+  std::memset(bitmap.pixels, paper_of(bitmap), bitmap.size());
+  const Rect output = drawing.layout.output;
+  const Rect band = band_size(output.width, output.height);
+  for (int y = 0; y < output.height; y += band.height) {
+    for (int x = 0; x < output.width; x += band.width) {
+      const auto target = window(bitmap, {x, y, std::min(band.width, output.width - x),
+                                          std::min(band.height, output.height - y)});
+      draw_content(page, drawing, target.get(), output.x + x, output.y + y);
+      draw_fields(page, drawing, target.get(), output.x + x, output.y + y);
+    }
   }
+}
+
+// Shifting the page under a tile would change how its coordinates round, and glyphs and images
+// would jump by a pixel from one tile to the next. So the page stays where it is, on a sheet that
+// has memory only behind the tile, and is clipped. PDFium cannot pause in such a render.
+void draw_tile(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
+  const protocol::Layout& layout = drawing.layout;
+  const Rect tile = layout.output;
+  Bitmap sheet{.width = static_cast<std::size_t>(layout.page_width),
+               .height = static_cast<std::size_t>(layout.page_height),
+               .alpha = bitmap.alpha};
+  // Smoothing text blends neighbours, so the clip's own edge comes out differently.
+  constexpr int margin = 2;
+  const int top = std::max(tile.y - margin, 0);
+  const int bottom = std::min(tile.y + tile.height + margin, layout.page_height);
+  // Form fields cannot be clipped, so they need all of the sheet, or else they do shift.
+  const bool fields_on_sheet = drawing.annotations && sheet.size() <= largest_sheet_for_fields &&
+                               pdfium::FPDFPage_GetAnnotCount(page.handle()) > 0;
+  const os::Mapping memory =
+      fields_on_sheet
+          ? os::Mapping::sparse(sheet.size(), 0, sheet.size())
+          : os::Mapping::sparse(sheet.size(), static_cast<std::size_t>(top) * sheet.stride(),
+                                static_cast<std::size_t>(bottom - top) * sheet.stride());
+  sheet.pixels = reinterpret_cast<std::uint8_t*>(memory.bytes().data());
+  for (int y = 0; y < tile.height; ++y) {
+    std::memset(pixel_at(sheet, tile.x, tile.y + y), paper_of(bitmap), bitmap.stride());
+  }
+
+  const pdfium::Matrix matrix = matrix_for_whole_page(page.handle(), layout.page_width,
+                                                      layout.page_height, drawing.quarter_turns);
+  const pdfium::Rect clip{
+      static_cast<float>(std::max(tile.x - margin, 0)), static_cast<float>(top),
+      static_cast<float>(std::min(tile.x + tile.width + margin, layout.page_width)),
+      static_cast<float>(bottom)};
+  const auto target = window(sheet, {0, 0, layout.page_width, layout.page_height});
+  pdfium::FPDF_RenderPageBitmapWithMatrix(target.get(), page.handle(), &matrix, &clip,
+                                          flags_of(drawing));
+  stop_if_cancelled(drawing);
+  if (fields_on_sheet) draw_fields(page, drawing, target.get(), 0, 0);
+
+  for (int y = 0; y < tile.height; ++y) {
+    std::memcpy(pixel_at(bitmap, 0, y), pixel_at(sheet, tile.x, tile.y + y), bitmap.stride());
+  }
+  if (fields_on_sheet) return;
+  draw_fields(page, drawing, window(bitmap, {0, 0, tile.width, tile.height}).get(), tile.x, tile.y);
 }
 
 }  // namespace
 
-void draw(const LoadedPage& page, const Drawing& drawing, const image::Bitmap& bitmap) {
-  std::memset(bitmap.pixels, bitmap.alpha ? 0 : 0xFF, bitmap.size());
-  const int width = drawing.layout.output.width;
-  const int height = drawing.layout.output.height;
-  // PDFium counts a bitmap's bytes in an int.
-  const int most_rows = std::numeric_limits<int>::max() / static_cast<int>(bitmap.stride());
-  const int columns = band_for(width);
-  const int rows = std::min(band_for(height), most_rows);
-  for (int y = 0; y < height; y += rows) {
-    for (int x = 0; x < width; x += columns) {
-      draw_band(page, drawing, bitmap,
-                {x, y, std::min(columns, width - x), std::min(rows, height - y)});
-    }
+void draw(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
+  const Rect whole{0, 0, drawing.layout.page_width, drawing.layout.page_height};
+  if (drawing.layout.output != whole && band_size(whole.width, whole.height) == whole) {
+    draw_tile(page, drawing, bitmap);
+  } else {
+    draw_bands(page, drawing, bitmap);
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "worker/pdfium.hpp"
@@ -11,13 +10,8 @@ namespace spool::worker {
 /// The folders that PDFium searches by default, and then `extra`.
 std::vector<std::string> font_folders(const std::vector<std::string>& extra);
 
-using FontSet = std::unordered_set<pdfium::Font*>;
-
-/// The fonts of a page's visible text that the file does not embed. The document owns them.
-FontSet substituted_fonts(pdfium::Page* page);
-
-/// Whether some text comes out blank or as the wrong letters, because the fonts that stand in for
-/// `substituted` cannot show it. A stand-in that merely looks different does not count.
-bool loses_text(pdfium::TextPage* text, const FontSet& substituted);
+/// Whether some of the page's visible text comes out blank or as the wrong letters, because its
+/// font is not embedded and no other can show it. One that merely looks different does not count.
+bool loses_text(pdfium::Page* page);
 
 }  // namespace spool::worker

@@ -15,7 +15,6 @@ LoadedPage::LoadedPage(Document& document, int index, protocol::Box box) : docum
 }
 
 LoadedPage::~LoadedPage() {
-  text_page_.reset();
   pdfium::FORM_OnBeforeClosePage(handle(), form());
   if (const auto box = crop_box_to_restore_) {
     pdfium::FPDFPage_SetCropBox(handle(), box->left, box->bottom, box->right, box->top);
@@ -52,19 +51,14 @@ protocol::PageSize LoadedPage::size() const {
   return size;
 }
 
-pdfium::TextPage* LoadedPage::text_page() {
-  if (!text_page_) text_page_.reset(pdfium::FPDFText_LoadPage(handle()));
-  if (!text_page_) throw Failure(protocol::Code::damaged, "the page's text is damaged");
-  return text_page_.get();
+std::string LoadedPage::text() const {
+  const pdfium::Owned<pdfium::TextPage> characters(pdfium::FPDFText_LoadPage(handle()));
+  if (!characters) throw Failure(protocol::Code::damaged, "the page's text is damaged");
+  return extract_text(characters.get());
 }
 
-std::string LoadedPage::text() { return extract_text(text_page()); }
-
 bool LoadedPage::lacks_a_font() {
-  if (!lacks_a_font_) {
-    const FontSet fonts = substituted_fonts(handle());
-    lacks_a_font_ = !fonts.empty() && loses_text(text_page(), fonts);
-  }
+  if (!lacks_a_font_) lacks_a_font_ = loses_text(handle());
   return *lacks_a_font_;
 }
 

@@ -18,7 +18,7 @@ class LoadedPage {
   ~LoadedPage();
 
   protocol::PageSize size() const;
-  std::string text();
+  std::string text() const;
   bool lacks_a_font();
 
   pdfium::Page* handle() const noexcept { return handle_.get(); }
@@ -27,11 +27,9 @@ class LoadedPage {
  private:
   void load(int index);
   void widen_to_media_box(int index);
-  pdfium::TextPage* text_page();
 
   Document& document_;
   pdfium::Owned<pdfium::Page> handle_;
-  pdfium::Owned<pdfium::TextPage> text_page_;
   std::optional<pdfium::Rect> crop_box_to_restore_;
   std::optional<bool> lacks_a_font_;
 };

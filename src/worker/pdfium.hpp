@@ -60,6 +60,11 @@ struct Rect {
   bool operator==(const Rect&) const = default;
 };
 
+/// Takes (x, y) to (a * x + c * y + e, b * x + d * y + f).
+struct Matrix {
+  float a, b, c, d, e, f;
+};
+
 inline constexpr unsigned long error_password = 4;
 inline constexpr unsigned long error_security = 5;
 inline constexpr int bitmap_bgrx = 3;
@@ -72,6 +77,7 @@ inline constexpr int form_type_xfa_foreground = 3;
 inline constexpr int feature_portfolio = 2;
 inline constexpr int object_text = 1;
 inline constexpr int object_form = 5;
+inline constexpr int text_mode_stroke = 1;
 inline constexpr int text_mode_invisible = 3;
 
 // clang-format off
@@ -96,6 +102,8 @@ inline constexpr int text_mode_invisible = 3;
   CALL(FPDF_GetPageWidthF, float(Page*)) \
   CALL(FPDF_GetPageHeightF, float(Page*)) \
   CALL(FPDF_GetPageBoundingBox, int(Page*, Rect*)) \
+  CALL(FPDFPage_GetAnnotCount, int(Page*)) \
+  CALL(FPDFPage_GetRotation, int(Page*)) \
   CALL(FPDFPage_SetCropBox, void(Page*, float left, float bottom, float right, float top)) \
   CALL(FPDFBitmap_CreateEx, Bitmap*(int width, int height, int format, void* pixels, int stride)) \
   CALL(FPDFBitmap_Destroy, void(Bitmap*)) \
@@ -103,6 +111,8 @@ inline constexpr int text_mode_invisible = 3;
        int(Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags, Pause*)) \
   CALL(FPDF_RenderPage_Continue, int(Page*, Pause*)) \
   CALL(FPDF_RenderPage_Close, void(Page*)) \
+  CALL(FPDF_RenderPageBitmapWithMatrix, \
+       void(Bitmap*, Page*, const Matrix*, const Rect* clip, int flags)) \
   CALL(FPDF_FFLDraw, \
        void(Form*, Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags)) \
   CALL(FPDFPage_CountObjects, int(Page*)) \
@@ -110,6 +120,9 @@ inline constexpr int text_mode_invisible = 3;
   CALL(FPDFFormObj_CountObjects, int(Object*)) \
   CALL(FPDFFormObj_GetObject, Object*(Object*, unsigned long index)) \
   CALL(FPDFPageObj_GetType, int(Object*)) \
+  CALL(FPDFPageObj_GetBounds, int(Object*, float* left, float* bottom, float* right, float* top)) \
+  CALL(FPDFPageObj_Transform, void(Object*, double, double, double, double, double, double)) \
+  CALL(FPDFTextObj_SetTextRenderMode, int(Object*, int mode)) \
   CALL(FPDFTextObj_GetFont, Font*(Object*)) \
   CALL(FPDFTextObj_GetTextRenderMode, int(Object*)) \
   CALL(FPDFFont_GetIsEmbedded, int(Font*)) \

@@ -1,7 +1,6 @@
 #include "worker/server.hpp"
 
-#include <cstring>
-#include <new>
+#include <algorithm>
 
 #include "image/encoder.hpp"
 #include "image/pack.hpp"
@@ -26,11 +25,33 @@ image::Bitmap shape_of(const protocol::Layout& layout, const protocol::Page& req
                    image::keeps_alpha(request.encoding.format, request.appearance.colour)};
 }
 
+protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& request) {
+  const protocol::Layout layout = protocol::lay_out(size, request.geometry);
+  const protocol::Rect output = layout.output;
+  if (layout.verdict == protocol::Layout::Verdict::region_outside) {
+    throw Failure(Code::page_out_of_range, "the region lies outside the page, which is " +
+                                               sides(layout.page_width, layout.page_height));
+  }
+  if (std::max(layout.page_width, layout.page_height) > protocol::max_page_side) {
+    throw Failure(Code::too_large, "a side would be longer than the limit of " +
+                                       std::to_string(protocol::max_page_side) + " pixels");
+  }
+  if (layout.verdict == protocol::Layout::Verdict::too_large) {
+    throw Failure(Code::too_large, sides(output.width, output.height) + " is over the limit of " +
+                                       std::to_string(request.geometry.max_pixels));
+  }
+  const image::Bitmap shape = shape_of(layout, request);
+  image::check_size(request.encoding.format, shape.width, shape.height);
+  return layout;
+}
+
 // The parent maps the very pages that PDFium drew on.
 protocol::OutgoingPayload draw_shared(const LoadedPage& page, const Drawing& drawing,
                                       image::Bitmap bitmap, protocol::Colour colour,
                                       std::span<const std::byte> text) {
   const std::size_t size = bitmap.size() + text.size();
+  // Never touched. It stands for the shared memory, which the kernel's limit does not count.
+  const os::Mapping counted = os::Mapping::anonymous(size);
   protocol::OutgoingPayload out{{.size = size}, os::make_memory_file("spool-pixels", size)};
   {
     const os::Mapping memory = os::Mapping::shared(out.file.get(), size);
@@ -148,32 +169,12 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& request)
   keep_page_ = request.geometry.region.has_value();
   if (page_ && key == page_key_) return *page_;
   page_.reset();
-  document.shed_memory();
+  // So much of one document may stay in memory.
+  constexpr std::uint64_t usual_allowance = std::uint64_t{48} << 20U;
+  document.shed_memory(max_memory_ == 0 ? usual_allowance
+                                        : std::min(usual_allowance, max_memory_ / 4));
   page_key_ = key;
   return page_.emplace(document, request.index, request.appearance.box);
-}
-
-protocol::Layout Server::check_layout(protocol::PageSize size,
-                                      const protocol::Page& request) const {
-  const protocol::Layout layout = protocol::lay_out(size, request.geometry);
-  const protocol::Rect output = layout.output;
-  if (layout.verdict == protocol::Layout::Verdict::region_outside) {
-    throw Failure(Code::page_out_of_range, "the region lies outside the page, which is " +
-                                               sides(layout.page_width, layout.page_height));
-  }
-  if (std::max(layout.page_width, layout.page_height) > protocol::max_page_side) {
-    throw Failure(Code::too_large, "a side would be longer than the limit of " +
-                                       std::to_string(protocol::max_page_side) + " pixels");
-  }
-  if (layout.verdict == protocol::Layout::Verdict::too_large) {
-    throw Failure(Code::too_large, sides(output.width, output.height) + " is over the limit of " +
-                                       std::to_string(request.geometry.max_pixels));
-  }
-  const image::Bitmap shape = shape_of(layout, request);
-  image::check_size(request.encoding.format, shape.width, shape.height);
-  // The kernel's limit does not count shared memory.
-  if (max_memory_ != 0 && shape.size() > max_memory_) throw std::bad_alloc();
-  return layout;
 }
 
 std::uint8_t* Server::canvas(std::size_t size) {

@@ -51,7 +51,6 @@ class Server {
   void stop_if_cancelled(protocol::RequestId id) const;
   Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& request);
   LoadedPage& load_page(Document& document, const protocol::Page& request);
-  protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& request) const;
   std::uint8_t* canvas(std::size_t size);
 
   protocol::CancelBoard board_;

@@ -1,0 +1,55 @@
+#include "worker/page_matrix.hpp"
+
+namespace spool::worker {
+namespace {
+
+using pdfium::Matrix;
+
+// First `m`, then `n`.
+Matrix operator*(const Matrix& m, const Matrix& n) {
+  return {m.a * n.a + m.b * n.c, m.a * n.b + m.b * n.d,       m.c * n.a + m.d * n.c,
+          m.c * n.b + m.d * n.d, m.e * n.a + m.f * n.c + n.e, m.e * n.b + m.f * n.d + n.f};
+}
+
+// From the page's own coordinates to points from the bottom left of the page as it is shown.
+Matrix upright(pdfium::Page* page) {
+  pdfium::Rect box;
+  pdfium::FPDF_GetPageBoundingBox(page, &box);
+  switch (pdfium::FPDFPage_GetRotation(page)) {
+    case 1: return {0, -1, 1, 0, -box.bottom, box.right};
+    case 2: return {-1, 0, 0, -1, box.right, box.top};
+    case 3: return {0, 1, -1, 0, box.top, -box.left};
+    default: return {1, 0, 0, 1, -box.left, -box.bottom};
+  }
+}
+
+// From there to pixels.
+Matrix onto_bitmap(pdfium::Size points, pdfium::Size pixels, int quarter_turns) {
+  const auto [across, up] = points;
+  const auto [width, height] = pixels;
+  switch (quarter_turns) {
+    case 1: return {0, height / across, width / up, 0, 0, 0};
+    case 2: return {-width / across, 0, 0, height / up, width, 0};
+    case 3: return {0, -height / across, -width / up, 0, width, height};
+    default: return {width / across, 0, 0, -height / up, 0, height};
+  }
+}
+
+}  // namespace
+
+Matrix matrix_for_whole_page(pdfium::Page* page, int width, int height, int quarter_turns) {
+  const pdfium::Size points{pdfium::FPDF_GetPageWidthF(page), pdfium::FPDF_GetPageHeightF(page)};
+  const Matrix scale =
+      onto_bitmap(points, {static_cast<float>(width), static_cast<float>(height)}, quarter_turns);
+  const Matrix wanted = upright(page) * scale;
+
+  // PDFium flips the page before it applies our matrix. That leaves the scale exact, and we make up
+  // for what it does to the offset.
+  Matrix ours{scale.a, scale.b, -scale.c, -scale.d, 0, 0};
+  const Matrix unshifted = upright(page) * onto_bitmap(points, points, 0) * ours;
+  ours.e = wanted.e - unshifted.e;
+  ours.f = wanted.f - unshifted.f;
+  return ours;
+}
+
+}  // namespace spool::worker

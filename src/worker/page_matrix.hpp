@@ -1,0 +1,11 @@
+#pragma once
+
+#include "worker/pdfium.hpp"
+
+namespace spool::worker {
+
+/// The matrix with which FPDF_RenderPageBitmapWithMatrix puts everything where
+/// FPDF_RenderPageBitmap does for this size and these turns, down to the rounding of floats.
+pdfium::Matrix matrix_for_whole_page(pdfium::Page* page, int width, int height, int quarter_turns);
+
+}  // namespace spool::worker

@@ -1,0 +1,92 @@
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include "os/channel.hpp"
+#include "os/memory_file.hpp"
+#include "protocol/cancel_board.hpp"
+#include "protocol/payload.hpp"
+
+namespace spool::protocol {
+namespace {
+
+using os::Channel;
+constexpr auto at_once = Channel::Blocking::no;
+
+std::vector<std::byte> filled(std::size_t size, int value) {
+  return {size, static_cast<std::byte>(value)};
+}
+
+TEST(Channel, KeepsPacketsApartAndCarriesADescriptor) {
+  const auto [near, far] = Channel::make_pair();
+  const os::Fd file = os::make_memory_file("test", 5);
+  os::seal_contents(file.get());
+  ASSERT_EQ(near.send(filled(3, 1), file.get(), at_once), Channel::Status::ok);
+  ASSERT_EQ(near.send(filled(2, 2), -1, at_once), Channel::Status::ok);
+
+  auto buffer = filled(8, 0);
+  Channel::Packet packet = far.receive(buffer, at_once);
+  EXPECT_EQ(packet.bytes.size(), 3);
+  EXPECT_EQ(os::sealed_size(packet.fd.get()), 5);
+  packet = far.receive(buffer, at_once);
+  EXPECT_EQ(packet.bytes.size(), 2);
+  EXPECT_FALSE(packet.fd);
+  EXPECT_EQ(far.receive(buffer, at_once).status, Channel::Status::would_block);
+}
+
+TEST(Channel, ReportsAPacketThatDoesNotFit) {
+  const auto [near, far] = Channel::make_pair();
+  ASSERT_EQ(near.send(filled(9, 1), -1, at_once), Channel::Status::ok);
+  auto buffer = filled(8, 0);
+  EXPECT_EQ(far.receive(buffer, at_once).status, Channel::Status::malformed);
+}
+
+TEST(Channel, DeliversTheLastWordsOfAPeerThatLeftMailUnread) {
+  auto [near, far] = Channel::make_pair();
+  ASSERT_EQ(near.send(filled(1, 1), -1, at_once), Channel::Status::ok);
+  ASSERT_EQ(far.send(filled(4, 2), -1, at_once), Channel::Status::ok);
+  far = {};
+  auto buffer = filled(8, 0);
+  EXPECT_EQ(near.receive(buffer, at_once).bytes.size(), 4);
+  EXPECT_EQ(near.receive(buffer, at_once).status, Channel::Status::closed);
+  EXPECT_EQ(near.send(filled(1, 1), -1, at_once), Channel::Status::closed);
+}
+
+TEST(Payload, TravelsInThePacketOnlyWhileSmall) {
+  for (const std::size_t size : {max_inline_payload, max_inline_payload + 1}) {
+    OutgoingPayload out = make_payload({filled(size - 1, 1), filled(1, 2)});
+    EXPECT_EQ(static_cast<bool>(out.file), size > max_inline_payload);
+    const auto in = open_payload(std::move(out.payload), std::move(out.file));
+    ASSERT_TRUE(in);
+    ASSERT_EQ(in->bytes.size(), size);
+    EXPECT_EQ(in->bytes.front(), std::byte{1});
+    EXPECT_EQ(in->bytes.back(), std::byte{2});
+  }
+}
+
+TEST(Payload, IsRefusedIfItsFileCouldChangeOrIsNotAsStated) {
+  const auto file = [](void (*seal)(int)) {
+    os::Fd fd = os::make_memory_file("test", 100);
+    seal(fd.get());
+    return fd;
+  };
+  EXPECT_TRUE(open_payload({.size = 100}, file(os::seal_contents)));
+  EXPECT_FALSE(open_payload({.size = 101}, file(os::seal_contents)));
+  EXPECT_FALSE(open_payload({.size = 100}, file(os::seal_size)));
+  EXPECT_FALSE(open_payload({.size = 100}, {}));
+  EXPECT_FALSE(open_payload({1, filled(1, 0)}, file(os::seal_contents)));
+}
+
+TEST(CancelBoard, ShowsTheLatestPostingsToTheOtherSide) {
+  const os::Fd file = CancelBoard::make_file();
+  CancelBoard parent(file.get());
+  const CancelBoard worker(file.get());
+  EXPECT_FALSE(worker.cancelled(1));
+  for (RequestId id = 1; id <= CancelBoard::capacity + 1; ++id) parent.cancel(id);
+  EXPECT_FALSE(worker.cancelled(1));
+  EXPECT_TRUE(worker.cancelled(2));
+  EXPECT_TRUE(worker.cancelled(CancelBoard::capacity + 1));
+  EXPECT_NE(::ftruncate(file.get(), 0), 0);
+}
+
+}  // namespace
+}  // namespace spool::protocol
