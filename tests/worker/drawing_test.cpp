@@ -1,0 +1,178 @@
+#include <gtest/gtest.h>
+
+#include "support/files.hpp"
+#include "support/pdfs.hpp"
+#include "worker/replies.hpp"
+
+namespace spool::test {
+namespace {
+
+using namespace protocol;
+
+class WorkerDrawing : public testing::Test {
+ protected:
+  Pixels draw(const Appearance& appearance, const Geometry& geometry = {72}) {
+    return draw_pixels(worker, {.geometry = geometry, .appearance = appearance});
+  }
+
+  void expect_tiles_equal_whole(Page request) {
+    constexpr int side = 250;
+    const Pixels whole = draw_pixels(worker, request);
+    std::string joined(whole.bytes.size(), '?');
+    for (int y = 0; y < whole.height; y += side) {
+      for (int x = 0; x < whole.width; x += side) {
+        request.geometry.region = Rect{x, y, side, side};
+        const Pixels tile = draw_pixels(worker, request);
+        const auto stride = static_cast<std::size_t>(tile.width) * 4;
+        for (int row = 0; row < tile.height; ++row) {
+          joined.replace(static_cast<std::size_t>((y + row) * whole.width + x) * 4, stride,
+                         tile.bytes, static_cast<std::size_t>(row) * stride, stride);
+        }
+      }
+    }
+    EXPECT_TRUE(joined == whole.bytes) << request.index << " " << +request.geometry.quarter_turns;
+  }
+
+  WorkerClient worker;
+};
+
+TEST_F(WorkerDrawing, TurnsClockwise) {
+  worker.open(pdfs::quadrants());
+  const std::uint32_t top_left[] = {Pixels::red, Pixels::blue, Pixels::white, Pixels::green};
+  for (std::uint8_t turns = 0; turns < 4; ++turns) {
+    const Pixels pixels = draw({}, {.dpi = 9, .quarter_turns = turns});
+    EXPECT_EQ(pixels.width, turns % 2 == 0 ? 77 : 99);
+    EXPECT_EQ(pixels.at(5, 5), top_left[turns]);
+  }
+}
+
+TEST_F(WorkerDrawing, ConvertsToGreyAndMono) {
+  worker.open(pdfs::quadrants());
+  EXPECT_EQ(draw({.colour = Colour::gray}).at(5, 5), 0xFF4D4D4D);
+  const Pixels mono = draw({.colour = Colour::mono});
+  EXPECT_EQ(mono.at(5, 5), Pixels::black);
+  EXPECT_EQ(mono.at(600, 5), Pixels::white);
+}
+
+TEST_F(WorkerDrawing, LeavesThePaperClearOnlyWhenAskedAndAble) {
+  worker.open(pdfs::transparency());
+  EXPECT_EQ(draw({}).at(5, 5), Pixels::white);
+  EXPECT_EQ(draw({.colour = Colour::mono, .transparent = true}).at(5, 5), Pixels::white);
+  const Pixels clear = draw({.transparent = true});
+  EXPECT_EQ(clear.at(5, 5), 0);
+  EXPECT_EQ(clear.at(100, 100) & 0xFFFFFFU, 0xFF0000);
+  EXPECT_NEAR(clear.at(100, 100) >> 24U, 128, 1);
+  const Received ppm =
+      worker.page({.appearance = {.transparent = true}, .encoding = {Format::pnm}});
+  EXPECT_EQ(ppm.payload.back(), '\xFF');
+}
+
+TEST_F(WorkerDrawing, ShowsAnnotationsAndFieldsUnlessToldNotTo) {
+  for (const std::string& pdf : {pdfs::annotated(), pdfs::form(false), pdfs::form(true)}) {
+    worker.open(pdf);
+    const Pixels pixels = draw({});
+    EXPECT_FALSE(pixels.blank());
+    EXPECT_EQ(pixels.at(360, 80), Pixels::white) << "a field is tinted";
+    EXPECT_TRUE(draw({.annotations = false}).blank());
+  }
+}
+
+TEST_F(WorkerDrawing, GoesBackAndForthBetweenTheBoxes) {
+  worker.open(pdfs::crop_box());
+  for (int round = 0; round < 2; ++round) {
+    const Pixels media = draw({.box = Box::media});
+    EXPECT_EQ(std::pair(media.width, media.height), std::pair(595, 842));
+    EXPECT_EQ(media.at(5, 5), Pixels::red);
+    const Pixels crop = draw({});
+    EXPECT_EQ(std::pair(crop.width, crop.height), std::pair(328, 380));
+    EXPECT_EQ(crop.at(0, 0), Pixels::blue);
+  }
+}
+
+TEST_F(WorkerDrawing, ShadesTheWholeMediaBox) {
+  worker.open(make_pdf(
+      {{.content = "/S sh",
+        .keys = "/CropBox[100 100 200 200]",
+        .resources = "/Shading<</S<</ShadingType 2/ColorSpace/DeviceRGB/Coords[0 0 612 0]"
+                     "/Function<</FunctionType 2/Domain[0 1]/N 1/C0[1 0 0]/C1[1 0 0]>>>>>>"}}));
+  EXPECT_EQ(draw({.box = Box::media}).at(500, 50), Pixels::red);
+}
+
+TEST_F(WorkerDrawing, FindsNothingToDrawInACropBoxOffThePaper) {
+  worker.open(make_pdf({{.keys = "/CropBox[700 800 900 900]"}}));
+  EXPECT_EQ(draw({.box = Box::media}).width, 612);
+  EXPECT_EQ(failure_of(worker.page({})), Code::damaged);
+}
+
+TEST_F(WorkerDrawing, MakesTilesThatEqualTheWholePage) {
+  worker.open(pdfs::drawing());
+  expect_tiles_equal_whole({.geometry = {100}});
+  expect_tiles_equal_whole({.geometry = {100}, .appearance = {.transparent = true}});
+  worker.open(pdfs::form());
+  expect_tiles_equal_whole({.geometry = {100}});
+  EXPECT_FALSE(draw({}, {.dpi = 720, .region = Rect{720, 600, 400, 400}}).blank());
+  worker.open_file(SPOOL_SOURCE_DIR "/examples/sample.pdf");
+  expect_tiles_equal_whole({.index = 3, .geometry = {100}});
+}
+
+TEST_F(WorkerDrawing, MakesSuchTilesOfTurnedAndCroppedPages) {
+  for (const char* degrees : {"0", "90", "180", "270"}) {
+    worker.open(
+        make_pdf({{.content = show_text("Tiles", 99, 180) + "20 30 m 400 370 l S",
+                   .keys = std::string("/CropBox[10.3 20.7 401.1 380]/Rotate ") + degrees}}));
+    for (std::uint8_t turns = 0; turns < 4; ++turns) {
+      expect_tiles_equal_whole({.geometry = {.dpi = 100, .quarter_turns = turns}});
+    }
+  }
+}
+
+TEST_F(WorkerDrawing, MakesATileOfAPageTooLargeToDrawWhole) {
+  worker.open(pdfs::quadrants());
+  const Pixels middle = draw({}, {.dpi = 72'000, .region = Rect{305'990, 395'990, 20, 20}});
+  EXPECT_EQ(middle.at(9, 9), Pixels::red);
+  EXPECT_EQ(middle.at(10, 9), Pixels::green);
+  EXPECT_EQ(middle.at(9, 10), Pixels::blue);
+}
+
+TEST_F(WorkerDrawing, KeepsThePageLoadedFromTileToTile) {
+  // A loaded page of this many objects shows in the memory that a later request reports.
+  std::string paths;
+  for (int i = 0; i < 150'000; ++i) paths += "9 9 m 11 9 l 10 11 l f\n";
+  worker.open(make_pdf({{.content = paths}}));
+  const auto resident = [&](const Page& request) {
+    worker.page(request);
+    return as<Failed>(worker.page({.index = 9})).usage.resident_bytes;
+  };
+  const std::uint64_t after_tile = resident({.geometry = {.region = Rect{0, 0, 9, 9}}});
+  EXPECT_GT(after_tile, resident({.geometry = {9}}) + (10 << 20));
+}
+
+TEST_F(WorkerDrawing, RefusesARegionOutsideThePage) {
+  worker.open(pdfs::numbered(1));
+  EXPECT_EQ(failure_of(worker.page({.geometry = {.region = Rect{5000, 0, 9, 9}}})),
+            Code::page_out_of_range);
+}
+
+TEST_F(WorkerDrawing, LosesNothingOnVeryLongPages) {
+  worker.open(pdfs::tall());
+  const Pixels tall = draw({});
+  worker.open(pdfs::wide());
+  const Pixels wide = draw({});
+  for (const int mark : pdfs::triangle_marks) {
+    EXPECT_EQ(tall.at(20, mark), Pixels::black) << mark;
+    EXPECT_EQ(tall.at(20, mark + 15), Pixels::white) << mark;
+    EXPECT_EQ(wide.at(mark, 20), Pixels::black) << mark;
+    EXPECT_EQ(wide.at(mark + 15, 20), Pixels::white) << mark;
+  }
+}
+
+TEST_F(WorkerDrawing, KeepsALongSlantStraightAcrossBands) {
+  worker.open(make_pdf({{.content = "6 w 30000 5 m 55000 35 l S", .width = 70000, .height = 40}}));
+  const Pixels pixels = draw({});
+  for (int x = 30001; x < 55000; ++x) {
+    ASSERT_EQ(pixels.at(x, 34 - (x - 30000) * 30 / 25000), Pixels::black) << x;
+  }
+}
+
+}  // namespace
+}  // namespace spool::test

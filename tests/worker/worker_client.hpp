@@ -1,0 +1,59 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string>
+
+#include "os/channel.hpp"
+#include "protocol/cancel_board.hpp"
+#include "protocol/messages.hpp"
+
+namespace spool::test {
+
+/// A reply with the bytes of its payload.
+struct Received {
+  protocol::Reply reply{};
+  std::string payload{};
+};
+
+/// The simplest possible parent of one real worker. Its calls block.
+class WorkerClient {
+ public:
+  explicit WorkerClient(const protocol::Start& start = {},
+                        const std::filesystem::path& program = SPOOL_TEST_WORKER);
+  WorkerClient(const WorkerClient&) = delete;
+  WorkerClient& operator=(const WorkerClient&) = delete;
+  ~WorkerClient();
+
+  const protocol::Hello& hello() const { return hello_; }
+  pid_t pid() const { return pid_; }
+
+  /// Opens the file, or these bytes, as `request.document`.
+  Received open_file(const std::filesystem::path& path, protocol::Open request = {});
+  Received open(const std::string& pdf, protocol::Open request = {});
+  Received page(const protocol::Page& request);
+
+  /// Gives the request a fresh id, and returns that without waiting.
+  protocol::RequestId send(protocol::Page request);
+  void close(protocol::DocumentId document);
+  void cancel(protocol::RequestId id) { board_.cancel(id); }
+  /// Throws std::runtime_error if the worker has gone, or breaks the protocol.
+  Received receive();
+
+  /// Closes the channel, and returns the worker's wait status.
+  int finish();
+
+ private:
+  void send(const protocol::Request& request, int fd);
+  Received open_descriptor(int fd, protocol::Open request);
+
+  os::Fd board_file_ = protocol::CancelBoard::make_file();
+  protocol::CancelBoard board_{board_file_.get()};
+  os::Channel channel_;
+  pid_t pid_ = 0;
+  protocol::RequestId last_id_ = 0;
+  protocol::Hello hello_;
+};
+
+}  // namespace spool::test
