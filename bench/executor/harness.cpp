@@ -20,6 +20,12 @@ double process_cpu_nanoseconds() {
   return static_cast<double>(std::clock()) * 1e9 / CLOCKS_PER_SEC;
 }
 
+[[gnu::noinline]] void step(std::int64_t count) {
+  auto value = static_cast<std::uint64_t>(count);
+  for (; count > 0; --count) value = value * value + 1;
+  benchmark::DoNotOptimize(value);
+}
+
 double heap_in_use() {
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<double>(heap.uordblks + heap.hblkhd);
@@ -65,10 +71,7 @@ void add_case(const std::string& workload, const std::string& library,
 
 void burn(Clock::duration duration) {
   // A count of steps, and not a time to spin until, which would also pass while pre-empted.
-  const auto step = [](std::int64_t count) {
-    for (std::int64_t value = 1; count > 0; --count) benchmark::DoNotOptimize(value *= 3);
-  };
-  static const double steps_a_nanosecond = [&] {
+  static const double steps_a_nanosecond = [] {
     constexpr int steps = 100'000;
     Clock::duration best = Clock::duration::max();
     for (int attempt = 0; attempt < 20; ++attempt) {

@@ -45,7 +45,8 @@ class TaskLife {
   void add_handle() noexcept { word_.fetch_add(handle, std::memory_order_relaxed); }
   /// True if no owner is left.
   [[nodiscard]] bool drop(Share share) noexcept {
-    return ((word_.fetch_sub(share, std::memory_order_acq_rel) - share) & ~watched) == 0;
+    return is_only(share) ||
+           ((word_.fetch_sub(share, std::memory_order_acq_rel) - share) & ~watched) == 0;
   }
 
   /// Drops the run's share. If someone is watching, `before` is called first, while the task is
@@ -66,6 +67,10 @@ class TaskLife {
     return (word_.fetch_or(watched, std::memory_order_acq_rel) & run) != 0;
   }
 
+  /// Whether the caller's share is the only one. No other thread can then reach the task.
+  bool is_only(Share share) const noexcept {
+    return word_.load(std::memory_order_acquire) == share;
+  }
   bool settled() const noexcept { return (word_.load(std::memory_order_acquire) & run) == 0; }
   bool has_one_handle() const noexcept {
     return word_.load(std::memory_order_acquire) / handle == 1;

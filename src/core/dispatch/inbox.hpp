@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <utility>
 
 #include <spool/detail/task_base.hpp>
 
@@ -29,15 +30,11 @@ class Inbox {
     return newest == nullptr || newest == &closed_mark_;
   }
 
-  /// Gives each job to `receive`, oldest first. The inbox must not be closed yet.
+  /// Gives each job to `receive`, newest first. The inbox must not be closed yet.
   template <class Receive>
   void take_all(bool and_close, Receive receive) noexcept {
-    Link* oldest = nullptr;
-    for (Link* link = newest_.exchange(and_close ? &closed_mark_ : nullptr); link != nullptr;) {
-      Link* older = std::exchange(link->next, oldest);
-      oldest = std::exchange(link, older);
-    }
-    while (oldest != nullptr) receive(*static_cast<Job*>(std::exchange(oldest, oldest->next)));
+    Link* link = newest_.exchange(and_close ? &closed_mark_ : nullptr);
+    while (link != nullptr) receive(*static_cast<Job*>(std::exchange(link, link->next)));
   }
 
  private:

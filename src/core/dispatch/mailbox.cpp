@@ -86,10 +86,19 @@ void Mailbox::collect(bool and_close) noexcept {
   race_point();
   if (inbox_.empty() && !and_close) return;
   has_collected_.store(true);
-  inbox_.take_all(and_close, [this](Job& job) {
-    job.stamp = next_stamp_++;
-    (is_synchronized(job) ? holding_ : queued_).push_back(job);
+  // A long batch is out of the cache, so one that all goes to one list is walked only once.
+  List<Job> batch;
+  bool any_synchronized = false;
+  inbox_.take_all(and_close, [&, stamp = next_stamp_++](Job& job) {
+    job.stamp = stamp;
+    any_synchronized |= is_synchronized(job);
+    batch.push_front(job);
   });
+  if (!any_synchronized) return queued_.append(batch);
+  while (Job* job = batch.pop_front()) {
+    job->stamp = next_stamp_++;
+    (is_synchronized(*job) ? holding_ : queued_).push_back(*job);
+  }
 }
 
 Job* Mailbox::take_next(Selection& selection, std::uint64_t before_stamp) noexcept {

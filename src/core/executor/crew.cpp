@@ -69,6 +69,17 @@ bool Crew::could_retire(const Worker& worker) const noexcept {
          !worker.state->mailbox.has_mail();
 }
 
+bool Crew::linger(std::uint64_t streak, Section& section) noexcept {
+  // It goes on only while a moment brings a stream's worth: a job every half microsecond.
+  constexpr std::uint64_t stream = 16;
+  constexpr Time moment = 8'000;
+  if (streak < stream || summoned_ > 0 || !may_spin()) return false;
+  ++summoned_;
+  section.outside([] { spin_until([] { return false; }, now() + moment); });
+  --summoned_;
+  return true;
+}
+
 bool Crew::rest(Worker& worker, Section& section) noexcept {
   constexpr Time spare_lingers = 500'000'000;
   worker.may_retire = could_retire(worker);

@@ -68,6 +68,10 @@ class Crew {
   }
   void wake_all(Wakeups& wakeups) noexcept;
 
+  /// For a worker that has emptied the queue after `streak` jobs in a row. If they were a stream,
+  /// it keeps away for a moment, as if summoned, so that the submitter fills the queue out of its
+  /// own cache and wakes nobody. Otherwise it returns false at once.
+  bool linger(std::uint64_t streak, Section& section) noexcept;
   /// Waits, outside the lock, for a summons or any other notice. False if the worker is a spare
   /// that is no longer needed; it has then been deleted.
   bool rest(Worker& worker, Section& section) noexcept;

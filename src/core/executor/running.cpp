@@ -65,11 +65,12 @@ void ExecutorCore::work(Worker& worker) noexcept {
   thread.worker = &worker;
   worker.state = &thread;
   crew_.arrive(worker);
-  for (;;) {
+  for (std::uint64_t streak = 0;;) {
     if (thread.mailbox.has_mail()) run_own_replies(worker, section);
     if (!queue_.empty() && crew_.has_free_slot()) {
       run_next(worker, section);
-    } else if (thread.mailbox.has_mail()) {
+      ++streak;
+    } else if (thread.mailbox.has_mail() || crew_.linger(std::exchange(streak, 0), section)) {
       continue;
     } else if ((closed() && idle()) || !crew_.rest(worker, section)) {
       break;

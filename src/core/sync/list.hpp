@@ -30,6 +30,19 @@ class List {
     (last_ != nullptr ? last_->next : first_) = &added;
     last_ = &added;
   }
+  void push_front(T& item) noexcept {
+    Link& added = item;
+    added = {.previous = nullptr, .next = first_};
+    (first_ != nullptr ? first_->previous : last_) = &added;
+    first_ = &added;
+  }
+  /// Leaves `other` empty.
+  void append(List& other) noexcept {
+    if (other.empty()) return;
+    other.first_->previous = last_;
+    (last_ != nullptr ? last_->next : first_) = std::exchange(other.first_, nullptr);
+    last_ = std::exchange(other.last_, nullptr);
+  }
   void remove(T& item) noexcept {
     Link& gone = item;
     (gone.previous != nullptr ? gone.previous->next : first_) = gone.next;

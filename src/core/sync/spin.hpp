@@ -20,7 +20,7 @@ inline bool may_spin() noexcept { return spinning_cpus.load(std::memory_order_re
 template <class Ready>
 bool spin_until(Ready ready, os::Time limit = os::never) {
   constexpr os::Time yield_after = 1'000;
-  constexpr os::Time give_up_after = 40'000;
+  constexpr os::Time give_up_after = 35'000;
   if (!may_spin()) return ready();
   const os::Time start = os::read_clock(os::Clock::monotonic);
   const os::Time end = std::min(limit, start + give_up_after);

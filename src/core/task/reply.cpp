@@ -40,7 +40,7 @@ bool finish_reply(TaskBase& task, bool run) noexcept {
     membership = std::move(options->membership);
   }
   // A waiter makes the extras and then reads `replied`. One of us sees the other.
-  task.replied.store(true);
+  if (!task.life.is_only(TaskLife::reply)) task.replied.store(true);
   if (TaskExtras* extras = extras_if_any(task)) {
     Wakeups wakeups;
     extras->replied.open(wakeups);
