@@ -12,6 +12,10 @@ function(spool_target target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wconversion -fno-semantic-interposition $<$<BOOL:${SPOOL_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 at -O3 sees an overlap inside libstdc++'s "literal" + std::string (its bug 105329).
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
   if(SPOOL_SANITIZE)
     target_compile_options(${target} PRIVATE
       -fsanitize=${SPOOL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -11,42 +11,54 @@ bool forbids_replies(const Frame& frame) noexcept {
   return frame.kind == Frame::Kind::reply || frame.kind == Frame::Kind::quiet;
 }
 
-/// A thread's place in a signal's line, for a scope.
-class BlockedThread final : public Signal::Watcher {
+}  // namespace
+
+/// A thread's place in a signal's line.
+class Blocker::Place final : public Signal::Watcher {
  public:
-  BlockedThread(Signal& signal, Parker& parker) noexcept : signal_(signal), parker_(parker) {
-    Wakeups wakeups;
-    signal_.watch(*this, wakeups);
+  Place(Blocker& blocker, Signal& signal) noexcept : blocker_(blocker), signal_(signal) {
+    blocker_.place_ = this;
   }
-  BlockedThread(const BlockedThread&) = delete;
-  BlockedThread& operator=(const BlockedThread&) = delete;
-  /// Without leave(), the wait has thrown and has no use for the signal.
-  ~BlockedThread() {
-    if (!has_left_ && leave()) signal_.give_back();
+  Place(const Place&) = delete;
+  Place& operator=(const Place&) = delete;
+  ~Place() {
+    blocker_.place_ = nullptr;
+    if (leave()) signal_.give_back();  // The wait has thrown.
   }
 
-  bool satisfied() const noexcept { return satisfied_.load(std::memory_order_acquire); }
+  /// Joins the line if it is not in it.
+  bool satisfied() noexcept {
+    if (Wakeups wakeups; !std::exchange(joined_, true)) signal_.watch(*this, wakeups);
+    return satisfied_.load(std::memory_order_acquire);
+  }
+
   /// Whether it has the signal, which may have come since the time-out.
   bool leave() noexcept {
+    if (!std::exchange(joined_, false)) return false;
     signal_.unwatch(*this);
-    has_left_ = true;
-    return satisfied();
+    return satisfied_.exchange(false, std::memory_order_relaxed);
+  }
+
+  /// A count must not go to a wait that is buried under a reply: the reply may need that count, or
+  /// wait for a task that does. True if it has left the line.
+  bool step_aside() noexcept {
+    if (!signal_.is_consumed()) return false;
+    if (leave()) signal_.give_back();
+    return true;
   }
 
  private:
   bool accept(Wakeups& wakeups) noexcept override {
     satisfied_.store(true, std::memory_order_release);
-    parker_.notify(wakeups);
+    blocker_.thread_.parker.notify(wakeups);
     return true;
   }
 
+  Blocker& blocker_;
   Signal& signal_;
-  Parker& parker_;
+  bool joined_ = false;
   std::atomic<bool> satisfied_{false};
-  bool has_left_ = false;
 };
-
-}  // namespace
 
 Blocker::Blocker(Selection selection)
     : thread_(ThreadState::current()),
@@ -55,7 +67,7 @@ Blocker::Blocker(Selection selection)
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy keeps the signal alive
 bool Blocker::take(Ref<Signal> signal, const Deadline& deadline, Time pause_at) {
-  BlockedThread place(*signal, thread_.parker);
+  Place place(*this, *signal);
   until([&] { return place.satisfied(); }, deadline, pause_at);
   return place.leave();
 }
@@ -70,10 +82,12 @@ bool Blocker::serve() noexcept {
     thread_.mailbox.let_workers_go();
     return false;
   }
+  if (!selection_.takes_queued() && !thread_.mailbox.has_synchronized()) return false;
+  const bool stepped_aside = place_ != nullptr && place_->step_aside();
   const Mailbox::Round round = thread_.run_replies(selection_);
   served_.taken += round.taken;
   served_.ran += round.ran;
-  return round.taken > 0;
+  return stepped_aside || round.taken > 0;
 }
 
 void Blocker::sleep(Time limit) noexcept {

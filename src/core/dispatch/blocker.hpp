@@ -49,7 +49,8 @@ class Blocker {
     return true;
   }
 
-  /// Waits for a signal and consumes it. It holds a reference, since a reply may drop the caller's.
+  /// Waits for a signal and consumes it; if that uses it up, only in a wait that selects no queued
+  /// replies. It holds a reference, since a reply may drop the caller's.
   bool take(Ref<Signal> signal, const Deadline& deadline = {}, Time pause_at = os::never);
 
   /// Polls for something that gives no notice, in place of the first spin of a wait to follow.
@@ -62,6 +63,8 @@ class Blocker {
   }
 
  private:
+  class Place;
+
   /// Wakes a thread at a time on the wall clock.
   class WallAlarm final : Timed {
    public:
@@ -81,12 +84,13 @@ class Blocker {
 
   /// Spins, then sleeps, until a notice or a time. It may return early.
   void sleep(Time limit) noexcept;
-  /// True if any user code may have run.
+  /// True if what the wait is for must be looked at again.
   bool serve() noexcept;
 
   ThreadState& thread_;
   Selection selection_;
   Mailbox::Round served_;
+  Place* place_ = nullptr;
   const bool muted_;
   bool wants_spare_ = true;
   bool has_spun_ = false;

@@ -45,7 +45,6 @@ bool Mailbox::push(Job& job, Wakeups& wakeups) noexcept {
 
 Mailbox::Round Mailbox::run(Selection& selection) noexcept {
   Round round;
-  if (!selection.takes_queued() && !has_synchronized()) return round;
   collect();
   const std::uint64_t end = next_stamp_;
   while (Job* job = take_next(selection, end)) {

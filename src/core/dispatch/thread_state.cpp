@@ -27,7 +27,6 @@ ThreadState& ThreadState::current() {
 }
 
 Mailbox::Round ThreadState::run_replies(Selection& selection) noexcept {
-  if (!selection.takes_queued() && !mailbox.has_synchronized()) return {};
   alerts.before_round();
   const Mailbox::Round round = mailbox.run(selection);
   if (selection.all || round.taken > 0) alerts.after_round();

@@ -159,6 +159,7 @@ class ExecutorCore final : public Counted {
   RunQueue queue_;
   List<TaskBase> remote_tasks_;
   List<TaskExtras> undelivered_;  // The replies that have options, for a stall report to name.
+  int at_work_ = 0;               // Threads that have not left work().
   std::int64_t failed_ = 0;
   std::int64_t cancelled_ = 0;
   std::int64_t rejected_ = 0;

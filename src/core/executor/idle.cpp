@@ -179,8 +179,14 @@ void ExecutorCore::abandon() noexcept {
 void ExecutorCore::join() {
   std::vector<os::Thread> threads;
   {
-    const Section section(lock_);
-    threads = crew_.take_threads();
+    // A worker may still be in a reply of another executor, which may need this thread to pump.
+    Blocker blocker;
+    const Audience::Seat seat(idle_audience_, lock_, blocker.thread().parker);
+    blocker.until([&] {
+      const Section section(lock_);
+      if (at_work_ == 0) threads = crew_.take_threads();
+      return at_work_ == 0;
+    });
   }
   for (os::Thread& thread : threads) thread.join();
 }

@@ -56,6 +56,7 @@ struct Hold {
 void ExecutorCore::hire(Section& /*section*/) {
   crew_.hire(*this, options_.name,
              [core = Ref<ExecutorCore>::share(this)](Worker& worker) { core->work(worker); });
+  ++at_work_;
 }
 
 // One job ends and the next is taken under one hold of the lock.
@@ -77,6 +78,8 @@ void ExecutorCore::work(Worker& worker) noexcept {
     }
   }
   thread.worker = nullptr;
+  --at_work_;
+  idle_audience_.notify(section);
 }
 
 void ExecutorCore::run_next(Worker& worker, Section& section) noexcept {

@@ -23,7 +23,7 @@ bool Signal::post(Wakeups& wakeups, int count) noexcept {
 
 void Signal::give_back() noexcept {
   Wakeups wakeups;
-  if (kind_ != Kind::manual) post(wakeups);
+  if (is_consumed()) post(wakeups);
 }
 
 void Signal::clear() noexcept {

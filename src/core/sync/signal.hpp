@@ -33,6 +33,8 @@ class Signal final : public Counted {
   bool post(Wakeups& wakeups, int count = 1) noexcept;
   /// Undoes one watcher's accept().
   void give_back() noexcept;
+  /// Whether a watcher that accepts it uses it up.
+  bool is_consumed() const noexcept { return kind_ != Kind::manual; }
   void clear() noexcept;
   bool is_set() noexcept;
   bool try_take() noexcept;
@@ -43,7 +45,7 @@ class Signal final : public Counted {
   void unwatch(Watcher& watcher) noexcept;
 
  private:
-  void consume() noexcept { count_ -= kind_ == Kind::manual ? 0 : 1; }
+  void consume() noexcept { count_ -= is_consumed() ? 1 : 0; }
 
   Lock lock_;
   const Kind kind_;

@@ -138,7 +138,7 @@ TEST(Pumping, QueuedRepliesRunOnlyForTheirOwnExecutorOrGroup) {
   EXPECT_EQ(Dispatcher::current().pump(), 1);
 }
 
-TEST(Pumping, DISABLED_ASignalIsNotStrandedOnAWaiterThatIsBusyInAReply) {
+TEST(Pumping, ASignalIsNotStrandedOnAWaiterThatIsBusyInAReply) {
   const Semaphore semaphore;
   Executor pool({.workers = 1});
   const auto reply = [&](Task<void>&) {
@@ -152,7 +152,7 @@ TEST(Pumping, DISABLED_ASignalIsNotStrandedOnAWaiterThatIsBusyInAReply) {
   EXPECT_TRUE(semaphore.wait());
 }
 
-TEST(Pumping, DISABLED_ShutdownKeepsPumpingWhileAWorkerIsInAnotherExecutorsReply) {
+TEST(Pumping, ShutdownKeepsPumpingWhileAWorkerIsInAnotherExecutorsReply) {
   Count started{0};
   Count replies{0};
   Executor other({.workers = 1});
