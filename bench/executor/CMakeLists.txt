@@ -14,7 +14,7 @@ function(add_peer name found)
 endfunction()
 
 function(add_header_peer name header)
-  find_path(SPOOL_${name}_INCLUDE_DIR ${header})
+  find_path(SPOOL_${name}_INCLUDE_DIR ${header} PATHS ENV CONDA_PREFIX PATH_SUFFIXES include)
   add_peer(${name} SPOOL_${name}_INCLUDE_DIR)
   if(SPOOL_${name}_INCLUDE_DIR)
     # After the system's folders, so that a conda environment lends no other library's headers.

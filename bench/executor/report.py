@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+"""Turns executor_bench's JSON into Markdown tables on stdout, and a chart."""
+
+import argparse
+import json
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+# Workload, then library, then figure: the median of the repetitions.
+Figures = dict[str, float]
+Medians = dict[str, dict[str, Figures]]
+
+HEADLINE = {
+    "post": "post of empty tasks from outside",
+    "submit": "submit, then get every result",
+    "replies": "Work with a reply, streamed",
+    "round_trip": "One task and its reply at a time",
+    "tree": "A million tasks that post tasks",
+    "deadlines": "Arm, then cancel, 500,000 timers",
+    "event_waits": "10,000 waits on events",
+    "descriptor_waits": "10,000 waits on descriptors",
+}
+FURTHER = {
+    "new_deadlines": "Make, cancel and destroy 500,000 deadlines",
+    "busy_1us": "Tasks of 1 µs",
+    "busy_10us": "Tasks of 10 µs",
+    "busy_100us": "Tasks of 100 µs",
+    "four_producers": "post from four threads",
+    "post_8_workers": "8 workers: post",
+    "busy_10us_8_workers": "8 workers: tasks of 10 µs",
+    "round_trip_8_workers": "8 workers: one task and its reply",
+}
+DELAYS = {
+    "overtake": "A critical task's start, behind a million low ones of 10 µs",
+    "lateness": "Lateness of a 1 ms timer",
+}
+SIZES = {
+    "post_bytes": "A queued post",
+    "task_bytes": "A queued task with a result",
+    "deadline_bytes": "A deadline",
+    "wait_bytes": "An armed wait",
+}
+LIBRARIES = ["spool", "Asio", "oneTBB", "Taskflow", "Qt", "GLib", "libuv"]
+
+
+def read_medians(path: Path) -> Medians:
+    samples: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+    for run in json.loads(path.read_text(encoding="utf-8"))["benchmarks"]:
+        workload, library = run["name"].split("/")[:2]
+        for figure in ("ns", "cpu_ns", "p99_ns", "bytes"):
+            if run["run_type"] == "iteration" and figure in run:
+                samples[workload, library, figure].append(run[figure])
+    medians: Medians = defaultdict(lambda: defaultdict(dict))
+    for (workload, library, figure), values in samples.items():
+        medians[workload][library][figure] = statistics.median(values)
+    return medians
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    for row in [header, ["---"] + ["---:"] * (len(header) - 1), *rows]:
+        print("| " + " | ".join(row) + " |")
+    print()
+
+
+def print_comparison(medians: Medians, titles: dict[str, str], caption: str) -> None:
+    """A row for each workload, with every figure of each library that ran it."""
+    measured = {
+        title: medians[workload] for workload, title in titles.items() if workload in medians
+    }
+    libraries = [name for name in LIBRARIES if any(name in each for each in measured.values())]
+    rows = []
+    for title, results in measured.items():
+        cells = [describe(results[name]) if name in results else "" for name in libraries]
+        rows.append([title, *cells, speed_up(results)])
+    print_table([caption, *libraries, "Best peer ÷ spool"], rows)
+
+
+def describe(figures: Figures) -> str:
+    first, *others = (f"{value:,.0f}" for value in figures.values())
+    return first + "".join(f" ({other})" for other in others)
+
+
+def speed_up(results: dict[str, Figures]) -> str:
+    main = {name: next(iter(figures.values())) for name, figures in results.items()}
+    ours = main.pop("spool", None)
+    return f"{min(main.values()) / ours:.2f}" if ours and main else ""
+
+
+def print_scaling(medians: Medians) -> None:
+    rows = [
+        [title, *(f"{figures[count]['ns']:,.0f}" for count in ("100000", "1000000"))]
+        for workload, title in (HEADLINE | FURTHER).items()
+        if (figures := medians.get("scale_" + workload))
+    ]
+    for row in rows:
+        row[0] = row[0].replace("500,000 ", "").replace("10,000 waits", "Waits")
+    print_table(["spool, ns an operation", "100,000", "1,000,000"], rows)
+
+
+def draw_panel(title: str, results: dict[str, Figures], left: int, top: int) -> list[str]:
+    times = sorted((figures["ns"], name) for name, figures in results.items())
+    shapes = [f'<text x="{left}" y="{top}" font-weight="bold">{title}</text>']
+    for row, (time, name) in enumerate(times):
+        y = top + 8 + row * 17
+        width = max(1.0, 230 * time / times[-1][0])
+        colour = "#d9480f" if name == "spool" else "#adb5bd"
+        shapes += [
+            f'<text x="{left}" y="{y + 11}">{name}</text>',
+            f'<rect x="{left + 65}" y="{y}" width="{width:.1f}" height="13" fill="{colour}"/>',
+            f'<text x="{left + 70 + width:.1f}" y="{y + 11}">{time:,.0f}</text>',
+        ]
+    return shapes
+
+
+def draw_chart(medians: Medians) -> str:
+    panels = [
+        (title, medians[workload]) for workload, title in HEADLINE.items() if workload in medians
+    ]
+    shapes = [
+        '<text x="16" y="24">Nanoseconds an operation, on 2 workers. Shorter is better.</text>'
+    ]
+    top = 54
+    for first in range(0, len(panels), 2):
+        pair = panels[first : first + 2]
+        for column, (title, results) in enumerate(pair):
+            shapes += draw_panel(title, results, 16 + 380 * column, top)
+        top += 36 + 17 * max(len(results) for _, results in pair)
+    style = 'font-family="sans-serif" font-size="12" fill="#212529"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="770" height="{top - 14}" {style}>'
+    paper = '<rect width="100%" height="100%" fill="white"/>'
+    return "\n".join([opening, paper, *shapes, "</svg>\n"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path, help="the file of --benchmark_out")
+    parser.add_argument("chart", type=Path, help="the SVG file to write")
+    arguments = parser.parse_args()
+    medians = read_medians(arguments.results)
+    print_comparison(medians, HEADLINE, "Wall (CPU) ns an operation")
+    print_comparison(medians, FURTHER, "Wall (CPU) ns an operation")
+    print_comparison(medians, DELAYS, "Median (99th percentile) ns")
+    print_comparison(medians, SIZES, "Heap bytes")
+    print_scaling(medians)
+    arguments.chart.write_text(draw_chart(medians), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
