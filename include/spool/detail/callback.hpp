@@ -56,9 +56,12 @@ class Callback {
 
  private:
   static constexpr std::size_t inline_size = 4 * sizeof(void*);
+  static constexpr bool has_room_for(std::size_t size, std::size_t alignment) noexcept {
+    return size <= inline_size && alignment <= alignof(void*);
+  }
   template <class Target>
   static constexpr bool fits_inline =
-      (sizeof(Target) <= inline_size) && (alignof(Target) <= alignof(void*)) &&
+      has_room_for(sizeof(Target), alignof(Target)) &&
       std::is_trivially_copy_constructible_v<Target>&& std::is_trivially_destructible_v<Target>;
 
   template <class Stored>

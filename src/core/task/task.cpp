@@ -53,7 +53,8 @@ bool TaskHandle::cancel(CancelReason reason, std::string_view message) const {
   const bool won = request_cancel(kept, cancelled_now(reason, message), canceller);
   canceller.run();
   if (!won) withdraw(task);  // The winner may be a deadline whose thread is busy.
-  return won;
+  // A remote task's result may have been claimed just before the flag was set.
+  return won && (!task.is(TaskBase::remote) || task.state() == TaskState::cancelled);
 }
 
 bool TaskHandle::set_priority(Priority priority) const {

@@ -6,13 +6,13 @@
 
 namespace spool::detail {
 
-/// Says, for a scope, that every task which this thread is inside cannot end before `awaited`.
+/// Says, for a scope, that every task which this thread is inside cannot end before `task`.
 /// It is made only when a thread is about to sleep with no time-out. The edges of the whole process
 /// never form a cycle, because the one that would close it is refused.
 class WaitEdge : public Link {
  public:
   /// Throws DeadlockError.
-  explicit WaitEdge(const TaskBase& awaited);
+  explicit WaitEdge(const TaskBase& task);
   WaitEdge(const WaitEdge&) = delete;
   WaitEdge& operator=(const WaitEdge&) = delete;
   ~WaitEdge();
