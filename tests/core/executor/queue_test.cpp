@@ -210,7 +210,7 @@ TEST(Capacity, CancellingAWaitingTaskAdmitsABlockedSubmitter) {
   const auto first = pool.submit(nothing);
   const Thread canceller = once_blocked([&] { first.cancel(); });
   EXPECT_EQ(pool.submit_blocking(nothing).state(), TaskState::queued);
-  EXPECT_EQ(first.state(), TaskState::cancelled);
+  EXPECT_THROW(first.get(), Cancelled);
 }
 
 TEST(Capacity, ManyBlockedSubmittersAllGetThroughWithinTheBound) {
