@@ -42,6 +42,7 @@ class Dispatcher {
   /// the last pump began, or now if one is waiting. It may be called on any thread, so it should
   /// only ask the loop to pump. It replaces the previous function, and an empty one removes that;
   /// either way, calls of the previous one on other threads have returned when this does.
+  /// A loop nested in a reply should pump on entry, for the replies that were already announced.
   void on_ready(std::function<void()> notify) const;
 
   /// True on the thread that this belongs to.

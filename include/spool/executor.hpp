@@ -75,7 +75,8 @@ class Executor {
                   options);
   }
 
-  /// Waits for room. Throws ShutDown, also if that happens while it waits.
+  /// Waits for room, or until `options.token` is cancelled, which gives a cancelled task. Throws
+  /// ShutDown, also if that happens while it waits.
   template <detail::Body F>
   Task<detail::ResultOf<F>> submit_blocking(F&& body, const TaskOptions& options = {}) {
     return *accept(detail::Admission::blocking, std::forward<F>(body), detail::NoReply{}, options);

@@ -1,8 +1,11 @@
 #include "core/support.hpp"
 
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -199,6 +202,24 @@ void await_stillness(std::chrono::milliseconds span) {
     std::this_thread::sleep_for(span);
     return context_switches() == before;
   });
+}
+
+void while_refusing(const std::vector<unsigned>& calls, unsigned error,
+                    const std::function<void()>& body) {
+  std::vector<sock_filter> steps{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
+  for (const unsigned call : calls) {
+    steps.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
+    steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error));
+  }
+  steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+  const sock_fprog filter{.len = static_cast<unsigned short>(steps.size()), .filter = steps.data()};
+  Thread([&] {
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0) {
+      GTEST_SKIP() << "This system allows no seccomp filter";
+    }
+    body();
+  }).join();
 }
 
 std::int64_t heap_in_use() {

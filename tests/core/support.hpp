@@ -158,6 +158,11 @@ int threads_named(const std::string& prefix);
 /// Returns once no thread of spool has run, or been woken, for a whole `span`.
 void await_stillness(std::chrono::milliseconds span = 100ms);
 
+/// Runs `body` on a new thread on which those system calls fail with `error`, as they would on an
+/// old kernel or at a limit. Threads that it starts inherit that.
+void while_refusing(const std::vector<unsigned>& calls, unsigned error,
+                    const std::function<void()>& body);
+
 /// The bytes of heap in use.
 std::int64_t heap_in_use();
 

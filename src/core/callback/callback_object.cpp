@@ -35,17 +35,20 @@ void CallbackObject::begin(const Environment& environment, GroupCancelHandler on
 void CallbackObject::queue_one(Wakeups& wakeups, Firings* firing) noexcept {
   if (firing != nullptr) firings_.splice(firings_.end(), *firing);
   ++queued_;
+  ++issued_;
   ++core_->callbacks_;
   schedule(wakeups);
 }
 
 void CallbackObject::schedule(Wakeups& wakeups) noexcept {
-  const bool may_start = queued_ > 0 && (running_ == 0 || overlap_ == Overlap::allowed);
-  if (may_start && !core_->queue_.contains(*this)) core_->enqueue(*this, wakeups);
+  const int startable = overlap_ == Overlap::allowed || queued_ == 0 ? queued_ : 1 - running_;
+  core_->startable_ += startable - std::exchange(startable_, startable);
+  if (startable > 0 && !core_->queue_.contains(*this)) core_->enqueue(*this, wakeups);
 }
 
 void CallbackObject::run(Worker& worker, Section& section) noexcept {
   ExecutorCore& core = *core_;  // The worker keeps it alive, but this object may retire.
+  last_started_ = oldest_queued();
   --queued_;
   --core.callbacks_;
   ++running_;
@@ -68,7 +71,6 @@ void CallbackObject::run(Worker& worker, Section& section) noexcept {
 
   if (core.cancelling_ && queued_ > 0) section.outside([this] { drop_queued(); });
   --running_;
-  ++ended_;
   schedule(section);
   note_progress(section);
   retire_if_done(section);
@@ -80,8 +82,9 @@ void CallbackObject::drop_queued(Firings& dropped, Section& section) noexcept {
   if (queued_ == 0) return;
   if (core_->queue_.contains(*this)) core_->queue_.remove(*this);
   dropped.splice(dropped.end(), firings_);
-  ended_ += static_cast<std::uint32_t>(queued_);
   core_->callbacks_ -= std::exchange(queued_, 0);
+  core_->startable_ -= std::exchange(startable_, 0);
+  core_->notify_room(section);
   note_progress(section);
   core_->notify_progress(section);
 }
@@ -157,13 +160,13 @@ void CallbackObject::close_and_wait() noexcept {
 void CallbackObject::await_callbacks(Blocker& blocker, bool even_those_waiting) {
   const int own = Frame::count(this);
   std::uint32_t lulls_before = 0;
-  std::uint32_t last_to_end = 0;
+  std::uint32_t issued_before = 0;
   {
     Section section(executor_lock());
     // Behind the caller's own callback, no other could start.
     if (queued_ + running_ == own || (own > 0 && overlap_ == Overlap::never)) return;
     lulls_before = lulls_;
-    last_to_end = ended_ + static_cast<std::uint32_t>(queued_ + running_);
+    issued_before = issued_;
     waiting_inside_ += own;
     if (own > 0) audience_.notify(section);
   }
@@ -172,10 +175,12 @@ void CallbackObject::await_callbacks(Blocker& blocker, bool even_those_waiting) 
     const Section section(executor_lock());
     // Two callbacks that each wait for all the others must not wait for each other.
     const int excused = own == 0 || even_those_waiting ? own : waiting_inside_;
-    const bool done =
-        (queued_ == 0 && running_ == excused) ||
-        (!closed_.load() &&
-         (lulls_ != lulls_before || (repeats() && static_cast<int>(ended_ - last_to_end) >= 0)));
+    // A wait or timer that keeps coming back has no lull, but its callbacks end in order.
+    const std::uint32_t oldest = running_ > 0 ? last_started_ : oldest_queued();
+    const bool overtaken = overlap_ == Overlap::never
+                               ? static_cast<int>(oldest - issued_before) >= 0
+                               : lulls_ != lulls_before;
+    const bool done = (queued_ == 0 && running_ == excused) || (overtaken && !closed_.load());
     if (done) waiting_inside_ -= own;
     return done;
   });

@@ -57,8 +57,6 @@ class CallbackObject : public GroupMember, public Job {
   /// With no lock held.
   virtual void call(WaitResult result) = 0;
   virtual void destroy_function() noexcept = 0;
-  /// Whether more callbacks would come however long one waited.
-  virtual bool repeats() const noexcept { return false; }
 
   Lock& executor_lock() const noexcept { return core_->lock_; }
   /// Once true it stays true. Under the executor's lock it does not change.
@@ -77,6 +75,9 @@ class CallbackObject : public GroupMember, public Job {
   void cancel(Canceller& canceller) noexcept final;
   void await(Blocker& blocker) final { await_callbacks(blocker, false); }
 
+  std::uint32_t oldest_queued() const noexcept {
+    return issued_ - static_cast<std::uint32_t>(queued_);
+  }
   void schedule(Wakeups& wakeups) noexcept;
   void drop_queued() noexcept;
   void retire_if_done(Section& section) noexcept;
@@ -89,9 +90,11 @@ class CallbackObject : public GroupMember, public Job {
   std::atomic<bool> closed_by_handle_{false};
   bool retired_ = false;
   int queued_ = 0;
-  int running_ = 0;          // Retiring counts as one.
-  int waiting_inside_ = 0;   // Those of running_ that are in await_callbacks.
-  std::uint32_t ended_ = 0;  // Callbacks that returned or were dropped. Wraps.
+  int startable_ = 0;         // Its part of the executor's count.
+  int running_ = 0;           // Retiring counts as one.
+  int waiting_inside_ = 0;    // Those of running_ that are in await_callbacks.
+  std::uint32_t issued_ = 0;  // Numbers the callbacks as they are queued. Wraps.
+  std::uint32_t last_started_ = 0;
   std::uint32_t lulls_ = 0;  // Times when none was left. Wraps.
   Firings firings_;
   Audience audience_;

@@ -21,7 +21,7 @@ class TimerObject final : public CallbackObject, Timed {
     const std::scoped_lock lock(arming_lock_);
     detach();
     if (inert()) return false;
-    period_.store(options.period.count(), std::memory_order_relaxed);
+    period_ = options.period.count();
     if (deadline.had_passed_when_made() && !repeats()) {
       expire(wakeups);
       return true;
@@ -47,20 +47,20 @@ class TimerObject final : public CallbackObject, Timed {
   Time expire(Wakeups& wakeups) noexcept override {
     const std::scoped_lock lock(executor_lock());
     if (!inert() && !(repeats() && has_queued())) queue_one(wakeups);
-    const Time period = inert() ? 0 : period_.load(std::memory_order_relaxed);
+    const Time period = inert() ? 0 : period_;
     armed_ = period > 0;
     return period;
   }
 
   void call(WaitResult /*result*/) override { function_(); }
   void destroy_function() noexcept override { function_.reset(); }
-  bool repeats() const noexcept override { return period_.load(std::memory_order_relaxed) > 0; }
+  bool repeats() const noexcept { return period_ > 0; }
 
   Callback<> function_;
   Lock arming_lock_;
   Timers* timers_ = nullptr;  // Set while this may be in there. Guarded by the arming lock.
   bool armed_ = false;  // The reactor's while this is in timers_, and otherwise under that lock.
-  std::atomic<Time> period_{0};  // Likewise, but wait_callbacks reads it too.
+  Time period_ = 0;     // Likewise.
 };
 
 }  // namespace

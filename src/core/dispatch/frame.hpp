@@ -14,6 +14,7 @@ class Frame {
     task,        ///< A TaskBase's body, or the destruction of that or of its result.
     reply,       ///< A TaskBase's reply, or with no subject a posted function.
     callback,    ///< A CallbackObject's callback, or its destruction.
+    leaving,     ///< The destruction of a TaskMember's result.
     cancelling,  ///< A Canceller's callbacks.
     listener,    ///< A ThreadState's on_ready function.
     quiet        ///< Waits run no replies here, as inside a reply.

@@ -13,7 +13,7 @@ bool ExecutorCore::has_room(bool remote) const noexcept {
   if (!options_.queue_capacity) return true;
   const int capacity = *options_.queue_capacity;
   const int taken = waiting_ + reserved_;
-  return remote ? taken < std::max(capacity, 1) : taken - crew_.free_slots() < capacity;
+  return remote ? taken < std::max(capacity, 1) : taken - slots_for_tasks() < capacity;
 }
 
 void ExecutorCore::refuse(bool full) const {
@@ -53,13 +53,16 @@ void ExecutorCore::submit(TaskBase& task, Lane lane) {
   refuse(false);
 }
 
-bool ExecutorCore::reserve(Admission admission, bool remote) {
+bool ExecutorCore::reserve(Admission admission, bool remote, const CancelToken& token) {
   enum class Answer { granted, full, shut };
   Answer answer = Answer::full;
   const auto ask = [&] {
     const Section section(lock_);
     answer = closed() ? Answer::shut : has_room(remote) ? Answer::granted : Answer::full;
-    if (answer == Answer::full && admission == Admission::blocking) return false;
+    if (answer == Answer::full && admission == Admission::blocking) {
+      if (!token.cancelled()) return false;
+      answer = Answer::granted;  // It ends without entering the queue, and so needs no room.
+    }
     if (answer == Answer::granted) {
       ++reserved_;
     } else {
@@ -69,7 +72,12 @@ bool ExecutorCore::reserve(Admission admission, bool remote) {
   };
   if (!ask()) {
     Blocker blocker;
-    const Audience::Seat seat(room_audience_, lock_, blocker.thread().parker);
+    Parker& parker = blocker.thread().parker;
+    const Audience::Seat seat(room_audience_, lock_, parker);
+    const CancelRegistration on_cancel = token.on_cancel([&parker] {
+      Wakeups wakeups;
+      parker.notify(wakeups);
+    });
     blocker.until(ask);
   }
   if (answer != Answer::granted && admission != Admission::or_refuse)

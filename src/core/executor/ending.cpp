@@ -16,6 +16,7 @@ void Ending::prepare(TaskState its_outcome) noexcept {
     if (CancelState* state = options->cancel_state) state->detach();
     options->outer_token = {};
     if (!task.is(TaskBase::has_reply)) membership = std::move(options->membership);
+    if (membership) membership->let_go();
   }
 }
 
@@ -112,9 +113,10 @@ void ExecutorCore::tidy_up(Ending& ending, Section& section) noexcept {
       finish_reply(ending.task, false);
       reply_done();
     }
-    if (ending.membership) std::exchange(ending.membership, {})->leave_group();
     const Frame frame(Frame::Kind::task, nullptr, this);
+    const Frame leaving(Frame::Kind::leaving, ending.membership.get());
     if (ending.orphaned) ending.task.destroy();
+    if (ending.membership) std::exchange(ending.membership, {})->leave();
   });
   if (ending.orphaned) {
     --ending_;

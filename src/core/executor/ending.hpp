@@ -3,7 +3,7 @@
 #include <spool/detail/task_base.hpp>
 
 #include "core/dispatch/thread_state.hpp"
-#include "core/group/group_state.hpp"
+#include "core/group/task_member.hpp"
 #include "core/sync/signal.hpp"
 
 namespace spool::detail {
@@ -22,8 +22,8 @@ class Ending {
   TaskState outcome = TaskState::cancelled;
   bool caller_runs_worker_reply = false;
 
-  Ref<GroupMember> membership;  // To leave, if there is no reply to do it.
-  Ref<Signal> watchers;         // To set.
+  Ref<TaskMember> membership;  // To leave, if there is no reply to do it.
+  Ref<Signal> watchers;        // To set.
   Ref<ThreadState> to_alert;
   bool orphaned = false;       // No handle is left.
   bool undeliverable = false;  // The reply's thread has ended.

@@ -79,7 +79,7 @@ ExecutorStats ExecutorCore::stats() {
   const Section section(lock_);
   // Tasks were let in past the capacity only because a free worker is about to take them.
   const int beyond = waiting_ - options_.queue_capacity.value_or(waiting_);
-  const int promised = std::clamp(beyond, 0, crew_.free_slots());
+  const int promised = std::clamp(beyond, 0, slots_for_tasks());
   return {.queued = waiting_ + callbacks_ - promised,
           .running = running_ + promised,
           .blocked = crew_.blocked(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <string>
@@ -42,7 +43,7 @@ class ExecutorCore final : public Counted {
   void post(Callback<>&& function, Lane lane);
   /// For a task with no options, when there is no capacity to check.
   void submit(TaskBase& task, Lane lane);
-  bool reserve(Admission admission, bool remote);
+  bool reserve(Admission admission, bool remote, const CancelToken& token);
   void unreserve() noexcept;
   void submit_reserved(TaskBase& task) noexcept;
   bool move_to_lane(TaskBase& task, Lane lane) noexcept;
@@ -89,6 +90,7 @@ class ExecutorCore final : public Counted {
 
   void dispose() noexcept override;
 
+  int slots_for_tasks() const noexcept { return std::max(0, crew_.free_slots() - startable_); }
   bool has_room(bool remote) const noexcept;
   [[noreturn]] void refuse(bool full) const;
   void enqueue(Job& job, Wakeups& wakeups) noexcept {
@@ -160,6 +162,7 @@ class ExecutorCore final : public Counted {
   List<TaskBase> remote_tasks_;
   List<TaskExtras> undelivered_;  // The replies that have options, for a stall report to name.
   int at_work_ = 0;               // Threads that have not left work().
+  int startable_ = 0;             // Those of callbacks_ that wait for nothing but a worker.
   std::int64_t failed_ = 0;
   std::int64_t cancelled_ = 0;
   std::int64_t rejected_ = 0;

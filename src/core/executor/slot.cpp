@@ -36,7 +36,7 @@ TaskExtras& store_options(TaskBase& task, const TaskOptions& options) {
   }
   if (options.group) {
     extras.group = Access::state(options.group).get();
-    extras.membership = Ref<GroupMember>::adopt(new TaskMember(task));
+    extras.membership = Ref<TaskMember>::make(task);
   }
   return extras;
 }
@@ -47,7 +47,7 @@ Slot::Slot(ExecutorCore& core, Admission admission, const TaskOptions& options, 
   core.check();
   check_options(options);
   auto kept = Ref<ExecutorCore>::share(&core);
-  if (core.reserve(admission, remote)) core_ = std::move(kept);
+  if (core.reserve(admission, remote, options.token)) core_ = std::move(kept);
 }
 
 Slot::~Slot() {

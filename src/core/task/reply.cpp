@@ -2,7 +2,7 @@
 
 #include "core/dispatch/frame.hpp"
 #include "core/executor/executor_core.hpp"
-#include "core/group/group_state.hpp"
+#include "core/group/task_member.hpp"
 #include "core/task/task_extras.hpp"
 
 namespace spool::detail {
@@ -34,11 +34,13 @@ bool finish_reply(TaskBase& task, bool run) noexcept {
   }
   // The result's destructor is part of the reply too, but the task may be gone by then.
   const Frame frame(Frame::Kind::reply, nullptr, &core);
-  Ref<GroupMember> membership;
+  Ref<TaskMember> membership;
   if (TaskExtras* options = options_of(task)) {
     core.forget_undelivered(*options);
     membership = std::move(options->membership);
+    if (membership) membership->let_go();
   }
+  const Frame leaving(Frame::Kind::leaving, membership.get());
   // A waiter makes the extras and then reads `replied`. One of us sees the other.
   if (!task.life.is_only(TaskLife::reply)) task.replied.store(true);
   if (TaskExtras* extras = extras_if_any(task)) {
@@ -46,8 +48,8 @@ bool finish_reply(TaskBase& task, bool run) noexcept {
     extras->replied.open(wakeups);
     release_worker(task);
   }
-  if (membership) membership->leave_group();
   task.release(TaskLife::reply);
+  if (membership) membership->leave();
   return run;
 }
 

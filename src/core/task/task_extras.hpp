@@ -14,8 +14,8 @@
 
 namespace spool::detail {
 
-class GroupMember;
 class GroupState;
+class TaskMember;
 class ThreadState;
 
 /// What a task needs only if it has options, fails, is cancelled, or is slept on.
@@ -31,7 +31,7 @@ struct TaskExtras : Link {
   const GroupState* group = nullptr;  // Only to compare.
 
   // Taken by whoever has the task's last step: its ender, or its reply's thread.
-  Ref<GroupMember> membership;
+  Ref<TaskMember> membership;
   std::shared_ptr<RemoteOwner> remote_owner;
 
   std::atomic<CancelState*> cancel_state{nullptr};  // One reference.

@@ -21,6 +21,10 @@ struct Party {
   int thread_id;
 };
 
+bool is_task_body(const Frame& frame) noexcept {
+  return frame.kind == Frame::Kind::task && frame.subject != nullptr;
+}
+
 /// Whether `task` cannot end before the new edge's thread goes on. If so, `chain` gets the tasks
 /// that show it, last first.
 bool leads_back(const TaskBase& task, const WaitEdge& added, const List<WaitEdge>& edges,
@@ -30,8 +34,12 @@ bool leads_back(const TaskBase& task, const WaitEdge& added, const List<WaitEdge
          !(edge->holds_up(task) && leads_back(edge->awaited, added, edges, chain))) {
     edge = List<WaitEdge>::after(*edge);
   }
-  if (edge != nullptr) chain.push_back({name_of(task), edge->thread_id});
-  return edge != nullptr;
+  if (edge == nullptr) return false;
+  // The tasks that run inside `task`'s waits, on its thread, are parties too.
+  for (const Frame* frame = edge->waiter;; frame = Frame::find(is_task_body, frame->outer)) {
+    chain.push_back({name_of(*static_cast<const TaskBase*>(frame->subject)), edge->thread_id});
+    if (frame->subject == &task) return true;
+  }
 }
 
 std::string describe_cycle(const Party& waiter, const std::vector<Party>& chain) {
@@ -49,10 +57,7 @@ std::string describe_cycle(const Party& waiter, const std::vector<Party>& chain)
 
 }  // namespace
 
-WaitEdge::WaitEdge(const TaskBase& task)
-    : awaited(task), waiter(Frame::find([](const Frame& frame) {
-        return frame.kind == Frame::Kind::task && frame.subject != nullptr;
-      })) {
+WaitEdge::WaitEdge(const TaskBase& task) : awaited(task), waiter(Frame::find(is_task_body)) {
   if (waiter == nullptr) return;
   thread_id = ThreadState::current().id;
   auto& graph = per_process<WaitGraph>();

@@ -235,7 +235,7 @@ TEST_F(Waits, RearmFromTheCallbackAndNeverOverlap) {
   EXPECT_EQ(calls, 500);
 }
 
-TEST_F(Waits, DISABLED_WaitCallbacksReturnsAlthoughTheCallbackKeepsRearming) {
+TEST_F(Waits, WaitCallbacksReturnsAlthoughTheCallbackKeepsRearming) {
   Count calls{0};
   const Event event(Event::Reset::manual, true);
   const Wait endless(pool, [&, self = &endless](WaitResult) {
@@ -246,6 +246,27 @@ TEST_F(Waits, DISABLED_WaitCallbacksReturnsAlthoughTheCallbackKeepsRearming) {
   endless.wait_callbacks(Pending::run);
   EXPECT_GT(calls, 0);
   endless.wait_callbacks(Pending::cancel);
+}
+
+TEST_F(Waits, WaitCallbacksDoesNotMistakeALaterDroppedCallbackForTheRunningOne) {
+  Gate gate;
+  CleanupGroup group;
+  const Wait member({.executor = pool, .group = &group}, [&](WaitResult) {
+    gate.pass();
+    log.add("returned");
+  });
+  member.arm(Semaphore(1));
+  gate.await_arrivals();
+  const Thread waiter([&] {
+    member.wait_callbacks();
+    log.add("waited");
+  });
+  waiter.await_blocked();
+  member.arm(Semaphore(1));
+  group.cancel();
+  waiter.await_blocked();
+  gate.open();
+  EXPECT_EQ(log.await_words(2), "returned waited");
 }
 
 TEST_F(Waits, KeepTheirResultsInOrderWhileTheCallbackIsBusy) {

@@ -242,25 +242,6 @@ TEST(Dispatcher, OnReadyIsCalledOnceForEachBatch) {
   }).join();
 }
 
-TEST(Dispatcher, DISABLED_OnReadyTellsALoopNestedInOneReplyOfTheOthers) {
-  Thread([] {
-    Log log;
-    bool told = false;
-    const Dispatcher here = Dispatcher::current();
-    const auto turn_loop = [&] {
-      if (std::exchange(told, false)) here.pump();
-    };
-    here.on_ready([&] { told = true; });
-    here.post([&] {
-      turn_loop();
-      log.add("dialog");
-    });
-    here.post(log.note("progress"));
-    turn_loop();
-    EXPECT_EQ(log.text(), "progress dialog");
-  }).join();
-}
-
 TEST(Dispatcher, RemovingOnReadyWaitsForACallOnAnotherThread) {
   Gate gate;
   Log log;

@@ -216,7 +216,7 @@ std::vector<std::string> close_a_ring(const std::vector<Executor*>& pools, int r
   return errors;
 }
 
-TEST(Deadlock, DISABLED_ACycleOfUntimedWaitsNamesItsTasks) {
+TEST(Deadlock, ACycleOfUntimedWaitsNamesItsTasks) {
   Executor one({.workers = 1});
   Executor three({.workers = 3});
   for (int round = 0; round < 100; ++round) {

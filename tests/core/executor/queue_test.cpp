@@ -122,7 +122,7 @@ TEST(Capacity, ABurstFillsTheIdleWorkersAsWellAsTheQueue) {
   }
 }
 
-TEST(Capacity, DISABLED_AWorkerThatACallbackIsAboutToTakeMakesNoRoom) {
+TEST(Capacity, AWorkerThatACallbackIsAboutToTakeMakesNoRoom) {
   for (int round = 0; round < 50; ++round) {
     Gate gate;
     Executor pool({.workers = 1, .queue_capacity = 2});
@@ -211,6 +211,33 @@ TEST(Capacity, CancellingAWaitingTaskAdmitsABlockedSubmitter) {
   const Thread canceller = once_blocked([&] { first.cancel(); });
   EXPECT_EQ(pool.submit_blocking(nothing).state(), TaskState::queued);
   EXPECT_THROW(first.get(), Cancelled);
+}
+
+TEST(Capacity, ABlockedSubmitterStopsWaitingWhenItsTokenIsCancelled) {
+  Log log;
+  const CancelSource source;
+  Executor pool({.workers = 1, .queue_capacity = 1});
+  Hold hold(pool);
+  pool.post(nothing);
+  const Thread canceller = once_blocked([&] { source.cancel(CancelReason::superseded); });
+  const auto task =
+      pool.submit_blocking(log.note("body"), log.note("reply"), {.token = source.token()});
+  EXPECT_EQ(why(task), "superseded");
+  EXPECT_EQ(pool.stats().queued, 1);
+  hold.release();
+  pool.wait_idle();
+  EXPECT_EQ(log.text(), "reply");
+}
+
+TEST(Capacity, CallbacksThatCannotStartYetTakeNoRoom) {
+  Count runs{0};
+  Executor pool({.workers = 1, .queue_capacity = 0});
+  const Wait wait(pool, [&](WaitResult) { pool.submit_blocking(counting(runs)); });
+  Hold hold(pool);
+  for (int i = 0; i < 3; ++i) wait.arm(Semaphore(1));
+  hold.release();
+  pool.wait_idle();
+  EXPECT_EQ(runs, 3);
 }
 
 TEST(Capacity, ManyBlockedSubmittersAllGetThroughWithinTheBound) {

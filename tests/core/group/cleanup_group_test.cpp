@@ -100,7 +100,7 @@ TEST_F(Groups, WaitForTheCallbackOfAMemberThatClosedItself) {
   EXPECT_EQ(log.text(), "returned");
 }
 
-TEST_F(Groups, DISABLED_AResultThatNobodyHoldsIsDestroyedBeforeTheCloseOrWaitIdleReturns) {
+TEST_F(Groups, AResultThatNobodyHoldsIsDestroyedBeforeTheCloseOrWaitIdleReturns) {
   for (const std::string call : {"wait_idle", "close", "close after a reply"}) {
     Gate gate;
     Count destroyed{0};
@@ -211,6 +211,20 @@ TEST_F(Groups, AMemberMayCloseItsOwnGroup) {
   work.submit();
   pool.wait_idle();
   EXPECT_EQ(log.text(), "closed closed closed closed closed");
+}
+
+TEST_F(Groups, TheDestructorOfAMembersResultMayCloseTheGroup) {
+  const auto body = [&] {
+    return on_destruction([&] {
+      group.close_members(Pending::run);
+      log.add("closed");
+    });
+  };
+  pool.submit(body, {.group = &group});
+  pool.wait_idle();
+  pool.submit(body, ignore_reply, {.group = &group});
+  pool.wait_idle();
+  EXPECT_EQ(log.text(), "closed closed");
 }
 
 TEST_F(Groups, TwoMembersMayCloseItAtOnce) {

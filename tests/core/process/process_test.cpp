@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
-#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <cstring>
+#include <iostream>
 
 #include "core/support.hpp"
 
@@ -18,8 +20,14 @@ namespace {
 /// Expects `body` to return normally in a new process, where spool has started nothing yet.
 void in_fresh_process(const std::function<void()>& body) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT((body(), std::exit(testing::Test::HasFailure() ? 1 : 0)), testing::ExitedWithCode(0),
-              "");
+  const auto run = [&] {
+    body();
+    // GoogleTest prints nothing in that process, but shows its stderr if it fails.
+    const auto& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+    for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
+    std::exit(result.Failed() ? 1 : 0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
 
 /// Starts every kind of thread, and opens every kind of descriptor.
@@ -58,28 +66,6 @@ class NoMoreThreads {
  private:
   pthread_attr_t saved_{};
 };
-
-/// The error that `action` throws when only `spare` more descriptors can be opened.
-std::error_code with_descriptors(int spare, const std::function<void()>& action) {
-  rlimit saved{};
-  getrlimit(RLIMIT_NOFILE, &saved);
-  rlimit lowered = saved;
-  lowered.rlim_cur = static_cast<rlim_t>(os::duplicate(STDERR_FILENO).get()) + rlim_t(spare);
-  setrlimit(RLIMIT_NOFILE, &lowered);
-  std::exception_ptr error;
-  try {
-    action();
-  } catch (...) {
-    error = std::current_exception();
-  }
-  setrlimit(RLIMIT_NOFILE, &saved);  // First, since UBSan needs a pipe to look at the exception.
-  try {
-    if (error) std::rethrow_exception(error);
-  } catch (const std::system_error& refusal) {
-    return refusal.code();
-  }
-  return {};
-}
 
 int exit_status_of(pid_t child) {
   int status = -1;
@@ -321,26 +307,23 @@ TEST(Exhaustion, WithoutDescriptorsTasksStillRunAndArmingIsRefusedUntilThereAreS
     const Pipe pipe;
     Executor pool({.workers = 1});
     const Wait wait(pool, counting(calls));
-    const auto use_tasks = [&] {
-      pool.submit(nothing, counting(calls));
-      wait.arm(Semaphore(1));
-      pool.wait_idle();
-    };
-    use_tasks();
-    EXPECT_FALSE(with_descriptors(0, use_tasks));
-    EXPECT_EQ(calls, 4);
-    EXPECT_EQ(with_descriptors(0, [] { Dispatcher::current().fd(); }),
-              std::errc::too_many_files_open);
-    int spare = 0;
-    while (const auto error =
-               with_descriptors(spare, [&] { wait.arm(readable(pipe.reader.get()), 1h); })) {
-      ASSERT_EQ(error, std::errc::too_many_files_open);
+    const auto expect_refusal = [&](const std::function<void()>& use) {
+      EXPECT_TRUE(mentions(message_of<std::system_error>(use), {"spool", std::strerror(EMFILE)}));
       EXPECT_FALSE(wait.disarm());
-      ++spare;
-    }
-    EXPECT_GT(spare, 0);
+    };
+    const auto arm = [&] { wait.arm(readable(pipe.reader.get()), 1h); };
+    while_refusing({SYS_epoll_create1, SYS_timerfd_create, SYS_eventfd2, SYS_pidfd_open}, EMFILE,
+                   [&] {
+                     expect_refusal([] { Dispatcher::current().fd(); });
+                     expect_refusal([&] { wait.arm(process_exit(getpid())); });
+                     expect_refusal(arm);
+                     Executor other({.workers = 1});
+                     EXPECT_TRUE(other.submit(nothing, ignore_reply).wait(1h));
+                   });
+    while_refusing({SYS_timerfd_create}, EMFILE, [&] { expect_refusal(arm); });
+    arm();
     pipe.write_byte();
-    await(calls, 5);
+    await(calls, 1);
   });
 }
 

@@ -1,10 +1,7 @@
 // Waits on descriptors and processes.
 
 #include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <spawn.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -41,17 +38,6 @@ class Cat {
   Pipe input_;
   pid_t pid_ = 0;
 };
-
-/// Makes pidfd_open fail on the calling thread, as an old kernel or a container would.
-bool refuse_pidfd_open() {
-  sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_pidfd_open, 0, 1),
-                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
-                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-  const sock_fprog filter{.len = std::size(steps), .filter = steps};
-  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
-}
 
 class SystemWaits : public testing::Test {
  protected:
@@ -236,12 +222,11 @@ TEST_F(SystemWaits, AProcessExitCallbackMayJoinTheThreadThatClosesIt) {
 
 TEST_F(SystemWaits, ARefusedPidfdOpenIsAClearError) {
   wait.arm(readable(pipe.reader.get()));  // Starts the reactor, which must not inherit the filter.
-  Thread([&] {
-    if (!refuse_pidfd_open()) GTEST_SKIP() << "This system allows no seccomp filter";
+  while_refusing({SYS_pidfd_open}, ENOSYS, [&] {
     EXPECT_TRUE(mentions(message_of<std::system_error>([&] { wait.arm(process_exit(getpid())); }),
                          {"pidfd_open"}));
     EXPECT_FALSE(wait.disarm());
-  }).join();
+  });
 }
 
 TEST_F(SystemWaits, UserCodeNeverRunsOnTheReactor) {

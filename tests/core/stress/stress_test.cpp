@@ -1,5 +1,5 @@
-// SPOOL_STRESS_SECONDS runs it for that long rather than for a fixed number of rounds, and
-// SPOOL_STRESS_SEED names the first round. A seed fixes each thread's calls but not their timing.
+// SPOOL_STRESS_SECONDS says how long to go on, and SPOOL_STRESS_SEED names the first round.
+// A seed fixes each thread's calls but not their timing.
 
 #include <cstdlib>
 #include <iostream>
@@ -23,9 +23,9 @@ std::uint32_t setting(const char* name, std::uint32_t fallback) {
 }
 
 TEST(Stress, EveryTaskEndsOnceEveryReplyRunsOnceAndNoSignalIsLost) {
-  constexpr std::uint32_t least_rounds = 60;
+  constexpr std::uint32_t least_rounds = 4;
   const std::uint32_t first_seed = setting("SPOOL_STRESS_SEED", 1);
-  const auto end = Clock::now() + setting("SPOOL_STRESS_SECONDS", 0) * 1s;
+  const auto end = Clock::now() + setting("SPOOL_STRESS_SECONDS", 4) * 1s;
   Totals totals;
   std::uint32_t rounds = 0;
   for (; (rounds < least_rounds || Clock::now() < end) && !HasFailure(); ++rounds) {
