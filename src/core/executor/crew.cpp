@@ -75,7 +75,7 @@ bool Crew::linger(std::uint64_t streak, Section& section) noexcept {
   constexpr Time moment = 8'000;
   if (streak < stream || summoned_ > 0 || !may_spin()) return false;
   ++summoned_;
-  section.outside([] { spin_until([] { return false; }, now() + moment); });
+  section.outside([] { pass_time(moment, true); });
   --summoned_;
   return true;
 }

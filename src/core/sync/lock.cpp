@@ -9,8 +9,7 @@ void Lock::lock_slowly() noexcept {
   constexpr os::Time longest_pause = 16'000;
   if (may_spin()) {
     for (os::Time pause = first_pause; pause <= longest_pause; pause *= 2) {
-      const os::Time until = os::read_clock(os::Clock::monotonic) + pause;
-      while (os::read_clock(os::Clock::monotonic) < until) os::relax();
+      pass_time(pause, false);
       if (word_.load(std::memory_order_relaxed) == free && try_lock()) return;
     }
   }

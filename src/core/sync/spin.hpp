@@ -1,11 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
-#include <thread>
 
 #include "os/clock.hpp"
-#include "os/thread.hpp"
 
 namespace spool::detail {
 
@@ -14,24 +11,34 @@ inline std::atomic<int> spinning_cpus{1};
 
 inline bool may_spin() noexcept { return spinning_cpus.load(std::memory_order_relaxed) > 1; }
 
-/// Polls for about as long as it costs to sleep and be woken, and not past `limit` on the monotonic
-/// clock. After the first moments it yields between polls, since the thread that it waits for may
-/// need this CPU.
+/// Paces a poll for about as long as it costs to sleep and be woken.
+///
+/// After the first moment it yields between polls, since the thread that it waits for may need this
+/// CPU. But a yield to a busy stranger costs a whole time slice, in which the poll is deaf, whereas
+/// a sleeper would have been woken at once. A thread that has seen that sleeps instead of yielding,
+/// for a hundred times as long as it lost.
+class Spin {
+ public:
+  /// It ends by `limit` on the monotonic clock.
+  explicit Spin(os::Time limit) noexcept;
+  /// False when it is time to sleep.
+  bool pause() noexcept;
+
+ private:
+  os::Time yield_from_ = 0;
+  os::Time end_ = 0;
+};
+
 template <class Ready>
 bool spin_until(Ready ready, os::Time limit = os::never) {
-  constexpr os::Time yield_after = 1'000;
-  constexpr os::Time give_up_after = 35'000;
-  if (!may_spin()) return ready();
-  const os::Time start = os::read_clock(os::Clock::monotonic);
-  const os::Time end = std::min(limit, start + give_up_after);
-  for (os::Time now = start; now < end; now = os::read_clock(os::Clock::monotonic)) {
-    if (now - start > yield_after) std::this_thread::yield();
-    for (int poll = 0; poll < 8; ++poll) {
-      if (ready()) return true;
-      os::relax();
-    }
+  Spin spin(limit);
+  while (!ready()) {
+    if (!spin.pause()) return ready();
   }
-  return ready();
+  return true;
 }
+
+/// Lets a short span pass without sleeping.
+void pass_time(os::Time span, bool yielding) noexcept;
 
 }  // namespace spool::detail
