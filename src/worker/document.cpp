@@ -82,9 +82,12 @@ bool Document::load() {
   return true;
 }
 
-void Document::shed_memory(std::uint64_t allowance) {
+bool Document::holds_over(std::uint64_t allowance) const noexcept {
   // A damaged file is read whole by each load, which must not become most of the work.
-  if (reader_.bytes_read() - read_until_loaded_ < std::max(allowance, read_by_load_ / 4)) return;
+  return reader_.bytes_read() - read_until_loaded_ > std::max(allowance, read_by_load_ / 4);
+}
+
+void Document::reload() {
   form_.reset();
   handle_.reset();
   if (!load()) throw Failure(Code::io, "the file changed while it was open");

@@ -28,9 +28,11 @@ class Document {
   /// Throws if a read has failed, which makes whatever PDFium made of it worthless.
   void check_reads() const { reader_.check(); }
 
-  /// PDFium keeps every stream that it has read until the document closes. Once that is over
-  /// `allowance` bytes, this opens the document afresh. None of its pages may be loaded.
-  void shed_memory(std::uint64_t allowance);
+  /// PDFium keeps every stream that it has read until the document closes. True if that is over
+  /// `allowance` bytes, and worth a reload.
+  bool holds_over(std::uint64_t allowance) const noexcept;
+  /// None of its pages may be loaded.
+  void reload();
 
   pdfium::Document* handle() const noexcept { return handle_.get(); }
   pdfium::Form* form() const noexcept { return form_.get(); }

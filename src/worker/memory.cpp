@@ -32,6 +32,7 @@ void configure_memory(std::uint64_t limit) {
   ::mallopt(M_TRIM_THRESHOLD, 64 << 20);
   small_blocks.reserve(limit == 0 ? SmallPool::max_capacity : limit / 16);
   if (limit == 0) return;
+  limit = std::max(limit, std::uint64_t{4} << 20U);  // Enough to start, and to report a failure.
   // Unlike RLIMIT_AS, this leaves out the code of PDFium and the other libraries.
   rlimit data{};
   ::getrlimit(RLIMIT_DATA, &data);

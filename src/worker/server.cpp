@@ -113,7 +113,9 @@ Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
     auto answer = make_page(document, request);
     document.check_reads();
     return answer;
-  } catch (const Failure&) {
+  } catch (const Failure& failure) {
+    // Whatever displaced this page is in a hurry, so the closing is put off.
+    if (failure.code() == Code::cancelled) keep_page_ = true;
     document.check_reads();  // A failed read looks like damage.
     throw;
   }
@@ -168,13 +170,18 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& request)
   key.scale.region.reset();
   keep_page_ = request.geometry.region.has_value();
   if (page_ && key == page_key_) return *page_;
-  page_.reset();
+  // PDFium keeps one form view and one crop box for a page, however often it is loaded.
+  if (page_key_.document == key.document && page_key_.index == key.index) page_.reset();
   // So much of one document may stay in memory.
-  constexpr std::uint64_t usual_allowance = std::uint64_t{48} << 20U;
-  document.shed_memory(max_memory_ == 0 ? usual_allowance
-                                        : std::min(usual_allowance, max_memory_ / 4));
+  constexpr std::uint64_t allowance = std::uint64_t{48} << 20U;
+  if (document.holds_over(max_memory_ == 0 ? allowance : std::min(allowance, max_memory_ / 4))) {
+    page_.reset();
+    document.reload();
+  }
+  previous_page_ = std::move(page_);
   page_key_ = key;
-  return page_.emplace(document, request.index, request.appearance.box);
+  page_ = std::make_unique<LoadedPage>(document, request.index, request.appearance.box);
+  return *page_;
 }
 
 std::uint8_t* Server::canvas(std::size_t size) {
@@ -188,6 +195,7 @@ std::uint8_t* Server::canvas(std::size_t size) {
 }
 
 void Server::tidy() {
+  previous_page_.reset();
   if (!keep_page_) page_.reset();
   // A4 at 300 dpi stays.
   constexpr std::size_t largest_kept_canvas = std::size_t{48} << 20U;

@@ -2,8 +2,7 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
+#include <memory>
 
 #include "image/bitmap.hpp"
 #include "os/fd.hpp"
@@ -56,9 +55,11 @@ class Server {
   protocol::CancelBoard board_;
   std::uint64_t max_memory_;
   std::map<protocol::DocumentId, Document> documents_;
-  std::optional<LoadedPage> page_;
+  std::unique_ptr<LoadedPage> page_;
   PageKey page_key_;
   bool keep_page_ = false;
+  /// Closing a page can take as long as drawing one, so it waits until the reply has gone.
+  std::unique_ptr<LoadedPage> previous_page_;
   os::Mapping canvas_;
 };
 

@@ -101,6 +101,15 @@ TEST(WorkerCancelling, StopsInMidPageAndSkipsWhatIsQueued) {
   EXPECT_FALSE(draw_pixels(worker).blank());
 }
 
+TEST(WorkerCancelling, LeavesNothingBehindThatOutlivesItsDocument) {
+  WorkerClient worker;
+  worker.cancel(start_slow_page(worker, pdfs::slow_steps()));
+  EXPECT_EQ(failure_of(worker.receive()), Code::cancelled);
+  worker.close(0);
+  worker.open(pdfs::quadrants());
+  EXPECT_EQ(draw_pixels(worker).at(5, 5), Pixels::red);
+}
+
 TEST(WorkerLife, EndsCleanlyWithTheChannel) { EXPECT_EQ(WorkerClient().finish(), 0); }
 
 TEST(WorkerLife, OutlastsTheThreadThatStartedItAndAnInterrupt) {
