@@ -120,6 +120,7 @@ std::function<void(Task<int>&)> World::reply_for(Record& record, const TaskOptio
     if (plan == 9) submit(dice, true);
     if (plan == 10) poke_task(dice);
     if (plan == 11) signal(dice);
+    if (plan == 12) await_relay(dice);
   };
 }
 
