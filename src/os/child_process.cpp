@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -88,6 +89,12 @@ ChildProcess::ChildProcess(const Setup& setup)
 ChildProcess::~ChildProcess() {
   kill();
   reap();
+}
+
+void ChildProcess::make_nicer(int steps) noexcept {
+  if (pid_ == 0 || steps == 0) return;
+  // It inherited the calling thread's value. The kernel caps the sum.
+  ::setpriority(PRIO_PROCESS, static_cast<id_t>(pid_), ::getpriority(PRIO_PROCESS, 0) + steps);
 }
 
 void ChildProcess::kill() noexcept {

@@ -32,6 +32,9 @@ class ChildProcess {
   /// Readable once the child has ended. Negative if the system gave no such descriptor.
   int exit_fd() const noexcept { return handle_.get(); }
 
+  /// Lowers its scheduling priority by this much, if the system lets us.
+  void make_nicer(int steps) noexcept;
+
   void kill() noexcept;
 
   /// Waits for the child to end, and says how it did: "exited with status 1", "was killed by

@@ -50,7 +50,8 @@ bool is_withheld(std::string_view entry) {
 Launch plan_launch(const RendererOptions& options, const std::filesystem::path& package_worker) {
   Launch launch{.program = std::filesystem::absolute(find_worker(options, package_worker)),
                 .environment = os::environment(),
-                .start = start_request(options)};
+                .start = start_request(options),
+                .nice = options.nice};
   std::erase_if(launch.environment, is_withheld);
   return launch;
 }

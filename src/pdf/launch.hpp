@@ -16,6 +16,7 @@ struct Launch {
   std::filesystem::path program{};
   std::vector<std::string> environment{};
   protocol::Start start{};
+  int nice = 0;
 };
 
 /// The program is the option's, or $SPOOL_WORKER, or the first that exists of those beside this

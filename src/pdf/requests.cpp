@@ -79,6 +79,8 @@ protocol::Start start_request(const RendererOptions& options) {
                  "RendererOptions::timeout and cancel_grace must not be negative");
   require_option(options.max_memory >= 0 && options.max_pixels >= 0,
                  "RendererOptions::max_memory and max_pixels must not be negative");
+  require_option(options.nice >= 0 && options.nice <= 19,
+                 "RendererOptions::nice must be from 0 to 19");
 
   protocol::Start start{.sandbox = on_the_wire(options.sandbox),
                         .max_memory = static_cast<std::uint64_t>(options.max_memory)};

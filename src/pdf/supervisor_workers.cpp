@@ -138,6 +138,7 @@ void Supervisor::on_reply(std::size_t index, protocol::Reply reply, os::Fd file)
            : (page && page->id == asked->page) || (failed && failed->id == asked->page));
   if (!expected) throw BadReply("spoke out of turn");
 
+  const bool of_page = asked->open == 0;
   const bool last_words = failed && failed->exiting;
   const std::uint64_t memory = page ? page->usage.resident_bytes : 0;
   if (!asked->ticket) {
@@ -152,6 +153,7 @@ void Supervisor::on_reply(std::size_t index, protocol::Reply reply, os::Fd file)
 
   if (workers_[index].killed) return;
   if (last_words) return end_worker(index);
+  workers_[index].has_drawn = workers_[index].has_drawn || of_page;
   if (page) recycle_if_grown(index, memory);
 }
 
@@ -179,7 +181,6 @@ void Supervisor::on_hello(std::size_t index, const protocol::Hello& hello) {
 // Growth is measured, and not size, because what every page needs would only come back.
 void Supervisor::recycle_if_grown(std::size_t index, std::uint64_t memory) {
   Worker& worker = workers_[index];
-  worker.has_drawn = true;
   worker.least_memory = std::min(worker.least_memory, memory);
   const std::uint64_t limit = launch_.start.max_memory;
   if (memory - worker.least_memory > (limit > 0 ? std::min(max_growth, limit / 4) : max_growth)) {

@@ -52,6 +52,7 @@ WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch,
                                              .error_fd = stderr_.get(),
                                              .channel_fd = theirs.fd()});
   }
+  process_->make_nicer(launch.nice);
   send(launch.start, board_file.get());
   listening_ = true;
   on_message_.arm(readable(channel_.fd()));

@@ -142,8 +142,11 @@ TEST_F(Rendering, OptionsThatMakeNoSenseThrowFromTheCall) {
     EXPECT_THROW(renderer->render(document, 0, options), std::invalid_argument);
   }
   EXPECT_THROW(renderer->encode(document, 0, {}, {.quality = 101}), std::invalid_argument);
-  for (const RendererOptions& options : std::vector<RendererOptions>{
-           {.workers = -1}, {.timeout = -1s}, {.max_memory = -1}, {.font_dirs = {""}}}) {
+  for (const RendererOptions& options : std::vector<RendererOptions>{{.workers = -1},
+                                                                     {.timeout = -1s},
+                                                                     {.max_memory = -1},
+                                                                     {.font_dirs = {""}},
+                                                                     {.nice = 20}}) {
     EXPECT_THROW(Renderer(pool, options), std::invalid_argument);
   }
   EXPECT_EQ(pool.stats().failed, 0);

@@ -2,6 +2,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include <csignal>
@@ -170,6 +171,14 @@ TEST_F(Supervision, AWorkerInheritsNoDescriptorSecretOrProcessGroup) {
   close(inheritable);
   unsetenv("SPOOL_PASSWORD");
   unsetenv("SOME_TOKEN");
+}
+
+TEST_F(Supervision, WorkersCanBeNicerThanTheHost) {
+  const int own = getpriority(PRIO_PROCESS, 0);
+  start({.nice = 3});
+  const pid_t worker = worker_of(submit(open_pages("ok"), 0).get());
+  EXPECT_EQ(getpriority(PRIO_PROCESS, static_cast<id_t>(worker)), std::min(own + 3, 19));
+  EXPECT_EQ(getpriority(PRIO_PROCESS, 0), own);
 }
 
 using Starting = WithStandIn;

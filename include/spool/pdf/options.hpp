@@ -35,6 +35,9 @@ struct RendererOptions {
   /// Told, at most once, what part of the sandbox the kernel refused. It runs on the renderer's own
   /// thread and must not block. By default the message goes to stderr.
   std::function<void(const std::string& message)> on_notice{};
+  /// From 0 to 19: how much nicer than this process the workers are. 10 keeps a desktop program
+  /// smooth while they use every CPU.
+  int nice = 0;
 };
 
 struct OpenOptions {
