@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
   const spool::QtAdapter replies;
   const spool::test::ScratchDir folder;
   spool::Executor pool({.workers = 1});
-  spool::pdf::Renderer renderer(pool);
+  spool::pdf::Renderer renderer(pool, {.nice = 10});  // As in the viewer.
   Window window(renderer);
   window.show();
   window.open(argc > 1 ? argv[1] : folder.write("many.pdf", spool::test::pdfs::many(3000)));

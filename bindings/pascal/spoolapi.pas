@@ -249,6 +249,8 @@ type
     on_notice: TSpoolMessageFn;
     notice_user: Pointer;
     notice_destroy: TSpoolDestroyFn;
+    nice: cint;
+    flags: UInt32;
   end;
 
   PSpoolPdfOpenOptions = ^TSpoolPdfOpenOptions;

@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
   const QApplication application(argc, argv);
   const spool::QtAdapter replies;
   spool::Executor pool({.workers = 1});  // For the export. Pages need none of its threads.
-  spool::pdf::Renderer renderer(pool);
+  spool::pdf::Renderer renderer(pool, {.nice = 10});  // The UI thread goes before the workers.
   {
     Window window(renderer);
     if (argc > 1) window.open(argv[1]);

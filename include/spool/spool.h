@@ -418,6 +418,8 @@ typedef struct spool_pdf_renderer_options {
   spool_message_fn on_notice;  ///< Told what part of the sandbox is refused. It must not block.
   void* notice_user;
   spool_destroy_fn notice_destroy;
+  int nice;        ///< From 0 to 19: how much nicer than this process the workers are.
+  uint32_t flags;  ///< There are none yet.
 } spool_pdf_renderer_options;
 
 typedef struct spool_pdf_open_options {

@@ -88,11 +88,13 @@ spool_status spool_pdf_renderer_new(spool_executor* executor,
     UserData notice_user(fields.notice_user, fields.notice_destroy);
     auto& made = output(renderer, "renderer");
     check_options(options, "spool_pdf_renderer_options");
+    check_flags(fields.flags, 0, "spool_pdf_renderer_options");
 
     pdf::RendererOptions converted{
         .workers = fields.workers,
         .sandbox = convert(fields.sandbox, pdf::Sandbox::off, "spool_pdf_sandbox"),
-        .worker_path = or_empty(fields.worker_path)};
+        .worker_path = or_empty(fields.worker_path),
+        .nice = fields.nice};
     set_limit<decltype(converted.timeout), nanoseconds>(converted.timeout, fields.timeout);
     set_limit(converted.max_memory, fields.max_memory);
     set_limit(converted.max_pixels, fields.max_pixels);

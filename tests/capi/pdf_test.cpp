@@ -171,6 +171,10 @@ TEST_F(CApiPdf, TheRenderersOptionsReachIt) {
   start(options);
   EXPECT_EQ(open(pdfs::numbered(1)), SPOOL_PDF_WORKER_UNAVAILABLE);
   EXPECT_TRUE(message_has("/no/such/worker"));
+
+  options.nice = 20;
+  EXPECT_EQ(spool_pdf_renderer_new(pool, &options, &renderer), SPOOL_INVALID_ARGUMENT);
+  EXPECT_TRUE(message_has("nice"));
 }
 
 TEST_F(CApiPdf, FreeingTheRendererCancelsItsPagesAndStillReplies) {
