@@ -26,7 +26,7 @@ class FastDeflater {
   std::unique_ptr<State> state_;
 };
 
-/// Appends a zlib stream that is about a quarter smaller, and takes ten times as long.
+/// Appends a zlib stream that is about a quarter smaller, and takes a hundred times as long.
 void deflate_small(std::span<const std::uint8_t> bytes, Buffer& out);
 
 }  // namespace spool::image

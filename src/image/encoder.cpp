@@ -13,6 +13,10 @@ bool keeps_alpha(Format format, protocol::Colour colour) noexcept {
   return format != Format::jpeg && format != Format::pnm && colour != protocol::Colour::mono;
 }
 
+bool leaves_white(const protocol::Encoding& encoding) noexcept {
+  return encoding.format == Format::png && encoding.compression == protocol::Compression::fast;
+}
+
 void check_size(Format format, std::size_t width, std::size_t height) {
   const auto limit_side = [&](const std::string& name, std::size_t limit) {
     if (std::max(width, height) <= limit) return;

@@ -26,6 +26,9 @@ bool keeps_alpha(protocol::Format format, protocol::Colour colour) noexcept;
 /// Throws TooLarge if the format has no room for such sides: to ask before anything is drawn.
 void check_size(protocol::Format format, std::size_t width, std::size_t height);
 
+/// Whether encode() leaves every byte of the bitmap 0xFF, ready for the next page.
+bool leaves_white(const protocol::Encoding& encoding) noexcept;
+
 /// The contents of an image file. It may change the bitmap's pixels.
 /// Throws TooLarge, std::bad_alloc, or std::runtime_error if a codec fails.
 Buffer encode(const Bitmap& bitmap, const Settings& settings);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <string_view>
@@ -52,6 +53,24 @@ class FilteredRows {
     }
   }
 
+  // In a photograph most pixels differ a little from their neighbours. In print, few differ at all.
+  bool looks_photographic(std::size_t y) const {
+    constexpr std::size_t spacing = 7 * Bitmap::pixel_size;
+    const std::uint8_t* green = bitmap_.row(y) + 1;
+    std::size_t gentle = 0;
+    std::size_t sampled = 0;
+    for (std::size_t at = Bitmap::pixel_size; at < bitmap_.stride(); at += spacing, ++sampled) {
+      const int change = std::abs(green[at] - green[at - Bitmap::pixel_size]);
+      gentle += change > 0 && change < 16 ? 1 : 0;
+    }
+    return gentle * 3 > sampled;
+  }
+
+  // Cheap while the rows are still in the cache, and most of them are white already.
+  void whiten(std::size_t first, std::size_t last) {
+    kernels().whiten(bitmap_.row(first), (std::min(last, count()) - first) * bitmap_.width);
+  }
+
  private:
   Bitmap bitmap_;
   Samples samples_;
@@ -69,7 +88,10 @@ void deflate_rows_fast(FilteredRows& rows, Buffer& out) {
   Buffer band;
   for (std::size_t y = 0; y < rows.count(); y += rows_per_band(rows)) {
     band.resize(0);
-    rows.append(y, y + rows_per_band(rows), Filter::none, band);
+    // A filter shrinks a photograph by a third, but hides the repeats of letters in print.
+    const Filter filter = rows.looks_photographic(y) ? Filter::sub : Filter::none;
+    rows.append(y, y + rows_per_band(rows), filter, band);
+    rows.whiten(y, y + rows_per_band(rows));
     deflater.add(band.bytes(), out);
   }
   deflater.finish(out);

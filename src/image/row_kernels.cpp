@@ -119,6 +119,24 @@ void make_opaque(uint8_t* pixels, size_t count) {
   for (; at < count; ++at) pixels[4 * at + 3] = 0xFF;
 }
 
+void whiten(uint8_t* pixels, size_t count) {
+  size_t at = 0;
+#if HWY_TARGET != HWY_SCALAR
+  constexpr size_t run = 8 * step;
+  const auto white = hn::Set(as_pixels, 0xFFFFFFFFU);
+  for (; at + run <= count; at += run) {
+    auto common = white;
+    for (size_t i = 0; i < run; i += step)
+      common = hn::And(common, load_pixels(pixels + 4 * (at + i)));
+    if (hn::AllTrue(as_pixels, hn::Eq(common, white))) continue;
+    for (size_t i = 0; i < run; i += step) {
+      hn::StoreU(hn::BitCast(as_bytes, white), as_bytes, pixels + 4 * (at + i));
+    }
+  }
+#endif
+  for (at *= 4; at < 4 * count; ++at) pixels[at] = 0xFF;
+}
+
 void subtract(const uint8_t* a, const uint8_t* b, size_t count, uint8_t* out) {
   size_t at = 0;
 #if HWY_TARGET != HWY_SCALAR
@@ -133,8 +151,8 @@ void subtract(const uint8_t* a, const uint8_t* b, size_t count, uint8_t* out) {
 }  // namespace
 
 // Data, not a function, so that reading it runs none of this set's instructions.
-[[maybe_unused]] constexpr RowKernels row_kernels{all_gray, to_gray,     to_rgb,
-                                                  to_rgba,  make_opaque, subtract};
+[[maybe_unused]] constexpr RowKernels row_kernels{all_gray,    to_gray, to_rgb,  to_rgba,
+                                                  make_opaque, whiten,  subtract};
 
 }  // namespace spool::image::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

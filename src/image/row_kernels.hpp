@@ -17,6 +17,8 @@ struct RowKernels {
   void (*to_rgba)(const std::uint8_t* in, std::size_t count, std::uint8_t* out) = nullptr;
   /// Sets each fourth byte to 0xFF.
   void (*make_opaque)(std::uint8_t* pixels, std::size_t count) = nullptr;
+  /// Sets every byte to 0xFF, and writes only where it must.
+  void (*whiten)(std::uint8_t* pixels, std::size_t count) = nullptr;
   /// out = a - b, for `count` bytes.
   void (*subtract)(const std::uint8_t* a, const std::uint8_t* b, std::size_t count,
                    std::uint8_t* out) = nullptr;

@@ -42,8 +42,6 @@ pdfium::Owned<pdfium::Bitmap> window(const Bitmap& bitmap, Rect part) {
 
 int flags_of(const Drawing& drawing) { return drawing.annotations ? pdfium::draw_annotations : 0; }
 
-int paper_of(const Bitmap& bitmap) { return bitmap.alpha ? 0 : 0xFF; }
-
 void stop_if_cancelled(const Drawing& drawing) {
   if (drawing.cancelled()) throw Failure(protocol::Code::cancelled, "cancelled");
 }
@@ -74,7 +72,6 @@ void draw_fields(const LoadedPage& page, const Drawing& drawing, pdfium::Bitmap*
 }
 
 void draw_bands(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
-  std::memset(bitmap.pixels, paper_of(bitmap), bitmap.size());
   const Rect output = drawing.layout.output;
   const Rect band = band_size(output.width, output.height);
   for (int y = 0; y < output.height; y += band.height) {
@@ -110,7 +107,7 @@ void draw_tile(const LoadedPage& page, const Drawing& drawing, const Bitmap& bit
                                 static_cast<std::size_t>(bottom - top) * sheet.stride());
   sheet.pixels = reinterpret_cast<std::uint8_t*>(memory.bytes().data());
   for (int y = 0; y < tile.height; ++y) {
-    std::memset(pixel_at(sheet, tile.x, tile.y + y), paper_of(bitmap), bitmap.stride());
+    std::memcpy(pixel_at(sheet, tile.x, tile.y + y), pixel_at(bitmap, 0, y), bitmap.stride());
   }
 
   const pdfium::Matrix matrix = matrix_for_whole_page(page.handle(), layout.page_width,

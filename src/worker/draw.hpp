@@ -16,8 +16,8 @@ struct Drawing {
   std::function<bool()> cancelled{};
 };
 
-/// Draws the layout's output over the whole of `bitmap`, which has its size: on white, or on
-/// nothing if the bitmap has alpha. Throws Failure, also when cancelled.
+/// Draws the layout's output on top of `bitmap`, which has its size. Throws Failure, also when
+/// cancelled.
 void draw(const LoadedPage& page, const Drawing& drawing, const image::Bitmap& bitmap);
 
 }  // namespace spool::worker

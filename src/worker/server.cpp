@@ -1,9 +1,11 @@
 #include "worker/server.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "image/encoder.hpp"
 #include "image/pack.hpp"
+#include "os/mapping.hpp"
 #include "os/memory_file.hpp"
 #include "protocol/codec.hpp"
 #include "worker/failure.hpp"
@@ -56,6 +58,7 @@ protocol::OutgoingPayload draw_shared(const LoadedPage& page, const Drawing& dra
   {
     const os::Mapping memory = os::Mapping::shared(out.file.get(), size);
     bitmap.pixels = reinterpret_cast<std::uint8_t*>(memory.bytes().data());
+    if (!bitmap.alpha) std::memset(bitmap.pixels, 0xFF, bitmap.size());  // It starts out clear.
     draw(page, drawing, bitmap);
     image::finish_pixels(bitmap, colour);
     std::copy(text.begin(), text.end(), memory.bytes().last(text.size()).begin());
@@ -147,7 +150,7 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
     if (format == Format::pixels && bitmap.size() > protocol::max_inline_payload) {
       out = draw_shared(page, drawing, bitmap, colour, text_bytes);
     } else {
-      bitmap.pixels = canvas(bitmap.size());
+      canvas_.supply(bitmap);
       draw(page, drawing, bitmap);
       if (format == Format::pixels) {
         image::finish_pixels(bitmap, colour);
@@ -155,6 +158,7 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
             {std::as_bytes(std::span(bitmap.pixels, bitmap.size())), text_bytes});
       } else {
         const auto file = image::encode(bitmap, {request.encoding, colour, drawing.layout.dpi});
+        if (image::leaves_white(request.encoding)) canvas_.mark_white();
         out = protocol::make_payload({std::as_bytes(file.bytes()), text_bytes});
       }
     }
@@ -184,22 +188,10 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& request)
   return *page_;
 }
 
-std::uint8_t* Server::canvas(std::size_t size) {
-  if (size > canvas_.bytes().size()) {
-    // A multiple of the huge page's size, which the kernel then aligns.
-    constexpr std::size_t step = std::size_t{2} << 20U;
-    canvas_ = {};
-    canvas_ = os::Mapping::anonymous(size < step ? size : (size + step - 1) / step * step);
-  }
-  return reinterpret_cast<std::uint8_t*>(canvas_.bytes().data());
-}
-
 void Server::tidy() {
   previous_page_.reset();
   if (!keep_page_) page_.reset();
-  // A4 at 300 dpi stays.
-  constexpr std::size_t largest_kept_canvas = std::size_t{48} << 20U;
-  if (canvas_.bytes().size() > largest_kept_canvas) canvas_ = {};
+  canvas_.trim();
 }
 
 }  // namespace spool::worker

@@ -4,12 +4,11 @@
 #include <map>
 #include <memory>
 
-#include "image/bitmap.hpp"
 #include "os/fd.hpp"
-#include "os/mapping.hpp"
 #include "protocol/cancel_board.hpp"
 #include "protocol/messages.hpp"
 #include "protocol/payload.hpp"
+#include "worker/canvas.hpp"
 #include "worker/document.hpp"
 #include "worker/draw.hpp"
 #include "worker/page.hpp"
@@ -50,7 +49,6 @@ class Server {
   void stop_if_cancelled(protocol::RequestId id) const;
   Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& request);
   LoadedPage& load_page(Document& document, const protocol::Page& request);
-  std::uint8_t* canvas(std::size_t size);
 
   protocol::CancelBoard board_;
   std::uint64_t max_memory_;
@@ -60,7 +58,7 @@ class Server {
   bool keep_page_ = false;
   /// Closing a page can take as long as drawing one, so it waits until the reply has gone.
   std::unique_ptr<LoadedPage> previous_page_;
-  os::Mapping canvas_;
+  Canvas canvas_;
 };
 
 }  // namespace spool::worker

@@ -127,6 +127,17 @@ TEST(Png, HoldsRowsLongerThanABand) {
   }
 }
 
+TEST(Png, FiltersAPhotograph) {
+  // Any level is as likely as any other, but each is within 2 of its neighbour.
+  Picture picture = Picture(1000, 100).add_noise();
+  for (std::size_t at = 4; at < picture.bgra.size(); ++at) {
+    picture.bgra[at] = static_cast<std::uint8_t>(picture.bgra[at - 4] + picture.bgra[at] % 5 - 2);
+  }
+  const Bytes file = picture.encoded({Format::png});
+  EXPECT_LT(file.size(), picture.bgra.size() / 2);
+  EXPECT_TRUE(decode_png(file).rgba == picture.rgba());
+}
+
 TEST(Png, SmallIsSmaller) {
   const Picture picture(400, 300);
   EXPECT_LT(picture.encoded({Format::png, 90, Compression::small}).size() * 2,

@@ -31,6 +31,10 @@ TEST(RowKernels, AgreeWithPlainLoopsAtEveryLength) {
       set.to_rgba(in.data(), count, rgba.data());
       set.subtract(in.data(), reversed.data(), in.size(), difference.data());
       set.make_opaque(opaque.data(), count);
+      Row white(4 * count, 0xFF);
+      if (count > 0) white[count * 2] = white.back() = 0xFE;
+      set.whiten(white.data(), count);
+      ASSERT_EQ(white, Row(4 * count, 0xFF));
       for (std::size_t x = 0; x < count; ++x) {
         const std::uint8_t* pixel = &in[4 * x];
         ASSERT_EQ(gray[x], luma(pixel));

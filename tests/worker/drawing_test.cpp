@@ -67,6 +67,25 @@ TEST_F(WorkerDrawing, LeavesThePaperClearOnlyWhenAskedAndAble) {
   EXPECT_EQ(ppm.payload.back(), '\xFF');
 }
 
+TEST_F(WorkerDrawing, LeavesNoTraceOfOnePageOnTheNext) {
+  const std::string pdf = make_pdf({{.content = "0 0 1 rg 0 0 612 792 re f"}, {}});
+  const auto blank_page = [&](double dpi) {
+    return worker.page({.index = 1, .geometry = {dpi}, .encoding = {Format::png}}).payload;
+  };
+  worker.open(pdf);
+  const std::string blank = blank_page(30);
+  for (const double dpi : {20, 40}) {
+    for (const Format format : {Format::png, Format::jpeg}) {
+      for (const bool transparent : {false, true}) {
+        worker.page(
+            {.geometry = {dpi}, .appearance = {.transparent = transparent}, .encoding = {format}});
+        blank_page(10);
+        EXPECT_TRUE(blank_page(30) == blank) << dpi << " " << transparent;
+      }
+    }
+  }
+}
+
 TEST_F(WorkerDrawing, ShowsAnnotationsAndFieldsUnlessToldNotTo) {
   for (const std::string& pdf : {pdfs::annotated(), pdfs::form(false), pdfs::form(true)}) {
     worker.open(pdf);
