@@ -36,6 +36,16 @@ void settle_inputs(const Settings& settings) {
             "standard input is a terminal; pipe a PDF into it, or name a file");
 }
 
+/// Or the pages would land in the current folder before the second name was found to be no PDF.
+void refuse_output_prefix(const Settings& settings) {
+  const std::vector<fs::path>& inputs = settings.batch.inputs;
+  if (settings.output || inputs.size() != 2 || inputs[1] == "-" || inputs[1].has_extension())
+    return;
+  std::error_code ignored;
+  refuse_if(!fs::exists(inputs[1], ignored),
+            "there is no input '" + inputs[1].native() + "'; to name the output, put -o before it");
+}
+
 void settle_output(Settings& settings) {
   if (settings.command == Command::info) return;
   const bool text = settings.command == Command::text;
@@ -107,6 +117,7 @@ void settle(Settings& settings) {
   settle_inputs(settings);
   settle_output(settings);
   if (settings.command == Command::render) {
+    refuse_output_prefix(settings);
     settle_format(settings);
     settle_appearance(settings);
   }

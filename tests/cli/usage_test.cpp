@@ -109,6 +109,7 @@ TEST_F(Usage, APdftoppmHabitNamesOurFlag) {
   expect_refused("render a.pdf --jpeg", "--format jpeg");
   expect_refused("render -scale-to 100 a.pdf", "--max-side");
   expect_refused("render -rx 100 a.pdf", "--dpi");
+  expect_refused("render -r 300 a.pdf out", "put -o before it");
   expect_refused("-r 300 -png a.pdf out", "--format png");
 }
 

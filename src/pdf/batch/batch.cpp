@@ -69,7 +69,7 @@ BatchSummary text_batch(Renderer& renderer, const BatchOptions& options,
 BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
                         const DocumentCallback& on_document) {
   batch::Bell bell(renderer.executor(), options.token, options.priority);
-  batch::Opener opener(renderer, options, {batch::InputWalker(options), options.token}, bell,
+  batch::Opener opener(renderer, options, batch::InputFeed(batch::InputWalker(options)), bell,
                        nullptr, true);
   BatchSummary summary;
   while (!opener.ended() && !summary.stopped_by) {

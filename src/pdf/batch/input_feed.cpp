@@ -19,17 +19,13 @@ std::optional<std::uint64_t> size_for_dealing(const Input& input) {
 
 }  // namespace
 
-InputFeed::InputFeed(InputWalker walker, CancelToken token, std::optional<ShardDealer> dealer,
-                     Family family)
-    : walker_(std::move(walker)),
-      token_(std::move(token)),
-      dealer_(dealer),
-      family_(std::move(family)) {}
+InputFeed::InputFeed(InputWalker walker, std::optional<ShardDealer> dealer, Family family)
+    : walker_(std::move(walker)), dealer_(dealer), family_(std::move(family)) {}
 
 std::optional<Input> InputFeed::next() {
   starved_ = false;
   while (ready_.empty()) {
-    if (all_found() || token_.cancelled()) return std::nullopt;
+    if (all_found()) return std::nullopt;
     starved_ = !advance();
     if (starved_) return std::nullopt;
   }
@@ -39,7 +35,7 @@ std::optional<Input> InputFeed::next() {
 }
 
 std::optional<int> InputFeed::awaited_fd() const {
-  return starved_ && !walker_.ended() ? std::optional(walker_.list_fd()) : std::nullopt;
+  return starved_ ? walker_.list_fd() : std::nullopt;
 }
 
 void InputFeed::look_ahead() {
@@ -75,18 +71,28 @@ void InputFeed::deal_hand() {
     Input& input = hand_[i];
     input.share = shares[i];
     if (family_ && !input.error) {
-      const std::uint64_t family = family_(input);
-      if (!input.share.ours) {
-        others_by_family_[family].push_back(std::move(input));
-        continue;
-      }
-      if (auto rivals = others_by_family_.extract(family)) {
-        for (Input& rival : rivals.mapped()) ready_.push_back(std::move(rival));
+      if (input.share.ours) {
+        bring_forward_rivals(family_(input));
+      } else {
+        std::string packed = input.path + '\0' + input.folder;
+        packed.shrink_to_fit();
+        others_by_family_.emplace(family_(input), std::move(packed));
       }
     }
     if (input.share.ours) ready_.push_back(std::move(input));
   }
   hand_.clear();
+}
+
+void InputFeed::bring_forward_rivals(std::uint64_t family) {
+  const auto [first, end] = others_by_family_.equal_range(family);
+  for (auto rival = first; rival != end; ++rival) {
+    const std::size_t split = rival->second.find('\0');
+    ready_.push_back({.path = rival->second.substr(0, split),
+                      .folder = rival->second.substr(split + 1),
+                      .share = {.ours = false}});
+  }
+  others_by_family_.erase(first, end);
 }
 
 }  // namespace spool::pdf::batch

@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
-#include <unordered_map>
+#include <string>
 #include <vector>
 
 #include <spool/pdf/batch.hpp>
@@ -23,8 +24,8 @@ class InputFeed {
   using Family = std::function<std::uint64_t(const Input&)>;
 
   /// With no dealer, every input is ours. `family` is empty if the inputs do not name the outputs.
-  InputFeed(InputWalker walker, CancelToken token, std::optional<ShardDealer> dealer = {},
-            Family family = {});
+  explicit InputFeed(InputWalker walker, std::optional<ShardDealer> dealer = {},
+                     Family family = {});
 
   /// Nothing at the end, nothing while the list's writer is behind, and nothing once cancelled.
   std::optional<Input> next();
@@ -40,14 +41,15 @@ class InputFeed {
  private:
   bool advance();
   void deal_hand();
+  void bring_forward_rivals(std::uint64_t family);
 
   InputWalker walker_;
-  CancelToken token_;
   std::optional<ShardDealer> dealer_;
   Family family_;
   std::vector<Input> hand_;
   std::deque<Input> ready_;
-  std::unordered_map<std::uint64_t, std::vector<Input>> others_by_family_;
+  // Each is a path, a NUL and a folder: there may be millions, and a whole Input is much larger.
+  std::multimap<std::uint64_t, std::string> others_by_family_;
   bool starved_ = false;
 };
 

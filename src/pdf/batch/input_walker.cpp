@@ -57,7 +57,7 @@ InputWalker::InputWalker(const BatchOptions& options)
 
 std::optional<Input> InputWalker::next() {
   std::optional<Input> input;
-  while (!input && !ended()) {
+  while (!input && !ended() && !options_.token.cancelled()) {
     if (!tree_.empty()) {
       input = step_in_tree();
     } else if (next_argument_ < options_.inputs.size()) {
@@ -157,6 +157,8 @@ std::optional<Input> InputWalker::step_in_tree() {
     input = Input{.path = folder.path + name, .folder = folder.mirror};
   }
   tree_had_input_ = tree_had_input_ || input.has_value();
+  // Now, so that ended() is true as soon as the last input has been given.
+  while (input && !tree_.empty() && tree_.back().entries.empty()) tree_.pop_back();
   return input;
 }
 

@@ -19,11 +19,11 @@ class InputWalker {
   /// `options` must outlive it. Throws BatchOptionError.
   explicit InputWalker(const BatchOptions& options);
 
-  /// Nothing at the end, and nothing while the list's writer is behind.
+  /// Nothing at the end, nothing while the list's writer is behind, and nothing once cancelled.
   std::optional<Input> next();
   bool ended() const;
-  /// Becomes readable when next() may have more. Only while it has nothing and has not ended.
-  int list_fd() const { return list_->fd(); }
+  /// Becomes readable when next() may have more. None if there is no list.
+  std::optional<int> list_fd() const { return list_ ? std::optional(list_->fd()) : std::nullopt; }
 
  private:
   struct Folder {

@@ -34,6 +34,10 @@ struct Job {
   /// One for each of `pages`, if they share a file that an earlier run has finished.
   std::vector<ResumeRecord> finished_before{};
 
+  /// How many of `pages` have been started or skipped, and how many of those are with the renderer.
+  std::size_t started = 0;
+  int running = 0;
+
   PageReport report_of(std::optional<int> page, PageStatus status) const {
     return {.file = input.path, .page = page, .page_count = page_count, .status = status};
   }

@@ -3,8 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <limits>
 #include <system_error>
 #include <utility>
+
+#include "os/atomic_file.hpp"
 
 namespace spool::pdf::batch {
 
@@ -38,6 +41,8 @@ void Opener::start(Input input) {
   Job& job = *opening.job;
   if (job.input.error) return;
   if (folder_ != nullptr) folder_->prepare(job);
+  if (!in_order_)
+    opening.bytes = os::size_and_time(job.input.path).value_or(os::SizeAndTime{}).size;
   std::optional<Source> source;
   try {
     source =
@@ -53,27 +58,44 @@ void Opener::start(Input input) {
 }
 
 std::shared_ptr<Job> Opener::next() {
+  // Of the last inputs the heaviest go first, so that the run does not end with one worker on a
+  // slow page and the others idle.
+  const bool by_weight = feed_.ended() && renderer_.options().workers > 1;
+  auto best = ahead_.end();
   for (auto place = ahead_.begin(); place != ahead_.end(); ++place) {
-    const auto goes_first = [&](const Opening& earlier) {
-      return in_order_ || earlier.job->family == place->job->family;
-    };
-    if ((place->task && !has_ended(*place->task)) ||
-        std::any_of(ahead_.begin(), place, goes_first)) {
-      continue;
-    }
-    Opening opening = std::move(*place);
-    ahead_.erase(place);
-    try {
-      if (opening.task) {
-        opening.job->document = opening.task->get();
-        opening.job->page_count = opening.job->document.page_count();
-      }
-    } catch (const Error& error) {
-      opening.job->input.error = error;
-    }
-    return std::move(opening.job);
+    if (!may_go(place)) continue;
+    if (best == ahead_.end() || weight_of(*place) > weight_of(*best)) best = place;
+    if (!by_weight) break;
   }
-  return nullptr;
+  if (best == ahead_.end()) return nullptr;
+
+  Opening opening = std::move(*best);
+  ahead_.erase(best);
+  try {
+    if (opening.task) {
+      opening.job->document = opening.task->get();
+      opening.job->page_count = opening.job->document.page_count();
+    }
+  } catch (const Error& error) {
+    opening.job->input.error = error;
+  }
+  return std::move(opening.job);
+}
+
+bool Opener::may_go(std::vector<Opening>::const_iterator place) const {
+  const auto goes_first = [&](const Opening& earlier) {
+    return in_order_ || earlier.job->family == place->job->family;
+  };
+  return (!place->task || has_ended(*place->task)) &&
+         std::none_of(ahead_.begin(), place, goes_first);
+}
+
+/// A guess at what a page costs: its share of the file. A failure is told before anything else.
+std::uint64_t Opener::weight_of(const Opening& opening) {
+  if (!opening.task || opening.task->state() != TaskState::succeeded) {
+    return std::numeric_limits<std::uint64_t>::max();
+  }
+  return opening.bytes / static_cast<std::uint64_t>(std::max(1, opening.task->get().page_count()));
 }
 
 }  // namespace spool::pdf::batch

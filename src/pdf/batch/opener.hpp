@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -37,9 +38,12 @@ class Opener {
   struct Opening {
     std::shared_ptr<Job> job;
     std::optional<Task<Document>> task;  ///< None if the input was bad from the start.
+    std::uint64_t bytes = 0;
   };
 
   void start(Input input);
+  bool may_go(std::vector<Opening>::const_iterator place) const;
+  static std::uint64_t weight_of(const Opening& opening);
 
   Renderer& renderer_;
   const BatchOptions& options_;

@@ -39,7 +39,7 @@ InputFeed feed_for(const BatchOptions& options, const Destination& destination) 
   if (const OutputFolder* folder = destination.folder()) {
     family = [folder](const Input& input) { return folder->family_of(input); };
   }
-  return {InputWalker(options), options.token, dealer, std::move(family)};
+  return InputFeed(InputWalker(options), dealer, std::move(family));
 }
 
 /// Of the shards that open an input, one tells of a failure that they all meet. Any other failure
@@ -68,6 +68,7 @@ class PageRun {
         reporter_(on_page),
         destination_(make_destination({product, options, reporter_}, renderer.options())),
         in_order_(destination_->needs().pages_in_order),
+        breadth_(in_order_ ? 1 : static_cast<std::size_t>(renderer.options().workers)),
         bell_(renderer.executor(), options.token, options.priority),
         opener_(renderer, options, feed_for(options, *destination_), bell_, destination_->folder(),
                 in_order_) {}
@@ -100,7 +101,7 @@ class PageRun {
     }
   }
 
-  bool done() const { return slots_.empty() && !current_ && opener_.ended(); }
+  bool done() const { return slots_.empty() && active_.empty() && opener_.ended(); }
 
   bool goes_on() {
     if (options_.token.cancelled() && !done()) reporter_.interrupt();
@@ -133,6 +134,7 @@ class PageRun {
       slot.collect(options_.encode.text);
       if (slot.running()) continue;
       --running_;
+      --slot.job->running;
       bytes_held_ += slot.bytes_held();
     }
   }
@@ -147,14 +149,14 @@ class PageRun {
   bool start_pages() {
     std::size_t steps = 0;
     for (; steps < most_pages_held && has_room(); ++steps) {
-      if (current_) {
-        start_next_page();
-        continue;
-      }
       opener_.top_up();
-      std::shared_ptr<Job> job = opener_.next();
-      if (!job) break;
-      admit(std::move(job));
+      if (std::shared_ptr<Job> job = active_.size() < breadth_ ? opener_.next() : nullptr) {
+        admit(std::move(job));
+      } else if (!active_.empty()) {
+        start_next_page();
+      } else {
+        break;
+      }
     }
     opener_.top_up();
     return steps > 0;
@@ -175,8 +177,7 @@ class PageRun {
       slots_.push_back({std::move(job), std::move(report)});
     } else if (!job->pages.empty()) {
       pages_admitted_ += static_cast<std::int64_t>(job->pages.size());
-      current_ = std::move(job);
-      next_index_ = 0;
+      active_.push_back(std::move(job));
     }
   }
 
@@ -197,12 +198,14 @@ class PageRun {
   }
 
   void start_next_page() {
-    Job& job = *current_;
-    const int page = job.pages[next_index_];
-    if (auto skipped = destination_->recall(job, next_index_)) {
-      slots_.push_back({current_, std::move(*skipped)});
+    const auto place = std::min_element(active_.begin(), active_.end(),
+                                        [](auto& a, auto& b) { return a->running < b->running; });
+    Job& job = **place;
+    const int page = job.pages[job.started];
+    if (auto skipped = destination_->recall(job, job.started)) {
+      slots_.push_back({*place, std::move(*skipped)});
     } else {
-      PageSlot& slot = slots_.emplace_back(PageSlot{current_, job.report_of(page, PageStatus::ok)});
+      PageSlot& slot = slots_.emplace_back(PageSlot{*place, job.report_of(page, PageStatus::ok)});
       if (product_ == Product::text) {
         slot.text_task =
             renderer_.text_blocking(job.document, page, bell_.reply(), bell_.task_options());
@@ -212,10 +215,11 @@ class PageRun {
                                       bell_.reply(), bell_.task_options());
       }
       ++running_;
+      ++job.running;
     }
-    if (++next_index_ == job.pages.size()) {
+    if (++job.started == job.pages.size()) {
       job.document = {};  // Its tasks keep it open for as long as they need it.
-      current_.reset();
+      active_.erase(place);
     }
   }
 
@@ -269,14 +273,16 @@ class PageRun {
   Reporter reporter_;
   const std::unique_ptr<Destination> destination_;
   const bool in_order_;
+  /// Inputs whose pages are started side by side. With one for each worker, a worker can keep to a
+  /// document, and its fonts and images are not decoded again in the others.
+  const std::size_t breadth_;
   Bell bell_;
   Opener opener_;
 
-  std::shared_ptr<Job> current_;  // The job that has pages yet to start.
-  std::size_t next_index_ = 0;    // Into its pages.
-  std::list<PageSlot> slots_;     // In page order.
-  std::size_t running_ = 0;       // Slots with a task.
-  std::size_t bytes_held_ = 0;    // By the others.
+  std::vector<std::shared_ptr<Job>> active_;  // Those with pages yet to start.
+  std::list<PageSlot> slots_;                 // In the order in which they were started.
+  std::size_t running_ = 0;                   // Slots with a task.
+  std::size_t bytes_held_ = 0;                // By the others.
 
   std::int64_t inputs_admitted_ = 0;
   std::int64_t pages_admitted_ = 0;

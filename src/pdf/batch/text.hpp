@@ -31,7 +31,9 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
-inline std::string in_quotes(std::string_view text) { return "'" + std::string(text) + "'"; }
+inline std::string in_quotes(std::string_view text) {
+  return std::string("'").append(text).append("'");
+}
 
 inline std::span<const std::byte> bytes_of(std::string_view text) {
   return std::as_bytes(std::span(text));
