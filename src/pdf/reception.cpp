@@ -54,7 +54,7 @@ std::unique_ptr<Job> Reception::open(Source source, OpenOptions options) {
   job->state = std::make_shared<DocumentState>();
   job->state->mailbox = mailbox_;
   job->state->id = job->document = job->id;
-  job->state->name = options.name.empty() ? input->name() : std::move(options.name);
+  job->state->name = options.name.empty() ? input->name() : options.name;
   job->input = std::move(*input);
   job->passwords = std::move(options.passwords);
   return job;

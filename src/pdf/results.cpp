@@ -8,8 +8,8 @@ namespace spool::pdf {
 namespace {
 
 const detail::DocumentState& or_blank(const std::shared_ptr<detail::DocumentState>& state) {
-  static const auto* const blank = new detail::DocumentState;  // Never destroyed, so safe at exit.
-  return state ? *state : *blank;
+  static const detail::DocumentState blank;
+  return state ? *state : blank;
 }
 
 std::string_view remedy_for(ErrorCode code) {
@@ -71,8 +71,8 @@ DocumentState::~DocumentState() {
 }
 
 const PageOutput& PageResult::output() const noexcept {
-  static const auto* const blank = new PageOutput;
-  return output_ ? *output_ : *blank;
+  static const PageOutput blank;
+  return output_ ? *output_ : blank;
 }
 
 const std::vector<Warning>& PageResult::warnings() const noexcept { return output().warnings; }

@@ -106,7 +106,7 @@ class Scheduler {
   /// A held worker is given nothing.
   void set_held(std::size_t worker, bool held) { workers_[worker].held = held; }
   /// The worker's process will answer no more. Its jobs wait again, in their old places.
-  void evacuate(std::size_t worker);
+  void evacuate(std::size_t index);
 
  private:
   using PageKey = std::pair<protocol::DocumentId, int>;
@@ -138,7 +138,7 @@ class Scheduler {
   void take_back_for(const Worker& taker, Clock::time_point now);
   std::optional<Placement> best_placement(Need need, Clock::time_point now) const;
   void take_back(Ticket& ticket, Clock::time_point now);
-  void close_in(std::size_t worker, protocol::DocumentId document);
+  void close_in(std::size_t index, protocol::DocumentId document);
   void count_closed(protocol::DocumentId document);
 
   std::vector<Worker> workers_;

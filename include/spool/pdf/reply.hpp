@@ -1,32 +1,24 @@
 #pragma once
 
-#include <concepts>
-#include <memory>
-#include <type_traits>
 #include <utility>
 
-#include <spool/spool.hpp>
+#include <spool/detail/callback.hpp>
+#include <spool/task.hpp>
 
 namespace spool::pdf::detail {
 
 /// Holds any reply, move-only ones too, so that the Renderer's calls need not be templates.
+/// It cannot be empty, so `{}` in its place means TaskOptions.
 template <class T>
 class Reply {
  public:
-  template <class F>
-  requires(!std::same_as<std::decay_t<F>, Reply> && std::invocable<std::decay_t<F>&, Task<T>&>)
-      Reply(
-          F&& reply)  // NOLINT(bugprone-forwarding-reference-overload): the constraint rules it out
-      : target_(new std::decay_t<F>(std::forward<F>(reply)),
-                [](void* target) { delete static_cast<std::decay_t<F>*>(target); }),
-        call_([](void* target, Task<T>& task) { (*static_cast<std::decay_t<F>*>(target))(task); }) {
-  }
+  template <spool::detail::CallableWith<Task<T>&> F>
+  Reply(F reply) : target_(std::move(reply)) {}
 
-  void operator()(Task<T>& task) { call_(target_.get(), task); }
+  void operator()(Task<T>& task) { target_(task); }
 
  private:
-  std::unique_ptr<void, void (*)(void*)> target_;
-  void (*call_)(void*, Task<T>&);
+  spool::detail::Callback<Task<T>&> target_;
 };
 
 }  // namespace spool::pdf::detail
