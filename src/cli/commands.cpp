@@ -29,7 +29,7 @@ class CommandRun {
 
   pdf::BatchSummary run(pdf::Renderer& renderer) {
     const bool info = settings_.command == Command::info;
-    const pdf::BatchSummary summary = info ? describe_inputs(renderer) : make_pages(renderer);
+    pdf::BatchSummary summary = info ? describe_inputs(renderer) : make_pages(renderer);
     console_.show_status({});
     // Where the answer is on the screen, a summary is only worth its line if something is missing.
     const bool answered =
@@ -92,10 +92,10 @@ class CommandRun {
   int skipped_ = 0;
 };
 
-UsageError as_usage_error(const pdf::BatchOptionError& error) {
+std::string in_terms_of_flags(const pdf::BatchOptionError& error) {
   std::string flag = "--" + std::string(error.option());
   std::replace(flag.begin(), flag.end(), '_', '-');
-  return UsageError(flag + ": " + std::string(error.cause()));
+  return flag.append(": ").append(error.cause());
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ int run_command(Settings settings, Console& console) {
     if (summary.interrupted) return interrupts.exit_status();
     return summary.failed > 0 ? exit_status::failed : exit_status::done;
   } catch (const pdf::BatchOptionError& error) {
-    throw as_usage_error(error);
+    throw UsageError(in_terms_of_flags(error));
   } catch (const OutputError&) {
     // Ctrl-C ends the reader of a pipe too.
     if (interrupts.exit_status() != 0) return interrupts.exit_status();

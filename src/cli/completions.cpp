@@ -102,7 +102,7 @@ std::string zsh_completions() {
                         command.name);
     for (const Flag* flag : flags_of(command.command)) text += zsh_specification(*flag);
     text += "    '*:PDF or folder:_files -g \"*.(#i)pdf(-.)\"'\n  ;;\n";
-    commands += fmt::format("{}\\:\"{}\" ", command.name, command.summary);
+    commands += fmt::format(R"({}\:"{}" )", command.name, command.summary);
   }
   text += "*)\n  _arguments \\\n";
   for (const Flag& flag : general_flags()) text += zsh_specification(flag);

@@ -86,9 +86,10 @@ std::string describe(const pdf::DocumentReport& report) {
 void Narrator::failure(const pdf::Error& error) {
   constexpr std::size_t most_listed = 20;
   console_.say(message_for(error));
-  if (first_failures_.size() < most_listed) {
-    first_failures_.push_back(fmt::format("{}: {}", subject_of(error), to_string(error.code())));
-  }
+  if (first_failures_.size() == most_listed) return;
+  const std::string code(to_string(error.code()));
+  const bool fault_of_a_file = error.code() != pdf::ErrorCode::worker_unavailable;
+  first_failures_.push_back(fault_of_a_file ? subject_of(error) + ": " + code : code);
 }
 
 void Narrator::warnings(const pdf::PageReport& report) {

@@ -212,10 +212,11 @@ TEST_F(Failure, AWorkerThatCannotStartStopsTheRunWithTheReasonOnce) {
     EXPECT_THAT(outcome, Exits(1, "no-worker"));
     EXPECT_EQ(std::count(outcome.err.begin(), outcome.err.end(), '\n'), 1) << outcome.err;
   }
+  EXPECT_THAT(run("SPOOL_WORKER=false spool info in"), Exits(1, ":\n  worker_unavailable\n"));
 }
 
 TEST_F(Failure, AFullDiskStopsTheRunEarlyAndLeavesNoPart) {
-  put("a.pdf", pdfs::many(100));
+  put("a.pdf", pdfs::many(400));
   // To the writer, a limit on the size of files is a disk that is full. At the higher resolution
   // the worker meets it first.
   for (const std::string flags : {"-o out -f ppm -r 9", "-o out -f ppm -r 150",
@@ -223,7 +224,7 @@ TEST_F(Failure, AFullDiskStopsTheRunEarlyAndLeavesNoPart) {
     const Outcome outcome = run("ulimit -f 8; spool render a.pdf -j 2 --json " + flags);
     EXPECT_THAT(outcome, Exits(1, "stopped early")) << flags;
     EXPECT_THAT(outcome.fields({"error/code"}), testing::Contains("io")) << flags;
-    EXPECT_LT(outcome.json().size(), 100U) << flags;
+    EXPECT_LT(outcome.json().size(), 400U) << flags;
     EXPECT_THAT(files("out"), IsEmpty()) << flags;
   }
   EXPECT_THAT(run("spool render a.pdf -o - >/dev/full"), Exits(1, "No space left"));

@@ -20,8 +20,8 @@ class Resume : public CommandTest {
   std::string redone(const std::string& arguments,
                      const std::string& command = "render -r 9") const {
     std::string pages;
-    for (const JsonLine& line :
-         succeed("spool " + command + " -o out --json --resume " + arguments).json()) {
+    const Outcome outcome = succeed("spool " + command + " -o out --json --resume " + arguments);
+    for (const JsonLine& line : outcome.json()) {
       if (line.at("status") != "skipped") pages += line.at("page");
     }
     std::sort(pages.begin(), pages.end());
