@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
+#include <fstream>
 #include <vector>
 
 #include <spool/adapters/qt.hpp>
@@ -18,7 +19,7 @@
 
 namespace {
 
-constexpr int frames = 900;
+constexpr int most_frames = 840;
 constexpr double budget_ms = 16;
 
 double milliseconds(clockid_t clock) {
@@ -27,14 +28,14 @@ double milliseconds(clockid_t clock) {
   return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
 }
 
-double report(const char* name, std::vector<double> times) {
-  std::sort(times.begin(), times.end());
-  std::printf("%-28s median %5.2f   99%% %5.2f   longest %5.2f ms\n", name, times[times.size() / 2],
-              times[times.size() * 99 / 100], times.back());
-  return times.back();
-}
+/// All that the loop does between two looks at the user's input, in milliseconds.
+struct Turn {
+  double wall = 0;
+  double cpu = 0;
+  double runnable = 0;  // Ready to run, but the kernel gave the CPU to another thread.
+  int frame = 0;
+};
 
-/// Adds up the time spent on events, by the clock and on the CPU.
 class TimedApplication : public QApplication {
  public:
   using QApplication::QApplication;
@@ -44,27 +45,41 @@ class TimedApplication : public QApplication {
       return QApplication::notify(receiver, event);
     }
     inside_ = true;
-    wall -= milliseconds(CLOCK_MONOTONIC);
-    cpu -= milliseconds(CLOCK_THREAD_CPUTIME_ID);
+    add_clocks(-1);
     const bool handled = QApplication::notify(receiver, event);
-    cpu += milliseconds(CLOCK_THREAD_CPUTIME_ID);
-    wall += milliseconds(CLOCK_MONOTONIC);
+    add_clocks(1);
     inside_ = false;
     return handled;
   }
 
-  /// One turn of the loop: all that it does between two looks at the user's input.
-  void turn() {
-    wall = cpu = 0;
+  Turn turn(int frame = 0) {
+    turn_ = {.frame = frame};
     processEvents(QEventLoop::WaitForMoreEvents);
+    return turn_;
   }
 
-  double wall = 0;
-  double cpu = 0;
-
  private:
+  void add_clocks(double sign) {
+    long long running = 0;
+    long long waiting = 0;
+    scheduler_.seekg(0) >> running >> waiting;
+    turn_.runnable += sign * static_cast<double>(waiting) / 1e6;
+    turn_.cpu += sign * milliseconds(CLOCK_THREAD_CPUTIME_ID);
+    turn_.wall += sign * milliseconds(CLOCK_MONOTONIC);
+  }
+
+  std::ifstream scheduler_{"/proc/thread-self/schedstat"};
+  Turn turn_;
   bool inside_ = false;
 };
+
+/// Leaves the longest turn last.
+void report(const char* name, std::vector<Turn>& turns, double Turn::*time) {
+  std::sort(turns.begin(), turns.end(), [&](auto& a, auto& b) { return a.*time < b.*time; });
+  std::printf("%-28s median %5.2f   99%% %5.2f   longest %5.2f ms\n", name,
+              turns[turns.size() / 2].*time, turns[turns.size() * 99 / 100].*time,
+              turns.back().*time);
+}
 
 }  // namespace
 
@@ -84,11 +99,11 @@ int main(int argc, char** argv) {
   }
   window.export_to(folder / "out");
 
-  // By turns a second of reading, at 40 pixels a frame, and one of dragging the scroll bar.
+  // By turns a second of reading, at 40 pixels a frame, and one of dragging the scroll bar over a
+  // fifth of the document. From the end it starts again.
   int frame = 0;
   int read = 0;
   int sharp = 0;
-  int exporting = 0;
   QScrollBar& bar = *window.pages->verticalScrollBar();
   QTimer scroller;
   scroller.setTimerType(Qt::PreciseTimer);
@@ -96,23 +111,23 @@ int main(int argc, char** argv) {
     const bool reading = frame++ / 60 % 2 == 0;
     read += reading ? 1 : 0;
     sharp += reading && window.pages->complete() ? 1 : 0;
-    exporting += window.progress->isVisible() ? 1 : 0;
-    bar.setValue(bar.value() + (reading ? 40 : bar.maximum() / (frames * 7 / 15)));
+    bar.setValue((bar.value() + (reading ? 40 : bar.maximum() / 300)) % (bar.maximum() + 1));
   });
   scroller.start(16);
 
-  std::vector<double> wall;
-  std::vector<double> cpu;
-  while (frame < frames) {
-    application.turn();
-    wall.push_back(application.wall);
-    cpu.push_back(application.cpu);
-  }
-  std::printf("%d frames, %d of them during the export, which wrote %d pages; %zu turns\n", frames,
-              exporting, window.progress->value(), wall.size());
+  std::vector<Turn> turns;
+  do {
+    turns.push_back(application.turn(frame));
+  } while (frame < most_frames && window.progress->isVisible());
+
+  std::printf("%d frames and %zu turns of the loop, while the export wrote %d pages\n", frame,
+              turns.size(), window.progress->value());
   std::printf("frames of reading with every page drawn: %d of %d\n", sharp, read);
-  const double longest = report("UI thread held, by the clock", wall);
-  report("of which on the CPU", cpu);
+  report("UI thread on the CPU", turns, &Turn::cpu);
+  report("UI thread held, by the clock", turns, &Turn::wall);
+  const Turn& longest = turns.back();
+  std::printf("the longest, at frame %d: %.2f ms on the CPU, %.2f waiting for one\n", longest.frame,
+              longest.cpu, longest.runnable);
   pool.shutdown(spool::Pending::cancel);
-  return longest < budget_ms ? 0 : 1;
+  return longest.wall < budget_ms ? 0 : 1;
 }
