@@ -52,6 +52,7 @@ TEST_F(Scale, EventsDescriptorsAndDeadlinesTogetherCostTwoThreadsAndNoCpu) {
     waits.emplace_back(pool, counting(calls)).arm(readable(fd.get()));
   }
   std::vector<CancelSource> deadlines;
+  deadlines.reserve(many(1'000'000));
   for (int i = 0; i < many(1'000'000); ++i) deadlines.emplace_back(1h + i % 1000 * 1s);
   EXPECT_TRUE(CancelSource(1ms).token().wait());
   EXPECT_LE(extra_threads(), 2);

@@ -199,9 +199,17 @@ TEST(Timer, APeriodicOneReturnsToItsGridAfterMissedTicks) {
   Count calls{0};
   Executor pool({.workers = 1});
   const Timer timer(pool, counting(calls));
-  const auto next = WallClock::now() + 200ms;
-  timer.arm(next - 10h, {.period = 1h});
-  await([&] { return calls == 2 || (calls == 1 && WallClock::now() > next + 30s); });
+  // The catch-up call must come before the next grid point, however slow the machine is.
+  WallClock::time_point next;
+  for (auto lead = 50ms; WallClock::now() >= next; lead *= 2) {
+    timer.disarm();
+    timer.wait_callbacks();
+    calls = 0;
+    next = WallClock::now() + lead;
+    timer.arm(next - 10h, {.period = 1h});
+    await(calls, 1);
+  }
+  await(calls, 2);
   EXPECT_GE(WallClock::now(), next);
   settle(pool);
   EXPECT_EQ(calls, 2);

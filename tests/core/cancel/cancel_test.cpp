@@ -203,30 +203,39 @@ TEST(Deadlines, CancelWithTimeoutAndNeverEarly) {
   EXPECT_GE(token.cancellation()->at - start, 5ms);
 }
 
-TEST(Deadlines, CallBackOnOneThreadThatHoldsUpNeitherTimersNorNeedsAWorker) {
+TEST(Deadlines, CallBackOnOneThreadThatNeedsNoWorkerAndHoldsUpNoTimerOrToken) {
   Gate gate;
   Log threads;
   Count ticks{0};
   Executor pool({.workers = 1});
   const Hold hold(Executor::shared());
-  const auto callback = [&, main = thread_id()] {
-    if (thread_id() == main) return;  // The deadline passed before it was registered.
-    threads.add(std::to_string(thread_id()));
-    gate.pass();
-  };
   std::vector<CancelRegistration> registrations;
-  await([&] {
-    registrations.push_back(CancelSource(5ms).token().on_cancel(callback));
-    return !threads.text().empty();
-  });
-  const std::string service = threads.text();
-  registrations.push_back(CancelSource(50ms).token().on_cancel(callback));
+  // A deadline that has passed before its callback is registered runs that here, and does not
+  // count.
+  const auto add_deadline = [&, main = thread_id()] {
+    for (auto span = 5ms;; span *= 2) {
+      const CancelSource source(span);
+      bool too_late = false;
+      registrations.push_back(source.token().on_cancel([&, main] {
+        if (thread_id() == main) {
+          too_late = true;
+        } else {
+          threads.add(std::to_string(thread_id()));
+          gate.pass();
+        }
+      }));
+      if (!too_late) return source.token();
+    }
+  };
+  add_deadline();
+  const std::string service = threads.await_words(1);
+  EXPECT_TRUE(add_deadline().wait());
   const Timer timer(pool, counting(ticks));
   timer.arm(1ms);
   await(ticks, 1);
   EXPECT_EQ(threads.text(), service);
   gate.open();
-  EXPECT_TRUE(threads.await_words(2).starts_with(service + ' ' + service));
+  EXPECT_EQ(threads.await_words(2), service + ' ' + service);
 }
 
 TEST(StopToken, CancelsOurs) {

@@ -12,10 +12,10 @@ class SynchronizedBatch : public testing::Test {
  protected:
   void submit_all(std::optional<int> capacity = {}) {
     pool.emplace(ExecutorOptions{.workers = 2, .queue_capacity = capacity});
-    for (std::size_t i = 0; i < replies.size(); ++i) {
-      const auto reply = [this, i, main = thread_id()](Task<void>&) {
+    for (int& count : replies) {
+      const auto reply = [&count, main = thread_id()](Task<void>&) {
         EXPECT_EQ(thread_id(), main);
-        ++replies[i];
+        ++count;
       };
       last = pool->submit_blocking(nothing, reply,
                                    {.dispatch = Dispatch::synchronize, .group = &group});

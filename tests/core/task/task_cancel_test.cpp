@@ -11,9 +11,9 @@ TEST(TaskCancel, EndsAWaitingTaskAndFreesItsSlotAndCapturesAtOnce) {
     const auto task = pool.submit([&, c = on_destruction(log.note("freed"))] { log.add("body"); },
                                   log.note("reply"), {.dispatch = dispatch});
     EXPECT_TRUE(task.cancel(CancelReason::superseded, "scrolled away"));
-    EXPECT_FALSE(task.cancel(CancelReason::user));
     EXPECT_EQ(log.text(), "freed");
     EXPECT_EQ(task.state(), TaskState::cancelled);
+    EXPECT_FALSE(task.cancel(CancelReason::user));
     EXPECT_EQ(why(task), "superseded: scrolled away");
     EXPECT_TRUE(pool.try_submit(nothing));
     EXPECT_TRUE(mentions(message_of<Cancelled>([&] { task.get(); }), {"scrolled away"}));
