@@ -21,13 +21,12 @@ struct QtResult {
   QFuture<T> future;
 };
 
+/// Its priorities are left out: queueing a million tasks behind held workers takes it 40 seconds.
 class QtPool {
  public:
   explicit QtPool(int count) { pool_.setMaxThreadCount(count); }
 
   void post(auto task) { pool_.start(task); }
-  void post_low(auto task) { pool_.start(task, -1); }
-  void post_critical(auto task) { pool_.start(task, 1); }
   auto submit(auto task) { return QtResult<decltype(task())>{QtConcurrent::run(&pool_, task)}; }
   void work_then_reply(auto work, auto reply) {
     pool_.start([this, work, reply] {

@@ -125,7 +125,7 @@ void round_trips(Run& run, int worker_count) {
   pool.finish();
 }
 
-/// Holds every worker of a pool until it is destroyed.
+/// Holds every worker of a pool until it is lifted or destroyed.
 template <class Pool>
 class Blockade {
  public:
@@ -139,8 +139,11 @@ class Blockade {
     held_.wait();
   }
   ~Blockade() {
-    open_.count_down();
+    lift();
     pool_.finish();
+  }
+  void lift() {
+    if (!open_.try_wait()) open_.count_down();
   }
 
  private:
@@ -166,6 +169,7 @@ void overtake(Run& run) {
   std::atomic<int> low_tasks_done = 0;
   constexpr int backlog = 1'000'000;
   constexpr int spare = 200'000;  // For the workers to use up meanwhile.
+  Blockade blockade(pool);
   for (int i = 0; i < backlog + spare; ++i) {
     pool.post_low([&] {
       if (!measuring) return;
@@ -173,6 +177,7 @@ void overtake(Run& run) {
       ++low_tasks_done;
     });
   }
+  blockade.lift();
   std::vector<Clock::duration> samples(200);
   for (Clock::duration& sample : samples) {
     std::latch started(1);
@@ -185,7 +190,6 @@ void overtake(Run& run) {
   }
   measuring = false;
   require(low_tasks_done < spare);
-  pool.finish();
   run.delays(samples);
 }
 
