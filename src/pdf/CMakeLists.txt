@@ -10,6 +10,4 @@ if(NOT SPOOL_SANITIZE)
   add_dependencies(spool_pdf spool_worker)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/batch/CMakeLists.txt)
-  add_subdirectory(batch)
-endif()
+add_subdirectory(batch)
