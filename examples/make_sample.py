@@ -173,7 +173,7 @@ def palette() -> bytes:
     levels: list[int] = []
     for index in range(256):
         stop, part = divmod(index, 64)
-        pairs = zip(stops[stop], stops[stop + 1])
+        pairs = zip(stops[stop], stops[stop + 1], strict=True)
         levels += (round(255 * (a + (b - a) * part / 64)) for a, b in pairs)
     return bytes(levels)
 

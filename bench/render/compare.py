@@ -151,7 +151,7 @@ def compare(
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for name, measured in results.items():
         if measured:
-            columns = zip(*(vars(result).values() for result in measured))
+            columns = zip(*(vars(result).values() for result in measured), strict=True)
             wall, cpu, peak, size = map(statistics.median, columns)
             figures = f"{wall:.3f} | {wall / base:.2f} | {cpu:.3f} | {peak / 1e6:.0f}"
             print(f"| {name} | {figures} | {size / 1e6:.2f} |", flush=True)
