@@ -161,11 +161,11 @@ def compare(
 
 def simple_page() -> bytes:
     content = "BT /F 24 Tf 72 720 Td (Hello) Tj ET"
+    fonts = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Count 1/Kids[3 0 R]>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
-        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<<{fonts}>>>>",
         f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
     ]
     body, table = "%PDF-1.7\n", "xref\n0 5\n0000000000 65535 f \n"
