@@ -40,17 +40,6 @@ std::optional<SizeAndTime> size_and_time(int fd) noexcept {
   return ::fstat(fd, &status) == 0 ? size_and_time_in(status) : std::nullopt;
 }
 
-void write_all(int fd, std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(fd, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes = bytes.subspan(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      throw_errno("write");
-    }
-  }
-}
-
 std::string unique_word() {
   thread_local std::random_device device;
   char word[17];

@@ -23,8 +23,6 @@ struct SizeAndTime {
 std::optional<SizeAndTime> size_and_time(const std::string& path) noexcept;
 std::optional<SizeAndTime> size_and_time(int fd) noexcept;
 
-void write_all(int fd, std::span<const std::byte> bytes);
-
 /// Sixteen hexadecimal digits that no other process or machine is likely to pick.
 std::string unique_word();
 

@@ -42,7 +42,7 @@ int take_descriptors(msghdr& message, Fd& kept) {
 std::pair<Channel, Channel> Channel::make_pair() {
   int ends[2];
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
-    throw_errno("spool: cannot make a socket pair");
+    throw_errno("cannot make a socket pair");
   }
   Fd first(ends[0]);
   Fd second(ends[1]);
@@ -67,7 +67,7 @@ Channel::Status Channel::send(std::span<const std::byte> bytes, int fd, Blocking
   while (::sendmsg(socket_.get(), &message, MSG_NOSIGNAL | wait_flag(blocking)) < 0) {
     if (errno == EAGAIN) return Status::would_block;
     if (errno == EPIPE || errno == ECONNRESET) return Status::closed;
-    if (errno != EINTR) throw_errno("spool: cannot send a message");
+    if (errno != EINTR) throw_errno("cannot send a message");
   }
   return Status::ok;
 }
@@ -85,7 +85,7 @@ Channel::Packet Channel::receive(std::span<std::byte> buffer, Blocking blocking)
   while ((size = ::recvmsg(socket_.get(), &message, MSG_CMSG_CLOEXEC | wait_flag(blocking))) < 0) {
     if (errno == EAGAIN) return {.status = Status::would_block};
     // A peer that leaves packets unread causes one ECONNRESET, ahead of those that it has sent.
-    if (errno != EINTR && errno != ECONNRESET) throw_errno("spool: cannot receive a message");
+    if (errno != EINTR && errno != ECONNRESET) throw_errno("cannot receive a message");
   }
 
   Fd fd;

@@ -25,7 +25,18 @@ Fd checked_fd(int result, const char* what) {
 
 Fd duplicate(int fd) {
   return checked_fd(::fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
-                    "spool: cannot duplicate a descriptor");
+                    "cannot duplicate a descriptor");
+}
+
+void write_all(int fd, std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(fd, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes = bytes.subspan(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      throw_errno("cannot write");
+    }
+  }
 }
 
 }  // namespace spool::os

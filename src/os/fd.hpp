@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -34,5 +36,8 @@ Fd checked_fd(int result, const char* what);
 
 /// A close-on-exec duplicate, never numbered like a standard stream. Throws std::system_error.
 Fd duplicate(int fd);
+
+/// Writes at the descriptor's position. Throws std::system_error.
+void write_all(int fd, std::span<const std::byte> bytes);
 
 }  // namespace spool::os

@@ -27,14 +27,14 @@ FileStamp stamp_from(const struct stat& status) {
 
 Fd open_for_reading(const std::filesystem::path& path) {
   return checked_fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY),
-                    "spool: cannot open a file");
+                    "cannot open a file");
 }
 
 bool is_read_only(int fd) noexcept { return (::fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY; }
 
 FileStamp stamp_of(int fd) {
   struct stat status {};
-  if (::fstat(fd, &status) != 0) throw_errno("spool: cannot examine a file");
+  if (::fstat(fd, &status) != 0) throw_errno("cannot examine a file");
   return stamp_from(status);
 }
 
@@ -51,12 +51,12 @@ std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer) {
   const ssize_t size = ::read(fd, buffer.data(), buffer.size());
   if (size >= 0) return static_cast<std::size_t>(size);
   if (errno == EAGAIN || errno == EINTR) return std::nullopt;
-  throw_errno("spool: cannot read a stream");
+  throw_errno("cannot read a stream");
 }
 
 std::size_t read_from_start(int fd, std::span<std::byte> buffer) {
   const ssize_t size = ::pread(fd, buffer.data(), buffer.size(), 0);
-  if (size < 0) throw_errno("spool: cannot read a file");
+  if (size < 0) throw_errno("cannot read a file");
   return static_cast<std::size_t>(size);
 }
 

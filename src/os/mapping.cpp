@@ -9,7 +9,7 @@ namespace spool::os {
 
 Mapping::Mapping(int fd, std::size_t size, int protection, int flags) {
   void* address = ::mmap(nullptr, size, protection, flags, fd, 0);
-  if (address == MAP_FAILED) throw_errno("spool: cannot map memory");
+  if (address == MAP_FAILED) throw_errno("cannot map memory");
   bytes_ = {static_cast<std::byte*>(address), size};
 }
 
@@ -35,7 +35,7 @@ Mapping Mapping::sparse(std::size_t size, std::size_t first, std::size_t count) 
   Mapping mapping(-1, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS);
   const std::size_t slack = first % static_cast<std::size_t>(::getpagesize());
   if (::mprotect(&mapping.bytes_[first - slack], count + slack, PROT_READ | PROT_WRITE) != 0) {
-    throw_errno("spool: cannot map memory");
+    throw_errno("cannot map memory");
   }
   return mapping;
 }

@@ -7,8 +7,6 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include <cerrno>
-
 namespace spool::os {
 namespace {
 
@@ -16,29 +14,18 @@ constexpr int size_seals = F_SEAL_SHRINK | F_SEAL_GROW;
 constexpr int content_seals = size_seals | F_SEAL_WRITE;
 
 void add_seals(int fd, int seals) {
-  if (::fcntl(fd, F_ADD_SEALS, seals) != 0) throw_errno("spool: cannot seal shared memory");
+  if (::fcntl(fd, F_ADD_SEALS, seals) != 0) throw_errno("cannot seal shared memory");
 }
 
 }  // namespace
 
 Fd make_memory_file(const char* name, std::uint64_t size) {
   Fd file = checked_fd(::memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING),
-                       "spool: cannot make shared memory");
+                       "cannot make shared memory");
   if (size > 0 && ::ftruncate(file.get(), static_cast<off_t>(size)) != 0) {
-    throw_errno("spool: cannot size shared memory");
+    throw_errno("cannot size shared memory");
   }
   return file;
-}
-
-void write_memory_file(int fd, std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(fd, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes = bytes.subspan(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      throw_errno("spool: cannot fill shared memory");
-    }
-  }
 }
 
 void seal_size(int fd) { add_seals(fd, size_seals); }

@@ -14,9 +14,6 @@ namespace spool::os {
 /// A new close-on-exec file of `size` zero bytes. The name shows only in /proc.
 Fd make_memory_file(const char* name, std::uint64_t size = 0);
 
-/// Writes all of `bytes` at the file's position, which starts at 0.
-void write_memory_file(int fd, std::span<const std::byte> bytes);
-
 /// Fixes the size for good, so that no process can make a mapping of the file fault.
 void seal_size(int fd);
 

@@ -110,7 +110,7 @@ void Input::obtain_descriptor() {
 // Only the kernel reads the mapping, so a file that was cut short gives an error and not SIGBUS.
 void Input::move_to_memory_file(std::span<const std::byte> bytes) {
   os::Fd copy = os::make_memory_file("spool-document");
-  os::write_memory_file(copy.get(), bytes);
+  os::write_all(copy.get(), bytes);
   os::seal_contents(copy.get());
   stamp_ = os::stamp_of(copy.get());
   file_ = std::move(copy);

@@ -30,7 +30,7 @@ bool StreamReader::read_some() {
       throw Error(ErrorCode::out_of_memory, "the stream is longer than the memory limit of " +
                                                 std::to_string(max_size_) + " bytes");
     }
-    os::write_memory_file(copy_.get(), std::span(buffer).first(*size));
+    os::write_all(copy_.get(), std::span(buffer).first(*size));
   }
   return false;
 }

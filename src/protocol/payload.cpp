@@ -14,7 +14,7 @@ OutgoingPayload make_payload(std::initializer_list<std::span<const std::byte>> p
     return out;
   }
   out.file = os::make_memory_file("spool-payload");
-  for (const auto part : parts) os::write_memory_file(out.file.get(), part);
+  for (const auto part : parts) os::write_all(out.file.get(), part);
   os::seal_contents(out.file.get());
   return out;
 }

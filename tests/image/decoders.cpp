@@ -120,7 +120,7 @@ Decoded decode_webp(FileBytes file) {
 
 std::vector<Decoded> decode_tiff(FileBytes file) {
   os::Fd memory = os::make_memory_file("tiff");
-  os::write_memory_file(memory.get(), std::as_bytes(file));
+  os::write_all(memory.get(), std::as_bytes(file));
   ::lseek(memory.get(), 0, SEEK_SET);
   TIFF* tiff = TIFFFdOpen(memory.release(), "test", "r");
   if (tiff == nullptr) throw std::runtime_error("a bad TIFF file");

@@ -87,7 +87,7 @@ Received WorkerClient::open_file(const std::filesystem::path& path, protocol::Op
 
 Received WorkerClient::open(const std::string& pdf, protocol::Open request) {
   const os::Fd file = os::make_memory_file("pdf");
-  os::write_memory_file(file.get(), std::as_bytes(std::span(pdf)));
+  os::write_all(file.get(), std::as_bytes(std::span(pdf)));
   return open_descriptor(file.get(), std::move(request));
 }
 
