@@ -44,7 +44,7 @@ class Executor {
   /// Replies come to the calling thread unless a task says otherwise. Throws std::invalid_argument,
   /// or std::system_error if the workers cannot start.
   explicit Executor(ExecutorOptions options);
-  Executor(const Executor&) = delete;
+  Executor(const volatile Executor&) = delete;  // volatile, or Executor({}) would be ambiguous.
   Executor& operator=(const Executor&) = delete;
   /// shutdown(Pending::run). From one of its own tasks or replies it only closes the door, and the
   /// workers finish what is left and exit.
