@@ -21,7 +21,7 @@ std::string_view remedy_for(const pdf::Error& error) {
                           : "";
     case timeout: return "raise the limit with --timeout";
     case out_of_memory: return "raise the limit with --max-memory";
-    case name_clash: return "keep the names apart with --root or --name";
+    case name_clash: return "keep the names apart with -o FOLDER, --root or --name";
     default: return {};
   }
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 
@@ -48,6 +49,8 @@ void refuse_output_prefix(const Settings& settings) {
 
 void settle_output(Settings& settings) {
   if (settings.command == Command::info) return;
+  // Redirected to a file, these would pass for that file's name.
+  if (settings.output == "/dev/stdout" || settings.output == "/dev/fd/1") settings.output = "-";
   const bool text = settings.command == Command::text;
   const bool wants_folder = !text || !settings.batch.name.empty();
   const std::string output = settings.output.value_or(wants_folder ? "." : "-");
@@ -65,13 +68,23 @@ void settle_output(Settings& settings) {
             "-o -: standard output is a terminal; redirect it, or name a file");
 }
 
+/// Or "-o page.gif" would make a folder, and "--name {page}.gif" would give PNGs a false name.
+void refuse_foreign_format(const std::string& flag, const fs::path& name) {
+  constexpr std::array foreign{".avif", ".bmp", ".eps", ".gif", ".heic", ".ico", ".jp2",
+                               ".jxl",  ".pam", ".pdf", ".ps",  ".svg",  ".tga"};
+  const std::string extension = lower_case(name.extension().native());
+  refuse_if(std::find(foreign.begin(), foreign.end(), extension) != foreign.end(),
+            flag + ": cannot write " + extension + " files; use .png, .jpg, .webp, .tiff or .ppm");
+}
+
 /// The format comes from --format, or else from an extension in --output or --name.
 void settle_format(Settings& settings) {
   pdf::BatchOptions& batch = settings.batch;
   fs::path named = batch.name;
-  if (std::error_code ignored; settings.output && pdf::format_of(*settings.output) &&
-                               !fs::is_directory(*settings.output, ignored)) {
-    named = *settings.output;
+  refuse_foreign_format("--name", named);
+  if (std::error_code ignored; settings.output && !fs::is_directory(*settings.output, ignored)) {
+    refuse_foreign_format("--output", *settings.output);
+    if (pdf::format_of(*settings.output)) named = *settings.output;
   }
   const fs::path deciding = settings.format ? fs::path("page." + *settings.format) : named;
   batch.encode.format = pdf::format_of(deciding).value_or(pdf::Format::png);
@@ -79,9 +92,11 @@ void settle_format(Settings& settings) {
       pdf::format_of(named).value_or(batch.encode.format) != batch.encode.format,
       "--format " + settings.format.value_or("") + " does not match '" + named.native() + "'");
 
-  const std::string extension = lower_case(deciding.extension().native());
-  if (extension == ".pbm") batch.render.mono = true;
-  if (extension == ".pgm") batch.render.gray = true;
+  for (const fs::path& name : {deciding, named}) {
+    const std::string extension = lower_case(name.extension().native());
+    if (extension == ".pbm") batch.render.mono = true;
+    if (extension == ".pgm") batch.render.gray = true;
+  }
 }
 
 void settle_appearance(Settings& settings) {

@@ -82,10 +82,29 @@ TEST_F(Usage, FlagsThatContradictEachOtherAreRefused) {
   expect_refused("render a.pdf -o - --text", "--text");
   expect_refused("render a.pdf -o a.tiff --resume", "--resume");
   expect_refused("render a.pdf -o a.tiff --name x", "--name");
+  expect_refused("render a.pdf -o a.tiff --shard 0/2", "--shard");
+  expect_refused("text a.pdf -o a.txt --shard 1/2", "--shard");
+  expect_refused("render a.pdf -o /dev/stdout --json", "standard output");
   expect_refused("render a.pdf --text --name '{page}.txt'", "--name");
   expect_refused("render a.pdf a.pdf -p 1 -o a.png", "several inputs");
   expect_refused("render a.pdf -0", "--files-from");
   expect_refused("render - --files-from -", "only once");
+}
+
+TEST_F(Usage, ANameNeverPromisesAnotherFormatThanTheFileHas) {
+  expect_refused("render a.pdf -p 1 -o a.gif", "--output: cannot write .gif files");
+  expect_refused("render a.pdf --name '{page}.BMP'", "--name: cannot write .bmp files");
+  succeed("spool render a.pdf -p 1 -r 9 -o a.gif/ && spool render a.pdf -p 2 -r 9 -o a.gif");
+  EXPECT_THAT(files("a.gif"), ElementsAre("a-1.png", "a-2.png"));
+  succeed("spool render a.pdf -p 1 -r 9 -f pgm -o a.pbm");
+  EXPECT_THAT(read("a.pbm"), StartsWith("P4"));
+}
+
+TEST_F(Usage, StandardOutputMayBeNamedByItsPath) {
+  succeed("spool text a.pdf >dash && spool text a.pdf -o /dev/stdout >path");
+  succeed("spool render a.pdf -p 1 -r 9 -o /dev/fd/1 >image");
+  EXPECT_THAT(read("path"), AllOf(HasSubstr("\f"), read("dash")));
+  EXPECT_THAT(read("image"), StartsWith("\x89PNG"));
 }
 
 TEST_F(Usage, ASlipGetsTheWayOut) {

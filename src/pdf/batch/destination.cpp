@@ -42,6 +42,11 @@ std::unique_ptr<Destination> make_destination(Setting setting, const RendererOpt
   if (options.output.empty() || is_one_file(setting.product, options.output)) {
     if (options.resume) throw BatchOptionError("resume", "it needs a folder as the output");
     if (!options.name.empty()) throw BatchOptionError("name", "it needs a folder as the output");
+    if (options.shard.count > 1 && !options.output.empty()) {
+      throw BatchOptionError("shard",
+                             "it needs a folder as the output, or each share would replace " +
+                                 in_quotes(options.output.native()));
+    }
     return make_page_sequence(setting);
   }
   std::error_code ignored;
