@@ -30,4 +30,11 @@ void Buffer::append(const void* bytes, std::size_t count) {
   size_ += count;
 }
 
+void Buffer::append_big_endian(std::size_t value) {
+  for (const unsigned shift : {24U, 16U, 8U, 0U}) {
+    const auto byte = static_cast<std::uint8_t>(value >> shift);
+    append(&byte, 1);
+  }
+}
+
 }  // namespace spool::image

@@ -21,6 +21,8 @@ class Buffer {
   /// Moves the end. New bytes are whatever was written to their room.
   void resize(std::size_t size);
   void append(const void* bytes, std::size_t count);
+  /// The low four bytes, the highest first.
+  void append_big_endian(std::size_t value);
 
  private:
   struct Free {

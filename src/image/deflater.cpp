@@ -19,12 +19,14 @@ FastDeflater::FastDeflater() : state_(std::make_unique_for_overwrite<State>()) {
   stream.level = 2;
   stream.level_buf = state_->tables;
   stream.level_buf_size = sizeof state_->tables;
-  stream.gzip_flag = IGZIP_ZLIB;
 }
 
 FastDeflater::~FastDeflater() = default;
 
 void FastDeflater::add(std::span<const std::uint8_t> bytes, Buffer& out) {
+  if (bytes.empty()) return;
+  start(out);
+  checksum_ = libdeflate_adler32(checksum_, bytes.data(), bytes.size());
   isal_zstream& stream = state_->stream;
   stream.next_in = const_cast<std::uint8_t*>(bytes.data());
   auto size = static_cast<std::uint32_t>(bytes.size());
@@ -42,12 +44,20 @@ void FastDeflater::add(std::span<const std::uint8_t> bytes, Buffer& out) {
 }
 
 void FastDeflater::finish(Buffer& out) {
+  start(out);
   isal_zstream& stream = state_->stream;
   stream.end_of_stream = 1;
   while (stream.internal_state.state != ZSTATE_END) run(out);
   isal_deflate_reset(&stream);
   stream.end_of_stream = 0;
-  stream.gzip_flag = IGZIP_ZLIB;  // Writing the header changes it.
+  out.append_big_endian(checksum_);
+}
+
+// ISA-L could write the header and the checksum too, but libdeflate sums six times as fast.
+void FastDeflater::start(Buffer& out) {
+  if (state_->stream.total_in > 0) return;
+  out.append("\x78\x5E", 2);  // Deflate with a window of 32 KB, at a fast level.
+  checksum_ = 1;
 }
 
 void FastDeflater::run(Buffer& out) {

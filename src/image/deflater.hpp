@@ -20,10 +20,12 @@ class FastDeflater {
   void finish(Buffer& out);
 
  private:
+  void start(Buffer& out);
   void run(Buffer& out);
 
   struct State;
   std::unique_ptr<State> state_;
+  std::uint32_t checksum_ = 1;
 };
 
 /// Appends a zlib stream that is about a quarter smaller, and takes a hundred times as long.

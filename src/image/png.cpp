@@ -120,19 +120,12 @@ void deflate_rows_small(FilteredRows& rows, Buffer& out) {
   deflate_small(all.bytes(), out);
 }
 
-void append_big_endian(Buffer& out, std::size_t value) {
-  for (const unsigned shift : {24U, 16U, 8U, 0U}) {
-    const auto byte = static_cast<std::uint8_t>(value >> shift);
-    out.append(&byte, 1);
-  }
-}
-
 void append_chunk(Buffer& out, std::string_view type, std::span<const std::uint8_t> data) {
-  append_big_endian(out, data.size());
+  out.append_big_endian(data.size());
   const std::size_t start = out.size();
   out.append(type.data(), type.size());
   out.append(data.data(), data.size());
-  append_big_endian(out, crc32_gzip_refl(0, out.data() + start, out.size() - start));
+  out.append_big_endian(crc32_gzip_refl(0, out.data() + start, out.size() - start));
 }
 
 std::uint8_t colour_type(Samples samples) {
@@ -146,8 +139,8 @@ std::uint8_t colour_type(Samples samples) {
 
 void append_header(Buffer& out, const Bitmap& bitmap, Samples samples) {
   Buffer header;
-  append_big_endian(header, bitmap.width);
-  append_big_endian(header, bitmap.height);
+  header.append_big_endian(bitmap.width);
+  header.append_big_endian(bitmap.height);
   const std::uint8_t depth = samples == Samples::white_bits ? 1 : 8;
   const std::array<std::uint8_t, 5> rest{depth, colour_type(samples)};
   header.append(rest.data(), rest.size());
@@ -157,8 +150,8 @@ void append_header(Buffer& out, const Bitmap& bitmap, Samples samples) {
 void append_resolution(Buffer& out, double dpi) {
   const double per_metre = std::clamp(std::round(dpi / 0.0254), 1.0, double{0x7FFFFFFF});
   Buffer resolution;
-  append_big_endian(resolution, static_cast<std::size_t>(per_metre));
-  append_big_endian(resolution, static_cast<std::size_t>(per_metre));
+  resolution.append_big_endian(static_cast<std::size_t>(per_metre));
+  resolution.append_big_endian(static_cast<std::size_t>(per_metre));
   resolution.append("\1", 1);
   append_chunk(out, "pHYs", resolution.bytes());
 }
