@@ -8,3 +8,4 @@ spool_add_test(pdf_tests SANITIZED
   LIBRARIES spool_pdf spool_protocol spool_test_support
   DEPENDS stand_in_worker)
 target_compile_definitions(pdf_tests PRIVATE SPOOL_STAND_IN_WORKER="$<TARGET_FILE:stand_in_worker>")
+target_link_options(pdf_tests PRIVATE LINKER:--wrap=recvmsg) # See limits_test.cpp.

@@ -1,11 +1,25 @@
 #include <fcntl.h>
-#include <sys/resource.h>
+#include <sys/socket.h>
 
+#include <atomic>
 #include <csignal>
 #include <random>
 
 #include "os/fd.hpp"
 #include "pdf/fixtures.hpp"
+#include "support/descriptor_limit.hpp"
+
+// Given no space for a descriptor, the kernel answers as it does when the process has none left.
+// The channel's test has the real shortage. Here it would starve UBSan, whose checks open pipes.
+static std::atomic<bool> discard_received_descriptors = false;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses the names.
+extern "C" ssize_t __real_recvmsg(int socket, msghdr* message, int flags);
+extern "C" ssize_t __wrap_recvmsg(int socket, msghdr* message, int flags) {
+  if (discard_received_descriptors) message->msg_controllen = 0;
+  return __real_recvmsg(socket, message, flags);
+}
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace spool::pdf {
 namespace {
@@ -32,21 +46,6 @@ class Limits : public WithRenderer {
     EXPECT_TRUE(eventually([&] { return test::cpu_time(worker) > before + 300ms; }));
     return page;
   }
-};
-
-class DescriptorLimit {
- public:
-  explicit DescriptorLimit(rlim_t limit) {
-    getrlimit(RLIMIT_NOFILE, &before_);
-    const rlimit lowered{limit, before_.rlim_max};
-    setrlimit(RLIMIT_NOFILE, &lowered);
-  }
-  DescriptorLimit(const DescriptorLimit&) = delete;
-  DescriptorLimit& operator=(const DescriptorLimit&) = delete;
-  ~DescriptorLimit() { setrlimit(RLIMIT_NOFILE, &before_); }
-
- private:
-  rlimit before_{};
 };
 
 TEST_F(Limits, AGiantPageIsRefusedAndTheWayOutWorks) {
@@ -125,7 +124,7 @@ TEST_F(Limits, NoWorkerOutlivesAParentKilledInMidPage) {
 }
 
 TEST_F(Limits, ManyDocumentsAndImagesFitInFewDescriptors) {
-  const DescriptorLimit limit(64);
+  const test::DescriptorLimit limit(64);
   start({.workers = 100});
   EXPECT_LE(renderer->options().workers, 10);
 
@@ -169,19 +168,9 @@ TEST_F(Limits, LargePixelsAreTheWorkersOwnMemoryAndGoWithTheirImage) {
 
 TEST_F(Limits, AHostWithNoDescriptorLeftGetsAnErrorAndRecovers) {
   const Document document = open(pdfs::numbered(1));
-  // A sanitizer needs descriptors of its own the first time that it checks a type.
-  error_of(renderer->render(document, 1));
-  render(document);
-  {
-    const DescriptorLimit limit(64);
-    std::vector<os::Fd> hoard;
-    while (hoard.emplace_back(dup(STDERR_FILENO))) {
-    }
-    const Task<Image> page = renderer->render(document, 0);
-    page.wait();
-    hoard.clear();
-    EXPECT_TRUE(mentions(error_of(page), "Too many open files"));
-  }
+  discard_received_descriptors = true;
+  EXPECT_TRUE(mentions(error_of(renderer->render(document, 0)), "Too many open files"));
+  discard_received_descriptors = false;
   EXPECT_EQ(render(document).width(), 612);
 }
 

@@ -5,6 +5,7 @@
 #include "os/memory_file.hpp"
 #include "protocol/cancel_board.hpp"
 #include "protocol/payload.hpp"
+#include "support/descriptor_limit.hpp"
 
 namespace spool::protocol {
 namespace {
@@ -38,6 +39,21 @@ TEST(Channel, ReportsAPacketThatDoesNotFit) {
   ASSERT_EQ(near.send(filled(9, 1), -1, at_once), Channel::Status::ok);
   auto buffer = filled(8, 0);
   EXPECT_EQ(far.receive(buffer, at_once).status, Channel::Status::malformed);
+}
+
+TEST(Channel, ReportsADescriptorThatTheProcessHasNoRoomFor) {
+  const auto [near, far] = Channel::make_pair();
+  const os::Fd file = os::make_memory_file("test", 5);
+  ASSERT_EQ(near.send(filled(1, 1), file.get(), at_once), Channel::Status::ok);
+  ASSERT_EQ(near.send(filled(1, 2), file.get(), at_once), Channel::Status::ok);
+  auto buffer = filled(8, 0);
+  Channel::Packet packet;
+  {
+    const test::DescriptorLimit none(0);
+    packet = far.receive(buffer, at_once);
+  }
+  EXPECT_EQ(packet.status, Channel::Status::no_room);
+  EXPECT_TRUE(far.receive(buffer, at_once).fd);
 }
 
 TEST(Channel, DeliversTheLastWordsOfAPeerThatLeftMailUnread) {
