@@ -56,7 +56,8 @@ void FastDeflater::finish(Buffer& out) {
 // ISA-L could write the header and the checksum too, but libdeflate sums six times as fast.
 void FastDeflater::start(Buffer& out) {
   if (state_->stream.total_in > 0) return;
-  out.append("\x78\x5E", 2);  // Deflate with a window of 32 KB, at a fast level.
+  constexpr std::uint8_t header[] = {0x78, 0x5E};  // A window of 32 KB, and a fast level.
+  out.append(header, sizeof header);
   checksum_ = 1;
 }
 
