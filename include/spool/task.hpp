@@ -90,7 +90,8 @@ template <class T>
 class Task : public detail::TaskHandle {
  public:
   /// Waits, then gives the result, which lives as long as any handle. Rethrows what the task threw,
-  /// or throws Cancelled.
+  /// or throws Cancelled. If a reply assigns to this handle meanwhile, the result is the new
+  /// task's.
   std::add_lvalue_reference_t<T> get() const& {
     await_result();
     if constexpr (!std::is_void_v<T>) return result();

@@ -83,7 +83,8 @@ TaskSnapshot TaskHandle::snapshot() const {
 }
 
 void TaskHandle::await_result_slowly() const {
-  wait();
+  // A reply that runs meanwhile may put another task in this handle.
+  while (!TaskAccess::checked(*this).life.settled()) wait();
   const TaskBase& task = TaskAccess::checked(*this);
   if (task.state() == TaskState::succeeded) {
     if (task.taken.load()) refuse_taken_result();
@@ -101,13 +102,16 @@ bool TaskHandle::claim_unshared_result() const {
 }
 
 void TaskHandle::claim_result() const {
-  if (reply_needs_result(*task_)) {
+  while (reply_needs_result(*task_)) {
+    const TaskHandle kept = *this;
     if (Blocker blocker; !await_reply(*task_, blocker, false)) {
       throw DeadlockError("spool: take() would empty the result of " +
                           describe_task(name_of(*task_)) + " before its reply has run on " +
                           describe_thread(blocker.thread().id) +
                           ", and the result cannot be copied; pump first, or take it in the reply");
     }
+    if (*this == kept) break;
+    await_result();
   }
   if (task_->taken.exchange(true)) refuse_taken_result();
 }

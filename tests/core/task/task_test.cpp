@@ -160,6 +160,30 @@ TEST(TaskResult, TakeMovesAnUnsharedResultOnce) {
   EXPECT_THROW(task.take(), std::logic_error);
 }
 
+TEST(TaskResult, GetFollowsAHandleThatAReplyReassigns) {
+  Executor pool({.workers = 1});
+  // It cannot end unless this thread goes on waiting.
+  const auto submit_second = [&] {
+    pool.submit([] {}, [](Task<void>&) {}, {.dispatch = Dispatch::synchronize});
+    return pool.submit([] { return 2; });
+  };
+  Task<int> current;
+  pool.submit([] {}, [&](Task<void>&) { current = submit_second(); },
+              {.dispatch = Dispatch::synchronize});
+  current = pool.submit([] { return 1; });
+  EXPECT_EQ(current.get(), 2);
+}
+
+TEST(TaskResult, TakeFollowsAHandleThatItsOwnReplyReassigns) {
+  Executor pool({.workers = 1});
+  Task<std::unique_ptr<int>> current;
+  current =
+      pool.submit([] { return std::make_unique<int>(1); },
+                  [&](auto&) { current = pool.submit([] { return std::make_unique<int>(2); }); },
+                  {.dispatch = Dispatch::synchronize});
+  EXPECT_EQ(*current.take(), 2);
+}
+
 TEST(TaskResult, AMoveOnlyResultIsNeverTakenFromUnderItsReply) {
   Log log;
   Executor pool({.workers = 1});
