@@ -84,7 +84,7 @@ type
     Reply: TTaskReply;
     Dispatch: TDispatch;
     Priority: TPriority;
-    { The reply is skipped once this is cancelled: cancel it before freeing the reply's object. }
+    { A reply that has not begun when this is cancelled is skipped. }
     ReplyUntil: ICancelToken;
     { These cancel the task. A Timeout of 0 is none. }
     Token: ICancelToken;
@@ -191,6 +191,7 @@ begin
   end;
 end;
 
+{$i spoolpump.inc}
 {$i spoolcancel.inc}
 {$i spooltask.inc}
 
@@ -266,44 +267,12 @@ begin
   Result := FHandle;
 end;
 
-type
-  { TThread queues only methods. }
-  TMainThreadPump = class
-    procedure Run;
-  end;
-
-var
-  Pump: TMainThreadPump;
-
-procedure TMainThreadPump.Run;
-begin
-  SpoolCheck(spool_dispatcher_pump(MainDispatcher, 0, nil));
-end;
-
-{ Queue would pump here and now if this is the main thread, in the middle of a call such as Cancel. }
-procedure RepliesAreReady(User: Pointer); cdecl;
-begin
-  TThread.ForceQueue(nil, @Pump.Run);
-end;
-
-function DoNothing(Parameter: Pointer): PtrInt;
-begin
-  Result := 0;
-end;
-
 initialization
-  { The run-time library counts references atomically, and CheckSynchronize does anything at all,
-    only once it has started a thread itself. It cannot see ours. }
-  if not IsMultiThread then
-    WaitForThreadTerminate(BeginThread(@DoNothing), 0);
-  Pump := TMainThreadPump.Create;
   SpoolCheck(spool_dispatcher_current(@MainDispatcher));
-  SpoolCheck(spool_dispatcher_on_ready(MainDispatcher, @RepliesAreReady, nil, nil));
+  Pump := TMainThreadPump.Create;
 
 finalization
-  spool_dispatcher_on_ready(MainDispatcher, nil, nil, nil);
-  TThread.RemoveQueuedEvents(@Pump.Run);
-  Pump.Free;
+  FreeAndNil(Pump);
   Finalized := True;
   spool_dispatcher_free(MainDispatcher);
 end.

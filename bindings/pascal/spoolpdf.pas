@@ -133,8 +133,10 @@ function DocumentOf(const Task: ITask): IPdfDocument;
 var
   Made: PSpoolPdfDocument;
   Document: TPdfDocument;
+  Kept: ITask;  { As in ITask.Get. }
 begin
-  SpoolCheck(spool_pdf_task_document(Task.Handle, @Made));
+  Kept := Task;
+  SpoolCheck(spool_pdf_task_document(Kept.Handle, @Made));
   Document := TPdfDocument.Create;
   Document.FHandle := Made;
   Result := Document;
@@ -170,8 +172,10 @@ function OutputOf(const Task: ITask): IPdfOutput;
 var
   Made: PSpoolPdfOutput;
   Output: TPdfOutput;
+  Kept: ITask;  { As in ITask.Get. }
 begin
-  SpoolCheck(spool_pdf_task_output(Task.Handle, @Made));
+  Kept := Task;
+  SpoolCheck(spool_pdf_task_output(Kept.Handle, @Made));
   Output := TPdfOutput.Create;
   Output.FHandle := Made;
   Result := Output;

@@ -54,6 +54,9 @@ end;
 procedure RunReply(User: Pointer; Handle: PSpoolTask); cdecl;
 begin
   try
+    { The reply may show a modal dialog, whose loop must deliver the replies behind this one. }
+    if (GetCurrentThreadId = MainThreadID) and Assigned(Pump) then
+      Pump.Request;
     TTask(User).Attach(Handle);
     TTask(User).FReply(TTask(User));
   except
@@ -141,8 +144,12 @@ begin
 end;
 
 procedure TTask.Get;
+var
+  { A reply that runs meanwhile may release the caller's reference. }
+  Kept: ITask;
 begin
-  SpoolCheck(spool_task_get(FHandle, nil));
+  Kept := Self;
+  SpoolCheck(spool_task_get(Kept.Handle, nil));
 end;
 
 function TTask.Cancel(Reason: TCancelReason; const Message: string): Boolean;

@@ -8,7 +8,9 @@
 //            A callback must return: no longjmp or exception may leave it.
 // User data  Each user pointer comes with a destroy function, which may be NULL. It is called
 //            exactly once, when no callback can use the pointer any more: also if the call that was
-//            given it fails. Any thread may be the one that calls it.
+//            given it fails, unless a struct's `size` is wrong. Any thread may be the one that
+//            calls it. It and the callback may run before that call has handed out its handle, so
+//            do not have the handle written into memory that they use.
 // Options    Zero the struct, set `size` to its sizeof, and set what you need. Zero is the default
 //            of every field, and a NULL struct is all defaults. Nothing in it need outlive the
 //            call.
@@ -170,6 +172,7 @@ spool_status spool_dispatcher_post(spool_dispatcher* dispatcher, spool_call_fn f
 spool_status spool_dispatcher_fd(spool_dispatcher* dispatcher, int* fd);
 /// `notify` is called, on any thread, when a first reply has arrived since the last pump began. It
 /// should only ask your loop to pump. It replaces the previous function; NULL removes that.
+/// A loop nested in a reply should pump on entry, for the replies that were already announced.
 spool_status spool_dispatcher_on_ready(spool_dispatcher* dispatcher, spool_call_fn notify,
                                        void* user, spool_destroy_fn destroy);
 

@@ -45,6 +45,7 @@ const MessageSlot& message_slot() noexcept {
 }
 
 thread_local spool_status last_status = SPOOL_OK;
+thread_local int last_errno = 0;
 
 }  // namespace
 
@@ -52,6 +53,7 @@ spool_status report_exception() noexcept {
   try {
     throw;
   } catch (const Failure& error) {
+    if (error.status() == SPOOL_SYSTEM_ERROR) errno = error.system_error();
     return spool_fail(error.status(), error.what());
 #ifdef SPOOL_WITH_PDF
   } catch (const pdf::Error& error) {
@@ -79,9 +81,8 @@ spool_status report_exception() noexcept {
   } catch (const std::bad_alloc&) {
     return spool_fail(SPOOL_NO_MEMORY, "out of memory");
   } catch (const std::system_error& error) {
-    spool_fail(SPOOL_SYSTEM_ERROR, error.what());
     errno = error.code().value();
-    return SPOOL_SYSTEM_ERROR;
+    return spool_fail(SPOOL_SYSTEM_ERROR, error.what());
   } catch (const std::exception& error) {
     return spool_fail(SPOOL_FAILED, error.what());
   } catch (...) {
@@ -92,9 +93,12 @@ spool_status report_exception() noexcept {
 void forget_failure() noexcept { last_status = SPOOL_OK; }
 
 Failure recall_failure(spool_status status) {
-  if (last_status == status) return {status, spool_last_message()};
-  return {status, "the task failed with status " + std::to_string(status) + " (" +
-                      spool_status_name(status) + ")"};
+  if (last_status == status) return {status, spool_last_message(), last_errno};
+  const int left_by_the_body = errno;
+  return {status,
+          "the task failed with status " + std::to_string(status) + " (" +
+              spool_status_name(status) + ")",
+          left_by_the_body};
 }
 
 }  // namespace spool::capi
@@ -140,7 +144,9 @@ const char* spool_last_message() {
 }
 
 spool_status spool_fail(spool_status status, const char* message) {
+  spool::capi::last_errno = errno;
   spool::capi::message_slot().set(message);
+  errno = spool::capi::last_errno;
   spool::capi::last_status = status;
   return status;
 }

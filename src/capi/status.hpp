@@ -14,12 +14,15 @@ namespace spool::capi {
 /// An exception that names its own status.
 class Failure : public std::runtime_error {
  public:
-  Failure(spool_status status, const std::string& message)
-      : std::runtime_error(message), status_(status) {}
+  Failure(spool_status status, const std::string& message, int system_error = 0)
+      : std::runtime_error(message), status_(status), system_error_(system_error) {}
   spool_status status() const noexcept { return status_; }
+  /// The errno that goes with SPOOL_SYSTEM_ERROR.
+  int system_error() const noexcept { return system_error_; }
 
  private:
   spool_status status_;
+  int system_error_;
 };
 
 /// How a call ended that threw nothing. The message is static.

@@ -16,7 +16,9 @@ if(NOT SPOOL_SANITIZE)
   foreach(test IN LISTS tests)
     add_test(NAME Pascal.${test} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/pascal_test ${test}
              ${PROJECT_SOURCE_DIR}/examples/sample.pdf)
+    # The C library overwrites what is freed, so that a use of it shows.
     set_tests_properties(Pascal.${test} PROPERTIES TIMEOUT 300
+                         ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165
                          FAIL_REGULAR_EXPRESSION "[1-9][0-9]* unfreed memory")
   endforeach()
 endif()

@@ -16,9 +16,16 @@ type
     procedure Explode(const Token: ICancelToken);
     procedure Note(const Task: ITask);
     procedure NoteAndExplode(const Task: ITask);
+    procedure NoteAndShowModal(const Task: ITask);
+    procedure Forget(const Task: ITask);
+    procedure SubmitAndSee(const Pool: IExecutor);
     procedure Wake(Sender: TObject);
     procedure Handle(Sender: TObject);
     function Replying(How: TDispatch): TTaskOptions;
+  end;
+
+  TCanceller = class(TThread)
+    procedure Execute; override;
   end;
 
 var
@@ -78,6 +85,39 @@ begin
   raise Exception.Create('from a reply');
 end;
 
+{ Runs the main loop, as a modal dialog does. The limit only turns a hang into a failure. }
+procedure LoopUntilReplies(Count: Integer);
+var
+  Limit: QWord;
+begin
+  Limit := GetTickCount64 + 60000;
+  while (Probe.Replies < Count) and (GetTickCount64 < Limit) do
+    CheckSynchronize(100);
+  Expect(Probe.Replies = Count, 'the loop delivers the replies');
+end;
+
+procedure TProbe.NoteAndShowModal(const Task: ITask);
+begin
+  Note(Task);
+  LoopUntilReplies(2);
+end;
+
+procedure TProbe.Forget(const Task: ITask);
+begin
+  Seen := nil;
+end;
+
+{ In a routine of its own, so that no temporary keeps the task. }
+procedure TProbe.SubmitAndSee(const Pool: IExecutor);
+begin
+  Seen := Pool.Submit(@Count);
+end;
+
+procedure TCanceller.Execute;
+begin
+  Probe.Seen.Cancel;
+end;
+
 procedure TProbe.Wake(Sender: TObject);
 begin
   InterlockedIncrement(Wakes);
@@ -107,12 +147,43 @@ begin
   Options.Tag := 7;
   Task := Pool.Submit(@Probe.Count, Options);
   Expect(Task.Wait and (Probe.Replies = 0), 'a plain wait runs no queued reply');
-  while Probe.Replies = 0 do
-    CheckSynchronize(60000);
+  LoopUntilReplies(1);
   Pool.Shutdown;
   Expect((Probe.Seen = Task) and (Task.Tag = 7), 'the reply gets the submitter''s ITask');
   Expect((Probe.OffMain = 0) and (Probe.Wakes > 0), 'the main thread is woken, and runs it');
   WakeMainThread := nil;
+end;
+
+procedure RepliesArriveUnderAModalDialog;
+var
+  Pool: IExecutor;
+  Options: TTaskOptions;
+begin
+  Pool := NewExecutor(1);
+  Options := Default(TTaskOptions);
+  Options.Reply := @Probe.NoteAndShowModal;
+  Pool.Submit(@Probe.Count, Options);
+  Pool.Submit(@Probe.Count, Probe.Replying(dpQueued));
+  Pool.Submit(@Probe.Count).Wait;
+  LoopUntilReplies(2);
+end;
+
+procedure AReplySurvivesItsCancellingThread;
+var
+  Pool: IExecutor;
+  Busy: ITask;
+  Canceller: TThread;
+begin
+  Pool := NewExecutor(1);
+  Busy := Pool.Submit(@Probe.AwaitCancel);
+  Probe.Gate.Token.Wait;
+  Probe.Seen := Pool.Submit(@Probe.Count, Probe.Replying(dpQueued));
+  Canceller := TCanceller.Create(False);
+  while not Canceller.Finished do  { WaitFor would call CheckSynchronize. }
+    ThreadSwitch;
+  Canceller.Free;
+  LoopUntilReplies(1);
+  Busy.Cancel;
 end;
 
 procedure WaitsRunSynchronizedReplies;
@@ -131,6 +202,20 @@ begin
   Expect(Pool.WaitIdle, 'idle');
   Expect((Probe.Bodies = 100) and (Probe.Replies = 100) and (Probe.OffMain = 0), 'all ran, once');
   Expect(Pool.Stats.succeeded = 100, 'the stats agree');
+end;
+
+procedure AReplyMayReleaseTheAwaitedTask;
+var
+  Pool: IExecutor;
+  Options: TTaskOptions;
+begin
+  Pool := NewExecutor(1);
+  Options := Probe.Replying(dpSynchronize);
+  Options.Reply := @Probe.Forget;
+  Pool.Submit(@Probe.Count, Options);
+  Probe.SubmitAndSee(Pool);
+  Probe.Seen.Get;
+  Expect((Probe.Seen = nil) and (Probe.Bodies = 2), 'the task was released, and has run');
 end;
 
 procedure CancellationCarriesItsReason;
@@ -218,8 +303,11 @@ begin
 end;
 
 const
-  Tests: array[1..6] of record Name: string; Run: TProcedure; end = (
+  Tests: array[1..9] of record Name: string; Run: TProcedure; end = (
     (Name: 'RepliesArriveThroughCheckSynchronize'; Run: @RepliesArriveThroughCheckSynchronize),
+    (Name: 'RepliesArriveUnderAModalDialog'; Run: @RepliesArriveUnderAModalDialog),
+    (Name: 'AReplySurvivesItsCancellingThread'; Run: @AReplySurvivesItsCancellingThread),
+    (Name: 'AReplyMayReleaseTheAwaitedTask'; Run: @AReplyMayReleaseTheAwaitedTask),
     (Name: 'WaitsRunSynchronizedReplies'; Run: @WaitsRunSynchronizedReplies),
     (Name: 'CancellationCarriesItsReason'; Run: @CancellationCarriesItsReason),
     (Name: 'ExceptionsStayOutOfTheLibrary'; Run: @ExceptionsStayOutOfTheLibrary),

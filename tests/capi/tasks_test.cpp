@@ -1,5 +1,6 @@
 #include <poll.h>
 
+#include <cerrno>
 #include <stdexcept>
 
 #include "capi/fixture.hpp"
@@ -37,6 +38,17 @@ TEST_F(CApi, AReplyThatRacesItsSubmitterGetsTheSameHandle) {
     ASSERT_EQ(seen, task);
     spool_task_unref(seen);
   }
+}
+
+TEST_F(CApi, ABodysSystemErrorReachesTheWaiterWithItsErrno) {
+  spool_task* const task = submit([](spool_run*) {
+    errno = ENOSPC;
+    const spool_status status = spool_fail(SPOOL_SYSTEM_ERROR, "cannot save");
+    errno = EBADF;  // As clean-up may leave it.
+    return status;
+  });
+  EXPECT_EQ(spool_task_get(task, nullptr), SPOOL_SYSTEM_ERROR);
+  EXPECT_EQ(errno, ENOSPC);
 }
 
 TEST_F(CApi, AResultLivesAsLongAsItsTask) {
