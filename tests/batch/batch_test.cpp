@@ -1,13 +1,18 @@
 #include <spool/pdf/batch.hpp>
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include <chrono>
 #include <filesystem>
+#include <future>
+#include <latch>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "os/fd.hpp"
 #include "support/files.hpp"
 #include "support/pdfs.hpp"
 
@@ -112,6 +117,18 @@ TEST_F(Batch, AnInputThatFailsTakesNoNames) {
   EXPECT_THAT(notes, UnorderedElementsAre("a.pdf - not_pdf", "a.pdf 0 ok"));
 }
 
+TEST_F(Batch, AShardLeavesAloneTheNamesOfAnInputThatAnotherMayHaveOpened) {
+  BatchOptions options = options_for(2);
+  const std::filesystem::path unreadable = folder / "x/a.pdf";
+  std::filesystem::create_directory(folder / "x");
+  std::filesystem::create_symlink(unreadable, unreadable);
+  options.inputs.insert(options.inputs.begin(), unreadable);
+  options.shard = {.index = 0, .count = 2};
+  render_batch(renderer, options, noting());
+  EXPECT_THAT(notes, ElementsAre("a.pdf - io", "a.pdf - io"));
+  EXPECT_THAT(test::list_files(out), testing::IsEmpty());
+}
+
 TEST_F(Batch, CancellingReportsWhatWasUnderWayAndLeavesNoPartOfIt) {
   const CancelSource source;
   const BatchSummary summary = render_batch(renderer,
@@ -142,6 +159,34 @@ TEST_F(Batch, TheExecutorsShutdownInterruptsIt) {
   EXPECT_TRUE(render_batch(renderer, options, [&](const PageReport&) {
                 pool.shutdown(Pending::cancel);
               }).interrupted);
+}
+
+TEST_F(Batch, TheExecutorsShutdownInterruptsItsWaitForMoreNames) {
+  ASSERT_EQ(::mkfifo((folder / "list").c_str(), 0600), 0);
+  const os::Fd silent_writer(::open((folder / "list").c_str(), O_RDWR | O_CLOEXEC));
+  const Event waiting(Event::Reset::manual);
+  const BatchOptions options{.files_from = folder / "list",
+                             .on_progress = [&](const BatchProgress&) { waiting.set(); }};
+  auto pages = std::async(std::launch::async, [&] { return render_batch(renderer, options); });
+  auto documents =
+      std::async(std::launch::async, [&] { return open_batch(renderer, options, {}); });
+  waiting.wait();
+  pool.shutdown();
+  EXPECT_TRUE(pages.get().interrupted);
+  EXPECT_TRUE(documents.get().interrupted);
+}
+
+TEST_F(Batch, CancellingEndsItsWaitForRoomInTheQueue) {
+  std::latch busy(1);
+  Executor tight({.workers = 1, .queue_capacity = 1});
+  tight.post([&] { busy.wait(); });
+  tight.submit_blocking([] {});
+  Renderer own(tight, {.workers = 1});
+  const CancelSource source(std::chrono::milliseconds(20));
+  BatchOptions options = options_for(1);
+  options.token = source.token();
+  EXPECT_TRUE(render_batch(own, options).interrupted);
+  busy.count_down();
 }
 
 TEST_F(Batch, RunsAsATaskOfAPoolWithOneWorkerAndLittleRoom) {

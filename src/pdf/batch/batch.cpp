@@ -72,7 +72,7 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
   batch::Opener opener(renderer, options, batch::InputFeed(batch::InputWalker(options)), bell,
                        nullptr, true);
   BatchSummary summary;
-  while (!opener.ended() && !summary.stopped_by) {
+  while (!opener.ended() && !summary.stopped_by && !summary.interrupted) {
     std::shared_ptr<batch::Job> job;
     try {
       options.token.throw_if_cancelled();
@@ -85,7 +85,7 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
     }
     if (summary.interrupted) break;
     if (!job) {
-      if (!opener.ended()) bell.wait(opener.feed().awaited_fd());
+      summary.interrupted = !opener.ended() && !bell.wait(opener.feed().awaited_fd());
       continue;
     }
     const std::optional<Error>& error = job->input.error;

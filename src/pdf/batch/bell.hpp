@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 
 #include <spool/spool.hpp>
@@ -12,6 +13,7 @@ class Bell {
  public:
   Bell(Executor& executor, const CancelToken& token, Priority priority)
       : priority_(priority),
+        token_(token),
         on_cancel_(token.on_cancel([event = event_] { event.set(); })),
         on_readable_(executor, [event = event_](WaitResult) { event.set(); }) {}
 
@@ -20,17 +22,25 @@ class Bell {
     return [event = event_](auto& /*task*/) { event.set(); };
   }
   /// Replies run on a worker, as pumping for them here would run the caller's own replies too.
-  TaskOptions task_options() const { return {.priority = priority_, .dispatch = Dispatch::worker}; }
+  /// The token also ends a wait for room in the queue.
+  TaskOptions task_options() const {
+    return {.priority = priority_, .dispatch = Dispatch::worker, .token = token_};
+  }
 
-  void wait(std::optional<int> fd) {
-    if (fd) on_readable_.arm(readable(*fd));
-    event_.wait();
-    if (fd) on_readable_.disarm();
+  /// False if the executor has shut down, so that `fd` cannot be watched.
+  [[nodiscard]] bool wait(std::optional<int> fd) {
+    if (!fd) return event_.wait();
+    if (!on_readable_.arm(readable(*fd))) return false;
+    // A shutdown disarms the wait and tells nobody, so the next arming has to find out.
+    event_.wait(std::chrono::milliseconds(250));
+    on_readable_.disarm();
+    return true;
   }
 
  private:
   Event event_{Event::Reset::automatic};
   Priority priority_;
+  CancelToken token_;
   CancelRegistration on_cancel_;
   Wait on_readable_;
 };

@@ -26,13 +26,15 @@ Opener::~Opener() {
   }
 }
 
-void Opener::top_up() {
+bool Opener::top_up() {
+  const std::size_t before = ahead_.size();
   const auto room = 3 * static_cast<std::size_t>(renderer_.options().workers);
   while (ahead_.size() < room) {
     std::optional<Input> input = feed_.next();
-    if (!input) return;
+    if (!input) break;
     start(std::move(*input));
   }
+  return ahead_.size() > before;
 }
 
 void Opener::start(Input input) {

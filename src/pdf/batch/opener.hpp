@@ -25,8 +25,8 @@ class Opener {
   Opener& operator=(const Opener&) = delete;
   ~Opener();
 
-  /// Starts as many opens as there is room for.
-  void top_up();
+  /// Starts as many opens as there is room for. True if it took any input.
+  bool top_up();
   /// The next job that has opened or failed to, if there is one. Throws Cancelled if its open was.
   std::shared_ptr<Job> next();
 

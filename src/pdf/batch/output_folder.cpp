@@ -42,6 +42,12 @@ void OutputFolder::prepare(Job& job) const {
 }
 
 void OutputFolder::take_names(const Job& job, std::span<const int> pages, bool sidecars) {
+  if (const auto doubt = in_doubt_.find(job.family); doubt != in_doubt_.end()) {
+    throw Error(doubt->second.code(),
+                "its names may be taken by an earlier input, " + in_quotes(doubt->second.file()) +
+                    ", which this shard could not open: " + std::string(doubt->second.cause()),
+                job.input.path);
+  }
   const auto for_each_name = [&](const auto& visit) {
     for (const int page : pages) {
       const std::string name = job.names.name(page, *job.page_count);

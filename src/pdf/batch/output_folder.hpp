@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,6 +34,9 @@ class OutputFolder {
   /// Takes the names of these pages, and with `sidecars` those of their text files. If an earlier
   /// input has one of them it takes none, and throws Error.
   void take_names(const Job& job, std::span<const int> pages, bool sidecars);
+  /// For a job that failed to open here, but that another shard may be writing. Which names it has
+  /// is unknown, so take_names refuses the rest of its family.
+  void put_names_in_doubt(const Job& job) { in_doubt_.try_emplace(job.family, *job.input.error); }
 
   /// `company` stands for the other pages in the same file, if any.
   std::uint64_t key_of(const Job& job, int page, std::string_view name,
@@ -47,6 +51,7 @@ class OutputFolder {
   NameTemplate names_;
   std::uint64_t fingerprint_;
   TakenNames taken_;
+  std::map<std::uint64_t, Error> in_doubt_;  // By family.
   ResumeLog log_;
 };
 

@@ -42,17 +42,22 @@ InputFeed feed_for(const BatchOptions& options, const Destination& destination) 
   return InputFeed(InputWalker(options), dealer, std::move(family));
 }
 
+/// False for a fault of the file itself, which every shard meets.
+bool may_be_local(const Error& error) {
+  const ErrorCode code = error.code();
+  return code == ErrorCode::timeout || code == ErrorCode::out_of_memory ||
+         code == ErrorCode::crashed || code == ErrorCode::io;
+}
+
 /// Of the shards that open an input, one tells of a failure that they all meet. Any other failure
-/// may be this shard's alone, and would lose its pages in silence.
+/// would lose this shard's pages in silence.
 bool ours_to_report(const Input& input) {
-  switch (input.error->code()) {
-    case ErrorCode::worker_unavailable: return true;
-    case ErrorCode::timeout:
-    case ErrorCode::out_of_memory:
-    case ErrorCode::crashed:
-    case ErrorCode::io: return input.share.ours;
-    default: return input.share.ours && input.share.first == 0;
-  }
+  if (input.error->code() == ErrorCode::worker_unavailable) return true;
+  return input.share.ours && (input.share.first == 0 || may_be_local(*input.error));
+}
+
+bool may_be_open_elsewhere(const Input& input) {
+  return input.error && may_be_local(*input.error) && (!input.share.ours || input.share.step > 1);
 }
 
 /// One thread's loop: pass on the pages that have finished, start more, and sleep until rung.
@@ -112,7 +117,8 @@ class PageRun {
     const bool started = collect_and_start();
     const bool delivered = deliver();
     if (options_.on_progress) options_.on_progress(progress());
-    if (!started && !delivered && goes_on() && !done()) bell_.wait(opener_.feed().awaited_fd());
+    if (started || delivered || !goes_on() || done()) return;
+    if (!bell_.wait(opener_.feed().awaited_fd())) reporter_.interrupt();
   }
 
   /// More pages start before the finished ones are written, so that workers need not wait for that.
@@ -120,7 +126,7 @@ class PageRun {
     try {
       collect();
       return start_pages();
-    } catch (const Cancelled&) {  // Only the executor's shutdown cancels our tasks unasked.
+    } catch (const Cancelled&) {  // By the batch's token, or by the executor's shutdown.
       reporter_.interrupt();
     } catch (const ShutDown&) {
       reporter_.interrupt();
@@ -158,12 +164,15 @@ class PageRun {
         break;
       }
     }
-    opener_.top_up();
-    return steps > 0;
+    return opener_.top_up() || steps > 0;
   }
 
   void admit(std::shared_ptr<Job> job) {
     ++inputs_admitted_;
+    if (OutputFolder* folder = destination_->folder();
+        folder && may_be_open_elsewhere(job->input)) {
+      folder->put_names_in_doubt(*job);
+    }
     try {
       if (!job->input.error) choose_pages(*job);
     } catch (const Error& error) {
