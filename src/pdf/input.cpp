@@ -88,6 +88,11 @@ void Input::rest() noexcept {
   if (!file_ || !stamp_ || is_stream()) return;
   if (path_ && os::stamp_at(*path_) == stamp_) return file_.reset();
   try {
+    // A changed file must still be found so by descriptor().
+    if (os::stamp_of(file_.get()) != *stamp_) {
+      if (path_) file_.reset();
+      return;
+    }
     // A mapping keeps the bytes, even of a removed file, and costs no descriptor.
     mapping_ = os::Mapping::read_only(file_.get(), stamp_->size);
     path_.reset();

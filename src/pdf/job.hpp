@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -27,6 +28,11 @@ using JobId = std::uint64_t;
 struct Job : Ticket {
   const RemoteHandle& remote() const {
     return std::visit([](const RemoteHandle& any) -> const RemoteHandle& { return any; }, task);
+  }
+
+  /// From then on its priority is fixed, also while it waits for another worker.
+  void mark_started() {
+    if (!std::exchange(started, true)) remote().start();
   }
 
   JobId id = 0;

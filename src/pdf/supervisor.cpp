@@ -21,10 +21,6 @@ std::vector<std::string> passwords_to_send(const Job& job) {
   return passwords_for_one_open(std::span(job.passwords).subspan(job.passwords_tried));
 }
 
-void mark_started(Job& job) {
-  if (!std::exchange(job.started, true)) job.remote().start();
-}
-
 }  // namespace
 
 Supervisor::Supervisor(RendererOptions options, Launch launch)
@@ -57,8 +53,8 @@ void Supervisor::read_mail() {
 }
 
 void Supervisor::on_mail(JobSubmitted& mail) {
-  // Word of an early cancellation can overtake the job.
-  if (mail.job->remote().handle().state() != TaskState::queued) return;
+  // Word of an early cancellation can overtake the job, even before its task has ended.
+  if (mail.job->remote().handle().snapshot().cancellation) return;
   const JobId id = mail.job->id;
   Job& job = *(jobs_[id] = std::move(mail.job));
   if (!job.state) return inquiries_.push_back(id);
@@ -103,6 +99,9 @@ void Supervisor::wind_up() {
 }
 
 void Supervisor::dispatch() {
+  // One moment for both questions: were a pause to end in between, jobs would neither start nor
+  // fail.
+  const auto may_start = [this, now = Clock::now()] { return start_policy_.may_start(now); };
   clear_away_workers();
   do {
     while (const auto placement = scheduler_.next(Clock::now(), may_start())) {
@@ -111,10 +110,10 @@ void Supervisor::dispatch() {
   } while (clear_away_workers());
   tell_workers();
   answer_inquiries();
-  fail_all_if_stranded();
+  if (!has_process() && !may_start()) fail_all_as_stranded();
   for (std::size_t index = 0; index < workers_.size(); ++index) {
     if (!workers_[index].process || workers_[index].killed) continue;
-    if (Job* job = current_job(index)) mark_started(*job);
+    if (Job* job = current_job(index)) job->mark_started();
     workers_[index].process->set_alarm(deadline(index));
   }
 }
@@ -155,7 +154,7 @@ void Supervisor::place(Job& job, std::size_t index) {
 // The job leaves the scheduler meanwhile, so a slow writer takes no worker and meets no time-out.
 void Supervisor::read_stream(Job& job, int stream) {
   scheduler_.remove(job, Clock::now());
-  mark_started(job);
+  job.mark_started();
   const auto done = [this, &job](os::Fd file, const std::optional<Error>& error) {
     job.reader.reset();
     if (error) {
@@ -193,8 +192,7 @@ void Supervisor::answer_inquiries() {
   }
 }
 
-void Supervisor::fail_all_if_stranded() {
-  if (jobs_.empty() || has_process() || may_start()) return;
+void Supervisor::fail_all_as_stranded() {
   inquiries_.clear();
   while (!jobs_.empty()) {
     const Error error(ErrorCode::worker_unavailable, start_policy_.reason());

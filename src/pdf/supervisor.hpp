@@ -69,7 +69,7 @@ class Supervisor {
   void read_stream(Job& job, int stream);
   void tell_workers();
   void answer_inquiries();
-  void fail_all_if_stranded();
+  void fail_all_as_stranded();
 
   void on_opened(std::size_t index, protocol::Opened reply, os::Fd file);
   void on_page(std::size_t index, protocol::PageDone reply, os::Fd file);
@@ -82,7 +82,6 @@ class Supervisor {
   void fail(Job& job, ErrorCode code, std::string cause);
 
   bool has_process() const;
-  bool may_start() const { return start_policy_.may_start(Clock::now()); }
   bool clear_away_workers();
   bool start_worker(std::size_t index);
   void attend(std::size_t index);

@@ -236,6 +236,7 @@ void Supervisor::lose_worker(std::size_t index, std::string complaint) {
   Job* job = worker.greeted ? current_job(index) : nullptr;
   end_worker(index);
   if (!job) return;
+  job->mark_started();  // Or a new priority would schedule it, and on_exit would do so again.
   scheduler_.remove(*job, Clock::now());
   worker.suspect = job->id;
   worker.complaint = std::move(complaint);

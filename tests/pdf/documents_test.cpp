@@ -5,6 +5,7 @@
 
 #include "os/fd.hpp"
 #include "pdf/fixtures.hpp"
+#include "support/descriptor_limit.hpp"
 
 namespace spool::pdf {
 namespace {
@@ -155,6 +156,20 @@ TEST_F(Documents, AFileThatIsRewrittenIsNotMixedWithItsOldSelf) {
   const Error error = error_of(renderer->text(document, 0));
   EXPECT_EQ(error.code(), ErrorCode::io);
   EXPECT_TRUE(mentions(error, "changed"));
+}
+
+TEST_F(Documents, ARewriteIsNoticedAfterOtherDocumentsHaveTakenTheDescriptors) {
+  const test::DescriptorLimit limit(64);
+  start();
+  const auto path = scratch.write("a.pdf", pdfs::text({"old"}));
+  const os::Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::vector documents{renderer->open(path).get(),
+                        renderer->open(Source::descriptor(file.get())).get()};
+  scratch.write("a.pdf", pdfs::text({"newer"}));
+  for (int i = 0; i < 10; ++i) documents.push_back(open(pdfs::numbered(1)));
+  lose_the_worker();
+  EXPECT_TRUE(mentions(error_of(renderer->text(documents[0], 0)), "changed"));
+  EXPECT_TRUE(mentions(error_of(renderer->text(documents[1], 0)), "changed"));
 }
 
 TEST_F(Documents, ARelativePathIsResolvedAtTheCall) {

@@ -46,6 +46,21 @@ TEST_F(Supervision, APageThatCrashesTwiceFailsAlone) {
             (std::vector<std::string>{"page 0", "page 1", "page 1", "page 2", "page 3"}));
 }
 
+TEST_F(Supervision, APagesPriorityMayChangeWhileItsWorkerIsReplaced) {
+  start({.workers = 2});
+  const Document document = open_pages("ok junk");
+  constexpr std::size_t rounds = 60;
+  for (std::size_t round = 0; round < rounds; ++round) {
+    const Task<Image> first = submit(document, 0);
+    const Task<Image> second = submit(document, 0);
+    const Task<Image> bad = submit(document, 1);
+    while (!first.wait(0s) && !second.wait(0s)) std::this_thread::yield();
+    while (bad.set_priority(Priority::normal)) std::this_thread::yield();
+    ASSERT_EQ(error_of(bad).code(), ErrorCode::crashed);
+    pool.wait_idle();
+  }
+}
+
 TEST_F(Supervision, AWorkerThatDiesWhileIdleCostsNothing) {
   const Document document = open_pages("ok");
   kill(worker_of(submit(document, 0).get()), SIGKILL);
