@@ -20,12 +20,16 @@ constexpr int coordinate_limit = 32000;
 constexpr int band_length = 4096;
 constexpr std::size_t largest_sheet_for_fields = std::size_t{64} << 20U;
 
-// The parts of a bitmap that PDFium can draw at a time. Usually that is all of it.
-Rect band_size(int width, int height) {
-  const auto along = [](int side) { return side > coordinate_limit ? band_length : side; };
+// The parts of a bitmap that PDFium can draw at a time. Usually that is all of it. The page's sides
+// decide, because its shapes may reach far out of a region.
+Rect band_size(const protocol::Layout& layout, int width, int height) {
+  const auto along = [](int page_side, int side) {
+    return page_side > coordinate_limit ? std::min(side, band_length) : side;
+  };
   // It counts a bitmap's bytes in an int.
   const int most_rows = std::numeric_limits<int>::max() / (width * int{Bitmap::pixel_size});
-  return {0, 0, along(width), std::min(along(height), most_rows)};
+  return {0, 0, along(layout.page_width, width),
+          std::min(along(layout.page_height, height), most_rows)};
 }
 
 std::uint8_t* pixel_at(const Bitmap& bitmap, int x, int y) {
@@ -73,7 +77,7 @@ void draw_fields(const LoadedPage& page, const Drawing& drawing, pdfium::Bitmap*
 
 void draw_bands(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
   const Rect output = drawing.layout.output;
-  const Rect band = band_size(output.width, output.height);
+  const Rect band = band_size(drawing.layout, output.width, output.height);
   for (int y = 0; y < output.height; y += band.height) {
     for (int x = 0; x < output.width; x += band.width) {
       const auto target = window(bitmap, {x, y, std::min(band.width, output.width - x),
@@ -133,7 +137,8 @@ void draw_tile(const LoadedPage& page, const Drawing& drawing, const Bitmap& bit
 
 void draw(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
   const Rect whole{0, 0, drawing.layout.page_width, drawing.layout.page_height};
-  if (drawing.layout.output != whole && band_size(whole.width, whole.height) == whole) {
+  if (drawing.layout.output != whole &&
+      band_size(drawing.layout, whole.width, whole.height) == whole) {
     draw_tile(page, drawing, bitmap);
   } else {
     draw_bands(page, drawing, bitmap);

@@ -193,5 +193,11 @@ TEST_F(WorkerDrawing, KeepsALongSlantStraightAcrossBands) {
   }
 }
 
+TEST_F(WorkerDrawing, KeepsASlantThatLeavesAWideRegionOfALongPage) {
+  worker.open(make_pdf({{.content = "6 w 30000 5 m 55000 35 l S", .width = 70000, .height = 40}}));
+  const Pixels pixels = draw({}, {.dpi = 72, .region = Rect{0, 0, 31000, 40}});
+  EXPECT_EQ(pixels.at(30999, 33), Pixels::black);
+}
+
 }  // namespace
 }  // namespace spool::test
