@@ -146,6 +146,7 @@ int restrict_calls() {
 
 std::string enter_sandbox(const std::vector<std::string>& readable_folders) {
   ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);  // Without it, both of the following fail.
+  ::prctl(PR_SET_DUMPABLE, 0);  // RLIMIT_CORE does not stop a dump that is piped to a collector.
   std::string gap;
   if (const int error = restrict_files(readable_folders)) {
     gap = std::string("Landlock is unavailable (") + std::strerror(error) +
