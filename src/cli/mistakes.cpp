@@ -33,6 +33,7 @@ constexpr auto pdftoppm_habits = std::to_array<Entry>({
     {"-sz", "--region X,Y,W,H"},
     {"-cropbox", "--box crop, which is the default"},
     {"-hide-annotations", "--no-annotations"},
+    {"-overprint", "no flag, as PDFium has no such mode"},
     {"-upw", "--password"},
     {"-opw", "--password"},
     {"-sep", "--name '{stem}_{page}.{ext}'"},
@@ -66,8 +67,8 @@ std::optional<std::string> explain_pdftoppm_habit(std::string_view argument,
            page + "- or --pages " + page + "-LAST";
   }
   for (const Entry& habit : pdftoppm_habits) {
-    if (habit.term == argument) {
-      return std::string(argument) + " is a flag of pdftoppm; use " + std::string(habit.meaning);
+    if (habit.term == argument.substr(0, argument.find('='))) {
+      return std::string(habit.term) + " is a flag of pdftoppm; use " + std::string(habit.meaning);
     }
   }
   return std::nullopt;

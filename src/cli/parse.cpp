@@ -23,6 +23,21 @@ const Flag* find_flag(const CommandInfo& command, const std::string& form) {
   return nullptr;
 }
 
+/// As "-pages" or "-out", which are slips, and not -p "ages" or -o "ut".
+bool is_long_flag_with_one_dash(const CommandInfo& command, const std::string& form) {
+  constexpr std::size_t shortest = 4;
+  const auto flags = flags_of(command.command);
+  return form.size() >= shortest && std::any_of(flags.begin(), flags.end(), [&](const Flag* flag) {
+           return flag->long_form().starts_with('-' + form);
+         });
+}
+
+/// An unset shell variable makes the next flag the value, and that may be a password.
+bool is_long_flag(const CommandInfo& command, const std::string& argument) {
+  return argument.starts_with("--") &&
+         find_flag(command, argument.substr(0, argument.find('='))) != nullptr;
+}
+
 /// The flag that an argument ends in, such as --dpi=300 or -qj2, and whether its value is attached.
 std::pair<const Flag*, bool> identify(const CommandInfo& command, const std::string& argument) {
   const std::string form = argument.substr(0, argument.find('='));
@@ -32,7 +47,7 @@ std::pair<const Flag*, bool> identify(const CommandInfo& command, const std::str
     flag = find_flag(command, form);
     if (flag != nullptr && attached && flag->value.empty())
       throw UsageError(form + " takes no value");
-  } else if (find_flag(command, '-' + form) == nullptr) {  // "-pages" is a slip, not -p "ages".
+  } else if (!is_long_flag_with_one_dash(command, form)) {
     for (std::size_t i = 1; i < argument.size(); ++i) {
       flag = find_flag(command, {'-', argument[i]});
       attached = i + 1 < argument.size();
@@ -63,7 +78,9 @@ std::vector<std::string> sift(const CommandInfo& command, std::span<const std::s
       flags.push_back(argument);
       if (argument == flag->long_form() + '=') flags.emplace_back();
       if (flag->value.empty() || attached) continue;
-      if (last) throw UsageError(argument + " needs a value: " + std::string(flag->value));
+      if (last || (flag->name != "password" && is_long_flag(command, arguments[i + 1]))) {
+        throw UsageError(argument + " needs a value: " + std::string(flag->value));
+      }
       flags.push_back(arguments[++i]);
     }
   }

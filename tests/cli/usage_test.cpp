@@ -128,12 +128,15 @@ TEST_F(Usage, APdftoppmHabitNamesOurFlag) {
   expect_refused("render a.pdf --jpeg", "--format jpeg");
   expect_refused("render -scale-to 100 a.pdf", "--max-side");
   expect_refused("render -rx 100 a.pdf", "--dpi");
+  expect_refused("render -overprint a.pdf", "pdftoppm");
+  expect_refused("render a.pdf -out pages", "unknown flag -out");
   expect_refused("render -r 300 a.pdf out", "put -o before it");
   expect_refused("-r 300 -png a.pdf out", "--format png");
 }
 
 TEST_F(Usage, AWrongCallNeverRepeatsAPassword) {
-  for (const std::string flag : {"--pasword=", "--pasword ", "-upw ", "--nope --password "}) {
+  for (const std::string flag : {"--pasword=", "--pasword ", "-upw ", "-opw=", "--nope --password ",
+                                 "--dpi --password=", "-o --password "}) {
     for (const std::string command : {"spool render a.pdf ", "spool "}) {
       const Outcome outcome = run(command + flag + "hunter2");
       EXPECT_EQ(outcome.status, 2);
