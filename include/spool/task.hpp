@@ -90,8 +90,10 @@ template <class T>
 class Task : public detail::TaskHandle {
  public:
   /// Waits, then gives the result, which lives as long as any handle. Rethrows what the task threw,
-  /// or throws Cancelled. If a reply assigns to this handle meanwhile, the result is the new
-  /// task's.
+  /// or throws Cancelled.
+  ///
+  /// Synchronized replies run meanwhile. If one assigns to this handle, the result is the new
+  /// task's. If one may destroy the handle, call get() or take() on a copy.
   std::add_lvalue_reference_t<T> get() const& {
     await_result();
     if constexpr (!std::is_void_v<T>) return result();

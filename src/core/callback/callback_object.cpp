@@ -129,7 +129,8 @@ void CallbackObject::retire_if_done() noexcept {
 
 // The caller holds a reference to this object or to its executor.
 void CallbackObject::retire_if_done(Section& section) noexcept {
-  if (!closed_.load() || queued_ > 0 || running_ > 0 || std::exchange(retired_, true)) return;
+  if (!closed_.load() || queued_ > 0 || running_ > 0 || pinned_) return;
+  if (std::exchange(retired_, true)) return;
   ++running_;
   section.outside([this] {
     const Frame frame(Frame::Kind::callback, this);
@@ -139,6 +140,13 @@ void CallbackObject::retire_if_done(Section& section) noexcept {
   --running_;
   note_progress(section);
   section.outside([this] { release(); });
+}
+
+void CallbackObject::pin(bool pinned) noexcept {
+  const Frame quiet(Frame::Kind::quiet);
+  Section section(executor_lock());
+  pinned_ = pinned;
+  retire_if_done(section);
 }
 
 bool CallbackObject::is_calling() const noexcept { return Frame::count(this) > 0; }
@@ -199,8 +207,13 @@ void CallbackHandle::close() const {
 
 CallbackHandle& CallbackHandle::operator=(CallbackHandle&& other) noexcept {
   if (this == &other) return *this;
+  // The callback's captures may own this handle, so destroying them is the last step.
+  const auto old = object_;
+  const bool live = old && !old->inherited();
+  if (live) old->pin(true);
   destroy_object();
   object_ = std::move(other.object_);
+  if (live) old->pin(false);
   return *this;
 }
 

@@ -81,6 +81,8 @@ class CallbackObject : public GroupMember, public Job {
   void schedule(Wakeups& wakeups) noexcept;
   void drop_queued() noexcept;
   void retire_if_done(Section& section) noexcept;
+  /// It does not retire while it is pinned.
+  void pin(bool pinned) noexcept;
   void note_progress(Section& section) noexcept;
   void await_callbacks(Blocker& blocker, bool even_those_waiting);
 
@@ -89,6 +91,7 @@ class CallbackObject : public GroupMember, public Job {
   std::atomic<bool> closed_{false};  // Written under the lock.
   std::atomic<bool> closed_by_handle_{false};
   bool retired_ = false;
+  bool pinned_ = false;
   int queued_ = 0;
   int startable_ = 0;         // Its part of the executor's count.
   int running_ = 0;           // Retiring counts as one.

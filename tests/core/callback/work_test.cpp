@@ -177,6 +177,20 @@ TEST_P(EachKind, TheCallbackMayDestroyItsObjectWhileAnotherThreadClosesTheGroup)
   }
 }
 
+TEST(Callbacks, AssigningToAHandleMayFreeItsOwnerWhichTheCallbackHeld) {
+  struct Connection {
+    Timer timeout;
+  };
+  Executor pool({.workers = 1});
+  auto connection = std::shared_ptr<Connection>(std::make_unique<Connection>());
+  connection->timeout = Timer(pool, [connection] {});
+  const std::weak_ptr<Connection> watch = connection;
+  Timer& timeout = connection->timeout;
+  connection.reset();
+  timeout = {};
+  EXPECT_TRUE(watch.expired());
+}
+
 TEST(Callbacks, WaitCallbacksFromInsideDoesNotWaitForOnesQueuedBehindItself) {
   Count calls{0};
   Executor pool({.workers = 2});
