@@ -31,7 +31,7 @@ Supervisor::Supervisor(RendererOptions options, Launch launch)
       inputs_(descriptors_for_inputs()),
       scheduler_(static_cast<std::size_t>(options_.workers)),
       workers_(static_cast<std::size_t>(options_.workers)),
-      held_by_(workers_.size()),
+      holds_(workers_.size()),
       packet_buffer_(protocol::max_packet_size) {}
 
 void Supervisor::stop(std::shared_ptr<Supervisor> supervisor) {
@@ -78,9 +78,10 @@ void Supervisor::on_mail(const JobMoved& mail) {
 }
 
 void Supervisor::on_mail(const JobReleased& mail) {
-  const auto held = std::find(held_by_.begin(), held_by_.end(), mail.id);
-  if (held != held_by_.end()) {
-    scheduler_.set_held(static_cast<std::size_t>(held - held_by_.begin()), false);
+  for (std::size_t index = 0; index < holds_.size(); ++index) {
+    if (holds_[index].job != mail.id) continue;
+    holds_[index] = {};
+    scheduler_.set_held(index, false);
   }
 }
 
@@ -96,6 +97,7 @@ void Supervisor::wind_up() {
   }
   while (!jobs_.empty()) cancel_at_shutdown(retire(*jobs_.begin()->second)->remote());
   workers_.clear();
+  holds_.clear();
 }
 
 void Supervisor::dispatch() {
@@ -261,7 +263,7 @@ void Supervisor::succeed(Job& job, std::size_t index, Result result) {
   scheduler_.answered(index, Clock::now());
   const std::unique_ptr<Job> done = retire(job);
   if (std::get<RemoteTask<Result>>(done->task).succeed(std::move(result)) && done->holds_worker) {
-    held_by_[index] = done->id;
+    holds_[index] = {done->id, done->remote().stall_timer(executor_, "a PDF worker of")};
     scheduler_.set_held(index, true);
   }
 }

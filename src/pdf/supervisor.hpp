@@ -56,6 +56,12 @@ class Supervisor {
     std::string complaint;  // Why it was killed, if it did not die by itself.
   };
 
+  /// The synchronized reply that a worker waits for.
+  struct Hold {
+    JobId job = 0;
+    Timer stall{};
+  };
+
   void read_mail();
   void on_mail(JobSubmitted& mail);
   void on_mail(const JobCancelled& mail);
@@ -109,7 +115,7 @@ class Supervisor {
   Scheduler scheduler_;
   // These two have an entry for each of the scheduler's workers.
   std::vector<Worker> workers_;
-  std::vector<JobId> held_by_;
+  std::vector<Hold> holds_;
   StartPolicy start_policy_;
   std::optional<WorkerInfo> worker_info_;
   bool gave_notice_ = false;

@@ -1,6 +1,8 @@
 #include <sys/wait.h>
 
 #include <atomic>
+#include <future>
+#include <mutex>
 #include <random>
 #include <thread>
 
@@ -157,6 +159,21 @@ TEST_F(PageTasks, ASynchronizedReplyMayWaitForAnotherPage) {
                    {.dispatch = Dispatch::synchronize});
   pool.wait_idle();
   EXPECT_EQ(width, 150);
+}
+
+TEST_F(PageTasks, AWorkerThatAnUndeliveredReplyHoldsIsReportedAsAStall) {
+  std::promise<Stall> stall;
+  std::once_flag first;
+  Executor watched({.stall_after = 1ms, .on_stall = [&](const Stall& seen) {
+                      std::call_once(first, [&] { stall.set_value(seen); });
+                    }});
+  Renderer own(watched, with_stand_in({.workers = 1}));
+  own.render(own.open_bytes(std::string("ok ok")).get(), 0, {}, [](Task<Image>&) {},
+             {.dispatch = Dispatch::synchronize, .name = "cover"});
+  const Stall seen = stall.get_future().get();
+  EXPECT_EQ(seen.task, "cover");
+  EXPECT_EQ(seen.thread_id, gettid());
+  watched.wait_idle();
 }
 
 TEST_F(PageTasks, DestructionCancelsWhatIsPendingAndLeavesResultsValid) {

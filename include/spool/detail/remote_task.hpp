@@ -3,6 +3,7 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include <spool/detail/task_node.hpp>
 #include <spool/environment.hpp>
 #include <spool/task.hpp>
+#include <spool/timer.hpp>
 
 namespace spool::detail {
 
@@ -38,6 +40,9 @@ class RemoteHandle {
   /// Dispatcher::on_ready functions, and on_released(), so hold no lock.
   bool fail(std::exception_ptr error) const;
   Priority priority() const;
+  /// For a producer that a synchronized reply holds, and that drops the timer once it is released.
+  /// Until then the timer, on `where`, stands ready to tell the task's executor of a stall.
+  Timer stall_timer(const Environment& where, std::string producer) const;
   /// For state() and cancel().
   const TaskHandle& handle() const noexcept { return handle_; }
 

@@ -82,6 +82,7 @@ class ExecutorCore final : public Counted {
   /// Waits for a signal that only a reply on `target` can give. `who` comes before this thread.
   void await_reply_signal(const Ref<Signal>& signal, Blocker& blocker, const std::string& task,
                           const ThreadState& target, std::string_view who);
+  void report_stall(const std::string& task, int target_id, std::string_view who) noexcept;
 
  private:
   friend class CallbackObject;
@@ -136,7 +137,6 @@ class ExecutorCore final : public Counted {
   void join();
 
   void report_stalled_drain();
-  void report_stall(const std::string& task, int target_id, std::string_view who) noexcept;
 
   // Read often and written once or never.
   const ExecutorOptions options_;

@@ -30,6 +30,17 @@ Priority RemoteHandle::priority() const {
   return Priority{core ? core->lane_of(task) : task.lane};
 }
 
+Timer RemoteHandle::stall_timer(const Environment& where, std::string producer) const {
+  const TaskBase& task = TaskAccess::checked(handle_);
+  const Ref<ExecutorCore> core = ExecutorCore::of(task);
+  if (!core) return {};
+  Timer timer(where,
+              [core, name = name_of(task), target = core->reply_thread_of(task)->id,
+               producer = std::move(producer)] { core->report_stall(name, target, producer); });
+  timer.arm(std::chrono::nanoseconds(core->options().stall_after.count()));
+  return timer;
+}
+
 bool RemoteHandle::claim() const {
   TaskBase& task = TaskAccess::checked(handle_);
   const Ref<ExecutorCore> core = ExecutorCore::of(task);
