@@ -11,7 +11,7 @@ target_link_libraries(spool_cli PRIVATE
   spool::pdf CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 target_compile_definitions(spool_cli PRIVATE SPOOL_COMMAND_VERSION="${PROJECT_VERSION}")
 set_target_properties(spool_cli PROPERTIES
-  OUTPUT_NAME spool RUNTIME_OUTPUT_DIRECTORY ${SPOOL_BUILD_BIN_DIR})
+  OUTPUT_NAME spool RUNTIME_OUTPUT_DIRECTORY "$<1:${SPOOL_BUILD_BIN_DIR}>")
 if(TARGET spool_worker)
   add_dependencies(spool_cli spool_worker)
 endif()

@@ -33,8 +33,8 @@ bool is_long_flag_with_one_dash(const CommandInfo& command, const std::string& f
 }
 
 /// An unset shell variable makes the next flag the value, and that may be a password.
-bool is_long_flag(const CommandInfo& command, const std::string& argument) {
-  return argument.starts_with("--") &&
+bool is_flag(const CommandInfo& command, const std::string& argument) {
+  return argument.starts_with('-') &&
          find_flag(command, argument.substr(0, argument.find('='))) != nullptr;
 }
 
@@ -78,7 +78,7 @@ std::vector<std::string> sift(const CommandInfo& command, std::span<const std::s
       flags.push_back(argument);
       if (argument == flag->long_form() + '=') flags.emplace_back();
       if (flag->value.empty() || attached) continue;
-      if (last || (flag->name != "password" && is_long_flag(command, arguments[i + 1]))) {
+      if (last || (flag->name != "password" && is_flag(command, arguments[i + 1]))) {
         throw UsageError(argument + " needs a value: " + std::string(flag->value));
       }
       flags.push_back(arguments[++i]);

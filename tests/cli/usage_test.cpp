@@ -145,6 +145,11 @@ TEST_F(Usage, AWrongCallNeverRepeatsAPassword) {
   }
 }
 
+TEST_F(Usage, AFlagIsNotTakenForAMissingValue) {
+  expect_refused("render a.pdf -o -q", "-o needs a value");
+  expect_refused("render a.pdf --name --json", "--name needs a value");
+}
+
 TEST_F(Usage, ValuesMayBeAttachedAndMayLookLikeFlags) {
   put("-png", pdfs::encrypted(pdfs::numbered(3), "[x,y]"));
   put("[a,b]", pdfs::numbered(1));
