@@ -122,6 +122,7 @@ TEST_F(Inputs, WhatIsNoListIsRefusedWithTheCause) {
                 ThrowsMessage<BatchOptionError>(HasSubstr(cause)));
   };
   refuses(folder.write("utf16", "\xFF\xFE"s + "a\0\r\0\n\0"s), "UTF-16");
+  refuses(folder.write("blank-first", "\xFF\xFE\n\0"s + "a\0\n\0"s), "UTF-16");
   refuses(folder.write("long", std::string(200'000, 'a')), "64 KiB");
   refuses(at("missing"), "No such file");
   refuses(folder.path(), "Is a directory");

@@ -71,6 +71,13 @@ TEST_F(Resume, EveryOptionThatBearsOnAPageMakesItStale) {
   }
 }
 
+TEST_F(Resume, TextIsStaleWithOtherFonts) {
+  const std::string again = "spool text a.pdf -p 1 -o out --resume --json";
+  succeed(again);
+  EXPECT_THAT(succeed(again).fields({"status"}), ElementsAre("skipped"));
+  EXPECT_THAT(succeed(again + " --font-dir .").fields({"status"}), ElementsAre("ok"));
+}
+
 TEST_F(Resume, APageThatOtherOptionsHaveOverwrittenIsStale) {
   EXPECT_EQ(redone("a.pdf"), "123");
   succeed("spool render a.pdf -o out -r 20 -p 2");

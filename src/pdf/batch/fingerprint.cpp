@@ -42,7 +42,9 @@ std::optional<std::uint64_t> fingerprint_of(const Input& input) {
 
 std::uint64_t fingerprint_of(Product product, const BatchOptions& options,
                              const RendererOptions& renderer) {
-  if (product == Product::text) return hash_of("text");
+  std::string fonts;
+  for (const std::filesystem::path& folder : renderer.font_dirs) fonts += '\0' + folder.native();
+  if (product == Product::text) return hash_of("text" + fonts);
   const RenderOptions& render = options.render;
   const EncodeOptions& encode = options.encode;
   const bool lossy = encode.format == Format::jpeg || encode.format == Format::webp;
@@ -55,8 +57,7 @@ std::uint64_t fingerprint_of(Product product, const BatchOptions& options,
         static_cast<int>(encode.compression), int{encode.text}}) {
     text += ' ' + std::to_string(value);
   }
-  for (const std::filesystem::path& folder : renderer.font_dirs) text += '\0' + folder.native();
-  return hash_of(text);
+  return hash_of(text + fonts);
 }
 
 }  // namespace spool::pdf::batch

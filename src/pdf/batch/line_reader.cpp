@@ -62,7 +62,8 @@ bool LineReader::fill() {
 
 std::optional<std::string> LineReader::clean(std::string_view entry) const {
   if (separator_ == Separator::line_end) {
-    if (entry.find('\0') != std::string_view::npos) {
+    // A blank first line of UTF-16 leaves only its byte order mark.
+    if (entry.find('\0') != std::string_view::npos || entry == "\xFF\xFE") {
       fail("has NUL bytes, so it is UTF-16 or NUL-separated, not lines of UTF-8");
     }
     // On any line, as lists get joined with cat.
