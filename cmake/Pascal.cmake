@@ -8,10 +8,12 @@ function(spool_add_pascal target source)
   set(units ${CMAKE_CURRENT_BINARY_DIR}/${target}.units)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/${target})
   file(GLOB sources ${bindings}/*)
+  # Relative, because fpc splits what it hands to the linker at each space.
+  file(RELATIVE_PATH library ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/lib)
   file(MAKE_DIRECTORY ${units})
   add_custom_command(OUTPUT ${program} DEPENDS ${source} ${sources} spool_c VERBATIM
     COMMAND ${SPOOL_FPC} -B -l- -v0ew $<IF:$<BOOL:${SPOOL_WERROR}>,-Sew,-Se> ${ARGN}
             -Fu${bindings} -FU${units} -Fl$<TARGET_FILE_DIR:spool_c>
-            -k-rpath=$<TARGET_FILE_DIR:spool_c> -o${program} ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+            -k-rpath=$ORIGIN/${library} -o${program} ${CMAKE_CURRENT_SOURCE_DIR}/${source})
   add_custom_target(build_${target} ALL DEPENDS ${program})
 endfunction()

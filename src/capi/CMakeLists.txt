@@ -9,7 +9,7 @@ target_link_libraries(spool_c PRIVATE spool_core)
 # A project in plain C may link it.
 set_target_properties(spool_c PROPERTIES OUTPUT_NAME spool SOVERSION 1 UNITY_BUILD ON
                       UNITY_BUILD_BATCH_SIZE 0 INTERFACE_COMPILE_FEATURES ""
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+                      LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")
 
 file(READ libspool.map exports)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS libspool.map)

@@ -13,7 +13,7 @@ add_executable(spool_worker canvas.cpp document.cpp draw.cpp file_reader.cpp fon
 spool_target(spool_worker)
 target_link_libraries(spool_worker PRIVATE spool_image spool_protocol spool_sandbox ${CMAKE_DL_LIBS})
 set_target_properties(spool_worker PROPERTIES OUTPUT_NAME spool-worker
-                      RUNTIME_OUTPUT_DIRECTORY ${SPOOL_BUILD_WORKER_DIR})
+                      RUNTIME_OUTPUT_DIRECTORY "$<1:${SPOOL_BUILD_WORKER_DIR}>") # No folder for each config.
 if(SPOOL_SANITIZE)
   target_compile_definitions(spool_worker PRIVATE SPOOL_SANITIZED)
 endif()
