@@ -78,16 +78,13 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
       options.token.throw_if_cancelled();
       opener.top_up();
       job = opener.next();
+      if (!job && !opener.ended()) summary.interrupted = !bell.wait(opener.feed().awaited_fd());
     } catch (const Cancelled&) {
       summary.interrupted = true;
     } catch (const ShutDown&) {
       summary.interrupted = true;
     }
-    if (summary.interrupted) break;
-    if (!job) {
-      summary.interrupted = !opener.ended() && !bell.wait(opener.feed().awaited_fd());
-      continue;
-    }
+    if (!job) continue;
     const std::optional<Error>& error = job->input.error;
     ++(error ? summary.failed : summary.ok);
     if (error && error->code() == ErrorCode::worker_unavailable) summary.stopped_by = error;
