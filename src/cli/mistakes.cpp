@@ -33,7 +33,7 @@ constexpr auto pdftoppm_habits = std::to_array<Entry>({
     {"-sz", "--region X,Y,W,H"},
     {"-cropbox", "--box crop, which is the default"},
     {"-hide-annotations", "--no-annotations"},
-    {"-overprint", "no flag, as PDFium has no such mode"},
+    {"-overprint", "no flag, as spool has no such mode"},
     {"-upw", "--password"},
     {"-opw", "--password"},
     {"-sep", "--name '{stem}_{page}.{ext}'"},
