@@ -92,7 +92,7 @@ if(NOT CMAKE_INSTALL_PREFIX STREQUAL /usr)
   set(run_path [[ -Wl,-rpath,${libdir}]])
 endif()
 spool_install_pkgconfig(spool "The C interface of spool" "-lspool${run_path}")
-spool_install_pkgconfig(spool-core "spool's executor, for C++20" "-lspool_core -lspool_os -pthread")
+spool_install_pkgconfig(spool-core "spool's executor, for C++20" "-lspool_core -lspool_os -pthread -ldl")
 if(SPOOL_PDF)
   spool_install_pkgconfig(spool-pdf "spool's executor and PDF renderer, for C++20"
     "-lspool_pdf -lspool_protocol -lspool_core -lspool_os -pthread -ldl")

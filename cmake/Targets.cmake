@@ -8,10 +8,13 @@ set(SPOOL_BUILD_WORKER_DIR ${PROJECT_BINARY_DIR}/${SPOOL_WORKER_SUBDIR})
 # Gives a target our language level, warnings, sanitizers and private include path.
 function(spool_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wconversion -fno-semantic-interposition $<$<BOOL:${SPOOL_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
+  target_compile_definitions(${target} PRIVATE
+    $<$<OR:$<BOOL:${SPOOL_TESTS}>,$<CONFIG:Debug>>:SPOOL_ASSERTIONS>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 at -O3 sees an overlap inside libstdc++'s "literal" + std::string (its bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)

@@ -20,7 +20,7 @@ class BlockingScope {
 
  private:
   detail::Worker* worker_;
-  detail::Birthmark birthmark_;
+  detail::ForkGuard fork_guard_;
 };
 
 }  // namespace spool

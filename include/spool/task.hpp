@@ -66,7 +66,7 @@ class TaskHandle {
   /// Waits, and throws unless there is a result.
   void await_result() const {
     if (task_ == nullptr || !task_->life.settled() || task_->state() != TaskState::succeeded ||
-        task_->taken.load(std::memory_order_relaxed) || task_->birthmark.inherited()) {
+        task_->taken.load(std::memory_order_relaxed) || task_->fork_guard.inherited()) {
       await_result_slowly();
     }
   }

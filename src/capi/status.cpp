@@ -1,7 +1,5 @@
 #include "capi/status.hpp"
 
-#include <pthread.h>
-
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -14,29 +12,36 @@
 #include <spool/pdf/error.hpp>
 #endif
 
+#include "os/thread.hpp"
+
 namespace spool::capi {
 namespace {
 
 // A thread_local string would be dead by the time that atexit handlers and other runtimes' thread
-// clean-up make their last calls. A key's value may be set again then, and is freed again.
+// clean-up make their last calls. A ThreadSlot may be set again then, and is freed again.
 class MessageSlot {
  public:
-  MessageSlot() noexcept : usable_(pthread_key_create(&key_, std::free) == 0) {}
+  MessageSlot() noexcept {
+    try {
+      slot_ = new os::ThreadSlot(std::free);
+    } catch (const std::exception&) {
+      slot_ = nullptr;  // Calls then report their status with no message.
+    }
+  }
 
   char* get() const noexcept {
-    return usable_ ? static_cast<char*>(pthread_getspecific(key_)) : nullptr;
+    return slot_ != nullptr ? static_cast<char*>(slot_->get()) : nullptr;
   }
   /// `message` may be null, or the current one.
   void set(const char* message) const noexcept {
-    if (!usable_) return;
+    if (slot_ == nullptr) return;
     char* const previous = get();
     char* const copy = message != nullptr ? strdup(message) : nullptr;
-    std::free(pthread_setspecific(key_, copy) == 0 ? previous : copy);
+    std::free(slot_->set(copy) ? previous : copy);
   }
 
  private:
-  pthread_key_t key_{};
-  bool usable_;
+  const os::ThreadSlot* slot_;  // Never deleted, so that it outlasts every atexit handler.
 };
 
 const MessageSlot& message_slot() noexcept {

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/messages.hpp"
 #include "cli/words.hpp"
 
@@ -24,7 +25,7 @@ Json json_number(double value) {
 /// A name that is not UTF-8 loses its odd bytes in JSON, so it is given exactly as well.
 void add_path(Json& line, const std::string& key, const std::string& path) {
   line[key] = path;
-  if (is_utf8(path)) return;
+  if (base::valid_utf8(path)) return;
   constexpr std::string_view digits = "0123456789abcdef";
   std::string hex;
   for (const char c : path) {

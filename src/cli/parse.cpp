@@ -7,6 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "base/text.hpp"
 #include "cli/mistakes.hpp"
 #include "cli/words.hpp"
 
@@ -88,7 +89,7 @@ std::vector<std::string> sift(const CommandInfo& command, std::span<const std::s
 }
 
 std::string chosen(const Flag& flag, const std::string& value) {
-  std::string lower = lower_case(value);
+  std::string lower = base::lower_case(value);
   if (std::find(flag.choices.begin(), flag.choices.end(), lower) != flag.choices.end())
     return lower;
   throw UsageError("'" + value + "' is not one of " + join(flag.choices, ", "));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "cli/settings.hpp"
 #include "cli/words.hpp"
 
@@ -29,7 +30,7 @@ std::optional<double> read_quantity(std::string_view text, std::initializer_list
   double number = 0;
   const auto read = std::from_chars(text.data(), end, number);
   if (read.ec != std::errc() || !std::isfinite(number) || number < 0) return std::nullopt;
-  std::string suffix = lower_case({read.ptr, end});
+  std::string suffix = base::lower_case(std::string_view(read.ptr, end));
   if (suffix.starts_with(' ')) suffix.erase(0, 1);
   for (const Unit& unit : units) {
     if (unit.name == suffix) return number * unit.size;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/text.hpp"
 #include "cli/words.hpp"
 
 namespace spool::cli {
@@ -72,7 +73,7 @@ void settle_output(Settings& settings) {
 void refuse_foreign_format(const std::string& flag, const fs::path& name) {
   constexpr std::array foreign{".avif", ".bmp", ".eps", ".gif", ".heic", ".ico", ".jp2",
                                ".jxl",  ".pam", ".pdf", ".ps",  ".svg",  ".tga"};
-  const std::string extension = lower_case(name.extension().native());
+  const std::string extension = base::lower_case(name.extension().native());
   refuse_if(std::find(foreign.begin(), foreign.end(), extension) != foreign.end(),
             flag + ": cannot write " + extension + " files; use .png, .jpg, .webp, .tiff or .ppm");
 }
@@ -93,7 +94,7 @@ void settle_format(Settings& settings) {
       "--format " + settings.format.value_or("") + " does not match '" + named.native() + "'");
 
   for (const fs::path& name : {deciding, named}) {
-    const std::string extension = lower_case(name.extension().native());
+    const std::string extension = base::lower_case(name.extension().native());
     if (extension == ".pbm") batch.render.mono = true;
     if (extension == ".pgm") batch.render.gray = true;
   }

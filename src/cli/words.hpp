@@ -6,12 +6,9 @@
 
 namespace spool::cli {
 
-std::string lower_case(std::string text);
 std::string join(std::span<const std::string_view> words, std::string_view separator);
 /// "1 page", "2 pages".
 std::string counted(int count, std::string_view noun);
-
-bool is_utf8(std::string_view text);
 
 /// Safe to show on a terminal: control characters, marks that reorder text and bytes that are not
 /// UTF-8 become escapes such as \x1b. Those of `keep` stay as they are.

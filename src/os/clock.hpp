@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <ctime>
 #include <limits>
 
 namespace spool::os {
@@ -16,7 +15,5 @@ enum class Clock : std::uint8_t {
 };
 
 Time read_clock(Clock clock) noexcept;
-clockid_t clock_id(Clock clock) noexcept;
-timespec to_timespec(Time time) noexcept;
 
 }  // namespace spool::os

@@ -1,31 +1,40 @@
 #pragma once
 
-#include <pthread.h>
-
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
-#include <thread>
+#include <utility>
 
 namespace spool::os {
 
-/// A named thread that takes no asynchronous signal. If it is not joined, it is detached.
+struct ThreadOptions {
+  /// In bytes. 0 is the system's default, and a size below the system's minimum is raised to that.
+  std::size_t stack_size = 0;
+  /// Whether the thread blocks asynchronous signals. If not, it has the mask that the program gave
+  /// its maker. A child that it forks has that mask in either case.
+  bool block_signals = true;
+};
+
+/// A named thread. If it is not joined, it is detached.
 class Thread {
  public:
   Thread() noexcept = default;
   /// The system keeps the first 15 bytes of the name. Throws std::system_error.
-  Thread(const std::string& name, std::function<void()> body);
-  Thread(Thread&&) noexcept = default;
+  Thread(const std::string& name, std::function<void()> body, const ThreadOptions& options = {});
+  Thread(Thread&& other) noexcept : handle_(std::exchange(other.handle_, 0)) {}
   Thread& operator=(Thread&& other) noexcept {
-    thread_.swap(other.thread_);
+    std::swap(handle_, other.handle_);
     return *this;
   }
   ~Thread();
 
+  explicit operator bool() const noexcept { return handle_ != 0; }
   /// Does nothing if there is no thread.
   void join() noexcept;
 
  private:
-  std::thread thread_;
+  std::uintptr_t handle_ = 0;
 };
 
 /// The calling thread's id, as top and gdb show it.
@@ -33,21 +42,28 @@ int thread_id() noexcept;
 /// The name of one of this process's threads, or empty.
 std::string thread_name(int id);
 
-/// Calls a function when a thread that has asked for it ends, after its thread_local objects have
-/// been destroyed. Unlike theirs, the call is not made by exit(), so static destructors can still
-/// use what it would release.
-class ThreadExitHook {
+/// One pointer for each thread, with a function that gets it when that thread ends. The function
+/// runs after the thread's thread_local objects have been destroyed. Unlike their destructors, it
+/// is not run by exit(), so static destructors can still use what it would release.
+class ThreadSlot {
  public:
-  explicit ThreadExitHook(void (*hook)(void* argument));
-  /// For the calling thread. Null withdraws the request.
-  void request(void* argument) const noexcept;
+  /// Throws std::system_error.
+  explicit ThreadSlot(void (*on_thread_exit)(void* value));
+  ThreadSlot(const ThreadSlot&) = delete;
+  ThreadSlot& operator=(const ThreadSlot&) = delete;
+  /// The function is not called for threads that end later.
+  ~ThreadSlot();
+
+  void* get() const noexcept;
+  /// The function is not called for null. False if there was no memory.
+  bool set(void* value) const noexcept;
 
  private:
-  pthread_key_t key_{};
+  std::uintptr_t key_ = 0;
 };
 
-/// Registers a function that runs in the child of every fork, before that returns.
-void on_fork_in_child(void (*hook)()) noexcept;
+/// Lets another thread have this CPU.
+void yield() noexcept;
 
 /// Tells the processor that this is a spin loop.
 inline void relax() noexcept {

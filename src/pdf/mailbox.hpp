@@ -1,14 +1,13 @@
 #pragma once
 
-#include <sys/types.h>
-#include <unistd.h>
-
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <utility>
 #include <variant>
 #include <vector>
+
+#include <spool/detail/fork_guard.hpp>
 
 #include "pdf/job.hpp"
 
@@ -61,10 +60,10 @@ class Mailbox {
   }
 
   /// True in the child of a fork, where there is no supervisor and the lock may be held for ever.
-  bool inherited() const noexcept { return ::getpid() != process_; }
+  bool inherited() const noexcept { return fork_guard_.inherited(); }
 
  private:
-  const pid_t process_ = ::getpid();
+  const spool::detail::ForkGuard fork_guard_;
   const std::function<void()> wake_;
   mutable std::mutex mutex_;
   std::vector<Mail> unread_;  // Guarded by mutex_.

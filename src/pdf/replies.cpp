@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
 #include "protocol/codec.hpp"
 
 namespace spool::pdf::detail {
@@ -110,7 +111,7 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& requ
   protocol::SharedBytes payload = bytes_of(std::move(reply.payload), std::move(file));
   if (const auto text = payload.bytes.subspan(reply.image_size); !text.empty()) {
     output.text.assign(reinterpret_cast<const char*>(text.data()), text.size());
-    expect(protocol::valid_utf8(output.text), "sent text that is not UTF-8");
+    expect(base::valid_utf8(output.text), "sent text that is not UTF-8");
   }
   if (reply.image_size > 0) {
     output.image = {std::move(payload.owner), payload.bytes.first(reply.image_size)};
@@ -139,7 +140,7 @@ ErrorCode error_code(const protocol::Failed& reply, bool of_open) {
 
 std::string quotable(std::string_view text) {
   constexpr std::size_t max_bytes = 1000;
-  const bool is_utf8 = protocol::valid_utf8(text);
+  const bool is_utf8 = base::valid_utf8(text);
   std::string line;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);

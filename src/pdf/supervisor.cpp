@@ -4,7 +4,8 @@
 #include <system_error>
 #include <utility>
 
-#include "core/dispatch/frame.hpp"
+#include <spool/detail/no_replies_scope.hpp>
+
 #include "pdf/replies.hpp"
 #include "pdf/requests.hpp"
 
@@ -41,7 +42,7 @@ void Supervisor::stop(std::shared_ptr<Supervisor> supervisor) {
     return self.executor_.post([kept = std::move(supervisor)] { kept->wind_up(); });
   }
   // The Renderer's owner may be half destroyed, so none of its replies may run here.
-  const spool::detail::Frame quiet(spool::detail::Frame::Kind::quiet);
+  const spool::detail::NoRepliesScope no_replies;
   self.executor_.submit([&self] { self.wind_up(); }).wait();
   self.executor_.shutdown();
 }

@@ -11,6 +11,8 @@
 // A packet is the index of its message in the variant, and then the fields in order. Numbers are
 // in the machine's byte order; a string or a list starts with its length.
 
+#include "base/text.hpp"
+
 namespace spool::protocol {
 namespace {
 
@@ -148,7 +150,7 @@ class Reader {
   void get(std::string& text) {
     const auto bytes = next(number<std::uint32_t>());
     if (!bytes.empty()) text.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    require(strings_ == Strings::bytes || valid_utf8(text));
+    require(strings_ == Strings::bytes || base::valid_utf8(text));
   }
   void get(std::vector<std::string>& list) {
     for (auto left = number<std::uint32_t>(); left > 0 && sound_; --left) get(list.emplace_back());
@@ -233,26 +235,6 @@ std::optional<std::vector<PageSize>> decode_page_sizes(std::span<const std::byte
   const auto allowed = [](PageSize size) { return in_range(size) || size == PageSize{}; };
   if (!std::all_of(sizes.begin(), sizes.end(), allowed)) return std::nullopt;
   return sizes;
-}
-
-bool valid_utf8(std::string_view text) noexcept {
-  constexpr char32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  for (std::size_t at = 0; at < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[at++]);
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length == 0) continue;
-    if (length == 1 || length > 4 || length - 1 > text.size() - at) return false;
-    char32_t code = lead & (0x7FU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-      const auto next = static_cast<unsigned char>(text[at++]);
-      if (std::countl_one(next) != 1) return false;
-      code = code << 6U | (next & 0x3FU);
-    }
-    if (code < smallest[length] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) {
-      return false;
-    }
-  }
-  return true;
 }
 
 }  // namespace spool::protocol

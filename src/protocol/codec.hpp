@@ -24,7 +24,4 @@ std::vector<std::byte> encode_page_sizes(std::span<const PageSize> sizes);
 std::optional<std::vector<PageSize>> decode_page_sizes(std::span<const std::byte> bytes,
                                                        std::int32_t page_count);
 
-/// For a page's text, which the decoder does not see.
-bool valid_utf8(std::string_view text) noexcept;
-
 }  // namespace spool::protocol

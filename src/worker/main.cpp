@@ -11,6 +11,7 @@
 #include <new>
 #include <system_error>
 
+#include "base/text.hpp"
 #include "image/encoder.hpp"
 #include "os/channel.hpp"
 #include "protocol/codec.hpp"
@@ -76,7 +77,7 @@ class Session {
     } catch (const std::exception& error) {
       hello.error = error.what();
       // It may quote a path, and the parent takes only UTF-8.
-      if (!protocol::valid_utf8(hello.error)) {
+      if (!base::valid_utf8(hello.error)) {
         std::erase_if(hello.error, [](unsigned char byte) { return byte >= 0x80; });
       }
     }

@@ -3,6 +3,7 @@
 #include <array>
 #include <limits>
 
+#include "base/text.hpp"
 #include "fuzzing.hpp"
 #include "pdf/replies.hpp"
 #include "protocol/codec.hpp"
@@ -32,7 +33,7 @@ std::vector<std::vector<std::byte>> sample_packets() {
 void check_quote(const std::string& text) {
   const std::string line = parent::quotable(text);
   const auto is_control = [](char c) { return (c >= 0 && c < ' ') || c == '\x7F'; };
-  require(valid_utf8(line) && std::none_of(line.begin(), line.end(), is_control),
+  require(spool::base::valid_utf8(line) && std::none_of(line.begin(), line.end(), is_control),
           "a quote is plain text");
 }
 
@@ -53,7 +54,7 @@ void check(const PageDone& reply) {
   const auto output = parent::page_output({.page_sizes = {tiny_page}}, request, reply, {});
   require(std::ssize(output.image.bytes) == std::int64_t{output.width} * output.height * 4,
           "an image has all of its pixels");
-  require(valid_utf8(output.text), "text is UTF-8");
+  require(spool::base::valid_utf8(output.text), "text is UTF-8");
 }
 
 }  // namespace

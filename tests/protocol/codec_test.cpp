@@ -1,4 +1,5 @@
 #include "protocol/codec.hpp"
+#include "base/text.hpp"
 
 #include <gtest/gtest.h>
 
@@ -94,11 +95,11 @@ TEST(Codec, ChecksPageSizes) {
 
 TEST(Codec, KnowsUtf8) {
   for (const char* good : {"", "plain", "é", "日本", "\xF4\x8F\xBF\xBF"}) {
-    EXPECT_TRUE(valid_utf8(good)) << good;
+    EXPECT_TRUE(base::valid_utf8(good)) << good;
   }
   for (const char* bad :
        {"\x80", "\xC3", "\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE6z"}) {
-    EXPECT_FALSE(valid_utf8(bad)) << bad;
+    EXPECT_FALSE(base::valid_utf8(bad)) << bad;
   }
 }
 

@@ -4,28 +4,12 @@
 #include <cstdint>
 #include <utility>
 
+#include <spool/detail/fork_guard.hpp>
+
 namespace spool::detail {
 
-/// Grows by one in the child of a fork, while that has a single thread.
-extern std::uint32_t fork_generation;
-
-/// Remembers the process that made an object. In a forked child the object's threads are gone and
-/// its locks may be held, so it can be neither used nor destroyed.
-class Birthmark {
- public:
-  bool inherited() const noexcept { return generation_ != fork_generation; }
-  /// Throws std::logic_error if inherited.
-  void check() const {
-    if (inherited()) refuse();
-  }
-
- private:
-  [[noreturn]] static void refuse();
-  std::uint32_t generation_ = fork_generation;
-};
-
 /// State that handles share. It starts with one reference.
-class Counted : public Birthmark {
+class Counted : public ForkGuard {
  public:
   Counted(const Counted&) = delete;
   Counted& operator=(const Counted&) = delete;

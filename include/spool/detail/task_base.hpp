@@ -118,7 +118,7 @@ class TaskBase : public Job {
   std::atomic<bool> replied{false};    // The reply has run or been dropped.
   std::atomic<bool> taken{false};      // The result has been moved out.
   TaskLife life;
-  Birthmark birthmark;
+  ForkGuard fork_guard;
   ExecutorCore* core = nullptr;  // Dangles once the task has finished: see ExecutorCore::of.
   std::atomic<TaskExtras*> extras{nullptr};
 

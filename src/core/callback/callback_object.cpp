@@ -1,5 +1,7 @@
 #include "core/callback/callback_object.hpp"
 
+#include <spool/detail/no_replies_scope.hpp>
+
 #include "core/access.hpp"
 #include "core/dispatch/frame.hpp"
 #include "core/process/per_process.hpp"
@@ -143,7 +145,7 @@ void CallbackObject::retire_if_done(Section& section) noexcept {
 }
 
 void CallbackObject::pin(bool pinned) noexcept {
-  const Frame quiet(Frame::Kind::quiet);
+  const NoRepliesScope no_replies;
   Section section(executor_lock());
   pinned_ = pinned;
   retire_if_done(section);
@@ -158,7 +160,7 @@ void CallbackObject::wait_callbacks(Pending pending) {
 }
 
 void CallbackObject::close_and_wait() noexcept {
-  const Frame quiet(Frame::Kind::quiet);
+  const NoRepliesScope no_replies;
   closed_by_handle_.store(true);
   close(Pending::cancel);
   Blocker blocker;

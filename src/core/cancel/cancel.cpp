@@ -1,6 +1,7 @@
 #include <string>
 
 #include <spool/cancel.hpp>
+#include <spool/detail/no_replies_scope.hpp>
 
 #include "core/access.hpp"
 #include "core/cancel/canceller.hpp"
@@ -38,7 +39,7 @@ void CancelRegistration::reset() noexcept {
       runner == detail::ThreadState::current_if_any()) {
     return;
   }
-  const detail::Frame quiet(detail::Frame::Kind::quiet);
+  const detail::NoRepliesScope no_replies;
   const detail::AwaitingCanceller note(*runner);
   detail::Blocker().take(callback->returned.signal());
 }

@@ -9,7 +9,8 @@
 namespace spool::detail {
 
 Cancellation cancelled_now(CancelReason reason, std::string_view message) {
-  return {reason, std::string(message), std::chrono::steady_clock::now()};
+  const std::chrono::steady_clock::time_point at{std::chrono::nanoseconds(now())};
+  return {reason, std::string(message), at};
 }
 
 Canceller::~Canceller() {

@@ -1,5 +1,7 @@
 #include "core/dispatch/blocker.hpp"
 
+#include <spool/detail/no_replies_scope.hpp>
+
 #include "core/dispatch/frame.hpp"
 #include "core/reactor/reactor.hpp"
 #include "core/task/reply.hpp"
@@ -7,9 +9,7 @@
 namespace spool::detail {
 namespace {
 
-bool forbids_replies(const Frame& frame) noexcept {
-  return frame.kind == Frame::Kind::reply || frame.kind == Frame::Kind::quiet;
-}
+bool forbids_replies(const Frame& frame) noexcept { return frame.kind == Frame::Kind::reply; }
 
 }  // namespace
 
@@ -63,7 +63,8 @@ class Blocker::Place final : public Signal::Watcher {
 Blocker::Blocker(Selection selection)
     : thread_(ThreadState::current()),
       selection_(selection),
-      muted_(!selection.all && Frame::find(forbids_replies) != nullptr) {}
+      muted_(!selection.all &&
+             (NoRepliesScope::is_active() || Frame::find(forbids_replies) != nullptr)) {}
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy keeps the signal alive
 bool Blocker::take(Ref<Signal> signal, const Deadline& deadline, Time pause_at) {

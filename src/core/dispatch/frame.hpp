@@ -17,7 +17,6 @@ class Frame {
     leaving,     ///< The destruction of a TaskMember's result.
     cancelling,  ///< A Canceller's callbacks.
     listener,    ///< A ThreadState's on_ready function.
-    quiet        ///< Waits run no replies here, as inside a reply.
   };
 
   /// `core` is the executor that cannot become idle during the frame.

@@ -3,6 +3,8 @@
 #include <mutex>
 #include <utility>
 
+#include <spool/detail/no_replies_scope.hpp>
+
 #include "core/dispatch/blocker.hpp"
 #include "core/dispatch/frame.hpp"
 #include "core/process/report.hpp"
@@ -51,7 +53,7 @@ void LoopAlerts::set_listener(std::function<void()> function) {
   }
   if (other) {
     Ref<Signal> gone = std::exchange(other, {})->gone;
-    const Frame quiet(Frame::Kind::quiet);
+    const NoRepliesScope no_replies;
     if (Frame::count(this) == 0) Blocker().take(std::move(gone));
   }
   alert();

@@ -16,13 +16,13 @@ ThreadState& ThreadState::current() {
   if (ThreadState* state = current_if_any()) [[likely]] {
     return *state;
   }
-  struct Hook : os::ThreadExitHook {
-    Hook() : ThreadExitHook(on_thread_exit) {}
+  struct Hook : os::ThreadSlot {
+    Hook() : ThreadSlot(on_thread_exit) {}
   };
   const Hook& hook = per_process<Hook>();
   if (this_thread_state != nullptr) keep_forever(this_thread_state);
   this_thread_state = new ThreadState;
-  hook.request(this_thread_state);
+  hook.set(this_thread_state);
   return *this_thread_state;
 }
 

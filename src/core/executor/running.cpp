@@ -213,7 +213,7 @@ BlockingScope::BlockingScope() noexcept {
 }
 
 BlockingScope::~BlockingScope() {
-  if (worker_ != nullptr && !birthmark_.inherited()) worker_->core.unblock(*worker_);
+  if (worker_ != nullptr && !fork_guard_.inherited()) worker_->core.unblock(*worker_);
 }
 
 }  // namespace spool

@@ -4,7 +4,7 @@
 #include <spool/detail/ref.hpp>
 
 #include "core/process/per_process.hpp"
-#include "os/thread.hpp"
+#include "os/lifetime.hpp"
 
 namespace spool::detail {
 
@@ -27,7 +27,7 @@ void keep_forever(const void* memory) noexcept {
   if (auto* entry = new (std::nothrow) Kept{memory, nullptr}) entry->next = kept.exchange(entry);
 }
 
-void Birthmark::refuse() {
+void ForkGuard::refuse() {
   throw std::logic_error(
       "spool: this object was made before fork(), and its threads are not in this process; "
       "make a new one in the child");

@@ -15,7 +15,7 @@ void keep_forever(const void* memory) noexcept;
 /// each make a T, and all but one are destroyed unused.
 template <class T>
 T& per_process() {
-  struct Holder : Birthmark {
+  struct Holder : ForkGuard {
     T value;
   };
   static std::atomic<Holder*> instance{nullptr};

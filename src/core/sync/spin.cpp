@@ -1,7 +1,6 @@
 #include "core/sync/spin.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "os/thread.hpp"
 
@@ -33,7 +32,7 @@ bool Spin::pause() noexcept {
     os::relax();
     return true;
   }
-  std::this_thread::yield();
+  os::yield();
   if (const os::Time lost = monotonic_now() - before; lost > costly_yield) {
     crowded_until = before + std::min(lost * 100, longest_crowding);
   }
@@ -42,7 +41,7 @@ bool Spin::pause() noexcept {
 
 void pass_time(os::Time span, bool yielding) noexcept {
   for (const os::Time end = monotonic_now() + span; monotonic_now() < end;) {
-    yielding ? std::this_thread::yield() : os::relax();
+    yielding ? os::yield() : os::relax();
   }
 }
 

@@ -33,7 +33,7 @@ Cancellation why_cancelled(const TaskBase& task) {
 
 TaskBase& TaskAccess::checked(const TaskHandle& handle) {
   if (handle.task_ == nullptr) throw std::logic_error("spool: this Task is empty");
-  handle.task_->birthmark.check();
+  handle.task_->fork_guard.check();
   return *handle.task_;
 }
 

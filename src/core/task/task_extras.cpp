@@ -12,7 +12,7 @@ TaskExtras::~TaskExtras() {
 TaskBase::~TaskBase() { delete extras.load(std::memory_order_relaxed); }
 
 void TaskBase::destroy() noexcept {
-  if (birthmark.inherited()) {
+  if (fork_guard.inherited()) {
     keep_forever(this);
   } else {
     delete this;

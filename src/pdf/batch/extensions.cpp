@@ -4,6 +4,7 @@
 
 #include <spool/pdf/batch.hpp>
 
+#include "base/text.hpp"
 #include "pdf/batch/text.hpp"
 
 namespace spool::pdf {
@@ -40,7 +41,8 @@ std::string_view extension_for(Format format, const RenderOptions& options) {
 
 std::string extension_of(std::string_view path) {
   const std::size_t dot = path.find_last_of("./");
-  return dot == std::string_view::npos || path[dot] == '/' ? "" : lower_case(path.substr(dot + 1));
+  return dot == std::string_view::npos || path[dot] == '/' ? ""
+                                                           : base::lower_case(path.substr(dot + 1));
 }
 
 std::string sidecar_of(std::string_view image) {

@@ -5,6 +5,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/text.hpp"
 #include "pdf/batch/text.hpp"
 
 namespace spool::pdf::batch {
@@ -23,7 +24,7 @@ bool is_present(const fs::path& path) {
 
 /// A broken link counts, so that it is reported. A pipe does not: nobody may ever write to it.
 bool is_pdf_file(const fs::directory_entry& entry, std::string_view name) {
-  if (!lower_case(name).ends_with(".pdf")) return false;
+  if (!base::lower_case(name).ends_with(".pdf")) return false;
   std::error_code ignored;
   return entry.is_regular_file(ignored) || !entry.exists(ignored);
 }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/text.hpp"
 #include "pdf/batch/text.hpp"
 
 namespace spool::pdf::batch {
@@ -35,7 +36,7 @@ PageRanges::PageRanges(std::string_view text) {
 }
 
 void PageRanges::add(std::string_view item) {
-  const std::string word = lower_case(item);
+  const std::string word = base::lower_case(item);
   const std::size_t dash = word.find('-');
   if (word == "all") {
     ranges_.emplace_back();

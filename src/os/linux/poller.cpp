@@ -12,6 +12,8 @@
 #include <cerrno>
 #include <string>
 
+#include "os/posix/timespec.hpp"
+
 namespace spool::os {
 
 Poller::Poller()

@@ -4,6 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "os/posix/timespec.hpp"
+
 namespace spool::os {
 
 void futex_wait(const Futex& word, std::uint32_t expected, Time until) noexcept {

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// Text as spool treats it everywhere: UTF-8, whatever the user's locale.
+
+namespace spool::base {
+
+struct Character {
+  std::size_t size = 0;  ///< In bytes; 0 if they are not UTF-8.
+  char32_t code = 0;
+};
+
+/// Decodes the start of a text that is not empty.
+constexpr Character first_character(std::string_view text) noexcept {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return {1, lead};
+  const std::size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < size) return {};
+  char32_t code = lead & (0x7FU >> size);
+  for (const char byte : text.substr(1, size - 1)) {
+    if ((byte & 0xC0) != 0x80) return {};
+    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  const bool overlong = (size == 3 && code < 0x800) || (size == 4 && code < 0x10000);
+  if (overlong || (code >= 0xD800 && code <= 0xDFFF) || code > 0x10FFFF) return {};
+  return {size, code};
+}
+
+constexpr bool valid_utf8(std::string_view text) noexcept {
+  while (!text.empty()) {
+    const std::size_t size = first_character(text).size;
+    if (size == 0) return false;
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+/// Changes only the letters of ASCII.
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+}  // namespace spool::base

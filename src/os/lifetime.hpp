@@ -1,0 +1,18 @@
+#pragma once
+
+// The turning points in the life of a process and of a shared library: fork, exit and unloading.
+
+namespace spool::os {
+
+/// Registers a function that runs in the child of every fork, before that returns.
+void on_fork_in_child(void (*hook)()) noexcept;
+
+/// Whether the calling thread is inside exit(), in a static destructor or an atexit handler. It
+/// walks the stack, which takes some microseconds.
+bool is_exiting() noexcept;
+
+/// Sets the function that runs when the shared library that holds this code is unloaded, after the
+/// library's static destructors. It does not run at exit.
+void on_unload(void (*hook)()) noexcept;
+
+}  // namespace spool::os

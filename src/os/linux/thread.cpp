@@ -1,0 +1,137 @@
+#include "os/thread.hpp"
+
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <csignal>
+#include <fstream>
+#include <memory>
+#include <system_error>
+
+#include "os/lifetime.hpp"
+
+namespace spool::os {
+namespace {
+
+/// On a thread whose signals we block: the mask that it would have had otherwise.
+thread_local const sigset_t* programs_mask = nullptr;
+
+void restore_programs_mask() noexcept {
+  if (const sigset_t* mask = std::exchange(programs_mask, nullptr)) {
+    pthread_sigmask(SIG_SETMASK, mask, nullptr);
+  }
+}
+
+[[maybe_unused]] const bool restores_in_children = (on_fork_in_child(restore_programs_mask), true);
+
+/// A new thread inherits its maker's mask, so this leaves it no moment in which to take a signal.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() noexcept {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT}) {
+      sigdelset(&blocked, fault);
+    }
+    pthread_sigmask(SIG_SETMASK, &blocked, &before_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+  const sigset_t& before() const noexcept { return before_; }
+
+ private:
+  sigset_t before_{};
+};
+
+struct ThreadStart {
+  std::string name;
+  std::function<void()> body;
+  sigset_t mask;
+  bool block_signals;
+};
+
+void* run_thread(void* argument) noexcept {
+  const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(argument));
+  pthread_setname_np(pthread_self(), start->name.c_str());
+  programs_mask = &start->mask;
+  if (!start->block_signals) restore_programs_mask();
+  start->body();
+  programs_mask = nullptr;
+  return nullptr;
+}
+
+int create_thread(pthread_t& thread, std::size_t stack_size, ThreadStart* start) noexcept {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  const auto least = static_cast<std::size_t>(PTHREAD_STACK_MIN);
+  int error =
+      stack_size == 0 ? 0 : pthread_attr_setstacksize(&attributes, std::max(stack_size, least));
+  if (error == 0) error = pthread_create(&thread, &attributes, run_thread, start);
+  pthread_attr_destroy(&attributes);
+  return error;
+}
+
+}  // namespace
+
+Thread::Thread(const std::string& name, std::function<void()> body, const ThreadOptions& options) {
+  const std::string short_name = name.substr(0, 15);
+  const SignalsBlocked blocked;
+  auto* start = new ThreadStart{short_name, std::move(body),
+                                programs_mask != nullptr ? *programs_mask : blocked.before(),
+                                options.block_signals};
+  pthread_t thread{};
+  if (const int error = create_thread(thread, options.stack_size, start)) {
+    delete start;
+    throw std::system_error(error, std::generic_category(),
+                            "spool: cannot start thread '" + name + "'");
+  }
+  handle_ = thread;
+  // Both sides set it, so that neither can see the thread without its name.
+  pthread_setname_np(thread, short_name.c_str());
+}
+
+Thread::~Thread() {
+  if (handle_ != 0) pthread_detach(handle_);
+}
+
+void Thread::join() noexcept {
+  if (handle_ != 0) pthread_join(std::exchange(handle_, 0), nullptr);
+}
+
+// glibc has had gettid() only since 2.30.
+int thread_id() noexcept { return static_cast<int>(::syscall(SYS_gettid)); }
+
+std::string thread_name(int id) {
+  std::string name;
+  std::ifstream file("/proc/self/task/" + std::to_string(id) + "/comm");
+  std::getline(file, name);
+  return name;
+}
+
+ThreadSlot::ThreadSlot(void (*on_thread_exit)(void*)) {
+  pthread_key_t key{};
+  if (const int error = pthread_key_create(&key, on_thread_exit)) {
+    throw std::system_error(error, std::generic_category(), "spool: pthread_key_create");
+  }
+  key_ = key;
+}
+
+ThreadSlot::~ThreadSlot() { pthread_key_delete(static_cast<pthread_key_t>(key_)); }
+
+void* ThreadSlot::get() const noexcept {
+  return pthread_getspecific(static_cast<pthread_key_t>(key_));
+}
+
+bool ThreadSlot::set(void* value) const noexcept {
+  return pthread_setspecific(static_cast<pthread_key_t>(key_), value) == 0;
+}
+
+void yield() noexcept { ::sched_yield(); }
+
+}  // namespace spool::os
