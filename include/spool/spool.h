@@ -476,6 +476,10 @@ typedef struct spool_pdf_encode_options {
 #define SPOOL_PDF_WARNING_MISSING_FONT UINT64_C(1)
 #define SPOOL_PDF_WARNING_XFA UINT64_C(2)
 #define SPOOL_PDF_WARNING_PORTFOLIO UINT64_C(4)
+#define SPOOL_PDF_WARNING_UNMAPPED_LETTERS UINT64_C(8)
+#define SPOOL_PDF_WARNING_BROKEN_IMAGE UINT64_C(16)
+#define SPOOL_PDF_WARNING_MISSING_ANNOTATION UINT64_C(32)
+#define SPOOL_PDF_WARNING_TRUNCATED_FILE UINT64_C(64)
 
 /// Its tasks belong to `executor`, but run in worker processes.
 spool_status spool_pdf_renderer_new(spool_executor* executor,

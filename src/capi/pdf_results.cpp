@@ -33,7 +33,8 @@ const T* result_of(const spool_task& task) {
 
 template <class Result>
 spool_pdf_output describe_page(const Result& result) {
-  static_assert(SPOOL_PDF_WARNING_PORTFOLIO == 1U << static_cast<int>(pdf::Warning::portfolio));
+  static_assert(SPOOL_PDF_WARNING_TRUNCATED_FILE ==
+                1U << static_cast<int>(pdf::Warning::truncated_file));
   spool_pdf_output made{.owner = result};
   for (const pdf::Warning warning : result.warnings()) {
     made.warnings |= std::uint64_t{1} << static_cast<int>(warning);

@@ -27,6 +27,10 @@ std::vector<Warning> warning_list(protocol::Warnings warnings) {
   if (warnings.missing_font) list.push_back(Warning::missing_font);
   if (warnings.xfa) list.push_back(Warning::xfa);
   if (warnings.portfolio) list.push_back(Warning::portfolio);
+  if (warnings.unmapped_letters) list.push_back(Warning::unmapped_letters);
+  if (warnings.broken_image) list.push_back(Warning::broken_image);
+  if (warnings.missing_annotation) list.push_back(Warning::missing_annotation);
+  if (warnings.truncated_file) list.push_back(Warning::truncated_file);
   return list;
 }
 

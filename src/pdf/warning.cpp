@@ -7,6 +7,10 @@ std::string_view to_string(Warning warning) noexcept {
     case Warning::missing_font: return "missing_font";
     case Warning::xfa: return "xfa";
     case Warning::portfolio: return "portfolio";
+    case Warning::unmapped_letters: return "unmapped_letters";
+    case Warning::broken_image: return "broken_image";
+    case Warning::missing_annotation: return "missing_annotation";
+    case Warning::truncated_file: return "truncated_file";
   }
   return "unknown";
 }

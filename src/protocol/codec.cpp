@@ -29,7 +29,10 @@ void fields(auto& io, Is<Geometry> auto& m) {
 }
 void fields(auto& io, Is<Appearance> auto& m) { io(m.box, m.colour, m.transparent, m.annotations); }
 void fields(auto& io, Is<Encoding> auto& m) { io(m.format, m.quality, m.compression); }
-void fields(auto& io, Is<Warnings> auto& m) { io(m.missing_font, m.xfa, m.portfolio); }
+void fields(auto& io, Is<Warnings> auto& m) {
+  io(m.missing_font, m.xfa, m.portfolio, m.unmapped_letters, m.broken_image, m.missing_annotation,
+     m.truncated_file);
+}
 void fields(auto& io, Is<Usage> auto& m) { io(m.resident_bytes, m.microseconds); }
 void fields(auto& io, Is<Payload> auto& m) { io(m.size, m.bytes); }
 void fields(auto& io, Is<Metadata> auto& m) {

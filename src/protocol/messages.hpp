@@ -23,7 +23,7 @@
 namespace spool::protocol {
 
 /// Changes whenever a message does. Start and Hello always begin with it.
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 /// Where a worker finds its end of the channel. It takes no arguments.
 inline constexpr int worker_channel_fd = 3;
 inline constexpr std::size_t max_packet_size = std::size_t{64} * 1024;
@@ -68,6 +68,10 @@ struct Warnings {
   bool missing_font = false;
   bool xfa = false;
   bool portfolio = false;
+  bool unmapped_letters = false;
+  bool broken_image = false;
+  bool missing_annotation = false;
+  bool truncated_file = false;
   bool operator==(const Warnings&) const = default;
 };
 

@@ -7,9 +7,8 @@ add_library(spool_sandbox STATIC sandbox.cpp)
 spool_target(spool_sandbox)
 target_link_libraries(spool_sandbox PUBLIC spool_os PRIVATE PkgConfig::SPOOL_SECCOMP)
 
-add_executable(spool_worker canvas.cpp document.cpp draw.cpp file_reader.cpp fonts.cpp main.cpp
-               memory.cpp page.cpp page_matrix.cpp pdfium.cpp process.cpp server.cpp
-               small_pool.cpp text.cpp)
+file(GLOB sources CONFIGURE_DEPENDS draw/*.cpp layout/*.cpp pdfium/*.cpp text/*.cpp)
+add_executable(spool_worker main.cpp memory.cpp process.cpp server.cpp small_pool.cpp ${sources})
 spool_target(spool_worker)
 target_link_libraries(spool_worker PRIVATE spool_image spool_protocol spool_sandbox ${CMAKE_DL_LIBS})
 set_target_properties(spool_worker PROPERTIES OUTPUT_NAME spool-worker

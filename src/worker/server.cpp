@@ -8,7 +8,8 @@
 #include "os/mapping.hpp"
 #include "os/memory_file.hpp"
 #include "protocol/codec.hpp"
-#include "worker/failure.hpp"
+#include "worker/pdfium/failure.hpp"
+#include "worker/text/text.hpp"
 
 namespace spool::worker {
 namespace {
@@ -135,7 +136,7 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
   LoadedPage& page = load_page(document, request);
   stop_if_cancelled(request.id);
   protocol::PageDone done{.size = page.size(), .warnings = document.warnings()};
-  const std::string text = request.text ? page.text() : std::string();
+  const std::string text = request.text ? extract_text(page) : std::string();
   const auto text_bytes = std::as_bytes(std::span(text));
 
   protocol::OutgoingPayload out;

@@ -8,10 +8,10 @@
 #include "protocol/cancel_board.hpp"
 #include "protocol/messages.hpp"
 #include "protocol/payload.hpp"
-#include "worker/canvas.hpp"
-#include "worker/document.hpp"
-#include "worker/draw.hpp"
-#include "worker/page.hpp"
+#include "worker/draw/canvas.hpp"
+#include "worker/draw/draw.hpp"
+#include "worker/pdfium/document.hpp"
+#include "worker/pdfium/page.hpp"
 
 namespace spool::worker {
 

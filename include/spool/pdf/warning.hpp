@@ -6,9 +6,13 @@ namespace spool::pdf {
 
 /// Why a page that rendered may not show what its author meant.
 enum class Warning {
-  missing_font,  ///< Some text needs a font that is neither embedded nor installed.
-  xfa,           ///< The document is an XFA form; its pages may be placeholders.
-  portfolio      ///< The document is a bundle of files; its pages are only the cover.
+  missing_font,      ///< Some text needs a font that is neither embedded nor installed.
+  xfa,               ///< The document is an XFA form; its pages may be placeholders.
+  portfolio,         ///< The document is a bundle of files; its pages are only the cover.
+  unmapped_letters,  ///< The file does not say which letters some glyphs are; the text has U+FFFD.
+  broken_image,      ///< An image cannot be decoded, and is left out.
+  missing_annotation,  ///< An annotation or the value of a form field is not drawn.
+  truncated_file,      ///< The end of the file is missing, so pages or their parts may be too.
 };
 
 /// The warning as it is spelled above. The text is static and ends in a NUL.

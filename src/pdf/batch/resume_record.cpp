@@ -13,7 +13,10 @@ namespace {
 constexpr std::string_view record_version = "spool1";
 constexpr std::string_view absent = "-";
 constexpr int hexadecimal = 16;
-constexpr std::array known_warnings{Warning::missing_font, Warning::xfa, Warning::portfolio};
+constexpr std::array known_warnings{Warning::missing_font,  Warning::xfa,
+                                    Warning::portfolio,     Warning::unmapped_letters,
+                                    Warning::broken_image,  Warning::missing_annotation,
+                                    Warning::truncated_file};
 
 template <class Number, class... Base>
 std::string digits_of(Number number, Base... base) {

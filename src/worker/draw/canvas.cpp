@@ -1,4 +1,4 @@
-#include "worker/canvas.hpp"
+#include "worker/draw/canvas.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -6,8 +6,8 @@
 
 #include "os/fd.hpp"
 #include "protocol/messages.hpp"
-#include "worker/file_reader.hpp"
-#include "worker/pdfium.hpp"
+#include "worker/pdfium/calls.hpp"
+#include "worker/pdfium/file_reader.hpp"
 
 namespace spool::worker {
 

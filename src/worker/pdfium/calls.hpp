@@ -1,19 +1,23 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <type_traits>
 
-// The part of PDFium's stable C interface that the worker uses. The library is loaded at run time,
+// The part of PDFium's C interface that the worker uses. The library is loaded at run time,
 // so that any recent build will do. No call is thread-safe; the worker has one thread.
 
 namespace spool::worker::pdfium {
 
+struct Annotation;
 struct Bitmap;
 struct Document;
 struct Font;
 struct Form;
 struct GlyphPath;
+struct Mark;
 struct Object;
 struct Page;
 struct TextPage;
@@ -52,6 +56,11 @@ struct Size {
   float height = 0;
 };
 
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
 struct Rect {
   float left = 0;
   float top = 0;
@@ -65,6 +74,16 @@ struct Matrix {
   float a, b, c, d, e, f;
 };
 
+struct ImageMetadata {
+  unsigned width = 0;
+  unsigned height = 0;
+  float horizontal_dpi = 0;
+  float vertical_dpi = 0;
+  unsigned bits_per_pixel = 0;
+  int colour_space = 0;
+  int marked_content_id = 0;
+};
+
 inline constexpr unsigned long error_password = 4;
 inline constexpr unsigned long error_security = 5;
 inline constexpr int bitmap_bgrx = 3;
@@ -76,11 +95,22 @@ inline constexpr int form_type_xfa_full = 2;
 inline constexpr int form_type_xfa_foreground = 3;
 inline constexpr int feature_portfolio = 2;
 inline constexpr int object_text = 1;
+inline constexpr int object_path = 2;
+inline constexpr int object_image = 3;
 inline constexpr int object_form = 5;
 inline constexpr int text_mode_stroke = 1;
 inline constexpr int text_mode_invisible = 3;
+inline constexpr int annotation_free_text = 3;
+inline constexpr int annotation_widget = 20;
+inline constexpr int annotation_flag_hidden = 2;
+inline constexpr int annotation_flag_no_view = 32;
+inline constexpr int field_combo_box = 4;
+inline constexpr int field_list_box = 5;
+inline constexpr int field_text = 6;
+inline constexpr int field_flag_password = 1 << 13;
 
 // clang-format off
+// The worker does not start without these.
 #define SPOOL_PDFIUM_CALLS(CALL) \
   CALL(FPDF_InitLibraryWithConfig, void(const LibraryConfig*)) \
   CALL(FSDK_SetUnSpObjProcessHandler, int(UnsupportedInfo*)) \
@@ -133,17 +163,73 @@ inline constexpr int text_mode_invisible = 3;
   CALL(FPDFText_CountChars, int(TextPage*)) \
   CALL(FPDFText_GetUnicode, unsigned(TextPage*, int index)) \
   CALL(FPDFText_HasUnicodeMapError, int(TextPage*, int index)) \
-  CALL(FPDFText_GetTextObject, Object*(TextPage*, int index))
+  CALL(FPDFText_GetTextObject, Object*(TextPage*, int index)) \
+  CALL(FPDFText_GetCharBox, \
+       int(TextPage*, int index, double* left, double* right, double* bottom, double* top)) \
+  CALL(FPDFText_GetCharOrigin, int(TextPage*, int index, double* x, double* y)) \
+  CALL(FPDFText_GetFontSize, double(TextPage*, int index))
+
+// PDFium calls these experimental, so a user's own build may lack some. A missing one does nothing
+// and returns zero or null.
+#define SPOOL_PDFIUM_OPTIONAL_CALLS(CALL) \
+  CALL(FPDFText_IsGenerated, int(TextPage*, int index)) \
+  CALL(FPDFText_IsHyphen, int(TextPage*, int index)) \
+  CALL(FPDFText_GetLooseCharBox, int(TextPage*, int index, Rect*)) \
+  CALL(FPDFText_GetMatrix, int(TextPage*, int index, Matrix*)) \
+  CALL(FPDFText_GetCharAngle, float(TextPage*, int index)) \
+  CALL(FPDFText_GetFontInfo, \
+       unsigned long(TextPage*, int index, void* name, unsigned long size, int* flags)) \
+  CALL(FPDFText_GetFillColor, \
+       int(TextPage*, int index, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
+  CALL(FPDFTextObj_GetFontSize, int(Object*, float* size)) \
+  CALL(FPDFPageObj_GetMatrix, int(Object*, Matrix*)) \
+  CALL(FPDFPageObj_GetFillColor, \
+       int(Object*, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
+  CALL(FPDFImageObj_GetImageMetadata, int(Object*, Page*, ImageMetadata*)) \
+  CALL(FPDFImageObj_GetImagePixelSize, int(Object*, unsigned* width, unsigned* height)) \
+  CALL(FPDFPageObj_CountMarks, int(Object*)) \
+  CALL(FPDFPageObj_GetMark, Mark*(Object*, unsigned long index)) \
+  CALL(FPDFPageObjMark_GetName, \
+       int(Mark*, char16_t* out, unsigned long room, unsigned long* size)) \
+  CALL(FPDFPageObjMark_GetParamStringValue, \
+       int(Mark*, const char* key, char16_t* out, unsigned long room, unsigned long* size)) \
+  CALL(FPDFPage_GetAnnot, Annotation*(Page*, int index)) \
+  CALL(FPDFPage_CloseAnnot, void(Annotation*)) \
+  CALL(FPDFAnnot_GetSubtype, int(Annotation*)) \
+  CALL(FPDFAnnot_GetFlags, int(Annotation*)) \
+  CALL(FPDFAnnot_GetRect, int(Annotation*, Rect*)) \
+  CALL(FPDFAnnot_HasKey, int(Annotation*, const char* key)) \
+  CALL(FPDFAnnot_GetStringValue, \
+       unsigned long(Annotation*, const char* key, char16_t* out, unsigned long size)) \
+  CALL(FPDFAnnot_GetObjectCount, int(Annotation*)) \
+  CALL(FPDFAnnot_GetObject, Object*(Annotation*, int index)) \
+  CALL(FPDFAnnot_GetFormFieldType, int(Form*, Annotation*)) \
+  CALL(FPDFAnnot_GetFormFieldFlags, int(Form*, Annotation*)) \
+  CALL(FPDFAnnot_GetFormFieldValue, \
+       unsigned long(Form*, Annotation*, char16_t* out, unsigned long size)) \
+  CALL(FPDFAnnot_GetFontSize, int(Form*, Annotation*, float* size))
 // clang-format on
 
 #define SPOOL_DECLARE_CALL(name, type) inline std::add_pointer_t<type> name = nullptr;
 SPOOL_PDFIUM_CALLS(SPOOL_DECLARE_CALL)
+SPOOL_PDFIUM_OPTIONAL_CALLS(SPOOL_DECLARE_CALL)
 #undef SPOOL_DECLARE_CALL
 
 /// Fills in the calls above. Throws std::runtime_error, which names the file and the cause.
 void load(const std::filesystem::path& library);
 
+/// The address of a call in the loaded library, or null.
+void* find(const char* name) noexcept;
+
+/// Fills in an optional call, after load(). If the library lacks it, it returns zero or null.
+template <class Result, class... Arguments>
+void bind_optional(Result (*&call)(Arguments...), const char* name) noexcept {
+  call = reinterpret_cast<Result (*)(Arguments...)>(find(name));
+  if (call == nullptr) call = [](Arguments...) { return Result(); };
+}
+
 struct Release {
+  void operator()(Annotation* annotation) const noexcept { FPDFPage_CloseAnnot(annotation); }
   void operator()(Bitmap* bitmap) const noexcept { FPDFBitmap_Destroy(bitmap); }
   void operator()(Document* document) const noexcept { FPDF_CloseDocument(document); }
   void operator()(Form* form) const noexcept { FPDFDOC_ExitFormFillEnvironment(form); }

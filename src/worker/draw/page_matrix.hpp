@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/pdfium.hpp"
+#include "worker/pdfium/calls.hpp"
 
 namespace spool::worker {
 

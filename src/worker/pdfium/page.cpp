@@ -1,10 +1,9 @@
-#include "worker/page.hpp"
+#include "worker/pdfium/page.hpp"
 
 #include <cmath>
 
-#include "worker/failure.hpp"
-#include "worker/fonts.hpp"
-#include "worker/text.hpp"
+#include "worker/pdfium/failure.hpp"
+#include "worker/pdfium/fonts.hpp"
 
 namespace spool::worker {
 
@@ -49,12 +48,6 @@ protocol::PageSize LoadedPage::size() const {
     throw Failure(protocol::Code::damaged, "the page is damaged: it has no usable size");
   }
   return size;
-}
-
-std::string LoadedPage::text() const {
-  const pdfium::Owned<pdfium::TextPage> characters(pdfium::FPDFText_LoadPage(handle()));
-  if (!characters) throw Failure(protocol::Code::damaged, "the page's text is damaged");
-  return extract_text(characters.get());
 }
 
 bool LoadedPage::lacks_a_font() {

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "protocol/messages.hpp"
-#include "worker/document.hpp"
-#include "worker/pdfium.hpp"
+#include "worker/pdfium/calls.hpp"
+#include "worker/pdfium/document.hpp"
 
 namespace spool::worker {
 
@@ -18,7 +17,6 @@ class LoadedPage {
   ~LoadedPage();
 
   protocol::PageSize size() const;
-  std::string text() const;
   bool lacks_a_font();
 
   pdfium::Page* handle() const noexcept { return handle_.get(); }

@@ -1,11 +1,11 @@
-#include "worker/document.hpp"
+#include "worker/pdfium/document.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <string_view>
 
-#include "worker/failure.hpp"
-#include "worker/text.hpp"
+#include "worker/pdfium/failure.hpp"
+#include "worker/pdfium/strings.hpp"
 
 namespace spool::worker {
 namespace {
@@ -106,10 +106,10 @@ protocol::PageSize Document::page_size(int index) const noexcept {
 std::string Document::info(const char* key) const {
   // All eight values together must leave room in one packet for a small payload.
   constexpr std::size_t max_units = 1000;
-  const unsigned long size = pdfium::FPDF_GetMetaText(handle(), key, nullptr, 0);
-  std::u16string units(size / sizeof(char16_t), u'\0');
-  pdfium::FPDF_GetMetaText(handle(), key, units.data(), size);
-  units.resize(std::min({units.find(u'\0'), units.size(), max_units}));
+  std::u16string units = read_utf16([&](char16_t* out, unsigned long size) {
+    return pdfium::FPDF_GetMetaText(handle(), key, out, size);
+  });
+  units.resize(std::min(units.size(), max_units));
   return to_utf8(std::u32string(units.begin(), units.end()));
 }
 

@@ -1,12 +1,12 @@
-#include "worker/draw.hpp"
+#include "worker/draw/draw.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <limits>
 
 #include "os/mapping.hpp"
-#include "worker/failure.hpp"
-#include "worker/page_matrix.hpp"
+#include "worker/draw/page_matrix.hpp"
+#include "worker/pdfium/failure.hpp"
 
 namespace spool::worker {
 namespace {

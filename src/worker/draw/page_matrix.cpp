@@ -1,4 +1,4 @@
-#include "worker/page_matrix.hpp"
+#include "worker/draw/page_matrix.hpp"
 
 namespace spool::worker {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "worker/pdfium.hpp"
+#include "worker/pdfium/calls.hpp"
 
 namespace spool::worker {
 

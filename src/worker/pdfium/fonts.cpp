@@ -1,4 +1,4 @@
-#include "worker/fonts.hpp"
+#include "worker/pdfium/fonts.hpp"
 
 #include <set>
 #include <utility>

@@ -4,7 +4,7 @@
 
 #include "image/bitmap.hpp"
 #include "protocol/geometry.hpp"
-#include "worker/page.hpp"
+#include "worker/pdfium/page.hpp"
 
 namespace spool::worker {
 

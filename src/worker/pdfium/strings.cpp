@@ -1,4 +1,4 @@
-#include "worker/text.hpp"
+#include "worker/pdfium/strings.hpp"
 
 namespace spool::worker {
 namespace {
@@ -15,12 +15,6 @@ void append_utf8(std::string& out, char32_t c) {
   for (unsigned i = trailing; i-- > 0;) out += static_cast<char>(0x80U | (c >> (6 * i) & 0x3FU));
 }
 
-// PDFium turns a hyphen at the end of a line into U+0002, and starts no new line after it.
-bool is_printable(char32_t c) {
-  return c == U'\n' || c == U'\t' ||
-         (c >= 0x20 && (c < 0x7F || c >= 0xA0) && c != 0xFFFE && c != 0xFFFF);
-}
-
 }  // namespace
 
 std::string to_utf8(std::u32string_view characters) {
@@ -33,17 +27,6 @@ std::string to_utf8(std::u32string_view characters) {
     append_utf8(out, is_high_half(c) || is_low_half(c) || c > 0x10FFFF ? replacement_character : c);
   }
   return out;
-}
-
-std::string extract_text(pdfium::TextPage* text) {
-  // One at a time, because FPDFText_GetText drops what lies beyond U+FFFF.
-  std::u32string characters;
-  const int count = pdfium::FPDFText_CountChars(text);
-  for (int index = 0; index < count; ++index) {
-    const char32_t c = pdfium::FPDFText_GetUnicode(text, index);
-    if (is_printable(c)) characters += c;
-  }
-  return to_utf8(characters);
 }
 
 }  // namespace spool::worker

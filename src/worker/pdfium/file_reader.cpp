@@ -1,4 +1,4 @@
-#include "worker/file_reader.hpp"
+#include "worker/pdfium/file_reader.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "worker/failure.hpp"
+#include "worker/pdfium/failure.hpp"
 
 namespace spool::worker {
 
