@@ -1,6 +1,5 @@
-add_library(spool_pdf STATIC error.cpp input.cpp input_table.cpp launch.cpp reception.cpp renderer.cpp
-            replies.cpp requests.cpp results.cpp scheduler.cpp stream_reader.cpp supervisor.cpp
-            supervisor_workers.cpp warning.cpp worker_process.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp supervise/*.cpp schedule/*.cpp source/*.cpp wire/*.cpp)
+add_library(spool_pdf STATIC ${sources})
 add_library(spool::pdf ALIAS spool_pdf)
 spool_target(spool_pdf)
 target_link_libraries(spool_pdf PUBLIC spool_core PRIVATE spool_os spool_protocol ${CMAKE_DL_LIBS})

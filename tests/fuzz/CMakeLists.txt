@@ -24,6 +24,6 @@ function(spool_add_fuzzer name)
   set_tests_properties(fuzz_${name} PROPERTIES LABELS sanitized TIMEOUT 300)
 endfunction()
 
-spool_add_fuzzer(messages pdf/replies.cpp protocol/codec.cpp protocol/geometry.cpp
+spool_add_fuzzer(messages pdf/wire/replies.cpp protocol/codec.cpp protocol/geometry.cpp
                  protocol/payload.cpp)
-spool_add_fuzzer(resume_record pdf/batch/hash.cpp pdf/batch/resume_record.cpp pdf/warning.cpp)
+spool_add_fuzzer(resume_record pdf/batch/hash.cpp pdf/batch/resume_record.cpp pdf/api/warning.cpp)

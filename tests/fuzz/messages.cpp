@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "fuzzing.hpp"
-#include "pdf/replies.hpp"
+#include "pdf/wire/replies.hpp"
 #include "protocol/codec.hpp"
 
 namespace {

@@ -1,4 +1,4 @@
-#include "pdf/scheduler.hpp"
+#include "pdf/schedule/scheduler.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include <spool/pdf/renderer.hpp>
 
-#include "pdf/reception.hpp"
+#include "pdf/api/reception.hpp"
 
 namespace spool::pdf {
 

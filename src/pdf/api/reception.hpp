@@ -8,8 +8,8 @@
 
 #include <spool/pdf/renderer.hpp>
 
-#include "pdf/requests.hpp"
-#include "pdf/supervisor.hpp"
+#include "pdf/supervise/supervisor.hpp"
+#include "pdf/wire/requests.hpp"
 
 namespace spool::pdf::detail {
 

@@ -1,4 +1,4 @@
-#include "pdf/input_table.hpp"
+#include "pdf/source/input_table.hpp"
 
 #include <utility>
 

@@ -11,7 +11,7 @@
 
 #include "os/channel.hpp"
 #include "os/child_process.hpp"
-#include "pdf/launch.hpp"
+#include "pdf/supervise/launch.hpp"
 #include "protocol/cancel_board.hpp"
 
 namespace spool::pdf::detail {

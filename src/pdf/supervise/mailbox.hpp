@@ -9,7 +9,7 @@
 
 #include <spool/detail/fork_guard.hpp>
 
-#include "pdf/job.hpp"
+#include "pdf/supervise/job.hpp"
 
 namespace spool::pdf::detail {
 

@@ -4,7 +4,7 @@
 #include <list>
 #include <unordered_map>
 
-#include "pdf/input.hpp"
+#include "pdf/source/input.hpp"
 #include "protocol/messages.hpp"
 
 namespace spool::pdf::detail {

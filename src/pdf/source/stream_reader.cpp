@@ -1,4 +1,4 @@
-#include "pdf/stream_reader.hpp"
+#include "pdf/source/stream_reader.hpp"
 
 #include <array>
 #include <system_error>

@@ -1,4 +1,4 @@
-#include "pdf/reception.hpp"
+#include "pdf/api/reception.hpp"
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,4 +1,4 @@
-#include "pdf/worker_process.hpp"
+#include "pdf/supervise/worker_process.hpp"
 
 #include <system_error>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "pdf/replies.hpp"
+#include "pdf/wire/replies.hpp"
 
 #include <algorithm>
 #include <utility>

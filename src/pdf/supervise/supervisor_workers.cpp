@@ -4,8 +4,8 @@
 #include <system_error>
 #include <utility>
 
-#include "pdf/replies.hpp"
-#include "pdf/supervisor.hpp"
+#include "pdf/supervise/supervisor.hpp"
+#include "pdf/wire/replies.hpp"
 #include "protocol/codec.hpp"
 
 namespace spool::pdf::detail {

@@ -1,8 +1,8 @@
-#include "pdf/results.hpp"
+#include "pdf/supervise/results.hpp"
 
 #include <utility>
 
-#include "pdf/mailbox.hpp"
+#include "pdf/supervise/mailbox.hpp"
 
 namespace spool::pdf {
 namespace {

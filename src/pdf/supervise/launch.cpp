@@ -1,4 +1,4 @@
-#include "pdf/launch.hpp"
+#include "pdf/supervise/launch.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "os/self.hpp"
-#include "pdf/requests.hpp"
+#include "pdf/wire/requests.hpp"
 
 namespace spool::pdf::detail {
 namespace {

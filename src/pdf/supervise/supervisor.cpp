@@ -1,4 +1,4 @@
-#include "pdf/supervisor.hpp"
+#include "pdf/supervise/supervisor.hpp"
 
 #include <algorithm>
 #include <system_error>
@@ -6,8 +6,8 @@
 
 #include <spool/detail/no_replies_scope.hpp>
 
-#include "pdf/replies.hpp"
-#include "pdf/requests.hpp"
+#include "pdf/wire/replies.hpp"
+#include "pdf/wire/requests.hpp"
 
 namespace spool::pdf::detail {
 namespace {

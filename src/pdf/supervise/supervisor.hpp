@@ -13,13 +13,13 @@
 
 #include <spool/pdf/renderer.hpp>
 
-#include "pdf/input_table.hpp"
-#include "pdf/job.hpp"
-#include "pdf/launch.hpp"
-#include "pdf/mailbox.hpp"
-#include "pdf/scheduler.hpp"
-#include "pdf/start_policy.hpp"
-#include "pdf/worker_process.hpp"
+#include "pdf/schedule/scheduler.hpp"
+#include "pdf/schedule/start_policy.hpp"
+#include "pdf/source/input_table.hpp"
+#include "pdf/supervise/job.hpp"
+#include "pdf/supervise/launch.hpp"
+#include "pdf/supervise/mailbox.hpp"
+#include "pdf/supervise/worker_process.hpp"
 
 namespace spool::pdf::detail {
 

@@ -1,4 +1,4 @@
-#include "pdf/input.hpp"
+#include "pdf/source/input.hpp"
 
 #include <system_error>
 #include <utility>

@@ -11,10 +11,10 @@
 #include <spool/detail/remote_task.hpp>
 #include <spool/pdf/renderer.hpp>
 
-#include "pdf/input.hpp"
-#include "pdf/results.hpp"
-#include "pdf/scheduler.hpp"
-#include "pdf/stream_reader.hpp"
+#include "pdf/schedule/scheduler.hpp"
+#include "pdf/source/input.hpp"
+#include "pdf/source/stream_reader.hpp"
+#include "pdf/supervise/results.hpp"
 
 namespace spool::pdf::detail {
 

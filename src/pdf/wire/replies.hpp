@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "os/fd.hpp"
-#include "pdf/results.hpp"
+#include "pdf/supervise/results.hpp"
 #include "protocol/messages.hpp"
 
 // From a worker's replies to results. The decoder has checked that each field is in its range;

@@ -1,4 +1,4 @@
-#include "pdf/requests.hpp"
+#include "pdf/wire/requests.hpp"
 
 #include <cmath>
 #include <limits>
