@@ -1,11 +1,17 @@
 // Highway compiles this file once for each instruction set. We choose among them ourselves:
 // its dispatcher lives in libhwy, which calibrates a timer for 6 ms in every process that loads it.
+// Use only operations that Highway 0.16 has, since that is Ubuntu 22.04's version.
 
 #include "image/row_kernels.hpp"
 
-// These loops wait for memory, so wider vectors would only add build time.
+// These loops wait for memory, so wider vectors would only add build time. Highway gives the wider
+// instruction sets the lower bits.
 #ifndef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS ((HWY_AVX2 - 1) | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#ifdef __aarch64__
+#define HWY_DISABLED_TARGETS (HWY_NEON - 1)
+#else
+#define HWY_DISABLED_TARGETS (HWY_AVX2 - 1)
+#endif
 #endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "image/row_kernels.cpp"
@@ -70,7 +76,8 @@ void to_gray(const uint8_t* in, size_t count, uint8_t* out) {
                            hn::Mul(hn::ShiftRight<8>(pairs), green_weight)));
     // The sum fits in the low half; whatever gathers in the high half is cut off below.
     const auto sum = hn::Add(hn::Add(halves, hn::ShiftRight<16>(halves)), hn::Set(as_pixels, 128));
-    hn::StoreU(hn::TruncateTo(as_grays, hn::ShiftRight<8>(sum)), as_grays, out + at);
+    const auto grays = hn::ShiftRight<24>(hn::ShiftLeft<16>(sum));
+    hn::StoreU(hn::U8FromU32(grays), as_grays, out + at);
   }
 #endif
   for (; at < count; ++at) out[at] = luma(in + 4 * at);

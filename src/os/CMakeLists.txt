@@ -1,6 +1,29 @@
 # Each file wraps one group of system calls. A static library, so a program links only those it uses.
 file(GLOB sources CONFIGURE_DEPENDS posix/*.cpp linux/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(sandbox|worker_[a-z_]+)\\.cpp$")
 add_library(spool_os STATIC ${sources})
 spool_target(spool_os)
 target_link_libraries(spool_os PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(spool_os PROPERTIES EXPORT_NAME os)
+
+if(NOT SPOOL_PDF)
+  return()
+endif()
+
+# What only the worker links: these need libseccomp, or replace parts of the C library.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SPOOL_SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+add_library(spool_os_sandbox STATIC linux/sandbox.cpp)
+target_link_libraries(spool_os_sandbox PUBLIC spool_os PRIVATE PkgConfig::SPOOL_SECCOMP)
+
+# An object library, because nothing refers to some of the replacements.
+file(GLOB sources CONFIGURE_DEPENDS linux/worker_*.cpp)
+add_library(spool_os_worker OBJECT ${sources})
+target_link_libraries(spool_os_worker PUBLIC spool_os PRIVATE ${CMAKE_DL_LIBS})
+
+foreach(target spool_os_sandbox spool_os_worker)
+  spool_target(${target})
+  if(SPOOL_SANITIZE)
+    target_compile_definitions(${target} PRIVATE SPOOL_SANITIZED)
+  endif()
+endforeach()

@@ -39,6 +39,10 @@ std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer);
 /// Reads from the start of a file without moving its position, and gives the size read.
 std::size_t read_from_start(int fd, std::span<std::byte> buffer);
 
+/// Fills `buffer` from an offset without moving the file's position, and gives the size read. That
+/// is less than the buffer's only if the file ends.
+std::size_t read_at(int fd, std::uint64_t offset, std::span<std::byte> buffer);
+
 /// How many descriptors this process may have open.
 std::size_t descriptor_limit() noexcept;
 

@@ -1,26 +1,24 @@
 // spool-worker: the process in which PDFium runs. protocol/messages.hpp says how to talk to it.
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <new>
+#include <optional>
 #include <system_error>
 
 #include "base/text.hpp"
 #include "image/encoder.hpp"
 #include "os/channel.hpp"
+#include "os/sandbox.hpp"
+#include "os/self.hpp"
+#include "os/worker_process.hpp"
 #include "protocol/codec.hpp"
-#include "worker/memory.hpp"
 #include "worker/pdfium/calls.hpp"
 #include "worker/pdfium/failure.hpp"
 #include "worker/pdfium/fonts.hpp"
-#include "worker/process.hpp"
-#include "worker/sandbox.hpp"
 #include "worker/server.hpp"
 
 namespace spool::worker {
@@ -30,8 +28,9 @@ using os::Channel;
 
 constexpr const char* out_of_memory_cause = "the worker ran out of memory";
 
-// The conversation with the parent. Nothing is tidied at its end: the kernel does that faster.
-class Session {
+// Answers the parent's requests until the channel closes. It then exits without running any
+// destructor, because the kernel frees everything faster.
+class RequestLoop {
  public:
   [[noreturn]] void run() {
     current_ = this;
@@ -41,7 +40,7 @@ class Session {
       const auto request = protocol::decode_request(packet.bytes);
       if (!request || std::holds_alternative<protocol::Start>(*request)) {
         std::fputs("spool-worker: the parent sent a message that makes no sense\n", stderr);
-        ::_exit(EXIT_FAILURE);
+        std::_Exit(EXIT_FAILURE);
       }
       if (const auto* open = std::get_if<protocol::Open>(&*request)) {
         answer(open->id, [&] { return server_->serve(*open, std::move(packet.fd)); });
@@ -56,13 +55,13 @@ class Session {
  private:
   Channel::Packet receive() {
     Channel::Packet packet = channel_.receive(buffer_, Channel::Blocking::yes);
-    if (packet.status == Channel::Status::closed) ::_exit(EXIT_SUCCESS);
+    if (packet.status == Channel::Status::closed) std::_Exit(EXIT_SUCCESS);
     return packet;
   }
 
   void send(std::span<const std::byte> packet, int fd = -1) {
     if (channel_.send(packet, fd, Channel::Blocking::yes) != Channel::Status::ok) {
-      ::_exit(EXIT_SUCCESS);
+      std::_Exit(EXIT_SUCCESS);
     }
   }
 
@@ -82,16 +81,17 @@ class Session {
       }
     }
     send(protocol::encode(protocol::Reply(hello)));
-    if (!hello.error.empty()) ::_exit(EXIT_FAILURE);
+    if (!hello.error.empty()) std::_Exit(EXIT_FAILURE);
   }
 
-  void prepare(const protocol::Start& start, int board, protocol::Hello& hello) {
-    const auto home = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  void prepare(const protocol::Start& start, int cancel_flags, protocol::Hello& hello) {
+    const auto home = os::executable_path().parent_path();
+    if (home.empty()) throw std::runtime_error("it cannot find its own folder");
     pdfium::load(home / "libpdfium.so");
     if (!(std::ifstream(home / "pdfium-version") >> hello.pdfium_version)) {
       hello.pdfium_version = "unknown";
     }
-    server_.emplace(protocol::CancelBoard(board), start.max_memory);
+    server_.emplace(protocol::CancelBoard(cancel_flags), start.max_memory);
 
     font_folders_ = font_folders(start.font_dirs);
     for (const std::string& folder : font_folders_) font_paths_.push_back(folder.c_str());
@@ -99,8 +99,10 @@ class Session {
     const pdfium::LibraryConfig config{.font_folders = font_paths_.data()};
     pdfium::FPDF_InitLibraryWithConfig(&config);
 
-    configure_memory(start.max_memory);
-    if (start.sandbox != protocol::Sandbox::off) hello.sandbox_gap = enter_sandbox(font_folders_);
+    os::configure_memory(start.max_memory);
+    if (start.sandbox != protocol::Sandbox::off) {
+      hello.sandbox_gap = os::enter_sandbox(font_folders_, protocol::worker_channel_fd);
+    }
     if (start.sandbox == protocol::Sandbox::require && !hello.sandbox_gap.empty()) {
       throw std::runtime_error("the sandbox is required, but " + hello.sandbox_gap);
     }
@@ -120,11 +122,13 @@ class Session {
       reply(protocol::Failed{.code = code, .message = cause}, -1);
     };
 
-    last_words_ = protocol::encode(protocol::Reply(protocol::Failed{
+    // When malloc fails, PDFium either aborts or leaves an image out in silence. So the worker
+    // sends this reply from inside the failed call, and exits.
+    out_of_memory_reply_ = protocol::encode(protocol::Reply(protocol::Failed{
         .id = id, .code = Code::out_of_memory, .exiting = true, .message = out_of_memory_cause}));
-    on_memory_exhausted([]() noexcept {
-      current_->send(current_->last_words_);
-      ::_exit(EXIT_FAILURE);
+    os::on_memory_exhausted([]() noexcept {
+      current_->send(current_->out_of_memory_reply_);
+      std::_Exit(EXIT_FAILURE);
     });
     try {
       auto result = serve();
@@ -141,19 +145,19 @@ class Session {
     } catch (const std::runtime_error& error) {
       fail(Code::io, error.what());
     }
-    on_memory_exhausted(nullptr);
+    os::on_memory_exhausted(nullptr);
     server_->tidy();
-    trim_memory();
+    os::trim_memory();
   }
 
-  static inline Session* current_ = nullptr;
+  static inline RequestLoop* current_ = nullptr;
 
   Channel channel_{os::Fd(protocol::worker_channel_fd)};
   std::vector<std::byte> buffer_{protocol::max_packet_size};
-  std::vector<std::byte> last_words_;
+  std::vector<std::byte> out_of_memory_reply_;
   std::vector<std::string> font_folders_;
   std::vector<const char*> font_paths_;
-  MemoryGauge gauge_;
+  os::MemoryGauge gauge_;
   std::optional<Server> server_;
 };
 
@@ -161,11 +165,10 @@ class Session {
 }  // namespace spool::worker
 
 int main() {
-  struct stat channel {};
-  if (::fstat(spool::protocol::worker_channel_fd, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
+  if (!spool::os::inherited_channel(spool::protocol::worker_channel_fd)) {
     std::fputs("spool-worker is started by spool and its libraries, not by hand.\n", stderr);
     return 2;
   }
-  spool::worker::settle_process();
-  spool::worker::Session().run();
+  spool::os::set_up_worker_process(spool::protocol::worker_channel_fd);
+  spool::worker::RequestLoop().run();
 }

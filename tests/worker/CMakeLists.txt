@@ -1,7 +1,7 @@
 spool_add_test(small_pool_test SANITIZED
-               SOURCES small_pool_test.cpp ${PROJECT_SOURCE_DIR}/src/worker/small_pool.cpp)
-if(SPOOL_SANITIZE)
-  return()  # The rest is about the worker itself, which no sanitizer can follow into its sandbox.
+               SOURCES small_pool_test.cpp ${PROJECT_SOURCE_DIR}/src/os/linux/worker_small_pool.cpp)
+if(SPOOL_SANITIZE MATCHES thread)
+  return()  # The worker has one thread.
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -10,16 +10,17 @@ pkg_check_modules(SPOOL_TEST_LIBPNG REQUIRED IMPORTED_TARGET libpng)
 
 add_executable(sandbox_stand_in sandbox_stand_in.cpp)
 spool_target(sandbox_stand_in)
-target_link_libraries(sandbox_stand_in PRIVATE spool_sandbox PkgConfig::SPOOL_TEST_LIBSECCOMP)
+target_link_libraries(sandbox_stand_in PRIVATE spool_os_sandbox PkgConfig::SPOOL_TEST_LIBSECCOMP)
 
-spool_add_test(worker_test
-  SOURCES corpus_test.cpp document_test.cpp drawing_test.cpp fetch_test.cpp limits_test.cpp
-          plain_render.cpp sandbox_test.cpp text_test.cpp worker_client.cpp
+spool_add_test(worker_test SANITIZED
+  SOURCES corpus_test.cpp document_test.cpp drawing_test.cpp fetch_test.cpp hosts_test.cpp
+          limits_test.cpp plain_render.cpp sandbox_test.cpp text_test.cpp worker_client.cpp
   LIBRARIES spool_protocol spool_test_support PkgConfig::SPOOL_TEST_LIBPNG
             ${SPOOL_BUILD_WORKER_DIR}/libpdfium.so
   DEPENDS spool_worker sandbox_stand_in spool_cli)
 set_target_properties(worker_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(worker_test PRIVATE
+  SPOOL_TEST_LIMITS_MEMORY=$<NOT:$<BOOL:${SPOOL_SANITIZE}>>
   SPOOL_TEST_WORKER="$<TARGET_FILE:spool_worker>"
   SPOOL_TEST_STAND_IN="$<TARGET_FILE:sandbox_stand_in>"
   SPOOL_TEST_COMMAND="${SPOOL_BUILD_BIN_DIR}/spool"

@@ -37,7 +37,13 @@ TEST(WorkerLimits, RefuseTooManyPixelsBeforeParsingThePage) {
             Code::too_large);
 }
 
-TEST(WorkerLimits, AHungryPageIsOutOfMemoryAndNotACrash) {
+class WorkerMemoryLimit : public testing::Test {
+  void SetUp() override {
+    if (!limits_memory) GTEST_SKIP() << "a sanitized worker has none";
+  }
+};
+
+TEST_F(WorkerMemoryLimit, AHungryPageIsOutOfMemoryAndNotACrash) {
   WorkerClient worker({.max_memory = 100 * megabyte});
   worker.open(pdfs::hungry_middle());
   EXPECT_FALSE(draw_pixels(worker).blank());
@@ -47,7 +53,7 @@ TEST(WorkerLimits, AHungryPageIsOutOfMemoryAndNotACrash) {
   EXPECT_TRUE(WIFEXITED(worker.finish()));
 }
 
-TEST(WorkerLimits, ALayerThatDoesNotFitIsNotSilentlyLeftOut) {
+TEST_F(WorkerMemoryLimit, ALayerThatDoesNotFitIsNotSilentlyLeftOut) {
   PdfBuilder pdf;
   const std::string layer = pdf.add_form("0 0 612 792 re f");
   pdf.add_page({.content = "/Half gs /X Do", .resources = "/XObject<</X " + layer + ">>"});
@@ -58,7 +64,7 @@ TEST(WorkerLimits, ALayerThatDoesNotFitIsNotSilentlyLeftOut) {
   EXPECT_EQ(failure_of(worker.page({.geometry = {400}})), Code::out_of_memory);
 }
 
-TEST(WorkerLimits, ABitmapThatDoesNotFitCostsOnlyItsPage) {
+TEST_F(WorkerMemoryLimit, ABitmapThatDoesNotFitCostsOnlyItsPage) {
   WorkerClient worker({.max_memory = 100 * megabyte});
   worker.open(pdfs::numbered(1));
   for (const Format format : {Format::pixels, Format::png}) {
@@ -70,7 +76,7 @@ TEST(WorkerLimits, ABitmapThatDoesNotFitCostsOnlyItsPage) {
   EXPECT_FALSE(draw_pixels(worker).blank());
 }
 
-TEST(WorkerLimits, ADocumentLargerThanTheLimitRendersPageByPage) {
+TEST_F(WorkerMemoryLimit, ADocumentLargerThanTheLimitRendersPageByPage) {
   constexpr int pages = 20;
   const std::string samples(std::size_t{2000} * 2000, 'x');
   PdfBuilder pdf;

@@ -17,7 +17,7 @@
 #include <cstdio>
 #include <string>
 
-#include "worker/sandbox.hpp"
+#include "os/sandbox.hpp"
 
 namespace {
 
@@ -56,7 +56,7 @@ int main(int count, char** arguments) {
   if (count != 4 || ::chdir(arguments[2]) != 0) return 2;
   const int given = ::open("secret", O_RDONLY);
   if (mode != "off") {
-    const std::string gap = spool::worker::enter_sandbox({"fonts", "missing"});
+    const std::string gap = spool::os::enter_sandbox({"fonts", "missing"}, 3);
     report("gap in Landlock", gap.find("Landlock") != std::string::npos);
     report("gap in seccomp", gap.find("seccomp") != std::string::npos);
   }

@@ -1,4 +1,4 @@
-#include "worker/small_pool.hpp"
+#include "os/linux/worker_small_pool.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-namespace spool::worker {
+namespace spool::os {
 namespace {
 
 std::vector<void*> take_all(SmallPool& pool, std::size_t size) {
@@ -67,4 +67,4 @@ TEST(SmallPool, NeverDisturbsALiveBlock) {
 }
 
 }  // namespace
-}  // namespace spool::worker
+}  // namespace spool::os

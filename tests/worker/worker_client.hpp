@@ -11,6 +11,9 @@
 
 namespace spool::test {
 
+/// A worker that is built with a sanitizer sets no memory limit.
+inline constexpr bool limits_memory = SPOOL_TEST_LIMITS_MEMORY != 0;
+
 /// A reply with the bytes of its payload.
 struct Received {
   protocol::Reply reply{};

@@ -60,6 +60,18 @@ std::size_t read_from_start(int fd, std::span<std::byte> buffer) {
   return static_cast<std::size_t>(size);
 }
 
+std::size_t read_at(int fd, std::uint64_t offset, std::span<std::byte> buffer) {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t size =
+        ::pread(fd, &buffer[filled], buffer.size() - filled, static_cast<off_t>(offset + filled));
+    if (size == 0) break;
+    if (size < 0 && errno != EINTR) throw_errno("cannot read a file");
+    if (size > 0) filled += static_cast<std::size_t>(size);
+  }
+  return filled;
+}
+
 std::size_t descriptor_limit() noexcept {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);

@@ -1,24 +1,31 @@
 #include "worker/pdfium/calls.hpp"
 
-#include <dlfcn.h>
-
+#include <optional>
 #include <stdexcept>
 #include <string>
+
+#include "base/assert.hpp"
+#include "os/shared_library.hpp"
 
 namespace spool::worker::pdfium {
 
 namespace {
 
-void* handle = nullptr;
+std::optional<os::SharedLibrary> loaded;
 
 }  // namespace
 
-void* find(const char* name) noexcept { return ::dlsym(handle, name); }
+void* find(const char* name) noexcept {
+  SPOOL_ASSERT(loaded);
+  return loaded->find(name);
+}
 
 void load(const std::filesystem::path& library) {
-  handle = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr)
-    throw std::runtime_error(std::string("cannot load PDFium: ") + ::dlerror());
+  try {
+    loaded.emplace(library);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(std::string("cannot load PDFium: ") + error.what());
+  }
   const auto bind = [&]<class Call>(Call& call, const char* name) {
     call = reinterpret_cast<Call>(find(name));
     if (call == nullptr) {

@@ -1,21 +1,20 @@
 #include "worker/pdfium/file_reader.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 
+#include "os/input_file.hpp"
 #include "worker/pdfium/failure.hpp"
 
 namespace spool::worker {
 
 FileReader::FileReader(os::Fd file) : file_(std::move(file)) {
-  struct stat status {};
-  if (::fstat(file_.get(), &status) != 0) error_ = errno;
+  try {
+    size_ = os::stamp_of(file_.get()).size;
+  } catch (const std::system_error& error) {
+    error_ = error.code();
+  }
   check();
-  size_ = static_cast<std::uint64_t>(status.st_size);
 }
 
 void FileReader::read(std::uint64_t at, std::span<std::uint8_t> out) noexcept {
@@ -37,24 +36,18 @@ void FileReader::read(std::uint64_t at, std::span<std::uint8_t> out) noexcept {
 }
 
 void FileReader::read_through(std::uint64_t at, std::span<std::uint8_t> out) noexcept {
-  while (!out.empty()) {
-    const ssize_t count = ::pread(file_.get(), out.data(), out.size(), static_cast<off_t>(at));
-    if (count > 0) {
-      out = out.subspan(static_cast<std::size_t>(count));
-      at += static_cast<std::uint64_t>(count);
-    } else if (count == 0 || errno != EINTR) {
-      cut_short_ = cut_short_ || count == 0;
-      if (count < 0) error_ = errno;
-      return std::fill(out.begin(), out.end(), 0);
-    }
+  std::size_t filled = 0;
+  try {
+    filled = os::read_at(file_.get(), at, std::as_writable_bytes(out));
+    if (filled < out.size()) cut_short_ = true;
+  } catch (const std::system_error& error) {
+    error_ = error.code();
   }
+  std::ranges::fill(out.subspan(filled), 0);
 }
 
 void FileReader::check() const {
-  if (error_ != 0) {
-    throw Failure(protocol::Code::io,
-                  std::string("cannot read the file: ") + std::strerror(error_));
-  }
+  if (error_) throw Failure(protocol::Code::io, "cannot read the file: " + error_.message());
   if (cut_short_) throw Failure(protocol::Code::io, "the file was cut short while it was open");
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <system_error>
 
 #include "os/fd.hpp"
 
@@ -36,7 +37,7 @@ class FileReader {
   os::Fd file_;
   std::uint64_t size_ = 0;
   std::uint64_t bytes_read_ = 0;
-  int error_ = 0;
+  std::error_code error_;
   bool cut_short_ = false;
   std::array<Block, 8> blocks_;  // Block n lives in slot n % 8.
 };

@@ -1,5 +1,3 @@
-#include "worker/memory.hpp"
-
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/resource.h>
@@ -10,14 +8,23 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
+#include <new>
 
-#include "worker/small_pool.hpp"
+#include "os/linux/worker_small_pool.hpp"
+#include "os/worker_process.hpp"
 
-namespace spool::worker {
+namespace spool::os {
 namespace {
 
 void (*exhaustion_handler)() noexcept = nullptr;
 constinit SmallPool small_blocks;
+
+// A sanitizer brings its own allocator, and its shadow memory would count towards any limit.
+#ifdef SPOOL_SANITIZED
+constexpr bool own_allocator = false;
+#else
+constexpr bool own_allocator = true;
+#endif
 
 [[maybe_unused]] void* checked_allocation(void* memory, bool wanted) noexcept {
   if (memory == nullptr && wanted && exhaustion_handler != nullptr) exhaustion_handler();
@@ -27,7 +34,8 @@ constinit SmallPool small_blocks;
 }  // namespace
 
 void configure_memory(std::uint64_t limit) {
-  // Faulting pages in again would cost a tenth of the time.
+  if (!own_allocator) return;
+  // Keeping freed memory saves page faults, which would take a tenth of the rendering time.
   ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 64 << 20);
   small_blocks.reserve(limit == 0 ? SmallPool::max_capacity : limit / 16);
@@ -37,7 +45,7 @@ void configure_memory(std::uint64_t limit) {
   rlimit data{};
   ::getrlimit(RLIMIT_DATA, &data);
   data.rlim_cur = data.rlim_max = std::min<rlim_t>(limit, data.rlim_cur);
-  if (::setrlimit(RLIMIT_DATA, &data) != 0) os::throw_errno("cannot limit the worker's memory");
+  if (::setrlimit(RLIMIT_DATA, &data) != 0) throw_errno("cannot limit the worker's memory");
 }
 
 void trim_memory() noexcept { small_blocks.trim(); }
@@ -55,10 +63,11 @@ std::uint64_t MemoryGauge::resident_bytes() const noexcept {
   return pages * static_cast<std::uint64_t>(::getpagesize());
 }
 
-}  // namespace spool::worker
+}  // namespace spool::os
 
 // A program's own definitions take the place of the C library's in every library that it loads.
-// A sanitizer brings its own.
+// The set must be complete: an allocator in LD_PRELOAD would supply any function that is missing
+// here, and one allocator would then free the blocks of another.
 #ifndef SPOOL_SANITIZED
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name)
 extern "C" {
@@ -68,8 +77,8 @@ void* __libc_realloc(void* memory, std::size_t size);
 void __libc_free(void* memory);
 void* __libc_memalign(std::size_t alignment, std::size_t size);
 
-using spool::worker::checked_allocation;
-using spool::worker::small_blocks;
+using spool::os::checked_allocation;
+using spool::os::small_blocks;
 
 void* malloc(std::size_t size) noexcept {
   if (void* block = small_blocks.allocate(size)) return block;
@@ -103,10 +112,42 @@ void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   return checked_allocation(__libc_memalign(alignment, size), true);
 }
 
+void* memalign(std::size_t alignment, std::size_t size) noexcept {
+  return aligned_alloc(alignment, size);
+}
+
 int posix_memalign(void** result, std::size_t alignment, std::size_t size) noexcept {
   *result = checked_allocation(__libc_memalign(alignment, size), true);
   return *result == nullptr ? ENOMEM : 0;
 }
 }
+
+namespace {
+
+void* or_throw(void* memory) { return memory != nullptr ? memory : throw std::bad_alloc(); }
+
+}  // namespace
+
+// The standard library's own array, sized and nothrow forms call the plain ones, but those of
+// another allocator do not.
+// clang-format off
+#define SPOOL_DEFINE_OPERATORS(NEW, DELETE) \
+  void* NEW(std::size_t size) { return or_throw(malloc(size)); } \
+  void* NEW(std::size_t size, const std::nothrow_t&) noexcept { return malloc(size); } \
+  void* NEW(std::size_t size, std::align_val_t alignment) { \
+    return or_throw(aligned_alloc(static_cast<std::size_t>(alignment), size)); \
+  } \
+  void* NEW(std::size_t size, std::align_val_t alignment, const std::nothrow_t&) noexcept { \
+    return aligned_alloc(static_cast<std::size_t>(alignment), size); \
+  } \
+  void DELETE(void* memory) noexcept { free(memory); } \
+  void DELETE(void* memory, std::size_t) noexcept { free(memory); } \
+  void DELETE(void* memory, const std::nothrow_t&) noexcept { free(memory); } \
+  void DELETE(void* memory, std::align_val_t) noexcept { free(memory); } \
+  void DELETE(void* memory, std::size_t, std::align_val_t) noexcept { free(memory); } \
+  void DELETE(void* memory, std::align_val_t, const std::nothrow_t&) noexcept { free(memory); }
+// clang-format on
+SPOOL_DEFINE_OPERATORS(operator new, operator delete)
+SPOOL_DEFINE_OPERATORS(operator new[], operator delete[])
 // NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name)
 #endif

@@ -1,29 +1,53 @@
-#include "worker/sandbox.hpp"
+#include "os/sandbox.hpp"
 
 #include <fcntl.h>
-#include <linux/landlock.h>
 #include <seccomp.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <cstring>
 #include <filesystem>
 #include <memory>
 #include <set>
 
 #include "os/fd.hpp"
-#include "protocol/messages.hpp"
 
-// seccomp decides which system calls there are, but cannot see a path. Landlock decides which
-// files the one way of opening that is left, for reading, can reach.
+// The sandbox has two layers. seccomp limits the system calls, and lets files be opened only for
+// reading. It cannot see a path, so Landlock limits which files those are.
 
-namespace spool::worker {
+namespace spool::os {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The first version of Landlock's interface, as linux/landlock.h has it. It is declared here so
+// that a build with older kernel headers still uses Landlock when it runs on a newer kernel.
+namespace landlock {
+
+#ifdef SYS_landlock_create_ruleset
+constexpr long create_ruleset = SYS_landlock_create_ruleset;
+#else
+constexpr long create_ruleset = 444;  // On every architecture for which PDFium is built.
+#endif
+constexpr long add_rule = create_ruleset + 1;
+constexpr long restrict_self = create_ruleset + 2;
+
+constexpr int rule_path_beneath = 1;
+constexpr std::uint64_t read_file = 1U << 2U;
+constexpr std::uint64_t read_folder = 1U << 3U;
+constexpr std::uint64_t all_rights = (1U << 13U) - 1;  // seccomp denies those of later versions.
+
+struct [[gnu::packed]] PathRule {
+  std::uint64_t allowed;
+  std::int32_t place;
+};
+
+}  // namespace landlock
 
 bool is_font_file(const fs::path& path) {
   const std::string extension = path.extension();
@@ -52,31 +76,26 @@ void add_with_linked_fonts(const fs::path& folder, std::set<fs::path>& places) {
 
 // Both return 0 or an error number.
 int restrict_files(const std::vector<std::string>& folders) {
-  // Every right of Landlock's first version. seccomp denies those that came later.
-  landlock_ruleset_attr rights{};
-  rights.handled_access_fs = (LANDLOCK_ACCESS_FS_MAKE_SYM << 1U) - 1;
-  const os::Fd ruleset(
-      static_cast<int>(::syscall(SYS_landlock_create_ruleset, &rights, sizeof rights, 0)));
+  const std::uint64_t handled = landlock::all_rights;
+  const Fd ruleset(
+      static_cast<int>(::syscall(landlock::create_ruleset, &handled, sizeof handled, 0)));
   if (!ruleset) return errno;
 
   std::set<fs::path> places;
   for (const std::string& folder : folders) add_with_linked_fonts(folder, places);
   for (const fs::path& place : places) {
-    const os::Fd handle(::open(place.c_str(), O_PATH | O_CLOEXEC));
+    const Fd handle(::open(place.c_str(), O_PATH | O_CLOEXEC));
     if (!handle) continue;
-    landlock_path_beneath_attr rule{};
-    rule.allowed_access = LANDLOCK_ACCESS_FS_READ_FILE;
-    if (std::error_code error; fs::is_directory(place, error)) {
-      rule.allowed_access |= LANDLOCK_ACCESS_FS_READ_DIR;
-    }
-    rule.parent_fd = handle.get();
-    // A place that takes no rule just stays out of reach.
-    ::syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+    landlock::PathRule rule{landlock::read_file, handle.get()};
+    if (std::error_code error; fs::is_directory(place, error))
+      rule.allowed |= landlock::read_folder;
+    // If the kernel refuses the rule, the place stays unreadable.
+    ::syscall(landlock::add_rule, ruleset.get(), landlock::rule_path_beneath, &rule, 0);
   }
-  return ::syscall(SYS_landlock_restrict_self, ruleset.get(), 0) == 0 ? 0 : errno;
+  return ::syscall(landlock::restrict_self, ruleset.get(), 0) == 0 ? 0 : errno;
 }
 
-int restrict_calls() {
+int restrict_calls(int channel) {
   const std::unique_ptr<void, void (*)(void*)> filter(seccomp_init(SCMP_ACT_ERRNO(EPERM)),
                                                       seccomp_release);
   if (!filter) return ENOSYS;
@@ -130,33 +149,37 @@ int restrict_calls() {
                          SCMP_SYS(exit_group)}) {
     allow(call);
   }
+#ifdef SPOOL_SANITIZED
+  // A sanitizer's runtime tests whether an address is readable by writing it to a pipe.
+  for (const int call : {SCMP_SYS(pipe), SCMP_SYS(pipe2), SCMP_SYS(sigaltstack)}) allow(call);
+#endif
   allow(SCMP_SYS(openat), {without(2, O_ACCMODE | O_CREAT | O_TRUNC | O_PATH)});
   allow(SCMP_SYS(mmap), {without(2, PROT_EXEC)});
   allow(SCMP_SYS(mprotect), {without(2, PROT_EXEC)});
   for (const int advice : {MADV_DONTNEED, MADV_HUGEPAGE})
     allow(SCMP_SYS(madvise), {equal(2, advice)});
   allow(SCMP_SYS(fcntl), {equal(1, F_ADD_SEALS)});
-  allow(SCMP_SYS(sendmsg), {equal(0, protocol::worker_channel_fd)});
-  allow(SCMP_SYS(recvmsg), {equal(0, protocol::worker_channel_fd)});
+  allow(SCMP_SYS(sendmsg), {equal(0, channel)});
+  allow(SCMP_SYS(recvmsg), {equal(0, channel)});
   allow(SCMP_SYS(tgkill), {equal(0, ::getpid())});  // For abort().
   return error != 0 ? error : -seccomp_load(filter.get());
 }
 
 }  // namespace
 
-std::string enter_sandbox(const std::vector<std::string>& readable_folders) {
+std::string enter_sandbox(const std::vector<std::string>& font_folders, int channel) {
   ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);  // Without it, both of the following fail.
   ::prctl(PR_SET_DUMPABLE, 0);  // RLIMIT_CORE does not stop a dump that is piped to a collector.
   std::string gap;
-  if (const int error = restrict_files(readable_folders)) {
+  if (const int error = restrict_files(font_folders)) {
     gap = std::string("Landlock is unavailable (") + std::strerror(error) +
           "), so workers can read any file that you can";
   }
-  if (const int error = restrict_calls()) {
+  if (const int error = restrict_calls(channel)) {
     gap += std::string(gap.empty() ? "" : "; ") + "seccomp is unavailable (" +
            std::strerror(error) + "), so workers can make any system call";
   }
   return gap;
 }
 
-}  // namespace spool::worker
+}  // namespace spool::os

@@ -1,12 +1,13 @@
-#include "worker/small_pool.hpp"
+#include "os/linux/worker_small_pool.hpp"
 
 #include <sys/mman.h>
 
 #include <algorithm>
 
-namespace spool::worker {
+namespace spool::os {
 
 void SmallPool::reserve(std::size_t capacity) noexcept {
+  SPOOL_ASSERT(base_ == nullptr);
   const std::size_t slabs = std::min(capacity, max_capacity) / slab_size;
   void* memory = ::mmap(nullptr, slabs * slab_size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -27,7 +28,7 @@ SmallPool::Slab* SmallPool::next_slab(std::size_t kind) noexcept {
     return nullptr;
   }
   if (slab->live == 0) {
-    // In order of address, so that what is made together lies together.
+    // The free list is in order of address, so that blocks allocated together are neighbours.
     std::byte* start = base_ + static_cast<std::size_t>(slab - slabs_.data()) * slab_size;
     const std::size_t size = size_of_kind(kind);
     slab->kind = static_cast<std::uint32_t>(kind);
@@ -46,8 +47,8 @@ void SmallPool::trim() noexcept {
   current_ = {};
   with_room_ = {};
   empty_ = nullptr;
-  // From the top, so that the lists start with the lowest. An empty slab has no free list once
-  // the kernel has its memory.
+  // The loop runs downwards, so that each list starts with its lowest slab. A slab whose memory
+  // has been returned to the kernel is marked by having neither live blocks nor a free list.
   std::size_t run = 0;
   for (std::size_t index = used_; index-- > 0;) {
     Slab& slab = slabs_[index];
@@ -66,4 +67,4 @@ void SmallPool::trim() noexcept {
   }
 }
 
-}  // namespace spool::worker
+}  // namespace spool::os

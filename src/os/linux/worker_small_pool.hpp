@@ -4,17 +4,21 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace spool::worker {
+#include "base/assert.hpp"
 
-/// Small blocks for one thread. PDFium makes and drops millions of them for a page of vector art,
-/// and the C library would spend a quarter of that page's time merging and splitting them. The
-/// general allocators that do better reserve so much that a memory limit would lose its meaning.
+namespace spool::os {
+
+/// An allocator of small blocks, for one thread. PDFium makes and drops millions of them for a page
+/// of vector art, and the C library would spend a quarter of that page's time merging and splitting
+/// them. The general allocators that do better reserve so much that a memory limit would lose its
+/// meaning.
 class SmallPool {
  public:
   static constexpr std::size_t max_block = 512;
   static constexpr std::size_t max_capacity = std::size_t{128} << 20U;
 
-  /// Once, for the life of the process. Until then, or if the kernel refuses, there is no room.
+  /// Maps the pool's memory. Call it at most once. Until then, or if the kernel refuses, the pool
+  /// is full.
   void reserve(std::size_t capacity) noexcept;
 
   /// Null if the size is 0 or too large, or the pool is full. Aligned like malloc's.
@@ -39,6 +43,7 @@ class SmallPool {
   }
   void release(void* block) noexcept {
     Slab& slab = slabs_[index_of(block)];
+    SPOOL_ASSERT(slab.live > 0);
     if (slab.free == nullptr && &slab != current_[slab.kind]) push(with_room_[slab.kind], slab);
     static_cast<Block*>(block)->next = slab.free;
     slab.free = static_cast<Block*>(block);
@@ -83,4 +88,4 @@ class SmallPool {
   std::array<Slab, max_capacity / slab_size> slabs_{};
 };
 
-}  // namespace spool::worker
+}  // namespace spool::os
