@@ -1,8 +1,8 @@
 #pragma once
 
-#include <sys/types.h>
-
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -10,8 +10,9 @@
 
 namespace spool::os {
 
-/// Owns a child process: the destructor kills and reaps it. It copes with a host that ignores
-/// SIGCHLD or reaps every child itself.
+/// Owns a child process: the destructor kills and reaps it. If this process dies first, the system
+/// kills the child, even a stopped one. It copes with a host that ignores SIGCHLD or reaps every
+/// child itself.
 class ChildProcess {
  public:
   struct Setup {
@@ -21,7 +22,7 @@ class ChildProcess {
     int channel_fd = -1;                         ///< Becomes its descriptor 3.
   };
 
-  /// Starts the program without a fork, with no arguments, /dev/null for input and output, default
+  /// Starts the program without a fork, with no arguments, no input, /dev/null for output, default
   /// signals, and a process group of its own, so that Ctrl-C reaches only its parent.
   /// Throws std::system_error.
   explicit ChildProcess(const Setup& setup);
@@ -35,6 +36,9 @@ class ChildProcess {
   /// Lowers its scheduling priority by this much, if the system lets us.
   void make_nicer(int steps) noexcept;
 
+  /// Its resident bytes, without those that the system reports as shared. 0 if they are unknown.
+  std::uint64_t private_memory() const;
+
   void kill() noexcept;
 
   /// Waits for the child to end, and says how it did: "exited with status 1", "was killed by
@@ -42,8 +46,18 @@ class ChildProcess {
   std::string reap();
 
  private:
-  pid_t pid_ = 0;  // 0 once reaped, when the number may be another process's.
+  int pid_ = 0;  // 0 once reaped, when the number may be another process's.
   Fd handle_;
+  Fd input_pipe_;  // The kernel kills the child when this closes.
 };
+
+/// A limit on the memory of this process, which each of its children inherits.
+struct MemoryLimit {
+  std::uint64_t bytes = 0;
+  const char* setting = "";  ///< What a user knows it as, such as "ulimit -v".
+};
+
+/// The lowest of them, if there is any.
+std::optional<MemoryLimit> inherited_memory_limit() noexcept;
 
 }  // namespace spool::os

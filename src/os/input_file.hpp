@@ -12,16 +12,34 @@
 
 namespace spool::os {
 
-/// Enough about a file to tell that it has been changed or replaced.
+/// What the file system records about a file.
 struct FileStamp {
   enum class Kind { regular, folder, stream };
+  struct Time {
+    std::int64_t seconds = 0;
+    std::int64_t nanoseconds = 0;
+    bool operator==(const Time&) const = default;
+  };
+  /// What can change without a change to the contents.
+  struct Attributes {
+    std::uint64_t links = 0;
+    std::uint32_t permissions = 0;
+    std::uint32_t owner = 0;
+    std::uint32_t group = 0;
+    bool operator==(const Attributes&) const = default;
+  };
+
+  bool is_same_file(const FileStamp& other) const noexcept {
+    return kind == other.kind && device == other.device && inode == other.inode;
+  }
+
   Kind kind = Kind::stream;
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
   std::uint64_t size = 0;
-  std::int64_t modified_seconds = 0;
-  std::int64_t modified_nanoseconds = 0;
-  bool operator==(const FileStamp&) const = default;
+  Time modified{};        ///< Of the contents. A program can set it to anything.
+  Time status_changed{};  ///< Of the contents, the attributes or the name. No program can set it.
+  Attributes attributes{};
 };
 
 /// Close-on-exec. It does not wait for a named pipe's writer.
@@ -33,11 +51,12 @@ FileStamp stamp_of(int fd);
 /// Nothing if the path leads nowhere.
 std::optional<FileStamp> stamp_at(const std::filesystem::path& path) noexcept;
 
+/// Where an open file is now. It is only for comparing: the file may have been removed. Empty if
+/// the system does not say.
+std::filesystem::path current_name(int fd);
+
 /// Reads what a stream has now, and gives its size: 0 at the end, nothing if more is yet to come.
 std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer);
-
-/// Reads from the start of a file without moving its position, and gives the size read.
-std::size_t read_from_start(int fd, std::span<std::byte> buffer);
 
 /// Fills `buffer` from an offset without moving the file's position, and gives the size read. That
 /// is less than the buffer's only if the file ends.

@@ -5,7 +5,6 @@
 
 #include "os/fd.hpp"
 #include "pdf/fixtures.hpp"
-#include "support/descriptor_limit.hpp"
 
 namespace spool::pdf {
 namespace {
@@ -13,16 +12,6 @@ namespace {
 class Documents : public WithRenderer {
  protected:
   void SetUp() override { start(); }
-
-  std::string text_of(const Document& document, int page = 0) {
-    return renderer->text(document, page).get().text();
-  }
-
-  /// So that the next page has to open its document again.
-  static void lose_the_worker() {
-    for (const pid_t worker : workers_of_this_process()) kill(worker, SIGKILL);
-    ASSERT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
-  }
 };
 
 TEST_F(Documents, TellTheirPagesVersionAndMetadata) {
@@ -138,38 +127,6 @@ TEST_F(Documents, AWorkerNeverGetsADescriptorThatItCouldWriteTo) {
   std::filesystem::resize_file(path, 0);
   lose_the_worker();
   EXPECT_EQ(text_of(document), "Page 1") << "it was given a copy";
-}
-
-TEST_F(Documents, SurviveTheRemovalOfTheirFile) {
-  const auto path = scratch.write("brief.pdf", pdfs::numbered(2));
-  const Document document = renderer->open(path).get();
-  std::filesystem::remove(path);
-  lose_the_worker();
-  EXPECT_EQ(text_of(document, 1), "Page 2");
-}
-
-TEST_F(Documents, AFileThatIsRewrittenIsNotMixedWithItsOldSelf) {
-  const auto path = scratch.write("a.pdf", pdfs::numbered(2));
-  const Document document = renderer->open(path).get();
-  scratch.write("a.pdf", pdfs::text({"other", "pages"}));
-  lose_the_worker();
-  const Error error = error_of(renderer->text(document, 0));
-  EXPECT_EQ(error.code(), ErrorCode::io);
-  EXPECT_TRUE(mentions(error, "changed"));
-}
-
-TEST_F(Documents, ARewriteIsNoticedAfterOtherDocumentsHaveTakenTheDescriptors) {
-  const test::DescriptorLimit limit(64);
-  start();
-  const auto path = scratch.write("a.pdf", pdfs::text({"old"}));
-  const os::Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::vector documents{renderer->open(path).get(),
-                        renderer->open(Source::descriptor(file.get())).get()};
-  scratch.write("a.pdf", pdfs::text({"newer"}));
-  for (int i = 0; i < 10; ++i) documents.push_back(open(pdfs::numbered(1)));
-  lose_the_worker();
-  EXPECT_TRUE(mentions(error_of(renderer->text(documents[0], 0)), "changed"));
-  EXPECT_TRUE(mentions(error_of(renderer->text(documents[1], 0)), "changed"));
 }
 
 TEST_F(Documents, ARelativePathIsResolvedAtTheCall) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -71,6 +72,16 @@ class WithRenderer : public testing::Test {
   }
   Image render(const Document& document, int page = 0, const RenderOptions& options = {.dpi = 72}) {
     return renderer->render(document, page, options).get();
+  }
+
+  std::string text_of(const Document& document, int page = 0) {
+    return renderer->text(document, page).get().text();
+  }
+
+  /// So that the next page has to open its document again.
+  static void lose_the_worker() {
+    for (const pid_t worker : workers_of_this_process()) kill(worker, SIGKILL);
+    ASSERT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
   }
 
   void TearDown() override {

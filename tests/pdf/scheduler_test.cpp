@@ -1,4 +1,5 @@
 #include "pdf/schedule/scheduler.hpp"
+#include "pdf/schedule/running_clock.hpp"
 
 #include <gtest/gtest.h>
 
@@ -16,11 +17,11 @@ class Scheduling : public testing::Test {
  protected:
   void use_workers(std::size_t count) { scheduler = Scheduler(workers = count); }
 
-  Ticket& add(Ticket ticket) {
-    scheduler.add(tickets.emplace_back(ticket));
-    return tickets.back();
+  WorkItem& add(WorkItem item) {
+    scheduler.add(items.emplace_back(item));
+    return items.back();
   }
-  Ticket& add_page(int page, int lane = 1) {
+  WorkItem& add_page(int page, int lane = 1) {
     return add({.lane = lane, .document = 1, .page = page});
   }
 
@@ -31,14 +32,14 @@ class Scheduling : public testing::Test {
     }
   }
 
-  const Ticket* running(std::size_t worker) const {
+  const WorkItem* running(std::size_t worker) const {
     const auto* assignment = scheduler.current(worker);
-    return assignment ? assignment->ticket : nullptr;
+    return assignment ? assignment->item : nullptr;
   }
 
-  /// Answers the worker's current job, and the ghosts right behind it.
-  const Ticket* finish(std::size_t worker) {
-    const Ticket* done = running(worker);
+  /// Answers the worker's current item, and the withdrawn assignments right behind it.
+  const WorkItem* finish(std::size_t worker) {
+    const WorkItem* done = running(worker);
     while (scheduler.current(worker) && (running(worker) == done || !running(worker))) {
       scheduler.answered(worker, now);
     }
@@ -48,11 +49,11 @@ class Scheduling : public testing::Test {
 
   std::size_t workers = 2;
   Scheduler scheduler{workers};
-  std::deque<Ticket> tickets;
+  std::deque<WorkItem> items;
   Clock::time_point now;
 };
 
-TEST_F(Scheduling, StartsNoMoreWorkersThanThereAreJobs) {
+TEST_F(Scheduling, StartsNoMoreWorkersThanThereAreItems) {
   add_page(0);
   dispatch();
   EXPECT_EQ(scheduler.state(0), Scheduler::State::serving);
@@ -62,11 +63,11 @@ TEST_F(Scheduling, StartsNoMoreWorkersThanThereAreJobs) {
 TEST_F(Scheduling, SpreadsPagesBeforeItSendsOneAheadToEachWorker) {
   for (int page = 0; page < 5; ++page) add_page(page);
   dispatch();
-  EXPECT_EQ(running(0), &tickets[0]);
-  EXPECT_EQ(running(1), &tickets[1]);
-  EXPECT_EQ(tickets[2].worker, 0U);
-  EXPECT_EQ(tickets[3].worker, 1U);
-  EXPECT_EQ(tickets[4].worker, std::nullopt);
+  EXPECT_EQ(running(0), &items[0]);
+  EXPECT_EQ(running(1), &items[1]);
+  EXPECT_EQ(items[2].worker, 0U);
+  EXPECT_EQ(items[3].worker, 1U);
+  EXPECT_EQ(items[4].worker, std::nullopt);
 }
 
 TEST_F(Scheduling, RunsLanesInOrderAndEachLaneFirstInFirstOut) {
@@ -82,7 +83,7 @@ TEST_F(Scheduling, ACriticalPageGoesToWhicheverWorkerFinishesFirst) {
     use_workers(2);
     for (int page = 0; page < 10; ++page) add_page(page);
     dispatch();
-    const Ticket& critical = add_page(99, 3);
+    const WorkItem& critical = add_page(99, 3);
     dispatch();
     finish(first);
     EXPECT_EQ(running(first), &critical);
@@ -96,9 +97,9 @@ TEST_F(Scheduling, ACriticalPageGoesToWhicheverWorkerFinishesFirst) {
 TEST_F(Scheduling, AnIdleWorkerTakesThePageThatWasSentAheadToAnother) {
   for (int page = 0; page < 3; ++page) add_page(page);
   dispatch();
-  ASSERT_EQ(tickets[2].worker, 0U);
+  ASSERT_EQ(items[2].worker, 0U);
   finish(1);
-  EXPECT_EQ(running(1), &tickets[2]);
+  EXPECT_EQ(running(1), &items[2]);
   const auto notices = scheduler.take_notices();
   ASSERT_EQ(notices.size(), 1U);
   EXPECT_EQ(notices[0].kind, Kind::cancel_request);
@@ -109,19 +110,19 @@ TEST_F(Scheduling, APageStuckBehindASlowOneMovesBeforeTheQueueEnds) {
   for (int page = 0; page < 100; ++page) add_page(page);
   dispatch();
   finish(1);
-  EXPECT_EQ(tickets[2].worker, 0U);
-  now += Scheduler::patience;
+  EXPECT_EQ(items[2].worker, 0U);
+  now += Scheduler::slow_after;
   finish(1);
-  EXPECT_EQ(tickets[2].worker, 1U);
+  EXPECT_EQ(items[2].worker, 1U);
 }
 
 TEST_F(Scheduling, ChangingLaneMovesAPageToTheBackOfIt) {
   use_workers(1);
   for (int page = 0; page < 4; ++page) add_page(page);
   dispatch();
-  scheduler.set_lane(tickets[0], 0, now);  // Too late: it has begun.
-  scheduler.set_lane(tickets[1], 1, now);
-  scheduler.set_lane(tickets[3], 2, now);
+  scheduler.set_lane(items[0], 0, now);  // Too late: it has begun.
+  scheduler.set_lane(items[1], 1, now);
+  scheduler.set_lane(items[3], 2, now);
   dispatch();
   for (const int expected : {0, 3, 2, 1}) EXPECT_EQ(finish(0)->page, expected);
 }
@@ -132,8 +133,8 @@ TEST_F(Scheduling, PagesGoWhereTheirDocumentIsOpen) {
   dispatch();
   finish(0);
   finish(1);
-  const Ticket& of_second = add({.document = 2, .page = 0});
-  const Ticket& of_first = add({.document = 1, .page = 0});
+  const WorkItem& of_second = add({.document = 2, .page = 0});
+  const WorkItem& of_first = add({.document = 1, .page = 0});
   dispatch();
   EXPECT_EQ(running(0), &of_first);
   EXPECT_EQ(running(1), &of_second);
@@ -144,7 +145,7 @@ TEST_F(Scheduling, PagesGoWhereTheirDocumentIsOpen) {
 TEST_F(Scheduling, TilesOfTheLoadedPageGoFirstButNotForEver) {
   use_workers(1);
   add({.document = 1, .page = 0, .tile = true});
-  const Ticket& other = add({.document = 1, .page = 1, .tile = true});
+  const WorkItem& other = add({.document = 1, .page = 1, .tile = true});
   for (int tile = 0; tile < 100; ++tile) add({.document = 1, .page = 0, .tile = true});
   dispatch();
   int before_other = 0;
@@ -168,17 +169,17 @@ TEST_F(Scheduling, APageWhoseOpenWasWithdrawnOpensTheDocumentItself) {
   add_page(0);
   add_page(1);
   dispatch();
-  scheduler.remove(tickets[0], now);
+  scheduler.remove(items[0], now);
   dispatch();
   finish(0);
-  ASSERT_EQ(running(0), &tickets[1]);
+  ASSERT_EQ(running(0), &items[1]);
   EXPECT_NE(scheduler.current(0)->open, 0U);
 }
 
-TEST_F(Scheduling, NothingIsSentBehindAJobThatHoldsItsWorker) {
+TEST_F(Scheduling, NothingIsSentBehindAnItemThatHoldsItsWorker) {
   use_workers(1);
   add({.document = 1, .page = 0, .holds_worker = true});
-  const Ticket& next = add({.document = 1, .page = 1});
+  const WorkItem& next = add({.document = 1, .page = 1});
   dispatch();
   scheduler.set_held(0, true);
   finish(0);
@@ -189,12 +190,12 @@ TEST_F(Scheduling, NothingIsSentBehindAJobThatHoldsItsWorker) {
 }
 
 // Random events, against a model of workers that do only what they were told.
-TEST_F(Scheduling, EveryJobEndsOnceAndFindsItsDocumentOpen) {
+TEST_F(Scheduling, EveryItemEndsOnceAndFindsItsDocumentOpen) {
   std::mt19937 random(7);
   const auto below = [&random](std::size_t limit) { return random() % limit; };
   use_workers(3);
   std::vector<std::set<protocol::DocumentId>> open(workers);
-  std::set<Ticket*> live;
+  std::set<WorkItem*> live;
 
   const auto obey_notices = [&] {
     for (const Scheduler::Notice& notice : scheduler.take_notices()) {
@@ -205,9 +206,9 @@ TEST_F(Scheduling, EveryJobEndsOnceAndFindsItsDocumentOpen) {
   };
   const auto dispatch_and_check = [&] {
     while (const auto placement = scheduler.next(now, true)) {
-      for (const Ticket* other : live) {
+      for (const WorkItem* other : live) {
         const bool begun = other->worker && running(*other->worker) == other;
-        ASSERT_TRUE(begun || other->lane <= placement->ticket->lane);
+        ASSERT_TRUE(begun || other->lane <= placement->item->lane);
       }
       scheduler.set_state(placement->worker, Scheduler::State::serving);
       const auto assignment = scheduler.assign(*placement, now);
@@ -216,19 +217,19 @@ TEST_F(Scheduling, EveryJobEndsOnceAndFindsItsDocumentOpen) {
       ASSERT_LE(open[placement->worker].size(), Scheduler::max_documents);
     }
     obey_notices();
-    const bool some_wait = std::any_of(live.begin(), live.end(), [this](const Ticket* ticket) {
-      return !ticket->worker || running(*ticket->worker) != ticket;
+    const bool some_wait = std::any_of(live.begin(), live.end(), [this](const WorkItem* item) {
+      return !item->worker || running(*item->worker) != item;
     });
     for (std::size_t worker = 0; worker < workers && some_wait; ++worker) {
-      ASSERT_NE(scheduler.current(worker), nullptr) << "a worker idles while a job waits";
+      ASSERT_NE(scheduler.current(worker), nullptr) << "a worker idles while an item waits";
     }
   };
   const auto answer = [&](std::size_t worker) {
     if (!scheduler.current(worker)) return;
-    Ticket* ticket = scheduler.current(worker)->ticket;
+    WorkItem* item = scheduler.current(worker)->item;
     scheduler.answered(worker, now);
-    if (ticket && !ticket->worker) {
-      ASSERT_EQ(live.erase(ticket), 1U);
+    if (item && !item->worker) {
+      ASSERT_EQ(live.erase(item), 1U);
     }
   };
 
@@ -236,7 +237,7 @@ TEST_F(Scheduling, EveryJobEndsOnceAndFindsItsDocumentOpen) {
     now += std::chrono::milliseconds(below(30));
     const std::size_t worker = below(workers);
     const std::size_t event = below(100);
-    Ticket* some = live.empty() ? nullptr : *std::next(live.begin(), int(below(live.size())));
+    WorkItem* some = live.empty() ? nullptr : *std::next(live.begin(), int(below(live.size())));
     if (event < 30 || !some) {
       live.insert(&add({.lane = int(below(4)),
                         .document = below(24),
@@ -248,7 +249,7 @@ TEST_F(Scheduling, EveryJobEndsOnceAndFindsItsDocumentOpen) {
     } else if (event < 42) {
       scheduler.set_lane(*some, int(below(4)), now);
     } else if (event < 43) {
-      scheduler.evacuate(worker);
+      scheduler.requeue_all(worker);
       scheduler.set_state(worker, Scheduler::State::vacant);
       open[worker].clear();
     } else {
@@ -261,6 +262,17 @@ TEST_F(Scheduling, EveryJobEndsOnceAndFindsItsDocumentOpen) {
     dispatch_and_check();
   }
   EXPECT_TRUE(live.empty());
+}
+
+TEST(RunningClock, FollowsTheRealTimeButCountsAStopAsTwoTicks) {
+  using std::chrono::milliseconds;
+  RunningClock clock(milliseconds(25));
+  Clock::time_point real(std::chrono::hours(1));
+  const Clock::time_point start = clock.read(real);
+  EXPECT_EQ(clock.read(real += milliseconds(3)) - start, milliseconds(3));
+  EXPECT_EQ(clock.read(real += milliseconds(40)) - start, milliseconds(43));
+  EXPECT_EQ(clock.read(real += std::chrono::hours(5)) - start, milliseconds(93));
+  EXPECT_EQ(clock.read(real += milliseconds(25)) - start, milliseconds(118));
 }
 
 }  // namespace

@@ -21,6 +21,7 @@
 
 #include "os/channel.hpp"
 #include "os/input_file.hpp"
+#include "os/mapping.hpp"
 #include "os/memory_file.hpp"
 #include "protocol/cancel_board.hpp"
 #include "protocol/codec.hpp"
@@ -68,13 +69,23 @@ class StandIn {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   }
+  bool gate_is_open() const { return std::filesystem::exists(folder_ / "gate"); }
   void hang() const {
     wait_until([] { return false; });
   }
 
+  // As under a kernel that does not enforce the memory limit.
+  void hoard() const {
+    const os::Mapping memory = os::Mapping::anonymous(std::size_t{160} << 20U);
+    std::memset(memory.bytes().data(), 1, memory.bytes().size());
+    hang();
+  }
+
   void handle(const Start&, int file) {
     board_.emplace(file);
+    log("greeting");
     if (manner_ == "silent") hang();
+    if (manner_ == "gated") wait_until([&] { return gate_is_open(); });
     if (manner_ == "babbling") return send_junk();
     if (manner_ == "refusing") return send(Hello{.error = "no PDFium here"});
     if (manner_ == "dying" || (manner_ == "dying-once" && first_time("start"))) {
@@ -94,7 +105,7 @@ class StandIn {
     if (board_->cancelled(request.id)) return send(Failed{request.id, {}, Code::cancelled});
     log("open");
     std::string text(os::stamp_of(file).size, ' ');
-    os::read_from_start(file, std::as_writable_bytes(std::span(text)));
+    os::read_at(file, 0, std::as_writable_bytes(std::span(text)));
     std::istringstream stream(text);
     std::string word;
     stream >> word;
@@ -105,6 +116,7 @@ class StandIn {
     std::vector<PageSize> sizes(request.page_sizes ? pages.size() : 0, page_size);
     if (word == "crash") std::raise(SIGTERM);
     if (word == "hang") hang();
+    if (word == "gate") wait_until([&] { return gate_is_open(); });
     if (word == "no-sizes") sizes.clear();
     if (word == "negative-size") sizes[0].width = -1;
     if (word == "invented-password") reply.password_index = 5;
@@ -127,12 +139,18 @@ class StandIn {
 
     if (word == "crash" || (word == "crash-once" && first_time("page"))) std::raise(SIGTERM);
     if (word == "hang") hang();
+    if (word == "spin") {
+      while (getppid() == parent_) {
+      }
+    }
+    if (word == "deaf-gate") wait_until([&] { return gate_is_open(); });
+    if (word == "hoard") hoard();
     if (word == "hang-up") {
       close(worker_channel_fd);
       hang();
     }
     if (word == "gate") {
-      wait_until([&] { return cancelled() || std::filesystem::exists(folder_ / "gate"); });
+      wait_until([&] { return cancelled() || gate_is_open(); });
       if (cancelled()) return send(Failed{request.id, {}, Code::cancelled});
     }
     if (word == "hungry" || (word == "peckish" && pages_drawn_ > 0)) {

@@ -41,6 +41,7 @@ TEST_F(Supervision, APageThatCrashesTwiceFailsAlone) {
   EXPECT_EQ(error.code(), ErrorCode::crashed);
   EXPECT_TRUE(mentions(error, "script: page 2: "));
   EXPECT_TRUE(mentions(error, "signal 15"));
+  EXPECT_GT(error.elapsed(), 0s);
   for (const std::size_t page : {0U, 2U, 3U}) EXPECT_EQ(pages[page].get().width(), 150);
   EXPECT_EQ(logged("page"),
             (std::vector<std::string>{"page 0", "page 1", "page 1", "page 2", "page 3"}));
@@ -78,6 +79,7 @@ TEST_F(Supervision, ASilentPageTimesOutOnceAndThePageBehindItIsRendered) {
   const Error error = error_of(silent);
   EXPECT_GE(std::chrono::steady_clock::now() - began, 1500ms);
   EXPECT_EQ(error.code(), ErrorCode::timeout);
+  EXPECT_GE(error.elapsed(), 1500ms);
   EXPECT_STREQ(error.what(),
                "script: page 1: rendering took longer than 1.5s; raise the limit with "
                "RendererOptions::timeout");
@@ -113,6 +115,48 @@ TEST_F(Supervision, MemoryIsBlamedOnAPageOnlyInAFreshWorker) {
   EXPECT_EQ(error_of(hungry).code(), ErrorCode::out_of_memory);
   EXPECT_TRUE(mentions(error_of(hungry), "RendererOptions::max_memory"));
   EXPECT_EQ(behind.get().width(), 150);
+}
+
+TEST_F(Supervision, TheMemoryLimitHoldsForAWorkerThatTheKernelDoesNotLimit) {
+  start({.workers = 1, .max_memory = 64 << 20});
+  const Document document = open_pages("ok hoard");
+  submit(document, 0).get();
+  const Task<Image> hoarding = submit(document, 1);
+  Task<Image> behind = submit(document, 0);
+  EXPECT_EQ(error_of(hoarding).code(), ErrorCode::out_of_memory);
+  EXPECT_STREQ(error_of(hoarding).what(),
+               "script: page 2: the worker ran out of memory; raise the limit with "
+               "RendererOptions::max_memory");
+  EXPECT_EQ(logged("page 1").size(), 2U) << "only a fresh worker proves the page to be the cause";
+  EXPECT_EQ(behind.get().width(), 150);
+}
+
+TEST_F(Supervision, APageThatNoWorkerBeganTookNoTime) {
+  EXPECT_EQ(error_of(submit(open_pages("ok"), 5)).elapsed(), 0s);
+}
+
+// Exits, replies and ticks are queued for the supervisor while it ends. The sanitizers would see a
+// callback that outlived it.
+TEST_F(Supervision, TheRendererMayBeDestroyedOnItsOwnThreadWhileWorkersAreBusy) {
+  for (int round = 0; round < 10; ++round) {
+    std::promise<void> submitted;
+    std::promise<void> destroyed;
+    const auto destroy = [&](const std::string&) {
+      submitted.get_future().wait();
+      renderer.reset();
+      destroyed.set_value();
+    };
+    start({.workers = 3, .on_notice = destroy}, "unconfined");
+    std::vector<Task<Document>> opens;
+    for (const std::string script : {"hang ok", "crash ok", "ok ok", "hang ok"}) {
+      opens.push_back(renderer->open_bytes(script));
+    }
+    submitted.set_value();
+    destroyed.get_future().wait();
+    pool.wait_idle();
+    EXPECT_EQ(opens[0].state(), TaskState::cancelled);
+    ASSERT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
+  }
 }
 
 TEST_F(Supervision, AWorkerThatHasGrownIsReplacedAndNoPageIsLostOrRepeated) {

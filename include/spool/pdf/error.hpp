@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -7,6 +8,10 @@
 #include <string_view>
 
 namespace spool::pdf {
+
+namespace detail {
+struct Access;
+}
 
 enum class ErrorCode {
   not_found,          ///< There is no such file.
@@ -17,10 +22,10 @@ enum class ErrorCode {
   page_out_of_range,  ///< There is no such page, or the region lies outside it.
   too_large,          ///< Over max_pixels, or over what the image format can hold.
   timeout,            ///< Over RendererOptions::timeout.
-  out_of_memory,      ///< Over RendererOptions::max_memory.
+  out_of_memory,      ///< Over RendererOptions::max_memory, or a lower limit of the system.
   crashed,            ///< Two workers in turn died on it, or answered with nonsense.
   name_clash,         ///< In a batch: an earlier input has taken the output name.
-  io,                 ///< Reading or writing failed.
+  io,                 ///< Reading or writing failed, or the file changed while it was open.
   worker_unavailable  ///< No worker can start, so nothing can be rendered. Not the file's fault.
 };
 
@@ -42,11 +47,16 @@ class Error : public std::runtime_error {
   /// What went wrong, without the file, the page or the name of an option, for a program that
   /// words its own messages: "rendering took longer than 30s".
   const std::string& cause() const noexcept;
+  /// How long workers spent on the page or the open before it failed, over all attempts. It is zero
+  /// if no worker began it.
+  std::chrono::nanoseconds elapsed() const noexcept { return elapsed_; }
 
  private:
+  friend struct detail::Access;
   struct Text;
   ErrorCode code_;
   std::optional<int> page_;
+  std::chrono::nanoseconds elapsed_{};
   std::shared_ptr<const Text> text_;  // Shared, so that copying an exception cannot throw.
 };
 

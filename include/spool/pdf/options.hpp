@@ -19,7 +19,8 @@ enum class Sandbox {
 struct RendererOptions {
   /// The most worker processes; 0 is one for each usable CPU. They start as work arrives.
   int workers = 0;
-  /// For one page or one open, counted from when a worker starts on it. 0 is no limit.
+  /// For one page or one open, counted from when a worker starts on it. Time during which this
+  /// process is stopped does not count. 0 is no limit.
   std::chrono::duration<double> timeout = std::chrono::seconds(120);
   /// Bytes for one worker. 0 is no limit.
   std::int64_t max_memory = std::int64_t{4} << 30;

@@ -21,7 +21,7 @@
 namespace spool::pdf {
 
 namespace detail {
-class Reception;
+class RendererImpl;
 }
 
 /// What a worker says about itself.
@@ -32,7 +32,8 @@ struct WorkerInfo {
   bool sandboxed = false;
 };
 
-/// Renders PDFs in worker processes, so that a crash, a hang or a glutton costs only its own page.
+/// Renders PDFs in worker processes, so that a page that crashes, hangs or takes too much memory
+/// fails alone.
 ///
 /// Any thread may call it. Each call makes a Task of the executor and obeys its rules (priorities,
 /// queue_capacity, cancellation, replies, groups, wait_idle, shutdown), but takes none of its
@@ -145,7 +146,7 @@ class Renderer {
  private:
   Renderer(Executor& executor, RendererOptions options, const char* package_worker);
 
-  detail::Reception* reception_;  // Owned.
+  detail::RendererImpl* impl_;  // Owned.
 };
 
 }  // namespace spool::pdf

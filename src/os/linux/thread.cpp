@@ -2,10 +2,12 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <climits>
 #include <csignal>
 #include <fstream>
@@ -77,6 +79,19 @@ int create_thread(pthread_t& thread, std::size_t stack_size, ThreadStart* start)
   return error;
 }
 
+// pthread_create gives EAGAIN for both causes, so this tries whether a stack would fit.
+const char* explain_shortage(std::size_t stack_size) noexcept {
+  if (pthread_attr_t defaults; stack_size == 0 && pthread_getattr_default_np(&defaults) == 0) {
+    pthread_attr_getstacksize(&defaults, &stack_size);
+    pthread_attr_destroy(&defaults);
+  }
+  const std::size_t size = stack_size + static_cast<std::size_t>(::getpagesize());
+  void* stack = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (stack == MAP_FAILED) return " (no memory for its stack; see ulimit -v and ulimit -s)";
+  ::munmap(stack, size);
+  return " (ulimit -u or the container allows no more processes and threads)";
+}
+
 }  // namespace
 
 Thread::Thread(const std::string& name, std::function<void()> body, const ThreadOptions& options) {
@@ -89,7 +104,8 @@ Thread::Thread(const std::string& name, std::function<void()> body, const Thread
   if (const int error = create_thread(thread, options.stack_size, start)) {
     delete start;
     throw std::system_error(error, std::generic_category(),
-                            "spool: cannot start thread '" + name + "'");
+                            "spool: cannot start thread '" + name + "'" +
+                                (error == EAGAIN ? explain_shortage(options.stack_size) : ""));
   }
   handle_ = thread;
   // Both sides set it, so that neither can see the thread without its name.

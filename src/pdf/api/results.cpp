@@ -1,8 +1,7 @@
-#include "pdf/supervise/results.hpp"
+#include <spool/pdf/document.hpp>
+#include <spool/pdf/image.hpp>
 
-#include <utility>
-
-#include "pdf/supervise/mailbox.hpp"
+#include "pdf/supervise/handles.hpp"
 
 namespace spool::pdf {
 namespace {
@@ -10,18 +9,6 @@ namespace {
 const detail::DocumentState& or_blank(const std::shared_ptr<detail::DocumentState>& state) {
   static const detail::DocumentState blank;
   return state ? *state : blank;
-}
-
-std::string_view remedy_for(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::password_required: return "give one in OpenOptions::passwords";
-    case ErrorCode::wrong_password: return "check OpenOptions::passwords";
-    case ErrorCode::too_large:
-      return "shrink it with RenderOptions::max_side or dpi, or see RendererOptions::max_pixels";
-    case ErrorCode::timeout: return "raise the limit with RendererOptions::timeout";
-    case ErrorCode::out_of_memory: return "raise the limit with RendererOptions::max_memory";
-    default: return {};
-  }
 }
 
 }  // namespace
@@ -66,10 +53,6 @@ const std::string& PageText::text() const noexcept { return output().text; }
 
 namespace detail {
 
-DocumentState::~DocumentState() {
-  if (mailbox) mailbox->post(DocumentDropped{id});
-}
-
 const PageOutput& PageResult::output() const noexcept {
   static const PageOutput blank;
   return output_ ? *output_ : blank;
@@ -84,19 +67,6 @@ int RasterResult::width() const noexcept { return output().width; }
 int RasterResult::height() const noexcept { return output().height; }
 
 double RasterResult::dpi() const noexcept { return output().dpi; }
-
-Error failure(ErrorCode code, std::string cause, const DocumentState& document,
-              std::optional<int> page) {
-  return {code, std::move(cause), document.name, page, remedy_for(code)};
-}
-
-void require_page(const DocumentState& document, int page) {
-  const std::size_t count = document.page_sizes.size();
-  if (page >= 0 && static_cast<std::size_t>(page) < count) return;
-  throw failure(ErrorCode::page_out_of_range,
-                "the document has " + std::to_string(count) + (count == 1 ? " page" : " pages"),
-                document, page);
-}
 
 }  // namespace detail
 }  // namespace spool::pdf

@@ -4,30 +4,32 @@
 #include <limits>
 #include <tuple>
 
+#include "base/assert.hpp"
 #include "protocol/cancel_board.hpp"
 
 namespace spool::pdf::detail {
 
-// While one ghost is unanswered, the assignments before it and after it may all be posted too,
-// with two requests each. It must not drop off the board.
+// A cancellation must stay on the board until the worker has answered that request. Meanwhile the
+// assignments before it and after it may all be cancelled too, with two requests each.
 static_assert((2 * Scheduler::max_assignments - 1) * 2 <= protocol::CancelBoard::capacity);
 
-void Scheduler::add(Ticket& ticket) {
-  ticket.order = ++last_order_;
-  ticket.times_passed = 0;
-  waiting_.insert(&ticket);
+void Scheduler::add(WorkItem& item) {
+  SPOOL_ASSERT(!item.worker && !waiting_.contains(&item));
+  item.order = ++last_order_;
+  item.times_passed = 0;
+  waiting_.insert(&item);
 }
 
-void Scheduler::remove(Ticket& ticket, Clock::time_point now) {
-  if (ticket.worker) take_back(ticket, now);
-  waiting_.erase(&ticket);
+void Scheduler::remove(WorkItem& item, Clock::time_point now) {
+  if (item.worker) take_back(item, now);
+  waiting_.erase(&item);
 }
 
-void Scheduler::set_lane(Ticket& ticket, int lane, Clock::time_point now) {
-  if (ticket.worker && current(*ticket.worker)->ticket == &ticket) return;
-  remove(ticket, now);
-  ticket.lane = lane;
-  add(ticket);
+void Scheduler::set_lane(WorkItem& item, int lane, Clock::time_point now) {
+  if (item.worker && current(*item.worker)->item == &item) return;
+  remove(item, now);
+  item.lane = lane;
+  add(item);
 }
 
 void Scheduler::close(protocol::DocumentId document) {
@@ -38,41 +40,44 @@ void Scheduler::close(protocol::DocumentId document) {
 
 std::optional<Scheduler::Placement> Scheduler::next(Clock::time_point now, bool may_start) {
   keep_lanes_strict(now);
-  for (const Need need : {Need::idle, Need::vacant, Need::room_ahead}) {
-    if (need == Need::vacant && !may_start) continue;
+  for (const Availability availability :
+       {Availability::idle, Availability::vacant, Availability::room_ahead}) {
+    if (availability == Availability::vacant && !may_start) continue;
     for (const Worker& worker : workers_) {
-      if (need_of(worker) != need) continue;
+      if (availability_of(worker) != availability) continue;
       take_back_for(worker, now);
-      if (need != Need::room_ahead) break;  // The others would find the same.
+      if (availability != Availability::room_ahead) break;  // Other such workers are no different.
     }
-    if (const auto placement = best_placement(need, now)) return placement;
+    if (const auto placement = best_placement(availability, now)) return placement;
   }
   return std::nullopt;
 }
 
 const Scheduler::Assignment& Scheduler::assign(Placement placement, Clock::time_point now) {
-  Ticket& ticket = *placement.ticket;
+  WorkItem& item = *placement.item;
   Worker& worker = workers_[placement.worker];
 
-  const auto place = waiting_.find(&ticket);
+  const auto place = waiting_.find(&item);
+  SPOOL_ASSERT(place != waiting_.end() && !item.worker);
+  SPOOL_ASSERT(worker.state == State::serving && worker.assignments.size() < max_assignments);
   auto earlier = waiting_.begin();
   for (int looked = 0; earlier != place && looked < lookahead; ++looked) {
     ++(*earlier++)->times_passed;
   }
   waiting_.erase(place);
-  ticket.worker = placement.worker;
+  item.worker = placement.worker;
 
-  Assignment assignment{.ticket = &ticket, .document = ticket.document, .since = now};
-  if (std::erase(worker.documents, ticket.document) == 0) {
+  Assignment assignment{.item = &item, .document = item.document, .since = now};
+  if (std::erase(worker.documents, item.document) == 0) {
     if (worker.documents.size() == max_documents) close_in(placement.worker, worker.documents[0]);
-    ++open_in_[ticket.document];
+    ++open_in_[item.document];
     assignment.open = ++last_request_;
   }
-  worker.documents.push_back(ticket.document);
-  if (ticket.page) {
+  worker.documents.push_back(item.document);
+  if (item.page) {
     assignment.page = ++last_request_;
-    const PageKey page{ticket.document, *ticket.page};
-    if (ticket.tile) worker.loaded_page = page;
+    const PageKey page{item.document, *item.page};
+    if (item.tile) worker.loaded_page = page;
     if (worker.loaded_page != page) worker.loaded_page.reset();
   }
   return worker.assignments.emplace_back(assignment);
@@ -83,6 +88,15 @@ bool Scheduler::has_open(std::size_t worker, protocol::DocumentId document) cons
   return std::find(open.begin(), open.end(), document) != open.end();
 }
 
+bool Scheduler::is_in_use(protocol::DocumentId document) const {
+  for (const Worker& worker : workers_) {
+    for (const Assignment& assignment : worker.assignments) {
+      if (assignment.item && assignment.document == document) return true;
+    }
+  }
+  return false;
+}
+
 const Scheduler::Assignment* Scheduler::current(std::size_t worker) const {
   const auto& assignments = workers_[worker].assignments;
   return assignments.empty() ? nullptr : &assignments.front();
@@ -90,21 +104,22 @@ const Scheduler::Assignment* Scheduler::current(std::size_t worker) const {
 
 void Scheduler::answered(std::size_t worker, Clock::time_point now) {
   auto& assignments = workers_[worker].assignments;
+  SPOOL_ASSERT(!assignments.empty());
   Assignment& oldest = assignments.front();
   (oldest.open != 0 ? oldest.open : oldest.page) = 0;
   if (oldest.page == 0) {
-    if (oldest.ticket) oldest.ticket->worker.reset();
+    if (oldest.item) oldest.item->worker.reset();
     assignments.pop_front();
   }
   if (!assignments.empty()) assignments.front().since = now;
 }
 
-void Scheduler::evacuate(std::size_t index) {
+void Scheduler::requeue_all(std::size_t index) {
   Worker& worker = workers_[index];
   for (const Assignment& assignment : worker.assignments) {
-    if (!assignment.ticket) continue;
-    assignment.ticket->worker.reset();
-    waiting_.insert(assignment.ticket);
+    if (!assignment.item) continue;
+    assignment.item->worker.reset();
+    waiting_.insert(assignment.item);
   }
   for (const protocol::DocumentId document : worker.documents) count_closed(document);
   worker.assignments.clear();
@@ -114,73 +129,73 @@ void Scheduler::evacuate(std::size_t index) {
   std::erase_if(notices_, [index](const Notice& notice) { return notice.worker == index; });
 }
 
-Scheduler::Need Scheduler::need_of(const Worker& worker) {
-  if (worker.held || worker.state == State::leaving) return Need::none;
-  if (worker.state == State::vacant) return Need::vacant;
-  if (worker.assignments.empty()) return Need::idle;
-  const Ticket* running = worker.assignments.front().ticket;
+Scheduler::Availability Scheduler::availability_of(const Worker& worker) {
+  if (worker.held || worker.state == State::leaving) return Availability::none;
+  if (worker.state == State::vacant) return Availability::vacant;
+  if (worker.assignments.empty()) return Availability::idle;
+  const WorkItem* running = worker.assignments.front().item;
   const bool full = sent_ahead(worker) || worker.assignments.size() == max_assignments ||
                     (running && running->holds_worker);
-  return full ? Need::none : Need::room_ahead;
+  return full ? Availability::none : Availability::room_ahead;
 }
 
-// There is at most one, and nothing is put behind it.
-Ticket* Scheduler::sent_ahead(const Worker& worker) {
-  return worker.assignments.size() > 1 ? worker.assignments.back().ticket : nullptr;
+// A worker has at most one item sent ahead, and that is its last assignment.
+WorkItem* Scheduler::sent_ahead(const Worker& worker) {
+  return worker.assignments.size() > 1 ? worker.assignments.back().item : nullptr;
 }
 
 bool Scheduler::is_slow(const Worker& worker, Clock::time_point now) {
-  return !worker.assignments.empty() && now - worker.assignments.front().since >= patience;
+  return !worker.assignments.empty() && now - worker.assignments.front().since >= slow_after;
 }
 
-Scheduler::Fit Scheduler::fit(const Ticket& ticket, std::size_t worker) const {
-  if (ticket.tile) {
-    const PageKey page{ticket.document, *ticket.page};
+Scheduler::Fit Scheduler::fit(const WorkItem& item, std::size_t worker) const {
+  if (item.tile) {
+    const PageKey page{item.document, *item.page};
     const auto has_page = [&page](const Worker& any) { return any.loaded_page == page; };
     if (has_page(workers_[worker])) return Fit::page_loaded;
     if (std::any_of(workers_.begin(), workers_.end(), has_page)) return Fit::better_elsewhere;
   }
-  return has_open(worker, ticket.document) || !open_in_.contains(ticket.document)
+  return has_open(worker, item.document) || !open_in_.contains(item.document)
              ? Fit::as_good_as_any
              : Fit::better_elsewhere;
 }
 
-// The highest lane with a job that has not begun.
+// The highest lane with an item that has not begun.
 int Scheduler::top_lane() const {
   int top = waiting_.empty() ? std::numeric_limits<int>::min() : (*waiting_.begin())->lane;
   for (const Worker& worker : workers_) {
-    if (const Ticket* ticket = sent_ahead(worker)) top = std::max(top, ticket->lane);
+    if (const WorkItem* item = sent_ahead(worker)) top = std::max(top, item->lane);
   }
   return top;
 }
 
-// Nobody knows which worker will finish first, so none may have a lower lane's job lined up.
+// Nobody knows which worker will finish first, so none may have a lower lane's item lined up.
 void Scheduler::keep_lanes_strict(Clock::time_point now) {
   const int top = top_lane();
   for (const Worker& worker : workers_) {
-    Ticket* ticket = sent_ahead(worker);
-    if (ticket && ticket->lane < top) take_back(*ticket, now);
+    WorkItem* item = sent_ahead(worker);
+    if (item && item->lane < top) take_back(*item, now);
   }
 }
 
-// Takes back the oldest job that `taker` should have instead, if there is one. Among busy workers a
-// job moves only from a slow one to one that is not, so it never bounces.
+// Takes back the oldest item that `taker` should have instead, if there is one. Among busy workers
+// a item moves only from a slow one to one that is not, so it never bounces.
 void Scheduler::take_back_for(const Worker& taker, Clock::time_point now) {
   if (is_slow(taker, now)) return;
-  const bool starved =
+  const bool has_nothing_to_do =
       taker.assignments.empty() && (waiting_.empty() || (*waiting_.begin())->lane < top_lane());
-  Ticket* oldest = nullptr;
-  for (const Worker& host : workers_) {
-    Ticket* ticket = sent_ahead(host);
-    if (!ticket || !(starved || is_slow(host, now))) continue;
-    if (!oldest || ticket->order < oldest->order) oldest = ticket;
+  WorkItem* oldest = nullptr;
+  for (const Worker& other : workers_) {
+    WorkItem* item = sent_ahead(other);
+    if (!item || !(has_nothing_to_do || is_slow(other, now))) continue;
+    if (!oldest || item->order < oldest->order) oldest = item;
   }
   if (!oldest) return;
   take_back(*oldest, now);
   oldest->times_passed = lookahead;
 }
 
-std::optional<Scheduler::Placement> Scheduler::best_placement(Need need,
+std::optional<Scheduler::Placement> Scheduler::best_placement(Availability availability,
                                                               Clock::time_point now) const {
   if (waiting_.empty()) return std::nullopt;
   const int top = top_lane();
@@ -188,40 +203,41 @@ std::optional<Scheduler::Placement> Scheduler::best_placement(Need need,
   std::tuple<bool, Fit, int> best_cost;
   for (std::size_t index = 0; index < workers_.size(); ++index) {
     const Worker& worker = workers_[index];
-    if (need_of(worker) != need) continue;
+    if (availability_of(worker) != availability) continue;
     int depth = 0;
-    for (Ticket* ticket : waiting_) {
-      if (ticket->lane < top || depth == lookahead) break;
-      const std::tuple cost{is_slow(worker, now), fit(*ticket, index), depth++};
+    for (WorkItem* item : waiting_) {
+      if (item->lane < top || depth == lookahead) break;
+      const std::tuple cost{is_slow(worker, now), fit(*item, index), depth++};
       if (!best || cost < best_cost) {
-        best = Placement{ticket, index};
+        best = Placement{item, index};
         best_cost = cost;
       }
-      if (ticket->times_passed >= lookahead) break;
+      if (item->times_passed >= lookahead) break;
     }
   }
   return best;
 }
 
-void Scheduler::take_back(Ticket& ticket, Clock::time_point now) {
-  const std::size_t index = *ticket.worker;
+void Scheduler::take_back(WorkItem& item, Clock::time_point now) {
+  SPOOL_ASSERT(item.worker.has_value());
+  const std::size_t index = *item.worker;
   bool never_opened = false;
   for (Assignment& assignment : workers_[index].assignments) {
-    // Whatever counts on a withdrawn Open is withdrawn with it.
-    const bool dependent =
-        never_opened && assignment.ticket && assignment.document == ticket.document;
-    if (assignment.ticket != &ticket && !dependent) continue;
+    // A page that relies on a withdrawn Open is withdrawn with it.
+    const bool dependent = never_opened && assignment.item && assignment.document == item.document;
+    if (assignment.item != &item && !dependent) continue;
     never_opened = never_opened || assignment.open != 0;
     for (const protocol::RequestId id : {assignment.open, assignment.page}) {
       if (id != 0) notices_.push_back({Notice::Kind::cancel_request, index, id});
     }
-    assignment.ticket->worker.reset();
-    waiting_.insert(std::exchange(assignment.ticket, nullptr));
+    assignment.item->worker.reset();
+    waiting_.insert(std::exchange(assignment.item, nullptr));
     assignment.since = now;
     assignment.interrupted = &assignment == current(index);
   }
-  // The worker may have seen the cancellation too late.
-  if (never_opened) close_in(index, ticket.document);
+  SPOOL_ASSERT(!item.worker);
+  // The worker may open the document before it sees the cancellation.
+  if (never_opened) close_in(index, item.document);
 }
 
 void Scheduler::close_in(std::size_t index, protocol::DocumentId document) {
@@ -233,6 +249,7 @@ void Scheduler::close_in(std::size_t index, protocol::DocumentId document) {
 }
 
 void Scheduler::count_closed(protocol::DocumentId document) {
+  SPOOL_ASSERT(open_in_.contains(document));
   if (--open_in_[document] == 0) open_in_.erase(document);
 }
 

@@ -16,48 +16,48 @@ namespace spool::pdf::detail {
 
 using Clock = std::chrono::steady_clock;
 
-/// What the scheduler knows of a job. It must stay alive until it is removed or finished.
-struct Ticket {
+/// An open or a page, as the scheduler sees it. It must stay alive until it is removed or finished.
+struct WorkItem {
   int lane = 0;  ///< Higher goes first.
   protocol::DocumentId document = 0;
-  std::optional<int> page{};  ///< None for the job that first opens the document.
+  std::optional<int> page{};  ///< None for the item that first opens the document.
   bool tile = false;          ///< Its page stays loaded afterwards.
   bool holds_worker = false;  ///< Its worker pauses afterwards, so nothing is sent ahead behind it.
 
-  // The scheduler's own.
+  // Only the scheduler changes these.
   std::uint64_t order = 0;
   int times_passed = 0;
   std::optional<std::size_t> worker{};
 };
 
-/// Decides which worker does which job, and when. It does no I/O and reads no clock.
+/// Decides which worker does which item, and when. It does no I/O and reads no clock.
 ///
-/// A worker has a current job and, so that it never waits for the parent, one more sent ahead.
-/// Sending ahead is only tentative. The job is taken back when a higher lane has work, when another
-/// worker has nothing to do, or when it is stuck behind a slow page. The request then stays in the
-/// worker's list as a ghost, until the worker has answered it.
+/// A worker has a current item and, so that it never waits for the parent, one more sent ahead.
+/// The item sent ahead is taken back when a higher lane has work, when another worker has nothing
+/// to do, or when it is stuck behind a slow page. Its assignment is then withdrawn: it has no item
+/// any more, but stays in the worker's list until the worker has answered it.
 class Scheduler {
  public:
   static constexpr std::size_t max_documents = 16;   ///< Open in one worker.
-  static constexpr std::size_t max_assignments = 4;  ///< Unanswered by one worker, ghosts included.
-  /// How far down a lane a worker looks for a job that suits it, and how often it may pass one.
+  static constexpr std::size_t max_assignments = 4;  ///< For one worker, withdrawn ones too.
+  /// How far down a lane a worker looks for an item that suits it, and how often it may pass one.
   static constexpr int lookahead = 16;
   /// A page that has taken this long counts as slow.
-  static constexpr std::chrono::milliseconds patience{100};
+  static constexpr std::chrono::milliseconds slow_after{100};
 
-  /// The requests for one job: an Open, a Page, or both.
+  /// The requests for one item: an Open, a Page, or both.
   struct Assignment {
-    Ticket* ticket = nullptr;  ///< None for a ghost.
+    WorkItem* item = nullptr;  ///< None once the assignment is withdrawn.
     protocol::DocumentId document = 0;
     protocol::RequestId open = 0;  ///< 0 if there is none, or once it has been answered.
     protocol::RequestId page = 0;
-    /// When the worker began the oldest unanswered request or, if later, when it became a ghost.
+    /// When the worker began the oldest unanswered request or, if later, when it was withdrawn.
     Clock::time_point since{};
-    bool interrupted = false;  ///< It became a ghost while the worker was on it.
+    bool interrupted = false;  ///< It was withdrawn while the worker was on it.
   };
 
   struct Placement {
-    Ticket* ticket = nullptr;
+    WorkItem* item = nullptr;
     std::size_t worker = 0;
   };
 
@@ -72,32 +72,34 @@ class Scheduler {
 
   enum class State {
     vacant,   ///< It has no process yet.
-    serving,  ///< It takes jobs.
+    serving,  ///< It takes items.
     leaving,  ///< It takes no more.
   };
 
   explicit Scheduler(std::size_t workers) : workers_(workers) {}
 
-  void add(Ticket& ticket);
-  /// Wherever it is. Does nothing to one that is not here.
-  void remove(Ticket& ticket, Clock::time_point now);
-  /// A job that has not begun goes to the back of its new lane.
-  void set_lane(Ticket& ticket, int lane, Clock::time_point now);
-  /// No more jobs will come for it.
+  void add(WorkItem& item);
+  /// Removes an item that is waiting or assigned. Does nothing to any other.
+  void remove(WorkItem& item, Clock::time_point now);
+  /// An item that has not begun goes to the back of its new lane.
+  void set_lane(WorkItem& item, int lane, Clock::time_point now);
+  /// Has every worker close the document. A later item for it opens it again.
   void close(protocol::DocumentId document);
 
-  /// A waiting job and the worker to give it to, which is vacant only if `may_start`. The caller
-  /// must assign or remove the job, or forbid the start, before it asks again.
+  /// A waiting item and the worker to give it to, which is vacant only if `may_start`. The caller
+  /// must assign or remove the item, or forbid the start, before it asks again.
   std::optional<Placement> next(Clock::time_point now, bool may_start);
-  /// The job must be waiting, and the worker serving.
+  /// The item must be waiting, and the worker serving.
   const Assignment& assign(Placement placement, Clock::time_point now);
   std::vector<Notice> take_notices() { return std::exchange(notices_, {}); }
 
-  /// Whether the worker will have the document open by the time of its next job.
+  /// Whether the worker will have the document open by the time of its next item.
   bool has_open(std::size_t worker, protocol::DocumentId document) const;
+  /// Whether some worker has been given an item of this document, and has not finished it.
+  bool is_in_use(protocol::DocumentId document) const;
   /// What the worker is on, if anything.
   const Assignment* current(std::size_t worker) const;
-  /// The worker has answered its oldest request, and the document is open. The job leaves the
+  /// The worker has answered its oldest request, and the document is open. The item leaves the
   /// scheduler if that was its last request.
   void answered(std::size_t worker, Clock::time_point now);
 
@@ -105,8 +107,8 @@ class Scheduler {
   void set_state(std::size_t worker, State state) { workers_[worker].state = state; }
   /// A held worker is given nothing.
   void set_held(std::size_t worker, bool held) { workers_[worker].held = held; }
-  /// The worker's process will answer no more. Its jobs wait again, in their old places.
-  void evacuate(std::size_t index);
+  /// The worker's process will answer no more. Its items wait again, in their old places.
+  void requeue_all(std::size_t index);
 
  private:
   using PageKey = std::pair<protocol::DocumentId, int>;
@@ -115,35 +117,36 @@ class Scheduler {
     State state = State::vacant;
     bool held = false;
     std::deque<Assignment> assignments;
-    // As they will be once all assignments are done.
+    // These two are as they will be once all assignments are done.
     std::vector<protocol::DocumentId> documents;  // Least recently used first.
     std::optional<PageKey> loaded_page;
   };
 
   struct Earlier {
-    bool operator()(const Ticket* a, const Ticket* b) const {
+    bool operator()(const WorkItem* a, const WorkItem* b) const {
       return a->lane != b->lane ? a->lane > b->lane : a->order < b->order;
     }
   };
 
-  enum class Need { idle, vacant, room_ahead, none };
+  enum class Availability { idle, vacant, room_ahead, none };
   enum class Fit { page_loaded, as_good_as_any, better_elsewhere };
 
-  static Need need_of(const Worker& worker);
-  static Ticket* sent_ahead(const Worker& worker);
+  static Availability availability_of(const Worker& worker);
+  static WorkItem* sent_ahead(const Worker& worker);
   static bool is_slow(const Worker& worker, Clock::time_point now);
   int top_lane() const;
-  Fit fit(const Ticket& ticket, std::size_t worker) const;
+  Fit fit(const WorkItem& item, std::size_t worker) const;
   void keep_lanes_strict(Clock::time_point now);
   void take_back_for(const Worker& taker, Clock::time_point now);
-  std::optional<Placement> best_placement(Need need, Clock::time_point now) const;
-  void take_back(Ticket& ticket, Clock::time_point now);
+  std::optional<Placement> best_placement(Availability availability, Clock::time_point now) const;
+  void take_back(WorkItem& item, Clock::time_point now);
   void close_in(std::size_t index, protocol::DocumentId document);
   void count_closed(protocol::DocumentId document);
 
   std::vector<Worker> workers_;
-  // A ticket is here exactly while it has no worker. Its lane and order change only outside.
-  std::set<Ticket*, Earlier> waiting_;
+  // An item is here exactly while it has no worker. Its lane and order are its key, so they
+  // change only while it is not here.
+  std::set<WorkItem*, Earlier> waiting_;
   std::unordered_map<protocol::DocumentId, int> open_in_;  // How many workers have each document.
   std::vector<Notice> notices_;
   std::uint64_t last_order_ = 0;

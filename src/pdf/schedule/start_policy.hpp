@@ -11,17 +11,17 @@ class StartPolicy {
  public:
   using TimePoint = std::chrono::steady_clock::time_point;
 
-  /// A worker that dies before its greeting may just have been killed, so it gets more chances.
+  /// A worker that dies before it is ready may just have been killed, so it gets more chances.
   static constexpr int max_deaths = 3;
   /// A long-lived host recovers from a passing shortage by trying again after this long.
   static constexpr std::chrono::seconds pause{5};
 
   bool may_start(TimePoint now) const { return now >= paused_until_; }
-  /// Why not.
+  /// Why no worker may start.
   const std::string& reason() const { return reason_; }
 
   void started() { deaths_ = 0; }
-  /// A sound worker has gone, and left whatever a new one needs.
+  /// A worker that had started has exited, which frees the resources that a new one needs.
   void made_room() { paused_until_ = TimePoint::min(); }
   void died(std::string reason, TimePoint now) {
     if (++deaths_ >= max_deaths) refused(std::move(reason), now);

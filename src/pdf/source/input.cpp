@@ -4,30 +4,30 @@
 #include <utility>
 
 #include <spool/pdf/error.hpp>
-#include <spool/pdf/source.hpp>
 
+#include "base/assert.hpp"
+#include "os/input_file.hpp"
 #include "os/memory_file.hpp"
 
-namespace spool::pdf {
+namespace spool::pdf::detail {
+namespace {
 
-Source::Source(std::unique_ptr<detail::Input> input) noexcept : input_(input.release()) {}
-
-void Source::Delete::operator()(detail::Input* input) const noexcept { delete input; }
-
-Source Source::from_path(const std::filesystem::path& path) {
-  return Source(std::make_unique<detail::Input>(detail::Input::at(path)));
+Error file_changed() {
+  return {ErrorCode::io, "the file was changed or removed after it was opened"};
 }
 
-Source Source::from_bytes(std::span<const std::byte> bytes) {
-  return Source(
-      std::make_unique<detail::Input>(detail::Input::of_bytes({bytes.begin(), bytes.end()})));
+Error unreadable(const std::system_error& error) {
+  return {ErrorCode::io, "cannot read it: " + error.code().message()};
 }
 
-Source Source::descriptor(int fd) {
-  return Source(std::make_unique<detail::Input>(detail::Input::of_descriptor(os::duplicate(fd))));
+os::Fd sealed_copy(std::span<const std::byte> bytes) {
+  os::Fd copy = os::make_memory_file("spool-document");
+  os::write_all(copy.get(), bytes);
+  os::seal_contents(copy.get());
+  return copy;
 }
 
-namespace detail {
+}  // namespace
 
 Input Input::at(const std::filesystem::path& path) {
   Input input;
@@ -55,73 +55,133 @@ Input Input::of_descriptor(os::Fd file) {
 }
 
 int Input::descriptor() {
-  const auto changed = [] {
-    return Error(ErrorCode::io, "the file was changed or removed after it was opened");
-  };
+  if (state_ == State::changed) throw file_changed();
   try {
     if (!file_) obtain_descriptor();
-    const os::FileStamp stamp = os::stamp_of(file_.get());
-    if (stamp.kind == os::FileStamp::Kind::folder) throw Error(ErrorCode::io, "it is a folder");
-    if (stamp_ && !is_stream() && stamp != *stamp_) {
-      if (path_) file_.reset();
-      throw changed();
-    }
-    const bool first_sight = !std::exchange(stamp_, stamp).has_value();
-    // A worker must not be able to write to the caller's file.
-    if (first_sight && !is_stream() && !os::is_read_only(file_.get()) &&
-        !os::sealed_size(file_.get())) {
-      const auto whole =
-          stamp.size > 0 ? os::Mapping::read_only(file_.get(), stamp.size) : os::Mapping();
-      move_to_memory_file(whole.bytes());
-    }
+    if (state_ == State::unexamined) examine();
     return file_.get();
   } catch (const std::system_error& error) {
-    if (error.code() == std::errc::no_such_file_or_directory ||
-        error.code() == std::errc::not_a_directory) {
-      throw stamp_ ? changed() : Error(ErrorCode::not_found, "no such file");
+    file_.reset();
+    if (error.code() != std::errc::no_such_file_or_directory &&
+        error.code() != std::errc::not_a_directory) {
+      throw unreadable(error);
     }
-    throw Error(ErrorCode::io, "cannot read it: " + error.code().message());
+    throw state_ == State::shared ? file_changed() : Error(ErrorCode::not_found, "no such file");
   }
 }
 
-void Input::rest() noexcept {
-  if (!file_ || !stamp_ || is_stream()) return;
-  if (path_ && os::stamp_at(*path_) == stamp_) return file_.reset();
+void Input::verify() {
+  SPOOL_ASSERT(state_ != State::unexamined && state_ != State::stream);
+  if (state_ == State::sealed) return;
+  if (!file_) {
+    descriptor();  // This verifies what it obtains.
+    return;
+  }
   try {
-    // A changed file must still be found so by descriptor().
-    if (os::stamp_of(file_.get()) != *stamp_) {
-      if (path_) file_.reset();
-      return;
+    require_unchanged();
+  } catch (const std::system_error& error) {
+    throw unreadable(error);
+  }
+}
+
+Input::Release Input::release_descriptor(bool in_use) {
+  if (!file_) return Release::released;
+  if (state_ != State::sealed && state_ != State::shared) return Release::kept;
+  const bool shared = state_ == State::shared;
+  try {
+    if (shared && path_) {
+      const auto at_path = os::stamp_at(*path_);
+      if (at_path && at_path->is_same_file(version_->stamp())) {
+        file_.reset();
+        return Release::released;
+      }
+    }
+    if (shared && in_use) return Release::kept;
+    if (shared) {
+      hash_of_mapping_ = hash_of_contents(file_.get());
+      require_unchanged();
     }
     // A mapping keeps the bytes, even of a removed file, and costs no descriptor.
-    mapping_ = os::Mapping::read_only(file_.get(), stamp_->size);
-    path_.reset();
-    file_.reset();
+    mapping_ = os::Mapping::read_only(file_.get(), os::stamp_of(file_.get()).size);
+  } catch (const Error&) {
+    return Release::released;  // It has changed, which its next user will be told.
   } catch (const std::system_error&) {
-    // Then the descriptor has to stay.
+    return Release::kept;
   }
+  path_.reset();
+  file_.reset();
+  return shared ? Release::detached : Release::released;
 }
 
 void Input::obtain_descriptor() {
   if (path_) {
     file_ = os::open_for_reading(*path_);
-  } else if (mapping_.bytes().empty()) {
-    move_to_memory_file(bytes_);
+    if (state_ == State::shared) require_unchanged();
+  } else if (!mapping_.bytes().empty()) {
+    os::Fd copy = copy_of_mapping();
+    if (state_ == State::shared && hash_of_contents(copy.get()) != hash_of_mapping_) {
+      report_change();
+    }
+    adopt_sealed(std::move(copy));
   } else {
-    move_to_memory_file(mapping_.bytes());
+    adopt_sealed(sealed_copy(bytes_));
   }
 }
 
-// Only the kernel reads the mapping, so a file that was cut short gives an error and not SIGBUS.
-void Input::move_to_memory_file(std::span<const std::byte> bytes) {
-  os::Fd copy = os::make_memory_file("spool-document");
-  os::write_all(copy.get(), bytes);
-  os::seal_contents(copy.get());
-  stamp_ = os::stamp_of(copy.get());
-  file_ = std::move(copy);
-  bytes_ = std::vector<std::byte>();
-  mapping_ = {};
+void Input::examine() {
+  const os::FileStamp::Kind kind = os::stamp_of(file_.get()).kind;
+  if (kind == os::FileStamp::Kind::folder) {
+    file_.reset();
+    throw Error(ErrorCode::io, "it is a folder");
+  }
+  if (kind == os::FileStamp::Kind::stream) {
+    state_ = State::stream;
+    return;
+  }
+  if (os::sealed_size(file_.get())) return adopt_sealed(std::move(file_));
+  version_.emplace(file_.get());
+  state_ = State::shared;
+  if (os::is_read_only(file_.get())) return;
+
+  // A worker must not be able to write to the caller's file, so it gets a copy.
+  if (const std::uint64_t size = version_->stamp().size; size > 0) {
+    mapping_ = os::Mapping::read_only(file_.get(), size);
+  }
+  os::Fd copy = copy_of_mapping();
+  require_unchanged();
+  adopt_sealed(std::move(copy));
 }
 
-}  // namespace detail
-}  // namespace spool::pdf
+void Input::require_unchanged() {
+  SPOOL_ASSERT(state_ == State::shared && file_);
+  if (!version_->matches(file_.get())) report_change();
+}
+
+void Input::report_change() {
+  state_ = State::changed;
+  version_.reset();
+  file_.reset();
+  mapping_ = {};
+  throw file_changed();
+}
+
+// Only the kernel reads the mapping, so a file that was cut short gives an error and not SIGBUS.
+os::Fd Input::copy_of_mapping() {
+  try {
+    return sealed_copy(mapping_.bytes());
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::bad_address) report_change();
+    throw;
+  }
+}
+
+void Input::adopt_sealed(os::Fd copy) {
+  state_ = State::sealed;
+  file_ = std::move(copy);
+  version_.reset();
+  path_.reset();
+  mapping_ = {};
+  bytes_ = std::vector<std::byte>();
+}
+
+}  // namespace spool::pdf::detail

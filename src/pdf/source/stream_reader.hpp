@@ -14,7 +14,7 @@ namespace spool::pdf::detail {
 /// Reads a pipe or a socket to its end into a sealed memory file, with no thread waiting on it.
 class StreamReader {
  public:
-  /// Is given the file, or else an Error without a file's name. It may destroy the reader.
+  /// Receives the file, or else an Error without a file's name. It may destroy the reader.
   using Done = std::function<void(os::Fd file, const std::optional<Error>& error)>;
 
   /// `stream` must stay open. `max_size` is 0 for no limit. Throws std::system_error.
@@ -29,7 +29,7 @@ class StreamReader {
   std::uint64_t size_ = 0;
   os::Fd copy_;
   Done done_;
-  Wait wait_;
+  Wait wait_;  // Last, so that its callback cannot outlive the other members.
 };
 
 }  // namespace spool::pdf::detail

@@ -36,7 +36,7 @@ std::filesystem::path find_worker(const RendererOptions& options,
   return os::executable_path().parent_path().parent_path() / SPOOL_WORKER_SUBDIR / name;
 }
 
-// A worker reads untrusted files, so it is not handed the secrets that environments hold.
+// A worker reads untrusted files, and an environment often holds secrets.
 bool is_withheld(std::string_view entry) {
   constexpr std::array<std::string_view, 9> passed_on{
       "PATH=", "HOME=", "LANG=", "TZ=", "TMPDIR=", "LC_", "LD_", "XDG_", "SPOOL_"};
@@ -53,7 +53,19 @@ Launch plan_launch(const RendererOptions& options, const std::filesystem::path& 
                 .start = start_request(options),
                 .nice = options.nice};
   std::erase_if(launch.environment, is_withheld);
+  const auto limit = os::inherited_memory_limit();
+  if (limit && (launch.start.max_memory == 0 || limit->bytes < launch.start.max_memory)) {
+    launch.system_limit = limit;
+    // A worker sizes its reservations by this, and they must fit in what it really has.
+    launch.start.max_memory = limit->bytes;
+  }
   return launch;
+}
+
+std::string system_limit_note(const Launch& launch) {
+  if (!launch.system_limit) return {};
+  return std::string("; ") + launch.system_limit->setting + " allows a process only " +
+         std::to_string(launch.system_limit->bytes >> 20U) + " MiB";
 }
 
 }  // namespace spool::pdf::detail

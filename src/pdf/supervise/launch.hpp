@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <spool/pdf/options.hpp>
 
+#include "os/child_process.hpp"
 #include "protocol/messages.hpp"
 
 namespace spool::pdf::detail {
@@ -17,10 +19,16 @@ struct Launch {
   std::vector<std::string> environment{};
   protocol::Start start{};
   int nice = 0;
+  /// The system's limit, if workers reach it before RendererOptions::max_memory.
+  std::optional<os::MemoryLimit> system_limit{};
 };
 
 /// The program is the option's, or $SPOOL_WORKER, or the first that exists of those beside this
 /// library, beside the executable, and at `package_worker`.
 Launch plan_launch(const RendererOptions& options, const std::filesystem::path& package_worker);
+
+/// The end of a message about a worker that may have lacked memory, such as "; ulimit -v allows a
+/// process only 146 MiB". Empty if there is no system_limit.
+std::string system_limit_note(const Launch& launch);
 
 }  // namespace spool::pdf::detail

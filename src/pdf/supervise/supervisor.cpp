@@ -1,11 +1,16 @@
 #include "pdf/supervise/supervisor.hpp"
 
 #include <algorithm>
+#include <exception>
+#include <span>
 #include <system_error>
 #include <utility>
+#include <variant>
 
 #include <spool/detail/no_replies_scope.hpp>
 
+#include "base/assert.hpp"
+#include "os/input_file.hpp"
 #include "pdf/wire/replies.hpp"
 #include "pdf/wire/requests.hpp"
 
@@ -17,9 +22,15 @@ std::size_t descriptors_for_inputs() {
   return std::clamp<std::size_t>(os::descriptor_limit() / 8, 1, 256);
 }
 
-std::vector<std::string> passwords_to_send(const Job& job) {
-  if (job.page) return job.state->password;
-  return passwords_for_one_open(std::span(job.passwords).subspan(job.passwords_tried));
+std::vector<std::string> passwords_to_send(const Operation& operation) {
+  if (operation.page) return operation.state->password;
+  return passwords_for_one_open(std::span(operation.passwords).subspan(operation.passwords_tried));
+}
+
+const char* activity_of(const Operation& operation, bool opening) {
+  if (opening) return "opening the document";
+  return operation.request.encoding.format == protocol::Format::none ? "extracting the text"
+                                                                     : "rendering";
 }
 
 }  // namespace
@@ -28,250 +39,351 @@ Supervisor::Supervisor(RendererOptions options, Launch launch)
     : options_(std::move(options)),
       launch_(std::move(launch)),
       executor_({.workers = 1, .name = "spool-pdf", .max_spares = 0}),
-      mailbox_(std::make_shared<Mailbox>([this] { executor_.post([this] { read_mail(); }); })),
-      inputs_(descriptors_for_inputs()),
+      commands_(
+          std::make_shared<CommandQueue>([this] { executor_.post([this] { run_commands(); }); })),
       scheduler_(static_cast<std::size_t>(options_.workers)),
-      workers_(static_cast<std::size_t>(options_.workers)),
-      holds_(workers_.size()),
-      packet_buffer_(protocol::max_packet_size) {}
+      inputs_(descriptors_for_inputs(),
+              {.is_in_use = [this](protocol::DocumentId id) { return scheduler_.is_in_use(id); },
+               .close = [this](protocol::DocumentId id) { scheduler_.close(id); }}),
+      pool_(executor_, options_, launch_, scheduler_, *this),
+      holds_(static_cast<std::size_t>(options_.workers)),
+      retries_(holds_.size()) {
+  SPOOL_ASSERT(options_.workers > 0);
+}
 
+// Every callback that refers to the supervisor is either posted by the command queue, and so comes
+// before shut_down(), or belongs to a Wait or Timer that shut_down() closes on the same thread. The
+// supervisor lives until shut_down() has returned.
 void Supervisor::stop(std::shared_ptr<Supervisor> supervisor) {
   Supervisor& self = *supervisor;
-  self.mailbox_->close();
-  if (self.thread_ == std::this_thread::get_id()) {
-    return self.executor_.post([kept = std::move(supervisor)] { kept->wind_up(); });
+  self.commands_->close();
+  if (self.is_own_thread()) {
+    return self.executor_.post([kept = std::move(supervisor)] { kept->shut_down(); });
   }
   // The Renderer's owner may be half destroyed, so none of its replies may run here.
   const spool::detail::NoRepliesScope no_replies;
-  self.executor_.submit([&self] { self.wind_up(); }).wait();
+  self.executor_.submit([&self] { self.shut_down(); }).wait();
   self.executor_.shutdown();
 }
 
-void Supervisor::read_mail() {
+void Supervisor::run_commands() {
   thread_ = std::this_thread::get_id();
-  for (Mail& mail : mailbox_->take()) std::visit([this](auto& item) { on_mail(item); }, mail);
+  for (Command& command : commands_->take()) std::visit([this](auto& one) { run(one); }, command);
   dispatch();
 }
 
-void Supervisor::on_mail(JobSubmitted& mail) {
-  // Word of an early cancellation can overtake the job, even before its task has ended.
-  if (mail.job->remote().handle().snapshot().cancellation) return;
-  const JobId id = mail.job->id;
-  Job& job = *(jobs_[id] = std::move(mail.job));
-  if (!job.state) return inquiries_.push_back(id);
-  if (job.input) inputs_.put(job.document, *std::exchange(job.input, std::nullopt));
+void Supervisor::run(Submit& command) {
+  // The Cancel of an operation can arrive before its Submit, and even before its task has ended.
+  if (command.operation->remote().handle().snapshot().cancellation) return;
+  const OperationId id = command.operation->id;
+  SPOOL_ASSERT(id != 0 && !operations_.contains(id));
+  Operation& operation = *(operations_[id] = std::move(command.operation));
+  if (!operation.state) return info_requests_.push_back(id);
+  if (operation.input) {
+    inputs_.put(operation.document, *std::exchange(operation.input, std::nullopt));
+  }
   try {
-    if (job.page) require_page(*job.state, *job.page);
+    if (operation.page) require_page(*operation.state, *operation.page);
   } catch (const Error& error) {
-    return fail(job, error.code(), error.cause());
+    return fail_with(operation, error);
   }
-  scheduler_.add(job);
+  scheduler_.add(operation);
 }
 
-void Supervisor::on_mail(const JobCancelled& mail) {
-  if (Job* job = find(mail.id)) retire(*job);
+void Supervisor::run(const Cancel& command) {
+  if (Operation* operation = find(command.id)) remove(*operation);
 }
 
-void Supervisor::on_mail(const JobMoved& mail) {
-  Job* job = find(mail.id);
-  if (!job || job->started || !job->state) return;
-  scheduler_.set_lane(*job, static_cast<int>(job->remote().priority()), Clock::now());
+void Supervisor::run(const ChangePriority& command) {
+  Operation* operation = find(command.id);
+  if (!operation || operation->started || !operation->state) return;
+  scheduler_.set_lane(*operation, static_cast<int>(operation->remote().priority()), pool_.now());
 }
 
-void Supervisor::on_mail(const JobReleased& mail) {
-  for (std::size_t index = 0; index < holds_.size(); ++index) {
-    if (holds_[index].job != mail.id) continue;
-    holds_[index] = {};
-    scheduler_.set_held(index, false);
+void Supervisor::run(const ReleaseWorker& command) {
+  for (std::size_t worker = 0; worker < holds_.size(); ++worker) {
+    if (holds_[worker].operation != command.id) continue;
+    holds_[worker] = {};
+    scheduler_.set_held(worker, false);
   }
 }
 
-void Supervisor::on_mail(const DocumentDropped& mail) {
-  scheduler_.close(mail.id);
-  inputs_.erase(mail.id);
+void Supervisor::run(const CloseDocument& command) {
+  SPOOL_ASSERT(!scheduler_.is_in_use(command.id));  // Each operation keeps its document open.
+  scheduler_.close(command.id);
+  inputs_.erase(command.id);
 }
 
-// The mailbox is closed, and has been read, since that was posted before this.
-void Supervisor::wind_up() {
-  for (Worker& worker : workers_) {
-    if (worker.process) worker.process->kill();
-  }
-  while (!jobs_.empty()) cancel_at_shutdown(retire(*jobs_.begin()->second)->remote());
-  workers_.clear();
+void Supervisor::shut_down() noexcept {
+  while (!operations_.empty()) cancel_at_shutdown(remove(*operations_.begin()->second)->remote());
+  pool_.shut_down();
   holds_.clear();
 }
 
 void Supervisor::dispatch() {
-  // One moment for both questions: were a pause to end in between, jobs would neither start nor
-  // fail.
-  const auto may_start = [this, now = Clock::now()] { return start_policy_.may_start(now); };
-  clear_away_workers();
+  SPOOL_ASSERT(is_own_thread());
+  // Both uses ask about the same moment. If a pause in starting workers ended between them,
+  // operations would neither start nor fail.
+  const auto may_start = [this, now = Clock::now()] { return pool_.start_policy().may_start(now); };
+  pool_.reap();
   do {
-    while (const auto placement = scheduler_.next(Clock::now(), may_start())) {
-      place(static_cast<Job&>(*placement->ticket), placement->worker);
+    while (const auto placement = scheduler_.next(pool_.now(), may_start())) {
+      place(static_cast<Operation&>(*placement->item), placement->worker);
     }
-  } while (clear_away_workers());
-  tell_workers();
-  answer_inquiries();
-  if (!has_process() && !may_start()) fail_all_as_stranded();
-  for (std::size_t index = 0; index < workers_.size(); ++index) {
-    if (!workers_[index].process || workers_[index].killed) continue;
-    if (Job* job = current_job(index)) job->mark_started();
-    workers_[index].process->set_alarm(deadline(index));
+  } while (pool_.reap());
+  pool_.send_notices();
+  answer_info_requests();
+  if (!pool_.has_any_process() && !may_start()) fail_all_for_lack_of_workers();
+  for (std::size_t worker = 0; worker < holds_.size(); ++worker) {
+    if (Operation* operation = current_operation(worker)) operation->mark_started();
   }
+  pool_.watch_limits();
 }
 
-// Afterwards the job is with the worker, has failed, is being read, or still waits because no
+// Afterwards the operation is with the worker, has failed, is being read, or still waits because no
 // worker may start.
-void Supervisor::place(Job& job, std::size_t index) {
+void Supervisor::place(Operation& operation, std::size_t worker) {
   int file = -1;
   try {
-    if (!scheduler_.has_open(index, job.document)) {
-      Input& input = inputs_.use(job.document);
+    if (!scheduler_.has_open(worker, operation.document)) {
+      Input& input = inputs_.use(operation.document);
       file = input.descriptor();
-      if (input.is_stream()) return read_stream(job, file);
+      if (input.is_stream()) return read_stream(operation, file);
     }
   } catch (const Error& error) {
-    return fail(job, error.code(), error.cause());
+    return fail(operation, error.code(), error.cause());
   } catch (const std::system_error& error) {
-    return fail(job, ErrorCode::io, "cannot read it: " + error.code().message());
+    return fail(operation, ErrorCode::io, "cannot read it: " + error.code().message());
   }
-  if (!workers_[index].process && !start_worker(index)) return;
+  if (!pool_.ensure_started(worker)) return;
 
-  const Scheduler::Assignment& asked = scheduler_.assign({&job, index}, Clock::now());
-  tell_workers();
-  WorkerProcess& process = *workers_[index].process;
+  const Scheduler::Assignment& asked = scheduler_.assign({&operation, worker}, pool_.now());
   if (asked.open != 0) {
-    process.send(protocol::Open{.id = asked.open,
-                                .document = job.document,
-                                .passwords = passwords_to_send(job),
-                                .page_sizes = !job.page},
-                 file);
+    pool_.send(worker,
+               protocol::Open{.id = asked.open,
+                              .document = operation.document,
+                              .passwords = passwords_to_send(operation),
+                              .page_sizes = !operation.page},
+               file);
   }
   if (asked.page != 0) {
-    job.request.id = asked.page;
-    process.send(job.request);
+    operation.request.id = asked.page;
+    pool_.send(worker, operation.request);
   }
 }
 
-// The job leaves the scheduler meanwhile, so a slow writer takes no worker and meets no time-out.
-void Supervisor::read_stream(Job& job, int stream) {
-  scheduler_.remove(job, Clock::now());
-  job.mark_started();
-  const auto done = [this, &job](os::Fd file, const std::optional<Error>& error) {
-    job.reader.reset();
+// The operation leaves the scheduler meanwhile, so a slow writer takes no worker and meets no
+// time-out. The operation owns the reader, so `done` cannot outlive it.
+void Supervisor::read_stream(Operation& operation, int stream) {
+  SPOOL_ASSERT(!operation.page && !operation.reader);
+  scheduler_.remove(operation, pool_.now());
+  operation.mark_started();
+  const auto done = [this, &operation](os::Fd file, const std::optional<Error>& error) {
+    operation.reader.reset();
     if (error) {
-      fail(job, error->code(), error->cause());
+      fail(operation, error->code(), error->cause());
     } else {
-      inputs_.put(job.document, Input::of_descriptor(std::move(file)));
-      scheduler_.add(job);
+      inputs_.put(operation.document, Input::of_descriptor(std::move(file)));
+      scheduler_.add(operation);
     }
     dispatch();
   };
-  job.reader = std::make_unique<StreamReader>(executor_, stream, launch_.start.max_memory, done);
+  operation.reader = std::make_unique<StreamReader>(
+      executor_, stream, static_cast<std::uint64_t>(options_.max_memory), done);
 }
 
-void Supervisor::tell_workers() {
-  for (const Scheduler::Notice& notice : scheduler_.take_notices()) {
-    WorkerProcess& process = *workers_[notice.worker].process;
-    if (notice.kind == Scheduler::Notice::Kind::cancel_request) {
-      process.cancel(notice.id);
-    } else {
-      process.send(protocol::Close{notice.id});
-    }
-  }
-}
-
-void Supervisor::answer_inquiries() {
-  if (inquiries_.empty()) return;
-  if (!worker_info_) {
-    if (!has_process()) start_worker(0);
+void Supervisor::answer_info_requests() {
+  if (info_requests_.empty()) return;
+  if (!pool_.worker_info()) {
+    if (!pool_.has_any_process()) pool_.ensure_started(0);
     return;
   }
-  for (const JobId id : std::exchange(inquiries_, {})) {
-    if (Job* job = find(id)) {
-      std::get<RemoteTask<WorkerInfo>>(retire(*job)->task).succeed(*worker_info_);
+  for (const OperationId id : std::exchange(info_requests_, {})) {
+    if (Operation* operation = find(id)) {
+      std::get<RemoteTask<WorkerInfo>>(remove(*operation)->task).succeed(*pool_.worker_info());
     }
   }
 }
 
-void Supervisor::fail_all_as_stranded() {
-  inquiries_.clear();
-  while (!jobs_.empty()) {
-    const Error error(ErrorCode::worker_unavailable, start_policy_.reason());
-    retire(*jobs_.begin()->second)->remote().fail(std::make_exception_ptr(error));
+void Supervisor::fail_all_for_lack_of_workers() {
+  info_requests_.clear();
+  while (!operations_.empty()) {
+    fail_with(*operations_.begin()->second,
+              Error(ErrorCode::worker_unavailable, pool_.start_policy().reason()));
   }
 }
 
-void Supervisor::on_opened(std::size_t index, protocol::Opened reply, os::Fd file) {
-  Job& job = *current_job(index);
-  if (job.page) {
-    check_reopened(*job.state, reply);
-    return scheduler_.answered(index, Clock::now());
+// The worker read the file before it answered. So if the file is unchanged now, the answer comes
+// from the original bytes alone.
+void Supervisor::on_reply(std::size_t worker, protocol::Reply reply, os::Fd file) {
+  SPOOL_ASSERT(current_operation(worker));
+  Operation& operation = *current_operation(worker);
+  if (const std::optional<Error> error = verify_input(operation)) {
+    end_failed_request(worker);
+    scheduler_.close(operation.document);  // Its other pages then fail without being drawn.
+    fail(operation, error->code(), error->cause());
+  } else if (auto* opened = std::get_if<protocol::Opened>(&reply)) {
+    on_opened(worker, std::move(*opened), std::move(file));
+  } else if (auto* page = std::get_if<protocol::PageDone>(&reply)) {
+    on_page(worker, std::move(*page), std::move(file));
+  } else {
+    on_failed(worker, std::get<protocol::Failed>(reply));
   }
-  describe_document(*job.state, std::move(reply), std::move(file), passwords_to_send(job));
-  succeed(job, index, Access::document(job.state));
 }
 
-void Supervisor::on_page(std::size_t index, protocol::PageDone reply, os::Fd file) {
-  Job& job = *current_job(index);
-  PageOutput output = page_output(*job.state, job.request, std::move(reply), std::move(file));
-  switch (job.request.encoding.format) {
+void Supervisor::on_fault(std::size_t worker, WorkItem& item, WorkerFault fault) {
+  auto& operation = static_cast<Operation&>(item);
+  operation.elapsed += fault.elapsed;
+  // Mixed bytes can make a worker do anything, and then the change is the true cause.
+  if (const std::optional<Error> error = verify_input(operation)) {
+    return fail(operation, error->code(), error->cause());
+  }
+  switch (fault.kind) {
+    case WorkerFault::Kind::crashed:
+      return retry_once_reaped(operation, worker, std::move(fault.detail));
+    case WorkerFault::Kind::timed_out:
+      return fail(operation, ErrorCode::timeout,
+                  activity_of(operation, fault.while_opening) +
+                      (" took longer than " + format_duration(options_.timeout)));
+    case WorkerFault::Kind::over_memory_limit:
+      if (should_retry_for_memory(operation, worker)) {
+        return retry_once_reaped(operation, worker, {});
+      }
+      return fail_for_memory(operation, "the worker ran out of memory");
+    case WorkerFault::Kind::cannot_receive:
+      // The shortage is in this process, so another worker would not help.
+      return fail(operation, ErrorCode::io, std::move(fault.detail));
+  }
+}
+
+void Supervisor::on_reaped(std::size_t worker, const std::string& ending) {
+  const Retry retry = std::exchange(retries_[worker], {});
+  Operation* operation = find(retry.operation);
+  if (!operation) return;
+  if (std::exchange(operation->retried, true)) {
+    return fail(*operation, ErrorCode::crashed,
+                "two workers in turn failed on it; the second " +
+                    (retry.misbehaviour.empty() ? ending : retry.misbehaviour));
+  }
+  scheduler_.add(*operation);
+  place(*operation, worker);
+}
+
+void Supervisor::on_opened(std::size_t worker, protocol::Opened reply, os::Fd file) {
+  Operation& operation = *current_operation(worker);
+  if (operation.page) {
+    check_reopened(*operation.state, reply);
+    return scheduler_.answered(worker, pool_.now());
+  }
+  describe_document(*operation.state, std::move(reply), std::move(file),
+                    passwords_to_send(operation));
+  succeed(operation, worker, Access::document(operation.state));
+}
+
+void Supervisor::on_page(std::size_t worker, protocol::PageDone reply, os::Fd file) {
+  Operation& operation = *current_operation(worker);
+  PageOutput output =
+      page_output(*operation.state, operation.request, std::move(reply), std::move(file));
+  switch (operation.request.encoding.format) {
     case protocol::Format::none:
-      return succeed(job, index, Access::result<PageText>(std::move(output)));
+      return succeed(operation, worker, Access::result<PageText>(std::move(output)));
     case protocol::Format::pixels:
-      return succeed(job, index, Access::result<Image>(std::move(output)));
-    default: return succeed(job, index, Access::result<EncodedImage>(std::move(output)));
+      return succeed(operation, worker, Access::result<Image>(std::move(output)));
+    default: return succeed(operation, worker, Access::result<EncodedImage>(std::move(output)));
   }
 }
 
-void Supervisor::on_failed(std::size_t index, const protocol::Failed& reply) {
-  Job& job = *current_job(index);
-  const bool of_open = scheduler_.current(index)->open != 0;
-  const ErrorCode code = error_code(reply, of_open);
-  // What earlier pages left behind may be what took the memory.
-  if (code == ErrorCode::out_of_memory && workers_[index].has_drawn && !job.retried) {
-    return lose_worker(index, {});
+void Supervisor::on_failed(std::size_t worker, const protocol::Failed& reply) {
+  Operation& operation = *current_operation(worker);
+  const ErrorCode code = error_code(reply, scheduler_.current(worker)->open != 0);
+  if (code == ErrorCode::out_of_memory && should_retry_for_memory(operation, worker)) {
+    operation.elapsed += pool_.time_on_request(worker);
+    pool_.kill(worker);
+    return retry_once_reaped(operation, worker, {});
   }
-  // This also withdraws whatever was sent in the belief that the document would be open.
-  if (of_open) scheduler_.remove(job, Clock::now());
-  scheduler_.answered(index, Clock::now());
+  end_failed_request(worker);
 
-  if (code == ErrorCode::wrong_password && !job.page) {
-    job.passwords_tried += passwords_to_send(job).size();
-    if (job.passwords_tried < job.passwords.size()) return scheduler_.add(job);
+  if (code == ErrorCode::wrong_password && !operation.page) {
+    operation.passwords_tried += passwords_to_send(operation).size();
+    if (operation.passwords_tried < operation.passwords.size()) return scheduler_.add(operation);
   }
-  fail(job, code, quotable(reply.message));
+  if (code == ErrorCode::out_of_memory) return fail_for_memory(operation, quotable(reply.message));
+  fail(operation, code, quotable(reply.message));
 }
 
-Job* Supervisor::find(JobId id) const {
-  const auto found = jobs_.find(id);
-  return found == jobs_.end() ? nullptr : found->second.get();
+// Afterwards the operation is not in the scheduler.
+void Supervisor::end_failed_request(std::size_t worker) {
+  Operation& operation = *current_operation(worker);
+  operation.elapsed += pool_.time_on_request(worker);
+  // Removing a failed Open also withdraws the pages that were sent to follow it.
+  if (scheduler_.current(worker)->open != 0) scheduler_.remove(operation, pool_.now());
+  scheduler_.answered(worker, pool_.now());
+  SPOOL_ASSERT(!operation.worker);
 }
 
-Job* Supervisor::current_job(std::size_t index) const {
-  const Scheduler::Assignment* asked = scheduler_.current(index);
-  return asked ? static_cast<Job*>(asked->ticket) : nullptr;
+// What earlier pages left behind in the worker may be what took the memory.
+bool Supervisor::should_retry_for_memory(const Operation& operation, std::size_t worker) const {
+  return pool_.has_drawn(worker) && !operation.retried;
 }
 
-std::unique_ptr<Job> Supervisor::retire(Job& job) {
-  scheduler_.remove(job, Clock::now());
-  return std::move(jobs_.extract(job.id).mapped());
+void Supervisor::retry_once_reaped(Operation& operation, std::size_t worker,
+                                   std::string misbehaviour) {
+  SPOOL_ASSERT(retries_[worker].operation == 0);
+  operation.mark_started();  // Otherwise a change of priority would put it back in the scheduler.
+  scheduler_.remove(operation, pool_.now());
+  retries_[worker] = {operation.id, std::move(misbehaviour)};
+}
+
+std::optional<Error> Supervisor::verify_input(const Operation& operation) {
+  try {
+    inputs_.use(operation.document).verify();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  }
+}
+
+Operation* Supervisor::find(OperationId id) const {
+  const auto found = operations_.find(id);
+  return found == operations_.end() ? nullptr : found->second.get();
+}
+
+Operation* Supervisor::current_operation(std::size_t worker) const {
+  const Scheduler::Assignment* asked = scheduler_.current(worker);
+  return asked ? static_cast<Operation*>(asked->item) : nullptr;
+}
+
+std::unique_ptr<Operation> Supervisor::remove(Operation& operation) {
+  SPOOL_ASSERT(find(operation.id) == &operation);
+  scheduler_.remove(operation, pool_.now());
+  return std::move(operations_.extract(operation.id).mapped());
 }
 
 template <class Result>
-void Supervisor::succeed(Job& job, std::size_t index, Result result) {
-  scheduler_.answered(index, Clock::now());
-  const std::unique_ptr<Job> done = retire(job);
+void Supervisor::succeed(Operation& operation, std::size_t worker, Result result) {
+  scheduler_.answered(worker, pool_.now());
+  const std::unique_ptr<Operation> done = remove(operation);
   if (std::get<RemoteTask<Result>>(done->task).succeed(std::move(result)) && done->holds_worker) {
-    holds_[index] = {done->id, done->remote().stall_timer(executor_, "a PDF worker of")};
-    scheduler_.set_held(index, true);
+    SPOOL_ASSERT(holds_[worker].operation == 0);
+    holds_[worker] = {done->id, done->remote().stall_timer(executor_, "a PDF worker of")};
+    scheduler_.set_held(worker, true);
   }
 }
 
-void Supervisor::fail(Job& job, ErrorCode code, std::string cause) {
-  auto error = std::make_exception_ptr(failure(code, std::move(cause), *job.state, job.page));
-  retire(job)->remote().fail(std::move(error));
+void Supervisor::fail(Operation& operation, ErrorCode code, std::string cause) {
+  fail_with(operation, failure(code, std::move(cause), *operation.state, operation.page));
+}
+
+void Supervisor::fail_for_memory(Operation& operation, const std::string& cause) {
+  if (!launch_.system_limit) return fail(operation, ErrorCode::out_of_memory, cause);
+  // Raising max_memory would not help, so the error has no remedy.
+  fail_with(operation, Error(ErrorCode::out_of_memory, cause + system_limit_note(launch_),
+                             operation.state->name, operation.page));
+}
+
+void Supervisor::fail_with(Operation& operation, Error error) {
+  Access::set_elapsed(error, operation.elapsed);
+  remove(operation)->remote().fail(std::make_exception_ptr(std::move(error)));
 }
 
 }  // namespace spool::pdf::detail

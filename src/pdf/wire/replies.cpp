@@ -71,7 +71,8 @@ void measure_image(PageOutput& output, const protocol::Page& request,
 
 void describe_document(DocumentFacts& document, protocol::Opened reply, os::Fd file,
                        std::span<const std::string> passwords) {
-  expect(std::cmp_less(reply.password_index, passwords.size()), "used a password it never had");
+  expect(std::cmp_less(reply.password_index, passwords.size()),
+         "used a password that it was not given");
   const protocol::SharedBytes bytes = bytes_of(std::move(reply.page_sizes), std::move(file));
   auto sizes = protocol::decode_page_sizes(bytes.bytes, reply.page_count);
   expect(sizes.has_value(), "sent impossible page sizes");

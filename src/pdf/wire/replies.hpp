@@ -5,8 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include <spool/pdf/error.hpp>
+
 #include "os/fd.hpp"
-#include "pdf/supervise/results.hpp"
+#include "pdf/wire/results.hpp"
 #include "protocol/messages.hpp"
 
 // From a worker's replies to results. The decoder has checked that each field is in its range;
@@ -34,7 +36,7 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& requ
 /// For a request that was not cancelled.
 ErrorCode error_code(const protocol::Failed& reply, bool of_open);
 
-/// A worker's words, made fit to quote: one short line with no control characters.
+/// Makes a worker's text safe to put in a message: one short line with no control characters.
 std::string quotable(std::string_view text);
 
 }  // namespace spool::pdf::detail

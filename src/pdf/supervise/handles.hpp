@@ -1,33 +1,23 @@
 #pragma once
 
 #include <chrono>
-#include <map>
 #include <memory>
+#include <optional>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
 #include <spool/pdf/image.hpp>
 #include <spool/pdf/source.hpp>
 
-#include "protocol/payload.hpp"
+#include "pdf/wire/results.hpp"
 
 // What is behind the public handles.
 
 namespace spool::pdf::detail {
 
-class Mailbox;
-
-/// What the first worker to open a document found. It is constant once a Document refers to it.
-struct DocumentFacts {
-  std::vector<std::string> password;  // The one that opened it, if it needed one.
-  std::vector<protocol::PageSize> page_sizes;
-  bool encrypted = false;
-  std::string pdf_version;
-  std::map<std::string, std::string> metadata;
-  std::vector<Warning> warnings;
-};
+class CommandQueue;
 
 struct DocumentState : DocumentFacts {
   DocumentState() = default;
@@ -36,22 +26,12 @@ struct DocumentState : DocumentFacts {
   /// Has the supervisor close the document.
   ~DocumentState();
 
-  std::shared_ptr<Mailbox> mailbox;
+  std::shared_ptr<CommandQueue> commands;
   protocol::DocumentId id = 0;
   std::string name;
 };
 
-struct PageOutput {
-  protocol::SharedBytes image{};
-  std::string text{};
-  int width = 0;
-  int height = 0;
-  double dpi = 0;
-  bool has_alpha = false;
-  std::vector<Warning> warnings{};
-  std::chrono::nanoseconds elapsed{};
-};
-
+/// Reaches the private members of the public types.
 struct Access {
   static const std::shared_ptr<DocumentState>& state(const Document& document) {
     return document.state_;
@@ -66,6 +46,9 @@ struct Access {
     Result result;
     result.output_ = std::make_shared<const PageOutput>(std::move(output));
     return result;
+  }
+  static void set_elapsed(Error& error, std::chrono::nanoseconds elapsed) {
+    error.elapsed_ = elapsed;
   }
   /// Null once the Source has been moved from.
   static Input* input(Source& source) { return source.input_.get(); }

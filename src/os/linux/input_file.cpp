@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <string>
+#include <system_error>
 
 namespace spool::os {
 namespace {
@@ -19,8 +21,9 @@ FileStamp stamp_from(const struct stat& status) {
           status.st_dev,
           status.st_ino,
           static_cast<std::uint64_t>(status.st_size),
-          status.st_mtim.tv_sec,
-          status.st_mtim.tv_nsec};
+          {status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
+          {status.st_ctim.tv_sec, status.st_ctim.tv_nsec},
+          {status.st_nlink, status.st_mode, status.st_uid, status.st_gid}};
 }
 
 }  // namespace
@@ -44,6 +47,11 @@ std::optional<FileStamp> stamp_at(const std::filesystem::path& path) noexcept {
   return stamp_from(status);
 }
 
+std::filesystem::path current_name(int fd) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(fd), ignored);
+}
+
 std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer) {
   // O_NONBLOCK would show in the descriptor's duplicates, which are not ours to change.
   pollfd watch{.fd = fd, .events = POLLIN, .revents = 0};
@@ -52,12 +60,6 @@ std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer) {
   if (size >= 0) return static_cast<std::size_t>(size);
   if (errno == EAGAIN || errno == EINTR) return std::nullopt;
   throw_errno("cannot read a stream");
-}
-
-std::size_t read_from_start(int fd, std::span<std::byte> buffer) {
-  const ssize_t size = ::pread(fd, buffer.data(), buffer.size(), 0);
-  if (size < 0) throw_errno("cannot read a file");
-  return static_cast<std::size_t>(size);
 }
 
 std::size_t read_at(int fd, std::uint64_t offset, std::span<std::byte> buffer) {

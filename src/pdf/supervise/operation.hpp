@@ -14,7 +14,7 @@
 #include "pdf/schedule/scheduler.hpp"
 #include "pdf/source/input.hpp"
 #include "pdf/source/stream_reader.hpp"
-#include "pdf/supervise/results.hpp"
+#include "pdf/supervise/handles.hpp"
 
 namespace spool::pdf::detail {
 
@@ -22,26 +22,27 @@ using spool::detail::RemoteHandle;
 using spool::detail::RemoteTask;
 
 /// Never 0, and never used twice by one Renderer.
-using JobId = std::uint64_t;
+using OperationId = std::uint64_t;
 
 /// One call of the Renderer, from its acceptance until its task has ended.
-struct Job : Ticket {
+struct Operation : WorkItem {
   const RemoteHandle& remote() const {
     return std::visit([](const RemoteHandle& any) -> const RemoteHandle& { return any; }, task);
   }
 
-  /// From then on its priority is fixed, also while it waits for another worker.
+  /// Makes its task running. Its priority is then fixed, even if it has to wait for another worker.
   void mark_started() {
     if (!std::exchange(started, true)) remote().start();
   }
 
-  JobId id = 0;
+  OperationId id = 0;
   std::variant<RemoteTask<Document>, RemoteTask<Image>, RemoteTask<EncodedImage>,
                RemoteTask<PageText>, RemoteTask<WorkerInfo>>
       task;
   std::shared_ptr<DocumentState> state;  // None for worker_info().
   bool started = false;
-  bool retried = false;
+  bool retried = false;       // It has had its second worker, and gets no third.
+  Clock::duration elapsed{};  // What workers have spent on its failed attempts.
 
   // For a page.
   protocol::Page request;

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include <spool/pdf/renderer.hpp>
+
+#include "pdf/supervise/supervisor.hpp"
+#include "pdf/wire/requests.hpp"
+
+namespace spool::pdf::detail {
+
+using spool::detail::Admission;
+using spool::detail::NoReply;
+
+/// The callers' side of a Renderer: it turns each call into an Operation, and sends that to the
+/// supervisor. Any thread may use it.
+class RendererImpl {
+ public:
+  RendererImpl(Executor& executor, RendererOptions options, const char* package_worker);
+  RendererImpl(const RendererImpl&) = delete;
+  RendererImpl& operator=(const RendererImpl&) = delete;
+  ~RendererImpl() { Supervisor::stop(std::move(supervisor_)); }
+
+  bool inherited() const { return commands_->inherited(); }
+  Executor& executor() const { return executor_; }
+  const RendererOptions& options() const { return options_; }
+
+  std::unique_ptr<Operation> new_operation();
+  std::unique_ptr<Operation> open(Source source, OpenOptions options);
+  std::unique_ptr<Operation> render(const Document& document, int page,
+                                    const RenderOptions& options) {
+    return page_operation(document, page, render_request(options, options_));
+  }
+  std::unique_ptr<Operation> encode(const Document& document, int page,
+                                    const RenderOptions& options, const EncodeOptions& encoding) {
+    return page_operation(document, page, encode_request(options, encoding, options_));
+  }
+  std::unique_ptr<Operation> text(const Document& document, int page) {
+    return page_operation(document, page, text_request());
+  }
+
+  template <class T, class R>
+  std::optional<Task<T>> submit(Admission admission, std::unique_ptr<Operation> operation,
+                                R&& reply, const TaskOptions& options);
+
+ private:
+  std::shared_ptr<spool::detail::RemoteOwner> observer_for(const Operation& operation) const;
+  std::unique_ptr<Operation> page_operation(const Document& document, int page,
+                                            const protocol::Page& request);
+
+  Executor& executor_;
+  const spool::detail::ExecutorHandle executor_handle_;
+  const RendererOptions options_;
+  std::shared_ptr<Supervisor> supervisor_;
+  const std::shared_ptr<CommandQueue> commands_;
+  std::atomic<OperationId> last_id_ = 0;
+};
+
+template <class T, class R>
+std::optional<Task<T>> RendererImpl::submit(Admission admission,
+                                            std::unique_ptr<Operation> operation, R&& reply,
+                                            const TaskOptions& options) {
+  operation->lane = static_cast<int>(options.priority);
+  operation->holds_worker =
+      options.dispatch == Dispatch::synchronize && !std::is_same_v<R, NoReply>;
+  // A blocking call runs replies, and one of those may destroy the Renderer.
+  const std::shared_ptr<CommandQueue> commands = commands_;
+  const auto remote = RemoteTask<T>::accept(executor_handle_, admission, observer_for(*operation),
+                                            std::forward<R>(reply), options);
+  if (!remote) return std::nullopt;
+  operation->task = *remote;
+  if (!commands->push(Submit{std::move(operation)})) cancel_at_shutdown(*remote);
+  return remote->task();
+}
+
+}  // namespace spool::pdf::detail
