@@ -1,31 +1,56 @@
 #include "cli/commands.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include <spool/pdf.hpp>
 
 #include "cli/interrupts.hpp"
-#include "cli/json_lines.hpp"
-#include "cli/messages.hpp"
-#include "cli/output.hpp"
-#include "cli/progress.hpp"
-#include "cli/words.hpp"
+#include "cli/io/output.hpp"
+#include "cli/io/words.hpp"
+#include "cli/report/json_lines.hpp"
+#include "cli/report/messages.hpp"
+#include "cli/report/progress.hpp"
 
 namespace spool::cli {
 namespace {
 
+/// Where the command writes, apart from the files of a batch.
+struct Outputs {
+  /// Throws OutputError.
+  explicit Outputs(const Settings& settings) {
+    if (settings.json_file) {
+      // It may lie in the output folder, which the batch has not made yet.
+      std::error_code ignored;
+      std::filesystem::create_directories(std::filesystem::path(*settings.json_file).parent_path(),
+                                          ignored);
+      json.emplace(*settings.json_file);
+    } else if (settings.json) {
+      json.emplace();
+    }
+    if (settings.stream) stream.emplace(*settings.stream);
+  }
+
+  std::optional<Output> json;
+  std::optional<Output> stream;
+};
+
 /// Carries out one command, once the renderer is there.
 class CommandRun {
  public:
-  CommandRun(Settings& settings, Console& console, const std::optional<Output>& stream)
+  CommandRun(Settings& settings, Console& console, const Outputs& outputs)
       : settings_(settings),
         console_(console),
-        stream_(stream),
-        narrator_(console),
-        bar_(console) {}
+        stream_(outputs.stream),
+        json_(outputs.json),
+        messages_(console),
+        progress_(console, settings.progress ? ProgressDisplay::Style::lines
+                                             : ProgressDisplay::Style::bar) {}
 
   pdf::BatchSummary run(pdf::Renderer& renderer) {
     const bool info = settings_.command == Command::info;
@@ -35,7 +60,7 @@ class CommandRun {
     const bool answered =
         info || (settings_.command == Command::text && settings_.batch.output.empty());
     if (!settings_.quiet && (!answered || summary.failed > 0 || summary.interrupted)) {
-      narrator_.sum_up(summary, info ? "file" : "page");
+      messages_.sum_up(summary, info ? "file" : "page");
     }
     return summary;
   }
@@ -45,11 +70,11 @@ class CommandRun {
     pdf::BatchOptions& batch = settings_.batch;
     if (stream_) batch.stream = [this](std::span<const std::byte> bytes) { write_pages(bytes); };
     const bool screen_in_use =
-        (settings_.json && standard_output_.is_terminal()) || (stream_ && stream_->is_terminal());
-    if (!settings_.quiet && !screen_in_use && Console::can_show_status()) {
-      batch.on_progress = [this](const pdf::BatchProgress& now) { bar_.update(now, skipped_); };
+        (json_ && json_->is_terminal()) || (stream_ && stream_->is_terminal());
+    if (settings_.progress || (!settings_.quiet && !screen_in_use && Console::can_show_status())) {
+      batch.on_progress = [this](const pdf::BatchProgress& now) { progress_.update(now); };
     }
-    const auto on_page = [this](const pdf::PageReport& report) { tell_of_page(report); };
+    const auto on_page = [this](const pdf::PageReport& report) { report_page(report); };
     return settings_.command == Command::text ? pdf::text_batch(renderer, batch, on_page)
                                               : pdf::render_batch(renderer, batch, on_page);
   }
@@ -60,25 +85,24 @@ class CommandRun {
         printable({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, "\n\t\f"));
   }
 
-  void tell_of_page(const pdf::PageReport& report) {
-    if (report.status == pdf::PageStatus::skipped) ++skipped_;
-    if (report.error) narrator_.failure(*report.error);
-    narrator_.warnings(report);
-    if (!settings_.json) return;
+  void report_page(const pdf::PageReport& report) {
+    progress_.count(report);
+    if (report.error) messages_.failure(*report.error);
+    messages_.warnings(report);
+    if (!json_) return;
     const bool text_only_here =
         settings_.command == Command::text && settings_.batch.output.empty() && !stream_;
-    standard_output_.write(
-        json_line(report, {.text = text_only_here, .ascii = standard_output_.is_terminal()}));
+    json_->write(json_line(report, {.text = text_only_here, .ascii = json_->is_terminal()}));
   }
 
   pdf::BatchSummary describe_inputs(pdf::Renderer& renderer) {
+    const Output standard_output;
     const char* gap = "";
     return pdf::open_batch(renderer, settings_.batch, [&](const pdf::DocumentReport& report) {
-      if (report.error) narrator_.failure(*report.error);
-      if (settings_.json) {
-        standard_output_.write(json_line(report, {.ascii = standard_output_.is_terminal()}));
-      } else if (report.document) {
-        standard_output_.write(std::exchange(gap, "\n") + describe(report));
+      if (report.error) messages_.failure(*report.error);
+      if (json_) json_->write(json_line(report, {.ascii = json_->is_terminal()}));
+      if (report.document && !settings_.json) {
+        standard_output.write(std::exchange(gap, "\n") + describe(report));
       }
     });
   }
@@ -86,10 +110,9 @@ class CommandRun {
   Settings& settings_;
   Console& console_;
   const std::optional<Output>& stream_;
-  const Output standard_output_;
-  Narrator narrator_;
-  ProgressBar bar_;
-  int skipped_ = 0;
+  const std::optional<Output>& json_;
+  MessageLog messages_;
+  ProgressDisplay progress_;
 };
 
 std::string in_terms_of_flags(const pdf::BatchOptionError& error) {
@@ -101,17 +124,16 @@ std::string in_terms_of_flags(const pdf::BatchOptionError& error) {
 }  // namespace
 
 int run_command(Settings settings, Console& console) {
-  // Before the signals are ours, as a named pipe makes this wait for its reader.
-  std::optional<Output> stream;
-  if (settings.stream) stream.emplace(*settings.stream);
+  // Opening a named pipe waits for its reader, so do it while Ctrl-C still ends the process.
+  const Outputs outputs(settings);
 
-  Executor executor({.workers = 1});  // It only passes on news; the work is in other processes.
+  Executor executor({.workers = 1});  // It only runs replies; the work is in other processes.
   const Interrupts interrupts(executor);
   settings.batch.token = interrupts.token();
   settings.renderer.on_notice = [&console](const std::string& notice) { console.say(notice); };
   pdf::Renderer renderer(executor, settings.renderer);
   try {
-    const pdf::BatchSummary summary = CommandRun(settings, console, stream).run(renderer);
+    const pdf::BatchSummary summary = CommandRun(settings, console, outputs).run(renderer);
     if (summary.interrupted) return interrupts.exit_status();
     return summary.failed > 0 ? exit_status::failed : exit_status::done;
   } catch (const pdf::BatchOptionError& error) {

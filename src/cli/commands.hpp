@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/console.hpp"
-#include "cli/settings.hpp"
+#include "cli/arguments/settings.hpp"
+#include "cli/io/console.hpp"
 
 namespace spool::cli {
 

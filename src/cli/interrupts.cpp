@@ -1,50 +1,25 @@
 #include "cli/interrupts.hpp"
 
-#include <sys/signalfd.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
-#include <system_error>
+#include <optional>
 
 namespace spool::cli {
-namespace {
-
-int take_over_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  const int fd = ::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-  if (fd < 0) throw std::system_error(errno, std::generic_category(), "cannot watch for signals");
-  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return fd;
-}
-
-}  // namespace
 
 Interrupts::Interrupts(Executor& executor)
-    : fd_(take_over_signals()),
-      last_resort_(executor, [this] { std::_Exit(exit_status_); }),
+    : forced_exit_(executor, [this] { std::_Exit(exit_status_); }),
       wait_(executor, [this](WaitResult) { on_signal(); }) {
-  wait_.arm(readable(fd_));
-}
-
-Interrupts::~Interrupts() {
-  wait_ = {};
-  ::close(fd_);
+  wait_.arm(readable(signals_.fd()));
 }
 
 void Interrupts::on_signal() {
-  signalfd_siginfo signal{};
-  if (::read(fd_, &signal, sizeof signal) != sizeof signal) {
-    wait_.arm(readable(fd_));
+  const std::optional<int> status = signals_.take_exit_status();
+  if (!status) {
+    wait_.arm(readable(signals_.fd()));
     return;
   }
-  exit_status_ = 128 + static_cast<int>(signal.ssi_signo);
-  last_resort_.arm(std::chrono::milliseconds(600));
+  exit_status_ = *status;
+  forced_exit_.arm(std::chrono::milliseconds(600));
   source_.cancel(CancelReason::user, "interrupted");
 }
 

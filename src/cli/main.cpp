@@ -1,16 +1,19 @@
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "cli/arguments/mistakes.hpp"
+#include "cli/arguments/parse.hpp"
 #include "cli/commands.hpp"
-#include "cli/manuals.hpp"
-#include "cli/mistakes.hpp"
-#include "cli/output.hpp"
-#include "cli/parse.hpp"
+#include "cli/io/output.hpp"
+#include "cli/manual/manuals.hpp"
+#include "cli/report/messages.hpp"
+#include "os/signals.hpp"
+#include "os/terminal.hpp"
 
 namespace spool::cli {
 namespace {
@@ -45,7 +48,8 @@ int dispatch(std::span<const std::string> arguments, Console& console) {
   if (const CommandInfo* command = find_command(first)) {
     Settings settings = parse_arguments(*command, arguments.subspan(1));
     if (settings.help) return show(command_help(*command));
-    settle(settings);
+    for (const std::string& warning : settings.warnings) console.say("warning: " + warning);
+    resolve(settings);
     return run_command(std::move(settings), console);
   }
   if (first == "--help" || first == "-h" || first == "help") {
@@ -64,11 +68,8 @@ int dispatch(std::span<const std::string> arguments, Console& console) {
 }
 
 int run_program(std::span<char* const> arguments) {
-  fill_closed_streams();
-  // So that a closed pipe and a limit on file size are errors of a write, which we can clean up
-  // after.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  os::fill_closed_streams();
+  os::ignore_write_signals();
   Console console;
   try {
     return dispatch(std::vector<std::string>(arguments.begin(), arguments.end()), console);
@@ -79,7 +80,7 @@ int run_program(std::span<char* const> arguments) {
     if (error.code() == std::errc::broken_pipe) return exit_status::reader_gone;
     console.say(error.what());
   } catch (const std::exception& error) {
-    console.say(error.what());
+    console.say(without_program_name(error.what()));
   }
   return exit_status::failed;
 }

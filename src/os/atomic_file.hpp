@@ -1,27 +1,15 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 
 #include "os/fd.hpp"
+#include "os/file.hpp"
 
 // Failures throw std::system_error.
 
 namespace spool::os {
-
-/// Tells one state of a file from another without reading it.
-struct SizeAndTime {
-  std::uint64_t size = 0;
-  std::int64_t modified_ns = 0;
-  bool operator==(const SizeAndTime&) const = default;
-};
-
-/// Nothing unless there is a regular file.
-std::optional<SizeAndTime> size_and_time(const std::string& path) noexcept;
-std::optional<SizeAndTime> size_and_time(int fd) noexcept;
 
 /// Sixteen hexadecimal digits that no other process or machine is likely to pick.
 std::string unique_word();
@@ -40,9 +28,9 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::span<const std::byte> bytes) { write_all(fd_.get(), bytes); }
-  /// The stamp that it will have under its name, if nothing more is written.
+  /// Its size and time now. Some mounts set the time again in commit().
   SizeAndTime stamp() const;
-  /// Gives it its name, in place of any file that has it. Call it once.
+  /// Closes it and gives it its name, in place of any file that has that name. Call it once.
   void commit();
 
  private:

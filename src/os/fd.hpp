@@ -37,7 +37,11 @@ Fd checked_fd(int result, const char* what);
 /// A close-on-exec duplicate, never numbered like a standard stream. Throws std::system_error.
 Fd duplicate(int fd);
 
-/// Writes at the descriptor's position. Throws std::system_error.
+/// Writes at the descriptor's position, and waits for room even if the descriptor is non-blocking.
+/// Throws std::system_error.
 void write_all(int fd, std::span<const std::byte> bytes);
+
+/// Blocks until a read would not. It may return early.
+void wait_until_readable(int fd) noexcept;
 
 }  // namespace spool::os

@@ -1,6 +1,6 @@
 #include "protocol/tiff_joiner.hpp"
 
-#include <limits>
+#include <iterator>
 #include <stdexcept>
 
 // A little-endian TIFF file is a signature and a chain of directories, each found through a link
@@ -60,7 +60,7 @@ std::vector<std::byte> TiffJoiner::add(std::span<const std::byte> page) {
   const std::size_t copy_at = page.size() + page.size() % 2;
   const std::size_t skipped = written_ == 0 ? 0 : tiff_header_size - link_size;
   const std::uint64_t shift = written_ - skipped;
-  if (shift + copy_at + directory.size() + link_size > std::numeric_limits<std::uint32_t>::max()) {
+  if (shift + copy_at + directory.size() + link_size > limit_) {
     throw std::length_error("a TIFF file cannot be larger than 4 GiB");
   }
   std::vector<std::byte> out;

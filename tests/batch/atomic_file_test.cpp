@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "pdf/batch/text.hpp"
+#include "pdf/batch/inputs/text.hpp"
 #include "support/files.hpp"
 
 namespace spool::os {

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <future>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "os/fd.hpp"
+#include "pdf/batch/page_run.hpp"
 #include "support/files.hpp"
 #include "support/pdfs.hpp"
 
@@ -214,6 +216,105 @@ TEST_F(Batch, ProgressRisesToTheExactTotal) {
                         }});
   EXPECT_EQ(last.pages_done, 60);
   EXPECT_TRUE(last.exact);
+}
+
+TEST_F(Batch, ProgressGoesOnDuringASlowPageAndNamesIt) {
+  const CancelSource source;
+  const auto slow = folder.write("a.pdf", pdfs::slow_steps());
+  std::vector<std::chrono::nanoseconds> ages;
+  const auto on_progress = [&](const BatchProgress& now) {
+    if (now.oldest_page != 1) return;
+    EXPECT_EQ(now.oldest_file, slow);
+    ages.push_back(now.oldest_age);
+    if (ages.size() == 6) source.cancel();  // More calls than the one page's events could cause.
+  };
+  render_batch(
+      renderer,
+      {.inputs = {slow}, .pages = "2", .token = source.token(), .on_progress = on_progress});
+  EXPECT_TRUE(std::is_sorted(ages.begin(), ages.end()));
+  EXPECT_LT(ages.front(), ages.back());
+}
+
+TEST_F(Batch, StoppingEarlyLeavesNoFailureUnread) {
+  BatchOptions options = options_for(40);
+  options.inputs.resize(20, folder / "gone.pdf");
+  options.output.clear();
+  options.render.region = {.x = 5000, .y = 0, .width = 1, .height = 1};
+  testing::internal::CaptureStderr();
+  {
+    Executor own_pool({.workers = 1});
+    Renderer own(own_pool, {.workers = 2, .on_notice = [](const std::string&) {}});
+    const auto leave = [&](const auto& /*report*/) {
+      own_pool.wait_idle();  // So that the other tasks have failed too.
+      throw std::range_error("mine");
+    };
+    EXPECT_THROW(render_batch(own, options, leave), std::range_error);
+    EXPECT_THROW(open_batch(own, options, leave), std::range_error);
+    EXPECT_GT(own_pool.stats().failed, 2);
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+/// The limit of 4 GiB is lowered to what a few pages fill.
+class FullTiff : public Batch {
+ protected:
+  static constexpr int pages = 600;
+  static constexpr std::uint32_t limit = 8000;
+
+  FullTiff() { options.encode.format = Format::tiff; }
+
+  BatchSummary run() {
+    const BatchSummary summary =
+        batch::run_pages(batch::Product::images, renderer, options, noting(), limit);
+    pool.wait_idle();
+    EXPECT_GT(summary.ok, 1);
+    EXPECT_THAT(notes, testing::Contains(testing::EndsWith(" too_large")));
+    EXPECT_LT(pool.stats().succeeded, pages * 2 / 3);
+    return summary;
+  }
+
+  /// Follows the file's chain of directories to its end.
+  static int pages_in(const std::string& tiff) {
+    const auto number = [&](std::size_t at, std::size_t size) {
+      std::size_t value = 0;
+      while (size-- > 0) value = value << 8 | static_cast<unsigned char>(tiff.at(at + size));
+      return value;
+    };
+    EXPECT_LE(tiff.size(), limit);
+    int count = 0;
+    for (std::size_t at = number(4, 4); at != 0; at = number(at + 2 + 12 * number(at, 2), 4))
+      ++count;
+    return count;
+  }
+
+  BatchOptions options = options_for(pages);
+};
+
+TEST_F(FullTiff, OneFileStopsTheBatchAndKeepsThePagesThatFit) {
+  options.output = out / "all.tiff";
+  const BatchSummary summary = run();
+  EXPECT_EQ(summary.stopped_by.value().code(), ErrorCode::too_large);
+  EXPECT_EQ(pages_in(test::read_file(options.output)), summary.ok);
+}
+
+TEST_F(FullTiff, AStreamStopsTheBatchAndIsEnded) {
+  std::string tiff;
+  options.output.clear();
+  options.stream = [&](std::span<const std::byte> bytes) {
+    tiff.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  };
+  const BatchSummary summary = run();
+  EXPECT_TRUE(summary.stopped_by);
+  EXPECT_EQ(pages_in(tiff), summary.ok);
+}
+
+TEST_F(FullTiff, AFileForEachInputFailsTheRestOfThatInputUndrawn) {
+  options.name = "{stem}.tiff";
+  options.inputs.push_back(folder.write("b.pdf", pdfs::numbered(1)));
+  const BatchSummary summary = run();
+  EXPECT_EQ(summary.ok + summary.failed, pages + 1);
+  EXPECT_EQ(pages_in(test::read_file(out / "a.tiff")), summary.ok - 1);
+  EXPECT_EQ(pages_in(test::read_file(out / "b.tiff")), 1);
 }
 
 TEST_F(Batch, AWrongOptionIsNamedBeforeAnythingIsWritten) {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "os/atomic_file.hpp"
-#include "pdf/batch/input_walker.hpp"
-#include "pdf/batch/text.hpp"
+#include "pdf/batch/inputs/input_walker.hpp"
+#include "pdf/batch/inputs/text.hpp"
 #include "support/files.hpp"
 
 namespace spool::pdf::batch {

@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "pdf/batch/extensions.hpp"
-#include "pdf/batch/name_template.hpp"
-#include "pdf/batch/taken_names.hpp"
+#include "pdf/batch/naming/extensions.hpp"
+#include "pdf/batch/naming/name_template.hpp"
+#include "pdf/batch/naming/taken_names.hpp"
 
 namespace spool::pdf::batch {
 namespace {
@@ -82,7 +82,8 @@ TEST(NameTemplate, InputsWhoseNamesMeetAreOfOneFamily) {
       const NamePattern pattern = names.bind("", random_word(random, "a1-", 3) + ".pdf");
       const int count = random() % 2 == 0 ? 9 : 99;
       const std::string name = pattern.name(random() % 2 == 0 ? 0 : 10 % count, count);
-      ASSERT_EQ(family_by_name.emplace(name, pattern.family()).first->second, pattern.family())
+      ASSERT_EQ(family_by_name.emplace(name, pattern.clash_key()).first->second,
+                pattern.clash_key())
           << text << " " << name;
     }
   }
@@ -90,7 +91,7 @@ TEST(NameTemplate, InputsWhoseNamesMeetAreOfOneFamily) {
 
 TEST(NameTemplate, NumberedFilesAreNotOfOneFamily) {
   const NameTemplate names("{stem}-{page}.{ext}", "png");
-  EXPECT_NE(names.bind("", "scan1.pdf").family(), names.bind("", "scan2.pdf").family());
+  EXPECT_NE(names.bind("", "scan1.pdf").clash_key(), names.bind("", "scan2.pdf").clash_key());
 }
 
 TEST(TakenNames, AgreesWithAMapOfNames) {

@@ -1,4 +1,4 @@
-#include "pdf/batch/page_ranges.hpp"
+#include "pdf/batch/inputs/page_ranges.hpp"
 
 #include <gmock/gmock.h>
 #include <unistd.h>

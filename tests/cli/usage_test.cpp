@@ -167,7 +167,7 @@ TEST_F(Usage, HelpOpensWithExamplesAndFitsATerminal) {
 }
 
 TEST_F(Usage, TheExamplesOfTheHelpWork) {
-  for (const char* name : {"report.pdf", "fax.pdf", "scans/a.pdf", "papers/a.pdf"}) {
+  for (const char* name : {"report.pdf", "scans/a.pdf", "papers/a.pdf"}) {
     put(name, pdfs::numbered(1));
   }
   succeed("spool --help | grep '^  spool ' >examples; test $(wc -l <examples) = 8; . ./examples");

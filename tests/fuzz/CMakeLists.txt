@@ -26,4 +26,5 @@ endfunction()
 
 spool_add_fuzzer(messages pdf/wire/replies.cpp protocol/codec.cpp protocol/geometry.cpp
                  protocol/payload.cpp)
-spool_add_fuzzer(resume_record pdf/batch/hash.cpp pdf/batch/resume_record.cpp pdf/api/warning.cpp)
+spool_add_fuzzer(resume_record pdf/batch/naming/hash.cpp pdf/batch/resume/resume_record.cpp
+                 pdf/api/warning.cpp)

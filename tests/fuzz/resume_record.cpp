@@ -1,6 +1,6 @@
 // Any line of a resume file, with its checksum and without.
 
-#include "pdf/batch/resume_record.hpp"
+#include "pdf/batch/resume/resume_record.hpp"
 
 #include <array>
 #include <string>

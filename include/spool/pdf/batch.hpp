@@ -35,6 +35,11 @@ struct BatchProgress {
   /// Pages in the whole batch: an estimate until every input is open, and 0 before the first is.
   int pages_expected = 0;
   bool exact = false;
+  /// The page that has been under way for longest, and for how long, with any wait for a worker. It
+  /// has no page number while its input is being opened, and no file if nothing is under way.
+  std::filesystem::path oldest_file{};
+  std::optional<int> oldest_page{};
+  std::chrono::nanoseconds oldest_age{};
 };
 
 struct BatchOptions {
@@ -71,6 +76,7 @@ struct BatchOptions {
   /// In place of `output`: is given the pages in order, as one stream. TIFF pages are joined, other
   /// images follow one another, and text has a form feed after each page.
   std::function<void(std::span<const std::byte> bytes)> stream{};
+  /// Called as pages finish, and four times a second while none does.
   std::function<void(const BatchProgress& progress)> on_progress{};
 };
 
@@ -165,7 +171,13 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
 std::optional<Format> format_of(const std::filesystem::path& name);
 
 /// Reads one password a line, from standard input for "-". A byte order mark, any kind of line end
-/// and blank lines are fine. Throws std::runtime_error, which quotes no password.
+/// and blank lines are fine. A file of over 1 MiB is refused. Throws std::runtime_error, which
+/// quotes no password.
 std::vector<std::string> read_passwords(const std::filesystem::path& file);
+
+namespace detail {
+/// Sets what the extension of an output's name implies: `mono` for ".pbm" and `gray` for ".pgm".
+void apply_extension(const std::filesystem::path& name, RenderOptions& render);
+}  // namespace detail
 
 }  // namespace spool::pdf

@@ -1,7 +1,6 @@
 #include "os/atomic_file.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,17 +9,10 @@
 #include <random>
 #include <utility>
 
+#include "base/assert.hpp"
+
 namespace spool::os {
 namespace {
-
-std::optional<SizeAndTime> size_and_time_in(const struct stat& status) {
-  if (!S_ISREG(status.st_mode)) return std::nullopt;
-  // Unsigned, so that a date past the year 2262 wraps instead of overflowing.
-  const std::uint64_t modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 +
-                                 static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
-  return SizeAndTime{static_cast<std::uint64_t>(status.st_size),
-                     static_cast<std::int64_t>(modified)};
-}
 
 /// Without privileges, a nameless file can be given a name only through /proc.
 bool can_name_nameless_files() {
@@ -29,16 +21,6 @@ bool can_name_nameless_files() {
 }
 
 }  // namespace
-
-std::optional<SizeAndTime> size_and_time(const std::string& path) noexcept {
-  struct stat status {};
-  return ::stat(path.c_str(), &status) == 0 ? size_and_time_in(status) : std::nullopt;
-}
-
-std::optional<SizeAndTime> size_and_time(int fd) noexcept {
-  struct stat status {};
-  return ::fstat(fd, &status) == 0 ? size_and_time_in(status) : std::nullopt;
-}
 
 std::string unique_word() {
   thread_local std::random_device device;
@@ -68,8 +50,9 @@ SizeAndTime AtomicFile::stamp() const {
 }
 
 void AtomicFile::commit() {
+  SPOOL_ASSERT(fd_);
   if (staged_path_.empty()) {
-    if (link_as(path_)) return;
+    if (link_as(path_)) return fd_.reset();
     if (errno != EEXIST) throw_errno("link");
     // A link never replaces a file; only a rename does.
     std::string staged = hidden_name();

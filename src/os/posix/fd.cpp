@@ -1,12 +1,21 @@
 #include "os/fd.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
 
 namespace spool::os {
+namespace {
+
+void wait_for_event(int fd, short event) noexcept {
+  pollfd request{.fd = fd, .events = event, .revents = 0};
+  ::poll(&request, 1, -1);
+}
+
+}  // namespace
 
 void Fd::reset(int fd) noexcept {
   // Linux frees the number even when close reports an error, so there is nothing to retry.
@@ -33,10 +42,14 @@ void write_all(int fd, std::span<const std::byte> bytes) {
     const ssize_t written = ::write(fd, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes = bytes.subspan(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      wait_for_event(fd, POLLOUT);
     } else if (errno != EINTR) {
       throw_errno("cannot write");
     }
   }
 }
+
+void wait_until_readable(int fd) noexcept { wait_for_event(fd, POLLIN); }
 
 }  // namespace spool::os

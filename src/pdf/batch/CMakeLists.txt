@@ -1,7 +1,14 @@
 find_path(SPOOL_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 target_include_directories(spool_pdf SYSTEM PRIVATE ${SPOOL_XXHASH_INCLUDE_DIR})
+
+# Includes point from this folder to resume, output, naming and inputs, in that order only.
 target_sources(spool_pdf PRIVATE
-  batch.cpp destination.cpp extensions.cpp fingerprint.cpp hash.cpp input_feed.cpp input_files.cpp
-  input_walker.cpp joined_file.cpp line_reader.cpp name_template.cpp opener.cpp output_folder.cpp page_files.cpp
-  page_joiner.cpp page_ranges.cpp page_run.cpp page_sequence.cpp page_slot.cpp reporter.cpp resume_log.cpp
-  resume_record.cpp shard_dealer.cpp taken_names.cpp)
+  batch.cpp opener.cpp page_run.cpp pending_page.cpp
+  resume/key.cpp resume/resume.cpp resume/resume_index.cpp resume/resume_log.cpp
+  resume/resume_record.cpp
+  output/destination.cpp output/file_per_input.cpp output/file_per_page.cpp output/joined_file.cpp
+  output/output_file.cpp output/output_folder.cpp output/page_joiner.cpp output/page_sequence.cpp
+  output/reporter.cpp
+  naming/extensions.cpp naming/hash.cpp naming/name_template.cpp naming/taken_names.cpp
+  inputs/input_feed.cpp inputs/input_walker.cpp inputs/line_reader.cpp inputs/page_ranges.cpp
+  inputs/shard_planner.cpp)

@@ -1,15 +1,15 @@
 #include <spool/pdf/batch.hpp>
 
+#include <memory>
 #include <string>
 #include <utility>
 
-#include "pdf/batch/bell.hpp"
-#include "pdf/batch/destination.hpp"
-#include "pdf/batch/extensions.hpp"
-#include "pdf/batch/line_reader.hpp"
+#include "pdf/batch/inputs/line_reader.hpp"
+#include "pdf/batch/inputs/text.hpp"
 #include "pdf/batch/opener.hpp"
+#include "pdf/batch/output/destination.hpp"
 #include "pdf/batch/page_run.hpp"
-#include "pdf/batch/text.hpp"
+#include "pdf/batch/waker.hpp"
 
 namespace spool::pdf {
 namespace {
@@ -28,9 +28,7 @@ void expect_valid_shard(Shard shard) {
 BatchOptions with_format_of_output(BatchOptions options) {
   if (!batch::is_one_file(batch::Product::images, options.output)) return options;
   options.encode.format = *format_of(options.output);
-  const std::string extension = batch::extension_of(options.output.native());
-  if (extension == "pbm") options.render.mono = true;
-  if (extension == "pgm" && !options.render.mono) options.render.gray = true;
+  detail::apply_extension(options.output, options.render);
   return options;
 }
 
@@ -68,38 +66,39 @@ BatchSummary text_batch(Renderer& renderer, const BatchOptions& options,
 
 BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
                         const DocumentCallback& on_document) {
-  batch::Bell bell(renderer.executor(), options.token, options.priority);
-  batch::Opener opener(renderer, options, batch::InputFeed(batch::InputWalker(options)), bell,
+  batch::Waker waker(renderer.executor(), options.token, options.priority);
+  batch::Opener opener(renderer, options, batch::InputFeed(batch::InputWalker(options)), waker,
                        nullptr, true);
   BatchSummary summary;
   while (!opener.ended() && !summary.stopped_by && !summary.interrupted) {
-    std::shared_ptr<batch::Job> job;
+    std::shared_ptr<batch::BatchItem> item;
     try {
       options.token.throw_if_cancelled();
-      opener.top_up();
-      job = opener.next();
-      if (!job && !opener.ended()) summary.interrupted = !bell.wait(opener.feed().awaited_fd());
+      opener.start_opens();
+      item = opener.next();
+      if (!item && !opener.ended()) summary.interrupted = !waker.wait(opener.feed().awaited_fd());
     } catch (const Cancelled&) {
       summary.interrupted = true;
     } catch (const ShutDown&) {
       summary.interrupted = true;
     }
-    if (!job) continue;
-    const std::optional<Error>& error = job->input.error;
+    if (!item) continue;
+    const std::optional<Error>& error = item->input.error;
     ++(error ? summary.failed : summary.ok);
     if (error && error->code() == ErrorCode::worker_unavailable) summary.stopped_by = error;
-    if (on_document) on_document({job->input.path, job->document, error});
+    if (on_document) on_document({item->input.path, item->document, error});
   }
   return summary;
 }
 
 std::vector<std::string> read_passwords(const std::filesystem::path& file) {
-  batch::LineReader reader(file, batch::LineReader::Separator::line_end);
+  constexpr std::size_t most_mebibytes = 1;
+  batch::LineReader reader(file, batch::LineReader::Separator::line_end, most_mebibytes);
   std::vector<std::string> passwords;
   while (!reader.ended()) {
     if (const auto line = reader.next()) {
       passwords.push_back(*line);
-      // Blanks around a password may be part of it or a slip, and trying both is harmless.
+      // Blanks around a password may be part of it or a mistake, and trying both is harmless.
       if (const std::string_view bare = batch::trim(*line); bare != *line)
         passwords.emplace_back(bare);
     } else if (!reader.ended()) {

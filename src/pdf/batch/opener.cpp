@@ -1,32 +1,29 @@
 #include "pdf/batch/opener.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <limits>
 #include <system_error>
 #include <utility>
 
-#include "os/atomic_file.hpp"
+#include "os/file.hpp"
+#include "os/terminal.hpp"
 
 namespace spool::pdf::batch {
 
-Opener::Opener(Renderer& renderer, const BatchOptions& options, InputFeed feed, const Bell& bell,
-               const OutputFolder* folder, bool in_order)
+Opener::Opener(Renderer& renderer, const BatchOptions& options, InputFeed feed, const Waker& waker,
+               Prepare prepare, bool in_order)
     : renderer_(renderer),
       options_(options),
       feed_(std::move(feed)),
-      bell_(bell),
-      folder_(folder),
+      waker_(waker),
+      prepare_(std::move(prepare)),
       in_order_(in_order) {}
 
 Opener::~Opener() {
-  for (Opening& opening : ahead_) {
-    if (opening.task) opening.task->cancel();
-  }
+  for (Opening& opening : ahead_) give_up(opening.task);
 }
 
-bool Opener::top_up() {
+bool Opener::start_opens() {
   const std::size_t before = ahead_.size();
   const auto room = 3 * static_cast<std::size_t>(renderer_.options().workers);
   while (ahead_.size() < room) {
@@ -39,27 +36,27 @@ bool Opener::top_up() {
 
 void Opener::start(Input input) {
   Opening& opening = ahead_.emplace_back();
-  opening.job = std::make_shared<Job>(Job{.input = std::move(input)});
-  Job& job = *opening.job;
-  if (job.input.error) return;
-  if (folder_ != nullptr) folder_->prepare(job);
-  if (!in_order_)
-    opening.bytes = os::size_and_time(job.input.path).value_or(os::SizeAndTime{}).size;
+  opening.item = std::make_shared<BatchItem>(BatchItem{.input = std::move(input)});
+  BatchItem& item = *opening.item;
+  if (item.input.error) return;
+  item.stamp = os::size_and_time(item.input.path);
+  if (prepare_) prepare_(item);
   std::optional<Source> source;
   try {
-    source =
-        job.input.is_standard_input() ? Source::descriptor(STDIN_FILENO) : Source(job.input.path);
+    source = item.input.is_standard_input() ? Source::descriptor(os::standard_input)
+                                            : Source(item.input.path);
   } catch (const std::system_error& error) {
-    job.input.error =
-        Error(ErrorCode::io, "cannot read it: " + error.code().message(), job.input.path);
+    item.input.error =
+        Error(ErrorCode::io, "cannot read it: " + error.code().message(), item.input.path);
     return;
   }
+  opening.submitted = std::chrono::steady_clock::now();
   opening.task = renderer_.open_blocking(std::move(*source),
-                                         {.passwords = options_.passwords, .name = job.input.path},
-                                         bell_.reply(), bell_.task_options());
+                                         {.passwords = options_.passwords, .name = item.input.path},
+                                         waker_.reply(), waker_.task_options());
 }
 
-std::shared_ptr<Job> Opener::next() {
+std::shared_ptr<BatchItem> Opener::next() {
   // Of the last inputs the heaviest go first, so that the run does not end with one worker on a
   // slow page and the others idle.
   const bool by_weight = feed_.ended() && renderer_.options().workers > 1;
@@ -75,29 +72,37 @@ std::shared_ptr<Job> Opener::next() {
   ahead_.erase(best);
   try {
     if (opening.task) {
-      opening.job->document = opening.task->get();
-      opening.job->page_count = opening.job->document.page_count();
+      opening.item->document = opening.task->get();
+      opening.item->page_count = opening.item->document.page_count();
     }
   } catch (const Error& error) {
-    opening.job->input.error = error;
+    opening.item->input.error = error;
   }
-  return std::move(opening.job);
+  return std::move(opening.item);
+}
+
+const Opener::Opening* Opener::oldest_unfinished() const {
+  const auto found = std::find_if(ahead_.begin(), ahead_.end(), [](const Opening& opening) {
+    return opening.task && !has_ended(*opening.task);
+  });
+  return found == ahead_.end() ? nullptr : &*found;
 }
 
 bool Opener::may_go(std::vector<Opening>::const_iterator place) const {
   const auto goes_first = [&](const Opening& earlier) {
-    return in_order_ || earlier.job->family == place->job->family;
+    return in_order_ || earlier.item->clash_key == place->item->clash_key;
   };
   return (!place->task || has_ended(*place->task)) &&
          std::none_of(ahead_.begin(), place, goes_first);
 }
 
-/// A guess at what a page costs: its share of the file. A failure is told before anything else.
+/// A guess at what a page costs: its share of the file. A failed input goes first.
 std::uint64_t Opener::weight_of(const Opening& opening) {
   if (!opening.task || opening.task->state() != TaskState::succeeded) {
     return std::numeric_limits<std::uint64_t>::max();
   }
-  return opening.bytes / static_cast<std::uint64_t>(std::max(1, opening.task->get().page_count()));
+  const std::uint64_t bytes = opening.item->stamp.value_or(os::SizeAndTime{}).size;
+  return bytes / static_cast<std::uint64_t>(std::max(1, opening.task->get().page_count()));
 }
 
 }  // namespace spool::pdf::batch

@@ -1,21 +1,27 @@
 #include "pdf/batch/page_run.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <limits>
 #include <list>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
-#include "pdf/batch/bell.hpp"
-#include "pdf/batch/destination.hpp"
+#include "base/assert.hpp"
+#include "base/quote.hpp"
+#include "os/file.hpp"
+#include "pdf/batch/inputs/page_ranges.hpp"
 #include "pdf/batch/opener.hpp"
-#include "pdf/batch/page_ranges.hpp"
-#include "pdf/batch/page_slot.hpp"
-#include "pdf/batch/text.hpp"
+#include "pdf/batch/output/destination.hpp"
+#include "pdf/batch/pending_page.hpp"
+#include "pdf/batch/resume/resume.hpp"
+#include "pdf/batch/waker.hpp"
 
 namespace spool::pdf::batch {
 namespace {
@@ -33,13 +39,13 @@ PageRanges ranges_of(const BatchOptions& options) {
 }
 
 InputFeed feed_for(const BatchOptions& options, const Destination& destination) {
-  std::optional<ShardDealer> dealer;
-  if (options.shard.count > 1) dealer.emplace(options.shard, !destination.needs().whole_inputs);
-  InputFeed::Family family;
+  std::optional<ShardPlanner> planner;
+  if (options.shard.count > 1) planner.emplace(options.shard, !destination.needs().whole_inputs);
+  InputFeed::ClashKey clash_key;
   if (const OutputFolder* folder = destination.folder()) {
-    family = [folder](const Input& input) { return folder->family_of(input); };
+    clash_key = [folder](const Input& input) { return folder->clash_key_of(input); };
   }
-  return InputFeed(InputWalker(options), dealer, std::move(family));
+  return InputFeed(InputWalker(options), planner, std::move(clash_key));
 }
 
 /// False for a fault of the file itself, which every shard meets.
@@ -49,8 +55,8 @@ bool may_be_local(const Error& error) {
          code == ErrorCode::crashed || code == ErrorCode::io;
 }
 
-/// Of the shards that open an input, one tells of a failure that they all meet. Any other failure
-/// would lose this shard's pages in silence.
+/// A fault of the file is reported by only one of the shards that open it. A failure that may be
+/// local is reported by each shard that meets it, or that shard's pages would be lost in silence.
 bool ours_to_report(const Input& input) {
   if (input.error->code() == ErrorCode::worker_unavailable) return true;
   return input.share.ours && (input.share.first == 0 || may_be_local(*input.error));
@@ -60,35 +66,53 @@ bool may_be_open_elsewhere(const Input& input) {
   return input.error && may_be_local(*input.error) && (!input.share.ours || input.share.step > 1);
 }
 
-/// One thread's loop: pass on the pages that have finished, start more, and sleep until rung.
+/// A limit on the size of files (ulimit -f) also holds for the memory in which a worker returns a
+/// page. So under a limit that a page can reach, `io` for a page of an unchanged input is put down
+/// to the limit, which later pages would meet too.
+bool met_file_size_limit(const BatchItem& item, const PageReport& report) {
+  if (!report.error || report.error->code() != ErrorCode::io) return false;
+  constexpr std::uint64_t largest_page = std::uint64_t{2} << 30;
+  return os::file_size_limit().value_or(largest_page) < largest_page &&
+         os::size_and_time(item.input.path) == item.stamp;
+}
+
+/// The loop of a batch: it writes the pages that have finished, starts more, and sleeps until it is
+/// woken. Only the calling thread uses this class and its members, so none of them has a lock.
 class PageRun {
  public:
   PageRun(Product product, Renderer& renderer, const BatchOptions& options,
-          const PageCallback& on_page)
+          const PageCallback& on_page, std::uint32_t tiff_limit)
       : product_(product),
         renderer_(renderer),
         options_(options),
         ranges_(ranges_of(options)),
         window_(4 * static_cast<std::size_t>(renderer.options().workers)),
         reporter_(on_page),
-        destination_(make_destination({product, options, reporter_}, renderer.options())),
+        context_{product, options, reporter_, tiff_limit,
+                 [this](const auto&... file) { resume_->record(file...); }},
+        destination_(make_destination(context_)),
         in_order_(destination_->needs().pages_in_order),
-        breadth_(in_order_ ? 1 : static_cast<std::size_t>(renderer.options().workers)),
-        bell_(renderer.executor(), options.token, options.priority),
-        opener_(renderer, options, feed_for(options, *destination_), bell_, destination_->folder(),
-                in_order_) {}
+        most_active_(in_order_ ? 1 : static_cast<std::size_t>(renderer.options().workers)),
+        waker_(renderer.executor(), options.token, options.priority),
+        opener_(
+            renderer, options, feed_for(options, *destination_), waker_,
+            [this](BatchItem& item) { prepare(item); }, in_order_) {
+    if (destination_->folder() != nullptr)
+      resume_.emplace(context_, renderer.options(), *destination_);
+  }
   PageRun(const PageRun&) = delete;
   PageRun& operator=(const PageRun&) = delete;
   ~PageRun() {
-    for (PageSlot& slot : slots_) slot.cancel();
+    for (PendingPage& pending : pending_) pending.cancel();
   }
 
   BatchSummary run() {
     open_destination();
     while (goes_on() && !done()) turn();
     if (reporter_.stopped()) {
-      wind_up();
+      abandon();
     } else {
+      SPOOL_ASSERT(running_ == 0 && bytes_held_ == 0);
       destination_->finish();
     }
     return reporter_.summary();
@@ -106,7 +130,14 @@ class PageRun {
     }
   }
 
-  bool done() const { return slots_.empty() && active_.empty() && opener_.ended(); }
+  void prepare(BatchItem& item) const {
+    if (const OutputFolder* folder = destination_->folder()) {
+      folder->prepare(item);
+      Resume::prepare(item);
+    }
+  }
+
+  bool done() const { return pending_.empty() && active_.empty() && opener_.ended(); }
 
   bool goes_on() {
     if (options_.token.cancelled() && !done()) reporter_.interrupt();
@@ -118,7 +149,7 @@ class PageRun {
     const bool delivered = deliver();
     if (options_.on_progress) options_.on_progress(progress());
     if (started || delivered || !goes_on() || done()) return;
-    if (!bell_.wait(opener_.feed().awaited_fd())) reporter_.interrupt();
+    if (!waker_.wait(opener_.feed().awaited_fd())) reporter_.interrupt();
   }
 
   /// More pages start before the finished ones are written, so that workers need not wait for that.
@@ -135,18 +166,20 @@ class PageRun {
   }
 
   void collect() {
-    for (PageSlot& slot : slots_) {
-      if (!slot.running()) continue;
-      slot.collect(options_.encode.text);
-      if (slot.running()) continue;
+    for (PendingPage& pending : pending_) {
+      if (!pending.running()) continue;
+      pending.collect(options_.encode.text);
+      if (pending.running()) continue;
+      SPOOL_ASSERT(running_ > 0 && pending.item->running > 0);
+      if (met_file_size_limit(*pending.item, pending.report)) reporter_.stop(*pending.report.error);
       --running_;
-      --slot.job->running;
-      bytes_held_ += slot.bytes_held();
+      --pending.item->running;
+      bytes_held_ += pending.bytes_held();
     }
   }
 
   bool has_room() const {
-    return running_ < window_ && slots_.size() - running_ < most_pages_held &&
+    return running_ < window_ && pending_.size() - running_ < most_pages_held &&
            bytes_held_ < most_bytes_held;
   }
 
@@ -154,97 +187,108 @@ class PageRun {
   /// and pages that are skipped take up none.
   bool start_pages() {
     std::size_t steps = 0;
-    for (; steps < most_pages_held && has_room(); ++steps) {
-      opener_.top_up();
-      if (std::shared_ptr<Job> job = active_.size() < breadth_ ? opener_.next() : nullptr) {
-        admit(std::move(job));
+    for (; steps < most_pages_held && has_room() && !reporter_.stopped(); ++steps) {
+      opener_.start_opens();
+      if (std::shared_ptr<BatchItem> item =
+              active_.size() < most_active_ ? opener_.next() : nullptr) {
+        admit(std::move(item));
       } else if (!active_.empty()) {
         start_next_page();
       } else {
         break;
       }
     }
-    return opener_.top_up() || steps > 0;
+    return opener_.start_opens() || steps > 0;
   }
 
-  void admit(std::shared_ptr<Job> job) {
+  void admit(std::shared_ptr<BatchItem> item) {
     ++inputs_admitted_;
     if (OutputFolder* folder = destination_->folder();
-        folder && may_be_open_elsewhere(job->input)) {
-      folder->put_names_in_doubt(*job);
+        folder && may_be_open_elsewhere(item->input)) {
+      folder->mark_names_unknown(*item);
     }
     try {
-      if (!job->input.error) choose_pages(*job);
+      if (!item->input.error) choose_pages(*item);
     } catch (const Error& error) {
-      job->input.error = error;
+      item->input.error = error;
     }
-    if (job->input.error) {
-      if (!ours_to_report(job->input)) return;
-      PageReport report = job->report_of(std::nullopt, PageStatus::failed);
-      report.error = job->input.error;
-      job->document = {};
-      slots_.push_back({std::move(job), std::move(report)});
-    } else if (!job->pages.empty()) {
-      pages_admitted_ += static_cast<std::int64_t>(job->pages.size());
-      active_.push_back(std::move(job));
+    if (item->input.error) {
+      if (!ours_to_report(item->input)) return;
+      PageReport report = item->report_of(std::nullopt, PageStatus::failed);
+      report.error = item->input.error;
+      item->document = {};
+      pending_.push_back({std::move(item), std::move(report)});
+    } else if (!item->pages.empty()) {
+      pages_admitted_ += static_cast<std::int64_t>(item->pages.size());
+      active_.push_back(std::move(item));
     }
   }
 
-  void choose_pages(Job& job) {
-    const int count = *job.page_count;
+  void choose_pages(BatchItem& item) {
+    const int count = *item.page_count;
     const std::vector<int> chosen = ranges_.select(count);
     if (chosen.empty()) {
       std::string cause = "it has " + std::to_string(count) + (count == 1 ? " page" : " pages");
-      if (count > 0) cause += ", so " + in_quotes(options_.pages) + " chooses none";
-      throw Error(ErrorCode::page_out_of_range, std::move(cause), job.input.path);
+      if (count > 0) cause += ", so " + base::in_quotes(options_.pages) + " chooses none";
+      throw Error(ErrorCode::page_out_of_range, std::move(cause), item.input.path);
     }
-    const Share share = job.input.share;
+    const Share share = item.input.share;
     for (auto i = static_cast<std::size_t>(share.first); share.ours && i < chosen.size();
          i += static_cast<std::size_t>(share.step)) {
-      job.pages.push_back(chosen[i]);
+      item.pages.push_back(chosen[i]);
     }
-    destination_->admit(job, chosen);
+    destination_->admit(item, chosen);
   }
 
   void start_next_page() {
     const auto place = std::min_element(active_.begin(), active_.end(),
                                         [](auto& a, auto& b) { return a->running < b->running; });
-    Job& job = **place;
-    const int page = job.pages[job.started];
-    if (auto skipped = destination_->recall(job, job.started)) {
-      slots_.push_back({*place, std::move(*skipped)});
+    BatchItem& item = **place;
+    SPOOL_ASSERT(item.started < item.pages.size());
+    if (auto skipped = resume_ ? resume_->find_done(item, item.started) : std::nullopt) {
+      pending_.push_back({*place, std::move(*skipped)});
     } else {
-      PageSlot& slot = slots_.emplace_back(PageSlot{*place, job.report_of(page, PageStatus::ok)});
-      if (product_ == Product::text) {
-        slot.text_task =
-            renderer_.text_blocking(job.document, page, bell_.reply(), bell_.task_options());
-      } else {
-        slot.image_task =
-            renderer_.encode_blocking(job.document, page, options_.render, options_.encode,
-                                      bell_.reply(), bell_.task_options());
-      }
-      ++running_;
-      ++job.running;
+      PendingPage& pending = pending_.emplace_back(
+          PendingPage{*place, item.report_of(item.pages[item.started], PageStatus::ok)});
+      destination_->check_page(item, pending.report);
+      if (pending.report.status == PageStatus::ok) submit(pending);
     }
-    if (++job.started == job.pages.size()) {
-      job.document = {};  // Its tasks keep it open for as long as they need it.
+    if (++item.started == item.pages.size()) {
+      item.document = {};  // Its tasks keep it open for as long as they need it.
       active_.erase(place);
     }
   }
 
+  void submit(PendingPage& pending) {
+    BatchItem& item = *pending.item;
+    const int page = *pending.report.page;
+    pending.submitted = std::chrono::steady_clock::now();
+    if (product_ == Product::text) {
+      pending.text_task =
+          renderer_.text_blocking(item.document, page, waker_.reply(), waker_.task_options());
+    } else {
+      pending.image_task =
+          renderer_.encode_blocking(item.document, page, options_.render, options_.encode,
+                                    waker_.reply(), waker_.task_options());
+    }
+    ++running_;
+    ++item.running;
+  }
+
   bool deliver() {
     bool delivered = false;
-    for (auto slot = slots_.begin(); slot != slots_.end() && goes_on();) {
-      if (slot->running()) {
+    for (auto pending = pending_.begin(); pending != pending_.end() && goes_on();) {
+      if (pending->running()) {
         if (in_order_) break;
-        ++slot;
+        ++pending;
         continue;
       }
-      bytes_held_ -= slot->bytes_held();
-      if (slot->report.page) ++pages_done_;
-      PageSlot ready = std::move(*slot);
-      slot = slots_.erase(slot);
-      destination_->put(*ready.job, std::move(ready.report));
+      SPOOL_ASSERT(bytes_held_ >= pending->bytes_held());
+      bytes_held_ -= pending->bytes_held();
+      if (pending->report.page) ++pages_done_;
+      PendingPage ready = std::move(*pending);
+      pending = pending_.erase(pending);
+      destination_->put(*ready.item, std::move(ready.report));
       delivered = true;
     }
     return delivered;
@@ -256,19 +300,37 @@ class PageRun {
     const auto inputs_left = static_cast<std::int64_t>(opener_.under_way() + feed.found_ahead());
     const std::int64_t expected = pages_admitted_ + inputs_left * pages_admitted_ /
                                                         std::max<std::int64_t>(inputs_admitted_, 1);
-    return {.pages_done = pages_done_,
-            .pages_expected =
-                static_cast<int>(std::min<std::int64_t>(expected, std::numeric_limits<int>::max())),
-            .exact = opener_.ended()};
+    BatchProgress progress{.pages_done = pages_done_,
+                           .pages_expected = static_cast<int>(
+                               std::min<std::int64_t>(expected, std::numeric_limits<int>::max())),
+                           .exact = opener_.ended()};
+    name_oldest(progress);
+    return progress;
   }
 
-  void wind_up() {
-    for (PageSlot& slot : slots_) slot.cancel();
+  void name_oldest(BatchProgress& progress) const {
+    const auto page = std::find_if(pending_.begin(), pending_.end(),
+                                   [](const PendingPage& pending) { return pending.running(); });
+    const Opener::Opening* const opening = opener_.oldest_unfinished();
+    const auto now = std::chrono::steady_clock::now();
+    if (page != pending_.end() && (opening == nullptr || page->submitted < opening->submitted)) {
+      progress.oldest_file = page->report.file;
+      progress.oldest_page = page->report.page;
+      progress.oldest_age = now - page->submitted;
+    } else if (opening != nullptr) {
+      progress.oldest_file = opening->item->input.path;
+      progress.oldest_age = now - opening->submitted;
+    }
+  }
+
+  void abandon() {
+    for (PendingPage& pending : pending_) pending.cancel();
     destination_->abandon();
-    for (const PageSlot& slot : std::exchange(slots_, {})) {
-      // What stopped the batch has been told once, and is no fault of these inputs.
-      if (slot.report.error && slot.report.error->code() == ErrorCode::worker_unavailable) continue;
-      reporter_.report(slot.report);
+    for (const PendingPage& pending : std::exchange(pending_, {})) {
+      // What stopped the batch has been reported once, and is no fault of these inputs.
+      if (pending.report.error && pending.report.error->code() == ErrorCode::worker_unavailable)
+        continue;
+      reporter_.report(pending.report);
     }
   }
 
@@ -280,18 +342,20 @@ class PageRun {
   /// from.
   const std::size_t window_;
   Reporter reporter_;
+  const OutputContext context_;
   const std::unique_ptr<Destination> destination_;
+  std::optional<Resume> resume_;  // Set if the destination has a folder.
   const bool in_order_;
   /// Inputs whose pages are started side by side. With one for each worker, a worker can keep to a
   /// document, and its fonts and images are not decoded again in the others.
-  const std::size_t breadth_;
-  Bell bell_;
+  const std::size_t most_active_;
+  Waker waker_;
   Opener opener_;
 
-  std::vector<std::shared_ptr<Job>> active_;  // Those with pages yet to start.
-  std::list<PageSlot> slots_;                 // In the order in which they were started.
-  std::size_t running_ = 0;                   // Slots with a task.
-  std::size_t bytes_held_ = 0;                // By the others.
+  std::vector<std::shared_ptr<BatchItem>> active_;  // Those with pages yet to start.
+  std::list<PendingPage> pending_;                  // In the order in which they were started.
+  std::size_t running_ = 0;                         // Pending pages that have a task.
+  std::size_t bytes_held_ = 0;                      // By the other pending pages.
 
   std::int64_t inputs_admitted_ = 0;
   std::int64_t pages_admitted_ = 0;
@@ -301,8 +365,8 @@ class PageRun {
 }  // namespace
 
 BatchSummary run_pages(Product product, Renderer& renderer, const BatchOptions& options,
-                       const PageCallback& on_page) {
-  return PageRun(product, renderer, options, on_page).run();
+                       const PageCallback& on_page, std::uint32_t tiff_limit) {
+  return PageRun(product, renderer, options, on_page, tiff_limit).run();
 }
 
 }  // namespace spool::pdf::batch

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <spool/pdf/batch.hpp>
+
+namespace spool::cli {
+
+enum class Command { render, text, info };
+
+/// A wrong call. The message names the flag at fault, and never quotes a password.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What the command line asks for.
+struct Settings {
+  Command command = Command::render;
+  pdf::BatchOptions batch{};
+  pdf::RendererOptions renderer{};
+  /// The lines of JSON go to standard output. After resolve(), never together with `json_file`.
+  bool json = false;
+  std::optional<std::string> json_file{};
+  bool progress = false;
+  bool quiet = false;
+  bool help = false;
+  /// About arguments that are allowed, but probably not what was meant.
+  std::vector<std::string> warnings{};
+
+  // As the flags gave them; resolve() turns them into the fields above.
+  std::optional<std::string> output{};
+  std::optional<std::string> format{};
+  bool has_dpi = false;
+  std::vector<std::string> password_files{};
+
+  /// Set by resolve() if the pages go to "-", standard output, or to a pipe or device of this name.
+  std::optional<std::string> stream{};
+};
+
+/// Checks the flags against each other, fills in what follows from them, and reads the passwords.
+/// Throws UsageError.
+void resolve(Settings& settings);
+
+}  // namespace spool::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <system_error>
+
+#include "os/fd.hpp"
+
+// Files that a batch or the command examines, appends to or writes in place.
+
+namespace spool::os {
+
+/// Tells one state of a file from another without reading it.
+struct SizeAndTime {
+  std::uint64_t size = 0;
+  std::int64_t modified_ns = 0;
+  bool operator==(const SizeAndTime&) const = default;
+};
+
+/// Nothing unless there is a regular file.
+std::optional<SizeAndTime> size_and_time(const std::string& path) noexcept;
+std::optional<SizeAndTime> size_and_time(int fd) noexcept;
+
+/// Opens a regular file to read, or gives no descriptor. It leaves a named pipe unopened, as
+/// opening one would disturb its writer.
+Fd open_regular_file(const std::string& path) noexcept;
+
+/// Up to `size` bytes from `offset`; fewer at the end of the file or after an error. It does not
+/// move the file's position.
+std::string read_range(int fd, std::uint64_t offset, std::size_t size);
+
+/// Opens a regular file to read and to append to, and makes it if it is missing. It follows no
+/// link. Throws std::system_error.
+Fd open_for_appending(const std::string& path);
+
+/// Opens a file, a named pipe or a device as a shell's ">" does, so it waits for a pipe's reader.
+/// Throws std::system_error.
+Fd open_for_writing(const std::string& path);
+
+/// False if the folder exists and the system says that this process may not make files in it.
+bool may_write_in(const std::string& folder) noexcept;
+
+/// The size of the largest file that this process may write, if there is a limit.
+std::optional<std::uint64_t> file_size_limit() noexcept;
+
+/// True for the error of a disk quota, which std::errc has no name for.
+bool is_over_quota(std::error_code error) noexcept;
+
+}  // namespace spool::os

@@ -1,0 +1,80 @@
+#include "os/file.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace spool::os {
+namespace {
+
+std::optional<SizeAndTime> size_and_time_in(const struct stat& status) {
+  if (!S_ISREG(status.st_mode)) return std::nullopt;
+  // Unsigned, so that a date past the year 2262 wraps instead of overflowing.
+  const std::uint64_t modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 +
+                                 static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
+  return SizeAndTime{static_cast<std::uint64_t>(status.st_size),
+                     static_cast<std::int64_t>(modified)};
+}
+
+}  // namespace
+
+std::optional<SizeAndTime> size_and_time(const std::string& path) noexcept {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0 ? size_and_time_in(status) : std::nullopt;
+}
+
+std::optional<SizeAndTime> size_and_time(int fd) noexcept {
+  struct stat status {};
+  return ::fstat(fd, &status) == 0 ? size_and_time_in(status) : std::nullopt;
+}
+
+Fd open_regular_file(const std::string& path) noexcept {
+  if (!size_and_time(path)) return {};
+  return Fd(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+}
+
+std::string read_range(int fd, std::uint64_t offset, std::size_t size) {
+  std::string bytes(size, '\0');
+  std::size_t done = 0;
+  while (done < size) {
+    const ssize_t count = ::pread(fd, &bytes[done], size - done, static_cast<off_t>(offset + done));
+    if (count > 0) {
+      done += static_cast<std::size_t>(count);
+    } else if (count == 0 || errno != EINTR) {
+      break;
+    }
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
+Fd open_for_appending(const std::string& path) {
+  constexpr int flags = O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC;
+  Fd file = checked_fd(::open(path.c_str(), flags, 0666), "open");
+  if (!size_and_time(file.get())) throw std::system_error(EINVAL, std::generic_category(), "open");
+  return file;
+}
+
+Fd open_for_writing(const std::string& path) {
+  constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC;
+  return checked_fd(::open(path.c_str(), flags, 0666), "open");
+}
+
+bool may_write_in(const std::string& folder) noexcept {
+  return ::faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS) == 0 || errno == ENOENT;
+}
+
+std::optional<std::uint64_t> file_size_limit() noexcept {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return {};
+  return limit.rlim_cur;
+}
+
+bool is_over_quota(std::error_code error) noexcept {
+  return error == std::error_condition(EDQUOT, std::generic_category());
+}
+
+}  // namespace spool::os

@@ -1,0 +1,177 @@
+#include "pdf/batch/inputs/input_walker.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <system_error>
+#include <utility>
+
+#include "base/quote.hpp"
+#include "base/text.hpp"
+#include "pdf/batch/inputs/text.hpp"
+
+namespace spool::pdf::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+Input bad_input(const std::string& path, ErrorCode code, std::string cause) {
+  return {.path = path, .error = Error(code, std::move(cause), path)};
+}
+
+bool is_present(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
+/// A broken link counts, so that it is reported. A pipe does not: nobody may ever write to it.
+bool is_pdf_file(const fs::directory_entry& entry, std::string_view name) {
+  if (!base::lower_case(name).ends_with(".pdf")) return false;
+  std::error_code ignored;
+  return entry.is_regular_file(ignored) || !entry.exists(ignored);
+}
+
+/// The path from `root` down to `folder`, in the form of Input::folder.
+std::optional<std::string> path_below(const fs::path& root, const fs::path& folder) {
+  const fs::path way = folder.lexically_normal().lexically_relative(root.lexically_normal());
+  if (way.empty() || *way.begin() == "..") return std::nullopt;
+  return way == "." ? std::string() : (way / "").native();
+}
+
+}  // namespace
+
+InputWalker::InputWalker(const BatchOptions& options)
+    : options_(options), standard_input_used_(options.files_from == "-") {
+  if (std::count(options.inputs.begin(), options.inputs.end(), "-") + standard_input_used_ > 1) {
+    throw BatchOptionError("inputs", "standard input can be read only once");
+  }
+  if (std::error_code error; !options.root.empty() && !fs::is_directory(options.root, error)) {
+    throw BatchOptionError("root", base::in_quotes(options.root.native()) + " is not a folder");
+  }
+  if (options.files_from.empty()) return;
+  try {
+    using enum LineReader::Separator;
+    list_.emplace(options.files_from, options.null_separated ? null : line_end);
+    first_listed_ = list_->next();  // So that a file that is no list is refused before any work.
+  } catch (const std::runtime_error& error) {
+    throw BatchOptionError("files_from", error.what());
+  }
+}
+
+std::optional<Input> InputWalker::next() {
+  std::optional<Input> input;
+  while (!input && !ended() && !options_.token.cancelled()) {
+    if (!tree_.empty()) {
+      input = step_in_tree();
+    } else if (next_argument_ < options_.inputs.size()) {
+      input = begin(options_.inputs[next_argument_++].native());
+    } else {
+      std::optional<std::string> listed;
+      try {
+        listed = next_listed();
+      } catch (const std::runtime_error& error) {
+        list_.reset();
+        return bad_input(options_.files_from.native(), ErrorCode::io,
+                         std::string("the rest of the list is lost: ") + error.what());
+      }
+      if (!listed) break;
+      input = begin(resolve_listed(std::move(*listed)));
+    }
+  }
+  return input;
+}
+
+bool InputWalker::ended() const {
+  return tree_.empty() && next_argument_ == options_.inputs.size() && !first_listed_ &&
+         (!list_ || list_->ended());
+}
+
+std::optional<std::string> InputWalker::next_listed() {
+  return first_listed_ ? std::exchange(first_listed_, std::nullopt) : list_->next();
+}
+
+// A listed name is taken byte for byte. If there is no such file, it is tried without the blanks
+// and quotes around it, and then below the root.
+std::string InputWalker::resolve_listed(std::string listed) const {
+  std::string_view bare = options_.null_separated ? listed : trim(listed);
+  if (!options_.null_separated && bare.size() > 2 && bare.starts_with('"') && bare.ends_with('"')) {
+    bare = bare.substr(1, bare.size() - 2);
+  }
+  if ((bare == listed && options_.root.empty()) || listed == "-" || is_present(listed)) {
+    return listed;
+  }
+  if (is_present(bare)) return std::string(bare);
+  if (is_present(options_.root / bare)) return (options_.root / bare).native();
+  return listed;
+}
+
+std::optional<Input> InputWalker::begin(const std::string& path) {
+  if (path == "-") {
+    if (!std::exchange(standard_input_used_, true)) return Input{.path = path};
+    return bad_input(path, ErrorCode::io, "standard input can be read only once");
+  }
+  if (path.empty()) return bad_input(path, ErrorCode::not_found, "the name is empty");
+  std::error_code ignored;
+  const bool is_folder = fs::is_directory(path, ignored);
+  auto mirror = mirror_of(is_folder ? fs::path(path) : fs::path(path).parent_path());
+  if (!mirror) {
+    return bad_input(path, ErrorCode::not_found,
+                     "it is not below the root folder " + base::in_quotes(options_.root.native()));
+  }
+  if (!is_folder) return Input{.path = path, .folder = std::move(*mirror)};
+  tree_had_input_ = false;
+  return enter(path, std::move(*mirror));
+}
+
+std::optional<Input> InputWalker::enter(const std::string& path, std::string mirror) {
+  Folder folder{path.ends_with('/') ? path : path + '/', std::move(mirror), {}};
+  std::error_code error;
+  for (fs::directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::string name = entry->path().filename().native();
+    if (name.starts_with('.')) continue;
+    if (std::error_code ignored; !entry->is_symlink(ignored) && entry->is_directory(ignored)) {
+      folder.entries.push_back(name + '\0');
+    } else if (is_pdf_file(*entry, name)) {
+      folder.entries.push_back(std::move(name));
+    }
+  }
+  if (error) return bad_input(path, ErrorCode::io, "cannot read the folder: " + error.message());
+  std::sort(folder.entries.begin(), folder.entries.end(), std::greater<>());
+  tree_.push_back(std::move(folder));
+  return std::nullopt;
+}
+
+std::optional<Input> InputWalker::step_in_tree() {
+  Folder& folder = tree_.back();
+  if (folder.entries.empty()) {
+    const std::string path = std::move(folder.path);
+    tree_.pop_back();
+    if (!tree_.empty() || tree_had_input_) return std::nullopt;
+    return bad_input(path, ErrorCode::not_found, "there is no PDF file in this folder");
+  }
+  std::string name = std::move(folder.entries.back());
+  folder.entries.pop_back();
+  std::optional<Input> input;
+  if (name.ends_with('\0')) {
+    name.pop_back();
+    input = enter(folder.path + name, folder.mirror + name + '/');
+  } else {
+    input = Input{.path = folder.path + name, .folder = folder.mirror};
+  }
+  tree_had_input_ = tree_had_input_ || input.has_value();
+  // Now, so that ended() is true as soon as the last input has been given.
+  while (input && !tree_.empty() && tree_.back().entries.empty()) tree_.pop_back();
+  return input;
+}
+
+std::optional<std::string> InputWalker::mirror_of(const fs::path& folder) const {
+  if (options_.root.empty()) return std::string();
+  std::error_code ignored;
+  const fs::path root = fs::absolute(options_.root, ignored);
+  const fs::path place = fs::absolute(folder.empty() ? "." : folder, ignored);
+  // As written first, so that a link below the root keeps its place.
+  if (auto way = path_below(root, place)) return way;
+  return path_below(fs::weakly_canonical(root, ignored), fs::weakly_canonical(place, ignored));
+}
+
+}  // namespace spool::pdf::batch

@@ -1,0 +1,83 @@
+#include "pdf/batch/inputs/page_ranges.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+#include <string>
+
+#include "base/quote.hpp"
+#include "base/text.hpp"
+#include "pdf/batch/inputs/text.hpp"
+
+namespace spool::pdf::batch {
+namespace {
+
+/// A number too large for an int lies past the end of every document, and so does the largest int.
+int page_number(std::string_view digits, std::string_view item) {
+  if (!all_digits(digits)) {
+    throw std::invalid_argument(base::in_quotes(item) +
+                                " is not a page or a range; write 1-3,7,10- or last, odd or even");
+  }
+  int number = std::numeric_limits<int>::max();
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (number == 0) throw std::invalid_argument("there is no page 0; pages count from 1");
+  return number;
+}
+
+}  // namespace
+
+PageRanges::PageRanges(std::string_view text) {
+  if (text.empty()) text = "all";
+  for (std::size_t at = 0; at <= text.size();) {
+    const std::size_t end = std::min(text.find(',', at), text.size());
+    add(trim(text.substr(at, end - at)));
+    at = end + 1;
+  }
+  std::sort(ranges_.begin(), ranges_.end(), [](Range a, Range b) { return a.first < b.first; });
+}
+
+void PageRanges::add(std::string_view item) {
+  const std::string word = base::lower_case(item);
+  const std::size_t dash = word.find('-');
+  if (word == "all") {
+    ranges_.emplace_back();
+  } else if (word == "odd") {
+    odd_ = true;
+  } else if (word == "even") {
+    even_ = true;
+  } else if (word == "last") {
+    last_ = true;
+  } else if (dash == std::string::npos || word == "-") {
+    const int page = page_number(word, item);
+    ranges_.push_back({page, page});
+  } else {
+    const std::string_view from = trim(std::string_view(word).substr(0, dash));
+    const std::string_view to = trim(std::string_view(word).substr(dash + 1));
+    const Range range{from.empty() ? 1 : page_number(from, item),
+                      to.empty() || to == "last" ? last_page : page_number(to, item)};
+    if (range.first > range.last) {
+      throw std::invalid_argument(base::in_quotes(item) +
+                                  " runs backwards; put the lower page first");
+    }
+    ranges_.push_back(range);
+  }
+}
+
+std::vector<int> PageRanges::select(int page_count) const {
+  std::vector<int> pages;
+  auto next = ranges_.begin();
+  int covered_to = 0;
+  for (int page = 0; page < page_count; ++page) {
+    const int number = page + 1;
+    for (; next != ranges_.end() && next->first <= number; ++next) {
+      covered_to = std::max(covered_to, next->last);
+    }
+    if (number <= covered_to || (number % 2 == 1 ? odd_ : even_) ||
+        (last_ && number == page_count)) {
+      pages.push_back(page);
+    }
+  }
+  return pages;
+}
+
+}  // namespace spool::pdf::batch

@@ -1,0 +1,63 @@
+#include "pdf/batch/output/destination.hpp"
+
+#include <filesystem>
+#include <stdexcept>
+#include <utility>
+
+#include "base/quote.hpp"
+#include "pdf/batch/naming/extensions.hpp"
+
+namespace spool::pdf::batch {
+namespace {
+
+NameTemplate template_of(Product product, const BatchOptions& options) {
+  const bool text = product == Product::text;
+  const char* const usual = text ? "{stem}.{ext}" : "{stem}-{page}.{ext}";
+  if (!text && options.encode.text && extension_of(options.name) == "txt") {
+    throw BatchOptionError("name", "an image cannot end in .txt, which is for the text beside it");
+  }
+  try {
+    return {options.name.empty() ? usual : options.name,
+            text ? "txt" : extension_for(options.encode.format, options.render)};
+  } catch (const std::invalid_argument& error) {
+    throw BatchOptionError("name", error.what());
+  }
+}
+
+}  // namespace
+
+bool is_one_file(Product product, const std::filesystem::path& output) {
+  std::error_code ignored;
+  return (product == Product::text ? extension_of(output.native()) == "txt"
+                                   : format_of(output).has_value()) &&
+         !std::filesystem::is_directory(output, ignored);
+}
+
+std::unique_ptr<Destination> make_destination(const OutputContext& context) {
+  const BatchOptions& options = context.options;
+  if (options.stream && !options.output.empty()) {
+    throw BatchOptionError("stream", "pages go to a stream or to an output, not to both");
+  }
+  if (options.output.empty() || is_one_file(context.product, options.output)) {
+    if (options.resume) throw BatchOptionError("resume", "it needs a folder as the output");
+    if (!options.name.empty()) throw BatchOptionError("name", "it needs a folder as the output");
+    if (options.shard.count > 1 && !options.output.empty()) {
+      throw BatchOptionError("shard",
+                             "it needs a folder as the output, or each share would replace " +
+                                 base::in_quotes(options.output.native()));
+    }
+    return make_page_sequence(context);
+  }
+  std::error_code ignored;
+  if (const auto status = std::filesystem::status(options.output, ignored);
+      std::filesystem::exists(status) && !std::filesystem::is_directory(status)) {
+    throw BatchOptionError("output", base::in_quotes(options.output.native()) + " is not a folder");
+  }
+  auto folder =
+      std::make_unique<OutputFolder>(options.output, template_of(context.product, options));
+  const bool holds_many = context.product == Product::text || options.encode.format == Format::tiff;
+  return holds_many && !folder->names_pages() ? make_file_per_input(context, std::move(folder))
+                                              : make_file_per_page(context, std::move(folder));
+}
+
+}  // namespace spool::pdf::batch

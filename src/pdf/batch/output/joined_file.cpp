@@ -1,0 +1,26 @@
+#include "pdf/batch/output/joined_file.hpp"
+
+#include <cstddef>
+#include <span>
+
+namespace spool::pdf::batch {
+
+JoinedFile::JoinedFile(const std::string& path, const OutputContext& context)
+    : file_(path, context.sidecars()),
+      pages_(context, [this](std::span<const std::byte> bytes) { file_.write(bytes); }),
+      form_feeds_(context.options.encode.format == Format::tiff) {}
+
+void JoinedFile::add(PageReport& report) {
+  pages_.add(report);
+  if (report.status == PageStatus::ok) {
+    file_.write_sidecar(form_feeds_ ? report.text + '\f' : report.text);
+  }
+}
+
+void JoinedFile::commit(const OutputFile::OnStamps& on_stamps) {
+  if (!pages_.has_pages()) return;
+  pages_.finish();
+  file_.commit(on_stamps);
+}
+
+}  // namespace spool::pdf::batch

@@ -1,0 +1,40 @@
+#include "pdf/batch/output/output_file.hpp"
+
+#include <utility>
+
+#include "pdf/batch/inputs/text.hpp"
+#include "pdf/batch/naming/extensions.hpp"
+
+namespace spool::pdf::batch {
+
+std::optional<FileStamps> stamps_at(const std::string& path, bool with_sidecar) {
+  const auto output = os::size_and_time(path);
+  const auto sidecar = with_sidecar ? os::size_and_time(sidecar_of(path)) : os::SizeAndTime{};
+  if (!output || !sidecar) return std::nullopt;
+  return FileStamps{*output, *sidecar};
+}
+
+OutputFile::OutputFile(std::string path, bool with_sidecar) : path_(std::move(path)), file_(path_) {
+  if (with_sidecar) sidecar_.emplace(sidecar_of(path_));
+}
+
+void OutputFile::write_sidecar(std::string_view text) {
+  if (sidecar_) sidecar_->write(bytes_of(text));
+}
+
+void OutputFile::commit(const OnStamps& on_stamps) {
+  const FileStamps before{file_.stamp(), sidecar_ ? sidecar_->stamp() : os::SizeAndTime{}};
+  if (on_stamps) on_stamps(before);
+  if (sidecar_) sidecar_->commit();
+  file_.commit();
+  if (!on_stamps) return;
+
+  const std::optional<FileStamps> after = stamps_at(path_, sidecar_.has_value());
+  // Another size means that another process has replaced the file already.
+  if (after && *after != before && after->output.size == before.output.size &&
+      after->sidecar.size == before.sidecar.size) {
+    on_stamps(*after);
+  }
+}
+
+}  // namespace spool::pdf::batch

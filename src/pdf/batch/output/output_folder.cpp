@@ -1,0 +1,104 @@
+#include "pdf/batch/output/output_folder.hpp"
+
+#include <filesystem>
+#include <utility>
+
+#include "base/quote.hpp"
+#include "os/atomic_file.hpp"
+#include "os/file.hpp"
+#include "pdf/batch/naming/extensions.hpp"
+#include "pdf/batch/naming/hash.hpp"
+
+namespace spool::pdf::batch {
+namespace {
+
+std::string prefix_of(const std::filesystem::path& folder) {
+  return folder == "." ? std::string() : (folder / "").native();
+}
+
+/// Makes a file that would be called `path`, and drops it before it has that name.
+std::error_code try_creating(const std::string& path) {
+  try {
+    const os::AtomicFile probe(path);
+    return {};
+  } catch (const std::system_error& error) {
+    return error.code();
+  }
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(const std::filesystem::path& path, NameTemplate names)
+    : prefix_(prefix_of(path)), names_(std::move(names)) {}
+
+void OutputFolder::create() const {
+  if (!prefix_.empty()) std::filesystem::create_directories(prefix_);
+}
+
+std::uint64_t OutputFolder::clash_key_of(const Input& input) const {
+  return hash_of(names_.bind(input.folder, input.file_name()).clash_key());
+}
+
+void OutputFolder::prepare(BatchItem& item) const {
+  item.names = names_.bind(item.input.folder, item.input.file_name());
+  item.clash_key = hash_of(item.names.clash_key());
+}
+
+void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages, bool sidecars) {
+  if (const auto unknown = unknown_names_.find(item.clash_key); unknown != unknown_names_.end()) {
+    throw Error(unknown->second.code(),
+                "its names may be taken by an earlier input, " +
+                    base::in_quotes(unknown->second.file()) +
+                    ", which this shard could not open: " + std::string(unknown->second.cause()),
+                item.input.path);
+  }
+  const auto for_each_name = [&](const auto& visit) {
+    for (const int page : pages) {
+      const std::string name = item.name_of(page);
+      visit(name);
+      if (sidecars) visit(sidecar_of(name));
+    }
+  };
+  for_each_name([&](const std::string& name) {
+    if (const auto owner = taken_.owner_of(name)) {
+      throw Error(ErrorCode::name_clash,
+                  base::in_quotes(path_of(name)) + " is taken by an earlier input, " +
+                      base::in_quotes(*owner),
+                  item.input.path);
+    }
+    if (name.ends_with(item.input.file_name())) expect_other_than_input(item, path_of(name));
+  });
+  taken_.begin_owner(item.input.path);
+  for_each_name([&](const std::string& name) { taken_.take(name); });
+}
+
+void OutputFolder::check_writable(const BatchItem& item, PageReport& report,
+                                  Reporter& reporter) const {
+  const std::string path = path_of(item.name_of(*report.page));
+  // A missing folder will be made in the nearest one above it that exists.
+  std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  for (std::error_code ignored;
+       folder.has_relative_path() && !std::filesystem::exists(folder, ignored);) {
+    folder = folder.parent_path();
+  }
+  if (os::may_write_in(folder.empty() ? "." : folder.native())) return;
+  // Some network mounts answer that question wrongly, so only a real attempt fails a page.
+  if (const std::error_code why = try_creating(path)) mark_unwritten(item, report, why, reporter);
+}
+
+void OutputFolder::mark_unwritten(const BatchItem& item, PageReport& report, std::error_code why,
+                                  Reporter& reporter) const {
+  reporter.mark_unwritten(report, path_of(item.name_of(*report.page)), why);
+  const bool denied =
+      why == std::errc::permission_denied || why == std::errc::operation_not_permitted;
+  if (denied && try_creating(path_of("probe"))) reporter.stop(*report.error);
+}
+
+void expect_other_than_input(const BatchItem& item, const std::string& path) {
+  if (std::error_code ignored; std::filesystem::equivalent(item.input.path, path, ignored)) {
+    throw Error(ErrorCode::name_clash, base::in_quotes(path) + " is the input itself",
+                item.input.path);
+  }
+}
+
+}  // namespace spool::pdf::batch

@@ -1,0 +1,52 @@
+#include "pdf/batch/output/page_joiner.hpp"
+
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "pdf/batch/inputs/text.hpp"
+#include "pdf/batch/output/reporter.hpp"
+
+namespace spool::pdf::batch {
+
+PageJoiner::PageJoiner(const OutputContext& context, Sink sink)
+    : product_(context.product), sink_(std::move(sink)) {
+  if (product_ == Product::images && context.options.encode.format == Format::tiff) {
+    tiff_.emplace(context.tiff_limit);
+  }
+}
+
+void PageJoiner::add(PageReport& report) {
+  if (!report.page) return;
+  if (product_ == Product::text) {
+    sink_(bytes_of(report.text + '\f'));
+  } else if (report.status == PageStatus::ok) {
+    tiff_ ? add_tiff(report) : sink_(report.image.bytes());
+  }
+  has_pages_ = has_pages_ || report.status == PageStatus::ok;
+}
+
+void PageJoiner::add_tiff(PageReport& report) {
+  if (full_) return mark_tiff_full(report);
+  std::vector<std::byte> bytes;
+  try {
+    bytes = tiff_->add(report.image.bytes());
+  } catch (const std::length_error&) {
+    full_ = true;
+    return mark_tiff_full(report);
+  } catch (const std::invalid_argument&) {
+    return mark_failed(report, ErrorCode::crashed, "the worker made a malformed TIFF file");
+  }
+  sink_(bytes);
+}
+
+void PageJoiner::finish() {
+  if (tiff_ && has_pages_) sink_(tiff_->finish());
+}
+
+void mark_tiff_full(PageReport& report) {
+  mark_failed(report, ErrorCode::too_large,
+              "a TIFF file cannot be larger than 4 GiB, so these pages need several files");
+}
+
+}  // namespace spool::pdf::batch

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include <spool/pdf/batch.hpp>
+
+#include "pdf/batch/output/context.hpp"
+#include "protocol/tiff_joiner.hpp"
+
+namespace spool::pdf::batch {
+
+/// Puts pages one after another into one run of bytes.
+class PageJoiner {
+ public:
+  using Sink = std::function<void(std::span<const std::byte>)>;
+
+  PageJoiner(const OutputContext& context, Sink sink);
+
+  /// A failed page adds nothing to images. To text it adds its form feed, so that the pages after
+  /// it keep their numbers. A page that does not fit in a TIFF file is marked as failed, and so is
+  /// every later one.
+  void add(PageReport& report);
+  void finish();
+
+  /// True once a page has been added that did not fail.
+  bool has_pages() const { return has_pages_; }
+  /// True once a page has not fitted in the TIFF file.
+  bool is_full() const { return full_; }
+
+ private:
+  void add_tiff(PageReport& report);
+
+  Product product_;
+  Sink sink_;
+  std::optional<protocol::TiffJoiner> tiff_;
+  bool has_pages_ = false;
+  bool full_ = false;
+};
+
+/// Makes `report` that of a page for which its TIFF file has no room.
+void mark_tiff_full(PageReport& report);
+
+}  // namespace spool::pdf::batch

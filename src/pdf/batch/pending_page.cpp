@@ -1,0 +1,47 @@
+#include "pdf/batch/pending_page.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "pdf/batch/output/reporter.hpp"
+#include "pdf/batch/waker.hpp"
+
+namespace spool::pdf::batch {
+namespace {
+
+void set_text(PageReport& report, const std::string& text) {
+  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  report.text = text;
+  report.chars = static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
+}
+
+}  // namespace
+
+void PendingPage::collect(bool with_text) {
+  try {
+    if (image_task && has_ended(*image_task)) {
+      report.image = std::exchange(image_task, std::nullopt)->get();
+      report.width = report.image.width();
+      report.height = report.image.height();
+      report.dpi = report.image.dpi();
+      report.elapsed = report.image.elapsed();
+      report.warnings = report.image.warnings();
+      if (with_text) set_text(report, report.image.text());
+    } else if (text_task && has_ended(*text_task)) {
+      const PageText text = std::exchange(text_task, std::nullopt)->get();
+      report.elapsed = text.elapsed();
+      report.warnings = text.warnings();
+      set_text(report, text.text());
+    }
+  } catch (const Error& error) {
+    mark_failed(report, error);
+  }
+}
+
+void PendingPage::cancel() {
+  give_up(image_task);
+  give_up(text_task);
+  if (report.status == PageStatus::ok) mark_cancelled(report);
+}
+
+}  // namespace spool::pdf::batch

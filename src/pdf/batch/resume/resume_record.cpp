@@ -1,0 +1,108 @@
+#include "pdf/batch/resume/resume_record.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "pdf/batch/naming/hash.hpp"
+
+namespace spool::pdf::batch {
+namespace {
+
+constexpr std::string_view record_version = "spool1";
+constexpr std::string_view absent = "-";
+constexpr int hexadecimal = 16;
+
+template <class Number, class... Base>
+std::string digits_of(Number number, Base... base) {
+  std::array<char, 32> digits{};
+  return {digits.data(),
+          std::to_chars(digits.data(), digits.data() + digits.size(), number, base...).ptr};
+}
+
+template <class Number, class... Base>
+bool read_digits(std::string_view text, Number& number, Base... base) {
+  const char* const end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, number, base...);
+  return result.ec == std::errc() && result.ptr == end;
+}
+
+/// Cuts off what comes before the next separator, and the separator.
+std::string_view cut(std::string_view& text, char separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), part.size() + 1));
+  return part;
+}
+
+bool read_chars(std::string_view text, std::optional<int>& chars) {
+  return text == absent || (read_digits(text, chars.emplace()) && *chars >= 0);
+}
+
+/// Goes by to_string, so that a new warning can be read back as soon as it can be written.
+std::optional<Warning> warning_called(std::string_view word) {
+  const std::string_view unknown = to_string(static_cast<Warning>(-1));
+  for (int value = 0; to_string(static_cast<Warning>(value)) != unknown; ++value) {
+    if (to_string(static_cast<Warning>(value)) == word) return static_cast<Warning>(value);
+  }
+  return std::nullopt;
+}
+
+bool read_warnings(std::string_view text, std::vector<Warning>& warnings) {
+  if (text == absent) return true;
+  do {
+    const std::optional<Warning> warning = warning_called(cut(text, ','));
+    if (!warning) return false;
+    warnings.push_back(*warning);
+  } while (!text.empty());
+  return true;
+}
+
+}  // namespace
+
+std::string format_resume_record(const ResumeRecord& record) {
+  std::string warnings;
+  for (const Warning warning : record.warnings) {
+    warnings.append(warnings.empty() ? "" : ",").append(to_string(warning));
+  }
+  std::string line(record_version);
+  for (const std::string& field :
+       {digits_of(record.key, hexadecimal), digits_of(record.output.size),
+        digits_of(record.output.modified_ns), digits_of(record.sidecar.size),
+        digits_of(record.sidecar.modified_ns), digits_of(record.width), digits_of(record.height),
+        digits_of(record.dpi), record.chars ? digits_of(*record.chars) : std::string(absent),
+        warnings.empty() ? std::string(absent) : warnings}) {
+    line.append(" ").append(field);
+  }
+  return line + ' ' + digits_of(hash_of(line), hexadecimal);
+}
+
+std::optional<ResumeRecord> parse_resume_record(std::string_view line) {
+  const std::size_t last_space = line.rfind(' ');
+  std::uint64_t checksum = 0;
+  if (last_space == std::string_view::npos ||
+      !read_digits(line.substr(last_space + 1), checksum, hexadecimal) ||
+      checksum != hash_of(line.substr(0, last_space))) {
+    return std::nullopt;
+  }
+  return parse_resume_fields(line.substr(0, last_space));
+}
+
+std::optional<ResumeRecord> parse_resume_fields(std::string_view fields) {
+  const auto next = [&] { return cut(fields, ' '); };
+  ResumeRecord record;
+  const bool whole =
+      next() == record_version && read_digits(next(), record.key, hexadecimal) &&
+      read_digits(next(), record.output.size) && read_digits(next(), record.output.modified_ns) &&
+      read_digits(next(), record.sidecar.size) && read_digits(next(), record.sidecar.modified_ns) &&
+      read_digits(next(), record.width) && read_digits(next(), record.height) &&
+      read_digits(next(), record.dpi) && read_chars(next(), record.chars) &&
+      read_warnings(next(), record.warnings) && fields.empty();
+  if (!whole || record.width < 0 || record.height < 0 || !std::isfinite(record.dpi) ||
+      record.dpi < 0) {
+    return std::nullopt;
+  }
+  return record;
+}
+
+}  // namespace spool::pdf::batch

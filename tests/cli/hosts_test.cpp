@@ -1,0 +1,122 @@
+// Odd mounts, missing permissions, tight limits, and input without end.
+
+#include <filesystem>
+#include <string>
+
+#include "cli/shell.hpp"
+
+namespace spool::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+
+class Host : public CommandTest {
+ protected:
+  Host() { put("a.pdf", pdfs::numbered(2)); }
+
+  /// See odd_host.cpp.
+  Outcome with_fault(const std::string& fault, const std::string& arguments) const {
+    return run("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=./odd.so ODD_HOST=" +
+               fault + " spool " + arguments);
+  }
+
+  void SetUp() override { std::filesystem::create_symlink(SPOOL_ODD_HOST, folder / "odd.so"); }
+
+  /// Runs spool while `closed` is read-only, also for root.
+  Outcome with_read_only(const std::string& closed, const std::string& arguments) const {
+    return run("mkdir -p " + closed + "; chmod a-w " + closed + "; trap 'chmod u+w " + closed +
+               "' EXIT; ((EUID)) || drop='setpriv --inh-caps=-all --bounding-set=-dac_override'\n"
+               "$drop spool " +
+               arguments);
+  }
+};
+
+TEST_F(Host, ResumeSkipsOnAMountThatSetsTimesAtCloseOrRename) {
+  for (const std::string fault : {"close", "rename"}) {
+    for (const std::string command : {"render -r 9 --text", "render -r 9 --name a.tiff", "text"}) {
+      const std::string call = command + " a.pdf --resume --json -o " + fault;
+      EXPECT_THAT(with_fault(fault, call).fields({"status"}), ElementsAre("ok", "ok")) << call;
+      EXPECT_THAT(with_fault(fault, call).fields({"status"}), ElementsAre("skipped", "skipped"))
+          << call;
+    }
+    EXPECT_EQ(succeed("stat -c %Y " + fault + "/* | uniq").out, "1000000000\n");
+  }
+}
+
+// The first page takes many minutes, so drawing it would fail the test by its time-out.
+TEST_F(Host, AFolderWithoutWritePermissionStopsTheRunBeforeAPageIsDrawn) {
+  put("slow.pdf", pdfs::slow_middle());
+  for (const std::string output : {"out", "out --name '{stem}.tiff'", "out --name 'sub/{page}.png'",
+                                   "out/new", "out/all.tiff"}) {
+    const Outcome outcome =
+        with_read_only("out", "render slow.pdf -p 2- --timeout 0 --json -o " + output);
+    EXPECT_THAT(outcome, Exits(1, "Permission denied")) << output;
+    EXPECT_THAT(outcome, Exits(1, "stopped early")) << output;
+    EXPECT_THAT(outcome.fields({"error/code"}), ElementsAre("io")) << output;
+    EXPECT_THAT(list_files(folder / "out"), IsEmpty());
+  }
+}
+
+TEST_F(Host, ASubfolderWithoutWritePermissionFailsOnlyItsOwnPagesUndrawn) {
+  put("in/closed/slow.pdf", pdfs::slow_middle());
+  put("in/open/a.pdf", pdfs::numbered(1));
+  for (const std::string name : {"{page}.png", "all.tiff"}) {
+    EXPECT_THAT(
+        with_read_only("out/closed", "render in -o out -r 72 --timeout 0 --json --name " + name)
+            .fields({"page", "status"}),
+        UnorderedElementsAre("1 failed", "2 failed", "3 failed", "1 ok"));
+  }
+}
+
+TEST_F(Host, AFinishedFolderIsResumedWithoutWritePermission) {
+  succeed("spool render a.pdf -o out -r 9");
+  const Outcome outcome = with_read_only("out", "render a.pdf -o out -r 9 --resume --json");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.fields({"status"}), ElementsAre("skipped", "skipped"));
+}
+
+TEST_F(Host, AThreadThatCannotStartGetsAMessageWithOnePrefix) {
+  const Outcome outcome = with_fault("threads", "info a.pdf");
+  EXPECT_THAT(outcome, Exits(1, "thread"));
+  EXPECT_EQ(outcome.err.rfind("spool: "), 0U) << outcome.err;
+}
+
+TEST_F(Host, AListOrPasswordFileWithoutEndIsRefused) {
+  for (const std::string source : {"yes", "yes ''", "tr '\\0' x </dev/zero"}) {
+    EXPECT_THAT(run(source + " | spool info a.pdf --password-file -"), Exits(2, "iB")) << source;
+  }
+  EXPECT_THAT(run("yes | spool info a.pdf --password-file -"), Exits(2, "limit of 1 MiB"));
+  EXPECT_THAT(run("yes ' ' | spool info --files-from -"), Exits(2, "over 1 MiB of blank"));
+  EXPECT_THAT(run("spool info --files-from /dev/zero -0"), Exits(2, "over 1 MiB of blank"));
+  EXPECT_THAT(run("spool info --files-from /dev/zero"), Exits(2, "NUL"));
+  succeed(
+      "yes 1234567 | head -c 1048576 >passwords || true; spool info a.pdf --password-file "
+      "passwords");
+}
+
+TEST_F(Host, LongTextIsCutShortInMessages) {
+  put("long", std::string(50'000, '7'));
+  put("pages", "9" + std::string(50'000, ' ') + ",8");
+  for (const std::string arguments :
+       {"render a.pdf -p \"$(<pages)\"", "render a.pdf -p x$L", "render a.pdf -r x$L",
+        "render a.pdf -f x$L", "render a.pdf -f $L", "render a.pdf --x$L", "x$L",
+        "render a.pdf --name {$L}", "render a.pdf -r 9 -p 1 --name $L", "render a.pdf -o $L",
+        "render a.pdf $L", "render a.pdf --font-dir $L", "render a.pdf --root $L", "info $L",
+        "info --files-from $L", "info a.pdf --password-file $L", "info a.pdf --json-file $L"}) {
+    const Outcome outcome = run("L=$(<long); spool " + arguments);
+    EXPECT_THAT(outcome.err, testing::HasSubstr("...")) << arguments;
+    EXPECT_LT(outcome.err.size(), 2500U) << arguments;
+  }
+}
+
+TEST_F(Host, TextIsCutBetweenCharacters) {
+  std::string euros;
+  for (int i = 0; i < 200; ++i) euros += "\xE2\x82\xAC";
+  const Outcome outcome = run("spool render a.pdf -r " + euros);
+  EXPECT_THAT(outcome, Exits(2, "\xE2\x82\xAC...\xE2\x82\xAC"));
+}
+
+}  // namespace
+}  // namespace spool::test

@@ -1,0 +1,62 @@
+// A library for LD_PRELOAD that gives the command the fault of a host, as ODD_HOST names it:
+//   close    A file's time is set when it is closed, as on some network mounts.
+//   rename   It is set when the file gets its name.
+//   threads  No thread can start, as under a low "ulimit -u", which does not bind root.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace {
+
+bool has_fault(std::string_view fault) {
+  const char* const chosen = std::getenv("ODD_HOST");
+  return chosen != nullptr && chosen == fault;
+}
+
+template <class Function>
+Function* real(Function& /*ours*/, const char* name) {
+  return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+}
+
+constexpr std::array<timespec, 2> other_time{{{0, UTIME_OMIT}, {1'000'000'000, 0}}};
+
+[[gnu::constructor]] void spare_the_workers() { ::unsetenv("LD_PRELOAD"); }
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
+extern "C" {
+
+int close(int fd) {
+  if (has_fault("close") && (::fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY) {
+    ::futimens(fd, other_time.data());
+  }
+  return real(close, "close")(fd);
+}
+
+int rename(const char* from, const char* to) noexcept {
+  if (has_fault("rename")) ::utimensat(AT_FDCWD, from, other_time.data(), 0);
+  return real(rename, "rename")(from, to);
+}
+
+int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) noexcept {
+  if (has_fault("rename")) ::utimensat(from_folder, from, other_time.data(), 0);
+  return real(linkat, "linkat")(from_folder, from, to_folder, to, flags);
+}
+
+int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
+                   void* argument) noexcept {
+  if (has_fault("threads")) return EAGAIN;
+  return real(pthread_create, "pthread_create")(thread, attributes, body, argument);
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
