@@ -15,6 +15,8 @@ function(spool_target target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
   target_compile_definitions(${target} PRIVATE
     $<$<OR:$<BOOL:${SPOOL_TESTS}>,$<CONFIG:Debug>>:SPOOL_ASSERTIONS>)
+  # GCC's "unique" symbols are shared by all plug-ins, even with RTLD_LOCAL, and prevent unloading.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 at -O3 sees an overlap inside libstdc++'s "literal" + std::string (its bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)

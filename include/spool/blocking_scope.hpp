@@ -1,11 +1,11 @@
 #pragma once
 
-#include <spool/detail/ref.hpp>
+#include <spool/detail/fork_guard.hpp>
 
 namespace spool {
 
 namespace detail {
-struct Worker;
+class BlockingObserver;
 }
 
 /// Put one around a blocking call that spool cannot see, such as read() or std::future::get. On a
@@ -19,7 +19,7 @@ class BlockingScope {
   ~BlockingScope();
 
  private:
-  detail::Worker* worker_;
+  detail::BlockingObserver* observer_;
   detail::ForkGuard fork_guard_;
 };
 

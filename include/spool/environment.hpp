@@ -34,7 +34,8 @@ struct Environment {
   detail::GroupHandle group{};
   Priority priority = Priority::normal;
   /// Runs once for each member that close_members(Pending::cancel) ends, on the closing thread,
-  /// after the member's last callback has returned. A task has no environment, so for a task the
+  /// after the member's last callback has returned. It does not run for a member whose handle was
+  /// closed or destroyed before then. A task has no environment, so for a task the
   /// group runs the one that it was given last.
   std::function<void()> on_group_cancel{};
 };

@@ -46,8 +46,8 @@ class Executor {
   explicit Executor(ExecutorOptions options);
   Executor(const volatile Executor&) = delete;  // volatile, or Executor({}) would be ambiguous.
   Executor& operator=(const Executor&) = delete;
-  /// shutdown(Pending::run). From one of its own tasks or replies it only closes the door, and the
-  /// workers finish what is left and exit.
+  /// shutdown(Pending::run). From one of its own tasks or replies it only refuses new tasks, and
+  /// the workers finish what is left and exit.
   ~Executor();
 
   /// Made on first use, with the default options, and never destroyed.
@@ -76,7 +76,9 @@ class Executor {
   }
 
   /// Waits for room, or until `options.token` is cancelled, which gives a cancelled task. Throws
-  /// ShutDown, also if that happens while it waits.
+  /// ShutDown, also if that happens while it waits. Those that wait get room one at a time, highest
+  /// priority first. A task of this executor gets it even past the capacity, if every worker is
+  /// blocked and no spare can be added.
   template <detail::Body F>
   Task<detail::ResultOf<F>> submit_blocking(F&& body, const TaskOptions& options = {}) {
     return *accept(detail::Admission::blocking, std::forward<F>(body), detail::NoReply{}, options);
@@ -127,14 +129,14 @@ class Executor {
   template <class F, class R>
   std::optional<Task<detail::ResultOf<F>>> accept(detail::Admission admission, F&& body, R&& reply,
                                                   const TaskOptions& options) {
-    detail::Slot slot(*core_, admission, options);
-    if (!slot) return std::nullopt;
+    detail::Reservation reservation(*core_, admission, options);
+    if (!reservation) return std::nullopt;
     detail::TaskBase& task = make(std::forward<F>(body), std::forward<R>(reply));
-    slot.fill(task, options);
+    reservation.fill(task, options);
     return detail::TaskAccess::adopt<Task<detail::ResultOf<F>>>(task);
   }
 
-  // Most tasks need no place reserved, and so take the lock once.
+  // Most tasks need no room reserved, and so take the lock once.
   template <class F, class R>
   Task<detail::ResultOf<F>> accept_now(F&& body, R&& reply, const TaskOptions& options) {
     if (bounded_ || !detail::is_plain(options)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
@@ -39,6 +40,15 @@ struct ExecutorOptions {
   /// For exceptions from post and from the callbacks of waits, timers and work. By default the one
   /// given to set_error_handler.
   ErrorHandler on_error{};
+  /// For what a task's body or reply threw, if nobody has read it with get(), take() or snapshot()
+  /// when the task's last handle goes. It runs on the thread that drops that handle, perhaps after
+  /// the executor has gone. Cancelled is never reported. By default it writes a line to stderr.
+  ErrorHandler on_unobserved{};
+  /// Whether the workers block asynchronous signals. A child that a task makes with fork() does not
+  /// inherit that. One made with system(), popen() or posix_spawn() does, so set this false then.
+  bool block_signals = true;
+  /// The bytes of stack for each worker. 0 is the system's default.
+  std::size_t stack_size = 0;
 };
 
 /// How many CPUs this process can keep busy: its affinity mask, capped by its cgroup's CPU quota

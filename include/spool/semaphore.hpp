@@ -10,7 +10,7 @@ class Signal;
 }
 
 /// A count to block on or to arm a Wait on, with no descriptor behind it. Waiters are served in
-/// order, but a thread goes to the back of the line when it runs a reply. A copyable handle that
+/// order, but a thread goes to the back of the queue when it runs a reply. A copyable handle that
 /// any thread may use.
 class Semaphore {
  public:

@@ -15,6 +15,7 @@
 #include <spool/semaphore.hpp>
 #include <spool/task.hpp>
 #include <spool/task_options.hpp>
+#include <spool/this_callback.hpp>
 #include <spool/timeout.hpp>
 #include <spool/timer.hpp>
 #include <spool/wait.hpp>

@@ -65,7 +65,8 @@ class TaskHandle {
  protected:
   /// Waits, and throws unless there is a result.
   void await_result() const {
-    if (task_ == nullptr || !task_->life.settled() || task_->state() != TaskState::succeeded ||
+    if (task_ == nullptr || !task_->life.settled() ||
+        task_->phase.state() != TaskState::succeeded ||
         task_->taken.load(std::memory_order_relaxed) || task_->fork_guard.inherited()) {
       await_result_slowly();
     }
@@ -84,7 +85,7 @@ class TaskHandle {
 }  // namespace detail
 
 /// A copyable handle to a submitted task. Any thread may use it, and it may outlive the executor.
-/// Dropping it cancels nothing.
+/// Dropping it cancels nothing. A failure that nobody reads goes to ExecutorOptions::on_unobserved.
 /// It also has wait(), cancel(), set_priority(), state() and snapshot(), declared above.
 template <class T>
 class Task : public detail::TaskHandle {

@@ -13,7 +13,7 @@ namespace spool {
 struct TimerOptions {
   /// Repeats on a grid that starts at the first due time. Missed ticks merge into one. 0 is once.
   detail::Nanoseconds period{};
-  /// How late it may be, so that it can share a wake-up with other timers.
+  /// How long it may wait to share a wake-up with later timers. With none, it fires when due.
   detail::Nanoseconds window{};
 };
 
@@ -36,6 +36,8 @@ class Timer : public detail::CallbackHandle {
 
   /// True if this stopped an arming. Callbacks that are already queued still run.
   bool disarm() const;
+  /// Whether disarm() would stop an arming now.
+  bool is_armed() const;
 
  private:
   void create(const Environment& environment, detail::Callback<> callback);

@@ -65,6 +65,8 @@ class Wait : public detail::CallbackHandle {
 
   /// True if this stopped an arming. Callbacks that are already queued still run.
   bool disarm() const;
+  /// Whether disarm() would stop an arming now.
+  bool is_armed() const;
 
  private:
   void create(const Environment& environment, detail::Callback<WaitResult> callback);

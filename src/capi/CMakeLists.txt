@@ -23,7 +23,7 @@ endif()
 set(version_script ${CMAKE_CURRENT_BINARY_DIR}/libspool.map)
 file(CONFIGURE OUTPUT ${version_script} CONTENT "${exports}" @ONLY)
 set_target_properties(spool_c PROPERTIES LINK_DEPENDS ${version_script})
-# nodelete: the core's service threads never exit, so dlclose must not unmap their code.
+# nodelete: a thread's error message and the shared executor's callbacks may outlive a dlclose.
 target_link_options(spool_c PRIVATE LINKER:--version-script=${version_script} LINKER:-z,nodelete
                     LINKER:--no-undefined-version)
 if(NOT SPOOL_SANITIZE)

@@ -119,5 +119,5 @@ spool_task_state spool_task_get_state(spool_task* task) {
 
 const spool_cancellation* spool_task_cancellation(spool_task* task) {
   if (task == nullptr) return nullptr;
-  return task->cancellation.get([&] { return task->handle().snapshot().cancellation; });
+  return task->cancellation.get([&] { return detail::TaskAccess::cancellation(task->handle()); });
 }

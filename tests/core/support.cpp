@@ -6,12 +6,14 @@
 #include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 #ifdef SPOOL_TEST_SANITIZED
 #include <sanitizer/allocator_interface.h>
@@ -220,6 +222,24 @@ void while_refusing(const std::vector<unsigned>& calls, unsigned error,
     }
     body();
   }).join();
+}
+
+void in_fresh_process(const std::function<void()>& body) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    body();
+    // GoogleTest prints nothing in that process, but shows its stderr if it fails.
+    const auto& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+    for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
+    std::exit(result.Failed() ? 1 : 0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+int exit_status_of(int child) {
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
 }
 
 std::int64_t heap_in_use() {

@@ -163,6 +163,11 @@ void await_stillness(std::chrono::milliseconds span = 100ms);
 void while_refusing(const std::vector<unsigned>& calls, unsigned error,
                     const std::function<void()>& body);
 
+/// Expects `body` to return normally in a new process, where spool has started nothing yet.
+void in_fresh_process(const std::function<void()>& body);
+/// Waits for a child, and gives its status as waitpid does.
+int exit_status_of(int child);
+
 /// The bytes of heap in use.
 std::int64_t heap_in_use();
 

@@ -16,15 +16,19 @@ enum class Admission {
   blocking    ///< Waits for room; ShutDown.
 };
 
-/// A place in an executor's queue. It is reserved before the task is built, so that a refusal
-/// leaves the caller's body unmoved and no move constructor runs under a lock.
-class Slot {
+/// Whether room was reserved, and whether the submitter had to wait its turn for it.
+enum class Reserved { no, yes, in_turn };
+
+/// Room in an executor's queue. It is reserved before the task is built, so that a refusal leaves
+/// the caller's body unmoved and no move constructor runs under a lock.
+class Reservation {
  public:
-  Slot(ExecutorCore& core, Admission admission, const TaskOptions& options, bool remote = false);
-  Slot(const Slot&) = delete;
-  Slot& operator=(const Slot&) = delete;
-  /// Gives the place back if it was not filled.
-  ~Slot();
+  Reservation(ExecutorCore& core, Admission admission, const TaskOptions& options,
+              bool remote = false);
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  /// Gives the room back if it was not filled.
+  ~Reservation();
 
   explicit operator bool() const noexcept { return static_cast<bool>(core_); }
   /// Queues a new task. If this throws, it has deleted the task.
@@ -32,6 +36,7 @@ class Slot {
 
  private:
   Ref<ExecutorCore> core_;  // Owned, since a reply that runs during the wait may end the Executor.
+  Reserved reserved_ = Reserved::no;
 };
 
 /// True if the options need nothing stored but the priority.

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <system_error>
-
 #include <spool/dispatcher.hpp>
 
 namespace spool::detail {
@@ -14,14 +8,11 @@ namespace spool::detail {
 /// watcher for each number, and so several adapters can share a loop.
 class LoopDescriptor {
  public:
-  LoopDescriptor() : fd_(::fcntl(dispatcher_.fd(), F_DUPFD_CLOEXEC, 3)) {
-    if (fd_ < 0) {
-      throw std::system_error(errno, std::generic_category(), "spool: cannot watch for replies");
-    }
-  }
+  /// Throws std::system_error.
+  LoopDescriptor();
   LoopDescriptor(const LoopDescriptor&) = delete;
   LoopDescriptor& operator=(const LoopDescriptor&) = delete;
-  ~LoopDescriptor() { ::close(fd_); }
+  ~LoopDescriptor();
 
   int fd() const noexcept { return fd_; }
   /// A reply may destroy this object.

@@ -47,7 +47,7 @@ class RemoteHandle {
   const TaskHandle& handle() const noexcept { return handle_; }
 
  protected:
-  static void submit(Slot& slot, TaskBase& task, std::shared_ptr<RemoteOwner> owner,
+  static void submit(Reservation& reservation, TaskBase& task, std::shared_ptr<RemoteOwner> owner,
                      const TaskOptions& options);
   /// If true, the caller must conclude().
   bool claim() const;
@@ -69,10 +69,10 @@ class RemoteTask : public RemoteHandle {
   static std::optional<RemoteTask> accept(const ExecutorHandle& executor, Admission admission,
                                           std::shared_ptr<RemoteOwner> owner, R&& reply,
                                           const TaskOptions& options) {
-    Slot slot(executor.core(), admission, options, true);
-    if (!slot) return std::nullopt;
+    Reservation reservation(executor.core(), admission, options, true);
+    if (!reservation) return std::nullopt;
     TaskBase& task = *new TaskWithReply<T, std::decay_t<R>>(std::in_place, std::forward<R>(reply));
-    submit(slot, task, std::move(owner), options);
+    submit(reservation, task, std::move(owner), options);
     RemoteTask remote;
     remote.handle_ = TaskAccess::adopt<TaskHandle>(task);
     return remote;

@@ -43,6 +43,8 @@ struct TaskAccess {
   }
   /// Throws std::logic_error if the handle is empty or was inherited through a fork.
   static TaskBase& checked(const TaskHandle& handle);
+  /// TaskSnapshot::cancellation, without marking a failure as seen.
+  static std::optional<Cancellation> cancellation(const TaskHandle& handle);
   static TaskBase* task(const TaskHandle& handle) noexcept { return handle.task_; }
 };
 

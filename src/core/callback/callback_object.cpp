@@ -2,13 +2,14 @@
 
 #include <spool/detail/no_replies_scope.hpp>
 
-#include "core/access.hpp"
+#include "core/base/access.hpp"
 #include "core/dispatch/frame.hpp"
-#include "core/process/per_process.hpp"
-#include "core/process/report.hpp"
+#include "core/report/report.hpp"
 
 namespace spool::detail {
+namespace {
 
+/// For callbacks that were dropped. Hold no lock.
 void give_back(Firings& firings) noexcept {
   for (const Firing& firing : firings) {
     if (firing.signal && firing.result == WaitResult::signalled) firing.signal->give_back();
@@ -16,10 +17,10 @@ void give_back(Firings& firings) noexcept {
   firings.clear();
 }
 
+}  // namespace
+
 CallbackObject::CallbackObject(const Environment& environment, Overlap overlap)
-    : Job(Kind::callback),
-      core_(Ref<ExecutorCore>::share(&environment.executor.core())),
-      overlap_(overlap) {
+    : core_(Ref<ExecutorCore>::share(&environment.executor.core())), overlap_(overlap) {
   lane = lane_for(environment.priority);
 }
 
@@ -35,58 +36,84 @@ void CallbackObject::begin(const Environment& environment, GroupCancelHandler on
 }
 
 void CallbackObject::queue_one(Wakeups& wakeups, Firings* firing) noexcept {
+  SPOOL_ASSERT(!inert() && !retired_);
   if (firing != nullptr) firings_.splice(firings_.end(), *firing);
   ++queued_;
   ++issued_;
-  ++core_->callbacks_;
+  ++core_->counts.callbacks;
   schedule(wakeups);
 }
 
 void CallbackObject::schedule(Wakeups& wakeups) noexcept {
-  const int startable = overlap_ == Overlap::allowed || queued_ == 0 ? queued_ : 1 - running_;
-  core_->startable_ += startable - std::exchange(startable_, startable);
-  if (startable > 0 && !core_->queue_.contains(*this)) core_->enqueue(*this, wakeups);
+  const int startable = overlap_ == Overlap::allowed || queued_ == 0 ? queued_ : 1 - running_.count;
+  SPOOL_ASSERT(startable >= 0);
+  core_->counts.startable_callbacks += startable - startable_;
+  startable_ = startable;
+  if (startable > 0 && !core_->queue.contains(*this)) core_->enqueue(*this, wakeups);
 }
 
 void CallbackObject::run(Worker& worker, Section& section) noexcept {
+  SPOOL_ASSERT(startable_ > 0);
   ExecutorCore& core = *core_;  // The worker keeps it alive, but this object may retire.
   last_started_ = oldest_queued();
   --queued_;
-  --core.callbacks_;
-  ++running_;
-  core.count_running(worker, +1);
+  --core.counts.callbacks;
+  ++running_.count;
+  ++associated_.count;
+  worker.count_running(+1);
   Firings firing;
   if (!firings_.empty()) firing.splice(firing.end(), firings_, firings_.begin());
   schedule(section);
 
+  bool disassociated = false;
   section.outside([&] {
     const WaitResult result = firing.empty() ? WaitResult::signalled : firing.front().result;
     firing.clear();
     const Frame frame(Frame::Kind::callback, this, &core);
     try {
+      const Worker::Call this_callback(worker, this);
       call(result);
     } catch (...) {
       report_error(std::current_exception(), "the callback of a Wait, Timer or Work",
                    core.options().on_error);
     }
+    disassociated = frame.disassociated;
   });
 
-  if (core.cancelling_ && queued_ > 0) section.outside([this] { drop_queued(); });
-  --running_;
+  if (core.cancelling && queued_ > 0) section.outside([this] { drop_queued(); });
+  --running_.count;
+  if (!disassociated) --associated_.count;
   schedule(section);
   note_progress(section);
   retire_if_done(section);
-  core.count_running(worker, -1);
+  worker.count_running(-1);
   core.notify_progress(section);
+}
+
+void CallbackObject::disassociate() noexcept {
+  Frame::innermost()->disassociated = true;
+  Section section(core_->lock);
+  --associated_.count;
+  note_progress(section);
+}
+
+Callback<> CallbackObject::on_cancelling(Section& section) {
+  Firings dropped;
+  drop_queued(dropped, section);
+  return [self = Ref<CallbackObject>::share(this), dropped = std::move(dropped)]() mutable {
+    give_back(dropped);
+    self->retire_if_done();
+  };
 }
 
 void CallbackObject::drop_queued(Firings& dropped, Section& section) noexcept {
   if (queued_ == 0) return;
-  if (core_->queue_.contains(*this)) core_->queue_.remove(*this);
+  if (core_->queue.contains(*this)) core_->queue.remove(*this);
   dropped.splice(dropped.end(), firings_);
-  core_->callbacks_ -= std::exchange(queued_, 0);
-  core_->startable_ -= std::exchange(startable_, 0);
-  core_->notify_room(section);
+  core_->counts.callbacks -= queued_;
+  core_->counts.startable_callbacks -= startable_;
+  queued_ = startable_ = 0;
+  core_->offer_room(section);
   note_progress(section);
   core_->notify_progress(section);
 }
@@ -94,7 +121,7 @@ void CallbackObject::drop_queued(Firings& dropped, Section& section) noexcept {
 void CallbackObject::drop_queued() noexcept {
   Firings dropped;
   {
-    Section section(executor_lock());
+    Section section(core_->lock);
     drop_queued(dropped, section);
   }
   give_back(dropped);
@@ -102,17 +129,34 @@ void CallbackObject::drop_queued() noexcept {
 }
 
 void CallbackObject::note_progress(Section& section) noexcept {
-  if (queued_ == 0 && running_ == 0) ++lulls_;
-  audience_.notify(section);
+  SPOOL_ASSERT(0 <= associated_.count && associated_.count <= running_.count);
+  if (queued_ == 0 && running_.count == 0) ++running_.lulls;
+  if (queued_ == 0 && associated_.count == 0) ++associated_.lulls;
+  waiters_.notify(section);
 }
 
 void CallbackObject::close(Pending pending) noexcept {
   Firings dropped;
   {
-    Section section(executor_lock());
+    Section section(core_->lock);
     closed_.store(true);
     if (pending == Pending::cancel) drop_queued(dropped, section);
   }
+  finish_close(dropped);
+}
+
+void CallbackObject::close_by_handle() noexcept {
+  Firings dropped;
+  {
+    Section section(core_->lock);
+    if (!retired_) closed_by_handle_.store(true);
+    closed_.store(true);
+    drop_queued(dropped, section);
+  }
+  finish_close(dropped);
+}
+
+void CallbackObject::finish_close(Firings& dropped) noexcept {
   disarm();
   give_back(dropped);
   retire_if_done();
@@ -125,28 +169,28 @@ void CallbackObject::cancel(Canceller& /*canceller*/) noexcept {
 
 void CallbackObject::retire_if_done() noexcept {
   if (!closed_.load()) return;
-  Section section(executor_lock());
+  Section section(core_->lock);
   retire_if_done(section);
 }
 
 // The caller holds a reference to this object or to its executor.
 void CallbackObject::retire_if_done(Section& section) noexcept {
-  if (!closed_.load() || queued_ > 0 || running_ > 0 || pinned_) return;
-  if (std::exchange(retired_, true)) return;
-  ++running_;
+  if (!closed_.load() || queued_ > 0 || running_.count > 0 || pinned_ || retired_) return;
+  retired_ = true;
+  running_.count = associated_.count = 1;
   section.outside([this] {
     const Frame frame(Frame::Kind::callback, this);
     destroy_function();
     leave_group();
   });
-  --running_;
+  running_.count = associated_.count = 0;
   note_progress(section);
   section.outside([this] { release(); });
 }
 
 void CallbackObject::pin(bool pinned) noexcept {
   const NoRepliesScope no_replies;
-  Section section(executor_lock());
+  Section section(core_->lock);
   pinned_ = pinned;
   retire_if_done(section);
 }
@@ -156,72 +200,56 @@ bool CallbackObject::is_calling() const noexcept { return Frame::count(this) > 0
 void CallbackObject::wait_callbacks(Pending pending) {
   if (pending == Pending::cancel) drop_queued();
   Blocker blocker;
-  await_callbacks(blocker, false);
+  await_callbacks(blocker, Waiter::wait_callbacks);
 }
 
 void CallbackObject::close_and_wait() noexcept {
   const NoRepliesScope no_replies;
-  closed_by_handle_.store(true);
-  close(Pending::cancel);
+  close_by_handle();
   Blocker blocker;
-  await_callbacks(blocker, true);
+  await_callbacks(blocker, Waiter::destructor);
 }
 
-void CallbackObject::await_callbacks(Blocker& blocker, bool even_those_waiting) {
-  const int own = Frame::count(this);
+void CallbackObject::await_callbacks(Blocker& blocker, Waiter waiter) {
+  // The callbacks that this thread is itself inside.
+  const int inside = Frame::count(this);
+  int inside_associated = 0;
+  Frame::for_each([&](const Frame& frame) {
+    inside_associated += frame.subject == this && !frame.disassociated ? 1 : 0;
+  });
+  const bool counts_all = waiter == Waiter::group;
+  const int own = counts_all ? inside : inside_associated;
+
   std::uint32_t lulls_before = 0;
   std::uint32_t issued_before = 0;
   {
-    Section section(executor_lock());
+    Section section(core_->lock);
+    const Running& running = counts_all ? running_ : associated_;
     // Behind the caller's own callback, no other could start.
-    if (queued_ + running_ == own || (own > 0 && overlap_ == Overlap::never)) return;
-    lulls_before = lulls_;
+    if (queued_ + running.count == own || (inside > 0 && overlap_ == Overlap::never)) return;
+    lulls_before = running.lulls;
     issued_before = issued_;
-    waiting_inside_ += own;
-    if (own > 0) audience_.notify(section);
+    running_.waiting_inside += inside;
+    associated_.waiting_inside += inside_associated;
+    if (inside > 0) waiters_.notify(section);
   }
-  const Audience::Seat seat(audience_, executor_lock(), blocker.thread().parker);
+  const WaitList::Entry entry(waiters_, core_->lock, blocker.thread().parker);
   blocker.until([&] {
-    const Section section(executor_lock());
+    const Section section(core_->lock);
+    const Running& running = counts_all ? running_ : associated_;
     // Two callbacks that each wait for all the others must not wait for each other.
-    const int excused = own == 0 || even_those_waiting ? own : waiting_inside_;
+    const int excused = own == 0 || waiter == Waiter::destructor ? own : running.waiting_inside;
     // A wait or timer that keeps coming back has no lull, but its callbacks end in order.
-    const std::uint32_t oldest = running_ > 0 ? last_started_ : oldest_queued();
+    const std::uint32_t oldest = running.count > 0 ? last_started_ : oldest_queued();
     const bool overtaken = overlap_ == Overlap::never
                                ? static_cast<int>(oldest - issued_before) >= 0
-                               : lulls_ != lulls_before;
-    const bool done = (queued_ == 0 && running_ == excused) || (overtaken && !closed_.load());
-    if (done) waiting_inside_ -= own;
-    return done;
+                               : running.lulls != lulls_before;
+    if (!(queued_ == 0 && running.count == excused) && !(overtaken && !closed_.load()))
+      return false;
+    running_.waiting_inside -= inside;
+    associated_.waiting_inside -= inside_associated;
+    return true;
   });
-}
-
-void CallbackHandle::wait_callbacks(Pending pending) const {
-  if (const auto object = object_) use(object).wait_callbacks(pending);
-}
-
-void CallbackHandle::close() const {
-  if (const auto object = object_) {
-    use(object).closed_by_handle_.store(true);
-    object->close(Pending::cancel);
-  }
-}
-
-CallbackHandle& CallbackHandle::operator=(CallbackHandle&& other) noexcept {
-  if (this == &other) return *this;
-  // The callback's captures may own this handle, so destroying them is the last step.
-  const auto old = object_;
-  const bool live = old && !old->inherited();
-  if (live) old->pin(true);
-  destroy_object();
-  object_ = std::move(other.object_);
-  if (live) old->pin(false);
-  return *this;
-}
-
-// The handle stays whole meanwhile, since a running callback may still use it.
-void CallbackHandle::destroy_object() const noexcept {
-  if (object_) object_->inherited() ? keep_forever(object_.get()) : object_->close_and_wait();
 }
 
 }  // namespace spool::detail

@@ -1,9 +1,8 @@
-#include <mutex>
 #include <stdexcept>
 
 #include <spool/timer.hpp>
 
-#include "core/access.hpp"
+#include "core/base/access.hpp"
 #include "core/callback/callback_object.hpp"
 #include "core/reactor/reactor.hpp"
 
@@ -18,7 +17,7 @@ class TimerObject final : public CallbackObject, Timed {
 
   bool arm(const Deadline& deadline, const TimerOptions& options) {
     Wakeups wakeups;
-    const std::scoped_lock lock(arming_lock_);
+    const ScopedLock lock(arming_lock_);
     detach();
     if (inert()) return false;
     period_ = options.period.count();
@@ -27,28 +26,30 @@ class TimerObject final : public CallbackObject, Timed {
       return true;
     }
     if (!deadline.is_never()) timers_ = &Reactor::get().timers();
-    armed_ = true;
+    armed_.store(true, std::memory_order_relaxed);
     if (timers_ != nullptr) timers_->add(*this, deadline, options.window.count());
     return true;
   }
 
   bool disarm() noexcept override {
-    const std::scoped_lock lock(arming_lock_);
+    const ScopedLock lock(arming_lock_);
     return detach() && !inert();
   }
 
+  bool is_armed() const noexcept override { return armed_.load() && !inert(); }
+
  private:
   /// True if it was armed.
-  bool detach() noexcept {
+  bool detach() noexcept SPOOL_REQUIRES(arming_lock_) {
     if (timers_ != nullptr) std::exchange(timers_, nullptr)->remove(*this);
-    return std::exchange(armed_, false);
+    return armed_.exchange(false, std::memory_order_relaxed);
   }
 
   Time expire(Wakeups& wakeups) noexcept override {
-    const std::scoped_lock lock(executor_lock());
-    if (!inert() && !(repeats() && has_queued())) queue_one(wakeups);
+    const Section section(core().lock);
     const Time period = inert() ? 0 : period_;
-    armed_ = period > 0;
+    armed_.store(period > 0, std::memory_order_relaxed);
+    if (!inert() && !(repeats() && has_queued())) queue_one(wakeups);
     return period;
   }
 
@@ -57,10 +58,11 @@ class TimerObject final : public CallbackObject, Timed {
   bool repeats() const noexcept { return period_ > 0; }
 
   Callback<> function_;
-  Lock arming_lock_;
-  Timers* timers_ = nullptr;  // Set while this may be in there. Guarded by the arming lock.
-  bool armed_ = false;  // The reactor's while this is in timers_, and otherwise under that lock.
-  Time period_ = 0;     // Likewise.
+  Lock arming_lock_{LockRank::arming};
+  Timers* timers_ SPOOL_GUARDED_BY(arming_lock_) = nullptr;  // Set while this may be in there.
+  // The reactor owns these while this is in timers_. Otherwise the arming lock guards them.
+  std::atomic<bool> armed_{false};  // Atomic only for is_armed().
+  Time period_ = 0;
 };
 
 }  // namespace
@@ -79,5 +81,7 @@ bool Timer::arm(Timeout due, TimerOptions options) const {
 }
 
 bool Timer::disarm() const { return object_ && use(object_).disarm(); }
+
+bool Timer::is_armed() const { return object_ && use(object_).is_armed(); }
 
 }  // namespace spool

@@ -1,6 +1,6 @@
 #include <spool/work.hpp>
 
-#include "core/access.hpp"
+#include "core/base/access.hpp"
 #include "core/callback/callback_object.hpp"
 
 namespace spool {
@@ -13,7 +13,7 @@ class WorkObject final : public CallbackObject {
       : CallbackObject(environment, Overlap::allowed), function_(std::move(function)) {}
 
   bool submit() noexcept {
-    Section section(executor_lock());
+    Section section(core().lock);
     if (inert()) return false;
     queue_one(section);
     return true;

@@ -1,17 +1,16 @@
 #include "core/cancel/cancel_state.hpp"
 
-#include <mutex>
-
-#include "core/access.hpp"
+#include "core/base/access.hpp"
 #include "core/cancel/canceller.hpp"
 #include "core/cancel/deadline_thread.hpp"
 #include "core/dispatch/thread_state.hpp"
-#include "core/process/report.hpp"
 #include "core/reactor/reactor.hpp"
+#include "core/report/report.hpp"
 
 namespace spool::detail {
 
 void CancelCallback::run() noexcept {
+  LockOrder::assert_none_held();
   try {
     function();
   } catch (...) {
@@ -45,19 +44,21 @@ Ref<CancelState> CancelState::linked(std::span<const CancelToken> parents, Timeo
 
 Ref<CancelState> CancelState::following(const std::stop_token& stop) {
   auto state = Ref<CancelState>::make();
-  state->stop_ = std::make_unique<StopBridge>();
-  state->stop_->token = stop;
+  auto bridge = std::make_unique<StopBridge>();
+  bridge->token = stop;
   // The state may be dying, but ~stop_callback then keeps its memory until this has returned.
-  state->stop_->callback.emplace(stop, [raw = state.get()] {
+  bridge->callback.emplace(stop, [raw = state.get()] {
     Canceller canceller;
     canceller.add(*raw, cancelled_now(CancelReason::user));
     canceller.run();
   });
+  const ScopedLock lock(state->lock_);
+  state->stop_ = std::move(bridge);
   return state;
 }
 
 std::stop_token CancelState::stop_token() {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   if (!stop_) {
     auto bridge = std::make_unique<StopBridge>();
     bridge->source = std::stop_source();
@@ -69,7 +70,7 @@ std::stop_token CancelState::stop_token() {
 }
 
 bool CancelState::add_callback(CancelCallback& callback) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   if (cancelled()) return false;
   callback.retain();
   callbacks_.push_back(callback);
@@ -77,25 +78,25 @@ bool CancelState::add_callback(CancelCallback& callback) noexcept {
 }
 
 const ThreadState* CancelState::remove_callback(CancelCallback& callback) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   if (callbacks_.remove_if_present(callback)) callback.release();  // The caller has another.
   return callback.runner;
 }
 
 void CancelState::set_task(const TaskHandle& task) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   if (!cancelled()) task_ = task;
 }
 
 TaskHandle CancelState::detach() noexcept {
   unlink();
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   return std::move(task_);
 }
 
 bool CancelState::try_cancel(const Cancellation& cancellation, const TaskHandle* task,
                              Wakeups& wakeups) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   if (cancelled() || !try_retain()) return false;
   cancellation_ = cancellation;
   if (task != nullptr && !task_) task_ = *task;
@@ -104,17 +105,22 @@ bool CancelState::try_cancel(const Cancellation& cancellation, const TaskHandle*
 }
 
 bool CancelState::run_one_callback() noexcept {
-  std::unique_lock lock(lock_);
-  if (stop_ && stop_->source.stop_possible()) {
-    std::stop_source source = std::move(stop_->source);
-    lock.unlock();
+  std::stop_source source(std::nostopstate);
+  Ref<CancelCallback> callback;
+  {
+    const ScopedLock lock(lock_);
+    if (stop_ && stop_->source.stop_possible()) {
+      source = std::move(stop_->source);
+    } else if (!callbacks_.empty()) {
+      callback = Ref<CancelCallback>::adopt(callbacks_.pop_front());
+      callback->runner = &ThreadState::current();
+    }
+  }
+  if (source.stop_possible()) {
     source.request_stop();
     return true;
   }
-  const auto callback = Ref<CancelCallback>::adopt(callbacks_.pop_front());
   if (!callback) return false;
-  callback->runner = &ThreadState::current();
-  lock.unlock();
   callback->run();
   Wakeups wakeups;
   callback->returned.open(wakeups);
@@ -124,7 +130,7 @@ bool CancelState::run_one_callback() noexcept {
 void CancelState::follow(ParentLink& link, Canceller& canceller) noexcept {
   CancelState& parent = *link.parent;
   {
-    const std::scoped_lock lock(parent.lock_);
+    const ScopedLock lock(parent.lock_);
     if (!parent.cancelled()) return parent.children_.push_back(link);
   }
   canceller.add(*this, parent.cancellation());
@@ -133,7 +139,7 @@ void CancelState::follow(ParentLink& link, Canceller& canceller) noexcept {
 void CancelState::unlink() noexcept {
   if (timers_ != nullptr) timers_->remove(*this);
   for (ParentLink& link : parents_) {
-    const std::scoped_lock lock(link.parent->lock_);
+    const ScopedLock lock(link.parent->lock_);
     link.parent->children_.remove_if_present(link);
   }
 }

@@ -79,21 +79,22 @@ class CancelState final : public Counted, Timed {
   void unlink() noexcept;
 
   Time expire(Wakeups& wakeups) noexcept override;
-  void dispose() noexcept override;
+  // Unchecked, since no other thread can reach a state that has no references.
+  void dispose() noexcept override SPOOL_UNCHECKED_LOCKING;
 
   // Fixed before another thread can see this state.
   Timers* timers_ = nullptr;
   std::vector<ParentLink> parents_;  // Each is in its parent's children_, under that one's lock.
 
-  Lock lock_;
-  Latch flag_;  // Opened under the lock, after cancellation_ is written.
-  Cancellation cancellation_;
-  List<CancelCallback> callbacks_;
-  List<ParentLink> children_;
-  TaskHandle task_;
-  std::unique_ptr<StopBridge> stop_;
+  Lock lock_{LockRank::cancel_state};
+  Latch flag_;                 // Opened under the lock.
+  Cancellation cancellation_;  // Written once, under the lock, before the flag opens.
+  List<CancelCallback> callbacks_ SPOOL_GUARDED_BY(lock_);
+  List<ParentLink> children_ SPOOL_GUARDED_BY(lock_);
+  TaskHandle task_ SPOOL_GUARDED_BY(lock_);
+  std::unique_ptr<StopBridge> stop_ SPOOL_GUARDED_BY(lock_);
 
-  CancelState* next_ = nullptr;  // In the winner's Canceller, and later among the dying.
+  CancelState* next_ = nullptr;  // In the winning Canceller's list, and later in dispose()'s.
 };
 
 }  // namespace spool::detail

@@ -1,10 +1,10 @@
 #include "core/cancel/canceller.hpp"
 
-#include <mutex>
 #include <string>
 
+#include <spool/detail/task_node.hpp>
+
 #include "core/dispatch/frame.hpp"
-#include "core/task/task_control.hpp"
 
 namespace spool::detail {
 
@@ -22,7 +22,7 @@ bool Canceller::add(CancelState& state, const Cancellation& cancellation, const 
   if (!state.try_cancel(cancellation, task, wakeups)) return false;
   append(state, state);
   for (CancelState* parent = &state; parent != nullptr; parent = parent->next_) {
-    const std::scoped_lock lock(parent->lock_);
+    const ScopedLock lock(parent->lock_);
     while (CancelState::ParentLink* link = parent->children_.pop_front()) {
       CancelState& child = *link->child;
       if (child.try_cancel(cancellation, nullptr, wakeups)) append(child, child);
@@ -48,7 +48,7 @@ void Canceller::run() noexcept {
   const Frame frame(Frame::Kind::cancelling, this);
   while (next_to_detach_ != nullptr) {
     CancelState& state = *std::exchange(next_to_detach_, next_to_detach_->next_);
-    if (const TaskHandle task = state.detach()) withdraw(*TaskAccess::task(task));
+    if (const TaskHandle task = state.detach()) TaskAccess::task(task)->on_cancel(*this);
   }
   while (CancelState* state = next_to_call_) {
     if (!state->run_one_callback()) next_to_call_ = state->next_;

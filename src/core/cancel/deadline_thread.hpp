@@ -2,9 +2,10 @@
 
 #include <atomic>
 
+#include "core/base/per_process.hpp"
 #include "core/cancel/canceller.hpp"
-#include "core/process/per_process.hpp"
 #include "core/sync/parker.hpp"
+#include "os/thread.hpp"
 
 namespace spool::detail {
 
@@ -12,19 +13,24 @@ namespace spool::detail {
 /// and an executor may be full.
 class DeadlineThread {
  public:
-  static DeadlineThread& get() { return per_process<DeadlineThread>(); }
+  static DeadlineThread& get() {
+    return per_process<DeadlineThread, UnloadStage::deadline_thread>();
+  }
+  ~DeadlineThread();
 
-  /// Does nothing once it has succeeded. The thread never ends. Throws std::system_error.
+  /// Does nothing once it has succeeded. Throws std::system_error.
   void start();
   void finish(Canceller& canceller, Wakeups& wakeups) noexcept;
 
  private:
-  [[noreturn]] void run() noexcept;
+  void run() noexcept;
 
   std::atomic<bool> started_{false};
   Parker parker_;
   Lock lock_;
-  Canceller due_;
+  Canceller due_ SPOOL_GUARDED_BY(lock_);
+  bool stopping_ SPOOL_GUARDED_BY(lock_) = false;
+  os::Thread thread_;  // Set once, under the lock.
 };
 
 }  // namespace spool::detail

@@ -1,32 +1,30 @@
 #include "core/dispatch/blocker.hpp"
 
 #include <spool/detail/no_replies_scope.hpp>
+#include <spool/detail/task_base.hpp>
 
 #include "core/dispatch/frame.hpp"
 #include "core/reactor/reactor.hpp"
-#include "core/task/reply.hpp"
 
 namespace spool::detail {
 namespace {
 
-bool forbids_replies(const Frame& frame) noexcept { return frame.kind == Frame::Kind::reply; }
+bool is_reply(const Frame& frame) noexcept { return frame.kind == Frame::Kind::reply; }
 
 }  // namespace
 
-/// A thread's place in a signal's line.
-class Blocker::Place final : public Signal::Watcher {
+/// A thread in a signal's wait list.
+class Blocker::SignalWaiter final : Signal::Watcher, QueuePosition {
  public:
-  Place(Blocker& blocker, Signal& signal) noexcept : blocker_(blocker), signal_(signal) {
-    blocker_.place_ = this;
-  }
-  Place(const Place&) = delete;
-  Place& operator=(const Place&) = delete;
-  ~Place() {
-    blocker_.place_ = nullptr;
+  SignalWaiter(Blocker& blocker, Signal& signal) noexcept
+      : QueuePosition(blocker), signal_(signal) {}
+  SignalWaiter(const SignalWaiter&) = delete;
+  SignalWaiter& operator=(const SignalWaiter&) = delete;
+  ~SignalWaiter() {
     if (leave()) signal_.give_back();  // The wait has thrown.
   }
 
-  /// Joins the line if it is not in it.
+  /// Joins the list if it is not in it.
   bool satisfied() noexcept {
     if (Wakeups wakeups; !std::exchange(joined_, true)) signal_.watch(*this, wakeups);
     return satisfied_.load(std::memory_order_acquire);
@@ -39,22 +37,19 @@ class Blocker::Place final : public Signal::Watcher {
     return satisfied_.exchange(false, std::memory_order_relaxed);
   }
 
-  /// A count must not go to a wait that is buried under a reply: the reply may need that count, or
-  /// wait for a task that does. True if it has left the line.
-  bool step_aside() noexcept {
+ private:
+  bool step_aside() noexcept override {
     if (!signal_.is_consumed()) return false;
     if (leave()) signal_.give_back();
     return true;
   }
 
- private:
   bool accept(Wakeups& wakeups) noexcept override {
     satisfied_.store(true, std::memory_order_release);
     blocker_.thread_.parker.notify(wakeups);
     return true;
   }
 
-  Blocker& blocker_;
   Signal& signal_;
   bool joined_ = false;
   std::atomic<bool> satisfied_{false};
@@ -63,28 +58,32 @@ class Blocker::Place final : public Signal::Watcher {
 Blocker::Blocker(Selection selection)
     : thread_(ThreadState::current()),
       selection_(selection),
-      muted_(!selection.all &&
-             (NoRepliesScope::is_active() || Frame::find(forbids_replies) != nullptr)) {}
+      defers_replies_(!selection.all &&
+                      (NoRepliesScope::is_active() || Frame::find(is_reply) != nullptr)) {}
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the copy keeps the signal alive
-bool Blocker::take(Ref<Signal> signal, const Deadline& deadline, Time pause_at) {
-  Place place(*this, *signal);
-  until([&] { return place.satisfied(); }, deadline, pause_at);
-  return place.leave();
+bool Blocker::take(Ref<Signal> signal, const Deadline& deadline, Time pause_at,
+                   const std::atomic<bool>* give_up) {
+  // A wait that selects queued replies would step aside at every turn, and so never sleep.
+  SPOOL_ASSERT(!signal->is_consumed() || !selection_.takes_queued());
+  SignalWaiter waiter(*this, *signal);
+  until([&] { return waiter.satisfied() || (give_up != nullptr && give_up->load()); }, deadline,
+        pause_at);
+  return waiter.leave();
 }
 
 bool Blocker::serve() noexcept {
   Frame::for_each([](const Frame& frame) {
-    if (frame.kind == Frame::Kind::reply && frame.subject != nullptr) {
-      release_worker(*static_cast<TaskBase*>(frame.subject));
+    if (is_reply(frame) && frame.subject != nullptr) {
+      static_cast<TaskBase*>(frame.subject)->release_sender();
     }
   });
-  if (muted_) {
-    thread_.mailbox.let_workers_go();
+  if (defers_replies_) {
+    thread_.mailbox.release_senders();
     return false;
   }
   if (!selection_.takes_queued() && !thread_.mailbox.has_synchronized()) return false;
-  const bool stepped_aside = place_ != nullptr && place_->step_aside();
+  const bool stepped_aside = position_ != nullptr && position_->step_aside();
   const Mailbox::Round round = thread_.run_replies(selection_);
   served_.taken += round.taken;
   served_.ran += round.ran;
@@ -93,7 +92,7 @@ bool Blocker::serve() noexcept {
 
 void Blocker::sleep(Time limit) noexcept {
   Parker& parker = thread_.parker;
-  const bool noticed = std::exchange(has_spun_, false)
+  const bool noticed = std::exchange(skips_spin_, false)
                            ? parker.has_notice()
                            : spin_until([&] { return parker.has_notice(); }, limit);
   if (!noticed && wants_spare_ && !blocked_) blocked_.emplace();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 
 #include <spool/blocking_scope.hpp>
@@ -16,19 +17,39 @@ namespace spool::detail {
 /// The one way in which spool blocks a user's thread. While it waits it runs the thread's
 /// synchronized replies and the selected queued ones, and on a worker it brings in a spare.
 ///
-/// Inside a reply or a quiet frame it is muted: it runs none, and frees the workers that are held
-/// for this thread instead, since what it waits for may need one of them. Only a selection of all
-/// replies, which is a pump that the user asked for, is never muted.
+/// Inside a reply or a NoRepliesScope it defers replies: it runs none. It frees the workers that
+/// are held for this thread instead, since what it waits for may need one of them. A pump, which
+/// selects all replies because the user asked for them, never defers.
 class Blocker {
  public:
+  /// A thread's place in a queue for something scarce, such as a semaphore's count. The thread
+  /// gives it up before it runs replies. A reply may need that same thing, and would never get it
+  /// if it went to the wait further down the stack.
+  class QueuePosition {
+   public:
+    QueuePosition(const QueuePosition&) = delete;
+    QueuePosition& operator=(const QueuePosition&) = delete;
+    /// Leaves the queue, and passes on whatever it was given. False if it need not.
+    virtual bool step_aside() noexcept = 0;
+
+   protected:
+    explicit QueuePosition(Blocker& blocker) noexcept : blocker_(blocker) {
+      blocker_.position_ = this;
+    }
+    ~QueuePosition() { blocker_.position_ = nullptr; }
+    Blocker& blocker_;
+  };
+
   explicit Blocker(Selection selection = {});
 
-  bool muted() const noexcept { return muted_; }
+  bool defers_replies() const noexcept { return defers_replies_; }
   ThreadState& thread() const noexcept { return thread_; }
   /// How many replies it has run, and how many it has run or skipped.
   const Mailbox::Round& served() const noexcept { return served_; }
   /// For a worker that is to stay counted as busy.
   void bring_no_spare() noexcept { wants_spare_ = false; }
+  /// For a wait that is not about to end: the next sleep begins at once.
+  void skip_spin() noexcept { skips_spin_ = true; }
 
   /// Whoever makes `ready()` true must then notify this thread's parker. False at the deadline, or
   /// at `pause_at` on the monotonic clock.
@@ -49,21 +70,22 @@ class Blocker {
     return true;
   }
 
-  /// Waits for a signal and consumes it; if that uses it up, only in a wait that selects no queued
-  /// replies. It holds a reference, since a reply may drop the caller's.
-  bool take(Ref<Signal> signal, const Deadline& deadline = {}, Time pause_at = os::never);
+  /// Waits for a signal and consumes it. It holds a reference, since a reply may drop the caller's.
+  /// False as for until(), or once `give_up` is set.
+  bool take(Ref<Signal> signal, const Deadline& deadline = {}, Time pause_at = os::never,
+            const std::atomic<bool>* give_up = nullptr);
 
   /// Polls for something that gives no notice, in place of the first spin of a wait to follow.
   template <class Ready>
   bool spin(Ready ready, const Deadline& deadline) {
     const Mailbox& mailbox = thread_.mailbox;
-    has_spun_ = !spin_until([&] { return ready() || mailbox.has_synchronized(); },
-                            deadline.monotonic_limit());
+    skips_spin_ = !spin_until([&] { return ready() || mailbox.has_synchronized(); },
+                              deadline.monotonic_limit());
     return ready();
   }
 
  private:
-  class Place;
+  class SignalWaiter;
 
   /// Wakes a thread at a time on the wall clock.
   class WallAlarm final : Timed {
@@ -84,16 +106,16 @@ class Blocker {
 
   /// Spins, then sleeps, until a notice or a time. It may return early.
   void sleep(Time limit) noexcept;
-  /// True if what the wait is for must be looked at again.
+  /// Runs the replies that this wait may run. True if its condition must be looked at again.
   bool serve() noexcept;
 
   ThreadState& thread_;
   Selection selection_;
   Mailbox::Round served_;
-  Place* place_ = nullptr;
-  const bool muted_;
+  QueuePosition* position_ = nullptr;
+  const bool defers_replies_;
   bool wants_spare_ = true;
-  bool has_spun_ = false;
+  bool skips_spin_ = false;
   std::optional<BlockingScope> blocked_;
 };
 

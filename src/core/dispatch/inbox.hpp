@@ -3,7 +3,7 @@
 #include <atomic>
 #include <utility>
 
-#include <spool/detail/task_base.hpp>
+#include <spool/detail/job.hpp>
 
 namespace spool::detail {
 

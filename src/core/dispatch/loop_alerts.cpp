@@ -1,13 +1,12 @@
 #include "core/dispatch/loop_alerts.hpp"
 
-#include <mutex>
 #include <utility>
 
 #include <spool/detail/no_replies_scope.hpp>
 
 #include "core/dispatch/blocker.hpp"
 #include "core/dispatch/frame.hpp"
-#include "core/process/report.hpp"
+#include "core/report/report.hpp"
 #include "core/sync/signal.hpp"
 
 namespace spool::detail {
@@ -32,7 +31,7 @@ LoopAlerts::~LoopAlerts() = default;
 
 int LoopAlerts::fd() {
   if (!has_flag_.load()) {
-    const std::scoped_lock lock(lock_);
+    const ScopedLock lock(lock_);
     if (!flag_) {
       flag_.emplace();
       raise_wanted_.store(true);
@@ -46,7 +45,7 @@ int LoopAlerts::fd() {
 void LoopAlerts::set_listener(std::function<void()> function) {
   Ref<Listener> other = function ? Ref<Listener>::make(std::move(function)) : Ref<Listener>();
   {
-    const std::scoped_lock lock(lock_);
+    const ScopedLock lock(lock_);
     std::swap(listener_, other);
     has_listener_.store(static_cast<bool>(listener_));
     call_wanted_.store(static_cast<bool>(listener_));
@@ -64,7 +63,7 @@ void LoopAlerts::alert() noexcept {
   if (!mailbox_.has_mail() || !call_wanted_.exchange(false)) return;
   const Frame frame(Frame::Kind::listener, this);
   const Ref<Listener> listener = [this] {
-    const std::scoped_lock lock(lock_);
+    const ScopedLock lock(lock_);
     return listener_;
   }();
   try {

@@ -14,8 +14,9 @@ namespace spool::detail {
 
 /// Tells a foreign event loop that a mailbox has mail: Dispatcher::fd and Dispatcher::on_ready.
 ///
-/// Each way has a flag that says an alert is wanted. Whoever clears it gives the alert, so a batch
-/// of replies costs one. The owner sets it and then looks at the mailbox again; see Inbox.
+/// Each of the two has a flag that says an alert is wanted. The sender that clears the flag gives
+/// the alert, so a batch of replies costs one. The mailbox's thread sets the flag again and then
+/// looks at the mailbox, so that no mail goes unannounced; see Inbox.
 class LoopAlerts {
  public:
   explicit LoopAlerts(const Mailbox& mailbox) noexcept;
@@ -46,7 +47,7 @@ class LoopAlerts {
 
   Lock lock_;
   std::optional<os::Flag> flag_;  // Set once, under the lock, before has_flag_.
-  Ref<Listener> listener_;
+  Ref<Listener> listener_ SPOOL_GUARDED_BY(lock_);
 };
 
 }  // namespace spool::detail

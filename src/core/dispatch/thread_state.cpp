@@ -1,11 +1,28 @@
 #include "core/dispatch/thread_state.hpp"
 
-#include "core/process/per_process.hpp"
+#include "core/base/per_process.hpp"
 
 namespace spool::detail {
 namespace {
 thread_local ThreadState* this_thread_state = nullptr;
 }
+
+/// The states of the threads that have not ended.
+struct ThreadState::Registry {
+  /// The library is being unloaded, so no thread will use its state again or be able to end it.
+  ~Registry() {
+    while (ThreadState* state = pop()) state->end();
+  }
+  ThreadState* pop() noexcept {
+    const ScopedLock held(lock);
+    return states.pop_front();
+  }
+  static Registry& get() { return per_process<Registry, UnloadStage::thread_states>(); }
+
+  const os::ThreadSlot exit_hook{on_thread_exit};
+  Lock lock;
+  List<ThreadState> states SPOOL_GUARDED_BY(lock);
+};
 
 ThreadState* ThreadState::current_if_any() noexcept {
   ThreadState* state = this_thread_state;
@@ -16,13 +33,11 @@ ThreadState& ThreadState::current() {
   if (ThreadState* state = current_if_any()) [[likely]] {
     return *state;
   }
-  struct Hook : os::ThreadSlot {
-    Hook() : ThreadSlot(on_thread_exit) {}
-  };
-  const Hook& hook = per_process<Hook>();
-  if (this_thread_state != nullptr) keep_forever(this_thread_state);
+  Registry& registry = Registry::get();
   this_thread_state = new ThreadState;
-  hook.set(this_thread_state);
+  registry.exit_hook.set(this_thread_state);
+  const ScopedLock lock(registry.lock);
+  registry.states.push_back(*this_thread_state);
   return *this_thread_state;
 }
 
@@ -36,11 +51,20 @@ Mailbox::Round ThreadState::run_replies(Selection& selection) noexcept {
 void ThreadState::on_thread_exit(void* state) noexcept {
   auto& ending = *static_cast<ThreadState*>(state);
   if (ending.inherited()) return;
-  ending.mailbox.close();
-  ending.alerts.set_listener(nullptr);
-  ending.alerts.after_round();
-  this_thread_state = nullptr;
-  ending.release();
+  {
+    Registry& registry = Registry::get();
+    const ScopedLock lock(registry.lock);
+    if (!registry.states.remove_if_present(ending)) return;
+  }
+  ending.end();
+}
+
+void ThreadState::end() noexcept {
+  mailbox.close();
+  alerts.set_listener(nullptr);
+  alerts.after_round();
+  if (this_thread_state == this) this_thread_state = nullptr;
+  release();
 }
 
 std::string describe_thread(int id) {

@@ -11,11 +11,19 @@
 
 namespace spool::detail {
 
-struct Worker;
+/// Hears when its thread begins and ends a stretch in which it is blocked. Calls nest.
+class BlockingObserver {
+ public:
+  virtual void block() noexcept = 0;
+  virtual void unblock() noexcept = 0;
+
+ protected:
+  ~BlockingObserver() = default;
+};
 
 /// What spool keeps for a thread that has waited or may get replies. The thread holds a reference
 /// until it ends.
-class ThreadState final : public Counted {
+class ThreadState final : public Counted, public Link {
  public:
   static ThreadState& current();
   /// Null if the calling thread has needed none yet.
@@ -25,13 +33,15 @@ class ThreadState final : public Counted {
   Mailbox::Round run_replies(Selection& selection) noexcept;
 
   const int id = os::thread_id();
-  Worker* worker = nullptr;  // Only this thread uses it.
+  BlockingObserver* observer = nullptr;  // Set on a worker. Only this thread uses it.
   alignas(64) Parker parker;
   Mailbox mailbox{parker};
   alignas(64) LoopAlerts alerts{mailbox};
 
  private:
+  struct Registry;
   static void on_thread_exit(void* state) noexcept;
+  void end() noexcept;
 };
 
 /// Such as "thread 'main' (4242)".

@@ -1,51 +1,90 @@
-// How a task ends, whoever ends it.
-
 #include "core/executor/ending.hpp"
 
 #include "core/cancel/canceller.hpp"
 #include "core/dispatch/frame.hpp"
 #include "core/executor/executor_core.hpp"
-#include "core/task/reply.hpp"
+#include "core/executor/reply.hpp"
 
 namespace spool::detail {
 
-void Ending::prepare(TaskState its_outcome) noexcept {
-  outcome = its_outcome;
-  task.drop_body();
-  if (TaskExtras* options = options_of(task)) {
+void Ending::prepare(TaskState outcome) noexcept {
+  outcome_ = outcome;
+  task_.drop_body();
+  if (TaskExtras* options = options_of(task_)) {
     if (CancelState* state = options->cancel_state) state->detach();
     options->outer_token = {};
-    if (!task.is(TaskBase::has_reply)) membership = std::move(options->membership);
-    if (membership) membership->let_go();
+    if (!task_.is(TaskBase::has_reply)) membership_ = std::exchange(options->membership, nullptr);
+    if (membership_ != nullptr) membership_->release_task();
   }
 }
 
-bool ExecutorCore::claim(TaskBase& task) noexcept {
-  Section section(lock_);
-  return claim(task, section);
-}
+void Ending::publish(Section& section, bool caller_runs_reply) noexcept {
+  core_.counts.add_outcome(outcome_);
+  task_.phase.end(outcome_);
+  // The reply is queued before the task settles, so that a pump after a wait finds it.
+  if (task_.is(TaskBase::has_reply)) send_reply(section, caller_runs_reply);
+  race_point();
+  const TaskLife::Settled settled =
+      task_.life.settle([&] { watchers_ = extras_of(task_).settled.signal(); });
 
-bool ExecutorCore::claim(TaskBase& task, Section& section) noexcept {
-  const bool remote = task.is(TaskBase::remote);
-  if (task.phase == TaskBase::Phase::waiting) {
-    --waiting_;
-    notify_room(section);
-  } else if (task.phase == TaskBase::Phase::started && remote) {
-    --running_;
+  // The executor is not idle while a result is being destroyed, nor before a Wait that is armed on
+  // the task has its callback queued.
+  const bool still_counts = settled.orphaned || settled.has_wait;
+  if (still_counts) {
+    ++core_.counts.ending;
   } else {
-    return false;
+    core_.notify_progress(section);
   }
-  remote ? remote_tasks_.remove(task) : queue_.remove(task);
-  task.phase = TaskBase::Phase::ending;
-  ++ending_;
-  return true;
+  if (!(still_counts || undeliverable_ || watchers_ || to_alert_ || membership_ != nullptr))
+      [[likely]] {
+    return;
+  }
+  section.outside([&] { finish_unlocked(settled.orphaned); });
+  if (still_counts) --core_.counts.ending;
+  if (undeliverable_) {
+    core_.reply_done(section);
+  } else if (still_counts) {
+    core_.notify_progress(section);
+  }
 }
 
-void ExecutorCore::withdraw(TaskBase& task) noexcept {
-  if (claim(task)) end_cancelled(task);
+void Ending::send_reply(Section& section, bool caller_runs_reply) noexcept {
+  ++core_.counts.replies_sent;
+  task_.kind = task_.is(TaskBase::synchronized) ? Job::Kind::synchronized_reply : Job::Kind::reply;
+  if (TaskExtras* options = options_of(task_)) core_.undelivered.push_back(*options);
+  if (ThreadState* target = core_.reply_thread_of(task_); target == nullptr) {
+    ++core_.counts.worker_replies;
+    if (!caller_runs_reply) core_.enqueue(task_, section);
+  } else if (!target->mailbox.push(task_, section)) {
+    undeliverable_ = true;
+  } else if (target->alerts.wanted()) {
+    to_alert_ = Ref<ThreadState>::share(target);
+  }
 }
 
-void ExecutorCore::end_cancelled(TaskBase& task) noexcept {
+void Ending::finish_unlocked(bool orphaned) noexcept {
+  if (Wakeups wakeups; watchers_) watchers_->post(wakeups);
+  if (to_alert_) std::exchange(to_alert_, {})->alerts.alert();
+  if (undeliverable_) finish_reply(task_, false);
+  const Frame frame(Frame::Kind::task, nullptr, &core_);
+  const Frame leaving(Frame::Kind::leaving, membership_);
+  if (orphaned) task_.destroy();
+  if (membership_ != nullptr) membership_->leave();
+}
+
+void end_claimed(TaskBase& task, TaskState outcome) noexcept {
+  ExecutorCore& core = *task.core;
+  Ending ending(task);
+  {
+    const Frame frame(Frame::Kind::task, &task, &core);
+    ending.prepare(outcome);
+  }
+  Section section(core.lock);
+  --core.counts.ending;
+  ending.publish(section);
+}
+
+void end_cancelled(TaskBase& task) noexcept {
   // Only a shutdown ends a task whose flag is not set. One that never ran has no callbacks.
   if (cancellation_of(task) == nullptr) {
     Canceller().add(cancel_state_of(task), cancelled_now(CancelReason::shutdown));
@@ -56,95 +95,28 @@ void ExecutorCore::end_cancelled(TaskBase& task) noexcept {
   end_claimed(task, TaskState::cancelled);
 }
 
-void ExecutorCore::end_claimed(TaskBase& task, TaskState outcome) noexcept {
-  Ending ending(task);
-  {
-    const Frame frame(Frame::Kind::task, &task, this);
-    ending.prepare(outcome);
-  }
-  Section section(lock_);
-  --ending_;
-  publish(ending, section);
-  tidy_up(ending, section);
-}
-
-void ExecutorCore::count_outcome(TaskState outcome) noexcept {
-  ++(outcome == TaskState::succeeded ? succeeded_
-     : outcome == TaskState::failed  ? failed_
-                                     : cancelled_);
-}
-
-// The reply is queued before the task settles, so that a pump after a wait finds it.
-void ExecutorCore::publish(Ending& ending, Section& section) noexcept {
-  TaskBase& task = ending.task;
-  count_outcome(ending.outcome);
-  task.phase = TaskBase::Phase::ending;
-  task.show(ending.outcome);
-  if (task.is(TaskBase::has_reply)) {
-    ++replies_sent_;
-    task.kind = Job::Kind::reply;
-    if (TaskExtras* options = options_of(task)) undelivered_.push_back(*options);
-    if (ThreadState* target = reply_thread_of(task); target == nullptr) {
-      if (!ending.caller_runs_worker_reply) enqueue(task, section);
-    } else if (!target->mailbox.push(task, section)) {
-      ending.undeliverable = true;
-    } else if (target->alerts.wanted()) {
-      ending.to_alert = Ref<ThreadState>::share(target);
-    }
-  }
-  race_point();
-  ending.orphaned = task.life.settle([&] { ending.watchers = extras_of(task).settled.signal(); });
-}
-
-void ExecutorCore::tidy_up(Ending& ending, Section& section) noexcept {
-  if (ending.orphaned) {
-    ++ending_;
-  } else {
-    notify_progress(section);
-  }
-  if (!(ending.orphaned || ending.undeliverable || ending.watchers || ending.to_alert ||
-        ending.membership)) [[likely]] {
-    return;
-  }
-  section.outside([&] {
-    if (Wakeups wakeups; ending.watchers) ending.watchers->post(wakeups);
-    if (ending.to_alert) std::exchange(ending.to_alert, {})->alerts.alert();
-    if (ending.undeliverable) {
-      finish_reply(ending.task, false);
-      reply_done();
-    }
-    const Frame frame(Frame::Kind::task, nullptr, this);
-    const Frame leaving(Frame::Kind::leaving, ending.membership.get());
-    if (ending.orphaned) ending.task.destroy();
-    if (ending.membership) std::exchange(ending.membership, {})->leave();
-  });
-  if (ending.orphaned) {
-    --ending_;
-    notify_progress(section);
-  }
-}
-
-void ExecutorCore::let_settle(const TaskBase& task) noexcept {
+void let_settle(const TaskBase& task) noexcept {
   if (task.life.settled()) [[likely]] {
     return;
   }
-  if (const Ref<ExecutorCore> core = of(task)) const Section pass_through(core->lock_);
+  if (const Ref<ExecutorCore> core = ExecutorCore::of(task)) const Section pass_through(core->lock);
 }
 
-ThreadState* ExecutorCore::reply_thread_of(const TaskBase& task) const noexcept {
-  const TaskExtras* options = options_of(task);
-  return options != nullptr ? options->reply_thread.get() : home_.get();
+TaskState store_current_exception(TaskBase& task, StoredError& where) noexcept {
+  try {
+    throw;
+  } catch (const Cancelled&) {
+    where.set_cancellation(std::current_exception());
+    return TaskState::cancelled;
+  } catch (...) {
+    store_failure(task, where, std::current_exception());
+    return TaskState::failed;
+  }
 }
 
-void ExecutorCore::forget_undelivered(TaskExtras& extras) noexcept {
-  const Section section(lock_);
-  undelivered_.remove(extras);
-}
-
-void ExecutorCore::reply_done() noexcept {
-  Section section(lock_);
-  replies_done_.fetch_add(1);
-  notify_progress(section);
+void store_failure(TaskBase& task, StoredError& where, std::exception_ptr error) noexcept {
+  where.set_failure(std::move(error));
+  extras_of(task).on_unobserved = task.core->on_unobserved();
 }
 
 }  // namespace spool::detail

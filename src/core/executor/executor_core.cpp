@@ -1,10 +1,13 @@
 #include "core/executor/executor_core.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <stdexcept>
+#include <string>
 
-#include "core/process/per_process.hpp"
+#include "core/base/per_process.hpp"
+#include "core/dispatch/blocker.hpp"
+#include "core/executor/drain.hpp"
+#include "core/executor/ending.hpp"
 #include "os/cpu_count.hpp"
 
 namespace spool {
@@ -43,27 +46,31 @@ Ref<ExecutorCore> ExecutorCore::start(ExecutorOptions options) {
   const int affinity = os::affinity_cpus();
   spinning_cpus.store(std::min(affinity, per_process<QuotaAtFirstUse>().cpus.value_or(affinity)));
 
-  const int workers = options.workers > 0 ? options.workers : usable_cpus();
-  auto core = Ref<ExecutorCore>::make(std::move(options), workers);
+  const int slots = options.workers > 0 ? options.workers : usable_cpus();
+  auto core = Ref<ExecutorCore>::make(std::move(options), slots);
   try {
-    for (int count = 0; count < workers; ++count) {
-      Section section(core->lock_);
-      core->hire(section);
+    for (int count = 0; count < slots; ++count) {
+      Section section(core->lock);
+      if (const auto error = core->workers.add(*core, section)) std::rethrow_exception(error);
     }
   } catch (...) {
-    core->abandon();
+    abandon(*core);
     throw;
   }
   return core;
 }
 
-ExecutorCore::ExecutorCore(ExecutorOptions options, int workers)
+ExecutorCore::ExecutorCore(ExecutorOptions options, int slots)
     : options_(std::move(options)),
+      on_unobserved_(options_.on_unobserved
+                         ? std::make_shared<const ErrorHandler>(options_.on_unobserved)
+                         : nullptr),
+      slots_(slots),
       home_(Ref<ThreadState>::share(&ThreadState::current())),
-      crew_(workers, options_.max_spares) {}
+      workers(slots, options_.max_spares) {}
 
 Ref<ExecutorCore> ExecutorCore::of(const TaskBase& task) noexcept {
-  const std::scoped_lock lock(per_process<CoreDeletion>().lock);
+  const ScopedLock no_deletion(per_process<CoreDeletion>().lock);
   const bool finished =
       task.life.settled() && (!task.is(TaskBase::has_reply) || task.replied.load());
   return Ref<ExecutorCore>::adopt(!finished && task.core->try_retain() ? task.core : nullptr);
@@ -71,23 +78,272 @@ Ref<ExecutorCore> ExecutorCore::of(const TaskBase& task) noexcept {
 
 void ExecutorCore::dispose() noexcept {
   // From here on, of() sees that every task of ours has finished.
-  { const std::scoped_lock pass_through(per_process<CoreDeletion>().lock); }
+  { const ScopedLock pass_through(per_process<CoreDeletion>().lock); }
   delete this;
 }
 
+ThreadState* ExecutorCore::reply_thread_of(const TaskBase& task) const noexcept {
+  const TaskExtras* options = options_of(task);
+  return options != nullptr ? options->reply_thread.get() : home_.get();
+}
+
 ExecutorStats ExecutorCore::stats() {
-  const Section section(lock_);
+  const Section section(lock);
   // Tasks were let in past the capacity only because a free worker is about to take them.
-  const int beyond = waiting_ - options_.queue_capacity.value_or(waiting_);
+  const int beyond = counts.waiting - options_.queue_capacity.value_or(counts.waiting);
   const int promised = std::clamp(beyond, 0, slots_for_tasks());
-  return {.queued = waiting_ + callbacks_ - promised,
-          .running = running_ + promised,
-          .blocked = crew_.blocked(),
+  return {.queued = counts.waiting + counts.callbacks - promised,
+          .running = counts.running + promised,
+          .blocked = workers.blocked(),
           .replies_pending = replies_pending(),
-          .rejected = rejected_,
-          .succeeded = succeeded_,
-          .failed = failed_,
-          .cancelled = cancelled_};
+          .rejected = counts.rejected,
+          .succeeded = counts.succeeded,
+          .failed = counts.failed,
+          .cancelled = counts.cancelled};
+}
+
+int ExecutorCore::slots_for_tasks() const noexcept {
+  return std::max(0, workers.free_slots() - counts.startable_callbacks);
+}
+
+// A task that a free worker is about to take is not waiting. Counting it would make what fits in a
+// burst depend on how fast the workers wake.
+bool ExecutorCore::has_room(bool remote) const noexcept {
+  if (!options_.queue_capacity) return true;
+  const int capacity = *options_.queue_capacity;
+  const int taken = counts.waiting + counts.reserved;
+  return remote ? taken < std::max(capacity, 1) : taken - slots_for_tasks() < capacity;
+}
+
+void ExecutorCore::grant_room(Section& section) noexcept {
+  if (turn_ != nullptr) return;
+  // Only a worker could make room, and every worker is blocked with no spare left to add. One that
+  // waits for room is let past the capacity, since it would otherwise wait for itself.
+  const bool stuck =
+      workers.all_blocked() && counts.waiting - counts.remote_waiting >= *options_.queue_capacity;
+  Submitter* next =
+      submitters_.pop({.local = has_room(false), .remote = has_room(true), .own_worker = stuck});
+  if (next == nullptr) return;
+  ++counts.reserved;
+  next->granted = true;
+  turn_ = &next->parker;
+  next->parker.notify(section);
+}
+
+void ExecutorCore::refuse(bool full) const {
+  const std::string executor = "spool: executor '" + options_.name + "' ";
+  if (!full) throw ShutDown(executor + "has been shut down");
+  throw QueueFull(executor + "is full (queue_capacity " + std::to_string(*options_.queue_capacity) +
+                  "); use try_submit or submit_blocking, or raise the capacity");
+}
+
+void ExecutorCore::post(Callback<>&& function, Lane lane) {
+  bool full = false;
+  {
+    Section section(lock);
+    if (!closed() && has_room(false)) [[likely]] {
+      queue.push(std::move(function), lane);
+      ++counts.waiting;
+      return workers.wake_one(section);
+    }
+    ++counts.rejected;
+    full = !closed();
+  }
+  refuse(full);
+}
+
+void ExecutorCore::submit(TaskBase& task, Lane lane) {
+  task.core = this;
+  task.lane = lane;
+  {
+    Section section(lock);
+    if (!closed() && task.phase.accept(false) == TaskPhase::Accept::enqueue) [[likely]] {
+      ++counts.waiting;
+      return enqueue(task, section);
+    }
+    ++counts.rejected;
+  }
+  refuse(false);
+}
+
+/// One call of submit_blocking that has found no room.
+class ExecutorCore::BlockedSubmission final : Blocker::QueuePosition {
+ public:
+  BlockedSubmission(ExecutorCore& core, Blocker& blocker, Lane lane, bool remote) noexcept
+      : QueuePosition(blocker),
+        core_(core),
+        submitter_(blocker.thread().parker, lane, remote, is_worker_of(core)) {}
+
+  /// Reserved::no if the executor is closed.
+  Reserved wait(const CancelToken& token) {
+    const CancelRegistration on_cancel = token.on_cancel([&parker = submitter_.parker] {
+      Wakeups wakeups;
+      parker.notify(wakeups);
+    });
+    blocker_.until([&] { return is_answered(token); });
+    return answer_;
+  }
+
+ private:
+  static bool is_worker_of(const ExecutorCore& core) noexcept {
+    const Worker* worker = Worker::current();
+    return worker != nullptr && &worker->core == &core;
+  }
+
+  bool is_answered(const CancelToken& token) noexcept {
+    Section section(core_.lock);
+    if (core_.closed() || token.cancelled()) {
+      leave(section);
+      // A cancelled task ends without entering the queue, and so needs no room.
+      answer_ = core_.closed() ? Reserved::no : Reserved::yes;
+      answer_ == Reserved::no ? ++core_.counts.rejected : ++core_.counts.reserved;
+      return true;
+    }
+    if (!submitter_.granted && !core_.submitters_.contains(submitter_)) {
+      // User code that runs between a grant and its use, such as a copy, may itself submit.
+      if (core_.turn_ == &submitter_.parker) core_.turn_ = nullptr;
+      core_.submitters_.push(submitter_);
+      core_.grant_room(section);
+    }
+    if (!core_.submitters_.is_first(submitter_)) blocker_.skip_spin();
+    return submitter_.granted;
+  }
+
+  bool step_aside() noexcept override {
+    Section section(core_.lock);
+    leave(section);
+    return true;
+  }
+
+  void leave(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
+    if (core_.submitters_.contains(submitter_)) core_.submitters_.remove(submitter_);
+    if (!std::exchange(submitter_.granted, false)) return;
+    core_.end_reservation(Reserved::in_turn);
+    core_.offer_room(section);
+    core_.notify_progress(section);
+  }
+
+  ExecutorCore& core_;
+  Submitter submitter_;  // Under the executor's lock.
+  Reserved answer_ = Reserved::in_turn;
+};
+
+Reserved ExecutorCore::reserve(Admission admission, Lane lane, bool remote,
+                               const CancelToken& token) {
+  const bool blocking = admission == Admission::blocking;
+  bool full = false;
+  {
+    const Section section(lock);
+    full = !closed();
+    if (full && has_room(remote) && !(blocking && submitters_.has_any_above(lane))) {
+      ++counts.reserved;
+      return Reserved::yes;
+    }
+    if (!blocking) ++counts.rejected;
+  }
+  if (admission == Admission::or_refuse) return Reserved::no;
+  if (blocking) {
+    Blocker blocker;
+    const Reserved answer = BlockedSubmission(*this, blocker, lane, remote).wait(token);
+    if (answer != Reserved::no) return answer;
+  }
+  refuse(full && !blocking);
+}
+
+void ExecutorCore::end_reservation(Reserved reserved) noexcept {
+  SPOOL_ASSERT(reserved != Reserved::no && counts.reserved > 0);
+  --counts.reserved;
+  if (reserved == Reserved::in_turn) turn_ = nullptr;
+}
+
+void ExecutorCore::unreserve(Reserved reserved) noexcept {
+  Section section(lock);
+  end_reservation(reserved);
+  offer_room(section);
+  notify_progress(section);
+}
+
+void ExecutorCore::submit_reserved(TaskBase& task, Reserved reserved) noexcept {
+  {
+    Section section(lock);
+    end_reservation(reserved);
+    // A canceller that sets the flag after this looks for the task under the lock, and finds it.
+    switch (task.phase.accept(cancelling || cancellation_of(task) != nullptr)) {
+      case TaskPhase::Accept::enqueue:
+        ++counts.waiting;
+        if (task.is(TaskBase::remote)) {
+          ++counts.remote_waiting;
+          remote_tasks.push_back(task);
+        } else {
+          enqueue(task, section);
+        }
+        return offer_room(section);
+      case TaskPhase::Accept::end_as_cancelled: ++counts.ending; offer_room(section);
+    }
+  }
+  end_cancelled(task);
+}
+
+bool ExecutorCore::move_to_lane(TaskBase& task, Lane lane) noexcept {
+  std::shared_ptr<RemoteOwner> owner;
+  {
+    const Section section(lock);
+    if (!task.phase.is_waiting()) return false;
+    if (task.is(TaskBase::remote)) {
+      task.lane = lane;
+      owner = options_of(task)->remote_owner;
+    } else {
+      queue.remove(task);
+      task.lane = lane;
+      queue.push(task);
+    }
+  }
+  if (owner) owner->on_priority_changed();
+  return true;
+}
+
+Lane ExecutorCore::lane_of(const TaskBase& task) noexcept {
+  const Section section(lock);
+  return task.lane;
+}
+
+bool ExecutorCore::start_remote(TaskBase& task) noexcept {
+  Section section(lock);
+  const TaskPhase::Start start = task.phase.start();
+  if (start == TaskPhase::Start::started) {
+    --counts.waiting;
+    --counts.remote_waiting;
+    ++counts.running;
+    offer_room(section);
+  }
+  return start != TaskPhase::Start::too_late;
+}
+
+bool ExecutorCore::claim(TaskBase& task, Section& section) noexcept {
+  const bool remote = task.is(TaskBase::remote);
+  switch (task.phase.claim(remote)) {
+    case TaskPhase::Claim::refused: return false;
+    case TaskPhase::Claim::was_running: --counts.running; break;
+    case TaskPhase::Claim::was_waiting:
+      --counts.waiting;
+      if (remote) --counts.remote_waiting;
+      offer_room(section);
+  }
+  remote ? remote_tasks.remove(task) : queue.remove(task);
+  ++counts.ending;
+  return true;
+}
+
+void ExecutorCore::close(Section& section) noexcept {
+  closed_.store(true);
+  while (Submitter* submitter = submitters_.pop({.local = true, .remote = true})) {
+    submitter->parker.notify(section);
+  }
+}
+
+void ExecutorCore::notify_nearly_idle(Section& section) noexcept {
+  idle_waiters.notify(section);
+  if (finished()) workers.wake_all(section);
 }
 
 }  // namespace detail

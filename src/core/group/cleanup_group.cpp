@@ -1,9 +1,9 @@
 #include <spool/cleanup_group.hpp>
 
-#include "core/access.hpp"
+#include "core/base/access.hpp"
+#include "core/base/per_process.hpp"
 #include "core/group/group_state.hpp"
-#include "core/process/per_process.hpp"
-#include "core/process/report.hpp"
+#include "core/report/report.hpp"
 
 namespace spool {
 

@@ -1,11 +1,10 @@
 #include "core/group/group_state.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "core/cancel/canceller.hpp"
 #include "core/dispatch/blocker.hpp"
-#include "core/process/report.hpp"
+#include "core/report/report.hpp"
 
 namespace spool::detail {
 
@@ -13,7 +12,7 @@ namespace spool::detail {
 class GroupState::Closing {
  public:
   Closing(GroupState& group, Pending pending) : group_(group), pending_(pending) {
-    const std::scoped_lock lock(group_.lock_);
+    const Locked lock(group_);
     callers_ = group_.members_after(0);  // Dropping these here is safe: each holds itself too.
     std::erase_if(callers_, [](const Ref<GroupMember>& member) { return !member->is_calling(); });
     for (const auto& member : callers_) ++member->closers_inside_;
@@ -25,12 +24,14 @@ class GroupState::Closing {
   ~Closing() {
     GroupCancelHandler latest;
     {
-      const std::scoped_lock lock(group_.lock_);
+      const Locked lock(group_);
       for (const auto& member : callers_) --member->closers_inside_;
       if (pending_ == Pending::cancel) --group_.cancelling_;
       latest = std::move(group_.latest_on_cancel_);
     }
-    for (const GroupCancelHandler& handler : handlers_) {
+    for (const auto& [member, handler] : handlers_) {
+      // A callback may have closed its own handle while we waited for it.
+      if (!member->is_task() && member->has_finished()) continue;
       try {
         (*handler)();
       } catch (...) {
@@ -44,7 +45,7 @@ class GroupState::Closing {
     Members members;
     Members awaited;
     {
-      const std::scoped_lock lock(group_.lock_);
+      const Locked lock(group_);
       members = group_.members_after(std::exchange(serial_, group_.last_serial_));
       for (const auto& member : members) {
         claim(*member);
@@ -62,17 +63,18 @@ class GroupState::Closing {
   }
 
  private:
-  void claim(GroupMember& member) {
+  void claim(GroupMember& member) SPOOL_REQUIRES(group_lock) {
     if (std::exchange(member.claimed_, true) || member.has_finished()) return;
     const auto& handler = member.is_task() ? group_.latest_on_cancel_ : member.on_cancel_;
-    if (pending_ == Pending::cancel && handler) handlers_.push_back(handler);
+    if (pending_ == Pending::cancel && handler)
+      handlers_.emplace_back(Ref<GroupMember>::share(&member), handler);
   }
 
   GroupState& group_;
   const Pending pending_;
-  Blocker blocker_{{.group = &group_}};
+  Blocker blocker_{{.owner = &group_}};
   Members callers_;
-  std::vector<GroupCancelHandler> handlers_;
+  std::vector<std::pair<Ref<GroupMember>, GroupCancelHandler>> handlers_;
   std::uint64_t serial_ = 0;
 };
 
@@ -80,7 +82,7 @@ void GroupMember::leave_group() noexcept {
   if (!group_) return;
   GroupCancelHandler handler;
   {
-    const std::scoped_lock lock(group_->lock_);
+    const GroupState::Locked lock(*group_);
     group_->members_.remove(*this);
     handler = std::move(on_cancel_);
   }
@@ -90,9 +92,9 @@ void GroupMember::leave_group() noexcept {
 void GroupState::add(GroupMember& member, GroupCancelHandler on_cancel) noexcept {
   member.group_ = Ref<GroupState>::share(this);
   member.retain();
-  member.on_cancel_ = on_cancel;
   {
-    const std::scoped_lock lock(lock_);
+    const Locked lock(*this);
+    member.on_cancel_ = on_cancel;
     member.serial_ = ++last_serial_;
     members_.push_back(member);
     if (on_cancel) latest_on_cancel_.swap(on_cancel);
@@ -104,7 +106,7 @@ void GroupState::add(GroupMember& member, GroupCancelHandler on_cancel) noexcept
 
 void GroupState::cancel() {
   const Members members = [this] {
-    const std::scoped_lock lock(lock_);
+    const Locked lock(*this);
     return members_after(0);
   }();
   cancel_all(members);
@@ -112,7 +114,7 @@ void GroupState::cancel() {
 
 void GroupState::close(Pending pending, bool for_good) {
   if (for_good) {
-    const std::scoped_lock lock(lock_);
+    const Locked lock(*this);
     ++cancelling_;
   }
   Closing closing(*this, pending);
@@ -130,7 +132,7 @@ GroupState::Members GroupState::members_after(std::uint64_t serial) const {
   return found;
 }
 
-// Waiting tasks go first, or the worker of a running one could end that and start one of them.
+// Waiting tasks go first. Otherwise a running task could end, and its worker start one of them.
 void GroupState::cancel_all(const Members& members) noexcept {
   Canceller canceller;
   for (const auto& member : members) {

@@ -8,7 +8,7 @@
 #include <spool/detail/ref.hpp>
 #include <spool/enums.hpp>
 
-#include "core/sync/list.hpp"
+#include "core/base/list.hpp"
 #include "core/sync/lock.hpp"
 
 namespace spool::detail {
@@ -16,6 +16,10 @@ namespace spool::detail {
 class Blocker;
 class Canceller;
 class GroupState;
+
+/// In annotations, this stands for the lock of whichever group the data belongs to.
+struct SPOOL_CAPABILITY GroupLock {};
+extern GroupLock group_lock;
 
 /// Shared, since copying a std::function is user code.
 using GroupCancelHandler = std::shared_ptr<const std::function<void()>>;
@@ -33,7 +37,8 @@ class GroupMember : public Counted, public Link {
   virtual bool is_task() const noexcept = 0;
   /// A task whose body has begun.
   virtual bool has_started() const noexcept { return false; }
-  /// Closed by its own handle, or done, and only yet to leave.
+  /// A task that is done, or an object whose handle closed it before its last callback returned.
+  /// Its owner is cleaning it up, so the group does not.
   virtual bool has_finished() const noexcept = 0;
   virtual bool is_calling() const noexcept = 0;
   virtual void cancel(Canceller& canceller) noexcept = 0;
@@ -43,11 +48,12 @@ class GroupMember : public Counted, public Link {
   virtual void await(Blocker& blocker) = 0;
 
   Ref<GroupState> group_;  // Set once, before it joins.
-  // Guarded by the group's lock.
-  GroupCancelHandler on_cancel_;
-  std::uint64_t serial_ = 0;
-  int closers_inside_ = 0;
-  bool claimed_ = false;  // Some close has decided whether on_cancel_ runs.
+  GroupCancelHandler on_cancel_ SPOOL_GUARDED_BY(group_lock);
+  std::uint64_t serial_ SPOOL_GUARDED_BY(group_lock) = 0;
+  /// How many of its callbacks are inside a close of the group.
+  int closers_inside_ SPOOL_GUARDED_BY(group_lock) = 0;
+  /// Some close has taken on running on_cancel_, so no other will.
+  bool claimed_ SPOOL_GUARDED_BY(group_lock) = false;
 };
 
 class GroupState final : public Counted {
@@ -62,14 +68,26 @@ class GroupState final : public Counted {
   using Members = std::vector<Ref<GroupMember>>;
   class Closing;
 
-  Members members_after(std::uint64_t serial) const;
+  /// Holds the group's lock. It is unchecked because it does so in the name of `group_lock`.
+  class SPOOL_SCOPED_CAPABILITY Locked {
+   public:
+    explicit Locked(GroupState& group) noexcept SPOOL_ACQUIRE(group_lock) SPOOL_UNCHECKED_LOCKING
+        : held_(group.lock_) {}
+    ~Locked() SPOOL_RELEASE() SPOOL_UNCHECKED_LOCKING {}  // NOLINT(modernize-use-equals-default)
+
+   private:
+    ScopedLock<Lock> held_;
+  };
+
+  Members members_after(std::uint64_t serial) const SPOOL_REQUIRES(group_lock);
   static void cancel_all(const Members& members) noexcept;
 
-  Lock lock_;
-  List<GroupMember> members_;  // In order of serial.
-  std::uint64_t last_serial_ = 0;
-  int cancelling_ = 0;  // Closes in progress. The last one, for good, never ends.
-  GroupCancelHandler latest_on_cancel_;
+  Lock lock_{LockRank::group};
+  List<GroupMember> members_ SPOOL_GUARDED_BY(group_lock);  // In order of serial.
+  std::uint64_t last_serial_ SPOOL_GUARDED_BY(group_lock) = 0;
+  /// Cancelling closes in progress. The destructor's never ends.
+  int cancelling_ SPOOL_GUARDED_BY(group_lock) = 0;
+  GroupCancelHandler latest_on_cancel_ SPOOL_GUARDED_BY(group_lock);
 };
 
 }  // namespace spool::detail

@@ -1,45 +1,45 @@
 #include "core/group/task_member.hpp"
 
-#include <mutex>
-
 #include "core/dispatch/frame.hpp"
-#include "core/task/reply.hpp"
-#include "core/task/task_control.hpp"
+#include "core/executor/reply.hpp"
+#include "core/executor/task_control.hpp"
 #include "core/task/task_extras.hpp"
 
 namespace spool::detail {
 
 TaskMember::TaskMember(TaskBase& task) noexcept : handle_(TaskAccess::share<TaskHandle>(task)) {}
 
-void TaskMember::let_go() noexcept {
-  const std::scoped_lock lock(lock_);
-  handle_ = {};  // Runs no user code, since the caller still has a share.
+void TaskMember::release_task() noexcept {
+  const ScopedLock lock(lock_);
+  handle_ = {};
 }
 
 void TaskMember::leave() noexcept {
   leave_group();
   Wakeups wakeups;
   left_.open(wakeups);
+  release();
 }
 
 TaskHandle TaskMember::handle() const noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   return handle_;
 }
 
 bool TaskMember::has_started() const noexcept {
-  const std::scoped_lock lock(lock_);
-  return !handle_ || TaskAccess::task(handle_)->state() != TaskState::queued;
+  const ScopedLock lock(lock_);
+  return !handle_ || TaskAccess::task(handle_)->phase.state() != TaskState::queued;
 }
 
 bool TaskMember::has_finished() const noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   return !handle_;
 }
 
 bool TaskMember::is_calling() const noexcept {
-  const std::scoped_lock lock(lock_);
-  return handle_ ? Frame::count(TaskAccess::task(handle_)) > 0 : Frame::count(this) > 0;
+  const ScopedLock lock(lock_);
+  const Membership* membership = this;
+  return (handle_ ? Frame::count(TaskAccess::task(handle_)) : Frame::count(membership)) > 0;
 }
 
 void TaskMember::cancel(Canceller& canceller) noexcept {

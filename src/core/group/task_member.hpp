@@ -5,19 +5,17 @@
 #include "core/group/group_state.hpp"
 #include "core/sync/lock.hpp"
 #include "core/sync/signal.hpp"
+#include "core/task/membership.hpp"
 
 namespace spool::detail {
 
-/// Keeps a task in its group from its submission until its reply is done.
-///
-/// Whoever has the task's last step calls let_go(), gives up its own share of the task, and calls
-/// leave(). So a result that nobody else holds is destroyed before a close of the group returns.
-class TaskMember final : public GroupMember {
+/// A task as a member of its group. The task owns the first reference, and leave() gives that up.
+class TaskMember final : public GroupMember, public Membership {
  public:
   explicit TaskMember(TaskBase& task) noexcept;
 
-  void let_go() noexcept;
-  void leave() noexcept;
+  void release_task() noexcept override;
+  void leave() noexcept override;
 
  private:
   bool is_task() const noexcept override { return true; }
@@ -30,8 +28,8 @@ class TaskMember final : public GroupMember {
 
   TaskHandle handle() const noexcept;
 
-  mutable Lock lock_;  // Taken after the group's.
-  TaskHandle handle_;  // Empty after let_go().
+  mutable Lock lock_;
+  TaskHandle handle_ SPOOL_GUARDED_BY(lock_);  // Empty after release_task().
   Latch left_;
 };
 

@@ -1,7 +1,6 @@
 #include "core/reactor/descriptors.hpp"
 
 #include <cerrno>
-#include <mutex>
 #include <string>
 #include <system_error>
 
@@ -18,7 +17,7 @@ os::Readiness either(os::Readiness a, os::Readiness b) noexcept {
 
 void Descriptors::add(DescriptorWatcher& watcher, int fd, os::Readiness wanted) {
   Wakeups wakeups;
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   // The table grows only for a number that the system has accepted.
   const auto index = static_cast<std::size_t>(fd);
   Entry unlisted;
@@ -50,19 +49,19 @@ void Descriptors::add(DescriptorWatcher& watcher, int fd, os::Readiness wanted) 
 
 // The poller is not told. Its entry may report once more, to nobody.
 void Descriptors::remove(DescriptorWatcher& watcher) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   if (watcher.fd_ < 0) return;
   entries_[static_cast<std::size_t>(watcher.fd_)].watchers.remove_if_present(watcher);
 }
 
 void Descriptors::dispatch(const os::Poller::Event& event, Wakeups& wakeups) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   const std::size_t index = event.tag % first_tag;
   if (index >= entries_.size() || entries_[index].serial != event.tag / first_tag) return;
   Entry& entry = entries_[index];
 
   os::Readiness still_wanted;
-  entry.watchers.for_each([&](DescriptorWatcher& watcher) {
+  for (DescriptorWatcher& watcher : entry.watchers) {
     if ((watcher.wanted_.read && event.ready.read) ||
         (watcher.wanted_.write && event.ready.write)) {
       entry.watchers.remove(watcher);
@@ -70,7 +69,7 @@ void Descriptors::dispatch(const os::Poller::Event& event, Wakeups& wakeups) noe
     } else {
       still_wanted = either(still_wanted, watcher.wanted_);
     }
-  });
+  }
   if (!entry.watchers.empty()) renew(entry, static_cast<int>(index), still_wanted);
 }
 
@@ -79,7 +78,8 @@ std::uint64_t Descriptors::next_tag(Entry& entry, int fd) noexcept {
   return entry.serial * first_tag + static_cast<std::uint32_t>(fd);
 }
 
-// The poller looks at the descriptor afresh, so an event that the new serial voids comes again.
+// An event with the old serial is ignored. None is lost, since the poller looks at the descriptor
+// afresh and reports it again.
 os::Poller::Outcome Descriptors::renew(Entry& entry, int fd, os::Readiness wanted) noexcept {
   entry.requested = wanted;
   const Outcome outcome = poller_.renew(fd, wanted, next_tag(entry, fd));

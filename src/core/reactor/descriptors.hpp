@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/sync/list.hpp"
+#include "core/base/list.hpp"
 #include "core/sync/lock.hpp"
 #include "core/sync/parker.hpp"
 #include "os/poller.hpp"
@@ -55,8 +55,8 @@ class Descriptors {
   os::Poller::Outcome renew(Entry& entry, int fd, os::Readiness wanted) noexcept;
 
   os::Poller& poller_;
-  Lock lock_;
-  std::vector<Entry> entries_;  // By descriptor.
+  Lock lock_{LockRank::reactor};
+  std::vector<Entry> entries_ SPOOL_GUARDED_BY(lock_);  // By descriptor.
 };
 
 }  // namespace spool::detail

@@ -1,23 +1,24 @@
 #include "core/reactor/reactor.hpp"
 
 #include <array>
-#include <mutex>
 #include <string>
 #include <system_error>
 
-#include "core/process/per_process.hpp"
+#include "core/base/per_process.hpp"
 #include "os/thread.hpp"
 
 namespace spool::detail {
 
+struct Reactor::Instance {
+  ~Instance() { delete reactor.load(); }
+  Lock lock{LockRank::reactor};
+  std::atomic<Reactor*> reactor{nullptr};
+};
+
 Reactor& Reactor::get() {
-  struct Instance {
-    Lock lock;
-    std::atomic<Reactor*> reactor{nullptr};
-  };
-  auto& instance = per_process<Instance>();
+  auto& instance = per_process<Instance, UnloadStage::reactor>();
   if (Reactor* reactor = instance.reactor.load(std::memory_order_acquire)) return *reactor;
-  const std::scoped_lock lock(instance.lock);
+  const ScopedLock lock(instance.lock);
   if (instance.reactor.load() == nullptr) instance.reactor.store(new Reactor);
   return *instance.reactor.load();
 }
@@ -26,7 +27,13 @@ Reactor::Reactor() {
   for (const Clock clock : {Clock::monotonic, Clock::wall}) {
     poller_.watch_always(timers_.alarm_fd(clock), static_cast<std::uint64_t>(clock));
   }
-  const os::Thread detached("spool-reactor", [this] { run(); });
+  thread_ = os::Thread("spool-reactor", [this] { run(); });
+}
+
+Reactor::~Reactor() {
+  stopping_.store(true);
+  timers_.ring_now();
+  thread_.join();
 }
 
 void Reactor::watch(DescriptorWatcher& watcher, int fd, os::Readiness wanted) {
@@ -41,7 +48,7 @@ void Reactor::watch(DescriptorWatcher& watcher, int fd, os::Readiness wanted) {
 
 void Reactor::run() noexcept {
   std::array<os::Poller::Event, os::Poller::batch> buffer;
-  for (;;) {
+  while (!stopping_.load()) {
     const auto events = poller_.wait(buffer);
     // Descriptors go first, so that a wait that is both ready and late counts as signalled.
     Wakeups wakeups;

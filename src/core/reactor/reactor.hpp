@@ -1,15 +1,19 @@
 #pragma once
 
+#include <atomic>
+
 #include "core/reactor/descriptors.hpp"
 #include "core/reactor/timers.hpp"
 #include "os/poller.hpp"
+#include "os/thread.hpp"
 
 namespace spool::detail {
 
 /// The one thread that waits for descriptors, processes and time. It runs no user code.
 class Reactor {
  public:
-  /// Starts it on first use. It never ends. Throws std::system_error, and may then be tried again.
+  /// Starts it on first use. It runs until the library is unloaded. Throws std::system_error, and
+  /// may then be tried again.
   static Reactor& get();
 
   Timers& timers() noexcept { return timers_; }
@@ -18,12 +22,16 @@ class Reactor {
   void unwatch(DescriptorWatcher& watcher) noexcept { descriptors_.remove(watcher); }
 
  private:
+  struct Instance;
   Reactor();
-  [[noreturn]] void run() noexcept;
+  ~Reactor();
+  void run() noexcept;
 
   os::Poller poller_;
   Timers timers_;
   Descriptors descriptors_{poller_};
+  std::atomic<bool> stopping_{false};
+  os::Thread thread_;
 };
 
 }  // namespace spool::detail

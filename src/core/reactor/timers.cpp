@@ -1,26 +1,24 @@
 #include "core/reactor/timers.hpp"
 
-#include <mutex>
-
 namespace spool::detail {
 
 void Timers::add(Timed& timed, const Deadline& deadline, Time window) {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   insert(timed, deadline.clock(), deadline.at(), window);
 }
 
 void Timers::remove(Timed& timed) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   track(timed.clock_).queue.remove(timed);
 }
 
 void Timers::expire_due(Clock clock) noexcept {
-  // A bounded batch keeps the lock short. If more are due, the alarm goes off again at once.
-  constexpr int batch = 256;
   Wakeups wakeups;
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   TimerQueue& queue = track(clock).queue;
   const Time time = now(clock);
+  // A bounded batch keeps the lock short. If more are due, the alarm goes off again at once.
+  const int batch = queue.next_wake() <= time ? TimerQueue::most_merged : 0;
   for (int count = 0; count < batch; ++count) {
     auto* timed = static_cast<Timed*>(queue.take_due(time));
     if (timed == nullptr) break;
@@ -29,13 +27,18 @@ void Timers::expire_due(Clock clock) noexcept {
   set_alarm(clock, queue.next_wake());
 }
 
+void Timers::ring_now() noexcept {
+  const ScopedLock lock(lock_);
+  set_alarm(Clock::monotonic, 0);
+}
+
 void Timers::insert(Timed& timed, Clock clock, Time due, Time window) {
   timed.clock_ = clock;
   timed.due = due;
-  // A window that overflows must not turn the timer off.
-  timed.latest = later(due, window) == os::never ? due : due + window;
+  timed.latest = later(due, window);
   track(clock).queue.add(timed);
-  if (timed.latest < track(clock).alarm_time) set_alarm(clock, timed.latest);
+  // Whether it can wait for later timers is worked out when the alarm goes off.
+  if (due < track(clock).alarm_time) set_alarm(clock, due);
 }
 
 void Timers::set_alarm(Clock clock, Time time) noexcept {
@@ -44,10 +47,10 @@ void Timers::set_alarm(Clock clock, Time time) noexcept {
     const Time shift = wall_clock_shift.load();
     time = shift < 0 ? later(time, -shift) : time - shift;
   }
-  track(clock).alarm.set(time);
+  alarms_[static_cast<std::size_t>(clock)].set(time);
 }
 
-// A period is a duration, so a grid that began on the wall clock goes on on the monotonic one.
+// A period is a duration, so a timer that began on the wall clock repeats on the monotonic one.
 void Timers::repeat(Timed& timed, Time period, Time time) noexcept {
   const Time until_next = period - (time - timed.due) % period;
   const Time base = timed.clock_ == Clock::monotonic ? time : now();

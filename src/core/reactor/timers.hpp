@@ -31,24 +31,28 @@ class Timers {
   void remove(Timed& timed) noexcept;
 
   /// Readable when it is time to call expire_due().
-  int alarm_fd(Clock clock) noexcept { return track(clock).alarm.fd(); }
+  int alarm_fd(Clock clock) const noexcept { return alarms_[static_cast<std::size_t>(clock)].fd(); }
   void expire_due(Clock clock) noexcept;
+  /// Makes an alarm go off, to wake the reactor.
+  void ring_now() noexcept;
 
  private:
   struct Track {
-    explicit Track(Clock clock) : alarm(clock) {}
     TimerQueue queue;
-    os::Alarm alarm;
-    Time alarm_time = os::never;  // Never after queue.next_wake(). A removal leaves it early.
+    Time alarm_time = os::never;  // No entry must be taken before it. A removal leaves it early.
   };
 
-  Track& track(Clock clock) noexcept { return tracks_[static_cast<std::size_t>(clock)]; }
-  void insert(Timed& timed, Clock clock, Time due, Time window);
-  void set_alarm(Clock clock, Time time) noexcept;
-  void repeat(Timed& timed, Time period, Time time) noexcept;
+  Track& track(Clock clock) noexcept SPOOL_REQUIRES(lock_) {
+    return tracks_[static_cast<std::size_t>(clock)];
+  }
+  void insert(Timed& timed, Clock clock, Time due, Time window) SPOOL_REQUIRES(lock_);
+  void set_alarm(Clock clock, Time time) noexcept SPOOL_REQUIRES(lock_);
+  void repeat(Timed& timed, Time period, Time time) noexcept SPOOL_REQUIRES(lock_);
 
-  Lock lock_;
-  std::array<Track, 2> tracks_{Track(Clock::monotonic), Track(Clock::wall)};
+  // One of each for each clock.
+  std::array<os::Alarm, 2> alarms_{os::Alarm(Clock::monotonic), os::Alarm(Clock::wall)};
+  Lock lock_{LockRank::reactor};
+  std::array<Track, 2> tracks_ SPOOL_GUARDED_BY(lock_);
 };
 
 }  // namespace spool::detail

@@ -13,7 +13,8 @@ void Lock::lock_slowly() noexcept {
       if (word_.load(std::memory_order_relaxed) == free && try_lock()) return;
     }
   }
-  // Whoever has slept cannot know that it was alone, so it leaves `awaited` behind.
+  // A thread that has slept cannot know whether others still sleep, so it takes the lock as
+  // `awaited`, and its unlock will wake one.
   while (word_.exchange(awaited, std::memory_order_acquire) != free) os::futex_wait(word_, awaited);
 }
 

@@ -1,32 +1,34 @@
 #pragma once
 
+#include <spool/detail/annotations.hpp>
+
+#include "base/mutex.hpp"
+#include "core/sync/lock_order.hpp"
 #include "core/sync/race_point.hpp"
 #include "os/futex.hpp"
 
-// Lock order. A thread may take a lock only below those that it holds:
-//   Arming (one Wait's or Timer's)
-//   Reactor's timers, or its descriptors
-//   CancelState (a parent before its children)
-//   Signal
-//   ExecutorCore
-// The others (a group's, a mailbox's, the wait graph's, the deadline thread's) are taken last.
-// No user code runs under any of them.
-
 namespace spool::detail {
+
+using base::ScopedLock;
 
 /// A mutex in four bytes, for sections of a few dozen instructions. It may be destroyed as soon as
 /// it is unlocked.
 ///
-/// A thread that finds it taken keeps away for a while instead of polling. The owner then does a
-/// run of operations out of its own cache, which is several times as fast as taking turns.
-class Lock {
+/// A thread that finds it taken backs off for a while instead of polling. The owner then does a run
+/// of operations out of its own cache, which is several times as fast as taking turns.
+class SPOOL_CAPABILITY Lock {
  public:
-  void lock() noexcept {
+  constexpr Lock() noexcept : Lock(LockRank::leaf) {}
+  explicit constexpr Lock(LockRank rank) noexcept : order_(rank) {}
+
+  void lock() noexcept SPOOL_ACQUIRE() {
+    order_.before_lock();
     race_point();
     if (!try_lock()) lock_slowly();
   }
 
-  void unlock() noexcept {
+  void unlock() noexcept SPOOL_RELEASE() {
+    order_.before_unlock();
     const os::Futex* address = &word_;
     if (word_.exchange(free, std::memory_order_release) == awaited) os::futex_wake(address);
     race_point();
@@ -43,6 +45,7 @@ class Lock {
   void lock_slowly() noexcept;
 
   os::Futex word_{free};
+  [[no_unique_address]] LockOrder order_;
 };
 
 }  // namespace spool::detail

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <array>
-#include <mutex>
 
-#include "core/sync/list.hpp"
-#include "core/sync/lock.hpp"
+#include "core/sync/lock_order.hpp"
+#include "core/sync/race_point.hpp"
 #include "os/futex.hpp"
 
 namespace spool::detail {
@@ -32,8 +31,8 @@ class Wakeups {
 };
 
 /// Where one thread sleeps. A notice is kept until the thread takes it, so none is lost, and costs
-/// a system call only if the thread is asleep. It means only "look again": the thread may be woken
-/// for any of the things that it has nested waits for.
+/// a system call only if the thread is asleep. It means only "look again", since a thread that is
+/// in several nested waits has one parker for them all.
 ///
 /// Every change is an acq_rel exchange, so whoever takes a notice sees what all its givers wrote.
 class Parker {
@@ -47,6 +46,7 @@ class Parker {
   bool has_notice() const noexcept { return word_.load(std::memory_order_relaxed) == notified; }
   /// Takes a notice, after sleeping for one if need be. It may return early.
   void park(os::Time until = os::never) noexcept {
+    LockOrder::assert_none_held();
     race_point();
     if (!has_notice() && word_.exchange(asleep, std::memory_order_acq_rel) != notified) {
       os::futex_wait(word_, asleep, until);
@@ -57,40 +57,6 @@ class Parker {
  private:
   enum : std::uint32_t { awake, notified, asleep };
   os::Futex word_{awake};
-};
-
-/// Threads that want to hear when something under a lock changes. That lock guards this too.
-class Audience {
- public:
-  /// A place in the audience, for a scope. Made and destroyed without the lock.
-  class Seat : public Link {
-   public:
-    Seat(Audience& audience, Lock& lock, Parker& parker) noexcept
-        : audience_(audience), lock_(lock), parker_(parker) {
-      const std::scoped_lock guard(lock_);
-      audience_.seats_.push_back(*this);
-    }
-    Seat(const Seat&) = delete;
-    Seat& operator=(const Seat&) = delete;
-    ~Seat() {
-      const std::scoped_lock guard(lock_);
-      audience_.seats_.remove(*this);
-    }
-
-   private:
-    friend Audience;
-    Audience& audience_;
-    Lock& lock_;
-    Parker& parker_;
-  };
-
-  bool empty() const noexcept { return seats_.empty(); }
-  void notify(Wakeups& wakeups) const noexcept {
-    seats_.for_each([&](Seat& seat) { seat.parker_.notify(wakeups); });
-  }
-
- private:
-  List<Seat> seats_;
 };
 
 }  // namespace spool::detail

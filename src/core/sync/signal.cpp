@@ -2,12 +2,11 @@
 
 #include <bit>
 #include <limits>
-#include <mutex>
 
 namespace spool::detail {
 
 bool Signal::post(Wakeups& wakeups, int count) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   if (kind_ != Kind::semaphore) {
     count_ = 1;
   } else if (count <= std::numeric_limits<int>::max() - count_) {
@@ -15,8 +14,8 @@ bool Signal::post(Wakeups& wakeups, int count) noexcept {
   } else {
     return false;
   }
-  while (count_ > 0 && !line_.empty()) {
-    if (line_.pop_front()->accept(wakeups)) consume();
+  while (count_ > 0 && !watchers_.empty()) {
+    if (watchers_.pop_front()->accept(wakeups)) consume();
   }
   return true;
 }
@@ -27,34 +26,35 @@ void Signal::give_back() noexcept {
 }
 
 void Signal::clear() noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   count_ = 0;
 }
 
 bool Signal::is_set() noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   return count_ > 0;
 }
 
 bool Signal::try_take() noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
   if (count_ == 0) return false;
   consume();
   return true;
 }
 
 void Signal::watch(Watcher& watcher, Wakeups& wakeups) noexcept {
-  const std::scoped_lock lock(lock_);
+  const ScopedLock lock(lock_);
+  SPOOL_ASSERT(count_ == 0 || watchers_.empty());
   if (count_ == 0) {
-    line_.push_back(watcher);
+    watchers_.push_back(watcher);
   } else if (watcher.accept(wakeups)) {
     consume();
   }
 }
 
 void Signal::unwatch(Watcher& watcher) noexcept {
-  const std::scoped_lock lock(lock_);
-  line_.remove_if_present(watcher);
+  const ScopedLock lock(lock_);
+  watchers_.remove_if_present(watcher);
 }
 
 Latch::~Latch() {

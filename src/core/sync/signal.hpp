@@ -5,14 +5,14 @@
 
 #include <spool/detail/ref.hpp>
 
-#include "core/sync/list.hpp"
+#include "core/base/list.hpp"
 #include "core/sync/lock.hpp"
 #include "core/sync/parker.hpp"
 
 namespace spool::detail {
 
 /// What an Event, a Semaphore, a task's end and a cancellation all come down to: a count, and a
-/// line of watchers that is empty whenever the count is not zero.
+/// list of watchers that is empty whenever the count is not zero.
 class Signal final : public Counted {
  public:
   enum class Kind : std::uint8_t { manual, automatic, semaphore };
@@ -39,18 +39,18 @@ class Signal final : public Counted {
   bool is_set() noexcept;
   bool try_take() noexcept;
 
-  /// Offers the signal to the watcher now, or else puts that in line.
+  /// Offers the signal to the watcher now, or else adds the watcher to the list.
   void watch(Watcher& watcher, Wakeups& wakeups) noexcept;
   /// When this returns, the watcher's accept() has finished or will never be called.
   void unwatch(Watcher& watcher) noexcept;
 
  private:
-  void consume() noexcept { count_ -= is_consumed() ? 1 : 0; }
+  void consume() noexcept SPOOL_REQUIRES(lock_) { count_ -= is_consumed() ? 1 : 0; }
 
-  Lock lock_;
+  Lock lock_{LockRank::signal};
   const Kind kind_;
-  int count_;
-  List<Watcher> line_;
+  int count_ SPOOL_GUARDED_BY(lock_);
+  List<Watcher> watchers_ SPOOL_GUARDED_BY(lock_);
 };
 
 /// Opens once and stays open. It is one word until somebody needs a Signal to wait on.

@@ -14,9 +14,9 @@ inline bool may_spin() noexcept { return spinning_cpus.load(std::memory_order_re
 /// Paces a poll for about as long as it costs to sleep and be woken.
 ///
 /// After the first moment it yields between polls, since the thread that it waits for may need this
-/// CPU. But a yield to a busy stranger costs a whole time slice, in which the poll is deaf, whereas
-/// a sleeper would have been woken at once. A thread that has seen that sleeps instead of yielding,
-/// for a hundred times as long as it lost.
+/// CPU. But a yield to an unrelated busy thread costs a whole time slice, whereas a sleeper would
+/// have been woken at once. So a thread that has lost time that way stops yielding, and sleeps
+/// instead, for a hundred times as long as it lost.
 class Spin {
  public:
   /// It ends by `limit` on the monotonic clock.

@@ -1,9 +1,20 @@
 #include "core/task/task_extras.hpp"
 
-#include "core/access.hpp"
-#include "core/process/per_process.hpp"
+#include "core/base/access.hpp"
+#include "core/base/per_process.hpp"
+#include "core/report/report.hpp"
 
 namespace spool::detail {
+namespace {
+
+void report_if_unobserved(const StoredError& error, const TaskExtras& extras, const char* part) {
+  if (!error.is_unobserved()) return;
+  const std::string origin = part + describe_task(extras.name) + ", which nobody read";
+  extras.on_unobserved ? report_error(error.observe(), origin, *extras.on_unobserved)
+                       : print_error(error.observe(), origin);
+}
+
+}  // namespace
 
 TaskExtras::~TaskExtras() {
   if (CancelState* state = cancel_state.load(std::memory_order_relaxed)) state->release();
@@ -12,11 +23,12 @@ TaskExtras::~TaskExtras() {
 TaskBase::~TaskBase() { delete extras.load(std::memory_order_relaxed); }
 
 void TaskBase::destroy() noexcept {
-  if (fork_guard.inherited()) {
-    keep_forever(this);
-  } else {
-    delete this;
+  if (fork_guard.inherited()) return keep_forever(this);
+  if (const TaskExtras* stored = extras.load(std::memory_order_relaxed)) {
+    report_if_unobserved(stored->error, *stored, "");
+    report_if_unobserved(stored->reply_error, *stored, "the reply of ");
   }
+  delete this;
 }
 
 CancelToken TaskBase::token() {
@@ -44,6 +56,17 @@ const Cancellation* cancellation_of(const TaskBase& task) noexcept {
   const TaskExtras* extras = extras_if_any(task);
   const CancelState* state = extras != nullptr ? extras->cancel_state.load() : nullptr;
   return state != nullptr && state->cancelled() ? &state->cancellation() : nullptr;
+}
+
+// A task that threw Cancelled without being asked to has only that to go by.
+Cancellation why_cancelled(const TaskBase& task) {
+  SPOOL_ASSERT(task.phase.state() == TaskState::cancelled);
+  if (const Cancellation* asked = cancellation_of(task)) return *asked;
+  try {
+    std::rethrow_exception(extras_if_any(task)->error.observe());
+  } catch (const Cancelled& thrown) {
+    return thrown.cancellation();
+  }
 }
 
 std::string name_of(const TaskBase& task) {

@@ -8,15 +8,37 @@
 
 #include <spool/detail/remote_task.hpp>
 #include <spool/detail/task_base.hpp>
+#include <spool/errors.hpp>
 
 #include "core/cancel/cancel_state.hpp"
+#include "core/dispatch/thread_state.hpp"
 #include "core/sync/signal.hpp"
+#include "core/task/membership.hpp"
 
 namespace spool::detail {
 
-class GroupState;
-class TaskMember;
-class ThreadState;
+/// What a body or a reply threw. The thread that ran that writes it, once.
+class StoredError {
+ public:
+  /// For a Cancelled, which is no failure.
+  void set_cancellation(std::exception_ptr error) noexcept { error_ = std::move(error); }
+  void set_failure(std::exception_ptr error) noexcept {
+    error_ = std::move(error);
+    unobserved_.store(true, std::memory_order_relaxed);
+  }
+
+  /// For the user, who has then seen it.
+  const std::exception_ptr& observe() const noexcept {
+    // Relaxed: only the last owner reads it, and TaskLife orders all owners before that one.
+    unobserved_.store(false, std::memory_order_relaxed);
+    return error_;
+  }
+  bool is_unobserved() const noexcept { return unobserved_.load(std::memory_order_relaxed); }
+
+ private:
+  std::exception_ptr error_;
+  mutable std::atomic<bool> unobserved_{false};
+};
 
 /// What a task needs only if it has options, fails, is cancelled, or is slept on.
 /// Its Link is in the executor's list of undelivered replies.
@@ -28,15 +50,17 @@ struct TaskExtras : Link {
   Ref<ThreadState> reply_thread;  // Null if the reply goes to a worker, or there is none.
   std::optional<std::weak_ptr<const void>> reply_while;
   CancelToken outer_token;
-  const GroupState* group = nullptr;  // Only to compare.
+  const void* group = nullptr;  // Only to compare.
 
-  // Taken by whoever has the task's last step: its ender, or its reply's thread.
-  Ref<TaskMember> membership;
+  // Taken by the thread that does the task's last step: its ending, or else its reply.
+  Membership* membership = nullptr;
   std::shared_ptr<RemoteOwner> remote_owner;
 
   std::atomic<CancelState*> cancel_state{nullptr};  // One reference.
-  std::exception_ptr error;                         // Published by TaskBase::shown.
-  std::exception_ptr reply_error;                   // Published by TaskBase::replied.
+  StoredError error;                                // Published by TaskPhase::end.
+  StoredError reply_error;                          // Published by TaskBase::replied.
+  /// The executor's, kept from the first failure on, since the task may outlive the executor.
+  std::shared_ptr<const ErrorHandler> on_unobserved;
 
   Latch settled;  // Never opened: TaskLife decides who sets its signal.
   Latch replied;
@@ -58,6 +82,8 @@ CancelState& cancel_state_of(TaskBase& task);
 
 /// Null unless the task has been asked to cancel.
 const Cancellation* cancellation_of(const TaskBase& task) noexcept;
+/// For a task that has ended as cancelled.
+Cancellation why_cancelled(const TaskBase& task);
 
 /// TaskOptions::name.
 std::string name_of(const TaskBase& task);

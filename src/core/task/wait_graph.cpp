@@ -1,11 +1,10 @@
 #include "core/task/wait_graph.hpp"
 
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "core/base/per_process.hpp"
 #include "core/dispatch/thread_state.hpp"
-#include "core/process/per_process.hpp"
 #include "core/task/task_extras.hpp"
 
 namespace spool::detail {
@@ -13,7 +12,7 @@ namespace {
 
 struct WaitGraph {
   Lock lock;
-  List<WaitEdge> edges;
+  List<WaitEdge> edges SPOOL_GUARDED_BY(lock);
 };
 
 struct Party {
@@ -63,7 +62,7 @@ WaitEdge::WaitEdge(const TaskBase& task) : awaited(task), waiter(Frame::find(is_
   auto& graph = per_process<WaitGraph>();
   std::vector<Party> chain;
   {
-    const std::scoped_lock lock(graph.lock);
+    const ScopedLock lock(graph.lock);
     if (!leads_back(awaited, *this, graph.edges, chain)) {
       graph.edges.push_back(*this);
       return;
@@ -76,7 +75,7 @@ WaitEdge::WaitEdge(const TaskBase& task) : awaited(task), waiter(Frame::find(is_
 WaitEdge::~WaitEdge() {
   if (waiter == nullptr) return;
   auto& graph = per_process<WaitGraph>();
-  const std::scoped_lock lock(graph.lock);
+  const ScopedLock lock(graph.lock);
   graph.edges.remove(*this);
 }
 

@@ -1,14 +1,16 @@
 #include "core/time/timer_queue.hpp"
 
 #include <algorithm>
+#include <queue>
 
 namespace spool::detail {
 
 void TimerQueue::add(TimerEntry& entry) {
-  if (TimerEntry* last = sorted_.back(); last != nullptr && entry.latest < last->latest) {
+  SPOOL_ASSERT(entry.due <= entry.latest && entry.heap_index == TimerEntry::not_in_heap);
+  if (TimerEntry* last = sorted_.back(); last != nullptr && entry.due < last->due) {
     const TimerEntry* second_last = List<TimerEntry>::before(*last);
-    if (second_last != nullptr && entry.latest < second_last->latest) return push_heap(entry);
-    // One far-off entry must not shut the list to all that follow it.
+    if (second_last != nullptr && entry.due < second_last->due) return push_heap(entry);
+    // One far-off entry at the end must not send all that follow it to the heap.
     push_heap(*last);
     sorted_.remove(*last);
   }
@@ -21,9 +23,34 @@ bool TimerQueue::remove(TimerEntry& entry) noexcept {
   return true;
 }
 
-Time TimerQueue::next_wake() const noexcept {
+Time TimerQueue::next_wake() const {
   const TimerEntry* entry = first();
-  return entry != nullptr ? entry->latest : os::never;
+  if (entry == nullptr) return os::never;
+  if (entry->latest == entry->due) return entry->due;
+
+  // Walks the entries in order, for as long as all that it has passed can wait for the next.
+  const auto is_later = [](const TimerEntry* a, const TimerEntry* b) { return a->due > b->due; };
+  std::priority_queue<const TimerEntry*, std::vector<const TimerEntry*>, decltype(is_later)> next;
+  if (!sorted_.empty()) next.push(sorted_.front());
+  if (!heap_.empty()) next.push(heap_.front().entry);
+  Time wake = entry->due;
+  Time limit = entry->latest;
+  for (int count = 0; count < most_merged && !next.empty() && next.top()->due <= limit; ++count) {
+    entry = next.top();
+    next.pop();
+    wake = entry->due;
+    limit = std::min(limit, entry->latest);
+    if (entry->heap_index != TimerEntry::not_in_heap) {
+      const std::size_t children = entry->heap_index * arity + 1;
+      for (std::size_t child = children; child < std::min(children + arity, heap_.size());
+           ++child) {
+        next.push(heap_[child].entry);
+      }
+    } else if (const TimerEntry* following = List<TimerEntry>::after(*entry)) {
+      next.push(following);
+    }
+  }
+  return wake;
 }
 
 TimerEntry* TimerQueue::take_due(Time now) noexcept {
@@ -35,24 +62,24 @@ TimerEntry* TimerQueue::take_due(Time now) noexcept {
 
 TimerEntry* TimerQueue::first() const noexcept {
   TimerEntry* listed = sorted_.front();
-  if (heap_.empty() || (listed != nullptr && listed->latest <= heap_.front().key)) return listed;
+  if (heap_.empty() || (listed != nullptr && listed->due <= heap_.front().key)) return listed;
   return heap_.front().entry;
 }
 
 void TimerQueue::push_heap(TimerEntry& entry) {
   heap_.emplace_back();
-  sift(heap_.size() - 1, {entry.latest, &entry});
+  sift(heap_.size() - 1, {entry.due, &entry});
 }
 
 void TimerQueue::erase_heap(std::size_t index) noexcept {
-  const Slot last = heap_.back();
+  const HeapNode last = heap_.back();
   heap_.pop_back();
   if (index < heap_.size()) sift(index, last);
   if (heap_.capacity() > 1024 && heap_.size() < heap_.capacity() / 8) heap_.shrink_to_fit();
 }
 
-void TimerQueue::sift(std::size_t hole, Slot slot) noexcept {
-  while (hole > 0 && slot.key < heap_[(hole - 1) / arity].key) {
+void TimerQueue::sift(std::size_t hole, HeapNode node) noexcept {
+  while (hole > 0 && node.key < heap_[(hole - 1) / arity].key) {
     place(hole, heap_[(hole - 1) / arity]);
     hole = (hole - 1) / arity;
   }
@@ -61,16 +88,16 @@ void TimerQueue::sift(std::size_t hole, Slot slot) noexcept {
     for (std::size_t sibling = child + 1; sibling < end; ++sibling) {
       if (heap_[sibling].key < heap_[child].key) child = sibling;
     }
-    if (slot.key <= heap_[child].key) break;
+    if (node.key <= heap_[child].key) break;
     place(hole, heap_[child]);
     hole = child;
   }
-  place(hole, slot);
+  place(hole, node);
 }
 
-void TimerQueue::place(std::size_t index, Slot slot) noexcept {
-  heap_[index] = slot;
-  slot.entry->heap_index = static_cast<std::uint32_t>(index);
+void TimerQueue::place(std::size_t index, HeapNode node) noexcept {
+  heap_[index] = node;
+  node.entry->heap_index = static_cast<std::uint32_t>(index);
 }
 
 }  // namespace spool::detail

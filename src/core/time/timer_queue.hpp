@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/sync/list.hpp"
+#include "core/base/list.hpp"
 #include "core/time/clock.hpp"
 
 namespace spool::detail {
@@ -17,23 +17,27 @@ struct TimerEntry : Link {
   std::uint32_t heap_index = not_in_heap;
 };
 
-/// Entries in order of `latest`. A plain structure: it has no lock, and time is an argument.
+/// Entries in order of `due`. A plain structure: it has no lock, and time is an argument.
 ///
 /// Most time-outs of a program have the same length, so they arrive in order. Those go to the end
 /// of a sorted list, at constant cost; only the others pay for a heap.
 class TimerQueue {
  public:
+  /// The most entries that are made to wait for one wake-up.
+  static constexpr int most_merged = 256;
+
   void add(TimerEntry& entry);
   /// False if it was in no queue.
   bool remove(TimerEntry& entry) noexcept;
-  /// When the first entry must be taken, or os::never.
-  Time next_wake() const noexcept;
-  /// Removes the first entry if it is due. Entries with a window thus ride on an earlier wake-up.
+  /// When to take entries next, or os::never. It is when the first is due, unless its window lets
+  /// it wait for later ones. It is then when the last of those is due.
+  Time next_wake() const;
+  /// Removes the first entry if it is due.
   TimerEntry* take_due(Time now) noexcept;
 
  private:
-  struct Slot {
-    Time key;  // A copy of `latest`, so that sifting reads no entry.
+  struct HeapNode {
+    Time key;  // A copy of `due`, so that sifting reads no entry.
     TimerEntry* entry;
   };
   static constexpr std::size_t arity = 4;
@@ -41,11 +45,11 @@ class TimerQueue {
   TimerEntry* first() const noexcept;
   void push_heap(TimerEntry& entry);
   void erase_heap(std::size_t index) noexcept;
-  void sift(std::size_t hole, Slot slot) noexcept;
-  void place(std::size_t index, Slot slot) noexcept;
+  void sift(std::size_t hole, HeapNode node) noexcept;
+  void place(std::size_t index, HeapNode node) noexcept;
 
   List<TimerEntry> sorted_;
-  std::vector<Slot> heap_;
+  std::vector<HeapNode> heap_;
 };
 
 }  // namespace spool::detail

@@ -11,7 +11,11 @@ namespace spool::os {
 namespace {
 
 std::atomic<void (*)()> unload_hook{nullptr};
+bool unloading = false;
 thread_local bool known_to_be_exiting = false;
+
+// The loader runs atexit handlers at unloading too.
+void note_exit() { known_to_be_exiting = !unloading; }
 
 _Unwind_Reason_Code look_for_exit(_Unwind_Context* frame, void* found) {
   if (_Unwind_GetRegionStart(frame) != reinterpret_cast<std::uintptr_t>(&std::exit)) {
@@ -23,10 +27,13 @@ _Unwind_Reason_Code look_for_exit(_Unwind_Context* frame, void* found) {
 
 // The loader calls the two functions below both at exit and at unloading. Between them it may run
 // the library's static destructors, through start-up code that no stack walk can cross.
-[[gnu::destructor]] void before_static_destructors() { known_to_be_exiting = is_exiting(); }
+[[gnu::destructor]] void before_static_destructors() {
+  unloading = !is_exiting();
+  known_to_be_exiting = !unloading;
+}
 
 [[gnu::destructor(101)]] void after_static_destructors() {
-  if (const auto hook = unload_hook.load(); hook != nullptr && !known_to_be_exiting) hook();
+  if (const auto hook = unload_hook.load(); hook != nullptr && unloading) hook();
 }
 
 }  // namespace
@@ -40,6 +47,9 @@ bool is_exiting() noexcept {
   return found;
 }
 
-void on_unload(void (*hook)()) noexcept { unload_hook.store(hook); }
+void on_unload(void (*hook)()) noexcept {
+  // To take exit for unloading would be grave, so this does not rest on the stack walk alone.
+  if (unload_hook.exchange(hook) == nullptr) std::atexit(note_exit);
+}
 
 }  // namespace spool::os

@@ -127,6 +127,51 @@ TEST(Timer, FiresOnceAndNeverEarly) {
   EXPECT_FALSE(timers.front().disarm());
 }
 
+TEST(Timer, WithNoOtherToShareAWakeUpItFiresWhenDueWhateverItsWindow) {
+  in_fresh_process([] {
+    Count calls{0};
+    Executor pool({.workers = 1});
+    const Timer timer(pool, counting(calls));
+    timer.arm(1ms, {.window = 1h});
+    await(calls, 1);
+    timer.arm(WallClock::now() + 1ms, {.period = 1ms, .window = 1h});
+    await(calls, 4);
+  });
+}
+
+TEST(Timer, WaitsWithinItsWindowForALaterOne) {
+  in_fresh_process([] {
+    Count calls{0};
+    Executor pool({.workers = 1});
+    const auto later_due = Clock::now() + 50ms;
+    const Timer later(pool, counting(calls));
+    const Timer patient(pool, [&] {
+      EXPECT_GE(Clock::now(), later_due);
+      ++calls;
+    });
+    later.arm(later_due);
+    patient.arm(1ms, {.window = 1h});
+    await(calls, 2);
+  });
+}
+
+TEST(Timer, IsArmedUntilItFiresForTheLastTime) {
+  Count calls{0};
+  Executor pool({.workers = 1});
+  const Timer timer(pool, counting(calls));
+  EXPECT_FALSE(timer.is_armed() || Timer().is_armed());
+  timer.arm(1h);
+  EXPECT_TRUE(timer.is_armed());
+  timer.arm(1ms);
+  await(calls, 1);
+  EXPECT_FALSE(timer.is_armed());
+  timer.arm(0s, {.period = 1ms});
+  await(calls, 3);
+  EXPECT_TRUE(timer.is_armed());
+  pool.shutdown();
+  EXPECT_FALSE(timer.is_armed());
+}
+
 TEST(Timer, ArmingAgainReplacesTheArmingAlsoFromTheCallback) {
   Count calls{0};
   Executor pool({.workers = 2});

@@ -334,5 +334,34 @@ TEST_F(Waits, AreInertWhenEmptyOrClosed) {
   }
 }
 
+TEST(Waits, IsArmedUntilItIsSatisfiedOrDisarmed) {
+  Executor pool({.workers = 1});
+  const Event event(Event::Reset::automatic);
+  const Wait wait(pool, [](WaitResult) {});
+  EXPECT_FALSE(wait.is_armed() || Wait().is_armed());
+  wait.arm(event);
+  EXPECT_TRUE(wait.is_armed());
+  event.set();
+  EXPECT_FALSE(wait.is_armed());
+  wait.arm(event);
+  wait.disarm();
+  EXPECT_FALSE(wait.is_armed());
+}
+
+TEST(Waits, TheExecutorIsNotIdleBetweenATasksEndAndTheCallbackThatWaitsForIt) {
+  Count calls{0};
+  Executor pool({.workers = 2});
+  const Wait wait(pool, counting(calls));
+  for (int round = 1; round <= many(2'000); ++round) {
+    const Event go;
+    wait.arm(pool.submit([go] {
+      while (!go.is_set()) std::this_thread::yield();
+    }));
+    go.set();
+    pool.wait_idle();
+    ASSERT_EQ(calls, round);
+  }
+}
+
 }  // namespace
 }  // namespace spool::test

@@ -289,5 +289,36 @@ TEST_F(Groups, OnGroupCancelMayThrowAndMayCallBackIn) {
   EXPECT_EQ(log.text(), "thrown thrown");
 }
 
+TEST(GroupCancel, SkipsAMemberThatIsClosedOrDestroyedBeforeItsLastCallbackReturns) {
+  for (const bool destroy : {true, false}) {
+    Log log;
+    Gate gate;
+    Executor pool({.workers = 1});
+    CleanupGroup group;
+    std::optional<Work> work;
+    work.emplace(Environment{pool, &group, Priority::normal, log.note("own")}, [&] {
+      gate.pass();
+      destroy ? work.reset() : work->close();
+    });
+    const Work other({pool, &group, Priority::normal, log.note("other")}, nothing);
+    work->submit();
+    gate.await_arrivals();
+    const Thread opener = once_blocked([&] { gate.open(); });
+    group.close_members(Pending::cancel);
+    EXPECT_EQ(log.text(), "other");
+  }
+}
+
+TEST(GroupCancel, StillRunsForAMemberWhoseHandleGoesAfterTheGroupHasEndedIt) {
+  Log log;
+  Executor pool({.workers = 1});
+  CleanupGroup group;
+  std::optional<Work> second;
+  const Work first({pool, &group, Priority::normal, [&] { second.reset(); }}, nothing);
+  second.emplace(Environment{pool, &group, Priority::normal, log.note("second")}, nothing);
+  group.close_members(Pending::cancel);
+  EXPECT_EQ(log.text(), "second");
+}
+
 }  // namespace
 }  // namespace spool::test

@@ -10,25 +10,11 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <iostream>
 
 #include "core/support.hpp"
 
 namespace spool::test {
 namespace {
-
-/// Expects `body` to return normally in a new process, where spool has started nothing yet.
-void in_fresh_process(const std::function<void()>& body) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run = [&] {
-    body();
-    // GoogleTest prints nothing in that process, but shows its stderr if it fails.
-    const auto& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
-    for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
-    std::exit(result.Failed() ? 1 : 0);
-  };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
-}
 
 /// Starts every kind of thread, and opens every kind of descriptor.
 struct EveryService {
@@ -67,12 +53,6 @@ class NoMoreThreads {
   pthread_attr_t saved_{};
 };
 
-int exit_status_of(pid_t child) {
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
 TEST(Threads, TheDefaultCountFollowsTheAffinityMask) {
   EXPECT_EQ(Executor().workers(), usable_cpus());
   Thread([] {
@@ -101,6 +81,27 @@ TEST(Threads, AreNamedAndBlockAsynchronousSignalsOnly) {
       EXPECT_FALSE(blocks(SIGSEGV) || blocks(SIGBUS) || blocks(SIGFPE)) << name;
     }
   });
+}
+
+TEST(Threads, HaveTheStackSizeThatWasAskedFor) {
+  constexpr std::size_t size = 48 << 20;
+  const auto stack_size = [] {
+    pthread_attr_t attributes;
+    pthread_getattr_np(pthread_self(), &attributes);
+    std::size_t found = 0;
+    pthread_attr_getstacksize(&attributes, &found);
+    pthread_attr_destroy(&attributes);
+    return found;
+  };
+  Executor pool({.workers = 1, .stack_size = size});
+  EXPECT_GE(pool.submit(stack_size).get(), size);
+  const auto on_a_spare = pool.submit([&] {
+    const auto inner = pool.submit(stack_size);
+    inner.wait(1h);
+    return inner.get();
+  });
+  EXPECT_GE(on_a_spare.get(), size);
+  EXPECT_THROW(Executor({.stack_size = std::size_t{1} << 60}), std::system_error);
 }
 
 TEST(Threads, ALongNameIsShortenedRatherThanLost) {

@@ -22,10 +22,22 @@ TEST(TimerQueue, MergesTwoTimersOnlyIfTheFirstsWindowReachesTheSecond) {
     const Time wake = queue.next_wake();
     std::set<TimerEntry*> taken;
     while (TimerEntry* entry = queue.take_due(wake)) taken.insert(entry);
-    EXPECT_EQ(wake, window == 75 ? 175 : 250);
+    EXPECT_EQ(wake, window == 75 ? 100 : 250);
     EXPECT_TRUE(taken.contains(&first));
     EXPECT_EQ(taken.contains(&second), window == 200);
   }
+}
+
+Time last_due_within_all_windows(const std::set<std::pair<Time, TimerEntry*>>& entries) {
+  Time wake = os::never;
+  Time limit = os::never;
+  int count = 0;
+  for (const auto& [due, entry] : entries) {
+    if (due > limit || ++count > TimerQueue::most_merged) break;
+    wake = due;
+    limit = std::min(limit, entry->latest);
+  }
+  return wake;
 }
 
 TEST(TimerQueue, AgreesWithASortedSetUnderRandomOperations) {
@@ -41,23 +53,23 @@ TEST(TimerQueue, AgreesWithASortedSetUnderRandomOperations) {
       now += span;
       while (TimerEntry* entry = queue.take_due(now)) {
         ASSERT_LE(entry->due, now) << "early";
-        ASSERT_EQ(entry->latest, model.begin()->first) << "out of order";
-        ASSERT_EQ(model.erase({entry->latest, entry}), 1U);
+        ASSERT_EQ(entry->due, model.begin()->first) << "out of order";
+        ASSERT_EQ(model.erase({entry->due, entry}), 1U);
       }
       ASSERT_TRUE(model.empty() || model.begin()->first > now) << "late";
     };
     for (int step = 1; step <= 10'000 && !HasFailure(); ++step) {
       TimerEntry& entry = entries[random() % entries.size()];
-      ASSERT_EQ(queue.remove(entry), model.erase({entry.latest, &entry}) == 1);
+      ASSERT_EQ(queue.remove(entry), model.erase({entry.due, &entry}) == 1);
       if (below(4) != 0) {
         // Equal spans arrive in order, and so use the list; the others use the heap.
         entry.due = now + (below(3) < seed % 3 ? 5000 : below(10'000));
         entry.latest = entry.due + (below(5) == 0 ? below(300) : 0);
         queue.add(entry);
-        model.emplace(entry.latest, &entry);
+        model.emplace(entry.due, &entry);
       }
       advance(step % 5000 == 0 ? 9500 : below(3));
-      ASSERT_EQ(queue.next_wake(), model.empty() ? os::never : model.begin()->first);
+      ASSERT_EQ(queue.next_wake(), last_due_within_all_windows(model));
     }
   }
 }

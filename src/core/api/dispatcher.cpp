@@ -1,0 +1,77 @@
+#include <memory>
+#include <stdexcept>
+
+#include <spool/dispatcher.hpp>
+
+#include "core/base/access.hpp"
+#include "core/dispatch/blocker.hpp"
+#include "core/dispatch/frame.hpp"
+#include "core/dispatch/thread_state.hpp"
+#include "core/report/report.hpp"
+
+namespace spool {
+namespace detail {
+namespace {
+
+class PostedFunction final : public Mail {
+ public:
+  explicit PostedFunction(Callback<> function) noexcept
+      : Mail(Kind::function), function_(std::move(function)) {}
+
+  bool deliver(const Mailbox& /*mailbox*/, bool run) noexcept override {
+    const Frame frame(Frame::Kind::reply);
+    try {
+      if (run) function_();
+    } catch (...) {
+      report_error(std::current_exception(), "a function posted to a dispatcher");
+    }
+    delete this;
+    return run;
+  }
+
+ private:
+  Callback<> function_;
+};
+
+}  // namespace
+}  // namespace detail
+
+using detail::ThreadState;
+
+Dispatcher Dispatcher::current() {
+  return detail::Access::wrap<Dispatcher>(detail::Ref<ThreadState>::share(&ThreadState::current()));
+}
+
+int Dispatcher::pump(Timeout timeout) const {
+  if (const ThreadState& owner = use(state_); !is_current()) {
+    throw std::logic_error("spool: pump() on " + detail::describe_thread(os::thread_id()) +
+                           ", but the dispatcher belongs to " + detail::describe_thread(owner.id));
+  }
+  detail::Blocker blocker({.all = true});
+  blocker.until([&] { return blocker.served().taken > 0; }, detail::Deadline(timeout));
+  return blocker.served().ran;
+}
+
+bool Dispatcher::enqueue(detail::Callback<> function) const {
+  state_->check();
+  const auto target = state_;  // The function may run, and destroy this handle, before we return.
+  auto* posted = new detail::PostedFunction(std::move(function));
+  if (detail::Wakeups wakeups; !target->mailbox.push(*posted, wakeups)) {
+    delete posted;
+    return false;
+  }
+  if (target->alerts.wanted()) target->alerts.alert();
+  return true;
+}
+
+int Dispatcher::fd() const { return use(state_).alerts.fd(); }
+
+void Dispatcher::on_ready(std::function<void()> notify) const {
+  use(state_).alerts.set_listener(std::move(notify));
+}
+
+bool Dispatcher::is_current() const noexcept {
+  return state_.get() == ThreadState::current_if_any();
+}
+
+}  // namespace spool

@@ -1,0 +1,81 @@
+#include <span>
+
+#include <spool/detail/admission.hpp>
+
+#include "core/base/access.hpp"
+#include "core/executor/executor_core.hpp"
+#include "core/group/task_member.hpp"
+
+namespace spool::detail {
+namespace {
+
+void check_options(const TaskOptions& options) {
+  lane_for(options.priority);
+  if (options.dispatch < Dispatch::queued || options.dispatch > Dispatch::worker) {
+    throw std::invalid_argument("spool: a dispatch must be queued, synchronize or worker");
+  }
+  if (options.reply_on) Access::state(*options.reply_on)->check();
+  if (options.group) Access::state(options.group)->check();
+}
+
+/// Does all that can throw, while no other thread knows of the task.
+TaskExtras& store_options(TaskBase& task, const TaskOptions& options) {
+  TaskExtras& extras = extras_of(task);
+  if (task.is(TaskBase::has_reply) && options.dispatch != Dispatch::worker) {
+    extras.reply_thread = options.reply_on
+                              ? Access::state(*options.reply_on)
+                              : Ref<ThreadState>::share(task.core->reply_thread_of(task));
+    if (options.dispatch == Dispatch::synchronize) task.traits |= TaskBase::synchronized;
+  }
+  task.traits |= TaskBase::has_options;
+  extras.name = options.name;
+  extras.reply_while = options.reply_while;
+  if (options.token != CancelToken() || !options.timeout.is_never()) {
+    extras.outer_token = options.token;
+    extras.cancel_state = CancelState::linked({&options.token, 1}, options.timeout).leak();
+  }
+  if (options.group) {
+    extras.group = Access::state(options.group).get();
+    extras.membership = new TaskMember(task);
+  }
+  return extras;
+}
+
+}  // namespace
+
+Reservation::Reservation(ExecutorCore& core, Admission admission, const TaskOptions& options,
+                         bool remote) {
+  core.check();
+  check_options(options);
+  auto kept = Ref<ExecutorCore>::share(&core);
+  reserved_ = core.reserve(admission, lane_for(options.priority), remote, options.token);
+  if (reserved_ != Reserved::no) core_ = std::move(kept);
+}
+
+Reservation::~Reservation() {
+  if (core_) core_->unreserve(reserved_);
+}
+
+void Reservation::fill(TaskBase& task, const TaskOptions& options,
+                       std::shared_ptr<RemoteOwner> owner) {
+  task.core = core_.get();
+  task.lane = lane_for(options.priority);
+  if (!is_plain(options) || task.is(TaskBase::remote)) {
+    TaskExtras* extras = nullptr;
+    try {
+      extras = &store_options(task, options);
+    } catch (...) {
+      task.destroy();
+      throw;
+    }
+    extras->remote_owner = std::move(owner);
+    if (CancelState* state = extras->cancel_state) {
+      state->set_task(TaskAccess::share<TaskHandle>(task));
+    }
+    if (options.group)
+      Access::state(options.group)->add(*static_cast<TaskMember*>(extras->membership), {});
+  }
+  std::exchange(core_, {})->submit_reserved(task, reserved_);
+}
+
+}  // namespace spool::detail

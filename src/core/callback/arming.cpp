@@ -1,0 +1,65 @@
+#include "core/callback/arming.hpp"
+
+#include "core/base/access.hpp"
+#include "core/executor/task_control.hpp"
+
+namespace spool::detail {
+
+WaitSource WaitSource::of(const Event& event) {
+  return {.signal = Ref<Signal>::share(&use(Access::state(event)))};
+}
+
+WaitSource WaitSource::of(const Semaphore& semaphore) {
+  return {.signal = Ref<Signal>::share(&use(Access::state(semaphore)))};
+}
+
+WaitSource WaitSource::of(const CancelToken& token) {
+  const auto& state = Access::state(token);
+  return {.signal = state ? use(state).signal() : Ref<Signal>(), .token = token};
+}
+
+WaitSource WaitSource::of(const TaskHandle& task) {
+  return {.signal = settled_signal(TaskAccess::checked(task), TaskLife::Watcher::wait)};
+}
+
+WaitSource WaitSource::of(SystemSource source) {
+  const bool writing = source.kind == SystemSource::Kind::writable;
+  WaitSource watched{
+      .fd = source.id, .wanted = {.read = !writing, .write = writing}, .is_descriptor = true};
+  if (source.kind == SystemSource::Kind::process_exit) {
+    watched.process = os::watch_process(source.id);
+    watched.fd = watched.process.get();
+  }
+  return watched;
+}
+
+void Arming::attach(WaitSource source, const Deadline& deadline, Wakeups& wakeups) {
+  SPOOL_ASSERT(!is_armed() && !has_timer_ && !source_.signal && !source_.is_descriptor);
+  source_ = std::move(source);
+  const bool timed = !deadline.is_never() && !deadline.had_passed_when_made();
+  if (timed || source_.is_descriptor) reactor_ = &Reactor::get();
+  armed_.store(true);
+
+  if (source_.signal) source_.signal->watch(*this, wakeups);
+  if (source_.is_descriptor) {
+    // The reactor might not report a ready descriptor before a short time-out.
+    if (!deadline.is_never() && os::is_ready(source_.fd, source_.wanted)) {
+      fire(WaitResult::signalled, wakeups);
+    } else {
+      reactor_->watch(*this, source_.fd, source_.wanted);
+    }
+  }
+  has_timer_ = timed && is_armed();
+  if (has_timer_) reactor_->timers().add(*this, deadline);
+  if (deadline.had_passed_when_made()) fire(WaitResult::timed_out, wakeups);
+}
+
+WaitSource Arming::detach() noexcept {
+  SPOOL_ASSERT(!is_armed());
+  if (source_.signal) source_.signal->unwatch(*this);
+  if (source_.is_descriptor && reactor_ != nullptr) reactor_->unwatch(*this);
+  if (std::exchange(has_timer_, false)) reactor_->timers().remove(*this);
+  return std::exchange(source_, {});
+}
+
+}  // namespace spool::detail

@@ -1,0 +1,269 @@
+#include "core/executor/drain.hpp"
+
+#include <string>
+#include <vector>
+
+#include "core/base/access.hpp"
+#include "core/cancel/canceller.hpp"
+#include "core/dispatch/blocker.hpp"
+#include "core/dispatch/frame.hpp"
+#include "core/executor/ending.hpp"
+#include "core/executor/executor_core.hpp"
+#include "core/executor/stall.hpp"
+#include "core/executor/task_control.hpp"
+
+namespace spool::detail {
+namespace {
+
+/// One thread's wait for an executor to be idle.
+class Drain {
+ public:
+  enum class Outcome {
+    idle,
+    own_replies_left,   ///< This thread is inside a reply, and cannot run its others yet.
+    own_callback_left,  ///< A worker waits for the cancel callback that this thread is in.
+    exiting,            ///< The process is exiting, and only other threads' replies are left.
+    timed_out
+  };
+
+  Drain(ExecutorCore& core, bool leave_own_replies)
+      : core_(core), leave_own_replies_(leave_own_replies) {}
+
+  Outcome wait(const Deadline& deadline) {
+    if (look(); seen_.idle) return Outcome::idle;
+    Canceller::finish_enclosing();
+    const WaitList::Entry entry(core_.idle_waiters, core_.lock, blocker_.thread().parker);
+    Time exit_check_at = now() + exit_check_delay;
+    for (;;) {
+      const Time pause_at = std::min(exit_check_at, stall_at_);
+      const bool woken = blocker_.until([&] { return look(), is_done() || begins_to_stall(); },
+                                        deadline, pause_at);
+      if (is_done()) return outcome();
+      const Time time = now();
+      if (!woken && (time < pause_at || deadline.has_passed())) return Outcome::timed_out;
+      if (time >= exit_check_at) {
+        exit_check_at = os::never;
+        notice_exit(core_);
+      }
+      watch_for_stall(time);
+    }
+  }
+
+ private:
+  /// How far the executor is from idle, as this thread sees it.
+  struct Progress {
+    int unfinished = 0;   // Less what waits for this thread's cancel callback to return.
+    int replies = 0;      // Less own_replies, and at exit less those of other threads.
+    int own_replies = 0;  // Those that this thread has but may not run now.
+    std::uint32_t replies_done = 0;
+    bool idle = false;
+  };
+
+  void look() noexcept {
+    const Section section(core_.lock);
+    const std::uint32_t done = core_.replies_done();
+    seen_ = {.unfinished = core_.counts.unfinished(),
+             .replies = static_cast<int>(core_.counts.replies_sent - done),
+             .replies_done = done};
+    seen_.idle = seen_.unfinished == 0 && seen_.replies == 0;
+    if (core_.awaiting_cancellers > 0) {
+      for (const Worker& worker : core_.workers.all()) {
+        if (worker.awaited_canceller == &blocker_.thread()) seen_.unfinished -= worker.running;
+      }
+    }
+    const bool exiting = core_.exiting.load();
+    if (seen_.unfinished > 0 || seen_.replies == 0 || !(blocker_.defers_replies() || exiting))
+      return;
+    const int own = blocker_.thread().mailbox.count_replies_of(&core_);
+    if (exiting) seen_.replies = own + core_.counts.worker_replies;
+    if (blocker_.defers_replies()) seen_.own_replies = own;
+    seen_.replies -= seen_.own_replies;
+  }
+
+  bool is_done() const noexcept {
+    return seen_.unfinished == 0 && seen_.replies == 0 &&
+           (leave_own_replies_ || seen_.own_replies == 0);
+  }
+
+  Outcome outcome() const noexcept {
+    if (seen_.idle) return Outcome::idle;
+    if (seen_.own_replies > 0) return Outcome::own_replies_left;
+    return core_.exiting.load() ? Outcome::exiting : Outcome::own_callback_left;
+  }
+
+  // Until only replies are left, a stall is for the worker that it holds to report.
+  bool begins_to_stall() const noexcept {
+    return seen_.unfinished == 0 && stall_at_ == os::never && may_report_;
+  }
+
+  void watch_for_stall(Time time) {
+    if (time >= stall_at_) {
+      stall_at_ = os::never;
+      may_report_ = seen_.unfinished > 0 || seen_.replies_done != replies_done_before_;
+      if (!may_report_) report_stalled_drain(core_);
+    }
+    if (!begins_to_stall()) return;
+    stall_at_ = later(time, core_.options().stall_after.count());
+    may_report_ = stall_at_ != os::never;
+    replies_done_before_ = seen_.replies_done;
+  }
+
+  ExecutorCore& core_;
+  const bool leave_own_replies_;
+  Blocker blocker_{{.owner = &core_}};
+  Progress seen_;
+  Time stall_at_ = os::never;
+  std::uint32_t replies_done_before_ = 0;
+  bool may_report_ = true;
+};
+
+const Frame* frame_of(const ExecutorCore& core) noexcept {
+  return Frame::find([&](const Frame& frame) { return frame.core == &core; });
+}
+
+/// Whether the executor cannot become idle before the calling code returns.
+bool is_inside(const ExecutorCore& core) noexcept {
+  const Worker* worker = Worker::current();
+  return (worker != nullptr && &worker->core == &core) || frame_of(core) != nullptr;
+}
+
+void refuse_from_inside(const ExecutorCore& core, std::string_view call) {
+  if (!is_inside(core)) return;
+  std::string caller = "a task or callback";
+  const Frame* frame = frame_of(core);
+  if (frame != nullptr && frame->kind != Frame::Kind::callback && frame->subject != nullptr) {
+    caller = (frame->kind == Frame::Kind::reply ? "the reply of " : "") +
+             describe_task(name_of(*static_cast<const TaskBase*>(frame->subject)));
+  }
+  throw DeadlockError("spool: deadlock: " + std::string(call) + " on executor '" +
+                      core.options().name + "' from " + caller + " on " +
+                      describe_thread(os::thread_id()) +
+                      " would wait for itself; call it from outside the executor, or wait for the "
+                      "tasks themselves");
+}
+
+/// What a shutdown with Pending::cancel takes out of an executor, to end with no lock held.
+class CancelledWork {
+ public:
+  explicit CancelledWork(ExecutorCore& core) noexcept : core_(core) {}
+
+  void collect(Section& section) SPOOL_REQUIRES(executor_lock) {
+    post_count_ = core_.queue.take_posts(posts_);
+    core_.counts.waiting -= post_count_;
+    for (Lane lane = lane_count; lane-- > 0;) {
+      for (Job& job : core_.queue.jobs(lane)) {
+        if (job.kind == Job::Kind::task) claim(static_cast<TaskBase&>(job), section);
+        if (job.kind != Job::Kind::runnable) continue;
+        if (Callback<> rest = static_cast<Runnable&>(job).on_cancelling(section)) {
+          clean_ups_.push_back(std::move(rest));
+        }
+      }
+    }
+    for (TaskBase& task : core_.remote_tasks) claim(task, section);
+    for (const Worker& worker : core_.workers.all()) {
+      for (TaskBase* task : worker.tasks) started_.push_back(TaskAccess::share<TaskHandle>(*task));
+    }
+  }
+
+  /// Returns how many posted functions it has dropped.
+  int end_waiting() noexcept {
+    for (Callback<>& clean_up : clean_ups_) clean_up();
+    clean_ups_.clear();
+    while (TaskBase* task = claimed_.pop_front()) end_cancelled(*task);
+    for (const Frame frame(Frame::Kind::task, nullptr, &core_); PostQueue & lane : posts_) {
+      while (!lane.empty()) lane.pop();
+    }
+    return post_count_;
+  }
+
+  void cancel_running() {
+    Canceller canceller;
+    const Cancellation cancellation = cancelled_now(CancelReason::shutdown);
+    for (const TaskHandle& task : started_) request_cancel(task, cancellation, canceller);
+    const CancelToken posted = core_.shutdown_source().token();
+    canceller.add(*Access::state(posted), cancellation);
+    canceller.run();
+  }
+
+ private:
+  void claim(TaskBase& task, Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
+    if (core_.claim(task, section)) claimed_.push_back(task);
+  }
+
+  ExecutorCore& core_;
+  RunQueue::Posts posts_;
+  int post_count_ = 0;
+  List<TaskBase> claimed_;
+  std::vector<Callback<>> clean_ups_;
+  std::vector<TaskHandle> started_;
+};
+
+void close_executor(ExecutorCore& core, Pending pending) {
+  CancelledWork cancelled(core);
+  {
+    Section section(core.lock);
+    core.close(section);
+    if (pending == Pending::cancel && !std::exchange(core.cancelling, true)) {
+      ++core.counts.ending;  // Stands for the posted functions and the clean-ups.
+      cancelled.collect(section);
+      int dropped = 0;
+      section.outside([&] { dropped = cancelled.end_waiting(); });
+      core.counts.cancelled += dropped;
+      --core.counts.ending;
+    }
+    core.notify_progress(section);
+  }
+  if (pending == Pending::cancel) cancelled.cancel_running();
+}
+
+void join_workers(ExecutorCore& core) {
+  std::vector<os::Thread> threads;
+  {
+    // A worker may still be in a reply of another executor, which may need this thread to pump.
+    Blocker blocker;
+    const WaitList::Entry entry(core.idle_waiters, core.lock, blocker.thread().parker);
+    blocker.until([&] {
+      const Section section(core.lock);
+      if (!core.workers.all_have_left()) return false;
+      threads = core.workers.take_threads();
+      return true;
+    });
+  }
+  for (os::Thread& thread : threads) thread.join();
+}
+
+}  // namespace
+
+bool wait_idle(ExecutorCore& core, const Deadline& deadline) {
+  refuse_from_inside(core, "wait_idle()");
+  const Drain::Outcome outcome = Drain(core, deadline.is_never()).wait(deadline);
+  if (outcome == Drain::Outcome::own_replies_left) {
+    throw DeadlockError("spool: deadlock: wait_idle() on executor '" + core.options().name +
+                        "' needs replies to run on " + describe_thread(os::thread_id()) +
+                        ", which is inside another reply; wait after that reply has returned");
+  }
+  return outcome != Drain::Outcome::timed_out && outcome != Drain::Outcome::exiting;
+}
+
+void shutdown(ExecutorCore& core, Pending pending) {
+  refuse_from_inside(core, "shutdown()");
+  close_executor(core, pending);
+  const Drain::Outcome outcome = Drain(core, true).wait({});
+  // Otherwise the workers exit by themselves, once what is left has been done.
+  if (outcome == Drain::Outcome::idle) join_workers(core);
+}
+
+void abandon(ExecutorCore& core) noexcept {
+  is_inside(core) ? close_executor(core, Pending::run) : shutdown(core, Pending::run);
+}
+
+void AwaitingCanceller::set(const ThreadState* canceller) noexcept {
+  Worker* worker = Worker::current();
+  if (worker == nullptr) return;
+  Section section(worker->core.lock);
+  worker->awaited_canceller = canceller;
+  worker->core.awaiting_cancellers += canceller != nullptr ? 1 : -1;
+  worker->core.notify_progress(section);
+}
+
+}  // namespace spool::detail

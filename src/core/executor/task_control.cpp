@@ -1,0 +1,65 @@
+#include "core/executor/task_control.hpp"
+
+#include <optional>
+
+#include "core/executor/ending.hpp"
+#include "core/executor/executor_core.hpp"
+#include "core/task/task_extras.hpp"
+#include "core/task/wait_graph.hpp"
+
+namespace spool::detail {
+
+bool request_cancel(const TaskHandle& task, const Cancellation& cancellation,
+                    Canceller& canceller) {
+  TaskBase& base = *TaskAccess::task(task);
+  return !base.phase.has_ended() && canceller.add(cancel_state_of(base), cancellation, &task);
+}
+
+bool cancelled_before_start(TaskBase& task) noexcept {
+  if (extras_if_any(task) == nullptr) [[likely]] {
+    return false;
+  }
+  const TaskExtras* options = options_of(task);
+  if (options != nullptr && options->outer_token.cancelled()) {
+    Canceller().add(cancel_state_of(task), *options->outer_token.cancellation());
+  }
+  return cancellation_of(task) != nullptr;
+}
+
+void TaskBase::on_cancel(Canceller& /*canceller*/) noexcept { withdraw(*this); }
+
+void withdraw(TaskBase& task) noexcept {
+  if (task.phase.has_ended()) return;
+  const Ref<ExecutorCore> core = ExecutorCore::of(task);
+  if (core && core->claim(task)) end_cancelled(task);
+}
+
+Ref<Signal> settled_signal(TaskBase& task, TaskLife::Watcher watcher) {
+  Ref<Signal> signal = extras_of(task).settled.signal();
+  race_point();
+  if (Wakeups wakeups; !task.life.watch(watcher) || task.phase.has_ended()) {
+    let_settle(task);
+    signal->post(wakeups);
+  }
+  return signal;
+}
+
+bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker) {
+  const auto settled = [&] { return task.life.settled(); };
+  Worker* worker = Worker::of(blocker.thread());
+  if (worker != nullptr && deadline.is_never() && !task.phase.has_ended()) {
+    worker->run_if_waiting(task);
+  }
+  if (blocker.spin(settled, deadline)) return true;
+  if (deadline.has_passed()) {
+    // A poll makes no signal, but it does serve the replies that the task may be stuck behind.
+    if (!blocker.until([&] { return task.phase.has_ended(); }, deadline)) return false;
+    let_settle(task);
+    return true;
+  }
+  std::optional<WaitEdge> edge;
+  if (deadline.is_never()) edge.emplace(task);
+  return blocker.take(settled_signal(task, TaskLife::Watcher::thread), deadline);
+}
+
+}  // namespace spool::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <spool/task.hpp>
+
+#include "core/cancel/canceller.hpp"
+#include "core/dispatch/blocker.hpp"
+
+// Acting on a task from outside its executor. The caller holds a handle.
+
+namespace spool::detail {
+
+/// Sets the flag of the task's token. False if it has ended or another canceller was first.
+bool request_cancel(const TaskHandle& task, const Cancellation& cancellation, Canceller& canceller);
+
+/// For the thread that is about to run the body. A canceller sets flags before it withdraws tasks,
+/// and a worker can take the task in between.
+bool cancelled_before_start(TaskBase& task) noexcept;
+
+/// Ends a task whose flag is set, if it is waiting or remote. Runs user code.
+void withdraw(TaskBase& task) noexcept;
+
+/// A manual event that is set when the task settles.
+Ref<Signal> settled_signal(TaskBase& task, TaskLife::Watcher watcher);
+
+/// Task::wait. Throws DeadlockError.
+bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker);
+
+}  // namespace spool::detail

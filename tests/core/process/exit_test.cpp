@@ -1,0 +1,81 @@
+// exit() from any thread ends the process, whatever replies wait for another thread.
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "core/support.hpp"
+
+namespace spool::test {
+namespace {
+
+constexpr int chosen_status = 7;
+
+/// Runs `set_up` in a new process, whose main thread then never pumps while another calls exit().
+void expect_exit_after(void (*set_up)(), const char* output = "") {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    alarm(60);  // Turns a hang into a failure.
+    // Leaves before the leak check, which would report the replies that never ran.
+    static const auto last = on_destruction([] { _exit(chosen_status); });
+    set_up();
+    std::thread([] { std::exit(0); }).join();
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(chosen_status), output);
+}
+
+TEST(Exit, PassesAStaticExecutorWithAQueuedReply) {
+  expect_exit_after([] {
+    static Executor pool({.workers = 1});
+    pool.submit(nothing, ignore_reply).wait();
+  });
+}
+
+TEST(Exit, FreesWorkersThatAreHeldForRepliesSoThatTheQueuedTasksRun) {
+  expect_exit_after(
+      [] {
+        static const auto pool = std::make_unique<Executor>(ExecutorOptions{.workers = 1});
+        for (int count = 0; count < 3; ++count) {
+          pool->submit(nothing, ignore_reply, {.dispatch = Dispatch::synchronize});
+        }
+        pool->submit(nothing, [](auto&) { std::cerr << "the last reply ran"; },
+                     {.dispatch = Dispatch::worker});
+      },
+      "the last reply ran");
+}
+
+TEST(Exit, PassesAStaticGroupAndAHandlerThatWaitsForIdle) {
+  expect_exit_after([] {
+    static Executor pool({.workers = 1});
+    std::atexit([] { pool.wait_idle(); });
+    static CleanupGroup group;
+    pool.submit(nothing, ignore_reply, {.group = &group}).wait();
+  });
+}
+
+TEST(Exit, PassesATaskThatWaitsForAReply) {
+  expect_exit_after([] {
+    static Executor pool({.workers = 1});
+    pool.post([task = pool.submit([] { return std::make_unique<int>(); }, ignore_reply)] {
+      EXPECT_THROW(task.take(), DeadlockError);
+    });
+  });
+}
+
+TEST(Exit, ADestructorOutsideItStillWaitsForTheReplies) {
+  Count stalls{0};
+  Count replies{0};
+  std::optional<Executor> pool(
+      ExecutorOptions{.workers = 1, .stall_after = 100ms, .on_stall = counting(stalls)});
+  pool->submit(nothing, counting(replies));
+  const Thread destroyer([&] {
+    pool.reset();
+    EXPECT_EQ(replies, 1);
+  });
+  await(stalls, 1);
+  EXPECT_EQ(Dispatcher::current().pump(), 1);
+}
+
+}  // namespace
+}  // namespace spool::test
