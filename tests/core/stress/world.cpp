@@ -29,11 +29,13 @@ void Dice::dawdle() {
 }
 
 World::Pool::Pool(Dice& dice)
-    : executor({.workers = 1 + dice.below(3),
-                .queue_capacity = dice.one_in(2) ? std::optional(dice.below(8)) : std::nullopt,
-                .on_error = [](const std::exception_ptr& error) {
-                  EXPECT_EQ(message_of(error), "planned");
-                }}) {}
+    : executor(
+          {.workers = 1 + dice.below(3),
+           .queue_capacity = dice.one_in(2) ? std::optional(dice.below(8)) : std::nullopt,
+           .on_error =
+               [](const std::exception_ptr& error) { EXPECT_EQ(message_of(error), "planned"); },
+           .on_unobserved =
+               [](const std::exception_ptr& error) { EXPECT_EQ(message_of(error), "planned"); }}) {}
 
 World::World(std::uint32_t seed, Totals& totals) : totals_(totals), dice_(seed) {
   pools_.emplace_back(dice_);
