@@ -40,7 +40,7 @@ void CancelRegistration::reset() noexcept {
     return;
   }
   const detail::NoRepliesScope no_replies;
-  const detail::AwaitingCanceller note(*runner);
+  const detail::AwaitingCancelCallback note(*callback);
   detail::Blocker().take(callback->returned.signal());
 }
 

@@ -29,7 +29,7 @@ class CancelCallback final : public Counted, public Link {
 
   const Ref<CancelState> state;
   Callback<> function;
-  const ThreadState* runner = nullptr;  // Guarded by the state's lock.
+  const ThreadState* runner = nullptr;  // Set once, under the state's lock.
   Latch returned;
 };
 

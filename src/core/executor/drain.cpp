@@ -68,7 +68,7 @@ class Drain {
     seen_.idle = seen_.unfinished == 0 && seen_.replies == 0;
     if (core_.awaiting_cancellers > 0) {
       for (const Worker& worker : core_.workers.all()) {
-        if (worker.awaited_canceller == &blocker_.thread()) seen_.unfinished -= worker.running;
+        if (is_running_here(worker.awaited_callback)) seen_.unfinished -= worker.running;
       }
     }
     const bool exiting = core_.exiting.load();
@@ -78,6 +78,12 @@ class Drain {
     if (exiting) seen_.replies = own + core_.counts.worker_replies;
     if (blocker_.defers_replies()) seen_.own_replies = own;
     seen_.replies -= seen_.own_replies;
+  }
+
+  // A worker that has yet to wake still names a callback that has returned.
+  bool is_running_here(const CancelCallback* callback) const noexcept {
+    return callback != nullptr && callback->runner == &blocker_.thread() &&
+           !callback->returned.is_open();
   }
 
   bool is_done() const noexcept {
@@ -257,12 +263,12 @@ void abandon(ExecutorCore& core) noexcept {
   is_inside(core) ? close_executor(core, Pending::run) : shutdown(core, Pending::run);
 }
 
-void AwaitingCanceller::set(const ThreadState* canceller) noexcept {
+void AwaitingCancelCallback::set(const CancelCallback* callback) noexcept {
   Worker* worker = Worker::current();
   if (worker == nullptr) return;
   Section section(worker->core.lock);
-  worker->awaited_canceller = canceller;
-  worker->core.awaiting_cancellers += canceller != nullptr ? 1 : -1;
+  worker->awaited_callback = callback;
+  worker->core.awaiting_cancellers += callback != nullptr ? 1 : -1;
   worker->core.notify_progress(section);
 }
 

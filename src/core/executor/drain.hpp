@@ -17,15 +17,15 @@ void abandon(ExecutorCore& core) noexcept;
 
 /// Says, for a scope, that this worker cannot go on until a cancel callback on another thread has
 /// returned. If that callback waits for idle, it then does not wait for this worker.
-class AwaitingCanceller {
+class AwaitingCancelCallback {
  public:
-  explicit AwaitingCanceller(const ThreadState& canceller) noexcept { set(&canceller); }
-  AwaitingCanceller(const AwaitingCanceller&) = delete;
-  AwaitingCanceller& operator=(const AwaitingCanceller&) = delete;
-  ~AwaitingCanceller() { set(nullptr); }
+  explicit AwaitingCancelCallback(const CancelCallback& callback) noexcept { set(&callback); }
+  AwaitingCancelCallback(const AwaitingCancelCallback&) = delete;
+  AwaitingCancelCallback& operator=(const AwaitingCancelCallback&) = delete;
+  ~AwaitingCancelCallback() { set(nullptr); }
 
  private:
-  static void set(const ThreadState* canceller) noexcept;
+  static void set(const CancelCallback* callback) noexcept;
 };
 
 }  // namespace spool::detail

@@ -14,6 +14,7 @@
 
 namespace spool::detail {
 
+class CancelCallback;
 class Worker;
 
 /// A job that is neither a task nor a posted function. It keeps the executor's counts itself.
@@ -93,8 +94,8 @@ class alignas(64) Worker final : public Link, BlockingObserver {
   std::vector<TaskBase*> tasks SPOOL_GUARDED_BY(executor_lock);
   /// Its part of the executor's count.
   int running SPOOL_GUARDED_BY(executor_lock) = 0;
-  /// The thread whose cancel callback it waits for, if any.
-  const ThreadState* awaited_canceller SPOOL_GUARDED_BY(executor_lock) = nullptr;
+  /// The cancel callback that it waits for, if any.
+  const CancelCallback* awaited_callback SPOOL_GUARDED_BY(executor_lock) = nullptr;
   /// It has been woken or started for work, and has not yet looked at the queue.
   bool waking SPOOL_GUARDED_BY(executor_lock) = true;
   /// It is idle with a time-out, after which it exits.
