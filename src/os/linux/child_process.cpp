@@ -127,7 +127,9 @@ bool is_our_child(pid_t pid) {
 // send the child SIGKILL on any event there, and the only event is the closing of our end, which
 // happens however this process ends. That needs nothing from the child, so it also ends one that is
 // stopped or still loading. The parent-death signal cannot do this: the child must first ask for
-// it, and it comes when a thread ends, so it has to be a signal that the child handles.
+// it, and it comes when a thread ends, so it has to be a signal that the child handles. Neither
+// covers a child that is stopped before posix_spawn returns, if this process is killed before it
+// does.
 ChildProcess::ChildProcess(const Setup& setup) {
   int ends[2];
   if (::pipe2(ends, O_CLOEXEC) != 0) throw_errno("cannot make a pipe");

@@ -179,7 +179,7 @@ void Scheduler::keep_lanes_strict(Clock::time_point now) {
 }
 
 // Takes back the oldest item that `taker` should have instead, if there is one. Among busy workers
-// a item moves only from a slow one to one that is not, so it never bounces.
+// an item moves only from a slow one to one that is not, so it never bounces.
 void Scheduler::take_back_for(const Worker& taker, Clock::time_point now) {
   if (is_slow(taker, now)) return;
   const bool has_nothing_to_do =

@@ -16,12 +16,12 @@ namespace spool::pdf::detail {
 
 /// What the first worker to open a document found. It is constant once a Document refers to it.
 struct DocumentFacts {
-  std::vector<std::string> password;  // The one that opened it, if it needed one.
-  std::vector<protocol::PageSize> page_sizes;
+  std::vector<std::string> password{};  // The one that opened it, if it needed one.
+  std::vector<protocol::PageSize> page_sizes{};
   bool encrypted = false;
-  std::string pdf_version;
-  std::map<std::string, std::string> metadata;
-  std::vector<Warning> warnings;
+  std::string pdf_version{};
+  std::map<std::string, std::string> metadata{};
+  std::vector<Warning> warnings{};
 };
 
 struct PageOutput {
