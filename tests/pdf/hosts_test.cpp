@@ -130,5 +130,20 @@ TEST_F(Host, AThreadThatCannotStartNamesTheLimit) {
 }
 #endif
 
+TEST_F(Host, ExitsFromAnotherThreadWhileAReplyIsPending) {
+  for (const std::string scene : {"exit", "exit-synchronized"}) {
+    launch(scene, "sound", "ok ok hang");
+    EXPECT_EQ(finish(), "ok\n") << scene;
+  }
+}
+
+TEST_F(Host, HearsOfAFailedPageThatItDroppedAndOfNothingElse) {
+  launch("drop", "sound", "ok escapes ok");
+  EXPECT_NE(finish().find("document: page 1: a "), std::string::npos);
+  launch("plain", "sound", "ok ok crash");
+  const std::string output = finish();
+  EXPECT_EQ(std::count(output.begin(), output.end(), '\n'), 1) << output;
+}
+
 }  // namespace
 }  // namespace spool::pdf
