@@ -192,7 +192,7 @@ struct Failed {
   RequestId id = 0;
   Usage usage{};
   Code code = Code::io;
-  bool exiting = false;   ///< The worker's last words: it has begun no later request.
+  bool exiting = false;   ///< The worker exits after this, and has begun no later request.
   std::string message{};  ///< The cause alone. The parent adds the file, the page and the way out.
   bool operator==(const Failed&) const = default;
 };

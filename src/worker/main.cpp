@@ -19,6 +19,7 @@
 #include "worker/pdfium/calls.hpp"
 #include "worker/pdfium/failure.hpp"
 #include "worker/pdfium/fonts.hpp"
+#include "worker/pdfium/stand_ins.hpp"
 #include "worker/server.hpp"
 
 namespace spool::worker {
@@ -98,6 +99,7 @@ class RequestLoop {
     font_paths_.push_back(nullptr);
     const pdfium::LibraryConfig config{.font_folders = font_paths_.data()};
     pdfium::FPDF_InitLibraryWithConfig(&config);
+    install_font_search(font_folders_);
 
     os::configure_memory(start.max_memory);
     if (start.sandbox != protocol::Sandbox::off) {

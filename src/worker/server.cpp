@@ -48,19 +48,21 @@ protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& req
   return layout;
 }
 
-// The parent maps the very pages that PDFium drew on.
-protocol::OutgoingPayload draw_shared(const LoadedPage& page, const Drawing& drawing,
+// Draws in a memory file that the parent then maps, so that the pixels are never copied.
+protocol::OutgoingPayload draw_shared(LoadedPage& page, const Drawing& drawing,
                                       image::Bitmap bitmap, protocol::Colour colour,
-                                      std::span<const std::byte> text) {
+                                      std::span<const std::byte> text,
+                                      protocol::Warnings& warnings) {
   const std::size_t size = bitmap.size() + text.size();
-  // Never touched. It stands for the shared memory, which the kernel's limit does not count.
+  // The kernel's memory limit does not count shared memory. This private mapping of the same size
+  // is never touched, and makes the limit apply.
   const os::Mapping counted = os::Mapping::anonymous(size);
   protocol::OutgoingPayload out{{.size = size}, os::make_memory_file("spool-pixels", size)};
   {
     const os::Mapping memory = os::Mapping::shared(out.file.get(), size);
     bitmap.pixels = reinterpret_cast<std::uint8_t*>(memory.bytes().data());
     if (!bitmap.alpha) std::memset(bitmap.pixels, 0xFF, bitmap.size());  // It starts out clear.
-    draw(page, drawing, bitmap);
+    draw(page, drawing, bitmap, warnings);
     image::finish_pixels(bitmap, colour);
     std::copy(text.begin(), text.end(), memory.bytes().last(text.size()).begin());
   }
@@ -118,7 +120,7 @@ Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
     document.check_reads();
     return answer;
   } catch (const Failure& failure) {
-    // Whatever displaced this page is in a hurry, so the closing is put off.
+    // A more urgent request is probably waiting, so the page is closed after that one.
     if (failure.code() == Code::cancelled) keep_page_ = true;
     document.check_reads();  // A failed read looks like damage.
     throw;
@@ -145,14 +147,15 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
   } else {
     const Drawing drawing{check_layout(done.size, request), request.geometry.quarter_turns,
                           request.appearance.annotations,
+                          request.appearance.colour == protocol::Colour::mono,
                           [&] { return board_.cancelled(request.id); }};
     image::Bitmap bitmap = shape_of(drawing.layout, request);
     const protocol::Colour colour = request.appearance.colour;
     if (format == Format::pixels && bitmap.size() > protocol::max_inline_payload) {
-      out = draw_shared(page, drawing, bitmap, colour, text_bytes);
+      out = draw_shared(page, drawing, bitmap, colour, text_bytes, done.warnings);
     } else {
       canvas_.supply(bitmap);
-      draw(page, drawing, bitmap);
+      draw(page, drawing, bitmap, done.warnings);
       if (format == Format::pixels) {
         image::finish_pixels(bitmap, colour);
         out = protocol::make_payload(
@@ -163,7 +166,6 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
         out = protocol::make_payload({std::as_bytes(file.bytes()), text_bytes});
       }
     }
-    done.warnings.missing_font = page.lacks_a_font();
   }
   done.image_size = out.payload.size - text.size();
   done.payload = std::move(out.payload);
@@ -171,21 +173,30 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
 }
 
 LoadedPage& Server::load_page(Document& document, const protocol::Page& request) {
-  PageKey key{request.document, request.index, request.appearance.box, request.geometry};
+  PageKey key{request.document, request.index, request.appearance.box, request.geometry,
+              request.encoding.format != Format::none};
   key.scale.region.reset();
   keep_page_ = request.geometry.region.has_value();
   if (page_ && key == page_key_) return *page_;
   // PDFium keeps one form view and one crop box for a page, however often it is loaded.
   if (page_key_.document == key.document && page_key_.index == key.index) page_.reset();
-  // So much of one document may stay in memory.
+  // The most that PDFium may keep of one document before it is loaded afresh.
   constexpr std::uint64_t allowance = std::uint64_t{48} << 20U;
-  if (document.holds_over(max_memory_ == 0 ? allowance : std::min(allowance, max_memory_ / 4))) {
+  if (document.needs_reload(max_memory_ == 0 ? allowance : std::min(allowance, max_memory_ / 4))) {
     page_.reset();
     document.reload();
   }
   previous_page_ = std::move(page_);
   page_key_ = key;
   page_ = std::make_unique<LoadedPage>(document, request.index, request.appearance.box);
+  // Which fonts lack letters shows only once the page is loaded.
+  if (!key.drawn && !page_->may_lose_text()) return *page_;
+  if (std::vector<FontUse> fonts = page_->fonts_to_mend(); !fonts.empty()) {
+    previous_page_.reset();
+    page_.reset();
+    document.reload();
+    page_ = std::make_unique<LoadedPage>(document, request.index, key.box, std::move(fonts));
+  }
   return *page_;
 }
 

@@ -37,12 +37,13 @@ class Server {
   void tidy();
 
  private:
-  /// What a loaded page is good for. Its cached images are decoded for one scale.
+  /// Requests with equal keys can share a loaded page. Its cached images are decoded for one scale.
   struct PageKey {
     protocol::DocumentId document = 0;
     std::int32_t index = 0;
     protocol::Box box = protocol::Box::crop;
     protocol::Geometry scale{};
+    bool drawn = false;
     bool operator==(const PageKey&) const = default;
   };
 

@@ -76,8 +76,15 @@ void expect_plain_pixels_in(const std::string& name) {
 }
 
 TEST(PixelsEqualPlainPdfium, ForOurOwnFiles) {
+  // PDFium squeezes the glyphs to these widths unless it takes the installed font for the named
+  // one.
+  const std::string in_installed_font =
+      make_pdf({{.content = "BT /U 24 Tf 72 720 Td (ABAB) Tj ET",
+                 .fonts = "/U<</Type/Font/Subtype/TrueType/BaseFont/DejaVuSansBook/FirstChar 65"
+                          "/LastChar 66/Widths[300 990]/FontDescriptor<</Flags 32>>>>"}});
   const ScratchDir in;
   expect_plain_pixels({{SPOOL_SOURCE_DIR "/examples/sample.pdf", ""},
+                       {in.write("installed.pdf", in_installed_font), ""},
                        {in.write("form.pdf", pdfs::form(true)), ""},
                        {in.write("annotated.pdf", pdfs::annotated()), ""},
                        {in.write("crop.pdf", pdfs::crop_box()), ""},

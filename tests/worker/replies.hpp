@@ -55,4 +55,11 @@ inline Pixels draw_pixels(WorkerClient& worker,
   return {output.width, output.height, std::move(received.payload), done.warnings};
 }
 
+/// At 72 dpi, by a new worker.
+inline Pixels draw_first_page(const std::string& pdf, const protocol::Start& start = {}) {
+  WorkerClient worker(start);
+  as<protocol::Opened>(worker.open(pdf));
+  return draw_pixels(worker);
+}
+
 }  // namespace spool::test

@@ -158,7 +158,10 @@ int restrict_calls(int channel) {
   allow(SCMP_SYS(mprotect), {without(2, PROT_EXEC)});
   for (const int advice : {MADV_DONTNEED, MADV_HUGEPAGE})
     allow(SCMP_SYS(madvise), {equal(2, advice)});
-  allow(SCMP_SYS(fcntl), {equal(1, F_ADD_SEALS)});
+  // The C library uses the last two to list a folder.
+  for (const int command : {F_ADD_SEALS, F_GETFL, F_SETFD}) {
+    allow(SCMP_SYS(fcntl), {equal(1, command)});
+  }
   allow(SCMP_SYS(sendmsg), {equal(0, channel)});
   allow(SCMP_SYS(recvmsg), {equal(0, channel)});
   allow(SCMP_SYS(tgkill), {equal(0, ::getpid())});  // For abort().

@@ -10,7 +10,7 @@ namespace spool::worker {
 /// The memory on which one page after another is drawn.
 class Canvas {
  public:
-  /// Points the bitmap at bare paper: white, or clear if it has alpha. Throws std::system_error.
+  /// Gives the bitmap pixels that are white, or clear if it has alpha. Throws std::system_error.
   void supply(image::Bitmap& bitmap);
 
   /// Says that the last bitmap is all white again, which spares the next one the clearing.
@@ -21,7 +21,7 @@ class Canvas {
 
  private:
   os::Mapping memory_;
-  std::size_t white_ = 0;  // So many bytes from the start are known to be 0xFF.
+  std::size_t white_ = 0;  // The number of bytes at the start that are known to be 0xFF.
   std::size_t white_if_restored_ = 0;
 };
 

@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
+#include "base/assert.hpp"
 #include "os/mapping.hpp"
+#include "worker/draw/annotations.hpp"
+#include "worker/draw/broken_images.hpp"
 #include "worker/draw/page_matrix.hpp"
+#include "worker/draw/thin_rules.hpp"
 #include "worker/pdfium/failure.hpp"
 
 namespace spool::worker {
@@ -16,7 +21,8 @@ using protocol::Rect;
 
 // PDFium moves any point that lies further than this from a bitmap's corner.
 constexpr int coordinate_limit = 32000;
-// Short, so that a shape may reach far out of its band and still keep its form.
+// Bands are much shorter than that, so that a shape may reach far out of its band and keep its
+// form.
 constexpr int band_length = 4096;
 constexpr std::size_t largest_sheet_for_fields = std::size_t{64} << 20U;
 
@@ -26,7 +32,7 @@ Rect band_size(const protocol::Layout& layout, int width, int height) {
   const auto along = [](int page_side, int side) {
     return page_side > coordinate_limit ? std::min(side, band_length) : side;
   };
-  // It counts a bitmap's bytes in an int.
+  // PDFium counts a bitmap's bytes in an int.
   const int most_rows = std::numeric_limits<int>::max() / (width * int{Bitmap::pixel_size});
   return {0, 0, along(layout.page_width, width),
           std::min(along(layout.page_height, height), most_rows)};
@@ -50,7 +56,7 @@ void stop_if_cancelled(const Drawing& drawing) {
   if (drawing.cancelled()) throw Failure(protocol::Code::cancelled, "cancelled");
 }
 
-// In these two, the target's corner lies at (x, y) on the page.
+// Here and in draw_fields(), the target's top left corner lies at pixel (x, y) of the page.
 void draw_content(const LoadedPage& page, const Drawing& drawing, pdfium::Bitmap* target, int x,
                   int y) {
   pdfium::Pause pause{.wanted = [](pdfium::Pause* self) -> int {
@@ -89,8 +95,9 @@ void draw_bands(const LoadedPage& page, const Drawing& drawing, const Bitmap& bi
 }
 
 // Shifting the page under a tile would change how its coordinates round, and glyphs and images
-// would jump by a pixel from one tile to the next. So the page stays where it is, on a sheet that
-// has memory only behind the tile, and is clipped. PDFium cannot pause in such a render.
+// would jump by a pixel from one tile to the next. So the page is drawn unshifted and clipped, on a
+// bitmap of its full size (the sheet) in which only the tile's rows take memory. PDFium cannot
+// pause in such a render.
 void draw_tile(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
   const protocol::Layout& layout = drawing.layout;
   const Rect tile = layout.output;
@@ -101,7 +108,8 @@ void draw_tile(const LoadedPage& page, const Drawing& drawing, const Bitmap& bit
   constexpr int margin = 2;
   const int top = std::max(tile.y - margin, 0);
   const int bottom = std::min(tile.y + tile.height + margin, layout.page_height);
-  // Form fields cannot be clipped, so they need all of the sheet, or else they do shift.
+  // PDFium cannot clip form fields, so all of the sheet must be writable for them. If it is too
+  // large for that, they are drawn shifted, straight onto the tile.
   const bool fields_on_sheet = drawing.annotations && sheet.size() <= largest_sheet_for_fields &&
                                pdfium::FPDFPage_GetAnnotCount(page.handle()) > 0;
   const os::Mapping memory =
@@ -135,7 +143,11 @@ void draw_tile(const LoadedPage& page, const Drawing& drawing, const Bitmap& bit
 
 }  // namespace
 
-void draw(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
+void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
+          protocol::Warnings& warnings) {
+  SPOOL_ASSERT(std::cmp_equal(bitmap.width, drawing.layout.output.width));
+  SPOOL_ASSERT(std::cmp_equal(bitmap.height, drawing.layout.output.height));
+  if (drawing.annotations) make_lines_drawable(page.handle());
   const Rect whole{0, 0, drawing.layout.page_width, drawing.layout.page_height};
   if (drawing.layout.output != whole &&
       band_size(drawing.layout, whole.width, whole.height) == whole) {
@@ -143,6 +155,10 @@ void draw(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) 
   } else {
     draw_bands(page, drawing, bitmap);
   }
+  warnings.missing_font = page.lacks_a_font();
+  warnings.broken_image = has_broken_image(page, drawing.layout, drawing.quarter_turns, bitmap);
+  warnings.missing_annotation = drawing.annotations && misses_an_annotation(page.handle());
+  if (drawing.mono) darken_thin_rules(bitmap);
 }
 
 }  // namespace spool::worker

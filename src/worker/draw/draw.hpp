@@ -12,12 +12,14 @@ struct Drawing {
   protocol::Layout layout{};
   int quarter_turns = 0;
   bool annotations = true;
+  bool mono = false;  ///< Whether the picture will be cut to one bit a pixel.
   /// Asked whenever PDFium can stop.
   std::function<bool()> cancelled{};
 };
 
-/// Draws the layout's output on top of `bitmap`, which has its size. Throws Failure, also when
-/// cancelled.
-void draw(const LoadedPage& page, const Drawing& drawing, const image::Bitmap& bitmap);
+/// Draws the layout's output on top of `bitmap`, which has its size, and sets the warnings that
+/// concern the picture. Throws Failure, also when cancelled.
+void draw(LoadedPage& page, const Drawing& drawing, const image::Bitmap& bitmap,
+          protocol::Warnings& warnings);
 
 }  // namespace spool::worker

@@ -5,12 +5,6 @@ namespace {
 
 using pdfium::Matrix;
 
-// First `m`, then `n`.
-Matrix operator*(const Matrix& m, const Matrix& n) {
-  return {m.a * n.a + m.b * n.c, m.a * n.b + m.b * n.d,       m.c * n.a + m.d * n.c,
-          m.c * n.b + m.d * n.d, m.e * n.a + m.f * n.c + n.e, m.e * n.b + m.f * n.d + n.f};
-}
-
 // From the page's own coordinates to points from the bottom left of the page as it is shown.
 Matrix upright(pdfium::Page* page) {
   pdfium::Rect box;
@@ -23,7 +17,11 @@ Matrix upright(pdfium::Page* page) {
   }
 }
 
-// From there to pixels.
+pdfium::Size size_of(pdfium::Page* page) {
+  return {pdfium::FPDF_GetPageWidthF(page), pdfium::FPDF_GetPageHeightF(page)};
+}
+
+// From points on the page as it is shown, to pixels.
 Matrix onto_bitmap(pdfium::Size points, pdfium::Size pixels, int quarter_turns) {
   const auto [across, up] = points;
   const auto [width, height] = pixels;
@@ -37,8 +35,13 @@ Matrix onto_bitmap(pdfium::Size points, pdfium::Size pixels, int quarter_turns) 
 
 }  // namespace
 
+Matrix page_to_pixels(pdfium::Page* page, int width, int height, int quarter_turns) {
+  const pdfium::Size pixels{static_cast<float>(width), static_cast<float>(height)};
+  return upright(page) * onto_bitmap(size_of(page), pixels, quarter_turns);
+}
+
 Matrix matrix_for_whole_page(pdfium::Page* page, int width, int height, int quarter_turns) {
-  const pdfium::Size points{pdfium::FPDF_GetPageWidthF(page), pdfium::FPDF_GetPageHeightF(page)};
+  const pdfium::Size points = size_of(page);
   const Matrix scale =
       onto_bitmap(points, {static_cast<float>(width), static_cast<float>(height)}, quarter_turns);
   const Matrix wanted = upright(page) * scale;

@@ -4,6 +4,9 @@
 
 namespace spool::worker {
 
+/// From the page's own coordinates to the pixels of a picture of all of it, with this size.
+pdfium::Matrix page_to_pixels(pdfium::Page* page, int width, int height, int quarter_turns);
+
 /// The matrix with which FPDF_RenderPageBitmapWithMatrix puts everything where
 /// FPDF_RenderPageBitmap does for this size and these turns, down to the rounding of floats.
 pdfium::Matrix matrix_for_whole_page(pdfium::Page* page, int width, int height, int quarter_turns);

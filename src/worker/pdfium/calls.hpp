@@ -46,6 +46,21 @@ struct FormFillInfo {
   void* callbacks[63] = {};  ///< All optional; with room for those of later builds.
 };
 
+/// How PDFium finds installed fonts. A font is known by a handle of the finder's choice.
+struct FontInfo {
+  int version = 1;
+  void (*release)(FontInfo* info) = nullptr;
+  void (*list_fonts)(FontInfo* info, void* mapper) = nullptr;
+  void* (*find_closest)(FontInfo* info, int weight, int italic, int charset, int pitch,
+                        const char* family, int* exact) = nullptr;
+  void* (*find_by_name)(FontInfo* info, const char* name) = nullptr;
+  unsigned long (*read_data)(FontInfo* info, void* font, unsigned table, unsigned char* out,
+                             unsigned long room) = nullptr;
+  unsigned long (*read_name)(FontInfo* info, void* font, char* out, unsigned long room) = nullptr;
+  int (*read_charset)(FontInfo* info, void* font) = nullptr;
+  void (*close_font)(FontInfo* info, void* font) = nullptr;
+};
+
 struct UnsupportedInfo {
   int version = 1;
   void (*report)(UnsupportedInfo* info, int feature) = nullptr;
@@ -74,6 +89,12 @@ struct Matrix {
   float a, b, c, d, e, f;
 };
 
+/// First `m`, then `n`.
+inline Matrix operator*(const Matrix& m, const Matrix& n) {
+  return {m.a * n.a + m.b * n.c, m.a * n.b + m.b * n.d,       m.c * n.a + m.d * n.c,
+          m.c * n.b + m.d * n.d, m.e * n.a + m.f * n.c + n.e, m.e * n.b + m.f * n.d + n.f};
+}
+
 struct ImageMetadata {
   unsigned width = 0;
   unsigned height = 0;
@@ -84,6 +105,7 @@ struct ImageMetadata {
   int marked_content_id = 0;
 };
 
+inline constexpr unsigned long error_format = 3;
 inline constexpr unsigned long error_password = 4;
 inline constexpr unsigned long error_security = 5;
 inline constexpr int bitmap_bgrx = 3;
@@ -100,8 +122,20 @@ inline constexpr int object_image = 3;
 inline constexpr int object_form = 5;
 inline constexpr int text_mode_stroke = 1;
 inline constexpr int text_mode_invisible = 3;
+inline constexpr int pitch_fixed = 1;
+inline constexpr int pitch_roman = 16;
+inline constexpr int colour_of_border = 0;
+inline constexpr int colour_of_interior = 1;
+inline constexpr int appearance_normal = 0;
+inline constexpr int annotation_text = 1;
 inline constexpr int annotation_free_text = 3;
+inline constexpr int annotation_line = 4;
+inline constexpr int annotation_polygon = 7;
+inline constexpr int annotation_polyline = 8;
+inline constexpr int annotation_popup = 16;
+inline constexpr int annotation_sound = 18;
 inline constexpr int annotation_widget = 20;
+inline constexpr int annotation_redact = 28;
 inline constexpr int annotation_flag_hidden = 2;
 inline constexpr int annotation_flag_no_view = 32;
 inline constexpr int field_combo_box = 4;
@@ -114,6 +148,8 @@ inline constexpr int field_flag_password = 1 << 13;
 #define SPOOL_PDFIUM_CALLS(CALL) \
   CALL(FPDF_InitLibraryWithConfig, void(const LibraryConfig*)) \
   CALL(FSDK_SetUnSpObjProcessHandler, int(UnsupportedInfo*)) \
+  CALL(FPDF_GetDefaultSystemFontInfo, FontInfo*()) \
+  CALL(FPDF_SetSystemFontInfo, void(FontInfo*)) \
   CALL(FPDF_LoadCustomDocument, Document*(FileAccess*, const char* password)) \
   CALL(FPDF_GetLastError, unsigned long()) \
   CALL(FPDF_CloseDocument, void(Document*)) \
@@ -152,6 +188,12 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFPageObj_GetType, int(Object*)) \
   CALL(FPDFPageObj_GetBounds, int(Object*, float* left, float* bottom, float* right, float* top)) \
   CALL(FPDFPageObj_Transform, void(Object*, double, double, double, double, double, double)) \
+  CALL(FPDFImageObj_GetBitmap, Bitmap*(Object*)) \
+  CALL(FPDFImageObj_GetImageDataRaw, unsigned long(Object*, void* out, unsigned long size)) \
+  CALL(FPDFImageObj_GetImageDataDecoded, unsigned long(Object*, void* out, unsigned long size)) \
+  CALL(FPDFImageObj_GetImageFilterCount, int(Object*)) \
+  CALL(FPDFImageObj_GetImageFilter, \
+       unsigned long(Object*, int index, void* out, unsigned long size)) \
   CALL(FPDFTextObj_SetTextRenderMode, int(Object*, int mode)) \
   CALL(FPDFTextObj_GetFont, Font*(Object*)) \
   CALL(FPDFTextObj_GetTextRenderMode, int(Object*)) \
@@ -172,6 +214,9 @@ inline constexpr int field_flag_password = 1 << 13;
 // PDFium calls these experimental, so a user's own build may lack some. A missing one does nothing
 // and returns zero or null.
 #define SPOOL_PDFIUM_OPTIONAL_CALLS(CALL) \
+  CALL(FPDF_DocumentHasValidCrossReferenceTable, int(Document*)) \
+  CALL(FPDFFont_GetBaseFontName, std::size_t(Font*, char* out, std::size_t size)) \
+  CALL(FPDFFont_GetFamilyName, std::size_t(Font*, char* out, std::size_t size)) \
   CALL(FPDFText_IsGenerated, int(TextPage*, int index)) \
   CALL(FPDFText_IsHyphen, int(TextPage*, int index)) \
   CALL(FPDFText_GetLooseCharBox, int(TextPage*, int index, Rect*)) \
@@ -201,6 +246,14 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFAnnot_HasKey, int(Annotation*, const char* key)) \
   CALL(FPDFAnnot_GetStringValue, \
        unsigned long(Annotation*, const char* key, char16_t* out, unsigned long size)) \
+  CALL(FPDFAnnot_SetStringValue, int(Annotation*, const char* key, const char16_t* value)) \
+  CALL(FPDFAnnot_GetAP, unsigned long(Annotation*, int mode, char16_t* out, unsigned long size)) \
+  CALL(FPDFAnnot_GetLine, int(Annotation*, Point* start, Point* end)) \
+  CALL(FPDFAnnot_GetVertices, unsigned long(Annotation*, Point* out, unsigned long count)) \
+  CALL(FPDFAnnot_SetAP, int(Annotation*, int mode, const char16_t* content)) \
+  CALL(FPDFAnnot_GetBorder, int(Annotation*, float* x_radius, float* y_radius, float* width)) \
+  CALL(FPDFAnnot_GetColor, \
+       int(Annotation*, int which, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
   CALL(FPDFAnnot_GetObjectCount, int(Annotation*)) \
   CALL(FPDFAnnot_GetObject, Object*(Annotation*, int index)) \
   CALL(FPDFAnnot_GetFormFieldType, int(Form*, Annotation*)) \

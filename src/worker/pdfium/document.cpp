@@ -4,7 +4,10 @@
 #include <cmath>
 #include <string_view>
 
+#include "base/assert.hpp"
+#include "image/damage.hpp"
 #include "worker/pdfium/failure.hpp"
+#include "worker/pdfium/file_structure.hpp"
 #include "worker/pdfium/strings.hpp"
 
 namespace spool::worker {
@@ -21,9 +24,27 @@ struct PortfolioWatch : pdfium::UnsupportedInfo {
   bool seen = false;
 };
 
-int read_for_pdfium(void* reader, unsigned long at, unsigned char* out, unsigned long count) {
-  static_cast<FileReader*>(reader)->read(at, {out, count});
-  return 1;
+// Encryption before AES-256 takes a password in PDFDocEncoding. PDFium converts one only to
+// Latin-1, which lacks these characters. A password that it cannot hold is returned unchanged.
+std::string in_pdf_doc_encoding(const std::string& password) {
+  constexpr std::u32string_view from_0x18 = U"˘ˇˆ˙˝˛˚˜";
+  constexpr std::u32string_view from_0x80 = U"•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\uFFFD€";
+  std::string encoded;
+  for (std::string_view rest = password; !rest.empty();) {
+    std::size_t length = 0;
+    for (char32_t code = 1; code <= 0xFF && length == 0; ++code) {
+      char32_t character = code;
+      if (code - 0x18 < from_0x18.size()) character = from_0x18[code - 0x18];
+      if (code - 0x80 < from_0x80.size()) character = from_0x80[code - 0x80];
+      const std::string utf8 = to_utf8({&character, 1});
+      if (!rest.starts_with(utf8)) continue;
+      encoded += static_cast<char>(code);
+      length = utf8.size();
+    }
+    if (length == 0) return password;
+    rest.remove_prefix(length);
+  }
+  return encoded;
 }
 
 }  // namespace
@@ -31,18 +52,17 @@ int read_for_pdfium(void* reader, unsigned long at, unsigned char* out, unsigned
 using protocol::Code;
 
 Document::Document(os::Fd file, const std::vector<std::string>& passwords)
-    : reader_(std::move(file)), access_{reader_.size(), read_for_pdfium, &reader_} {
-  if (!has_header()) {
-    throw Failure(Code::not_pdf, reader_.size() == 0 ? "not a PDF: the file is empty"
-                                                     : "not a PDF: the file has no PDF header");
-  }
-  for (std::size_t next = 0; !load(); ++next) {
+    : reader_(std::move(file)) {
+  check_file_kind(reader_);
+  if (has_tables_out_of_reach(reader_)) ending_ = "\nstartxref\n0\n";
+  bool loaded = load();
+  for (std::size_t next = 0; !loaded; ++next) {
     if (passwords.empty()) throw Failure(Code::password_required, "the file needs a password");
     if (next == passwords.size()) {
       throw Failure(Code::wrong_password,
                     next == 1 ? "the password is wrong" : "none of the passwords fits");
     }
-    password_ = passwords[next];
+    loaded = load_with(passwords[next]);
     password_index_ = static_cast<std::int32_t>(next);
   }
   page_count_ = std::min(pdfium::FPDF_GetPageCount(handle()), protocol::max_page_count);
@@ -50,23 +70,52 @@ Document::Document(os::Fd file, const std::vector<std::string>& passwords)
   if (page_count_ < 1) throw Failure(Code::damaged, "the file is damaged: it has no pages");
 }
 
-// As far as PDFium looks: the header may start anywhere up to byte 1024.
-bool Document::has_header() {
-  constexpr std::string_view header = "%PDF";
-  std::string start(std::min(reader_.size(), 1024 + header.size()), '\0');
-  reader_.read(0, {reinterpret_cast<std::uint8_t*>(start.data()), start.size()});
+int Document::read_for_pdfium(void* document, unsigned long at, unsigned char* out,
+                              unsigned long count) {
+  Document& self = *static_cast<Document*>(document);
+  const std::uint64_t file_size = self.reader_.size();
+  const std::span<std::uint8_t> wanted(out, count);
+  const std::size_t in_file = at < file_size ? std::min<std::uint64_t>(count, file_size - at) : 0;
+  self.reader_.read(at, wanted.first(in_file));
+  if (in_file < count) {
+    if (at + count > file_size + self.ending_.size()) return 0;
+    self.ending_.copy(reinterpret_cast<char*>(out + in_file), count - in_file,
+                      at + in_file - file_size);
+  }
+  // PDFium reads each stream in one piece. Mending a JPEG here keeps its colour space and masks,
+  // which PDFium's call for replacing an image would drop.
+  if (in_file > 2 && out[0] == 0xFF && out[1] == 0xD8) {
+    image::mend_jpeg_height(wanted, height_of_image_at(self.reader_, at));
+  }
+  return 1;
+}
+
+unsigned long Document::try_to_load() {
+  access_ = {reader_.size() + ending_.size(), read_for_pdfium, this};
+  handle_.reset(pdfium::FPDF_LoadCustomDocument(&access_, password_.c_str()));
   check_reads();
-  return start.find(header) != std::string::npos;
+  return handle_ ? 0 : pdfium::FPDF_GetLastError();
+}
+
+bool Document::load_with(const std::string& password) {
+  password_ = password;
+  if (load()) return true;
+  password_ = in_pdf_doc_encoding(password);
+  return password_ != password && load();
 }
 
 bool Document::load() {
+  SPOOL_ASSERT(!handle_ && !form_);
   static PortfolioWatch portfolio;
   portfolio.seen = false;
   const std::uint64_t read_before = reader_.bytes_read();
-  handle_.reset(pdfium::FPDF_LoadCustomDocument(&access_, password_.c_str()));
-  check_reads();
+  unsigned long error = try_to_load();
+  if (error == pdfium::error_format && ending_.empty()) {
+    ending_ = make_trailer(reader_);
+    warnings_.truncated_file = true;
+    if (!ending_.empty()) error = try_to_load();
+  }
   if (!handle_) {
-    const unsigned long error = pdfium::FPDF_GetLastError();
     if (error == pdfium::error_password) return false;
     throw Failure(Code::damaged, error == pdfium::error_security
                                      ? "the file is encrypted in a way that PDFium cannot read"
@@ -77,17 +126,22 @@ bool Document::load() {
   warnings_.xfa =
       form_type == pdfium::form_type_xfa_full || form_type == pdfium::form_type_xfa_foreground;
   warnings_.portfolio = portfolio.seen;
+  if (is_truncated(reader_, pdfium::FPDF_DocumentHasValidCrossReferenceTable(handle()) == 0)) {
+    warnings_.truncated_file = true;
+  }
   read_until_loaded_ = reader_.bytes_read();
   read_by_load_ = read_until_loaded_ - read_before;
   return true;
 }
 
-bool Document::holds_over(std::uint64_t allowance) const noexcept {
+bool Document::needs_reload(std::uint64_t allowance) const noexcept {
+  if (has_own_stand_ins_) return true;
   // A damaged file is read whole by each load, which must not become most of the work.
   return reader_.bytes_read() - read_until_loaded_ > std::max(allowance, read_by_load_ / 4);
 }
 
 void Document::reload() {
+  has_own_stand_ins_ = false;
   form_.reset();
   handle_.reset();
   if (!load()) throw Failure(Code::io, "the file changed while it was open");

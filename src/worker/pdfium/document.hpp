@@ -28,9 +28,11 @@ class Document {
   /// Throws if a read has failed, which makes whatever PDFium made of it worthless.
   void check_reads() const { reader_.check(); }
 
-  /// PDFium keeps every stream that it has read until the document closes. True if that is over
-  /// `allowance` bytes, and worth a reload.
-  bool holds_over(std::uint64_t allowance) const noexcept;
+  /// Notes that its fonts have stand-ins that were chosen for one page.
+  void note_own_stand_ins() noexcept { has_own_stand_ins_ = true; }
+  /// Whether it must be reloaded before another page is loaded. That page must not inherit such
+  /// stand-ins. PDFium also keeps every stream that it has read, which may be `allowance` bytes.
+  bool needs_reload(std::uint64_t allowance) const noexcept;
   /// None of its pages may be loaded.
   void reload();
 
@@ -38,21 +40,27 @@ class Document {
   pdfium::Form* form() const noexcept { return form_.get(); }
 
  private:
+  static int read_for_pdfium(void* document, unsigned long at, unsigned char* out,
+                             unsigned long count);
+  /// Returns PDFium's error, or 0.
+  unsigned long try_to_load();
   /// False if it needs another password.
   bool load();
-  bool has_header();
+  bool load_with(const std::string& password);
   std::string info(const char* key) const;
 
   FileReader reader_;
+  std::string ending_;  // PDFium sees these bytes after those of the file.
   pdfium::FileAccess access_;
   pdfium::FormFillInfo form_info_;
   pdfium::Owned<pdfium::Document> handle_;
-  pdfium::Owned<pdfium::Form> form_;  // Must go before the document.
+  pdfium::Owned<pdfium::Form> form_;  // Must be destroyed before the document.
 
   std::string password_;
   std::int32_t password_index_ = -1;
   int page_count_ = 0;
   protocol::Warnings warnings_;
+  bool has_own_stand_ins_ = false;
   std::uint64_t read_by_load_ = 0;
   std::uint64_t read_until_loaded_ = 0;
 };

@@ -1,6 +1,8 @@
 #include "worker/pdfium/fonts.hpp"
 
-#include <set>
+#include <algorithm>
+#include <array>
+#include <map>
 #include <utility>
 
 namespace spool::worker {
@@ -13,21 +15,22 @@ bool is_substituted(pdfium::Font* font) {
          pdfium::FPDFFont_GetFontData(font, nullptr, 0, &size) != 0 && size > 0;
 }
 
-bool is_suspect(pdfium::Object* text) {
-  return pdfium::FPDFTextObj_GetTextRenderMode(text) != pdfium::text_mode_invisible &&
-         is_substituted(pdfium::FPDFTextObj_GetFont(text));
+std::string name_of(pdfium::Font* font, decltype(pdfium::FPDFFont_GetFamilyName) read) {
+  std::array<char, 128> name{};  // The longest that PDF allows.
+  read(font, name.data(), name.size());
+  return plain_font_name(name.data());
 }
 
-void collect_suspects(pdfium::Object* object, std::vector<pdfium::Object*>& suspects) {
-  const int type = pdfium::FPDFPageObj_GetType(object);
-  if (type == pdfium::object_text && is_suspect(object)) suspects.push_back(object);
-  if (type != pdfium::object_form) return;
-  // PDFium's parser bounds the depth.
-  const int count = pdfium::FPDFFormObj_CountObjects(object);
-  for (int i = 0; i < count; ++i) {
-    collect_suspects(pdfium::FPDFFormObj_GetObject(object, static_cast<unsigned long>(i)),
-                     suspects);
-  }
+// A font of signs has them at the codes of letters, so a stand-in shows those letters instead.
+// Only the name tells: many fonts of letters are flagged as symbolic too.
+bool is_absent_symbol_font(pdfium::Font* font, const std::string& name) {
+  constexpr std::array words{"wingdings", "webdings",    "dingbat", "sorts",   "ornament",
+                             "marlett",   "mtextra",     "barcode", "code128", "code39",
+                             "3of9",      "fontawesome", "icons"};
+  const std::string stand_in = name_of(font, pdfium::FPDFFont_GetFamilyName);
+  return std::ranges::any_of(words, [&](const char* word) {
+    return name.find(word) != name.npos && stand_in.find(word) == stand_in.npos;
+  });
 }
 
 void set_mode_and_measure(pdfium::Object* text, int mode) {
@@ -35,15 +38,13 @@ void set_mode_and_measure(pdfium::Object* text, int mode) {
   pdfium::FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0);
 }
 
-// PDFium lists no characters for text that has no width, which is just what a lone missing glyph
-// is. So for a moment such text is outlined, and has the width of the pen.
+// Text that has no width is stroked while the characters are listed, which gives it the width of
+// the pen.
 pdfium::Owned<pdfium::TextPage> list_characters(pdfium::Page* page,
-                                                const std::vector<pdfium::Object*>& suspects) {
+                                                const std::vector<pdfium::Object*>& texts) {
   std::vector<std::pair<pdfium::Object*, int>> outlined;
-  for (pdfium::Object* text : suspects) {
-    pdfium::Rect bounds;
-    pdfium::FPDFPageObj_GetBounds(text, &bounds.left, &bounds.bottom, &bounds.right, &bounds.top);
-    if (bounds.right - bounds.left >= 0.01F) continue;
+  for (pdfium::Object* text : texts) {
+    if (!has_no_width(text)) continue;
     outlined.emplace_back(text, pdfium::FPDFTextObj_GetTextRenderMode(text));
     set_mode_and_measure(text, pdfium::text_mode_stroke);
   }
@@ -66,28 +67,42 @@ std::vector<std::string> font_folders(const std::vector<std::string>& extra) {
   return folders;
 }
 
-bool loses_text(pdfium::Page* page) {
-  std::vector<pdfium::Object*> suspects;
-  const int objects = pdfium::FPDFPage_CountObjects(page);
-  for (int i = 0; i < objects; ++i) collect_suspects(pdfium::FPDFPage_GetObject(page, i), suspects);
-  if (suspects.empty()) return false;
+bool uses_a_stand_in(pdfium::Object* text) {
+  return pdfium::FPDFTextObj_GetTextRenderMode(text) != pdfium::text_mode_invisible &&
+         is_substituted(pdfium::FPDFTextObj_GetFont(text));
+}
 
-  const auto text = list_characters(page, suspects);
-  std::set<std::pair<pdfium::Font*, unsigned>> tried;
-  const int count = pdfium::FPDFText_CountChars(text.get());
+bool has_no_width(pdfium::Object* text) {
+  pdfium::Rect bounds;
+  pdfium::FPDFPageObj_GetBounds(text, &bounds.left, &bounds.bottom, &bounds.right, &bounds.top);
+  return bounds.right - bounds.left < 0.01F;
+}
+
+std::vector<FontUse> survey_fonts(pdfium::Page* page, const std::vector<pdfium::Object*>& texts) {
+  if (texts.empty()) return {};
+  const auto characters = list_characters(page, texts);
+  std::map<pdfium::Font*, FontUse> by_font;
+  const int count = pdfium::FPDFText_CountChars(characters.get());
   for (int index = 0; index < count; ++index) {
-    const unsigned character = pdfium::FPDFText_GetUnicode(text.get(), index);
-    pdfium::Object* object = pdfium::FPDFText_GetTextObject(text.get(), index);
-    if (object == nullptr || !is_suspect(object)) continue;
+    const unsigned character = pdfium::FPDFText_GetUnicode(characters.get(), index);
+    pdfium::Object* object = pdfium::FPDFText_GetTextObject(characters.get(), index);
+    if (object == nullptr || is_blank(character) || !uses_a_stand_in(object)) continue;
     pdfium::Font* font = pdfium::FPDFTextObj_GetFont(object);
-    if (is_blank(character) || !tried.emplace(font, character).second) continue;
-    // With no known character, only the absent font could tell what the code stands for.
-    if (pdfium::FPDFText_HasUnicodeMapError(text.get(), index) == 1 ||
-        pdfium::FPDFFont_GetGlyphPath(font, character, 1) == nullptr) {
-      return true;
+    FontUse& use = by_font[font];
+    if (!use.letters.insert(character).second) continue;
+    if (pdfium::FPDFText_HasUnicodeMapError(characters.get(), index) == 1) {
+      use.needs_the_font = true;
+    } else if (pdfium::FPDFFont_GetGlyphPath(font, character, 1) == nullptr) {
+      ++use.lost;
     }
   }
-  return false;
+  std::vector<FontUse> uses;
+  for (auto& [font, use] : by_font) {
+    use.name = name_of(font, pdfium::FPDFFont_GetBaseFontName);
+    if (is_absent_symbol_font(font, use.name)) use.needs_the_font = true;
+    uses.push_back(std::move(use));
+  }
+  return uses;
 }
 
 }  // namespace spool::worker

@@ -1,16 +1,33 @@
 #include "worker/pdfium/page.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "base/assert.hpp"
 #include "worker/pdfium/failure.hpp"
+#include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/fonts.hpp"
 
 namespace spool::worker {
 
-LoadedPage::LoadedPage(Document& document, int index, protocol::Box box) : document_(document) {
+LoadedPage::LoadedPage(Document& document, int index, protocol::Box box, std::vector<FontUse> mend)
+    : document_(document) {
+  SPOOL_ASSERT(index >= 0 && index < document.page_count());
+  if (!mend.empty()) document.note_own_stand_ins();
+  choose_stand_ins_for(std::move(mend));
+  choose_field_stand_ins_for({});
   load(index);
   if (box == protocol::Box::media) widen_to_media_box(index);
+  const int count = pdfium::FPDFPage_CountObjects(handle());
+  for (int i = 0; i < count; ++i) {
+    collect(pdfium::FPDFPage_GetObject(handle(), i), {1, 0, 0, 1, 0, 0});
+  }
+
+  const NonLatinFields fields(handle(), form());
+  choose_field_stand_ins_for(fields.letters());
   pdfium::FORM_OnAfterLoadPage(handle(), form());
+  fields.mark_wrong_layouts();
 }
 
 LoadedPage::~LoadedPage() {
@@ -36,6 +53,7 @@ void LoadedPage::widen_to_media_box(int index) {
   pdfium::FPDF_GetPageBoundingBox(handle(), &media);
   if (crop == media) return;
   const bool off_the_paper = crop.left >= crop.right || crop.bottom >= crop.top;
+  // An empty crop box would bring back the media box, so one beside the paper is restored instead.
   crop_box_to_restore_ =
       off_the_paper ? pdfium::Rect{media.right, media.top, media.right + 1e6F, media.bottom} : crop;
   load(index);  // Parsing has cut shadings to the crop box.
@@ -50,9 +68,37 @@ protocol::PageSize LoadedPage::size() const {
   return size;
 }
 
+void LoadedPage::collect(pdfium::Object* object, const pdfium::Matrix& to_page) {
+  const int type = pdfium::FPDFPageObj_GetType(object);
+  if (type == pdfium::object_text && uses_a_stand_in(object)) stand_in_texts_.push_back(object);
+  if (type != pdfium::object_image && type != pdfium::object_form) return;
+  pdfium::Matrix own{1, 0, 0, 1, 0, 0};
+  pdfium::FPDFPageObj_GetMatrix(object, &own);
+  if (type == pdfium::object_image) return images_.push_back({object, own * to_page});
+  // PDFium's parser bounds the depth.
+  const int count = pdfium::FPDFFormObj_CountObjects(object);
+  for (int i = 0; i < count; ++i) {
+    collect(pdfium::FPDFFormObj_GetObject(object, static_cast<unsigned long>(i)), own * to_page);
+  }
+}
+
+const std::vector<FontUse>& LoadedPage::font_uses() {
+  if (!font_uses_) font_uses_ = survey_fonts(handle(), stand_in_texts_);
+  return *font_uses_;
+}
+
 bool LoadedPage::lacks_a_font() {
-  if (!lacks_a_font_) lacks_a_font_ = loses_text(handle());
-  return *lacks_a_font_;
+  return std::ranges::any_of(font_uses(),
+                             [](const FontUse& use) { return use.lost > 0 || use.needs_the_font; });
+}
+
+std::vector<FontUse> LoadedPage::fonts_to_mend() {
+  if (std::ranges::none_of(font_uses(), has_better_stand_in)) return {};
+  return font_uses();
+}
+
+bool LoadedPage::may_lose_text() const {
+  return std::ranges::any_of(stand_in_texts_, has_no_width);
 }
 
 }  // namespace spool::worker

@@ -1,23 +1,43 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "protocol/messages.hpp"
 #include "worker/pdfium/calls.hpp"
 #include "worker/pdfium/document.hpp"
+#include "worker/pdfium/stand_ins.hpp"
 
 namespace spool::worker {
 
-/// A page with its content parsed. It must go before its document. Its calls throw Failure.
+/// One use of an image on a page, also inside form XObjects.
+struct PageImage {
+  pdfium::Object* object = nullptr;
+  pdfium::Matrix to_page{};  ///< From the image's unit square.
+  bool known_sound = false;  ///< Spares the next tile the check.
+};
+
+/// A page with its content parsed. It must be destroyed before its document. Its calls throw
+/// Failure.
 class LoadedPage {
  public:
-  LoadedPage(Document& document, int index, protocol::Box box);
+  /// `mend` is from fonts_to_mend(). It needs a document that has just been reloaded, since PDFium
+  /// keeps a document's fonts for as long as that is loaded.
+  LoadedPage(Document& document, int index, protocol::Box box, std::vector<FontUse> mend = {});
   LoadedPage(const LoadedPage&) = delete;
   LoadedPage& operator=(const LoadedPage&) = delete;
   ~LoadedPage();
 
   protocol::PageSize size() const;
+  std::vector<PageImage>& images() noexcept { return images_; }
+
+  /// Whether some visible text comes out blank or as the wrong signs, because its font is not
+  /// embedded. Text that merely looks different does not count.
   bool lacks_a_font();
+  /// Empty unless loading the page again with other stand-ins would show more of its letters.
+  std::vector<FontUse> fonts_to_mend();
+  /// Whether a missing font may cost the page's text some letters too. This is quick to tell.
+  bool may_lose_text() const;
 
   pdfium::Page* handle() const noexcept { return handle_.get(); }
   pdfium::Form* form() const noexcept { return document_.form(); }
@@ -25,11 +45,15 @@ class LoadedPage {
  private:
   void load(int index);
   void widen_to_media_box(int index);
+  void collect(pdfium::Object* object, const pdfium::Matrix& to_page);
+  const std::vector<FontUse>& font_uses();
 
   Document& document_;
   pdfium::Owned<pdfium::Page> handle_;
   std::optional<pdfium::Rect> crop_box_to_restore_;
-  std::optional<bool> lacks_a_font_;
+  std::vector<PageImage> images_;
+  std::vector<pdfium::Object*> stand_in_texts_;
+  std::optional<std::vector<FontUse>> font_uses_;
 };
 
 }  // namespace spool::worker

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+// Quick checks of compressed images, for damage that a decoder passes over in silence.
+// They take any bytes.
+
+namespace spool::image {
+
+/// Whether a JPEG file ends inside its pixel data, or clearly has another height than this.
+bool is_suspect_jpeg(std::span<const std::uint8_t> file, std::size_t height);
+
+/// A scanner that does not know a JPEG's height when it starts writes 0 or too large a number.
+/// This replaces that with the height in the file's DNL marker. Without one, it replaces a height
+/// that libjpeg refuses with `known_height`, unless that is 0. It changes no other bytes.
+void mend_jpeg_height(std::span<std::uint8_t> file, std::size_t known_height) noexcept;
+
+bool starts_like_jpeg_2000(std::span<const std::uint8_t> file);
+
+/// Whether zlib data inflates up to its last block. Its checksum does not matter.
+bool inflates_whole(std::span<const std::uint8_t> data);
+
+}  // namespace spool::image

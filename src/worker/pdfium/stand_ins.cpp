@@ -1,0 +1,173 @@
+#include "worker/pdfium/stand_ins.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include "base/assert.hpp"
+#include "worker/pdfium/calls.hpp"
+
+namespace spool::worker {
+namespace {
+
+// For a letter that a field's own font lacks, PDFium asks for a font by Windows character set.
+struct Script {
+  int charset;
+  char32_t first;
+  char32_t last;
+};
+constexpr std::array field_scripts{Script{238, 0x100, 0x24F}, Script{161, 0x370, 0x3FF},
+                                   Script{204, 0x400, 0x4FF}, Script{177, 0x590, 0x5FF},
+                                   Script{178, 0x600, 0x6FF}, Script{222, 0xE00, 0xE7F}};
+
+// PDFium asks for the family without its style, and renames some families.
+bool is_request_for(std::string_view request, const FontUse& use) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> renamed{
+      {{"helvetica", "arial"},
+       {"liberationsansnarrow", "narrow"},
+       {"liberationsansnarrow", "condensed"}}};
+  const std::string family = plain_font_name(request.substr(0, request.find('-')));
+  const auto is_in_name = [&](std::string_view part) {
+    return !part.empty() && use.name.find(part) != std::string::npos;
+  };
+  return is_in_name(family) || std::ranges::any_of(renamed, [&](const auto& names) {
+           return family == names.first && is_in_name(names.second);
+         });
+}
+
+class FontSearch : public pdfium::FontInfo {
+ public:
+  FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folders);
+
+  const InstalledFont* better_stand_in(const FontUse& use, FontStyle style) {
+    if (use.lost == 0 || use.needs_the_font) return nullptr;
+    const InstalledFont* font = installed.best_for(use.letters, style);
+    return font != nullptr && font->count_missing(use.letters) < use.lost ? font : nullptr;
+  }
+
+  InstalledFonts installed;
+  std::vector<FontUse> uses;
+  Letters field_letters;
+
+ private:
+  static FontSearch& self(FontInfo* info) { return *static_cast<FontSearch*>(info); }
+
+  const InstalledFont* for_page(std::string_view family, FontStyle style) {
+    // A request does not tell the members of a family apart, so one font must serve them all.
+    FontUse all;
+    for (const FontUse& use : uses) {
+      if (!is_request_for(family, use)) continue;
+      all.letters.insert(use.letters.begin(), use.letters.end());
+      all.lost += use.lost;
+      all.needs_the_font = all.needs_the_font || use.needs_the_font;
+    }
+    return better_stand_in(all, style);
+  }
+
+  // PDFium asks first by character set, and straight afterwards for the family that it got.
+  const InstalledFont* for_field(std::string_view family, int charset) {
+    const InstalledFont* last = std::exchange(last_for_field_, nullptr);
+    if (last != nullptr && plain_font_name(family) == last->family()) return last;
+    const auto* script = std::ranges::find(field_scripts, charset, &Script::charset);
+    if (script == field_scripts.end() || field_letters.empty()) return nullptr;
+    last_for_field_ = installed.best_for(
+        {field_letters.lower_bound(script->first), field_letters.upper_bound(script->last)}, {});
+    return last_for_field_;
+  }
+
+  void* handle_for(const InstalledFont& font) {
+    given_.insert(&font);
+    return const_cast<InstalledFont*>(&font);
+  }
+
+  /// Null for a handle from PDFium's own search.
+  const InstalledFont* font_of(void* handle) const {
+    return given_.contains(handle) ? static_cast<const InstalledFont*>(handle) : nullptr;
+  }
+
+  pdfium::FontInfo* builtin_;
+  std::set<const void*> given_;
+  const InstalledFont* last_for_field_ = nullptr;
+};
+
+FontSearch::FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folders)
+    : installed(std::move(folders)), builtin_(builtin) {
+  list_fonts = [](FontInfo* info, void* mapper) {
+    self(info).builtin_->list_fonts(self(info).builtin_, mapper);
+  };
+  find_by_name = [](FontInfo* info, const char* name) {
+    return self(info).builtin_->find_by_name(self(info).builtin_, name);
+  };
+  find_closest = [](FontInfo* info, int weight, int italic, int charset, int pitch,
+                    const char* family, int* exact) {
+    FontSearch& search = self(info);
+    const FontStyle style{.bold = weight >= 600,
+                          .italic = italic != 0,
+                          .serif = (pitch & pdfium::pitch_roman) != 0,
+                          .fixed_pitch = (pitch & pdfium::pitch_fixed) != 0};
+    const InstalledFont* font = search.for_field(family, charset);
+    if (font == nullptr) font = search.for_page(family, style);
+    if (font != nullptr) return search.handle_for(*font);
+    return search.builtin_->find_closest(search.builtin_, weight, italic, charset, pitch, family,
+                                         exact);
+  };
+  read_data = [](FontInfo* info, void* handle, unsigned table, unsigned char* out,
+                 unsigned long room) -> unsigned long {
+    const InstalledFont* font = self(info).font_of(handle);
+    if (font == nullptr) {
+      return self(info).builtin_->read_data(self(info).builtin_, handle, table, out, room);
+    }
+    if (table != 0) return 0;  // Table 0 is the whole file.
+    if (room >= font->size()) font->copy_to({out, room});
+    return font->size();
+  };
+  // PDFium keeps one copy of a font for each name. It takes the size to be that of the name alone,
+  // although its own search counts the NUL as well.
+  read_name = [](FontInfo* info, void* handle, char* out, unsigned long room) -> unsigned long {
+    const InstalledFont* font = self(info).font_of(handle);
+    std::array<char, 256> builtin_name{};
+    if (font == nullptr) {
+      self(info).builtin_->read_name(self(info).builtin_, handle, builtin_name.data(),
+                                     builtin_name.size());
+    }
+    const std::string name = font != nullptr ? font->file().string() : builtin_name.data();
+    if (room <= name.size()) return name.size() + 1;
+    std::copy_n(name.c_str(), name.size() + 1, out);
+    return name.size();
+  };
+}
+
+std::optional<FontSearch> the_search;
+
+FontSearch& font_search() {
+  SPOOL_ASSERT(the_search);
+  return *the_search;
+}
+
+}  // namespace
+
+void install_font_search(std::vector<std::string> folders) {
+  SPOOL_ASSERT(!the_search);
+  pdfium::FontInfo* builtin = pdfium::FPDF_GetDefaultSystemFontInfo();
+  the_search.emplace(builtin, std::move(folders));
+  if (builtin != nullptr) pdfium::FPDF_SetSystemFontInfo(&*the_search);
+}
+
+bool has_better_stand_in(const FontUse& use) {
+  return font_search().better_stand_in(use, {}) != nullptr;
+}
+
+void choose_stand_ins_for(std::vector<FontUse> uses) { font_search().uses = std::move(uses); }
+
+void choose_field_stand_ins_for(Letters letters) {
+  font_search().field_letters = std::move(letters);
+}
+
+bool no_font_has(char32_t letter) {
+  return font_search().installed.best_for({letter}, {}) == nullptr;
+}
+
+}  // namespace spool::worker

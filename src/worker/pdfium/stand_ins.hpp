@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "worker/fonts/installed_fonts.hpp"
+
+// For a font that is neither embedded nor installed, PDFium takes a stand-in by name alone, and
+// leaves out the letters which that lacks. On a page where this happens, the worker answers
+// PDFium's request with an installed font that has the letters. PDFium's own search answers all
+// other requests.
+
+namespace spool::worker {
+
+/// What a page draws in one font that is not embedded.
+struct FontUse {
+  std::string name{};  ///< As plain_font_name() gives it.
+  Letters letters{};
+  std::size_t lost = 0;  ///< How many of the letters the present stand-in lacks.
+  /// Whether some glyphs have no known letter, so that only the font itself can show them.
+  bool needs_the_font = false;
+};
+
+/// Call it once, after PDFium has been initialised.
+void install_font_search(std::vector<std::string> folders);
+
+/// Whether an installed font would lose fewer letters.
+bool has_better_stand_in(const FontUse& use);
+
+/// Applies to the fonts that PDFium loads from now on.
+void choose_stand_ins_for(std::vector<FontUse> uses);
+
+/// Likewise, for the fonts that PDFium makes up to show these letters in form fields.
+void choose_field_stand_ins_for(Letters letters);
+
+/// Whether no installed font has the letter.
+bool no_font_has(char32_t letter);
+
+}  // namespace spool::worker

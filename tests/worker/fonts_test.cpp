@@ -1,0 +1,223 @@
+// Fonts that a file does not embed. The tests need DejaVu Sans, which scripts/setup installs.
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "support/files.hpp"
+#include "support/pdfs.hpp"
+#include "worker/replies.hpp"
+
+namespace spool::test {
+namespace {
+
+using namespace protocol;
+
+const std::filesystem::path dejavu = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
+// Unicode assigns no letter here, so no installed font has one.
+constexpr const char* glyph_of_no_font = "uni0378";
+
+// A page whose font /U, which is not embedded, has these keys.
+PageSpec page_in_font(const std::string& font, const std::string& shown) {
+  return {.content = "BT /U 24 Tf 72 720 Td " + shown + " Tj ET",
+          .fonts = "/U<</Type/Font" + font + ">>"};
+}
+
+std::string simple_font(const std::string& name, const std::string& glyph_for_a,
+                        const std::string& type = "TrueType", int flags = 32) {
+  return "/Subtype/" + type + "/BaseFont/" + name + "/FontDescriptor<</Flags " +
+         std::to_string(flags) + ">>/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[65/" +
+         glyph_for_a + "]>>";
+}
+
+std::string font_of_glyph_numbers(const std::string& more = "") {
+  return "/Subtype/Type0/BaseFont/NoSuchFont/Encoding/Identity-H/DescendantFonts[<</Type/Font"
+         "/Subtype/CIDFontType2/BaseFont/NoSuchFont"
+         "/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>>>]" +
+         more;
+}
+
+Pixels drawn_in(const std::string& font, const std::string& shown, const Start& start = {}) {
+  return draw_first_page(make_pdf({page_in_font(font, shown)}), start);
+}
+
+// DejaVu Sans under a name that no system has, in both of the name table's encodings.
+std::string renamed_font() {
+  std::string font = read_file(dejavu);
+  for (const std::string& name : {std::string("DejaVu"), std::string("D\0e\0j\0a\0V\0u", 11)}) {
+    for (std::size_t at = 0; (at = font.find(name, at)) != std::string::npos;) font[at] = 'Q';
+  }
+  return font;
+}
+
+// A text field with no appearance. `value` is in UTF-16, as hexadecimal digits.
+std::string field_with(const std::string& value, const std::string& keys = "") {
+  PdfBuilder pdf;
+  const std::string field =
+      pdf.add_object("<</Type/Annot/Subtype/Widget/FT/Tx/F 4/T(a)/V<FEFF" + value +
+                     ">/DA(/Helv 20 Tf 0 g)/Rect[72 690 372 730]" + keys + ">>");
+  pdf.add_to_catalog("/AcroForm<</Fields[" + field +
+                     "]/DR<</Font<</Helv<</Type/Font/Subtype/Type1/BaseFont/Helvetica"
+                     "/Encoding/WinAnsiEncoding>>>>>>>>");
+  pdf.add_page({.keys = "/Annots[" + field + "]"});
+  return pdf.bytes();
+}
+
+TEST(WorkerFonts, JapaneseShowsWithDebiansFontAndIsReportedWithoutOne) {
+  const Pixels pixels = draw_first_page(pdfs::cjk_not_embedded());
+  EXPECT_EQ(pixels.warnings.missing_font, pixels.blank());
+  if (std::filesystem::exists("/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc")) {
+    EXPECT_FALSE(pixels.blank());
+  }
+}
+
+TEST(WorkerFonts, AStandInThatShowsTheTextIsNoCauseForAWarning) {
+  for (const char* name : {"Helvetica", "NoSuchFont"}) {
+    const Pixels pixels = drawn_in(simple_font(name, "eacute"), "(A b\\240c) Tj ( )");
+    EXPECT_FALSE(pixels.blank());
+    EXPECT_FALSE(pixels.warnings.missing_font);
+  }
+}
+
+TEST(WorkerFonts, LettersOfOtherScriptsComeFromAnInstalledFont) {
+  for (const auto& [name, type, flags] :
+       {std::tuple("NoSuchFont", "Type1", 32), std::tuple("ArialMT", "TrueType", 32),
+        std::tuple("Times-Bold", "Type1", 34), std::tuple("ArialNarrow", "TrueType", 32),
+        std::tuple("ABCDEF+Other,Italic", "TrueType", 4)}) {
+    WorkerClient worker;
+    std::set<std::string> pictures;
+    for (const char* glyph : {"aogonek", "gbreve", "uni0416", "lambda", "uni05D0", "uni0531"}) {
+      worker.open(make_pdf({page_in_font(simple_font(name, glyph, type, flags), "(A)")}));
+      const Pixels pixels = draw_pixels(worker);
+      EXPECT_FALSE(pixels.blank()) << name << ' ' << glyph;
+      EXPECT_FALSE(pixels.warnings.missing_font) << name << ' ' << glyph;
+      EXPECT_TRUE(pictures.insert(pixels.bytes).second) << name << ' ' << glyph;
+    }
+  }
+}
+
+TEST(WorkerFonts, AreMendedInsideAFormOnATurnedPageAndInTheTextAlone) {
+  PdfBuilder pdf;
+  const PageSpec inner = page_in_font(simple_font("NoSuchFont", "uni0416"), "(A)");
+  const std::string form = pdf.add_stream(
+      inner.content, "/Subtype/Form/BBox[0 0 612 792]/Resources<</Font<<" + inner.fonts + ">>>>");
+  pdf.add_page(
+      {.content = "/X Do", .keys = "/Rotate 90", .resources = "/XObject<</X " + form + ">>"});
+  WorkerClient worker;
+  worker.open(pdf.bytes());
+  EXPECT_TRUE(worker.page({.encoding = {Format::none}, .text = true}).payload.starts_with("Ж"));
+  const Pixels pixels = draw_pixels(worker);
+  EXPECT_FALSE(pixels.blank());
+  EXPECT_FALSE(pixels.warnings.missing_font);
+}
+
+TEST(WorkerFonts, TwoByteCodesWithAUnicodeMapAreMendedToo) {
+  PdfBuilder pdf;
+  const std::string map = pdf.add_stream(
+      "1 begincodespacerange <0000> <FFFF> endcodespacerange 1 beginbfchar <0007> <0416> "
+      "endbfchar");
+  pdf.add_page(page_in_font(font_of_glyph_numbers("/ToUnicode " + map), "<0007>"));
+  const Pixels pixels = draw_first_page(pdf.bytes());
+  EXPECT_FALSE(pixels.blank());
+  EXPECT_FALSE(pixels.warnings.missing_font);
+}
+
+TEST(WorkerFonts, APageDoesNotInheritTheStandInsOfAnother) {
+  PdfBuilder pdf;
+  const std::string fonts =
+      "/U " + pdf.add_object("<</Type/Font" + simple_font("ArialMT", "uni0416") + ">>");
+  pdf.add_page({.content = "BT /U 24 Tf 72 720 Td (plain) Tj ET", .fonts = fonts});
+  pdf.add_page({.content = "BT /U 24 Tf 72 720 Td (plain A) Tj ET", .fonts = fonts});
+  WorkerClient worker;
+  worker.open(pdf.bytes());
+  const Page second{.index = 1, .geometry = {72}};
+  const Pixels plain = draw_pixels(worker);
+  const Pixels mended = draw_pixels(worker, second);
+  EXPECT_FALSE(mended.warnings.missing_font);
+  EXPECT_TRUE(draw_pixels(worker).bytes == plain.bytes);
+  EXPECT_TRUE(draw_pixels(worker, second).bytes == mended.bytes);
+}
+
+TEST(WorkerFonts, LettersThatNoFontHasAreReportedUnlessInvisible) {
+  const std::string font = simple_font("NoSuchFont", glyph_of_no_font);
+  EXPECT_TRUE(drawn_in(font, "(A)").warnings.missing_font);
+  EXPECT_TRUE(drawn_in(font, "(mostly fine, but A)").warnings.missing_font);
+  EXPECT_FALSE(drawn_in(font, "3 Tr (A)").warnings.missing_font);
+  // The stand-in for the second letter has a sign for a missing glyph, which is not the first.
+  const std::string mixed =
+      simple_font("NoSuchFont", glyph_of_no_font + std::string("/uni0416"), "Type1");
+  EXPECT_TRUE(drawn_in(mixed, "(AB)").warnings.missing_font);
+}
+
+TEST(WorkerFonts, GlyphNumbersOfAnAbsentFontAreReported) {
+  EXPECT_TRUE(drawn_in(font_of_glyph_numbers(), "<002B0048>").warnings.missing_font);
+}
+
+TEST(WorkerFonts, AnAbsentFontOfSignsIsReportedButNotOneThatPdfiumHas) {
+  const auto warns = [](const std::string& name, const std::string& shown) {
+    const std::string font = "/Subtype/Type1/BaseFont/" + name + "/FontDescriptor<</Flags 4>>";
+    return drawn_in(font, shown).warnings.missing_font;
+  };
+  EXPECT_TRUE(warns("Wingdings2", "(a)"));
+  EXPECT_TRUE(warns("ABCDEF+Webdings", "(a)"));
+  EXPECT_FALSE(warns("Wingdings2", "( )"));
+  EXPECT_FALSE(warns("ZapfDingbats", "(4)"));
+  EXPECT_FALSE(warns("Symbol", "(a)"));
+  EXPECT_FALSE(warns("HeadingsBold", "(a)"));
+}
+
+TEST(WorkerFonts, AreFoundInAnExtraFolderAlsoThroughALinkAndAmongDanglingOnes) {
+  const ScratchDir scratch;
+  const auto file = scratch.write("store/q.ttf", renamed_font());
+  std::filesystem::create_directory(scratch / "links");
+  // A folder lists its entries in no known order, so the font has dangling links on either side.
+  for (int link = 0; link < 100; ++link) {
+    std::filesystem::create_symlink(link == 50 ? file : scratch / "gone.ttf",
+                                    scratch / "links" / (std::to_string(link) + ".ttf"));
+  }
+  const Pixels wanted = drawn_in(simple_font("DejaVuSansBook", "Q"), "(A)");
+  const std::string font = simple_font("QejaVuSansBook", "Q");
+  EXPECT_FALSE(drawn_in(font, "(A)").bytes == wanted.bytes);
+  for (const char* folder : {"store", "links"}) {
+    EXPECT_TRUE(drawn_in(font, "(A)", {.font_dirs = {scratch / folder}}).bytes == wanted.bytes)
+        << folder;
+  }
+}
+
+TEST(WorkerFonts, DamagedFilesAndCirclesInAFolderDoNotStopTheSearch) {
+  const ScratchDir scratch;
+  scratch.write("empty.ttf", "");
+  scratch.write("page.otf", pdfs::not_a_pdf());
+  scratch.write("cut.ttf", read_file(dejavu).substr(0, 5000));
+  std::filesystem::create_directory_symlink(scratch.path(), scratch / "circle");
+  const Pixels pixels =
+      drawn_in(simple_font("NoSuchFont", "uni0416"), "(A)", {.font_dirs = {scratch.path()}});
+  EXPECT_FALSE(pixels.blank());
+  EXPECT_FALSE(pixels.warnings.missing_font);
+}
+
+TEST(WorkerFields, ShowPolishGreekCyrillicAndHebrewValues) {
+  std::set<std::string> pictures;
+  for (const char* value : {"0105", "03BB", "0416", "05D0", "041603BB"}) {
+    const Pixels pixels = draw_first_page(field_with(value));
+    EXPECT_FALSE(pixels.blank()) << value;
+    EXPECT_TRUE(pixels.warnings == Warnings{}) << value;
+    EXPECT_TRUE(pictures.insert(pixels.bytes).second) << value;
+  }
+}
+
+TEST(WorkerFields, ThatLoseOrMisshapeLettersAreReportedEachTime) {
+  for (const char* value : {"00410531", "0628062A"}) {  // Armenian, and Arabic.
+    WorkerClient worker;
+    worker.open(field_with(value));
+    EXPECT_TRUE(draw_pixels(worker).warnings.missing_annotation) << value;
+    EXPECT_TRUE(draw_pixels(worker).warnings.missing_annotation) << value;
+  }
+  EXPECT_TRUE(draw_first_page(field_with("0531", "/Ff 8192")).warnings == Warnings{});
+}
+
+}  // namespace
+}  // namespace spool::test
