@@ -138,7 +138,10 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
   LoadedPage& page = load_page(document, request);
   stop_if_cancelled(request.id);
   protocol::PageDone done{.size = page.size(), .warnings = document.warnings()};
-  const std::string text = request.text ? extract_text(page) : std::string();
+  const PageText read =
+      request.text ? read_text(page, text_options_for(request, done.size)) : PageText();
+  done.warnings.unmapped_letters = read.facts.unmapped_letters;
+  const std::string& text = read.text;
   const auto text_bytes = std::as_bytes(std::span(text));
 
   protocol::OutgoingPayload out;

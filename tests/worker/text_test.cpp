@@ -28,7 +28,7 @@ TEST(WorkerText, IsUtf8WithNoControlCharacters) {
   pdf.add_page(
       {.content = "BT /U 24 Tf 72 720 Td (ABCDEz) Tj ET",
        .fonts = "/U<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode " + map + ">>"});
-  EXPECT_EQ(text_of(pdf.bytes()), "é\U0001D400\uFFFDz");
+  EXPECT_EQ(text_of(pdf.bytes()), "é\U0001D400\uFFFD\uFFFD\uFFFDz");
 }
 
 TEST(WorkerText, FollowsTheImageInOnePayload) {

@@ -40,6 +40,13 @@ Matrix page_to_pixels(pdfium::Page* page, int width, int height, int quarter_tur
   return upright(page) * onto_bitmap(size_of(page), pixels, quarter_turns);
 }
 
+Matrix matrix_to_shown_points(pdfium::Page* page, int quarter_turns) {
+  const pdfium::Size points = size_of(page);
+  const pdfium::Size turned{points.height, points.width};
+  return upright(page) *
+         onto_bitmap(points, quarter_turns % 2 == 0 ? points : turned, quarter_turns);
+}
+
 Matrix matrix_for_whole_page(pdfium::Page* page, int width, int height, int quarter_turns) {
   const pdfium::Size points = size_of(page);
   const Matrix scale =

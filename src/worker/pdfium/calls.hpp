@@ -13,6 +13,7 @@ namespace spool::worker::pdfium {
 
 struct Annotation;
 struct Bitmap;
+struct ClipPath;
 struct Document;
 struct Font;
 struct Form;
@@ -20,6 +21,7 @@ struct GlyphPath;
 struct Mark;
 struct Object;
 struct Page;
+struct PathSegment;
 struct TextPage;
 
 struct LibraryConfig {
@@ -226,6 +228,29 @@ inline constexpr int field_flag_password = 1 << 13;
        unsigned long(TextPage*, int index, void* name, unsigned long size, int* flags)) \
   CALL(FPDFText_GetFillColor, \
        int(TextPage*, int index, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
+  CALL(FPDF_CreateNewDocument, Document*()) \
+  CALL(FPDF_ImportPagesByIndex, \
+       int(Document* to, Document* from, const int* pages, unsigned long count, int at)) \
+  CALL(FPDFPage_Flatten, int(Page*, int usage)) \
+  CALL(FPDFPage_RemoveAnnot, int(Page*, int index)) \
+  CALL(FPDFPage_InsertObject, void(Page*, Object*)) \
+  CALL(FPDFPage_RemoveObject, int(Page*, Object*)) \
+  CALL(FPDFPageObj_CreateNewRect, Object*(float x, float y, float width, float height)) \
+  CALL(FPDFPageObj_Destroy, void(Object*)) \
+  CALL(FPDFPageObj_SetIsActive, int(Object*, int active)) \
+  CALL(FPDFPageObj_SetMatrix, int(Object*, const Matrix*)) \
+  CALL(FPDFPageObj_SetFillColor, int(Object*, unsigned r, unsigned g, unsigned b, unsigned a)) \
+  CALL(FPDFPageObj_AddExistingMark, int(Object*, Mark*)) \
+  CALL(FPDFPageObjMark_GetParamBlobValue, \
+       int(Mark*, const char* key, unsigned char* out, unsigned long room, unsigned long* size)) \
+  CALL(FPDFPageObj_GetClipPath, ClipPath*(Object*)) \
+  CALL(FPDFClipPath_CountPaths, int(ClipPath*)) \
+  CALL(FPDFClipPath_CountPathSegments, int(ClipPath*, int path)) \
+  CALL(FPDFClipPath_GetPathSegment, const PathSegment*(ClipPath*, int path, int index)) \
+  CALL(FPDFPathSegment_GetPoint, int(const PathSegment*, float* x, float* y)) \
+  CALL(FPDFPath_CountSegments, int(Object*)) \
+  CALL(FPDFPath_GetDrawMode, int(Object*, int* fill, int* stroke)) \
+  CALL(FPDFPath_SetDrawMode, int(Object*, int fill, int stroke)) \
   CALL(FPDFTextObj_GetFontSize, int(Object*, float* size)) \
   CALL(FPDFPageObj_GetMatrix, int(Object*, Matrix*)) \
   CALL(FPDFPageObj_GetFillColor, \

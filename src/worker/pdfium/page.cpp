@@ -12,7 +12,7 @@
 namespace spool::worker {
 
 LoadedPage::LoadedPage(Document& document, int index, protocol::Box box, std::vector<FontUse> mend)
-    : document_(document) {
+    : document_(document), index_(index) {
   SPOOL_ASSERT(index >= 0 && index < document.page_count());
   if (!mend.empty()) document.note_own_stand_ins();
   choose_stand_ins_for(std::move(mend));

@@ -39,7 +39,9 @@ class LoadedPage {
   /// Whether a missing font may cost the page's text some letters too. This is quick to tell.
   bool may_lose_text() const;
 
+  int index() const noexcept { return index_; }
   pdfium::Page* handle() const noexcept { return handle_.get(); }
+  pdfium::Document* document() const noexcept { return document_.handle(); }
   pdfium::Form* form() const noexcept { return document_.form(); }
 
  private:
@@ -49,6 +51,7 @@ class LoadedPage {
   const std::vector<FontUse>& font_uses();
 
   Document& document_;
+  int index_;
   pdfium::Owned<pdfium::Page> handle_;
   std::optional<pdfium::Rect> crop_box_to_restore_;
   std::vector<PageImage> images_;

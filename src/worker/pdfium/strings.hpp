@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
+
+#include "worker/layout/unicode.hpp"
 
 namespace spool::worker {
 
-/// Valid UTF-8, whatever it is given. PDFium's characters may be whole, or halves of UTF-16 pairs.
-std::string to_utf8(std::u32string_view characters);
+using layout::to_utf8;
 
 /// Reads a string from a PDFium call that ends in a buffer and its size in bytes, and returns the
 /// size that it needs. `call` is given those two arguments.

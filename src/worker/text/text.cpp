@@ -1,30 +1,62 @@
 #include "worker/text/text.hpp"
 
-#include "worker/pdfium/failure.hpp"
-#include "worker/pdfium/strings.hpp"
+#include <utility>
+
+#include "worker/draw/page_matrix.hpp"
+#include "worker/text/annotations.hpp"
+#include "worker/text/characters.hpp"
+#include "worker/text/objects.hpp"
+#include "worker/text/unmapped.hpp"
 
 namespace spool::worker {
 namespace {
 
-// PDFium turns a hyphen at the end of a line into U+0002, and starts no new line after it.
-bool is_printable(char32_t c) {
-  return c == U'\n' || c == U'\t' ||
-         (c >= 0x20 && (c < 0x7F || c >= 0xA0) && c != 0xFFFE && c != 0xFFFF);
+layout::Box shown_page(protocol::PageSize size, int quarter_turns) {
+  if (quarter_turns % 2 == 1) std::swap(size.width, size.height);
+  return {0, 0, size.width, size.height};
 }
 
 }  // namespace
 
-std::string extract_text(const LoadedPage& page) {
-  const pdfium::Owned<pdfium::TextPage> text(pdfium::FPDFText_LoadPage(page.handle()));
-  if (!text) throw Failure(protocol::Code::damaged, "the page's text is damaged");
-  // One at a time, because FPDFText_GetText drops what lies beyond U+FFFF.
-  std::u32string characters;
-  const int count = pdfium::FPDFText_CountChars(text.get());
-  for (int index = 0; index < count; ++index) {
-    const char32_t c = pdfium::FPDFText_GetUnicode(text.get(), index);
-    if (is_printable(c)) characters += c;
+TextOptions text_options_for(const protocol::Page& request, protocol::PageSize size) {
+  TextOptions options{.quarter_turns = request.geometry.quarter_turns,
+                      .annotations = request.appearance.annotations};
+  if (request.geometry.region) {
+    const protocol::Layout pixels = protocol::lay_out(size, request.geometry);
+    const layout::Box page = shown_page(size, options.quarter_turns);
+    const auto x = [&](int at) {
+      return page.width() * static_cast<float>(at) / static_cast<float>(pixels.page_width);
+    };
+    const auto y = [&](int at) {
+      return page.height() * static_cast<float>(at) / static_cast<float>(pixels.page_height);
+    };
+    const protocol::Rect part = pixels.output;
+    options.bounds = {x(part.x), y(part.y), x(part.x + part.width), y(part.y + part.height)};
   }
-  return to_utf8(characters);
+  return options;
+}
+
+PageText read_text(const LoadedPage& page, const TextOptions& options) {
+  const layout::Box whole = shown_page(page.size(), options.quarter_turns);
+  const layout::Box bounds = intersection(whole, options.bounds.value_or(whole));
+  if (bounds.empty()) return {};
+  const pdfium::Matrix to_shown = matrix_to_shown_points(page.handle(), options.quarter_turns);
+  const PageObjects objects = list_objects(page.handle(), to_shown, bounds);
+  std::vector<PageGlyph> found = read_glyphs(page.handle(), objects.texts, to_shown);
+  std::optional<AnnotationText> annotations;
+  if (options.annotations) {
+    const std::vector<PageGlyph>& more = annotations.emplace(page, to_shown, bounds).glyphs();
+    found.insert(found.end(), more.begin(), more.end());
+  }
+  replace_unmapped(found);
+  const PageFacts facts = find_facts(objects, found, bounds);
+
+  std::vector<layout::Glyph> glyphs;
+  glyphs.reserve(found.size());
+  for (PageGlyph& each : found) glyphs.push_back(std::move(each.glyph));
+  layout::Text text = layout::lay_out(std::move(glyphs), options.order);
+  for (layout::Word& word : text.words) word.box = intersection(word.box, bounds);
+  return {std::move(text.text), std::move(text.words), facts};
 }
 
 }  // namespace spool::worker

@@ -1,12 +1,35 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "protocol/messages.hpp"
+#include "worker/layout/layout.hpp"
 #include "worker/pdfium/page.hpp"
+#include "worker/text/facts.hpp"
 
 namespace spool::worker {
 
-/// UTF-8 with LF line ends, hyphenated words joined, and no control character but LF and tab.
-std::string extract_text(const LoadedPage& page);
+/// Positions are in points from the top left of the page as it is shown: after its own /Rotate,
+/// and after `quarter_turns`.
+struct TextOptions {
+  layout::Order order = layout::Order::reading;
+  std::optional<layout::Box> bounds{};  ///< Keeps the glyphs whose middle lies inside.
+  int quarter_turns = 0;                ///< Clockwise, 0 to 3.
+  bool annotations = true;              ///< Form fields too.
+};
+
+struct PageText {
+  std::string text{};                 ///< UTF-8 with no control character but LF. See layout::Text.
+  std::vector<layout::Word> words{};  ///< Their boxes are cut to the page and the bounds.
+  PageFacts facts{};
+};
+
+/// The text that goes with the picture of a request: turned alike, and bounded by its region.
+TextOptions text_options_for(const protocol::Page& request, protocol::PageSize size);
+
+/// Leaves the page as it was, so that it draws the same afterwards. Throws Failure.
+PageText read_text(const LoadedPage& page, const TextOptions& options);
 
 }  // namespace spool::worker

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "worker/layout/geometry.hpp"
+#include "worker/layout/unicode.hpp"
+
+namespace spool::worker::layout {
+
+/// One shape that a page draws. All its numbers are finite.
+struct Glyph {
+  std::u32string text{};  ///< Not empty. Several characters for a ligature, in logical order.
+  Point origin{};         ///< On the baseline.
+  Point direction{1, 0};  ///< Of the baseline, with length 1.
+  float advance = 0;      ///< Its width along the baseline.
+  float size = 0;         ///< The font's em, above 0.
+  Box ink{};
+  std::uint32_t annotation = 0;  ///< 0 in the page's content; else one number for each annotation.
+
+  // Set by prepare_glyphs().
+  Kind kind = Kind::other;
+  bool space_after = false;
+
+  Point end() const { return origin + direction * advance; }
+  /// How far `p` lies past the origin, along the baseline and below it.
+  Point offset_of(Point p) const {
+    return {dot(p - origin, direction), dot(p - origin, downwards(direction))};
+  }
+  /// Holds the ink, and the glyph's share of its line.
+  Box box() const;
+};
+
+/// Whether two baselines point nearly the same way. Text on a curve does, from glyph to glyph.
+inline bool run_alike(const Glyph& a, const Glyph& b) {
+  return dot(a.direction, b.direction) > 0.9F;
+}
+
+/// Takes glyphs in the order in which they are drawn. Merges accents into their letters, sorts
+/// right-to-left lines from left to right, turns spaces into `space_after`, and gives vertical
+/// writing a baseline that points down.
+void prepare_glyphs(std::vector<Glyph>& glyphs);
+
+}  // namespace spool::worker::layout

@@ -1,0 +1,256 @@
+#include "worker/layout/sections.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+
+namespace spool::worker::layout {
+namespace {
+
+// The text of one row that lies next to the gutter, up to the next wide gap.
+struct Cell {
+  float width = 0;  ///< In ems.
+  int glyphs = 0;
+  int letters = 0;
+  int digits = 0;
+  int words = 0;
+  Kind first = Kind::other;  ///< Of its first letter or digit.
+
+  bool is_wordy() const { return words >= 3 && width >= 6 && 10 * letters >= 6 * glyphs; }
+};
+
+bool is_wide_gap(const Span& left, const Span& right) {
+  return right.left - left.right > 1.5F * std::max(left.size, right.size);
+}
+
+Cell describe(std::span<const Span* const> spans) {
+  Cell cell{.width = (spans.back()->right - spans.front()->left) / spans.front()->size};
+  const Glyph* previous = nullptr;
+  int unspaced = 0;
+  for (const Span* span : spans) {
+    for (const Glyph& glyph : span->glyphs) {
+      ++cell.glyphs;
+      cell.letters += is_letter(glyph.kind) || glyph.text[0] == replacement_character ? 1 : 0;
+      cell.digits += glyph.kind == Kind::digit ? 1 : 0;
+      if (cell.first == Kind::other && is_alphanumeric(glyph.kind)) cell.first = glyph.kind;
+      // Some scripts have no spaces, so a long stretch of them counts as several words.
+      unspaced += glyph.kind == Kind::wide ? 3 : glyph.kind == Kind::caseless ? 1 : 0;
+      if (previous == nullptr || previous->space_after || unspaced > 7 ||
+          dot(glyph.origin - previous->end(), glyph.direction) > 0.15F * glyph.size) {
+        ++cell.words;
+        unspaced = 0;
+      }
+      previous = &glyph;
+    }
+  }
+  return cell;
+}
+
+// What lies on one side of a gutter.
+struct Side {
+  Side(Spans all, bool is_left) : spans(std::move(all)), rows(rows_by_position(spans)) {
+    for (const Row& row : rows) {
+      const auto gap = [](const Span* a, const Span* b) { return is_wide_gap(*a, *b); };
+      for (auto from = row.begin(); from != row.end();) {
+        auto to = std::adjacent_find(from, row.end(), gap);
+        if (to != row.end()) ++to;
+        cells.push_back(describe({from, to}));
+        if (is_left ? to == row.end() : from == row.begin()) inner.push_back(cells.back());
+        from = to;
+      }
+    }
+  }
+
+  // Running text fills its lines, and in a script with capitals many of them start without one.
+  bool is_prose() const {
+    if (inner.size() < 2) return false;
+    std::vector<float> widths;
+    for (const Cell& cell : inner) widths.push_back(cell.width);
+    std::ranges::sort(widths);
+    const float measure = widths[widths.size() * 3 / 4];
+    const auto full = std::ranges::count_if(
+        inner, [&](const Cell& cell) { return cell.is_wordy() && cell.width > 0.72F * measure; });
+    const auto lower = std::ranges::count(inner, Kind::lower, &Cell::first);
+    const auto upper = std::ranges::count(inner, Kind::upper, &Cell::first);
+    // The last line may be short.
+    return 10 * full >= 6 * (std::ssize(inner) - 1) && 2 * lower >= upper;
+  }
+
+  Spans spans;
+  std::vector<Row> rows;
+  std::vector<Cell> cells;
+  std::vector<Cell> inner;  ///< Those next to the gutter.
+};
+
+// The share of the shorter side's rows that go on across the gutter.
+float alignment(const Side& left, const Side& right) {
+  int shared = 0;
+  for (auto a = left.rows.begin(), b = right.rows.begin();
+       a != left.rows.end() && b != right.rows.end();) {
+    const Span& end = *a->back();
+    const Span& start = *b->front();
+    if (std::abs(end.baseline - start.baseline) < 0.3F * end.size) ++shared;
+    ++(end.baseline < start.baseline ? a : b);
+  }
+  return static_cast<float>(shared) /
+         static_cast<float>(std::min(left.rows.size(), right.rows.size()));
+}
+
+// A table that is drawn one column at a time differs from lists side by side only in its cells,
+// which are numbers or single words.
+bool is_table_drawn_by_columns(const Side& left, const Side& right, const Spans& drawn) {
+  const auto [fewer, more] = std::minmax({left.rows.size(), right.rows.size()});
+  if (fewer < 3 || 2 * fewer < more || left.is_prose() || right.is_prose()) return false;
+  std::size_t steps_across = 0;
+  for (std::size_t at = 1; at < drawn.size(); ++at) {
+    if (share_a_row(*drawn[at - 1], *drawn[at]) && is_wide_gap(*drawn[at - 1], *drawn[at])) {
+      ++steps_across;
+    }
+  }
+  const auto is_number = [](const Cell& cell) { return cell.digits > cell.letters; };
+  const auto numbers = [&](const Side& side) {
+    return static_cast<std::size_t>(std::ranges::count_if(side.cells, is_number));
+  };
+  // Numbers alone on one side have their labels on the other, however those are drawn.
+  if (10 * numbers(left) >= 7 * left.cells.size() && left.cells.size() == left.rows.size()) {
+    return true;
+  }
+  if (10 * numbers(right) >= 8 * right.cells.size()) return true;
+  if (2 * steps_across > fewer) return false;  // Tables side by side.
+  int words = 0;
+  for (const Side* side : {&left, &right}) {
+    for (const Cell& cell : side->cells) words += cell.words;
+  }
+  const std::size_t cells = left.cells.size() + right.cells.size();
+  return 10 * (numbers(left) + numbers(right)) >= 7 * more ||
+         (more - fewer <= 1 && more <= 30 && static_cast<std::size_t>(words) < 2 * cells);
+}
+
+// Leaves out a running head or foot, which is one line that is set apart and drawn in one go.
+void trim(Gutter& gutter, const std::vector<Band>& bands) {
+  const auto stands_apart = [](const Band& band, float gap) {
+    const float size = band.spans.front()->size;
+    const auto [first, last] = std::ranges::minmax(band.spans, {}, &Span::rank);
+    return band.bottom - band.top < 1.5F * size && gap > 1.6F * size &&
+           last->rank - first->rank < band.spans.size() + 2;
+  };
+  const auto gap_above = [&](std::size_t at) { return bands[at].top - bands[at - 1].bottom; };
+  if (gutter.last - gutter.first > 1 &&
+      stands_apart(bands[gutter.first], gap_above(gutter.first + 1))) {
+    ++gutter.first;
+  }
+  if (gutter.last - gutter.first > 1 &&
+      stands_apart(bands[gutter.last - 1], gap_above(gutter.last - 1))) {
+    --gutter.last;
+  }
+}
+
+// Cuts the bands wherever the file finishes what is above, and then changes sides to go on. A long
+// jump, as to a heading that is drawn last, does not prevent a cut.
+std::vector<Spans> stacked_parts(const Gutter& gutter, const std::vector<Band>& bands,
+                                 const Spans& drawn) {
+  struct Steps {
+    int near = 0;
+    int far = 0;
+    int near_and_across = 0;
+    int far_and_across = 0;
+  };
+  // Of the steps that cross the top of each band, as differences from the band before.
+  std::vector<Steps> changes(gutter.last - gutter.first + 1);
+  for (std::size_t at = 1; at < drawn.size(); ++at) {
+    const Span& from = *drawn[at - 1];
+    const Span& to = *drawn[at];
+    const bool near = std::abs(to.baseline - from.baseline) < 6 * std::min(from.size, to.size);
+    const bool across =
+        to.baseline > from.baseline && (from.left < gutter.right) != (to.left < gutter.right);
+    const auto [upper, lower] = std::minmax({band_of(from, bands), band_of(to, bands)});
+    for (const auto& [band, change] : {std::pair(upper, 1), std::pair(lower, -1)}) {
+      Steps& steps = changes[band + 1 - gutter.first];
+      (near ? steps.near : steps.far) += change;
+      if (across) (near ? steps.near_and_across : steps.far_and_across) += change;
+    }
+  }
+  std::vector<Spans> parts(1);
+  Steps steps;
+  for (std::size_t at = gutter.first; at < gutter.last; ++at) {
+    const Steps& change = changes[at - gutter.first];
+    steps = {steps.near + change.near, steps.far + change.far,
+             steps.near_and_across + change.near_and_across,
+             steps.far_and_across + change.far_and_across};
+    if (steps.near == 1 ? steps.near_and_across == 1
+                        : steps.near == 0 && steps.far == 1 && steps.far_and_across == 1) {
+      parts.emplace_back();
+    }
+    parts.back().insert(parts.back().end(), bands[at].spans.begin(), bands[at].spans.end());
+  }
+  return parts;
+}
+
+// Whether the file draws hardly any two lines of a text one after the other.
+bool is_shuffled(const Spans& drawn) {
+  std::size_t next_lines = 0;
+  for (std::size_t at = 1; at < drawn.size(); ++at) {
+    next_lines +=
+        steps_to_next_line(*drawn[at - 1], *drawn[at]) && drawn[at]->right > drawn[at - 1]->left
+            ? 1
+            : 0;
+  }
+  return 8 * next_lines < drawn.size();
+}
+
+}  // namespace
+
+std::optional<Section> section_at(Gutter gutter, const std::vector<Band>& bands) {
+  trim(gutter, bands);
+  Spans drawn;
+  for (std::size_t at = gutter.first; at < gutter.last; ++at) {
+    drawn.insert(drawn.end(), bands[at].spans.begin(), bands[at].spans.end());
+  }
+  sort_by_rank(drawn);
+  const auto is_left = [&](const Span* span) { return span->left < gutter.right; };
+  Spans sides[2];
+  std::size_t side_changes = 0;
+  for (std::size_t at = 0; at < drawn.size(); ++at) {
+    sides[is_left(drawn[at]) ? 0 : 1].push_back(drawn[at]);
+    if (at > 0 && is_left(drawn[at]) != is_left(drawn[at - 1])) ++side_changes;
+  }
+  if (sides[0].empty() || sides[1].empty()) return std::nullopt;
+  const Side left(std::move(sides[0]), true);
+  const Side right(std::move(sides[1]), false);
+  const auto [fewer, more] = std::minmax({left.rows.size(), right.rows.size()});
+  if (more < 2 || left.rows.front()[0]->top() > right.rows.back()[0]->bottom() ||
+      right.rows.front()[0]->top() > left.rows.back()[0]->bottom()) {
+    return std::nullopt;
+  }
+
+  const bool from_the_right = right_to_left_lead(drawn) > 0;
+  const bool interleaved = side_changes > 2 && side_changes >= fewer;
+  const auto section = [&](Section::Reading reading, std::vector<Spans> parts) {
+    return Section{reading, gutter.first, gutter.last, std::move(parts),
+                   reading != Section::Reading::stacked && !interleaved};
+  };
+  const auto columns = [&] {
+    return section(Section::Reading::columns,
+                   {(from_the_right ? right : left).spans, (from_the_right ? left : right).spans});
+  };
+  const float aligned = alignment(left, right);
+  if (interleaved) {
+    // The spaces of a few justified lines can line up by chance.
+    const bool wide = gutter.right - gutter.left > 1.5F * drawn[0]->size;
+    const int prose = (left.is_prose() ? 1 : 0) + (right.is_prose() ? 1 : 0);
+    if ((fewer >= 4 || (wide && more >= 3)) && prose >= (aligned < 0.4F ? 1 : 2)) return columns();
+  }
+  if (auto parts = stacked_parts(gutter, bands, drawn); parts.size() > 1) {
+    return section(Section::Reading::stacked, std::move(parts));
+  }
+  if (aligned > 0.8F && (interleaved ? 2 * fewer >= more && is_shuffled(drawn)
+                                     : is_table_drawn_by_columns(left, right, drawn))) {
+    return section(Section::Reading::lines, {drawn});
+  }
+  const bool drawn_so = side_changes == 1 && is_left(drawn[0]) != from_the_right;
+  if (drawn_so || (!interleaved && fewer >= 2)) return columns();
+  return std::nullopt;
+}
+
+}  // namespace spool::worker::layout

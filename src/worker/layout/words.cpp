@@ -1,0 +1,173 @@
+#include "worker/layout/words.hpp"
+
+#include <fribidi.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <new>
+#include <numeric>
+#include <span>
+
+namespace spool::worker::layout {
+namespace {
+
+// A glyph, or the space between two words.
+struct Item {
+  const Glyph* glyph = nullptr;
+  bool wide_space = false;  ///< As between the cells of a table.
+};
+
+struct Placed {
+  const Glyph* glyph = nullptr;
+  float gap = 0;  ///< Before it, in ems.
+  bool overprints = false;
+};
+
+std::vector<Placed> measure_gaps(const Row& row) {
+  std::vector<Placed> placed;
+  Point end;
+  for (const Span* span : row) {
+    for (const Glyph& glyph : span->glyphs) {
+      Placed next{&glyph};
+      if (!placed.empty()) {
+        const Glyph& previous = *placed.back().glyph;
+        const auto [smaller, larger] = std::minmax(previous.size, glyph.size);
+        next.gap = dot(glyph.origin - end, previous.direction) / std::min(larger, 1.5F * smaller);
+        next.overprints = &glyph == span->glyphs.data() && next.gap < -0.5F;
+      }
+      if (placed.empty() || next.overprints || dot(glyph.end() - end, glyph.direction) > 0) {
+        end = glyph.end();
+      }
+      placed.push_back(next);
+    }
+  }
+  return placed;
+}
+
+// The gap that the letters of a spaced-out heading have between them. Otherwise about 0.
+float letter_spacing(std::span<const Placed> phrase) {
+  std::size_t spaced = 0;
+  for (const Placed& placed : phrase.subspan(1)) spaced += placed.gap > 0.04F ? 1 : 0;
+  if (spaced < 2 || 4 * spaced < 3 * (phrase.size() - 1)) return 0;
+  std::vector<float> gaps;
+  std::size_t between_letters = 0;
+  for (std::size_t at = 1; at < phrase.size(); ++at) {
+    const Glyph& before = *phrase[at - 1].glyph;
+    if (before.space_after) continue;
+    gaps.push_back(phrase[at].gap);
+    if (is_letter(before.kind) && is_letter(phrase[at].glyph->kind)) ++between_letters;
+  }
+  if (gaps.size() < 2) return 0;
+  const auto middle = gaps.begin() + (std::ssize(gaps) - 1) / 2;
+  std::ranges::nth_element(gaps, middle);
+  // Digits and signs that are a whole space apart are more likely a list or a formula.
+  const bool letters = between_letters >= 3 && 3 * between_letters >= 2 * gaps.size();
+  return *middle < (letters ? 0.55F : 0.16F) ? std::max(*middle, 0.0F) : 0;
+}
+
+std::vector<Item> insert_spaces(const std::vector<Placed>& placed) {
+  constexpr float word_gap = 0.125F;
+  constexpr float wide_word_gap = 0.45F;  // Justifying Chinese or Japanese spreads all glyphs.
+  constexpr float phrase_gap = 1;
+  std::vector<Item> items;
+  for (auto first = placed.begin(); first != placed.end();) {
+    const auto last = std::find_if(first + 1, placed.end(), [](const Placed& next) {
+      return next.gap > phrase_gap || next.overprints;
+    });
+    const float spacing = letter_spacing({first, last});
+    if (!items.empty()) items.push_back({.wide_space = first->gap > 1.5F});
+    items.push_back({first->glyph});
+    for (auto next = first + 1; next != last; ++next) {
+      const Glyph& before = *(next - 1)->glyph;
+      const bool wide = before.kind == Kind::wide && next->glyph->kind == Kind::wide;
+      if (before.space_after || next->gap > spacing + (wide ? wide_word_gap : word_gap)) {
+        items.emplace_back();
+      }
+      items.push_back({next->glyph});
+    }
+    first = last;
+  }
+  return items;
+}
+
+// Unicode's bidirectional algorithm goes from logical order to the order on the page. It reverses
+// runs, so applying it again leads back.
+std::vector<Item> in_logical_order(const std::vector<Item>& items, bool right_to_left) {
+  std::vector<FriBidiCharType> types;
+  for (const Item& item : items) {
+    FriBidiCharType type = item.wide_space ? FRIBIDI_TYPE_SS : FRIBIDI_TYPE_WS;
+    if (item.glyph != nullptr) type = fribidi_get_bidi_type(item.glyph->text[0]);
+    const bool directs = FRIBIDI_IS_EXPLICIT_OR_BN(type) || FRIBIDI_IS_ISOLATE(type);
+    types.push_back(directs ? FRIBIDI_TYPE_ON : type);
+  }
+  const auto count = static_cast<FriBidiStrIndex>(items.size());
+  FriBidiParType direction = right_to_left ? FRIBIDI_PAR_RTL : FRIBIDI_PAR_LTR;
+  std::vector<FriBidiLevel> levels(items.size());
+  std::vector<FriBidiStrIndex> order(items.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (fribidi_get_par_embedding_levels_ex(types.data(), nullptr, count, &direction,
+                                          levels.data()) == 0 ||
+      fribidi_reorder_line(0, types.data(), count, 0, direction, levels.data(), nullptr,
+                           order.data()) == 0) {
+    throw std::bad_alloc();
+  }
+  std::vector<Item> logical;
+  logical.reserve(items.size());
+  for (const FriBidiStrIndex at : order) logical.push_back(items[static_cast<std::size_t>(at)]);
+  return logical;
+}
+
+// In right-to-left text, some files name a bracket by its shape and some by its meaning. Its place
+// tells which it is: one before a word opens, and one after a word closes.
+void face_brackets_inwards(std::u32string& word) {
+  const auto is_text = [](char32_t c) { return is_alphanumeric(kind_of(c)); };
+  const auto first = std::find_if(word.begin(), word.end(), is_text);
+  if (first == word.end()) return;
+  const auto last = std::find_if(word.rbegin(), word.rend(), is_text).base();
+  const auto turn = [](char32_t& c, utf8proc_category_t bracket, utf8proc_category_t quote) {
+    const utf8proc_category_t category = utf8proc_category(static_cast<utf8proc_int32_t>(c));
+    FriBidiChar mirrored = c;
+    if (category == bracket || category == quote) fribidi_get_mirror_char(c, &mirrored);
+    c = mirrored;
+  };
+  for (char32_t& c : std::span(word.begin(), first)) {
+    turn(c, UTF8PROC_CATEGORY_PE, UTF8PROC_CATEGORY_PF);
+  }
+  for (char32_t& c : std::span(last, word.end())) {
+    turn(c, UTF8PROC_CATEGORY_PS, UTF8PROC_CATEGORY_PI);
+  }
+}
+
+}  // namespace
+
+std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
+  const std::vector<Placed> placed = measure_gaps(row);
+  std::vector<Item> items = insert_spaces(placed);
+  std::size_t letters = 0;
+  std::size_t reversed = 0;
+  for (const Placed& each : placed) {
+    letters += is_letter(each.glyph->kind) ? 1 : 0;
+    reversed += each.glyph->kind == Kind::right_to_left ? 1 : 0;
+  }
+  const bool reorder = reversed > 0 || (right_to_left && letters == 0);
+  if (reorder) items = in_logical_order(items, right_to_left || 4 * reversed > 3 * letters);
+
+  std::vector<RowWord> words;
+  bool in_word = false;
+  for (const Item& item : items) {
+    if (item.glyph != nullptr && in_word) {
+      words.back().text += item.glyph->text;
+      words.back().box = united(words.back().box, item.glyph->box());
+    } else if (item.glyph != nullptr) {
+      words.push_back({item.glyph->text, item.glyph->box()});
+    }
+    in_word = item.glyph != nullptr;
+  }
+  if (reorder) {
+    for (RowWord& word : words) face_brackets_inwards(word.text);
+  }
+  return words;
+}
+
+}  // namespace spool::worker::layout
