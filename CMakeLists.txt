@@ -35,7 +35,7 @@ endif()
 if(SPOOL_TESTS)
   list(APPEND parts tests/core tests/plugin tests/adapters)
   if(SPOOL_PDF)
-    list(APPEND parts tests/support tests/protocol tests/image tests/worker tests/pdf tests/batch
+    list(APPEND parts tests/support tests/protocol tests/image tests/layout tests/worker tests/pdf tests/batch
          tests/cli tests/fuzz tests/capi tests/viewer)
   endif()
 endif()

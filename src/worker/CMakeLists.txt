@@ -2,11 +2,16 @@ include(${PROJECT_SOURCE_DIR}/cmake/Pdfium.cmake)
 
 add_subdirectory(layout)
 
+# A library of its own, so that tests can read pages in their own process.
 file(GLOB sources CONFIGURE_DEPENDS draw/*.cpp fonts/*.cpp pdfium/*.cpp text/*.cpp)
-add_executable(spool_worker main.cpp server.cpp ${sources})
-spool_target(spool_worker)
+add_library(spool_pages STATIC ${sources})
+spool_target(spool_pages)
 find_path(SPOOL_STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
-target_include_directories(spool_worker SYSTEM PRIVATE ${SPOOL_STB_INCLUDE_DIR})
-target_link_libraries(spool_worker PRIVATE spool_image spool_layout spool_protocol spool_os_sandbox spool_os_worker)
+target_include_directories(spool_pages SYSTEM PRIVATE ${SPOOL_STB_INCLUDE_DIR})
+target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol)
+
+add_executable(spool_worker main.cpp server.cpp)
+spool_target(spool_worker)
+target_link_libraries(spool_worker PRIVATE spool_pages spool_os_sandbox spool_os_worker)
 set_target_properties(spool_worker PROPERTIES OUTPUT_NAME spool-worker
                       RUNTIME_OUTPUT_DIRECTORY "$<1:${SPOOL_BUILD_WORKER_DIR}>") # No folder for each config.

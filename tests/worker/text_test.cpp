@@ -40,5 +40,34 @@ TEST(WorkerText, FollowsTheImageInOnePayload) {
   }
 }
 
+TEST(WorkerText, IsBoundedByTheRegionOfTheTurnedPage) {
+  WorkerClient worker;
+  worker.open(make_pdf({{.content = show_text("top") + show_text("bottom", 72, 72)}}));
+  const auto text_in = [&](std::uint8_t quarter_turns, Rect region) {
+    const Geometry geometry{.dpi = 36, .quarter_turns = quarter_turns, .region = region};
+    return worker.page({.geometry = geometry, .encoding = {Format::none}, .text = true}).payload;
+  };
+  EXPECT_EQ(text_in(0, {0, 0, 150, 150}), "top");
+  EXPECT_EQ(text_in(1, {0, 0, 150, 150}), "bottom");
+  EXPECT_EQ(text_in(2, {150, 0, 150, 150}), "bottom");
+  EXPECT_EQ(text_in(2, {0, 0, 150, 150}), "");
+}
+
+TEST(WorkerText, WarnsOfUnmappedLetters) {
+  const auto warns = [](const std::string& pdf) {
+    WorkerClient worker;
+    worker.open(pdf);
+    const Received reply = worker.page({.encoding = {Format::none}, .text = true});
+    return as<PageDone>(reply).warnings.unmapped_letters;
+  };
+  EXPECT_FALSE(warns(pdfs::numbered(1)));
+  PdfBuilder pdf;
+  const std::string map = pdf.add_stream("1 beginbfchar <41> <FFFD> endbfchar");
+  pdf.add_page(
+      {.content = "BT /U 24 Tf 72 720 Td (one bAd letter) Tj ET",
+       .fonts = "/U<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode " + map + ">>"});
+  EXPECT_TRUE(warns(pdf.bytes()));
+}
+
 }  // namespace
 }  // namespace spool::test

@@ -187,6 +187,16 @@ std::vector<Spans> stacked_parts(const Gutter& gutter, const std::vector<Band>& 
   return parts;
 }
 
+// Whether most parts are finished before the next one is begun.
+bool are_drawn_in_turn(const std::vector<Spans>& parts) {
+  std::size_t in_turn = 0;
+  for (std::size_t at = 1; at < parts.size(); ++at) {
+    const Span* end = std::ranges::max(parts[at - 1], {}, &Span::rank);
+    if (end->rank < std::ranges::min(parts[at], {}, &Span::rank)->rank) ++in_turn;
+  }
+  return 2 * in_turn >= parts.size() - 1;
+}
+
 // Whether the file draws hardly any two lines of a text one after the other.
 bool is_shuffled(const Spans& drawn) {
   std::size_t next_lines = 0;
@@ -235,13 +245,13 @@ std::optional<Section> section_at(Gutter gutter, const std::vector<Band>& bands)
                    {(from_the_right ? right : left).spans, (from_the_right ? left : right).spans});
   };
   const float aligned = alignment(left, right);
-  if (interleaved) {
-    // The spaces of a few justified lines can line up by chance.
-    const bool wide = gutter.right - gutter.left > 1.5F * drawn[0]->size;
-    const int prose = (left.is_prose() ? 1 : 0) + (right.is_prose() ? 1 : 0);
-    if ((fewer >= 4 || (wide && more >= 3)) && prose >= (aligned < 0.4F ? 1 : 2)) return columns();
-  }
+  const int prose = (left.is_prose() ? 1 : 0) + (right.is_prose() ? 1 : 0);
+  // The spaces of a few justified lines can line up by chance.
+  const bool wide = gutter.right - gutter.left > 1.5F * drawn[0]->size;
+  const bool clear = fewer >= 4 || (wide && more >= 3);
+  if (interleaved && clear && prose >= (aligned < 0.4F ? 1 : 2)) return columns();
   if (auto parts = stacked_parts(gutter, bands, drawn); parts.size() > 1) {
+    if (clear && prose == 2 && !are_drawn_in_turn(parts)) return columns();
     return section(Section::Reading::stacked, std::move(parts));
   }
   if (aligned > 0.8F && (interleaved ? 2 * fewer >= more && is_shuffled(drawn)

@@ -69,14 +69,14 @@ float letter_spacing(std::span<const Placed> phrase) {
 std::vector<Item> insert_spaces(const std::vector<Placed>& placed) {
   constexpr float word_gap = 0.125F;
   constexpr float wide_word_gap = 0.45F;  // Justifying Chinese or Japanese spreads all glyphs.
-  constexpr float phrase_gap = 1;
+  constexpr float phrase_gap = 1.5F;
   std::vector<Item> items;
   for (auto first = placed.begin(); first != placed.end();) {
     const auto last = std::find_if(first + 1, placed.end(), [](const Placed& next) {
       return next.gap > phrase_gap || next.overprints;
     });
     const float spacing = letter_spacing({first, last});
-    if (!items.empty()) items.push_back({.wide_space = first->gap > 1.5F});
+    if (!items.empty()) items.push_back({.wide_space = first->gap > phrase_gap});
     items.push_back({first->glyph});
     for (auto next = first + 1; next != last; ++next) {
       const Glyph& before = *(next - 1)->glyph;
