@@ -5,6 +5,14 @@ set(SPOOL_WORKER_SUBDIR libexec/spool)
 set(SPOOL_BUILD_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(SPOOL_BUILD_WORKER_DIR ${PROJECT_BINARY_DIR}/${SPOOL_WORKER_SUBDIR})
 
+if(WIN32)
+  if(NOT MINGW)
+    message(FATAL_ERROR "On Windows spool is built with MinGW-w64. Other compilers can use spool.dll.")
+  endif()
+  # Windows looks for a DLL beside the program.
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${SPOOL_BUILD_BIN_DIR})
+endif()
+
 # Gives a target our language level, warnings, sanitizers and private include path.
 function(spool_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -20,6 +28,9 @@ function(spool_target target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 at -O3 sees an overlap inside libstdc++'s "literal" + std::string (its bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE _WIN32_WINNT=0x0A00)
   endif()
   if(SPOOL_SANITIZE)
     target_compile_options(${target} PRIVATE

@@ -25,10 +25,10 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         + ["reactor", "time", "report", "sync", "base"],
         ["os", "base"],
     ),
-    "os": (["linux", "posix", ""], ["base"]),
+    "os": (["windows", "linux", "posix", ""], ["base"]),
     "base": ([""], []),
 }
-SYSTEM_FOLDERS = {"os/linux", "os/posix"}
+SYSTEM_FOLDERS = {"os/linux", "os/posix", "os/windows"}
 MOST_FILES = 20
 
 # Any other <name.h> counts as a system header.

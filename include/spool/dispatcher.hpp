@@ -36,7 +36,11 @@ class Dispatcher {
 
   /// A descriptor that is readable while there is something to pump, for a foreign event loop to
   /// watch. Do not read or close it. It stays open while the thread or any handle lives.
+  /// On Windows it throws std::system_error.
   int fd() const;
+  /// The same for Windows: the HANDLE of an event that is set while there is something to pump. Do
+  /// not reset or close it. On other systems it throws std::system_error.
+  void* handle() const;
 
   /// The other way to wake a foreign loop. `notify` is called when a first reply has arrived since
   /// the last pump began, or now if one is waiting. It may be called on any thread, so it should

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <utility>
 
 #include <spool/cancel.hpp>
@@ -15,15 +16,25 @@ namespace spool {
 
 namespace detail {
 struct SystemSource {
-  enum class Kind { readable, writable, process_exit };
+  enum class Kind { readable, writable, process_exit, handle };
   Kind kind;
   int id;
 };
+
+/// For spool's own descriptors, which on Windows are the values of handles.
+constexpr SystemSource ready(int fd) noexcept {
+#ifdef _WIN32
+  return {SystemSource::Kind::handle, fd};
+#else
+  return {SystemSource::Kind::readable, fd};
+#endif
+}
 }  // namespace detail
 
 /// For Wait::arm: a read, or a write, would not block. An error or a hang-up counts, and a regular
 /// file is always ready. Several waits may watch one descriptor. Closing it while armed is safe:
 /// the wait does not follow the number to another file, and its time-out still comes.
+/// Not on Windows, which has handle() instead.
 constexpr detail::SystemSource readable(int fd) noexcept {
   return {detail::SystemSource::Kind::readable, fd};
 }
@@ -33,6 +44,15 @@ constexpr detail::SystemSource writable(int fd) noexcept {
 /// For Wait::arm: the process has ended. It need not be a child, and it is never reaped.
 constexpr detail::SystemSource process_exit(int pid) noexcept {
   return {detail::SystemSource::Kind::process_exit, pid};
+}
+/// For Wait::arm, on Windows only: a waitable HANDLE is signalled. It may be anything but a mutex.
+/// The wait keeps a duplicate, so closing the handle while armed is safe. Auto-reset events and
+/// semaphores are consumed and given back as spool's own are; see docs/windows.md for the limits.
+inline detail::SystemSource handle(void* waitable) noexcept {
+  // The value of every real handle fits in 32 bits.
+  const auto value = reinterpret_cast<std::intptr_t>(waitable);
+  const auto id = static_cast<int>(value);
+  return {detail::SystemSource::Kind::handle, id == value ? id : -1};
 }
 
 /// Calls back on a worker when something is signalled or a time-out passes, and holds no thread
@@ -59,8 +79,8 @@ class Wait : public detail::CallbackHandle {
   bool arm(const CancelToken& token, Timeout timeout = Timeout::never()) const;
   /// Any Task<T>, which is signalled when it ends.
   bool arm(const detail::TaskHandle& task, Timeout timeout = Timeout::never()) const;
-  /// readable(fd), writable(fd) or process_exit(pid). If the system refuses, as for a closed
-  /// descriptor or an unknown process, it throws std::system_error and is left disarmed.
+  /// readable(fd), writable(fd), process_exit(pid) or handle(h). If the system refuses, as for a
+  /// closed descriptor or an unknown process, it throws std::system_error and is left disarmed.
   bool arm(detail::SystemSource source, Timeout timeout = Timeout::never()) const;
 
   /// True if this stopped an arming. Callbacks that are already queued still run.

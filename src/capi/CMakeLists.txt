@@ -20,6 +20,17 @@ if(SPOOL_PDF)
 else()
   string(REGEX REPLACE " *spool_pdf_[a-z_]+;\n" "" exports "${exports}")
 endif()
+
+if(WIN32)
+  # The same list, as a module definition file. With one, nothing else is exported.
+  string(REGEX MATCHALL "\n +spool_[a-z0-9_]+" names "${exports}")
+  string(JOIN "" names ${names})
+  file(CONFIGURE OUTPUT spool.def CONTENT "LIBRARY spool.dll\nEXPORTS${names}\n" @ONLY)
+  target_sources(spool_c PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/spool.def)
+  set_target_properties(spool_c PROPERTIES PREFIX "")
+  return()
+endif()
+
 set(version_script ${CMAKE_CURRENT_BINARY_DIR}/libspool.map)
 file(CONFIGURE OUTPUT ${version_script} CONTENT "${exports}" @ONLY)
 set_target_properties(spool_c PROPERTIES LINK_DEPENDS ${version_script})

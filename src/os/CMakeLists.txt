@@ -1,10 +1,18 @@
 # Each file wraps one group of system calls. A static library, so a program links only those it uses.
-file(GLOB sources CONFIGURE_DEPENDS posix/*.cpp linux/*.cpp)
+if(WIN32)
+  file(GLOB sources CONFIGURE_DEPENDS windows/*.cpp)
+else()
+  file(GLOB sources CONFIGURE_DEPENDS posix/*.cpp linux/*.cpp)
+endif()
 list(FILTER sources EXCLUDE REGEX "/(sandbox|worker_[a-z_]+)\\.cpp$")
 add_library(spool_os STATIC ${sources})
 spool_target(spool_os)
 target_link_libraries(spool_os PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(spool_os PROPERTIES EXPORT_NAME os)
+if(WIN32)
+  target_link_libraries(spool_os PRIVATE synchronization ntdll)
+  target_link_options(spool_os INTERFACE LINKER:--wrap=exit)  # See windows/lifetime.cpp.
+endif()
 
 if(NOT SPOOL_PDF)
   return()

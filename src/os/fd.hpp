@@ -7,7 +7,14 @@
 
 namespace spool::os {
 
-/// Owns a file descriptor, or none.
+#ifdef _WIN32
+inline constexpr bool has_handles = true;
+#else
+inline constexpr bool has_handles = false;
+#endif
+
+/// Owns a file descriptor, or none. On Windows, a descriptor in src/os is always the value of a
+/// kernel handle, and never one of the C runtime's numbers.
 class Fd {
  public:
   Fd() noexcept = default;
@@ -32,6 +39,7 @@ class Fd {
 [[noreturn]] void throw_errno(const std::string& what);
 
 /// Takes the result of a call that makes a descriptor. Throws std::system_error if it failed.
+/// Only on POSIX systems.
 Fd checked_fd(int result, const char* what);
 
 /// A close-on-exec duplicate, never numbered like a standard stream. Throws std::system_error.

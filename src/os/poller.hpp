@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <vector>
 
 #include "os/clock.hpp"
 #include "os/fd.hpp"
+#include "os/futex.hpp"
 
-// What a reactor needs. The constructors throw std::system_error.
+// What a reactor needs. The constructors throw std::system_error. On Windows, "readable" means that
+// a handle is signalled.
 
 namespace spool::os {
 
@@ -15,7 +19,8 @@ struct Readiness {
   bool write = false;
 };
 
-/// Watches many descriptors. One thread waits while any other adds to it.
+/// Watches many descriptors. One thread waits while any other adds to it. On Windows it has only
+/// watch_always(), for a few handles that stay signalled, and before the first wait.
 class Poller {
  public:
   struct Event {
@@ -48,6 +53,10 @@ class Poller {
  private:
   Outcome control(int operation, int fd, Readiness wanted, std::uint64_t tag) noexcept;
   Fd fd_;
+#ifdef _WIN32
+  std::vector<void*> handles_;
+  std::vector<std::uint64_t> tags_;
+#endif
 };
 
 /// Readable from a time on. One on the wall clock follows that when it is set.
@@ -60,6 +69,9 @@ class Alarm {
 
  private:
   Fd fd_;
+#ifdef _WIN32
+  Clock clock_;
+#endif
 };
 
 /// Readable between raise() and lower().
@@ -79,5 +91,33 @@ bool is_ready(int fd, Readiness wanted) noexcept;
 
 /// A descriptor that is readable once the process has ended. Throws std::system_error.
 Fd watch_process(int pid);
+
+#ifdef _WIN32
+// Waits on kernel objects. One that is satisfied takes the signal of an auto-reset event or timer,
+// and one count of a semaphore.
+
+/// Throws std::system_error for a handle that is not open, and for a mutex.
+Fd duplicate_waitable(int handle);
+/// A wait that does not block. Throws std::system_error if the handle cannot be waited for.
+bool take_signal(int handle);
+/// Undoes a satisfied wait on an event or a semaphore, if the handle's access rights allow it.
+void give_signal_back(int handle) noexcept;
+
+/// Waits once for a handle, in the system's thread pool. The handle must stay open meanwhile.
+class HandleWait {
+ public:
+  /// The function runs on the one thread that serves all these waits, so it must be quick.
+  HandleWait(int handle, std::function<void()> on_signal);
+  HandleWait(const HandleWait&) = delete;
+  HandleWait& operator=(const HandleWait&) = delete;
+  /// When this returns, the function has finished, or the signal has not been taken and never will.
+  ~HandleWait();
+
+ private:
+  std::function<void()> on_signal_;
+  void* wait_ = nullptr;
+  Futex called_{0};
+};
+#endif
 
 }  // namespace spool::os

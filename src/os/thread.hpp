@@ -44,7 +44,8 @@ std::string thread_name(int id);
 
 /// One pointer for each thread, with a function that gets it when that thread ends. The function
 /// runs after the thread's thread_local objects have been destroyed. Unlike their destructors, it
-/// is not run by exit(), so static destructors can still use what it would release.
+/// is not run by exit(), so static destructors can still use what it would release. On Windows
+/// it runs before the thread_local destructors, which hold the loader lock.
 class ThreadSlot {
  public:
   /// Throws std::system_error.

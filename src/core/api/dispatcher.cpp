@@ -1,5 +1,7 @@
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
+#include <system_error>
 
 #include <spool/dispatcher.hpp>
 
@@ -64,7 +66,18 @@ bool Dispatcher::enqueue(detail::Callback<> function) const {
   return true;
 }
 
-int Dispatcher::fd() const { return use(state_).alerts.fd(); }
+int Dispatcher::fd() const {
+  if (!os::has_handles) return use(state_).alerts.fd();
+  throw std::system_error(std::make_error_code(std::errc::not_supported),
+                          "spool: on Windows a dispatcher has a handle, and no descriptor");
+}
+
+void* Dispatcher::handle() const {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is no address
+  if (os::has_handles) return reinterpret_cast<void*>(std::intptr_t{use(state_).alerts.fd()});
+  throw std::system_error(std::make_error_code(std::errc::not_supported),
+                          "spool: a dispatcher has a handle only on Windows; use its descriptor");
+}
 
 void Dispatcher::on_ready(std::function<void()> notify) const {
   use(state_).alerts.set_listener(std::move(notify));

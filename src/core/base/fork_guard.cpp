@@ -14,9 +14,13 @@ namespace {
 }
 
 void ForkGuard::refuse() {
+#ifdef _WIN32
+  throw std::logic_error("spool: the process is exiting, and has ended this object's threads");
+#else
   throw std::logic_error(
       "spool: this object was made before fork(), and its threads are not in this process; "
       "make a new one in the child");
+#endif
 }
 
 }  // namespace spool::detail

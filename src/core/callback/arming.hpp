@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include <spool/wait.hpp>
 
@@ -9,7 +10,19 @@
 
 namespace spool::detail {
 
-/// What one arming watches: a signal, a descriptor, or nothing. Let it go under no lock.
+#ifdef _WIN32
+/// Our own handle to the kernel object that a wait watches.
+class KernelObject final : public Consumable {
+ public:
+  explicit KernelObject(os::Fd owned) noexcept : handle(std::move(owned)) {}
+  void give_back() noexcept override { os::give_signal_back(handle.get()); }
+
+  const os::Fd handle;
+};
+#endif
+
+/// What one arming watches: a signal, a descriptor, a kernel object, or nothing. Let it go under no
+/// lock.
 struct WaitSource {
   static WaitSource of(const Event& event);
   static WaitSource of(const Semaphore& semaphore);
@@ -18,12 +31,18 @@ struct WaitSource {
   /// Throws std::system_error.
   static WaitSource of(SystemSource source);
 
+  /// What to give back if a `signalled` result is not acted on. It may be null.
+  Ref<Consumable> consumable() const noexcept;
+
   Ref<Signal> signal{};
   CancelToken token{};  // Keeps the signal's deadline and links in force.
   os::Fd process{};
   int fd = -1;
   os::Readiness wanted{};
   bool is_descriptor = false;
+#ifdef _WIN32
+  Ref<KernelObject> object{};
+#endif
 };
 
 /// Watches one source with a time-out, and holds no thread meanwhile. A new kind of wait is a new
@@ -61,6 +80,10 @@ class Arming : Signal::Watcher, Timed, DescriptorWatcher {
   bool has_timer_ = false;
   WaitSource source_;
   Reactor* reactor_ = nullptr;
+#ifdef _WIN32
+  void watch_object(Wakeups& wakeups);
+  std::optional<os::HandleWait> object_wait_;
+#endif
 };
 
 }  // namespace spool::detail

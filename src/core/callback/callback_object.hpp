@@ -15,7 +15,7 @@ namespace spool::detail {
 /// Why one queued callback of a Wait will run.
 struct Firing {
   WaitResult result = WaitResult::signalled;
-  Ref<Signal> signal;  // Consumed, if the result is `signalled`.
+  Ref<Consumable> signal;  // Consumed, if the result is `signalled`.
 };
 /// A list, so that one can be made ahead and spliced in under a lock.
 using Firings = std::list<Firing>;

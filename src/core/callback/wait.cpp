@@ -22,7 +22,7 @@ class WaitObject final : public CallbackObject, Arming {
     previous = detach();
     if (inert()) return false;
     if (next_firing_.empty()) next_firing_.emplace_back();
-    next_firing_.front().signal = source.signal;
+    next_firing_.front().signal = source.consumable();
     try {
       attach(std::move(source), deadline, wakeups);
     } catch (...) {
@@ -97,8 +97,9 @@ bool Wait::arm(const detail::TaskHandle& task, Timeout timeout) const {
 }
 
 bool Wait::arm(detail::SystemSource source, Timeout timeout) const {
-  // The system may refuse to watch the process, which must leave the wait disarmed.
-  if (source.kind == detail::SystemSource::Kind::process_exit) disarm();
+  // The system may refuse to open the source, which must leave the wait disarmed.
+  using Kind = detail::SystemSource::Kind;
+  if (os::has_handles || source.kind == Kind::process_exit || source.kind == Kind::handle) disarm();
   return detail::arm_wait(object_, source, timeout);
 }
 

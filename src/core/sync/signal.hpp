@@ -11,9 +11,16 @@
 
 namespace spool::detail {
 
+/// Something that a wait may use up.
+class Consumable : public Counted {
+ public:
+  /// Undoes one satisfied wait.
+  virtual void give_back() noexcept = 0;
+};
+
 /// What an Event, a Semaphore, a task's end and a cancellation all come down to: a count, and a
 /// list of watchers that is empty whenever the count is not zero.
-class Signal final : public Counted {
+class Signal final : public Consumable {
  public:
   enum class Kind : std::uint8_t { manual, automatic, semaphore };
 
@@ -32,7 +39,7 @@ class Signal final : public Counted {
   /// Sets an event, or adds to a semaphore. False, with nothing done, if that would overflow.
   bool post(Wakeups& wakeups, int count = 1) noexcept;
   /// Undoes one watcher's accept().
-  void give_back() noexcept;
+  void give_back() noexcept override;
   /// Whether a watcher that accepts it uses it up.
   bool is_consumed() const noexcept { return kind_ != Kind::manual; }
   void clear() noexcept;

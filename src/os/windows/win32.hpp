@@ -1,0 +1,55 @@
+#pragma once
+
+// <windows.h>, and what all the files of this folder need beside it.
+
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN
+#endif
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "os/fd.hpp"
+
+namespace spool::os {
+
+// A descriptor is the value of a kernel handle. Windows guarantees that this fits in 32 bits.
+inline HANDLE to_handle(int fd) noexcept { return LongToHandle(fd); }
+/// Both of Win32's ways to say "no handle" become -1.
+inline int to_fd(HANDLE handle) noexcept { return handle != nullptr ? HandleToLong(handle) : -1; }
+
+/// A Win32 error. It compares equal to the nearest std::errc, and its message is in UTF-8.
+std::error_code win32_error(DWORD error = GetLastError()) noexcept;
+/// Throws std::system_error.
+[[noreturn]] void throw_win32(DWORD error, const std::string& what);
+/// Takes the result of a call that makes a handle. Throws std::system_error if it failed.
+Fd checked_handle(HANDLE result, const char* what);
+
+/// Between UTF-8 and UTF-16. Whatever is not valid becomes U+FFFD.
+std::wstring to_utf16(std::string_view text);
+std::string to_utf8(std::wstring_view text);
+
+/// A function of a loaded system library that older versions of Windows lack, or null.
+template <class Function>
+Function* find_function(const wchar_t* library, const char* name) noexcept {
+  const FARPROC address = GetProcAddress(GetModuleHandleW(library), name);
+  return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(address));
+}
+
+/// Whether this thread is in a DllMain or a TLS callback. No thread can start or end meanwhile.
+bool holds_loader_lock() noexcept;
+/// Whether ExitProcess has ended all the other threads, which may have held any lock.
+bool is_last_thread() noexcept;
+/// Lets this thread be the one that tells on_fork_in_child's hooks of the end of the process.
+void listen_for_process_end() noexcept;
+
+/// How many CPUs' worth, rounded up, a job's CPU rate control allows. None unless it is a cap.
+std::optional<int> job_cpu_limit(DWORD flags, DWORD rate, int machine_cpus) noexcept;
+
+}  // namespace spool::os
