@@ -90,6 +90,15 @@ bool Blocker::serve() noexcept {
   return stepped_aside || round.taken > 0;
 }
 
+bool Blocker::serve_hook() noexcept {
+  if (!thread_.wait_hook_woken.exchange(false) && hook_) return false;
+  if (position_ != nullptr) position_->step_aside();
+  const WaitStage stage = hook_ ? WaitStage::woken : WaitStage::begins;
+  if (!hook_) hook_ = thread_.wait_hook;
+  (*hook_)(stage);
+  return true;
+}
+
 void Blocker::sleep(Time limit) noexcept {
   Parker& parker = thread_.parker;
   const bool noticed = std::exchange(skips_spin_, false)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 #include <optional>
 
 #include <spool/blocking_scope.hpp>
@@ -41,6 +42,11 @@ class Blocker {
   };
 
   explicit Blocker(Selection selection = {});
+  Blocker(const Blocker&) = delete;
+  Blocker& operator=(const Blocker&) = delete;
+  ~Blocker() {
+    if (hook_) (*hook_)(WaitStage::ends);
+  }
 
   bool defers_replies() const noexcept { return defers_replies_; }
   ThreadState& thread() const noexcept { return thread_; }
@@ -58,7 +64,7 @@ class Blocker {
     const Time limit = std::min(deadline.monotonic_limit(), pause_at);
     std::optional<WallAlarm> alarm;
     while (!ready()) {
-      const bool served = serve();
+      const bool served = serve() || (thread_.wait_hook && serve_hook());
       // A reply may have taken our notice in a wait of its own, so look again before sleeping.
       if (served && ready()) break;
       if (deadline.has_passed() || (alarm && alarm->has_rung())) return false;
@@ -108,6 +114,8 @@ class Blocker {
   void sleep(Time limit) noexcept;
   /// Runs the replies that this wait may run. True if its condition must be looked at again.
   bool serve() noexcept;
+  /// The same for the thread's WaitHook.
+  bool serve_hook() noexcept;
 
   ThreadState& thread_;
   Selection selection_;
@@ -117,6 +125,7 @@ class Blocker {
   bool wants_spare_ = true;
   bool skips_spin_ = false;
   std::optional<BlockingScope> blocked_;
+  std::shared_ptr<const WaitHook> hook_;  // Set once it has been told that this wait begins.
 };
 
 }  // namespace spool::detail

@@ -63,6 +63,7 @@ void ThreadState::end() noexcept {
   mailbox.close();
   alerts.set_listener(nullptr);
   alerts.after_round();
+  wait_hook.reset();
   if (this_thread_state == this) this_thread_state = nullptr;
   release();
 }

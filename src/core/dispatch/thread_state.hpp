@@ -1,8 +1,11 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <string>
 
 #include <spool/detail/ref.hpp>
+#include <spool/detail/wait_hook.hpp>
 
 #include "core/dispatch/loop_alerts.hpp"
 #include "core/dispatch/mailbox.hpp"
@@ -33,7 +36,9 @@ class ThreadState final : public Counted, public Link {
   Mailbox::Round run_replies(Selection& selection) noexcept;
 
   const int id = os::thread_id();
-  BlockingObserver* observer = nullptr;  // Set on a worker. Only this thread uses it.
+  BlockingObserver* observer = nullptr;       // Set on a worker. Only this thread uses it.
+  std::shared_ptr<const WaitHook> wait_hook;  // Only this thread uses it.
+  std::atomic<bool> wait_hook_woken{false};
   alignas(64) Parker parker;
   Mailbox mailbox{parker};
   alignas(64) LoopAlerts alerts{mailbox};
