@@ -2,18 +2,33 @@
   Most programs want the units Spool and SpoolPdf, whose Handle functions lead here. }
 unit SpoolApi;
 
-{$mode objfpc}{$H+}{$packrecords c}
+{$I spool.inc}
 
 interface
 
+{$IFDEF FPC}
 uses
   ctypes;
+{$ELSE}
+type
+  cint = Integer;
+  pcint = ^cint;
+  csize_t = NativeUInt;
+  pcsize_t = ^csize_t;
+{$ENDIF}
 
 const
+{$IF Defined(MSWINDOWS)}
+  SpoolLibrary = 'spool.dll';
+{$ELSEIF Defined(FPC)}
   SpoolLibrary = 'spool';
+{$ELSE}
+  SpoolLibrary = 'libspool.so.1';
+{$IFEND}
 
   SPOOL_FOREVER = High(Int64);
   SPOOL_NO_LIMIT = High(Int64);
+  SPOOL_ZERO = Low(Int32);
 
   SPOOL_OK = 0;
   SPOOL_FAILED = 1;
@@ -67,6 +82,10 @@ const
   SPOOL_DISPATCH_SYNCHRONIZE = 1;
   SPOOL_DISPATCH_WORKER = 2;
 
+  SPOOL_WAIT_BEGINS = 0;
+  SPOOL_WAIT_WOKEN = 1;
+  SPOOL_WAIT_ENDS = 2;
+
   SPOOL_RESET_MANUAL = 0;
   SPOOL_RESET_AUTOMATIC = 1;
 
@@ -84,6 +103,7 @@ const
   SPOOL_PDF_FORMAT_TIFF = 3;
   SPOOL_PDF_FORMAT_PPM = 4;
 
+  SPOOL_EXECUTOR_ALLOW_SIGNALS = 1;
   SPOOL_TASK_WAIT_FOR_ROOM = 1;
   SPOOL_PDF_GRAY = 1;
   SPOOL_PDF_MONO = 2;
@@ -108,6 +128,7 @@ type
   TSpoolReason = cint;
   TSpoolTaskState = cint;
   TSpoolDispatch = cint;
+  TSpoolWaitStage = cint;
   TSpoolReset = cint;
   TSpoolClock = cint;
   TSpoolPdfSandbox = cint;
@@ -164,9 +185,11 @@ type
   TSpoolDestroyFn = procedure(user: Pointer); cdecl;
   TSpoolCallFn = procedure(user: Pointer); cdecl;
   TSpoolMessageFn = procedure(user: Pointer; message: PAnsiChar); cdecl;
+  TSpoolFailureFn = procedure(user: Pointer; status: TSpoolStatus; message: PAnsiChar); cdecl;
+  TSpoolWaitHookFn = procedure(user: Pointer; stage: TSpoolWaitStage); cdecl;
   TSpoolBodyFn = function(user: Pointer; run: PSpoolRun): TSpoolStatus; cdecl;
   TSpoolReplyFn = procedure(user: Pointer; task: PSpoolTask); cdecl;
-  TSpoolWaitFn = procedure(user: Pointer; wait: PSpoolWait; result: TSpoolStatus); cdecl;
+  TSpoolWaitFn = procedure(user: Pointer; wait: PSpoolWait; status: TSpoolStatus); cdecl;
   TSpoolTimerFn = procedure(user: Pointer; timer: PSpoolTimer); cdecl;
   TSpoolWorkFn = procedure(user: Pointer; work: PSpoolWork); cdecl;
 
@@ -174,7 +197,7 @@ type
   TSpoolCancellation = record
     size: csize_t;
     message: PAnsiChar;
-    at: Int64;
+    &at: Int64;
     reason: TSpoolReason;
     reserved: cint;
   end;
@@ -189,6 +212,12 @@ type
     on_stall: TSpoolMessageFn;
     stall_user: Pointer;
     stall_destroy: TSpoolDestroyFn;
+    on_unobserved: TSpoolFailureFn;
+    unobserved_user: Pointer;
+    unobserved_destroy: TSpoolDestroyFn;
+    stack_size: csize_t;
+    max_spares: cint;
+    flags: UInt32;
   end;
 
   PSpoolStats = ^TSpoolStats;
@@ -227,6 +256,9 @@ type
     group: PSpoolGroup;
     priority: TSpoolPriority;
     flags: UInt32;
+    on_group_cancel: TSpoolCallFn;
+    group_cancel_user: Pointer;
+    group_cancel_destroy: TSpoolDestroyFn;
   end;
 
   PSpoolTimerOptions = ^TSpoolTimerOptions;
@@ -293,6 +325,7 @@ function spool_status_name(status: TSpoolStatus): PAnsiChar; cdecl; external Spo
 function spool_last_message: PAnsiChar; cdecl; external SpoolLibrary;
 function spool_fail(status: TSpoolStatus; message: PAnsiChar): TSpoolStatus; cdecl;
   external SpoolLibrary;
+function spool_now: Int64; cdecl; external SpoolLibrary;
 
 function spool_cancel_source_new(parents: PPSpoolToken; parent_count: csize_t;
   timeout: TSpoolDuration; source: PPSpoolCancelSource): TSpoolStatus; cdecl; external SpoolLibrary;
@@ -323,9 +356,15 @@ function spool_dispatcher_fd(dispatcher: PSpoolDispatcher; fd: pcint): TSpoolSta
   external SpoolLibrary;
 function spool_dispatcher_on_ready(dispatcher: PSpoolDispatcher; notify: TSpoolCallFn;
   user: Pointer; destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_dispatcher_on_wait(dispatcher: PSpoolDispatcher; hook: TSpoolWaitHookFn;
+  user: Pointer; destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_dispatcher_wake(dispatcher: PSpoolDispatcher): TSpoolStatus; cdecl;
+  external SpoolLibrary;
 
 function spool_executor_new(options: PSpoolExecutorOptions;
   executor: PPSpoolExecutor): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_executor_shared(executor: PPSpoolExecutor): TSpoolStatus; cdecl;
+  external SpoolLibrary;
 procedure spool_executor_free(executor: PSpoolExecutor); cdecl; external SpoolLibrary;
 function spool_executor_wait_idle(executor: PSpoolExecutor; timeout: TSpoolDuration): TSpoolStatus;
   cdecl; external SpoolLibrary;
@@ -337,6 +376,9 @@ function spool_executor_post(executor: PSpoolExecutor; func: TSpoolCallFn; user:
   destroy: TSpoolDestroyFn; priority: TSpoolPriority): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_call_blocking(func: TSpoolCallFn; user: Pointer): TSpoolStatus; cdecl;
   external SpoolLibrary;
+function spool_callback_on_return(action: TSpoolCallFn; user: Pointer;
+  destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_callback_disassociate: TSpoolStatus; cdecl; external SpoolLibrary;
 
 function spool_executor_submit(executor: PSpoolExecutor; body: TSpoolBodyFn; user: Pointer;
   destroy: TSpoolDestroyFn; options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl;
@@ -345,14 +387,14 @@ function spool_executor_submit(executor: PSpoolExecutor; body: TSpoolBodyFn; use
 function spool_run_check(run: PSpoolRun): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_run_token(run: PSpoolRun; token: PPSpoolToken): TSpoolStatus; cdecl;
   external SpoolLibrary;
-function spool_run_set_result(run: PSpoolRun; result: Pointer;
+function spool_run_set_result(run: PSpoolRun; value: Pointer;
   destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
 
 function spool_task_ref(task: PSpoolTask): PSpoolTask; cdecl; external SpoolLibrary;
 procedure spool_task_unref(task: PSpoolTask); cdecl; external SpoolLibrary;
 function spool_task_wait(task: PSpoolTask; timeout: TSpoolDuration): TSpoolStatus; cdecl;
   external SpoolLibrary;
-function spool_task_get(task: PSpoolTask; result: PPointer): TSpoolStatus; cdecl;
+function spool_task_get(task: PSpoolTask; value: PPointer): TSpoolStatus; cdecl;
   external SpoolLibrary;
 function spool_task_cancel(task: PSpoolTask; reason: TSpoolReason;
   message: PAnsiChar): TSpoolStatus; cdecl; external SpoolLibrary;
@@ -398,6 +440,7 @@ function spool_wait_arm_writable(wait: PSpoolWait; fd: cint; timeout: TSpoolDura
 function spool_wait_arm_process_exit(wait: PSpoolWait; pid: cint;
   timeout: TSpoolDuration): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_wait_disarm(wait: PSpoolWait): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_wait_is_armed(wait: PSpoolWait): cint; cdecl; external SpoolLibrary;
 function spool_wait_wait_callbacks(wait: PSpoolWait; pending: TSpoolPending): TSpoolStatus; cdecl;
   external SpoolLibrary;
 
@@ -409,6 +452,7 @@ function spool_timer_close(timer: PSpoolTimer): TSpoolStatus; cdecl; external Sp
 function spool_timer_arm(timer: PSpoolTimer; due: TSpoolDuration;
   options: PSpoolTimerOptions): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_timer_disarm(timer: PSpoolTimer): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_timer_is_armed(timer: PSpoolTimer): cint; cdecl; external SpoolLibrary;
 function spool_timer_wait_callbacks(timer: PSpoolTimer; pending: TSpoolPending): TSpoolStatus;
   cdecl; external SpoolLibrary;
 

@@ -16,6 +16,8 @@
 //            call.
 // Growth     Later releases add calls, enum values, flags, and fields at the end of structs. Treat
 //            a status that you do not know as a failure.
+// Traps      Floating-point exceptions that you have unmasked are masked inside spool, and unmasked
+//            again for your callbacks.
 
 #ifndef SPOOL_SPOOL_H
 #define SPOOL_SPOOL_H
@@ -83,6 +85,12 @@ typedef int64_t spool_duration;
 #define SPOOL_MILLISECONDS(count) ((spool_duration)((count)*INT64_C(1000000)))
 #define SPOOL_SECONDS(count) ((spool_duration)((count)*INT64_C(1000000000)))
 
+/// The monotonic clock, in nanoseconds. On Linux it is CLOCK_MONOTONIC.
+int64_t spool_now(void);
+
+/// Asks for zero in a field that says so, since 0 there means the default.
+#define SPOOL_ZERO INT32_MIN
+
 typedef struct spool_cancel_source spool_cancel_source;
 typedef struct spool_dispatcher spool_dispatcher;
 typedef struct spool_event spool_event;
@@ -129,7 +137,7 @@ typedef enum spool_reason SPOOL_IS_INT {
 typedef struct spool_cancellation {
   size_t size;
   const char* message;  ///< Never NULL.
-  int64_t at;           ///< Nanoseconds on CLOCK_MONOTONIC.
+  int64_t at;           ///< On the clock of spool_now.
   spool_reason reason;
   int reserved;
 } spool_cancellation;
@@ -176,17 +184,48 @@ spool_status spool_dispatcher_fd(spool_dispatcher* dispatcher, int* fd);
 spool_status spool_dispatcher_on_ready(spool_dispatcher* dispatcher, spool_call_fn notify,
                                        void* user, spool_destroy_fn destroy);
 
+typedef enum spool_wait_stage SPOOL_IS_INT {
+  SPOOL_WAIT_BEGINS = 0,
+  SPOOL_WAIT_WOKEN = 1,
+  SPOOL_WAIT_ENDS = 2,
+} spool_wait_stage;
+
+typedef void (*spool_wait_hook_fn)(void* user, spool_wait_stage stage);
+
+/// For a language binding that has a queue of its own to serve while this thread blocks in spool.
+/// Only on the dispatcher's thread. That thread calls `hook` in each wait that is not satisfied at
+/// once, also inside a reply or a _free call. If the hook waits in turn, the calls nest. It
+/// replaces the previous hook; NULL removes that.
+spool_status spool_dispatcher_on_wait(spool_dispatcher* dispatcher, spool_wait_hook_fn hook,
+                                      void* user, spool_destroy_fn destroy);
+/// If the dispatcher's thread is in a wait, it calls its hook with SPOOL_WAIT_WOKEN and waits on.
+spool_status spool_dispatcher_wake(spool_dispatcher* dispatcher);
+
 // Executors ---------------------------------------------------------------------------------------
+
+/// A flag of spool_executor_options: the workers do not block signals, so neither do children that
+/// tasks start with system, popen or posix_spawn.
+#define SPOOL_EXECUTOR_ALLOW_SIGNALS UINT64_C(1)
+
+typedef void (*spool_failure_fn)(void* user, spool_status status, const char* message);
 
 typedef struct spool_executor_options {
   size_t size;
   int workers;                 ///< By default one for each usable CPU.
-  int queue_capacity;          ///< The most tasks that may wait. By default there is no bound.
+  int queue_capacity;          ///< The most tasks that may wait, or SPOOL_ZERO. By default any.
   const char* name;            ///< For messages and thread names.
   spool_duration stall_after;  ///< How long a reply may hold something up. By default 5 s.
   spool_message_fn on_stall;   ///< Told when one has. By default the message goes to stderr.
   void* stall_user;
   spool_destroy_fn stall_destroy;
+  /// Told once of a failed task whose last reference goes before any call has given its status.
+  /// It runs on the thread that drops that reference. By default a line goes to stderr.
+  spool_failure_fn on_unobserved;
+  void* unobserved_user;
+  spool_destroy_fn unobserved_destroy;
+  size_t stack_size;  ///< Bytes for each worker. By default the system's.
+  int max_spares;     ///< Threads to stand in for blocked workers, or SPOOL_ZERO. By default 256.
+  uint32_t flags;
 } spool_executor_options;
 
 typedef struct spool_stats {
@@ -203,6 +242,8 @@ typedef struct spool_stats {
 
 /// Replies come to the calling thread, unless a task says otherwise.
 spool_status spool_executor_new(const spool_executor_options* options, spool_executor** executor);
+/// A handle to the process's one shared executor. Freeing it frees only the handle.
+spool_status spool_executor_shared(spool_executor** executor);
 /// Shuts down with SPOOL_PENDING_RUN. From one of its own tasks or replies it does not wait.
 void spool_executor_free(spool_executor* executor);
 /// Blocks until nothing is queued or running and every reply has run, and runs this thread's.
@@ -216,6 +257,13 @@ spool_status spool_executor_post(spool_executor* executor, spool_call_fn functio
 /// Calls a function that blocks where spool cannot see it. If this thread is a worker, a spare
 /// takes its place meanwhile.
 spool_status spool_call_blocking(spool_call_fn function, void* user);
+
+/// Only in a task's body, or in the callback of a wait, timer or work: runs `action` on this thread
+/// once that has returned, and before any wait for it ends. Actions run in the order given.
+spool_status spool_callback_on_return(spool_call_fn action, void* user, spool_destroy_fn destroy);
+/// From here on, _wait_callbacks and _free do not wait for the calling callback, so it must not use
+/// its handle any more. Its user pointer stays valid. In a task's body this does nothing.
+spool_status spool_callback_disassociate(void);
 
 // Tasks -------------------------------------------------------------------------------------------
 
@@ -314,6 +362,7 @@ spool_status spool_semaphore_wait(spool_semaphore* semaphore, spool_duration tim
 //                  Until then they may use the handle that they are given. They may free it, too.
 // _close           does the same without waiting, and leaves the handle to be freed.
 // _disarm          stops an arming, or gives SPOOL_TOO_LATE. Queued callbacks still run.
+// _is_armed        is 1 if _disarm would stop an arming now, and otherwise 0.
 // _wait_callbacks  waits for queued and running callbacks, and never for a signal.
 
 typedef struct spool_callback_options {
@@ -321,6 +370,12 @@ typedef struct spool_callback_options {
   spool_group* group;
   spool_priority priority;
   uint32_t flags;  ///< There are none yet.
+  /// Runs on the closing thread, after the last callback, if spool_group_close_members with
+  /// SPOOL_PENDING_CANCEL ends the object. The group also runs the one that it was given last for
+  /// each task that it ends.
+  spool_call_fn on_group_cancel;
+  void* group_cancel_user;
+  spool_destroy_fn group_cancel_destroy;
 } spool_callback_options;
 
 /// `result` is SPOOL_OK for a signal, or SPOOL_TIMED_OUT. One arming gives at most one callback.
@@ -341,12 +396,13 @@ spool_status spool_wait_arm_readable(spool_wait* wait, int fd, spool_duration ti
 spool_status spool_wait_arm_writable(spool_wait* wait, int fd, spool_duration timeout);
 spool_status spool_wait_arm_process_exit(spool_wait* wait, int pid, spool_duration timeout);
 spool_status spool_wait_disarm(spool_wait* wait);
+int spool_wait_is_armed(spool_wait* wait);
 spool_status spool_wait_wait_callbacks(spool_wait* wait, spool_pending pending);
 
 /// What a timer's due time counts from.
 typedef enum spool_clock SPOOL_IS_INT {
   SPOOL_CLOCK_RELATIVE = 0,   ///< Now.
-  SPOOL_CLOCK_MONOTONIC = 1,  ///< The zero of CLOCK_MONOTONIC.
+  SPOOL_CLOCK_MONOTONIC = 1,  ///< The zero of spool_now.
   SPOOL_CLOCK_REALTIME = 2,   ///< 1970. It follows the wall clock when that is set.
 } spool_clock;
 
@@ -368,6 +424,7 @@ spool_status spool_timer_close(spool_timer* timer);
 spool_status spool_timer_arm(spool_timer* timer, spool_duration due,
                              const spool_timer_options* options);
 spool_status spool_timer_disarm(spool_timer* timer);
+int spool_timer_is_armed(spool_timer* timer);
 spool_status spool_timer_wait_callbacks(spool_timer* timer, spool_pending pending);
 
 typedef void (*spool_work_fn)(void* user, spool_work* work);

@@ -16,6 +16,7 @@
 #include <spool/enums.hpp>
 #include <spool/timeout.hpp>
 
+#include "capi/float_traps.hpp"
 #include "capi/status.hpp"
 
 namespace spool::capi {
@@ -33,7 +34,7 @@ class UserData {
     return *this;
   }
   ~UserData() {
-    if (destroy_ != nullptr) destroy_(user_);
+    if (destroy_ != nullptr) call_program(destroy_, user_);
   }
 
   void* get() const noexcept { return user_; }
@@ -46,7 +47,9 @@ class UserData {
 /// `function` with its user pointer as the first argument. Move-only.
 template <class... Args>
 auto bind_user(void (*function)(void*, Args...), UserData user) {
-  return [function, user = std::move(user)](Args... args) { function(user.get(), args...); };
+  return [function, user = std::move(user)](Args... args) {
+    call_program(function, user.get(), args...);
+  };
 }
 
 /// The same for std::function, which copies. Empty if `function` is null.
@@ -54,7 +57,7 @@ template <class... Args>
 std::function<void(Args...)> bind_shared(void (*function)(void*, Args...), UserData user) {
   if (function == nullptr) return {};
   return [function, user = std::make_shared<UserData>(std::move(user))](Args... args) {
-    function(user->get(), args...);
+    call_program(function, user->get(), args...);
   };
 }
 

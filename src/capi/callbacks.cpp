@@ -20,12 +20,14 @@ using namespace spool::capi;
 
 namespace {
 
-Environment environment_for(spool_executor* executor, const spool_callback_options* options) {
+Environment environment_for(spool_executor* executor, const spool_callback_options* options,
+                            UserData group_cancel_user) {
   const auto fields = read_options(options, "spool_callback_options");
   check_flags(fields.flags, 0, "spool_callback_options");
   return {.executor = need(executor, "executor").executor,
           .group = fields.group != nullptr ? &fields.group->group : nullptr,
-          .priority = convert(fields.priority)};
+          .priority = convert(fields.priority),
+          .on_group_cancel = bind_shared(fields.on_group_cancel, std::move(group_cancel_user))};
 }
 
 spool_status to_status(WaitResult result) {
@@ -38,10 +40,12 @@ spool_status create(spool_executor* executor, void (*callback)(void*, Handle*, R
                     Handle** out) {
   return guard([&] {
     auto call = bind_user(callback, {user, destroy});
+    const spool_callback_options fields = known_fields(options);
+    UserData group_cancel_user(fields.group_cancel_user, fields.group_cancel_destroy);
     Handle*& made = output(out, "the pointer for the new handle");
     need(callback, "callback");
     auto handle = std::make_unique<Handle>();
-    handle->object = {environment_for(executor, options),
+    handle->object = {environment_for(executor, options, std::move(group_cancel_user)),
                       [call = std::move(call), self = handle.get()](auto... result) {
                         call(self, to_status(result)...);
                       }};
@@ -54,6 +58,13 @@ Outcome accepted(bool done) {
 }
 
 Outcome disarmed(bool done) { return unless(done, SPOOL_TOO_LATE, "nothing was armed"); }
+
+template <class Handle>
+int is_armed(const Handle* handle, const char* name) {
+  bool armed = false;
+  guard([&] { armed = need(handle, name).object.is_armed(); });
+  return armed ? 1 : 0;
+}
 
 template <class Source>
 Outcome arm(spool_wait* wait, const Source& source, spool_duration timeout) {
@@ -72,13 +83,17 @@ Timeout due_time(spool_duration due, spool_clock clock) {
 
 }  // namespace
 
+int64_t spool_now() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 spool_status spool_wait_new(spool_executor* executor, spool_wait_fn callback, void* user,
                             spool_destroy_fn destroy, const spool_callback_options* options,
                             spool_wait** wait) {
   return create(executor, callback, user, destroy, options, wait);
 }
 
-void spool_wait_free(spool_wait* wait) { delete wait; }
+void spool_wait_free(spool_wait* wait) { free_handle(wait); }
 
 spool_status spool_wait_close(spool_wait* wait) {
   return guard([&] { need(wait, "wait").object.close(); });
@@ -117,6 +132,8 @@ spool_status spool_wait_disarm(spool_wait* wait) {
   return guard([&] { return disarmed(need(wait, "wait").object.disarm()); });
 }
 
+int spool_wait_is_armed(spool_wait* wait) { return is_armed(wait, "wait"); }
+
 spool_status spool_wait_wait_callbacks(spool_wait* wait, spool_pending pending) {
   return guard([&] { need(wait, "wait").object.wait_callbacks(convert(pending)); });
 }
@@ -127,7 +144,7 @@ spool_status spool_timer_new(spool_executor* executor, spool_timer_fn callback, 
   return create(executor, callback, user, destroy, options, timer);
 }
 
-void spool_timer_free(spool_timer* timer) { delete timer; }
+void spool_timer_free(spool_timer* timer) { free_handle(timer); }
 
 spool_status spool_timer_close(spool_timer* timer) {
   return guard([&] { need(timer, "timer").object.close(); });
@@ -148,6 +165,8 @@ spool_status spool_timer_disarm(spool_timer* timer) {
   return guard([&] { return disarmed(need(timer, "timer").object.disarm()); });
 }
 
+int spool_timer_is_armed(spool_timer* timer) { return is_armed(timer, "timer"); }
+
 spool_status spool_timer_wait_callbacks(spool_timer* timer, spool_pending pending) {
   return guard([&] { need(timer, "timer").object.wait_callbacks(convert(pending)); });
 }
@@ -158,7 +177,7 @@ spool_status spool_work_new(spool_executor* executor, spool_work_fn callback, vo
   return create(executor, callback, user, destroy, options, work);
 }
 
-void spool_work_free(spool_work* work) { delete work; }
+void spool_work_free(spool_work* work) { free_handle(work); }
 
 spool_status spool_work_close(spool_work* work) {
   return guard([&] { need(work, "work").object.close(); });

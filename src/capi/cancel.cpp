@@ -35,7 +35,7 @@ spool_status spool_cancel_source_new(spool_token* const* parents, size_t parent_
   });
 }
 
-void spool_cancel_source_free(spool_cancel_source* source) { delete source; }
+void spool_cancel_source_free(spool_cancel_source* source) { free_handle(source); }
 
 spool_status spool_cancel_source_cancel(spool_cancel_source* source, spool_reason reason,
                                         const char* message) {
@@ -53,7 +53,7 @@ spool_status spool_cancel_source_token(spool_cancel_source* source, spool_token*
   });
 }
 
-void spool_token_free(spool_token* token) { delete token; }
+void spool_token_free(spool_token* token) { free_handle(token); }
 
 const spool_cancellation* spool_token_cancellation(spool_token* token) {
   if (token == nullptr) return nullptr;
@@ -76,4 +76,4 @@ spool_status spool_token_on_cancel(spool_token* token, spool_call_fn callback, v
   });
 }
 
-void spool_registration_free(spool_registration* registration) { delete registration; }
+void spool_registration_free(spool_registration* registration) { free_handle(registration); }

@@ -1,3 +1,5 @@
+#include <spool/detail/wait_hook.hpp>
+
 #include "capi/arguments.hpp"
 #include "capi/handles.hpp"
 
@@ -11,7 +13,7 @@ spool_status spool_dispatcher_current(spool_dispatcher** dispatcher) {
   });
 }
 
-void spool_dispatcher_free(spool_dispatcher* dispatcher) { delete dispatcher; }
+void spool_dispatcher_free(spool_dispatcher* dispatcher) { free_handle(dispatcher); }
 
 spool_status spool_dispatcher_pump(spool_dispatcher* dispatcher, spool_duration timeout,
                                    int* count) {
@@ -45,5 +47,26 @@ spool_status spool_dispatcher_on_ready(spool_dispatcher* dispatcher, spool_call_
   return guard([&] {
     auto call = bind_shared(notify, {user, destroy});
     need(dispatcher, "dispatcher").dispatcher.on_ready(std::move(call));
+  });
+}
+
+spool_status spool_dispatcher_on_wait(spool_dispatcher* dispatcher, spool_wait_hook_fn hook,
+                                      void* user, spool_destroy_fn destroy) {
+  static_assert(SPOOL_WAIT_ENDS == static_cast<int>(detail::WaitStage::ends));
+  return guard([&] {
+    auto call = bind_shared(hook, {user, destroy});
+    if (!need(dispatcher, "dispatcher").dispatcher.is_current()) {
+      throw Failure(SPOOL_MISUSE, "only a dispatcher's own thread may set its wait hook");
+    }
+    if (!call) return detail::set_wait_hook(nullptr);
+    detail::set_wait_hook(
+        [call](detail::WaitStage stage) { call(static_cast<spool_wait_stage>(stage)); });
+  });
+}
+
+spool_status spool_dispatcher_wake(spool_dispatcher* dispatcher) {
+  return guard([&] {
+    const Dispatcher kept = need(dispatcher, "dispatcher").dispatcher;  // The hook may free it.
+    detail::wake_wait_hook(kept);
   });
 }

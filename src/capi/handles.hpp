@@ -2,6 +2,7 @@
 
 // What is behind the opaque handles that several files use.
 
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -47,7 +48,8 @@ struct spool_dispatcher {
 };
 
 struct spool_executor {
-  spool::Executor executor;
+  spool::Executor& executor;
+  std::unique_ptr<spool::Executor> owned{};  // Null for the shared executor.
 };
 
 struct spool_event {

@@ -20,7 +20,7 @@ spool_status spool_event_new(spool_reset reset, spool_event** event) {
   });
 }
 
-void spool_event_free(spool_event* event) { delete event; }
+void spool_event_free(spool_event* event) { free_handle(event); }
 
 spool_status spool_event_set(spool_event* event) {
   return guard([&] { copy_of(event).set(); });
@@ -41,7 +41,7 @@ spool_status spool_semaphore_new(int count, spool_semaphore** semaphore) {
   });
 }
 
-void spool_semaphore_free(spool_semaphore* semaphore) { delete semaphore; }
+void spool_semaphore_free(spool_semaphore* semaphore) { free_handle(semaphore); }
 
 spool_status spool_semaphore_release(spool_semaphore* semaphore, int count) {
   return guard([&] { copy_of(semaphore).release(count); });

@@ -54,45 +54,49 @@ thread_local int last_errno = 0;
 
 }  // namespace
 
-spool_status report_exception() noexcept {
+Outcome translate_exception() noexcept {
   try {
     throw;
   } catch (const Failure& error) {
     if (error.status() == SPOOL_SYSTEM_ERROR) errno = error.system_error();
-    return spool_fail(error.status(), error.what());
+    return {error.status(), error.what()};
 #ifdef SPOOL_WITH_PDF
   } catch (const pdf::Error& error) {
     static_assert(SPOOL_PDF_WORKER_UNAVAILABLE - SPOOL_PDF_NOT_FOUND ==
                   static_cast<int>(pdf::ErrorCode::worker_unavailable));
-    return spool_fail(spool_status{SPOOL_PDF_NOT_FOUND + static_cast<int>(error.code())},
-                      error.what());
+    return {spool_status{SPOOL_PDF_NOT_FOUND + static_cast<int>(error.code())}, error.what()};
 #endif
   } catch (const Cancelled& error) {
-    return spool_fail(SPOOL_CANCELLED, error.what());
+    return {SPOOL_CANCELLED, error.what()};
   } catch (const QueueFull& error) {
-    return spool_fail(SPOOL_QUEUE_FULL, error.what());
+    return {SPOOL_QUEUE_FULL, error.what()};
   } catch (const ShutDown& error) {
-    return spool_fail(SPOOL_CLOSED, error.what());
+    return {SPOOL_CLOSED, error.what()};
   } catch (const DeadlockError& error) {
-    return spool_fail(SPOOL_DEADLOCK, error.what());
+    return {SPOOL_DEADLOCK, error.what()};
   } catch (const std::invalid_argument& error) {
-    return spool_fail(SPOOL_INVALID_ARGUMENT, error.what());
+    return {SPOOL_INVALID_ARGUMENT, error.what()};
   } catch (const std::overflow_error& error) {
-    return spool_fail(SPOOL_INVALID_ARGUMENT, error.what());
+    return {SPOOL_INVALID_ARGUMENT, error.what()};
   } catch (const std::length_error& error) {
-    return spool_fail(SPOOL_INVALID_ARGUMENT, error.what());
+    return {SPOOL_INVALID_ARGUMENT, error.what()};
   } catch (const std::logic_error& error) {
-    return spool_fail(SPOOL_MISUSE, error.what());
+    return {SPOOL_MISUSE, error.what()};
   } catch (const std::bad_alloc&) {
-    return spool_fail(SPOOL_NO_MEMORY, "out of memory");
+    return {SPOOL_NO_MEMORY, "out of memory"};
   } catch (const std::system_error& error) {
     errno = error.code().value();
-    return spool_fail(SPOOL_SYSTEM_ERROR, error.what());
+    return {SPOOL_SYSTEM_ERROR, error.what()};
   } catch (const std::exception& error) {
-    return spool_fail(SPOOL_FAILED, error.what());
+    return {SPOOL_FAILED, error.what()};
   } catch (...) {
-    return spool_fail(SPOOL_FAILED, "an unknown exception was thrown");
+    return {SPOOL_FAILED, "an unknown exception was thrown"};
   }
+}
+
+spool_status report_exception() noexcept {
+  const Outcome outcome = translate_exception();
+  return spool_fail(outcome.status, outcome.message);
 }
 
 void forget_failure() noexcept { last_status = SPOOL_OK; }

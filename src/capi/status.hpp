@@ -9,6 +9,8 @@
 
 #include <spool/spool.h>
 
+#include "capi/float_traps.hpp"
+
 namespace spool::capi {
 
 /// An exception that names its own status.
@@ -25,7 +27,7 @@ class Failure : public std::runtime_error {
   int system_error_;
 };
 
-/// How a call ended that threw nothing. The message is static.
+/// How a call ended. It does not own the message.
 struct Outcome {
   spool_status status = SPOOL_OK;
   const char* message = "";
@@ -36,6 +38,8 @@ inline Outcome unless(bool done, spool_status status, const char* message) {
 }
 inline Outcome in_time(bool done) { return unless(done, SPOOL_TIMED_OUT, "the wait timed out"); }
 
+/// Inside a catch block: what the exception means in C. The message lives as long as the exception.
+Outcome translate_exception() noexcept;
 /// Inside a catch block: sets this thread's message from the exception, and gives its status.
 spool_status report_exception() noexcept;
 
@@ -48,6 +52,7 @@ Failure recall_failure(spool_status status);
 /// body's locals have gone, since a destroy function among them may make calls that fail.
 template <class Body>
 spool_status guard(Body body) noexcept {
+  const LibraryScope library;
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
       body();
@@ -59,6 +64,13 @@ spool_status guard(Body body) noexcept {
   } catch (...) {
     return report_exception();
   }
+}
+
+/// The body of a _free call.
+template <class Handle>
+void free_handle(Handle* handle) noexcept {
+  const LibraryScope library;
+  delete handle;
 }
 
 }  // namespace spool::capi

@@ -13,7 +13,7 @@ namespace {
 UserData run_body(spool_body_fn body, void* user, CancelToken token) {
   spool_run run{std::move(token)};
   forget_failure();
-  const spool_status status = body(user, &run);
+  const spool_status status = call_program(body, user, &run);
   if (status == SPOOL_OK) return std::move(run.result);
   if (status != SPOOL_CANCELLED) throw recall_failure(status);
   run.token.throw_if_cancelled();
@@ -81,7 +81,9 @@ spool_task* spool_task_ref(spool_task* task) {
 
 void spool_task_unref(spool_task* task) {
   // Each release pairs with the last one's acquire, so that all use comes before the deletion.
-  if (task != nullptr && task->references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete task;
+  if (task != nullptr && task->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    free_handle(task);
+  }
 }
 
 spool_status spool_task_wait(spool_task* task, spool_duration timeout) {

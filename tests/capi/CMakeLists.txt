@@ -1,5 +1,5 @@
 spool_add_test(capi_test SANITIZED LIBRARIES spool::c spool_test_support
-               SOURCES abi_test.cpp callbacks_test.cpp pdf_test.cpp tasks_test.cpp)
+               SOURCES abi_test.cpp callbacks_test.cpp hosts_test.cpp pdf_test.cpp tasks_test.cpp)
 set_target_properties(capi_test PROPERTIES UNITY_BUILD ON)
 
 # A sanitized library needs a runtime that fpc does not link.
