@@ -1,20 +1,24 @@
-{ spool's executor for Free Pascal and Lazarus. Put cthreads first in the program's uses clause.
+{ spool's executor for Delphi, Free Pascal and Lazarus. With Free Pascal on Linux, put cthreads
+  first in the program's uses clause.
 
   Everything is a reference-counted interface, and any thread may use it. Replies come to the main
-  thread through CheckSynchronize, which Lazarus calls by itself. Synchronized replies also run
-  while the main thread waits in any call of this unit, so such a wait cannot hang on them. }
+  thread through CheckSynchronize, which the VCL and Lazarus call by themselves. While the main
+  thread waits in any call of spool, it runs synchronized replies and the methods of
+  TThread.Synchronize, so such a wait cannot hang on them. }
 unit Spool;
 
-{$mode objfpc}{$H+}
+{$I spool.inc}
 
 interface
 
 uses
-  Classes, SysUtils, SpoolApi;
+  {$IFDEF FPC}Classes, SysUtils,{$ELSE}System.Classes, System.SysUtils,{$ENDIF} SpoolApi;
 
 const
   { Time-outs are in milliseconds. }
   SpoolForever = High(Cardinal);
+  { Asks for zero where 0 means the default. }
+  SpoolZero = SPOOL_ZERO;
 
 type
   TPriority = (prLow = -1, prNormal, prHigh, prCritical);
@@ -38,6 +42,38 @@ type
   { A body that lets this escape ends as tsCancelled. }
   ESpoolCancelled = class(ESpoolError);
 
+  ICancelToken = interface;
+  ITask = interface;
+  IWait = interface;
+  ITimer = interface;
+  IWork = interface;
+
+  { What a body raises fails its task. What any of the others raises goes to
+    ApplicationHandleException on the main thread, or else is shown as unhandled ones are.
+    Each is a method. In Delphi it may also be an anonymous one. }
+{$IFDEF FPC}
+  TSpoolAction = procedure of object;
+  TTaskBody = procedure(const Token: ICancelToken) of object;
+  TTaskReply = procedure(const Task: ITask) of object;
+  TTaskFailure = procedure(Status: TSpoolStatus; const Message: string) of object;
+  TWaitCallback = procedure(const Wait: IWait; Signalled: Boolean) of object;
+  TTimerCallback = procedure(const Timer: ITimer) of object;
+  TWorkCallback = procedure(const Work: IWork) of object;
+{$ELSE}
+  TSpoolAction = reference to procedure;
+  TTaskBody = reference to procedure(const Token: ICancelToken);
+  TTaskReply = reference to procedure(const Task: ITask);
+  TTaskFailure = reference to procedure(Status: TSpoolStatus; const Message: string);
+  TWaitCallback = reference to procedure(const Wait: IWait; Signalled: Boolean);
+  TTimerCallback = reference to procedure(const Timer: ITimer);
+  TWorkCallback = reference to procedure(const Work: IWork);
+{$ENDIF}
+
+  { Releasing it removes the callback, and waits for it if it is running on another thread. }
+  ICancelRegistration = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E05}']
+  end;
+
   ICancelToken = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E01}']
     function Cancelled: Boolean;
@@ -47,6 +83,9 @@ type
     { True once cancelled, False on time-out. }
     function Wait(Timeout: Cardinal = SpoolForever): Boolean;
     function Handle: PSpoolToken;
+    { Callback runs once: on the thread that cancels, or here if that has happened. Keep the result
+      for as long as you want the call. }
+    function OnCancel(Callback: TSpoolAction): ICancelRegistration;
   end;
 
   ICancelSource = interface
@@ -57,7 +96,23 @@ type
     function Handle: PSpoolCancelSource;
   end;
 
-  { Releasing it cancels nothing. }
+  TTaskSnapshot = record
+    State: TTaskState;
+    { What Get would raise, if State is tsFailed. }
+    Status: TSpoolStatus;
+    Error: string;
+    { What the reply raised, or empty. }
+    ReplyError: string;
+    { True once the task was asked to stop, even if it then succeeded or failed. }
+    CancelRequested: Boolean;
+    CancelReason: TCancelReason;
+    CancelMessage: string;
+    { In local time, as Now gives it. }
+    CancelledAt: TDateTime;
+  end;
+
+  { Releasing it cancels nothing. A failure that nobody has read by then, with Get or Snapshot, goes
+    to TExecutorOptions.OnUnobserved. }
   ITask = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E03}']
     { True once the task has ended, whichever way. Its reply may not have run yet. }
@@ -70,13 +125,22 @@ type
     { False if it is no longer waiting. }
     function SetPriority(Priority: TPriority): Boolean;
     function State: TTaskState;
-    function Tag: PtrInt;
+    function Tag: NativeInt;
     function Handle: PSpoolTask;
+    { Never blocks. }
+    function Snapshot: TTaskSnapshot;
   end;
 
-  TTaskBody = procedure(const Token: ICancelToken) of object;
-  { What it raises goes to ApplicationHandleException, or else is shown as unhandled ones are. }
-  TTaskReply = procedure(const Task: ITask) of object;
+  { Owns the tasks, waits, timers and work that name it in their options. Releasing the last
+    reference is CloseMembers(pdCancel). }
+  ICleanupGroup = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E06}']
+    { Ends every member, and waits for their callbacks and replies. The group can be used again. }
+    procedure CloseMembers(Pending: TPending = pdRun);
+    { Cancels the tasks, disarms the rest and drops their queued callbacks. It does not block. }
+    procedure Cancel;
+    function Handle: PSpoolGroup;
+  end;
 
   { Start from Default(TTaskOptions). }
   TTaskOptions = record
@@ -94,32 +158,165 @@ type
     { What deadlock and stall messages call the task. }
     Name: string;
     { Yours: a page number, say. }
-    Tag: PtrInt;
+    Tag: NativeInt;
+    { Owns the task until its reply has run. }
+    Group: ICleanupGroup;
+  end;
+
+  { Start from Default(TExecutorOptions). }
+  TExecutorOptions = record
+    { By default one for each usable CPU. }
+    Workers: Integer;
+    { The most tasks that may wait for a worker, or SpoolZero. By default there is no bound. }
+    QueueCapacity: Integer;
+    { The most threads that stand in for blocked workers, or SpoolZero. By default 256. }
+    MaxSpares: Integer;
+    { Bytes for each worker. By default the system's. }
+    StackSize: NativeUInt;
+    { On Linux: the workers do not block signals, so neither do the programs that tasks start. }
+    AllowSignals: Boolean;
+    { For messages and thread names. }
+    Name: string;
+    { Told once of each failure that nobody read, on the thread that releases the task last. By
+      default a line goes to stderr. }
+    OnUnobserved: TTaskFailure;
   end;
 
   { Releasing the last reference is Shutdown(pdRun). }
   IExecutor = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E04}']
-    function Submit(Body: TTaskBody): ITask;
-    function Submit(Body: TTaskBody; const Options: TTaskOptions): ITask;
+    function Submit(Body: TTaskBody): ITask; overload;
+    function Submit(Body: TTaskBody; const Options: TTaskOptions): ITask; overload;
     { Waits until nothing is queued or running and every reply has run. False on time-out. }
     function WaitIdle(Timeout: Cardinal = SpoolForever): Boolean;
     procedure Shutdown(Pending: TPending = pdRun);
     function Stats: TSpoolStats;
     function Handle: PSpoolExecutor;
+    { Never waits. False, and no task, if the queue is full or the executor has shut down. }
+    function TrySubmit(Body: TTaskBody; out Task: ITask): Boolean; overload;
+    function TrySubmit(Body: TTaskBody; const Options: TTaskOptions; out Task: ITask): Boolean;
+      overload;
+  end;
+
+  IEvent = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E07}']
+    procedure SetEvent;
+    procedure ResetEvent;
+    { False on time-out. }
+    function Wait(Timeout: Cardinal = SpoolForever): Boolean;
+    function Handle: PSpoolEvent;
+  end;
+
+  ISemaphore = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E08}']
+    procedure Release(Count: Integer = 1);
+    { Takes one. False on time-out. }
+    function Wait(Timeout: Cardinal = SpoolForever): Boolean;
+    function Handle: PSpoolSemaphore;
+  end;
+
+  { Start from Default(TCallbackOptions). }
+  TCallbackOptions = record
+    Group: ICleanupGroup;
+    Priority: TPriority;
+    { Runs on the closing thread, after the last callback, if CloseMembers(pdCancel) ends the
+      object. The group also runs the one that it was given last for each task that it ends. }
+    OnGroupCancel: TSpoolAction;
+  end;
+
+  { What waits, timers and work have in common. Their callbacks run on a worker. Releasing the last
+    reference closes the object and waits for its running callbacks. The reference that a callback
+    is given serves until that returns, and does not keep the object open. }
+  ICallbackObject = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E09}']
+    { Waits for the queued and running callbacks. pdCancel drops the queued ones first. }
+    procedure WaitCallbacks(Pending: TPending = pdRun);
+    { Disarms for good and drops the queued callbacks. It does not wait. }
+    procedure Close;
+  end;
+
+  { One arming gives at most one callback. Each Arm replaces any earlier arming, and is False once
+    the wait, its group or its executor is closed. }
+  IWait = interface(ICallbackObject)
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0A}']
+    function Arm(const Event: IEvent; Timeout: Cardinal = SpoolForever): Boolean; overload;
+    function Arm(const Semaphore: ISemaphore; Timeout: Cardinal = SpoolForever): Boolean; overload;
+    function Arm(const Token: ICancelToken; Timeout: Cardinal = SpoolForever): Boolean; overload;
+    function Arm(const Task: ITask; Timeout: Cardinal = SpoolForever): Boolean; overload;
+    function ArmProcessExit(ProcessId: Integer; Timeout: Cardinal = SpoolForever): Boolean;
+    { True if this stopped an arming. Queued callbacks still run. }
+    function Disarm: Boolean;
+    function IsArmed: Boolean;
+    function Handle: PSpoolWait;
+  end;
+
+  ITimer = interface(ICallbackObject)
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0B}']
+    { Fires after Due, and then every Period unless that is 0. Window is how late it may be, to
+      share a wake-up with other timers. False once it, its group or its executor is closed. }
+    function Arm(Due: Cardinal; Period: Cardinal = 0; Window: Cardinal = 0): Boolean;
+    { True if this stopped an arming. Queued callbacks still run. }
+    function Disarm: Boolean;
+    function IsArmed: Boolean;
+    function Handle: PSpoolTimer;
+  end;
+
+  IWork = interface(ICallbackObject)
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0C}']
+    { Queues one run, however full the queue is. Runs may overlap. False once it is closed. }
+    function Submit: Boolean;
+    function Handle: PSpoolWork;
   end;
 
 { 0 is one worker for each usable CPU, and no bound on the queue. }
-function NewExecutor(Workers: Integer = 0; QueueCapacity: Integer = 0): IExecutor;
-function NewCancelSource(Timeout: Cardinal = SpoolForever): ICancelSource;
+function NewExecutor(Workers: Integer = 0; QueueCapacity: Integer = 0): IExecutor; overload;
+function NewExecutor(const Options: TExecutorOptions): IExecutor; overload;
+
+{ Made on first use. When the program ends its tasks are cancelled and waited for, and their replies
+  are skipped. }
+function SharedExecutor: IExecutor;
+{ Submits to SharedExecutor. Reply runs on the main thread. }
+function Run(Body: TTaskBody): ITask; overload;
+function Run(Body: TTaskBody; Reply: TTaskReply): ITask; overload;
+
+function NewCancelSource(Timeout: Cardinal = SpoolForever): ICancelSource; overload;
 { It also follows the first of Parents to be cancelled. }
 function NewCancelSource(const Parents: array of ICancelToken;
-  Timeout: Cardinal = SpoolForever): ICancelSource;
+  Timeout: Cardinal = SpoolForever): ICancelSource; overload;
+
+{ An event that is not ManualReset lets one waiter through each time it is set. }
+function NewEvent(ManualReset: Boolean = True): IEvent;
+function NewSemaphore(Count: Integer = 0): ISemaphore;
+function NewCleanupGroup: ICleanupGroup;
+
+{ Each of these holds a reference to Executor. }
+function NewWait(const Executor: IExecutor; Callback: TWaitCallback): IWait; overload;
+function NewWait(const Executor: IExecutor; Callback: TWaitCallback;
+  const Options: TCallbackOptions): IWait; overload;
+function NewTimer(const Executor: IExecutor; Callback: TTimerCallback): ITimer; overload;
+function NewTimer(const Executor: IExecutor; Callback: TTimerCallback;
+  const Options: TCallbackOptions): ITimer; overload;
+function NewWork(const Executor: IExecutor; Callback: TWorkCallback): IWork; overload;
+function NewWork(const Executor: IExecutor; Callback: TWorkCallback;
+  const Options: TCallbackOptions): IWork; overload;
+
+{ Calls Action, which blocks where spool cannot see it. On a worker, a spare thread stands in
+  meanwhile. What Action raises comes out of this call. }
+procedure CallBlocking(Action: TSpoolAction);
+{ In a body, or in the callback of a wait, timer or work: runs Action on this thread once that has
+  returned, and before any wait for it ends. }
+procedure OnCallbackReturn(Action: TSpoolAction);
+{ From here on, the object of the calling callback does not wait for it. So the callback must not
+  use that object any more. }
+procedure DisassociateCallback;
 
 { For units that add calls of SpoolApi, as SpoolPdf does. }
 
 { Raises ESpoolError unless Status is SPOOL_OK. }
 procedure SpoolCheck(Status: TSpoolStatus);
+{ To and from the text of the C interface, which is UTF-8. }
+function SpoolUtf8(const Text: string): RawByteString;
+function SpoolString(Text: PAnsiChar): string;
 
 type
   { Makes an ITask of one C call, which must follow Create at once and be given Options and Slot:
@@ -127,6 +324,7 @@ type
   TTaskCall = class
   private
     FOptions: TSpoolTaskOptions;
+    FName: RawByteString;
     FSlot: PSpoolTask;
     FTask: ITask;
   public
@@ -139,140 +337,24 @@ type
 
 implementation
 
-var
-  MainDispatcher: PSpoolDispatcher;
-  { Replies that were never run are dropped at exit, when the heap manager has already gone. }
-  Finalized: Boolean = False;
-
-constructor ESpoolError.CreateStatus(AStatus: TSpoolStatus; const AMessage: string);
-begin
-  inherited Create(AMessage);
-  FStatus := AStatus;
-end;
-
-procedure RaiseStatus(Status: TSpoolStatus; const Message: string);
-begin
-  if Status = SPOOL_CANCELLED then
-    raise ESpoolCancelled.CreateStatus(Status, Message);
-  raise ESpoolError.CreateStatus(Status, Message);
-end;
-
-procedure SpoolCheck(Status: TSpoolStatus);
-begin
-  if Status <> SPOOL_OK then
-    RaiseStatus(Status, spool_last_message);
-end;
-
-{ For a call that has one harmless way to fail. }
-function Succeeds(Status, Harmless: TSpoolStatus): Boolean;
-begin
-  Result := Status <> Harmless;
-  if Result then
-    SpoolCheck(Status);
-end;
-
-function Duration(Milliseconds: Cardinal): TSpoolDuration;
-begin
-  if Milliseconds = SpoolForever then
-    Exit(SPOOL_FOREVER);
-  Result := Int64(Milliseconds) * 1000000;
-end;
-
-function Unpack(Cancellation: PSpoolCancellation; out Reason: TCancelReason;
-  out Message: string): Boolean;
-begin
-  Reason := crUser;
-  Message := '';
-  Result := Cancellation <> nil;
-  if Result then
-  begin
-    Reason := TCancelReason(Cancellation^.reason);
-    Message := Cancellation^.message;
-  end;
-end;
-
-{$i spoolpump.inc}
-{$i spoolcancel.inc}
-{$i spooltask.inc}
-
-type
-  TExecutor = class(TInterfacedObject, IExecutor)
-    FHandle: PSpoolExecutor;
-    destructor Destroy; override;
-    function Submit(Body: TTaskBody): ITask;
-    function Submit(Body: TTaskBody; const Options: TTaskOptions): ITask;
-    function WaitIdle(Timeout: Cardinal): Boolean;
-    procedure Shutdown(Pending: TPending);
-    function Stats: TSpoolStats;
-    function Handle: PSpoolExecutor;
-  end;
-
-function NewExecutor(Workers, QueueCapacity: Integer): IExecutor;
-var
-  Options: TSpoolExecutorOptions;
-  Executor: TExecutor;
-begin
-  Options := Default(TSpoolExecutorOptions);
-  Options.size := SizeOf(Options);
-  Options.workers := Workers;
-  Options.queue_capacity := QueueCapacity;
-  Executor := TExecutor.Create;
-  Result := Executor;
-  SpoolCheck(spool_executor_new(@Options, @Executor.FHandle));
-end;
-
-destructor TExecutor.Destroy;
-begin
-  spool_executor_free(FHandle);
-  inherited;
-end;
-
-function TExecutor.Submit(Body: TTaskBody): ITask;
-begin
-  Result := Submit(Body, Default(TTaskOptions));
-end;
-
-function TExecutor.Submit(Body: TTaskBody; const Options: TTaskOptions): ITask;
-var
-  Stored: PTaskBody;
-  Call: TTaskCall;
-begin
-  if not Assigned(Body) then
-    RaiseStatus(SPOOL_INVALID_ARGUMENT, 'Body is nil');
-  New(Stored);
-  Stored^ := Body;
-  Call := TTaskCall.Create(Options);
-  Result := Call.Finish(
-    spool_executor_submit(FHandle, @RunBody, Stored, @FreeBody, Call.Options, Call.Slot));
-end;
-
-function TExecutor.WaitIdle(Timeout: Cardinal): Boolean;
-begin
-  Result := Succeeds(spool_executor_wait_idle(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
-end;
-
-procedure TExecutor.Shutdown(Pending: TPending);
-begin
-  SpoolCheck(spool_executor_shutdown(FHandle, Ord(Pending)));
-end;
-
-function TExecutor.Stats: TSpoolStats;
-begin
-  Result.size := SizeOf(Result);
-  SpoolCheck(spool_executor_stats(FHandle, @Result));
-end;
-
-function TExecutor.Handle: PSpoolExecutor;
-begin
-  Result := FHandle;
-end;
+{$I spoolglue.inc}
+{$I spoolpump.inc}
+{$I spoolcancel.inc}
+{$I spoolgroup.inc}
+{$I spooltask.inc}
+{$I spoolexecutor.inc}
+{$I spoolsignals.inc}
+{$I spoolcallbacks.inc}
 
 initialization
+  OnMainThread := True;
+  EnableThreads;
   SpoolCheck(spool_dispatcher_current(@MainDispatcher));
   Pump := TMainThreadPump.Create;
 
 finalization
+  Finalizing := True;
+  ReleaseSharedExecutor;
   FreeAndNil(Pump);
   Finalized := True;
-  spool_dispatcher_free(MainDispatcher);
 end.

@@ -8,7 +8,13 @@ type
     procedure RaiseIfCancelled;
     function GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
     function Wait(Timeout: Cardinal): Boolean;
+    function OnCancel(Callback: TSpoolAction): ICancelRegistration;
     function Handle: PSpoolToken;
+  end;
+
+  TCancelRegistration = class(TInterfacedObject, ICancelRegistration)
+    FHandle: PSpoolRegistration;
+    destructor Destroy; override;
   end;
 
   TCancelSource = class(TInterfacedObject, ICancelSource)
@@ -18,6 +24,19 @@ type
     function Token: ICancelToken;
     function Handle: PSpoolCancelSource;
   end;
+
+function Unpack(Cancellation: PSpoolCancellation; out Reason: TCancelReason;
+  out Message: string): Boolean;
+begin
+  Reason := crUser;
+  Message := '';
+  Result := Cancellation <> nil;
+  if Result then
+  begin
+    Reason := TCancelReason(Cancellation^.reason);
+    Message := SpoolString(Cancellation^.message);
+  end;
+end;
 
 function HandleOf(const Token: ICancelToken): PSpoolToken;
 begin
@@ -40,7 +59,8 @@ end;
 procedure TCancelToken.RaiseIfCancelled;
 begin
   if Cancelled then
-    RaiseStatus(SPOOL_CANCELLED, Trim('cancelled ' + spool_token_cancellation(FHandle)^.message));
+    RaiseStatus(SPOOL_CANCELLED,
+      Trim('cancelled ' + SpoolString(spool_token_cancellation(FHandle)^.message)));
 end;
 
 function TCancelToken.GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
@@ -53,9 +73,26 @@ begin
   Result := Succeeds(spool_token_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
 end;
 
+function TCancelToken.OnCancel(Callback: TSpoolAction): ICancelRegistration;
+var
+  Made: PSpoolRegistration;
+  Registration: TCancelRegistration;
+begin
+  SpoolCheck(spool_token_on_cancel(FHandle, RunAction, BoxAction(Callback), FreeBox, @Made));
+  Registration := TCancelRegistration.Create;
+  Registration.FHandle := Made;
+  Result := Registration;
+end;
+
 function TCancelToken.Handle: PSpoolToken;
 begin
   Result := FHandle;
+end;
+
+destructor TCancelRegistration.Destroy;
+begin
+  spool_registration_free(FHandle);
+  inherited;
 end;
 
 function NewCancelSource(Timeout: Cardinal): ICancelSource;
@@ -65,11 +102,12 @@ end;
 
 function NewCancelSource(const Parents: array of ICancelToken; Timeout: Cardinal): ICancelSource;
 var
-  Handles: array of PSpoolToken = nil;
+  Handles: array of PSpoolToken;
   Made: PSpoolCancelSource;
   Source: TCancelSource;
   Index: Integer;
 begin
+  Handles := nil;
   SetLength(Handles, Length(Parents));
   for Index := 0 to High(Parents) do
     Handles[Index] := HandleOf(Parents[Index]);
@@ -87,8 +125,8 @@ end;
 
 function TCancelSource.Cancel(Reason: TCancelReason; const Message: string): Boolean;
 begin
-  Result := Succeeds(spool_cancel_source_cancel(FHandle, Ord(Reason), PAnsiChar(Message)),
-    SPOOL_TOO_LATE);
+  Result := Succeeds(
+    spool_cancel_source_cancel(FHandle, Ord(Reason), PAnsiChar(SpoolUtf8(Message))), SPOOL_TOO_LATE);
 end;
 
 function TCancelSource.Token: ICancelToken;

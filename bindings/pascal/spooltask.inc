@@ -1,12 +1,13 @@
-{ Part of the unit Spool: tasks, and the callbacks that C calls. No exception may leave those. }
+{ Part of the unit Spool: tasks, their bodies and their replies. }
 
 type
-  PTaskBody = ^TTaskBody;
-
   TTask = class(TInterfacedObject, ITask)
     FHandle: PSpoolTask;
     FReply: TTaskReply;
-    FTag: PtrInt;
+    FTag: NativeInt;
+    { Written once, before FReplyFailed is set. }
+    FReplyError: string;
+    FReplyFailed: Integer;
     destructor Destroy; override;
     procedure Attach(AHandle: PSpoolTask);
     function Wait(Timeout: Cardinal): Boolean;
@@ -15,7 +16,8 @@ type
     function GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
     function SetPriority(Priority: TPriority): Boolean;
     function State: TTaskState;
-    function Tag: PtrInt;
+    function Snapshot: TTaskSnapshot;
+    function Tag: NativeInt;
     function Handle: PSpoolTask;
   end;
 
@@ -28,49 +30,49 @@ begin
     Made := TCancelToken.Create;
     Token := Made;
     SpoolCheck(spool_run_token(Run, @Made.FHandle));
-    PTaskBody(User)^(Token);
+    TBox(User).Body(Token);
     Result := SPOOL_OK;
   except
-    on E: ESpoolCancelled do
-      Result := SPOOL_CANCELLED;
-    on E: ESpoolError do
-      if E.Status = SPOOL_OK then
-        Result := spool_fail(SPOOL_FAILED, PAnsiChar(E.Message))
-      else
-        Result := spool_fail(E.Status, PAnsiChar(E.Message));
-    on E: Exception do
-      Result := spool_fail(SPOOL_FAILED, PAnsiChar(E.ClassName + ': ' + E.Message));
+    if ExceptObject is ESpoolCancelled then
+      Result := SPOOL_CANCELLED
     else
-      Result := spool_fail(SPOOL_FAILED, PAnsiChar(string(ExceptObject.ClassName)));
+      Result := spool_fail(StatusOf(ExceptObject), PAnsiChar(SpoolUtf8(Describe(ExceptObject))));
   end;
 end;
 
-procedure FreeBody(User: Pointer); cdecl;
+function BoxBody(Body: TTaskBody): TBox;
 begin
-  if not Finalized then
-    Dispose(PTaskBody(User));
+  Require(Assigned(Body), 'Body');
+  Result := TBox.Create;
+  Result.Body := Body;
 end;
 
 procedure RunReply(User: Pointer; Handle: PSpoolTask); cdecl;
+var
+  Task: TTask;
 begin
+  if Finalizing then
+    Exit;
+  Task := TTask(User);
   try
     { The reply may show a modal dialog, whose loop must deliver the replies behind this one. }
-    if (GetCurrentThreadId = MainThreadID) and Assigned(Pump) then
+    if OnMainThread then
       Pump.Request;
-    TTask(User).Attach(Handle);
-    TTask(User).FReply(TTask(User));
+    Task.Attach(Handle);
+    Task.FReply(Task);
   except
-    if Assigned(ApplicationHandleException) and (GetCurrentThreadId = MainThreadID) then
-      ApplicationHandleException(nil)
-    else
-      ShowException(ExceptObject, ExceptAddr);
+    Task.FReplyError := Describe(ExceptObject);
+    Exchange(Task.FReplyFailed, 1);
+    ReportException;
   end;
 end;
 
 procedure ReleaseReply(User: Pointer); cdecl;
 begin
-  if not Finalized then
-    TTask(User)._Release;
+  if Finalized then
+    Exit;
+  TTask(User).FReply := nil;  { An anonymous method may hold the task. }
+  TTask(User)._Release;
 end;
 
 constructor TTaskCall.Create(const AOptions: TTaskOptions);
@@ -88,15 +90,17 @@ begin
   FOptions.reply_until := HandleOf(AOptions.ReplyUntil);
   FOptions.token := HandleOf(AOptions.Token);
   FOptions.timeout := Duration(AOptions.Timeout);
-  FOptions.name := PAnsiChar(AOptions.Name);
+  FOptions.group := GroupHandle(AOptions.Group);
+  FName := SpoolUtf8(AOptions.Name);
+  FOptions.name := PAnsiChar(FName);
   if AOptions.WaitForRoom then
     FOptions.flags := SPOOL_TASK_WAIT_FOR_ROOM;
   if Assigned(AOptions.Reply) then
   begin
     Task._AddRef;
-    FOptions.reply := @RunReply;
+    FOptions.reply := RunReply;
     FOptions.reply_user := Task;
-    FOptions.reply_destroy := @ReleaseReply;
+    FOptions.reply_destroy := ReleaseReply;
     { Whichever thread made the executor. }
     if AOptions.Dispatch <> dpWorker then
       FOptions.reply_on := MainDispatcher;
@@ -134,7 +138,7 @@ end;
 { The reply may start before Submit has returned, so both call this, with the same pointer. }
 procedure TTask.Attach(AHandle: PSpoolTask);
 begin
-  if InterlockedCompareExchange(Pointer(FHandle), AHandle, nil) = nil then
+  if Replace(Pointer(FHandle), nil, AHandle) then
     spool_task_ref(AHandle);
 end;
 
@@ -154,7 +158,8 @@ end;
 
 function TTask.Cancel(Reason: TCancelReason; const Message: string): Boolean;
 begin
-  Result := Succeeds(spool_task_cancel(FHandle, Ord(Reason), PAnsiChar(Message)), SPOOL_TOO_LATE);
+  Result := Succeeds(spool_task_cancel(FHandle, Ord(Reason), PAnsiChar(SpoolUtf8(Message))),
+    SPOOL_TOO_LATE);
 end;
 
 function TTask.GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
@@ -172,7 +177,29 @@ begin
   Result := TTaskState(spool_task_get_state(FHandle));
 end;
 
-function TTask.Tag: PtrInt;
+function TTask.Snapshot: TTaskSnapshot;
+const
+  NanosecondsPerDay = 86400.0e9;
+var
+  Cancellation: PSpoolCancellation;
+begin
+  Result := Default(TTaskSnapshot);
+  { First, so that a reply's error implies an ending. }
+  if Load(FReplyFailed) <> 0 then
+    Result.ReplyError := FReplyError;
+  Result.State := State;
+  if Result.State = tsFailed then
+  begin
+    Result.Status := spool_task_get(FHandle, nil);
+    Result.Error := SpoolString(spool_last_message());
+  end;
+  Cancellation := spool_task_cancellation(FHandle);
+  Result.CancelRequested := Unpack(Cancellation, Result.CancelReason, Result.CancelMessage);
+  if Result.CancelRequested then
+    Result.CancelledAt := Now - (spool_now() - Cancellation^.&at) / NanosecondsPerDay;
+end;
+
+function TTask.Tag: NativeInt;
 begin
   Result := FTag;
 end;

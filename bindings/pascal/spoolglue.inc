@@ -1,0 +1,189 @@
+{ Part of the unit Spool: statuses, text, atomics and callbacks, between Pascal and C. }
+
+type
+  { What a user pointer of C points to. One of its fields is set. }
+  TBox = class
+    Action: TSpoolAction;
+    Body: TTaskBody;
+    Failure: TTaskFailure;
+  end;
+
+var
+  { Never freed, since another thread may use it while the program ends. }
+  MainDispatcher: PSpoolDispatcher;
+  { Replies are skipped from here on, since their owners have been finalized. }
+  Finalizing: Boolean = False;
+  { Replies that were never run are dropped at exit, when the heap manager has already gone. }
+  Finalized: Boolean = False;
+
+threadvar
+  OnMainThread: Boolean;
+
+{$IFDEF FPC}
+function Exchange(var Target: Integer; Value: Integer): Integer;
+begin
+  Result := InterlockedExchange(Target, Value);
+end;
+
+function Load(var Source: Integer): Integer;
+begin
+  Result := InterlockedCompareExchange(Source, 0, 0);
+end;
+
+function Replace(var Target: Pointer; Expected, Value: Pointer): Boolean;
+begin
+  Result := InterlockedCompareExchange(Target, Value, Expected) = Expected;
+end;
+
+function DoNothing(Parameter: Pointer): PtrInt;
+begin
+  Result := 0;
+end;
+
+{ The run-time library cannot see spool's threads. Starting one of its own makes it count references
+  atomically, and stops a program that lacks cthreads with a message that says so. }
+procedure EnableThreads;
+var
+  Thread: TThreadID;
+begin
+  Thread := BeginThread(DoNothing);
+  IsMultiThread := True;
+  {$IFNDEF MSWINDOWS}
+  if Thread <> TThreadID(0) then
+    WaitForThreadTerminate(Thread, 0);
+  {$ENDIF}
+  CloseThread(Thread);
+end;
+{$ELSE}
+function Exchange(var Target: Integer; Value: Integer): Integer;
+begin
+  Result := AtomicExchange(Target, Value);
+end;
+
+function Load(var Source: Integer): Integer;
+begin
+  Result := AtomicCmpExchange(Source, 0, 0);
+end;
+
+function Replace(var Target: Pointer; Expected, Value: Pointer): Boolean;
+begin
+  Result := AtomicCmpExchange(Target, Value, Expected) = Expected;
+end;
+
+{ The run-time library cannot see spool's threads. }
+procedure EnableThreads;
+begin
+  IsMultiThread := True;
+end;
+{$ENDIF}
+
+{$IF (SizeOf(Char) = 1) and not Defined(MSWINDOWS)}
+{ The bytes pass unchanged, as the system's file names need. }
+function SpoolUtf8(const Text: string): RawByteString;
+begin
+  Result := Text;
+end;
+
+function SpoolString(Text: PAnsiChar): string;
+begin
+  Result := Text;
+end;
+{$ELSE}
+function SpoolUtf8(const Text: string): RawByteString;
+begin
+  Result := UTF8Encode(UnicodeString(Text));
+end;
+
+function SpoolString(Text: PAnsiChar): string;
+begin
+  Result := string(UTF8ToString(Text));
+end;
+{$IFEND}
+
+constructor ESpoolError.CreateStatus(AStatus: TSpoolStatus; const AMessage: string);
+begin
+  inherited Create({$IFDEF FPC}AnsiString{$ENDIF}(AMessage));
+  FStatus := AStatus;
+end;
+
+procedure RaiseStatus(Status: TSpoolStatus; const Message: string);
+begin
+  if Status = SPOOL_CANCELLED then
+    raise ESpoolCancelled.CreateStatus(Status, Message);
+  raise ESpoolError.CreateStatus(Status, Message);
+end;
+
+procedure SpoolCheck(Status: TSpoolStatus);
+begin
+  if Status <> SPOOL_OK then
+    RaiseStatus(Status, SpoolString(spool_last_message()));
+end;
+
+procedure Require(Given: Boolean; const Name: string);
+begin
+  if not Given then
+    RaiseStatus(SPOOL_INVALID_ARGUMENT, Name + ' is nil');
+end;
+
+{ For a call that has one harmless way to fail. }
+function Succeeds(Status, Harmless: TSpoolStatus): Boolean;
+begin
+  Result := Status <> Harmless;
+  if Result then
+    SpoolCheck(Status);
+end;
+
+function Duration(Milliseconds: Cardinal): TSpoolDuration;
+begin
+  if Milliseconds = SpoolForever then
+    Exit(SPOOL_FOREVER);
+  Result := Int64(Milliseconds) * 1000000;
+end;
+
+function StatusOf(Raised: TObject): TSpoolStatus;
+begin
+  Result := SPOOL_FAILED;
+  if (Raised is ESpoolError) and (ESpoolError(Raised).Status <> SPOOL_OK) then
+    Result := ESpoolError(Raised).Status;
+end;
+
+function Describe(Raised: TObject): string;
+begin
+  Result := string(Raised.ClassName);
+  if Raised is ESpoolError then
+    Result := string(Exception(Raised).Message)
+  else if Raised is Exception then
+    Result := Result + ': ' + string(Exception(Raised).Message);
+end;
+
+{ For the except block of a routine that C calls, since no exception may leave that. }
+procedure ReportException;
+begin
+  if OnMainThread and Assigned(ApplicationHandleException) then
+    ApplicationHandleException(nil)
+  else
+    ShowException(ExceptObject, ExceptAddr);
+end;
+
+function BoxAction(Action: TSpoolAction): TBox;
+begin
+  Require(Assigned(Action), 'The callback');
+  Result := TBox.Create;
+  Result.Action := Action;
+end;
+
+procedure RunAction(User: Pointer); cdecl;
+begin
+  try
+    if not Finalized then
+      TBox(User).Action();
+  except
+    ReportException;
+  end;
+end;
+
+procedure FreeBox(User: Pointer); cdecl;
+begin
+  if not Finalized then
+    TBox(User).Free;
+end;
