@@ -153,7 +153,7 @@ int print_version(Console& console) {
   try {
     const pdf::WorkerInfo worker = renderer.worker_info().get();
     output.write("PDFium " + printable(worker.pdfium_version) + "\nWorker " +
-                 printable(worker.path.native()) +
+                 printable(worker.path.string()) +
                  (worker.sandboxed ? ", sandboxed\n" : ", not fully sandboxed here\n"));
     return exit_status::done;
   } catch (const pdf::Error& error) {

@@ -47,7 +47,7 @@ void refuse_output_prefix(const Settings& settings) {
     return;
   std::error_code ignored;
   refuse_if(!fs::exists(inputs[1], ignored), "there is no input " +
-                                                 base::in_quotes(inputs[1].native()) +
+                                                 base::in_quotes(inputs[1].string()) +
                                                  "; to name the output, put -o before it");
 }
 
@@ -63,8 +63,8 @@ void resolve_json(Settings& settings) {
 
   // The file is emptied before the run, so it must be none that the run needs.
   const fs::path file = *settings.json_file;
-  const std::string start = "--json-file: " + base::in_quotes(file.native());
-  refuse_if(base::lower_case(file.extension().native()) == ".pdf",
+  const std::string start = "--json-file: " + base::in_quotes(file.string());
+  refuse_if(base::lower_case(file.extension().string()) == ".pdf",
             start + " is named like a PDF, and would be overwritten");
   std::vector<fs::path> others = settings.batch.inputs;
   others.insert(others.end(), settings.password_files.begin(), settings.password_files.end());
@@ -72,7 +72,7 @@ void resolve_json(Settings& settings) {
   others.emplace_back(settings.output.value_or(""));
   for (const fs::path& other : others) {
     std::error_code ignored;
-    refuse_if(!is_pipe_or_device(file.native()) &&
+    refuse_if(!is_pipe_or_device(file.string()) &&
                   (other == file || fs::equivalent(other, file, ignored)),
               start + " is also an input or the output");
   }
@@ -103,7 +103,7 @@ void resolve_output(Settings& settings) {
 void refuse_foreign_format(const std::string& flag, const fs::path& name) {
   constexpr std::array foreign{".avif", ".bmp", ".eps", ".gif", ".heic", ".ico", ".jp2",
                                ".jxl",  ".pam", ".pdf", ".ps",  ".svg",  ".tga"};
-  const std::string extension = base::lower_case(name.extension().native());
+  const std::string extension = base::lower_case(name.extension().string());
   refuse_if(std::find(foreign.begin(), foreign.end(), extension) != foreign.end(),
             flag + ": cannot write " + extension + " files; use .png, .jpg, .webp, .tiff or .ppm");
 }
@@ -121,7 +121,7 @@ void resolve_format(Settings& settings) {
   batch.encode.format = pdf::format_of(deciding).value_or(pdf::Format::png);
   refuse_if(pdf::format_of(named).value_or(batch.encode.format) != batch.encode.format,
             "--format " + settings.format.value_or("") + " does not match " +
-                base::in_quotes(named.native()));
+                base::in_quotes(named.string()));
 
   pdf::detail::apply_extension(deciding, batch.render);
   pdf::detail::apply_extension(named, batch.render);

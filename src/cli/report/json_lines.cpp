@@ -52,12 +52,12 @@ std::string json_line(const pdf::PageReport& report, JsonStyle style) {
   const bool made = report.status == pdf::PageStatus::ok;
   const bool sized = report.width > 0;
   Json line;
-  add_path(line, "file", report.file.native());
+  add_path(line, "file", report.file.string());
   line["page"] = report.page ? Json(*report.page + 1) : Json();
   line["page_count"] = report.page_count ? Json(*report.page_count) : Json();
   line["status"] = to_string(report.status);
   line["output"] = nullptr;
-  if (!report.output.empty()) add_path(line, "output", report.output.native());
+  if (!report.output.empty()) add_path(line, "output", report.output.string());
   line["width"] = sized ? Json(report.width) : Json();
   line["height"] = sized ? Json(report.height) : Json();
   line["dpi"] = sized ? json_number(report.dpi) : Json();
@@ -71,7 +71,7 @@ std::string json_line(const pdf::PageReport& report, JsonStyle style) {
 std::string json_line(const pdf::DocumentReport& report, JsonStyle style) {
   const pdf::Document& document = report.document;
   Json line;
-  add_path(line, "file", report.file.native());
+  add_path(line, "file", report.file.string());
   line["status"] = report.error ? "failed" : "ok";
   line["page_count"] = document ? Json(document.page_count()) : Json();
   if (document) {

@@ -91,7 +91,7 @@ std::string describe(const pdf::DocumentReport& report) {
   const auto add = [&](const std::string& label, std::string_view value) {
     if (!value.empty()) text += fmt::format("{:<13} {}\n", label + ':', printable(value));
   };
-  add("File", report.file.native());
+  add("File", report.file.string());
   add("Pages", std::to_string(document.page_count()));
   text += describe_sizes(document);
   add("PDF version", document.pdf_version());
@@ -115,7 +115,7 @@ void MessageLog::failure(const pdf::Error& error) {
 void MessageLog::warnings(const pdf::PageReport& report) {
   constexpr std::size_t most_remembered = 256;  // More than the files whose pages can interleave.
   for (const pdf::Warning warning : report.warnings) {
-    std::pair told(report.file.native(), warning);
+    std::pair told(report.file.string(), warning);
     if (std::find(recent_warnings_.begin(), recent_warnings_.end(), told) !=
         recent_warnings_.end()) {
       continue;

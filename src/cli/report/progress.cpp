@@ -20,7 +20,7 @@ bool has_slow_page(const pdf::BatchProgress& progress) {
 
 std::string slow_page_text(const pdf::BatchProgress& progress) {
   return fmt::format("{} on {}", duration_text(progress.oldest_age),
-                     subject_of(progress.oldest_file.native(), progress.oldest_page));
+                     subject_of(progress.oldest_file.string(), progress.oldest_page));
 }
 
 }  // namespace

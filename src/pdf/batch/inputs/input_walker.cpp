@@ -34,7 +34,7 @@ bool is_pdf_file(const fs::directory_entry& entry, std::string_view name) {
 std::optional<std::string> path_below(const fs::path& root, const fs::path& folder) {
   const fs::path way = folder.lexically_normal().lexically_relative(root.lexically_normal());
   if (way.empty() || *way.begin() == "..") return std::nullopt;
-  return way == "." ? std::string() : (way / "").native();
+  return way == "." ? std::string() : (way / "").string();
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ InputWalker::InputWalker(const BatchOptions& options)
     throw BatchOptionError("inputs", "standard input can be read only once");
   }
   if (std::error_code error; !options.root.empty() && !fs::is_directory(options.root, error)) {
-    throw BatchOptionError("root", base::in_quotes(options.root.native()) + " is not a folder");
+    throw BatchOptionError("root", base::in_quotes(options.root.string()) + " is not a folder");
   }
   if (options.files_from.empty()) return;
   try {
@@ -63,14 +63,14 @@ std::optional<Input> InputWalker::next() {
     if (!tree_.empty()) {
       input = step_in_tree();
     } else if (next_argument_ < options_.inputs.size()) {
-      input = begin(options_.inputs[next_argument_++].native());
+      input = begin(options_.inputs[next_argument_++].string());
     } else {
       std::optional<std::string> listed;
       try {
         listed = next_listed();
       } catch (const std::runtime_error& error) {
         list_.reset();
-        return bad_input(options_.files_from.native(), ErrorCode::io,
+        return bad_input(options_.files_from.string(), ErrorCode::io,
                          std::string("the rest of the list is lost: ") + error.what());
       }
       if (!listed) break;
@@ -100,7 +100,7 @@ std::string InputWalker::resolve_listed(std::string listed) const {
     return listed;
   }
   if (is_present(bare)) return std::string(bare);
-  if (is_present(options_.root / bare)) return (options_.root / bare).native();
+  if (is_present(options_.root / bare)) return (options_.root / bare).string();
   return listed;
 }
 
@@ -115,7 +115,7 @@ std::optional<Input> InputWalker::begin(const std::string& path) {
   auto mirror = mirror_of(is_folder ? fs::path(path) : fs::path(path).parent_path());
   if (!mirror) {
     return bad_input(path, ErrorCode::not_found,
-                     "it is not below the root folder " + base::in_quotes(options_.root.native()));
+                     "it is not below the root folder " + base::in_quotes(options_.root.string()));
   }
   if (!is_folder) return Input{.path = path, .folder = std::move(*mirror)};
   tree_had_input_ = false;
@@ -127,7 +127,7 @@ std::optional<Input> InputWalker::enter(const std::string& path, std::string mir
   std::error_code error;
   for (fs::directory_iterator entry(path, error), end; !error && entry != end;
        entry.increment(error)) {
-    std::string name = entry->path().filename().native();
+    std::string name = entry->path().filename().string();
     if (name.starts_with('.')) continue;
     if (std::error_code ignored; !entry->is_symlink(ignored) && entry->is_directory(ignored)) {
       folder.entries.push_back(name + '\0');

@@ -22,7 +22,7 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 LineReader::LineReader(const std::filesystem::path& file, Separator separator,
                        std::size_t most_mebibytes)
-    : file_(file == "-" ? "standard input" : base::shortened(file.native())),
+    : file_(file == "-" ? "standard input" : base::shortened(file.string())),
       separator_(separator),
       most_mebibytes_(most_mebibytes) {
   try {

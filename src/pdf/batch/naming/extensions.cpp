@@ -21,11 +21,11 @@ std::optional<Format> format_of_extension(std::string_view extension) {
 }  // namespace
 
 std::optional<Format> format_of(const std::filesystem::path& name) {
-  return format_of_extension(batch::extension_of(name.native()));
+  return format_of_extension(batch::extension_of(name.string()));
 }
 
 void detail::apply_extension(const std::filesystem::path& name, RenderOptions& render) {
-  const std::string extension = batch::extension_of(name.native());
+  const std::string extension = batch::extension_of(name.string());
   if (extension == "pbm") render.mono = true;
   if (extension == "pgm" && !render.mono) render.gray = true;
 }

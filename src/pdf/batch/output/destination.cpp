@@ -28,7 +28,7 @@ NameTemplate template_of(Product product, const BatchOptions& options) {
 
 bool is_one_file(Product product, const std::filesystem::path& output) {
   std::error_code ignored;
-  return (product == Product::text ? extension_of(output.native()) == "txt"
+  return (product == Product::text ? extension_of(output.string()) == "txt"
                                    : format_of(output).has_value()) &&
          !std::filesystem::is_directory(output, ignored);
 }
@@ -44,14 +44,14 @@ std::unique_ptr<Destination> make_destination(const OutputContext& context) {
     if (options.shard.count > 1 && !options.output.empty()) {
       throw BatchOptionError("shard",
                              "it needs a folder as the output, or each share would replace " +
-                                 base::in_quotes(options.output.native()));
+                                 base::in_quotes(options.output.string()));
     }
     return make_page_sequence(context);
   }
   std::error_code ignored;
   if (const auto status = std::filesystem::status(options.output, ignored);
       std::filesystem::exists(status) && !std::filesystem::is_directory(status)) {
-    throw BatchOptionError("output", base::in_quotes(options.output.native()) + " is not a folder");
+    throw BatchOptionError("output", base::in_quotes(options.output.string()) + " is not a folder");
   }
   auto folder =
       std::make_unique<OutputFolder>(options.output, template_of(context.product, options));

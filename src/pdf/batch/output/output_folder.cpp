@@ -13,7 +13,7 @@ namespace spool::pdf::batch {
 namespace {
 
 std::string prefix_of(const std::filesystem::path& folder) {
-  return folder == "." ? std::string() : (folder / "").native();
+  return folder == "." ? std::string() : (folder / "").string();
 }
 
 /// Makes a file that would be called `path`, and drops it before it has that name.
@@ -81,7 +81,7 @@ void OutputFolder::check_writable(const BatchItem& item, PageReport& report,
        folder.has_relative_path() && !std::filesystem::exists(folder, ignored);) {
     folder = folder.parent_path();
   }
-  if (os::may_write_in(folder.empty() ? "." : folder.native())) return;
+  if (os::may_write_in(folder.empty() ? "." : folder.string())) return;
   // Some network mounts answer that question wrongly, so only a real attempt fails a page.
   if (const std::error_code why = try_creating(path)) mark_unwritten(item, report, why, reporter);
 }

@@ -50,7 +50,7 @@ class OneFile final : public Destination {
   explicit OneFile(const OutputContext& context)
       : Destination({.pages_in_order = true}, nullptr),
         context_(context),
-        path_(context.options.output.native()),
+        path_(context.options.output.string()),
         holds_one_page_(context.product == Product::images &&
                         context.options.encode.format != Format::tiff) {
     if (holds_one_page_ && context.options.inputs.size() > 1) refuse("several inputs");

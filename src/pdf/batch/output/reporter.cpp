@@ -47,7 +47,7 @@ void Reporter::stop(const Error& error) {
 }
 
 void mark_failed(PageReport& report, ErrorCode code, std::string cause) {
-  mark_failed(report, Error(code, std::move(cause), report.file.native(), report.page));
+  mark_failed(report, Error(code, std::move(cause), report.file.string(), report.page));
 }
 
 void mark_failed(PageReport& report, const Error& error) {

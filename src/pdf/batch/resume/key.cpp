@@ -35,7 +35,7 @@ std::optional<std::uint64_t> fingerprint_of(const Input& input) {
 std::uint64_t fingerprint_of(Product product, const BatchOptions& options,
                              const RendererOptions& renderer) {
   std::string fonts;
-  for (const std::filesystem::path& folder : renderer.font_dirs) fonts += '\0' + folder.native();
+  for (const std::filesystem::path& folder : renderer.font_dirs) fonts += '\0' + folder.string();
   if (product == Product::text) return hash_of("text" + fonts);
   const RenderOptions& render = options.render;
   const EncodeOptions& encode = options.encode;

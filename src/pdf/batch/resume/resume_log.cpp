@@ -76,7 +76,7 @@ void ResumeLog::load_other_files() {
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder_.empty() ? "." : folder_, error), end;
        !error && entry != end && !token_.cancelled(); entry.increment(error)) {
-    const std::string name = entry->path().filename().native();
+    const std::string name = entry->path().filename().string();
     if (is_resume_file_name(name)) add_file(name);
   }
   // A folder that has an index is large, so the next call should not have to list it again.
