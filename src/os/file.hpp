@@ -27,8 +27,8 @@ std::optional<SizeAndTime> size_and_time(int fd) noexcept;
 /// opening one would disturb its writer.
 Fd open_regular_file(const std::string& path) noexcept;
 
-/// Up to `size` bytes from `offset`; fewer at the end of the file or after an error. It does not
-/// move the file's position.
+/// Up to `size` bytes from `offset`; fewer at the end of the file, and none after an error. It does
+/// not move the file's position.
 std::string read_range(int fd, std::uint64_t offset, std::size_t size);
 
 /// Opens a regular file to read and to append to, and makes it if it is missing. It follows no

@@ -59,6 +59,13 @@ TEST_F(Pipeline, TheBarTicksDuringASlowPageNamesItAndCountsFailures) {
   }
 }
 
+TEST_F(Pipeline, APageThatTimedOutHasTheTimeThatItTook) {
+  put("slow.pdf", pdfs::slow_middle());
+  const JsonLine line = run("spool render slow.pdf -p 2 -r 72 --timeout 500ms --json").json().at(0);
+  EXPECT_EQ(line.at("error/code"), "timeout");
+  EXPECT_GE(std::stod(line.at("ms")), 500);
+}
+
 TEST_F(Pipeline, JsonGoesToAFileWhileImagesGoToStandardOutput) {
   put("lines.jsonl", std::string(5000, 'x'));
   const Outcome outcome = run("spool render a.pdf gone.pdf -o - -r 9 --json-file lines.jsonl");

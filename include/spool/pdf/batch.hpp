@@ -100,7 +100,7 @@ struct PageReport {
   int width = 0;
   int height = 0;
   double dpi = 0;
-  /// How long the worker spent on the page.
+  /// How long workers spent on the page, or on the open that failed. It is set for a timeout too.
   std::chrono::nanoseconds elapsed{};
   std::vector<Warning> warnings{};
   /// How many Unicode characters the page's text has, if it was extracted.

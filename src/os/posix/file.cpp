@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <span>
+
+#include "os/input_file.hpp"
 
 namespace spool::os {
 namespace {
@@ -38,16 +41,11 @@ Fd open_regular_file(const std::string& path) noexcept {
 
 std::string read_range(int fd, std::uint64_t offset, std::size_t size) {
   std::string bytes(size, '\0');
-  std::size_t done = 0;
-  while (done < size) {
-    const ssize_t count = ::pread(fd, &bytes[done], size - done, static_cast<off_t>(offset + done));
-    if (count > 0) {
-      done += static_cast<std::size_t>(count);
-    } else if (count == 0 || errno != EINTR) {
-      break;
-    }
+  try {
+    bytes.resize(read_at(fd, offset, std::as_writable_bytes(std::span(bytes))));
+  } catch (const std::system_error&) {
+    bytes.clear();
   }
-  bytes.resize(done);
   return bytes;
 }
 

@@ -215,7 +215,7 @@ class PageRun {
     if (item->input.error) {
       if (!ours_to_report(item->input)) return;
       PageReport report = item->report_of(std::nullopt, PageStatus::failed);
-      report.error = item->input.error;
+      mark_failed(report, *item->input.error);
       item->document = {};
       pending_.push_back({std::move(item), std::move(report)});
     } else if (!item->pages.empty()) {

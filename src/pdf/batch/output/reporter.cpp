@@ -53,6 +53,7 @@ void mark_failed(PageReport& report, ErrorCode code, std::string cause) {
 void mark_failed(PageReport& report, const Error& error) {
   reset_report(report, PageStatus::failed);
   report.error = error;
+  report.elapsed = error.elapsed();
 }
 
 void mark_cancelled(PageReport& report) { reset_report(report, PageStatus::cancelled); }
