@@ -244,6 +244,8 @@ type
     function Arm(const Token: ICancelToken; Timeout: Cardinal = SpoolForever): Boolean; overload;
     function Arm(const Task: ITask; Timeout: Cardinal = SpoolForever): Boolean; overload;
     function ArmProcessExit(ProcessId: Integer; Timeout: Cardinal = SpoolForever): Boolean;
+    { Only on Windows: any waitable handle but a mutex. }
+    function ArmHandle(Waitable: THandle; Timeout: Cardinal = SpoolForever): Boolean;
     { True if this stopped an arming. Queued callbacks still run. }
     function Disarm: Boolean;
     function IsArmed: Boolean;

@@ -354,6 +354,8 @@ function spool_dispatcher_post(dispatcher: PSpoolDispatcher; func: TSpoolCallFn;
   destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_dispatcher_fd(dispatcher: PSpoolDispatcher; fd: pcint): TSpoolStatus; cdecl;
   external SpoolLibrary;
+function spool_dispatcher_handle(dispatcher: PSpoolDispatcher; handle: PPointer): TSpoolStatus;
+  cdecl; external SpoolLibrary;
 function spool_dispatcher_on_ready(dispatcher: PSpoolDispatcher; notify: TSpoolCallFn;
   user: Pointer; destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_dispatcher_on_wait(dispatcher: PSpoolDispatcher; hook: TSpoolWaitHookFn;
@@ -437,6 +439,8 @@ function spool_wait_arm_readable(wait: PSpoolWait; fd: cint; timeout: TSpoolDura
   cdecl; external SpoolLibrary;
 function spool_wait_arm_writable(wait: PSpoolWait; fd: cint; timeout: TSpoolDuration): TSpoolStatus;
   cdecl; external SpoolLibrary;
+function spool_wait_arm_handle(wait: PSpoolWait; handle: Pointer;
+  timeout: TSpoolDuration): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_wait_arm_process_exit(wait: PSpoolWait; pid: cint;
   timeout: TSpoolDuration): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_wait_disarm(wait: PSpoolWait): TSpoolStatus; cdecl; external SpoolLibrary;

@@ -26,6 +26,7 @@ type
     function Arm(const Token: ICancelToken; Timeout: Cardinal): Boolean; overload;
     function Arm(const Task: ITask; Timeout: Cardinal): Boolean; overload;
     function ArmProcessExit(ProcessId: Integer; Timeout: Cardinal): Boolean;
+    function ArmHandle(Waitable: THandle; Timeout: Cardinal): Boolean;
     function Disarm: Boolean;
     function IsArmed: Boolean;
     function Handle: PSpoolWait;
@@ -173,6 +174,12 @@ end;
 function TWaitObject.ArmProcessExit(ProcessId: Integer; Timeout: Cardinal): Boolean;
 begin
   Result := Accepted(spool_wait_arm_process_exit(FHandle, ProcessId, Duration(Timeout)));
+end;
+
+function TWaitObject.ArmHandle(Waitable: THandle; Timeout: Cardinal): Boolean;
+begin
+  Result := Accepted(
+    spool_wait_arm_handle(FHandle, Pointer(NativeUInt(Waitable)), Duration(Timeout)));
 end;
 
 function TWaitObject.Disarm: Boolean;

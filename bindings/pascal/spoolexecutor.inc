@@ -52,7 +52,7 @@ begin
   if Options.AllowSignals then
     Fields.flags := SPOOL_EXECUTOR_ALLOW_SIGNALS;
   Name := SpoolUtf8(Options.Name);
-  if Name <> '' then
+  if Length(Name) > 0 then
     Fields.name := PAnsiChar(Name);
   if Assigned(Options.OnUnobserved) then
   begin

@@ -2,13 +2,15 @@
   replies, block the main thread on a task, then wait for idle. There, the workers wait for a main
   thread that waits for them. Here each wait runs the replies, so it finishes.
 
-  Writes page-1.png and so on in the current folder. }
+  Writes page-1.png and so on in the current folder. It is in Delphi's syntax. }
 program Batch;
 
-{$mode objfpc}{$H+}
+{$IFDEF FPC}{$MODE DELPHI}{$ENDIF}
+{$IFDEF MSWINDOWS}{$APPTYPE CONSOLE}{$ENDIF}
 
 uses
-  cthreads, SysUtils, Spool, SpoolApi, SpoolPdf;
+  {$IFDEF FPC}{$IFDEF UNIX}cthreads,{$ENDIF} SysUtils,{$ELSE}System.SysUtils,{$ENDIF}
+  Spool, SpoolApi, SpoolPdf;
 
 type
   TSaver = class
@@ -24,7 +26,7 @@ begin
     Inc(Saved);
   except
     on E: Exception do
-      WriteLn(StdErr, E.Message);  { One bad page costs only that page. }
+      WriteLn(ErrOutput, E.Message);  { One bad page costs only that page. }
   end;
 end;
 
@@ -42,7 +44,7 @@ begin
   Document := DocumentOf(Renderer.Open(FileName));
 
   Options := Default(TTaskOptions);
-  Options.Reply := @Saver.PageDone;
+  Options.Reply := Saver.PageDone;
   Options.Dispatch := dpSynchronize;
   for Page := 0 to Document.PageCount - 1 do
   begin
@@ -62,7 +64,7 @@ var
 begin
   if ParamCount <> 1 then
   begin
-    WriteLn(StdErr, 'usage: batch FILE.pdf');
+    WriteLn(ErrOutput, 'usage: batch FILE.pdf');
     Halt(2);
   end;
   Saver := TSaver.Create;
@@ -71,7 +73,7 @@ begin
   except
     on E: ESpoolError do
     begin
-      WriteLn(StdErr, E.Message);
+      WriteLn(ErrOutput, E.Message);
       ExitCode := 1;
     end;
   end;

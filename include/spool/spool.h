@@ -177,7 +177,11 @@ spool_status spool_dispatcher_pump(spool_dispatcher* dispatcher, spool_duration 
 spool_status spool_dispatcher_post(spool_dispatcher* dispatcher, spool_call_fn function, void* user,
                                    spool_destroy_fn destroy);
 /// A descriptor that is readable while there is something to pump. Do not read or close it.
+/// Not on Windows.
 spool_status spool_dispatcher_fd(spool_dispatcher* dispatcher, int* fd);
+/// Only on Windows: the HANDLE of an event that is set while there is something to pump. Do not
+/// reset or close it.
+spool_status spool_dispatcher_handle(spool_dispatcher* dispatcher, void** handle);
 /// `notify` is called, on any thread, when a first reply has arrived since the last pump began. It
 /// should only ask your loop to pump. It replaces the previous function; NULL removes that.
 /// A loop nested in a reply should pump on entry, for the replies that were already announced.
@@ -392,8 +396,11 @@ spool_status spool_wait_arm_semaphore(spool_wait* wait, spool_semaphore* semapho
                                       spool_duration timeout);
 spool_status spool_wait_arm_token(spool_wait* wait, spool_token* token, spool_duration timeout);
 spool_status spool_wait_arm_task(spool_wait* wait, spool_task* task, spool_duration timeout);
+/// These two are not on Windows.
 spool_status spool_wait_arm_readable(spool_wait* wait, int fd, spool_duration timeout);
 spool_status spool_wait_arm_writable(spool_wait* wait, int fd, spool_duration timeout);
+/// Only on Windows: any waitable HANDLE but a mutex. It may be closed while the wait is armed.
+spool_status spool_wait_arm_handle(spool_wait* wait, void* handle, spool_duration timeout);
 spool_status spool_wait_arm_process_exit(spool_wait* wait, int pid, spool_duration timeout);
 spool_status spool_wait_disarm(spool_wait* wait);
 int spool_wait_is_armed(spool_wait* wait);

@@ -124,6 +124,10 @@ spool_status spool_wait_arm_writable(spool_wait* wait, int fd, spool_duration ti
   return guard([&] { return arm(wait, writable(fd), timeout); });
 }
 
+spool_status spool_wait_arm_handle(spool_wait* wait, void* handle, spool_duration timeout) {
+  return guard([&] { return arm(wait, spool::handle(handle), timeout); });
+}
+
 spool_status spool_wait_arm_process_exit(spool_wait* wait, int pid, spool_duration timeout) {
   return guard([&] { return arm(wait, process_exit(pid), timeout); });
 }

@@ -42,6 +42,13 @@ spool_status spool_dispatcher_fd(spool_dispatcher* dispatcher, int* fd) {
   });
 }
 
+spool_status spool_dispatcher_handle(spool_dispatcher* dispatcher, void** handle) {
+  return guard([&] {
+    void*& given = output(handle, "handle");
+    given = need(dispatcher, "dispatcher").dispatcher.handle();
+  });
+}
+
 spool_status spool_dispatcher_on_ready(spool_dispatcher* dispatcher, spool_call_fn notify,
                                        void* user, spool_destroy_fn destroy) {
   return guard([&] {

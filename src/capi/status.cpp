@@ -85,7 +85,7 @@ Outcome translate_exception() noexcept {
   } catch (const std::bad_alloc&) {
     return {SPOOL_NO_MEMORY, "out of memory"};
   } catch (const std::system_error& error) {
-    errno = error.code().value();
+    errno = error.code().default_error_condition().value();  // Not the code, on Windows.
     return {SPOOL_SYSTEM_ERROR, error.what()};
   } catch (const std::exception& error) {
     return {SPOOL_FAILED, error.what()};

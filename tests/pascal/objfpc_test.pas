@@ -1,10 +1,10 @@
-{ Tests of the Pascal units. The argument names the one to run. }
-program PascalTest;
+{ Tests of the Pascal units, from a program in Free Pascal's own dialect. }
+program ObjfpcTest;
 
 {$mode objfpc}{$H+}
 
 uses
-  cthreads, Classes, SysUtils, Spool, SpoolApi, SpoolPdf;
+  {$ifdef UNIX}cthreads,{$endif} Classes, SysUtils, Spool, SpoolApi, Checks;
 
 type
   TProbe = class
@@ -30,30 +30,6 @@ type
 
 var
   Probe: TProbe;
-
-procedure Expect(Condition: Boolean; const What: string);
-begin
-  if Condition then
-    Exit;
-  WriteLn('expected: ', What);
-  Halt(1);
-end;
-
-{ What Get raises, or SPOOL_OK. }
-function StatusOf(const Task: ITask; out Message: string): TSpoolStatus;
-begin
-  Result := SPOOL_OK;
-  Message := '';
-  try
-    Task.Get;
-  except
-    on E: ESpoolError do
-    begin
-      Result := E.Status;
-      Message := E.Message;
-    end;
-  end;
-end;
 
 procedure TProbe.Count(const Token: ICancelToken);
 begin
@@ -280,30 +256,8 @@ begin
   Expect((Refusal = SPOOL_CLOSED) and (Probe.Bodies = 1) and (Probe.Replies = 0), 'no reply');
 end;
 
-procedure RendersAndReportsPdfErrors;
-var
-  Renderer: IPdfRenderer;
-  Document: IPdfDocument;
-  Look: TSpoolPdfRenderOptions;
-  Page: IPdfOutput;
-  Message: string;
-begin
-  Renderer := NewPdfRenderer(NewExecutor);
-  Expect(StatusOf(Renderer.Open('missing.pdf'), Message) = SPOOL_PDF_NOT_FOUND, 'not found');
-  Expect(Pos('missing.pdf', Message) > 0, 'the message names the file');
-  Document := DocumentOf(Renderer.Open(ParamStr(2), ['unused'], Default(TTaskOptions)));
-  Look := AtDpi(72);
-  Look.region_width := 30;
-  Look.region_height := 20;
-  Page := OutputOf(Renderer.Render(Document, 0, Look, Default(TTaskOptions)));
-  Expect((Page.Width = 30) and (Page.Height = 20) and (Page.Size = 20 * Page.Stride), 'the region');
-  Expect(Page.Data[3] = $FF, 'opaque pixels');
-  Page := OutputOf(Renderer.Text(Document, 0, Default(TTaskOptions)));
-  Expect(Pos('spool', Page.Text) > 0, 'the sample''s words');
-end;
-
 const
-  Tests: array[1..9] of record Name: string; Run: TProcedure; end = (
+  Tests: array[1..8] of TTest = (
     (Name: 'RepliesArriveThroughCheckSynchronize'; Run: @RepliesArriveThroughCheckSynchronize),
     (Name: 'RepliesArriveUnderAModalDialog'; Run: @RepliesArriveUnderAModalDialog),
     (Name: 'AReplySurvivesItsCancellingThread'; Run: @AReplySurvivesItsCancellingThread),
@@ -311,20 +265,11 @@ const
     (Name: 'WaitsRunSynchronizedReplies'; Run: @WaitsRunSynchronizedReplies),
     (Name: 'CancellationCarriesItsReason'; Run: @CancellationCarriesItsReason),
     (Name: 'ExceptionsStayOutOfTheLibrary'; Run: @ExceptionsStayOutOfTheLibrary),
-    (Name: 'RefusedAndSkippedRepliesNeverRun'; Run: @RefusedAndSkippedRepliesNeverRun),
-    (Name: 'RendersAndReportsPdfErrors'; Run: @RendersAndReportsPdfErrors));
+    (Name: 'RefusedAndSkippedRepliesNeverRun'; Run: @RefusedAndSkippedRepliesNeverRun));
 
-var
-  Index: Integer;
 begin
-  ExitCode := 2;
   Probe := TProbe.Create;
   Probe.Gate := NewCancelSource;
-  for Index := Low(Tests) to High(Tests) do
-    if Tests[Index].Name = ParamStr(1) then
-    begin
-      Tests[Index].Run();
-      ExitCode := 0;
-    end;
+  RunNamedTest(Tests);
   Probe.Free;
 end.
