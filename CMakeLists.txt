@@ -4,6 +4,7 @@ project(spool VERSION 0.1.0 LANGUAGES C CXX
 
 option(SPOOL_PDF "Build the PDF renderer and the spool command" ON)
 option(SPOOL_TESTS "Build the tests" OFF)
+option(SPOOL_MODEL "With the tests, build the model checker; needs Clang" OFF)
 option(SPOOL_EXAMPLES "Build the examples" OFF)
 option(SPOOL_BENCHMARKS "Build the benchmarks" OFF)
 option(SPOOL_WERROR "Treat compiler warnings as errors" OFF)
@@ -38,6 +39,9 @@ if(SPOOL_TESTS)
     list(APPEND parts tests/support tests/protocol tests/image tests/layout tests/worker tests/pdf tests/batch
          tests/cli tests/fuzz tests/capi tests/viewer)
   endif()
+endif()
+if(SPOOL_TESTS AND SPOOL_MODEL)
+  list(APPEND parts tests/model)
 endif()
 if(SPOOL_BENCHMARKS)
   list(APPEND parts bench/executor)

@@ -1,0 +1,20 @@
+// os/cpu_count.hpp and os/lifetime.hpp. The modelled process never forks, exits or unloads.
+
+#include "model/model.hpp"
+#include "os/cpu_count.hpp"
+#include "os/lifetime.hpp"
+
+namespace spool::os {
+
+// spool spins before it sleeps only if there are several.
+int affinity_cpus() noexcept { return model::one_of(1, 2); }
+
+std::optional<int> cgroup_cpu_limit(const std::filesystem::path& /*root*/) { return std::nullopt; }
+
+void on_fork_in_child(void (* /*hook*/)()) noexcept {}
+
+bool is_exiting() noexcept { return false; }
+
+void on_unload(void (* /*hook*/)()) noexcept {}
+
+}  // namespace spool::os
