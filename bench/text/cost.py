@@ -105,6 +105,11 @@ def staircase(count: int) -> Iterator[str]:
         yield show(10 + 0.25 * n, 10 + 0.25 * n, letter(n), 0.1)
 
 
+def a_layer_for_each_digit(count: int) -> Iterator[str]:
+    for shown in table_of_digits(count):
+        yield f"/OC /L BDC {shown} EMC\n"
+
+
 PAGES: list[Callable[[int], Iterator[str]]] = [
     prose_in_columns,
     table_of_digits,
@@ -113,6 +118,7 @@ PAGES: list[Callable[[int], Iterator[str]]] = [
     one_right_to_left_line,
     all_in_one_place,
     staircase,
+    a_layer_for_each_digit,
 ]
 
 
@@ -124,7 +130,7 @@ def pdf_of(content: str) -> bytes:
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Count 1/Kids[3 0 R]>>",
         f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {SIDE} {SIDE}]/Contents 4 0 R"
-        f"/Resources<</Font<<{FONTS}>>>>>>",
+        f"/Resources<</Font<<{FONTS}>>/Properties<</L<</Type/OCG/Name(L)>>>>>>>>",
         stream(content),
         stream("1 beginbfchar <61> <05D0> endbfchar"),
     ]

@@ -89,6 +89,21 @@ TEST_P(LayoutGrid, ATableIsReadByRows) {
             "Fruit From Price\nRed apple Kent 1.20\nPear Anjou 0.95\nWild plum Serbia 2.10");
 }
 
+TEST(LayoutOrder, ColumnsOfShortParagraphsAreStillColumns) {
+  Lines column;
+  for (int n = 0; n < 5; ++n) {
+    column.insert(column.end(),
+                  {U"Heading", U"It all began as it had", U"to do and so went on", U"again."});
+  }
+  EXPECT_EQ(grid({column, column}, 130, Drawn::by_rows).words(), joined({column, column}));
+}
+
+TEST(LayoutOrder, NarrowCellsOfSeveralLinesStayWhole) {
+  const std::vector<Lines> cells{{U"Mean", U"body", U"weight", U"(g)"},
+                                 {U"Share", U"of", U"controls", U"(%)"}};
+  EXPECT_EQ(grid(cells, 60, Drawn::by_columns).words(), joined(cells));
+}
+
 TEST(LayoutOrder, ATableOfLongPhrasesIsReadByRows) {
   const Lines names{U"North Sea Oil Company", U"Old Mill Flour Works", U"Blue Lake Boat Hire",
                     U"High Peak Wool Traders"};

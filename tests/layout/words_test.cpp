@@ -55,6 +55,12 @@ TEST(LayoutWords, TextsOnTopOfEachOtherAreNotMixed) {
   EXPECT_EQ(Sheet().write(0, 0, U"________").write(7, 0, U"Ann").text(), "________ Ann");
 }
 
+TEST(LayoutWords, ALineMayBeDrawnInPasses) {
+  EXPECT_EQ(Sheet().write(0, 0, U"d j  vu").write(5, 0, U"é à").text(), "déjà vu");
+  EXPECT_EQ(Sheet().write(0, 0, U"CO  rose").write(10, 2, U"2", 7).text(), "CO2 rose");
+  EXPECT_EQ(Sheet().write(0, 0, U"na ve").write(10, 0, U"ï").text(), "naïve");
+}
+
 TEST(LayoutWords, AHyphenGoesOnlyWhereItSplitsAWord) {
   const auto joined = [](const std::u32string& first, const std::u32string& second) {
     return Sheet().write_lines(0, 0, {first, second}).text();

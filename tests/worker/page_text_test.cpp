@@ -153,6 +153,23 @@ TEST(PageText, CharacterSpacingMakesCellsButNotOfAHeading) {
               "TOTALS\n5 9 1");
 }
 
+TEST(PageText, AWordThatIsSpacedOutWithinALineStaysWhole) {
+  expect_text(
+      {}, "BT /F 12 Tf 72 600 Td (it is said to be ) Tj 3 Tc (very) Tj 0 Tc ( old by now) Tj ET",
+      "", "it is said to be very old by now");
+  expect_text({}, "BT /F 12 Tf 3 Tr 72 600 Td 8 Tc (of) Tj 0 Tc ( the scan) Tj ET", "",
+              "of the scan");
+}
+
+TEST(PageText, TurnedAndMirroredLinesAreReadFromTheirOwnStart) {
+  for (const std::string matrix : {"-1 0 0 -1", "-1 0 0 1", "1 0 0 -1", "0 1 1 0"}) {
+    expect_text({},
+                "BT /F 12 Tf " + matrix +
+                    " 300 400 Tm (first) Tj 30 0 Td (line) Tj -30 -14 Td (second) Tj ET",
+                "", "first line\nsecond");
+  }
+}
+
 TEST(PageText, AccentsAreComposed) {
   expect_text({}, "BT /F 12 Tf 72 600 Td [(Sen) 445 (\\304) -112 (or)] TJ ET", "", "Señor");
 }
@@ -182,7 +199,7 @@ TEST(PageText, LacksLayersThatAreOff) {
   const std::string off = pdf.add_object("<</Type/OCG/Name(a)>>");
   pdf.add_to_catalog("/OCProperties<</OCGs[" + on + " " + off + "]/D<</OFF[" + off + "]>>>>");
   std::string content = "/OC/On BDC " + show_text("shown") + " EMC /OC/Off BDC /Z Do EMC ";
-  for (int n = 0; n < 300; ++n) content += "/OC/Off BDC " + show_text("no", 72, 2 * n) + " EMC ";
+  for (int n = 0; n < 600; ++n) content += "/OC/Off BDC " + show_text("no", 72, n) + " EMC ";
   expect_text(pdf, content, "", "shown",
               "/Properties<</On " + on + "/Off " + off + ">>/XObject<</Z " +
                   pdf.add_form(show_text("form", 300, 300)) + ">>");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <span>
 
 namespace spool::worker::layout {
@@ -147,8 +148,9 @@ void turn_vertical_writing(std::vector<Glyph>& glyphs) {
 }  // namespace
 
 Box Glyph::box() const {
-  const Point up = downwards(direction) * (-ascent * size);
-  const Point down = downwards(direction) * (descent * size);
+  const Point em = downwards(direction) * (mirrored ? -size : size);
+  const Point up = em * -ascent;
+  const Point down = em * descent;
   const Box cell = united(united(box_at(origin + up), box_at(origin + down)),
                           united(box_at(end() + up), box_at(end() + down)));
   return united(cell, ink);

@@ -18,6 +18,7 @@ struct Glyph {
   float size = 0;         ///< The font's em, above 0.
   Box ink{};
   std::uint32_t annotation = 0;  ///< 0 in the page's content; else one number for each annotation.
+  bool mirrored = false;
 
   // Set by prepare_glyphs().
   Kind kind = Kind::other;

@@ -167,9 +167,9 @@ Text write_out(const std::vector<Block>& blocks) {
   return out;
 }
 
-}  // namespace
+Box reflected(const Box& box) { return {-box.right, box.top, -box.left, box.bottom}; }
 
-Text lay_out(std::vector<Glyph> glyphs, Order order) {
+Text lay_out_unmirrored(std::vector<Glyph>& glyphs, Order order) {
   prepare_glyphs(glyphs);
   std::vector<Span> spans = make_spans(glyphs);
   if (spans.empty()) return {};
@@ -179,6 +179,23 @@ Text lay_out(std::vector<Glyph> glyphs, Order order) {
   if (order == Order::content) return write_out(make_blocks(rows_as_drawn(std::move(all))));
   rank_annotations_by_place(spans);
   return write_out(blocks_as_read(all));
+}
+
+}  // namespace
+
+Text lay_out(std::vector<Glyph> glyphs, Order order) {
+  if (2 * std::ranges::count(glyphs, true, &Glyph::mirrored) <= std::ssize(glyphs)) {
+    return lay_out_unmirrored(glyphs, order);
+  }
+  for (Glyph& glyph : glyphs) {
+    glyph.origin.x = -glyph.origin.x;
+    glyph.direction.x = -glyph.direction.x;
+    glyph.ink = reflected(glyph.ink);
+    glyph.mirrored = !glyph.mirrored;
+  }
+  Text text = lay_out_unmirrored(glyphs, order);
+  for (Word& word : text.words) word.box = reflected(word.box);
+  return text;
 }
 
 }  // namespace spool::worker::layout

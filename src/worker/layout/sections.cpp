@@ -69,12 +69,20 @@ struct Side {
     for (const Cell& cell : inner) widths.push_back(cell.width);
     std::ranges::sort(widths);
     const float measure = widths[widths.size() * 3 / 4];
-    const auto full = std::ranges::count_if(
-        inner, [&](const Cell& cell) { return cell.is_wordy() && cell.width > 0.72F * measure; });
+    const auto is_full = [&](const Cell& cell) {
+      return cell.is_wordy() && cell.width > 0.72F * measure;
+    };
+    const auto full = std::ranges::count_if(inner, is_full);
     const auto lower = std::ranges::count(inner, Kind::lower, &Cell::first);
     const auto upper = std::ranges::count(inner, Kind::upper, &Cell::first);
     // The last line may be short.
-    return 10 * full >= 6 * (std::ssize(inner) - 1) && 2 * lower >= upper;
+    if (10 * full >= 6 * (std::ssize(inner) - 1) && 2 * lower >= upper) return true;
+    // A long column may also hold headings, lists and tables.
+    std::size_t running_on = 0;
+    for (std::size_t at = 1; at < inner.size(); ++at) {
+      if (is_full(inner[at - 1]) && inner[at].first == Kind::lower) ++running_on;
+    }
+    return running_on >= 8 && 4 * running_on >= inner.size();
   }
 
   Spans spans;
@@ -123,8 +131,12 @@ bool is_table_drawn_by_columns(const Side& left, const Side& right, const Spans&
     for (const Cell& cell : side->cells) words += cell.words;
   }
   const std::size_t cells = left.cells.size() + right.cells.size();
-  return 10 * (numbers(left) + numbers(right)) >= 7 * more ||
-         (more - fewer <= 1 && more <= 30 && static_cast<std::size_t>(words) < 2 * cells);
+  if (10 * (numbers(left) + numbers(right)) >= 7 * more) return true;
+  // The lines of one narrow cell are single words too, but lie closer together than rows do.
+  const Span& top = *left.rows.front()[0];
+  const float pitch = (left.rows.back()[0]->baseline - top.baseline) / static_cast<float>(more - 1);
+  return more == fewer && more >= 4 && more <= 30 && pitch > 1.3F * top.size &&
+         static_cast<std::size_t>(words) < 2 * cells;
 }
 
 // Leaves out a running head or foot, which is one line that is set apart and drawn in one go.

@@ -20,27 +20,45 @@ struct Item {
 
 struct Placed {
   const Glyph* glyph = nullptr;
+  const Span* span = nullptr;
   float gap = 0;  ///< Before it, in ems.
   bool overprints = false;
 };
 
+// Some files draw a line in passes, such as one for each font, and fill the gaps of one pass in
+// the next. Texts that are really printed on top of each other are left one after the other.
+void merge_passes(std::vector<Placed>& placed) {
+  const Point direction = placed.front().glyph->direction;
+  std::vector<Placed> merged = placed;
+  std::ranges::stable_sort(merged, {}, [&](const Placed& each) {
+    return dot(each.glyph->origin + each.glyph->end(), direction);
+  });
+  const auto collide = [](const Placed& a, const Placed& b) {
+    const float overlap = a.glyph->advance - a.glyph->offset_of(b.glyph->origin).x;
+    return a.span != b.span && overlap > 0.4F * std::min(a.glyph->advance, b.glyph->advance);
+  };
+  if (std::ranges::adjacent_find(merged, collide) == merged.end()) placed = std::move(merged);
+}
+
 std::vector<Placed> measure_gaps(const Row& row) {
   std::vector<Placed> placed;
-  Point end;
   for (const Span* span : row) {
-    for (const Glyph& glyph : span->glyphs) {
-      Placed next{&glyph};
-      if (!placed.empty()) {
-        const Glyph& previous = *placed.back().glyph;
-        const auto [smaller, larger] = std::minmax(previous.size, glyph.size);
-        next.gap = dot(glyph.origin - end, previous.direction) / std::min(larger, 1.5F * smaller);
-        next.overprints = &glyph == span->glyphs.data() && next.gap < -0.5F;
-      }
-      if (placed.empty() || next.overprints || dot(glyph.end() - end, glyph.direction) > 0) {
-        end = glyph.end();
-      }
-      placed.push_back(next);
-    }
+    for (const Glyph& glyph : span->glyphs) placed.push_back({&glyph, span});
+  }
+  const auto starts_inside = [](const Span* a, const Span* b) {
+    return b->left > a->left && b->left < a->right - 0.5F * a->size;
+  };
+  if (std::ranges::adjacent_find(row, starts_inside) != row.end()) merge_passes(placed);
+
+  Point end = placed.front().glyph->end();
+  for (std::size_t at = 1; at < placed.size(); ++at) {
+    Placed& next = placed[at];
+    const Glyph& glyph = *next.glyph;
+    const Glyph& previous = *placed[at - 1].glyph;
+    const auto [smaller, larger] = std::minmax(previous.size, glyph.size);
+    next.gap = dot(glyph.origin - end, previous.direction) / std::min(larger, 1.5F * smaller);
+    next.overprints = next.span != placed[at - 1].span && next.gap < -0.5F;
+    if (next.overprints || dot(glyph.end() - end, glyph.direction) > 0) end = glyph.end();
   }
   return placed;
 }

@@ -240,6 +240,7 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFPageObj_SetIsActive, int(Object*, int active)) \
   CALL(FPDFPageObj_SetMatrix, int(Object*, const Matrix*)) \
   CALL(FPDFPageObj_SetFillColor, int(Object*, unsigned r, unsigned g, unsigned b, unsigned a)) \
+  CALL(FPDFPageObj_RemoveMark, int(Object*, Mark*)) \
   CALL(FPDFPageObj_AddExistingMark, int(Object*, Mark*)) \
   CALL(FPDFPageObjMark_GetParamBlobValue, \
        int(Mark*, const char* key, unsigned char* out, unsigned long room, unsigned long* size)) \

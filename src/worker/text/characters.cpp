@@ -44,6 +44,7 @@ struct Style {
     glyph.direction = along * (1 / std::hypot(along.x, along.y));
     const Point upright = glyph.offset_of(up);
     glyph.size = std::abs(upright.y);
+    glyph.mirrored = upright.y > 0;
     slant = upright.x / upright.y;
     glyph.annotation = object.annotation;
     model.object = &object;
@@ -91,7 +92,7 @@ class CharacterReader {
     double sides[4] = {};
     pdfium::FPDFText_GetCharBox(text, index, &sides[0], &sides[2], &sides[3], &sides[1]);
     if (sides[0] == sides[2] && sides[1] == sides[3]) {  // PDFium has made this one up.
-      if (code == U' ') allow_for_overhang();
+      if (code == U' ' && !glyphs_.empty()) note_gap(glyphs_.back());
       return;
     }
     pdfium::Object* handle = pdfium::FPDFText_GetTextObject(text, index);
@@ -127,9 +128,9 @@ class CharacterReader {
   }
 
   // The ink of an italic f hides where its advance ends. PDFium knows, and has seen a gap there.
-  void allow_for_overhang() {
-    if (glyphs_.empty()) return;
-    Glyph& glyph = glyphs_.back().glyph;
+  static void note_gap(PageGlyph& before) {
+    before.gap_follows = true;
+    Glyph& glyph = before.glyph;
     if (reach_of(glyph.ink, glyph) > glyph.advance - 0.001F * glyph.size) {
       glyph.advance = std::max(glyph.advance - 0.1F * glyph.size, glyph.advance / 2);
     }
@@ -285,6 +286,26 @@ void correct_type3_sizes(std::vector<PageGlyph>& glyphs) {
   }
 }
 
+// Character spacing is not a gap between words if it is modest and runs through a whole word. OCR
+// programs use any amount of it, to fit each word to the scan.
+void absorb_character_spacing(std::vector<PageGlyph>& glyphs) {
+  const auto spacing_after = [&](std::size_t at) {
+    const PageGlyph& each = glyphs[at];
+    if (at + 1 == glyphs.size() || each.gap_follows || glyphs[at + 1].object != each.object) {
+      return 0.0F;
+    }
+    const float gap = each.glyph.offset_of(glyphs[at + 1].glyph.origin).x - each.glyph.advance;
+    return gap < (each.invisible ? 1.5F : 0.5F) * each.glyph.size ? gap / each.glyph.size : 0;
+  };
+  for (std::size_t first = 0, last = 0; first < glyphs.size(); first = last + 1) {
+    for (last = first; spacing_after(last) > 0.03F;) ++last;
+    if (last - first < (glyphs[first].invisible ? 1U : 3U)) continue;
+    for (std::size_t at = first; at < last; ++at) {
+      glyphs[at].glyph.advance += spacing_after(at) * glyphs[at].glyph.size;
+    }
+  }
+}
+
 bool shows(const PageGlyph& each) {
   constexpr float limit = 1e7F;  // Also false for what is not a number.
   const Glyph& glyph = each.glyph;
@@ -328,6 +349,7 @@ std::vector<PageGlyph> read_glyphs(pdfium::Page* page, const std::vector<PlacedO
   }
   std::erase_if(glyphs, [](const PageGlyph& each) { return !shows(each); });
   correct_type3_sizes(glyphs);
+  absorb_character_spacing(glyphs);
   return glyphs;
 }
 

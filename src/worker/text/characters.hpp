@@ -12,8 +12,9 @@ struct PageGlyph {
   layout::Glyph glyph{};
   const PlacedObject* object = nullptr;
   pdfium::Font* font = nullptr;
-  bool invisible = false;  ///< Drawn with no ink, as OCR text is.
-  bool unmapped = false;   ///< Its text is the font's own code, which may mean anything.
+  bool invisible = false;    ///< Drawn with no ink, as OCR text is.
+  bool gap_follows = false;  ///< PDFium sees the end of a word here, where no space is drawn.
+  bool unmapped = false;     ///< Its text is the font's own code, which may mean anything.
 };
 
 /// Such a font draws its glyphs with page operators, and has no font program.

@@ -70,17 +70,21 @@ PageFacts find_facts(const PageObjects& objects, const std::vector<PageGlyph>& g
                  bounds.bottom - down};
   std::size_t in_body = 0;
   std::size_t in_all = 0;
+  bool recognised = false;
   for (const PageGlyph& each : glyphs) {
     if (layout::kind_of(each.glyph.text[0]) == layout::Kind::space) continue;
     const auto count = static_cast<std::uint32_t>(each.glyph.text.size());
     if (each.invisible) facts.invisible_chars += count;
     if (each.unmapped) facts.unmapped_chars += count;
-    if (each.glyph.annotation == 0 && body.contains(each.glyph.origin)) in_body += count;
+    if (each.glyph.annotation == 0 && body.contains(each.glyph.origin)) {
+      in_body += count;
+      recognised = recognised || each.invisible;
+    }
     in_all += count;
   }
   // No pixel is decoded, so a photograph with no text passes for a scan.
   constexpr std::size_t longest_stamp = 60;
-  const bool scan = facts.invisible_chars == 0 && facts.image_dpi.value_or(0) >= 40 &&
+  const bool scan = !recognised && facts.image_dpi.value_or(0) >= 40 &&
                     (facts.image_coverage >= 0.7F   ? in_body <= longest_stamp
                      : facts.image_coverage >= 0.3F ? in_body == 0
                                                     : facts.image_coverage >= 0.05F && in_all == 0);

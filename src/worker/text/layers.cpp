@@ -1,5 +1,6 @@
 #include "worker/text/layers.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -15,7 +16,7 @@ namespace {
 
 constexpr int square_side = 4;
 constexpr int squares_across = 64;
-constexpr std::size_t squares_at_once = std::size_t{squares_across} * 4;
+constexpr std::size_t squares_at_once = std::size_t{squares_across} * 8;
 constexpr int sheet_width = square_side * squares_across;
 constexpr int sheet_height = square_side * squares_at_once / squares_across;
 constexpr float sheet_corner = -20'000;
@@ -32,15 +33,15 @@ class Squares {
     }
   }
 
-  void add(pdfium::Point corner, pdfium::Size size, unsigned grey, pdfium::Mark* layer) {
+  pdfium::Object* add(pdfium::Point corner, pdfium::Size size, unsigned grey) {
     constexpr int fill_by_winding = 2;
     pdfium::Object*& square = squares_.emplace_back();
     square = pdfium::FPDFPageObj_CreateNewRect(sheet_corner + corner.x, sheet_corner + corner.y,
                                                size.width, size.height);
     pdfium::FPDFPageObj_SetFillColor(square, grey, grey, grey, 255);
     pdfium::FPDFPath_SetDrawMode(square, fill_by_winding, 0);
-    if (layer != nullptr) pdfium::FPDFPageObj_AddExistingMark(square, layer);
     pdfium::FPDFPage_InsertObject(page_, square);
+    return square;
   }
 
  private:
@@ -58,30 +59,21 @@ pdfium::Matrix onto_sheet(pdfium::Page* page) {
   return back;
 }
 
-void find_hidden(pdfium::Page* page, const std::vector<pdfium::Mark*>& layers,
-                 std::unordered_set<pdfium::Mark*>& hidden) {
-  const auto corner_of = [](std::size_t at) {
-    const std::size_t row = at / squares_across;
-    return pdfium::Point{static_cast<float>(at % squares_across * square_side),
-                         static_cast<float>(row * square_side)};
-  };
-  Squares squares(page);
-  squares.add({}, {sheet_width, sheet_height}, 255, nullptr);
-  for (std::size_t at = 0; at < layers.size(); ++at) {
-    squares.add(corner_of(at), {square_side, square_side}, 0, layers[at]);
-  }
-  // It starts out black, so that a failure to draw hides nothing.
+pdfium::Point corner_of(std::size_t square) {
+  const std::size_t row = square / squares_across;
+  return {static_cast<float>(square % squares_across * square_side),
+          static_cast<float>(row * square_side)};
+}
+
+// It starts out black, so that a failure to draw hides nothing.
+std::vector<std::uint32_t> draw_sheet(pdfium::Page* page) {
   std::vector<std::uint32_t> pixels(std::size_t{sheet_width} * sheet_height);
   const pdfium::Owned<pdfium::Bitmap> sheet(pdfium::FPDFBitmap_CreateEx(
       sheet_width, sheet_height, pdfium::bitmap_bgrx, pixels.data(), sheet_width * 4));
   const pdfium::Matrix matrix = onto_sheet(page);
   const pdfium::Rect clip{0, 0, sheet_width, sheet_height};
   pdfium::FPDF_RenderPageBitmapWithMatrix(sheet.get(), page, &matrix, &clip, 0);
-  for (std::size_t at = 0; at < layers.size(); ++at) {
-    const auto [x, y] = corner_of(at);
-    const auto pixel = static_cast<std::size_t>((y + 2) * sheet_width + x + 2);
-    if ((pixels[pixel] & 0xFF00U) != 0) hidden.insert(layers[at]);
-  }
+  return pixels;
 }
 
 }  // namespace
@@ -89,14 +81,28 @@ void find_hidden(pdfium::Page* page, const std::vector<pdfium::Mark*>& layers,
 std::unordered_set<pdfium::Mark*> hidden_layers(pdfium::Page* page,
                                                 const std::unordered_set<pdfium::Mark*>& layers) {
   std::unordered_set<pdfium::Mark*> hidden;
-  std::vector<pdfium::Mark*> batch;
-  for (pdfium::Mark* layer : layers) {
-    batch.push_back(layer);
-    if (batch.size() < squares_at_once) continue;
-    find_hidden(page, batch, hidden);
-    batch.clear();
+  if (layers.empty()) return hidden;
+  const std::vector<pdfium::Mark*> marks(layers.begin(), layers.end());
+  // The squares serve many marks in turn, because removing one searches the whole page.
+  Squares on_page(page);
+  on_page.add({}, {sheet_width, sheet_height}, 255);
+  std::vector<pdfium::Object*> squares(std::min(marks.size(), squares_at_once));
+  for (std::size_t at = 0; at < squares.size(); ++at) {
+    squares[at] = on_page.add(corner_of(at), {square_side, square_side}, 0);
   }
-  if (!batch.empty()) find_hidden(page, batch, hidden);
+  for (std::size_t first = 0; first < marks.size(); first += squares.size()) {
+    const std::size_t count = std::min(squares.size(), marks.size() - first);
+    for (std::size_t at = 0; at < count; ++at) {
+      pdfium::FPDFPageObj_AddExistingMark(squares[at], marks[first + at]);
+    }
+    const std::vector<std::uint32_t> pixels = draw_sheet(page);
+    for (std::size_t at = 0; at < count; ++at) {
+      pdfium::FPDFPageObj_RemoveMark(squares[at], marks[first + at]);
+      const auto [x, y] = corner_of(at);
+      const auto middle = static_cast<std::size_t>((y + 2) * sheet_width + x + 2);
+      if ((pixels[middle] & 0xFF00U) != 0) hidden.insert(marks[first + at]);
+    }
+  }
   return hidden;
 }
 

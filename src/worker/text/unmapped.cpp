@@ -111,7 +111,10 @@ bool has_unmapped_letters(const std::vector<PageGlyph>& glyphs) {
     if (at == 0 || !(each.unmapped || glyphs[at - 1].unmapped)) continue;
     const PageGlyph& before = glyphs[at - 1];
     const bool joined = touch(before, each);
-    in_a_row = joined && each.unmapped && before.unmapped ? in_a_row + 1 : 0;
+    // The pieces of a long brace or arrow in a formula are flatter than letters.
+    const Height height = height_of(each.glyph);
+    const bool tall = height.above + height.below > 0.35F;
+    in_a_row = joined && tall && each.unmapped && before.unmapped ? in_a_row + 1 : 0;
     if (in_a_row >= 2) return true;
     if (joined &&
         (is_letter(kind_of(before.glyph.text[0])) || is_letter(kind_of(each.glyph.text[0])))) {
