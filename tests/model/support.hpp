@@ -1,6 +1,6 @@
 #pragma once
 
-// What the scenarios of the whole executor share. They use only spool's public interface.
+// What the scenarios of the whole executor share.
 
 #include <chrono>
 #include <functional>

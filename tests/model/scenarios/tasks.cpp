@@ -6,6 +6,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include <spool/detail/wait_hook.hpp>
+
 #include "model/support.hpp"
 #include "os/futex.hpp"
 #include "os/poller.hpp"
@@ -187,6 +189,28 @@ SPOOL_SCENARIO(a_foreign_loop_hears_of_every_reply, .seeds = 20'000) {
     dispatcher.pump();
   }
   dispatcher.on_ready(nullptr);
+}
+
+// As a body does that calls TThread.Synchronize while Pascal's main thread waits for it.
+SPOOL_SCENARIO(a_waiting_thread_serves_its_hook, .seeds = 10'000) {
+  std::array<Probe, 2> probes;
+  const Semaphore requests;
+  const Semaphore answers;
+  detail::set_wait_hook([&](detail::WaitStage stage) {
+    while (stage != detail::WaitStage::ends && requests.try_acquire()) answers.release();
+  });
+  Executor pool(pool_options());
+  for (Probe& probe : probes) {
+    probe.body = [&, home = Dispatcher::current()](const CancelToken&) {
+      requests.release();
+      detail::wake_wait_hook(home);
+      answers.wait();
+    };
+    probe.submit(pool, {.dispatch = any_dispatch()});
+  }
+  if (maybe()) probes[1].task.wait();
+  pool.wait_idle();
+  detail::set_wait_hook(nullptr);
 }
 
 SPOOL_SCENARIO(a_failure_is_read_or_else_reported_once, .seeds = 10'000) {
