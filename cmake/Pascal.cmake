@@ -1,6 +1,9 @@
 # Builds Free Pascal programs on the units in bindings/pascal.
 
 find_program(SPOOL_FPC fpc)
+if(WIN32 AND NOT EXISTS /usr/share/fpcsrc)
+  set(SPOOL_FPC "")  # The cross-compiler is built from those sources.
+endif()
 
 set(spool_fpc ${SPOOL_FPC})
 if(SPOOL_FPC AND WIN32)

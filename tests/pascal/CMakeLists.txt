@@ -5,7 +5,7 @@ endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/Pascal.cmake)
 if(NOT SPOOL_FPC)
-  message(FATAL_ERROR "The tests need Free Pascal (fpc): run scripts/setup test")
+  message(FATAL_ERROR "The tests need Free Pascal (fpc): run scripts/setup test, or windows")
 endif()
 
 # Adds each test in the table of SOURCE as SUITE.Name.
