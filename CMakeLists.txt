@@ -34,7 +34,7 @@ if(SPOOL_EXAMPLES OR SPOOL_TESTS)
   endif()
 endif()
 if(SPOOL_TESTS)
-  list(APPEND parts tests/core tests/plugin tests/adapters tests/pascal)
+  list(APPEND parts tests/core tests/compose tests/plugin tests/adapters tests/pascal)
   if(SPOOL_PDF)
     list(APPEND parts tests/support tests/protocol tests/image tests/layout tests/worker tests/pdf tests/batch
          tests/cli tests/fuzz tests/capi tests/viewer)

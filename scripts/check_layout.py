@@ -21,7 +21,7 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
     "image": ([""], ["protocol", "os", "base"]),
     "protocol": ([""], ["os", "base"]),
     "core": (
-        ["api", "callback", "group", "executor", "task", "queue", "cancel", "dispatch"]
+        ["compose", "api", "callback", "group", "executor", "task", "queue", "cancel", "dispatch"]
         + ["reactor", "time", "report", "sync", "base"],
         ["os", "base"],
     ),

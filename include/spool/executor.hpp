@@ -6,7 +6,10 @@
 #include <utility>
 
 #include <spool/detail/admission.hpp>
+#include <spool/detail/bulk_node.hpp>
 #include <spool/detail/callback.hpp>
+#include <spool/detail/continuation.hpp>
+#include <spool/detail/coroutine_node.hpp>
 #include <spool/detail/task_node.hpp>
 #include <spool/environment.hpp>
 #include <spool/errors.hpp>
@@ -93,22 +96,39 @@ class Executor {
   /// handler, and only shutdown cancels its token. Throws QueueFull or ShutDown.
   template <detail::Body F>
   void post(F&& body, PostOptions options = {}) {
-    if constexpr (detail::CallableWith<F>) {
-      enqueue(std::forward<F>(body), options.priority);
-    } else {
-      enqueue([call = std::forward<F>(body), token = shutdown_token()]() mutable { call(token); },
-              options.priority);
-    }
+    enqueue(detail::to_post(std::forward<F>(body), [this] { return shutdown_token(); }),
+            options.priority);
+  }
+
+  /// Runs a Coroutine<T> as a task, or a function that returns one, which then lives until the end.
+  /// It takes room in the queue only until it starts. Throws QueueFull or ShutDown.
+  template <class C>
+  Task<detail::SpawnResult<C>> spawn(C&& coroutine, const TaskOptions& options = {}) {
+    return start(std::forward<C>(coroutine), detail::NoReply{}, options);
+  }
+  template <class C, detail::CallableWith<Task<detail::SpawnResult<C>>&> R>
+  Task<detail::SpawnResult<C>> spawn(C&& coroutine, R&& reply, const TaskOptions& options = {}) {
+    return start(std::forward<C>(coroutine), std::forward<R>(reply), options);
+  }
+
+  /// One task that calls `body` for each index below `count`, on all the workers at once. An
+  /// exception or a cancel stops it between calls. Throws QueueFull or ShutDown.
+  template <detail::CallableWith<std::size_t> F>
+  Task<void> bulk(std::size_t count, F&& body, const TaskOptions& options = {}) {
+    using Node = detail::BulkNode<std::decay_t<F>>;
+    return (new Node(std::in_place, std::forward<F>(body)))
+        ->start(detail::start_bulk, *this, count, Node::run_range, options);
   }
 
   /// Blocks until nothing is queued or running and every reply has run, and runs those that belong
-  /// to this thread. Armed waits and timers do not count. False on time-out. Throws DeadlockError
-  /// from a task, callback or reply of this executor.
+  /// to this thread. Armed waits, timers and open promises do not count. False on time-out. Throws
+  /// DeadlockError from a task, callback or reply of this executor.
   bool wait_idle(Timeout timeout = Timeout::never());
 
   /// Refuses new tasks, disarms the waits and timers, waits as wait_idle does, and joins the
   /// workers. Pending::cancel first ends the waiting tasks and cancels the running ones' tokens,
-  /// with CancelReason::shutdown. It may be called again. Throws DeadlockError as wait_idle does.
+  /// with CancelReason::shutdown. Open promises are cancelled once nothing else can run. It may be
+  /// called again. Throws DeadlockError as wait_idle does.
   void shutdown(Pending pending = Pending::run);
 
   ExecutorStats stats() const;
@@ -124,6 +144,16 @@ class Executor {
   static detail::TaskBase& make(F&& body, R&& reply) {
     return *new detail::TaskNode<std::decay_t<F>, std::decay_t<R>>(std::forward<F>(body),
                                                                    std::forward<R>(reply));
+  }
+
+  template <class C, class R>
+  Task<detail::SpawnResult<C>> start(C&& coroutine, R&& reply, const TaskOptions& options) {
+    static_assert(std::is_constructible_v<std::decay_t<C>, C>,
+                  "spool: a Coroutine runs once, so std::move it into spawn");
+    const detail::Place place(*this);
+    return (new detail::CoroutineNode<std::decay_t<C>, std::decay_t<R>>(std::forward<C>(coroutine),
+                                                                        std::forward<R>(reply)))
+        ->start(detail::start_steps, place, options);
   }
 
   template <class F, class R>

@@ -5,6 +5,7 @@
 #include <spool/blocking_scope.hpp>
 #include <spool/cancel.hpp>
 #include <spool/cleanup_group.hpp>
+#include <spool/coroutine.hpp>
 #include <spool/dispatcher.hpp>
 #include <spool/enums.hpp>
 #include <spool/environment.hpp>
@@ -12,11 +13,14 @@
 #include <spool/event.hpp>
 #include <spool/executor.hpp>
 #include <spool/executor_options.hpp>
+#include <spool/promise.hpp>
 #include <spool/semaphore.hpp>
+#include <spool/strand.hpp>
 #include <spool/task.hpp>
 #include <spool/task_options.hpp>
 #include <spool/this_callback.hpp>
 #include <spool/timeout.hpp>
 #include <spool/timer.hpp>
 #include <spool/wait.hpp>
+#include <spool/when.hpp>
 #include <spool/work.hpp>

@@ -24,7 +24,13 @@ struct TaskSnapshot {
   std::exception_ptr reply_error{};
 };
 
+struct TaskOptions;
+
 namespace detail {
+class Place;
+template <class T>
+struct Continuations;
+
 /// The calls of Task<T> that do not depend on T.
 class TaskHandle {
  public:
@@ -118,6 +124,41 @@ class Task : public detail::TaskHandle {
       if (!std::is_trivially_copyable_v<T> && claim_unshared_result()) return std::move(result());
       return result();
     }
+  }
+
+  /// A task that calls `function` with this one's result, once that is there. If the function
+  /// returns a Task, the new task waits for that one and takes its result. After a failure or a
+  /// cancellation the function is skipped, and the new task ends the same way.
+  ///
+  /// It runs on this task's executor, or in `place`: an Executor, a Strand or a Dispatcher. It has
+  /// this task's priority, unless the options give one other than `normal`. It needs no room in the
+  /// queue, and throws ShutDown only if the executor has finished shutting down. Cancelling it
+  /// leaves this task alone.
+  template <class F>
+  auto then(F&& function) const {
+    return detail::Continuations<T>::then(*this, std::forward<F>(function));
+  }
+  template <class F>
+  auto then(const detail::Place& place, F&& function) const {
+    return detail::Continuations<T>::then(*this, std::forward<F>(function), place);
+  }
+  template <class F>
+  auto then(const detail::Place& place, F&& function, const TaskOptions& options) const {
+    return detail::Continuations<T>::then(*this, std::forward<F>(function), place, options);
+  }
+
+  /// As then(), but `function` takes the Task<T>&, and runs however this task ends.
+  template <class F>
+  auto finally(F&& function) const {
+    return detail::Continuations<T>::finally(*this, std::forward<F>(function));
+  }
+  template <class F>
+  auto finally(const detail::Place& place, F&& function) const {
+    return detail::Continuations<T>::finally(*this, std::forward<F>(function), place);
+  }
+  template <class F>
+  auto finally(const detail::Place& place, F&& function, const TaskOptions& options) const {
+    return detail::Continuations<T>::finally(*this, std::forward<F>(function), place, options);
   }
 
  private:

@@ -19,6 +19,7 @@ struct Job : Link {
     task,                ///< A TaskBase whose body has yet to run.
     reply,               ///< A TaskBase that has ended.
     synchronized_reply,  ///< The same, with Dispatch::synchronize.
+    step,                ///< Part of a composed task, for a Dispatcher.
     function,            ///< From Dispatcher::post.
     runnable             ///< A Runnable, such as a timer whose callback is due.
   };

@@ -11,9 +11,20 @@
 #include <spool/detail/task_phase.hpp>
 #include <spool/enums.hpp>
 
+namespace spool {
+template <class T>
+class Coroutine;
+}
+
 namespace spool::detail {
 
+template <class T>
+inline constexpr bool is_coroutine = false;
+template <class T>
+inline constexpr bool is_coroutine<Coroutine<T>> = true;
+
 class Canceller;
+class Stepper;
 class ExecutorCore;
 struct TaskExtras;
 
@@ -26,6 +37,7 @@ class TaskBase : public Mail {
     has_options = 2,   // Its extras were filled in before it was queued.
     synchronized = 4,  // Dispatch::synchronize.
     remote = 8,        // It runs on none of the executor's threads.
+    composed = 16,     // It has a stepper().
   };
 
   TaskBase(const TaskBase&) = delete;
@@ -35,6 +47,7 @@ class TaskBase : public Mail {
   virtual void drop_body() noexcept {}
   virtual void run_reply() {}
   virtual void drop_reply() noexcept {}
+  virtual Stepper* stepper() const noexcept { return nullptr; }
   /// Its token has been cancelled. Ends it if it has not started, which runs user code.
   virtual void on_cancel(Canceller& canceller) noexcept;
 
@@ -67,6 +80,9 @@ class TaskBase : public Mail {
 
 template <class T>
 class TaskWithResult : public TaskBase {
+  static_assert(!is_coroutine<T>,
+                "spool: this would make a Coroutine and never run it; give it to Executor::spawn");
+
  public:
   std::optional<T> result;
 

@@ -28,6 +28,18 @@ concept ReplyTo = CallableWith < R,
         Task<ResultOf<F>>
 & > ;
 
+/// A posted body, with the token that `get_token` gives if the body takes one.
+template <Body F, class GetToken>
+Callback<> to_post(F&& body, GetToken get_token) {
+  static_assert(!is_coroutine<ResultOf<F>>,
+                "spool: this would make a Coroutine and never run it; give it to Executor::spawn");
+  if constexpr (CallableWith<F>) {
+    return std::forward<F>(body);
+  } else {
+    return [call = std::forward<F>(body), token = get_token()]() mutable { call(token); };
+  }
+}
+
 struct TaskAccess {
   /// Takes over a handle's share that the caller owns.
   template <class Handle>
@@ -72,12 +84,12 @@ class TaskWithReply<T, NoReply> : public TaskWithResult<T> {
 };
 
 /// A task's state, result, reply and body, in one allocation.
-template <class Function, class Reply>
-class TaskNode final : public TaskWithReply<ResultOf<Function>, Reply> {
+template <class Function, class Reply, template <class, class> class Base = TaskWithReply>
+class TaskNode final : public Base<ResultOf<Function>, Reply> {
  public:
   template <class F, class R>
   TaskNode(F&& body, R&& reply)
-      : TaskWithReply<ResultOf<Function>, Reply>(std::in_place, std::forward<R>(reply)),
+      : Base<ResultOf<Function>, Reply>(std::in_place, std::forward<R>(reply)),
         body_(std::in_place, std::forward<F>(body)) {}
 
   void run_body() override {

@@ -16,7 +16,9 @@ void RemoteHandle::submit(Reservation& reservation, TaskBase& task,
 bool RemoteHandle::start() const {
   TaskBase& task = TaskAccess::checked(handle_);
   const Ref<ExecutorCore> core = ExecutorCore::of(task);
-  return core && core->start_remote(task);
+  if (!core) return false;
+  Section section(core->lock);
+  return core->start_elsewhere(task, section);
 }
 
 bool RemoteHandle::fail(std::exception_ptr error) const {

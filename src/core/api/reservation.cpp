@@ -10,7 +10,6 @@ namespace spool::detail {
 namespace {
 
 void check_options(const TaskOptions& options) {
-  lane_for(options.priority);
   if (options.dispatch < Dispatch::queued || options.dispatch > Dispatch::worker) {
     throw std::invalid_argument("spool: a dispatch must be queued, synchronize or worker");
   }
@@ -44,11 +43,12 @@ TaskExtras& store_options(TaskBase& task, const TaskOptions& options) {
 }  // namespace
 
 Reservation::Reservation(ExecutorCore& core, Admission admission, const TaskOptions& options,
-                         bool remote) {
+                         bool remote)
+    : lane_(lane_for(options.priority)) {
   core.check();
   check_options(options);
   auto kept = Ref<ExecutorCore>::share(&core);
-  reserved_ = core.reserve(admission, lane_for(options.priority), remote, options.token);
+  reserved_ = core.reserve(admission, lane_, remote, options.token);
   if (reserved_ != Reserved::no) core_ = std::move(kept);
 }
 
@@ -59,7 +59,7 @@ Reservation::~Reservation() {
 void Reservation::fill(TaskBase& task, const TaskOptions& options,
                        std::shared_ptr<RemoteOwner> owner) {
   task.core = core_.get();
-  task.lane = lane_for(options.priority);
+  task.lane = lane_;
   if (!is_plain(options) || task.is(TaskBase::remote)) {
     TaskExtras* extras = nullptr;
     try {

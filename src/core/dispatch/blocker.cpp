@@ -80,9 +80,11 @@ bool Blocker::serve() noexcept {
   });
   if (defers_replies_) {
     thread_.mailbox.release_senders();
+    if (!thread_.mailbox.has_steps() || NoRepliesScope::is_active()) return false;
+  } else if (!selection_.takes_queued() && !thread_.mailbox.has_urgent()) {
     return false;
   }
-  if (!selection_.takes_queued() && !thread_.mailbox.has_synchronized()) return false;
+  selection_.steps_only = defers_replies_;
   const bool stepped_aside = position_ != nullptr && position_->step_aside();
   const Mailbox::Round round = thread_.run_replies(selection_);
   served_.taken += round.taken;

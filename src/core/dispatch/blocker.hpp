@@ -16,11 +16,13 @@
 namespace spool::detail {
 
 /// The one way in which spool blocks a user's thread. While it waits it runs the thread's
-/// synchronized replies and the selected queued ones, and on a worker it brings in a spare.
+/// steps, its synchronized replies and the selected queued ones, and on a worker it brings in a
+/// spare.
 ///
 /// Inside a reply or a NoRepliesScope it defers replies: it runs none. It frees the workers that
 /// are held for this thread instead, since what it waits for may need one of them. A pump, which
-/// selects all replies because the user asked for them, never defers.
+/// selects all replies because the user asked for them, never defers. Steps are deferred
+/// only in a NoRepliesScope.
 class Blocker {
  public:
   /// A thread's place in a queue for something scarce, such as a semaphore's count. The thread
@@ -85,8 +87,8 @@ class Blocker {
   template <class Ready>
   bool spin(Ready ready, const Deadline& deadline) {
     const Mailbox& mailbox = thread_.mailbox;
-    skips_spin_ = !spin_until([&] { return ready() || mailbox.has_synchronized(); },
-                              deadline.monotonic_limit());
+    skips_spin_ =
+        !spin_until([&] { return ready() || mailbox.has_urgent(); }, deadline.monotonic_limit());
     return ready();
   }
 

@@ -3,18 +3,20 @@
 namespace spool::detail {
 namespace {
 
-bool is_synchronized(const Job& job) noexcept { return job.kind == Job::Kind::synchronized_reply; }
+bool is_urgent(const Job& job) noexcept {
+  return job.kind == Job::Kind::synchronized_reply || job.kind == Job::Kind::step;
+}
 
 }  // namespace
 
 bool Mailbox::push(Mail& mail, Wakeups& wakeups) noexcept {
-  const bool synchronized = is_synchronized(mail);  // Once pushed, the mail may be gone.
+  const bool urgent = is_urgent(mail);  // Once pushed, the mail may be gone.
   const Inbox::Pushed pushed = inbox_.push(mail);
   if (pushed == Inbox::Pushed::refused) return false;
   race_point();
-  if (synchronized) synchronized_arrived_.store(true);
+  if (urgent) urgent_arrived_.store(true);
   // A wait that wants queued replies empties the inbox before it sleeps.
-  if (synchronized || pushed == Inbox::Pushed::first) owner_.notify(wakeups);
+  if (urgent || pushed == Inbox::Pushed::first) owner_.notify(wakeups);
   return true;
 }
 
@@ -26,12 +28,13 @@ Mailbox::Round Mailbox::run(Selection& selection) noexcept {
     ++round.taken;
     if (mail->deliver(*this, true)) ++round.ran;
   }
-  if (queued_.empty() && released_.empty() && holding_.empty()) has_collected_.store(false);
+  if (queued_.empty() && released_.empty() && holding_.empty() && steps_.empty())
+    has_collected_.store(false);
   return round;
 }
 
 void Mailbox::release_senders() noexcept {
-  if (synchronized_arrived_.load()) collect();
+  if (urgent_arrived_.load()) collect();
   while (Mail* mail = holding_.pop_front()) {
     released_.push_back(*mail);
     mail->release_sender();
@@ -55,32 +58,40 @@ void Mailbox::close() noexcept {
 }
 
 void Mailbox::collect(bool and_close) noexcept {
-  if (synchronized_arrived_.load()) synchronized_arrived_.store(false);
+  if (urgent_arrived_.load()) urgent_arrived_.store(false);
   race_point();
   if (inbox_.empty() && !and_close) return;
   has_collected_.store(true);
   // A long batch is out of the cache, so one that all goes to one list is walked only once.
   List<Mail> batch;
-  bool any_synchronized = false;
+  bool any_urgent = false;
   inbox_.take_all(and_close, [&, stamp = next_stamp_++](Job& job) {
     job.stamp = stamp;
-    any_synchronized |= is_synchronized(job);
+    any_urgent |= is_urgent(job);
     batch.push_front(static_cast<Mail&>(job));
   });
-  if (!any_synchronized) return queued_.append(batch);
+  if (!any_urgent) return queued_.append(batch);
   while (Mail* mail = batch.pop_front()) {
     mail->stamp = next_stamp_++;
-    (is_synchronized(*mail) ? holding_ : queued_).push_back(*mail);
+    (!is_urgent(*mail)               ? queued_
+     : mail->kind == Job::Kind::step ? steps_
+                                     : holding_)
+        .push_back(*mail);
   }
 }
 
 Mail* Mailbox::take_next(Selection& selection, std::uint64_t before_stamp) noexcept {
-  List<Mail>* list = released_.empty() ? &holding_ : &released_;
-  Mail* mail = list->front();
-  if (Mail* queued = first_queued(selection);
-      queued != nullptr && (mail == nullptr || queued->stamp < mail->stamp)) {
-    list = &queued_;
-    mail = queued;
+  List<Mail>* list = &steps_;
+  Mail* mail = steps_.front();
+  const auto prefer_older = [&](List<Mail>& other_list, Mail* other) {
+    if (other == nullptr || (mail != nullptr && mail->stamp < other->stamp)) return;
+    list = &other_list;
+    mail = other;
+  };
+  if (!selection.steps_only) {
+    List<Mail>& synchronized = released_.empty() ? holding_ : released_;
+    prefer_older(synchronized, synchronized.front());
+    prefer_older(queued_, first_queued(selection));
   }
   if (mail == nullptr || mail->stamp >= before_stamp) return nullptr;
   list->remove(*mail);

@@ -11,10 +11,12 @@
 
 namespace spool::detail {
 
-/// Which queued replies a wait runs, besides all the synchronized ones. By default none.
+/// Which queued replies a wait runs, besides all the synchronized ones and all steps of composed
+/// tasks. By default none.
 struct Selection {
   bool all = false;
   const void* owner = nullptr;  ///< An executor or a group.
+  bool steps_only = false;      ///< Not even the synchronized replies.
 
   // Where the search stopped, so that a long wait passes over each foreign reply once.
   const Mail* last_skipped = nullptr;
@@ -23,7 +25,7 @@ struct Selection {
   bool takes_queued() const noexcept { return all || owner != nullptr; }
 };
 
-/// One thread's replies and posted functions. Only that thread calls it, except where noted.
+/// One thread's replies, steps and posted functions. Only that thread calls it, except where noted.
 class Mailbox {
  public:
   explicit Mailbox(Parker& owner) noexcept : owner_(owner) {}
@@ -33,9 +35,12 @@ class Mailbox {
   /// From any thread.
   bool has_mail() const noexcept { return !inbox_.empty() || has_collected_.load(); }
 
-  bool has_synchronized() const noexcept {
-    return synchronized_arrived_.load() || !holding_.empty() || !released_.empty();
+  /// Synchronized replies and steps are urgent: every wait runs them.
+  bool has_urgent() const noexcept {
+    return urgent_arrived_.load() || !holding_.empty() || !released_.empty() || has_steps();
   }
+  /// Among the mail that has been collected.
+  bool has_steps() const noexcept { return !steps_.empty(); }
   /// What became of the mail that was present when run() was called.
   struct Round {
     int taken = 0;
@@ -45,7 +50,7 @@ class Mailbox {
   /// Frees the workers that are held for replies in here. The replies stay.
   void release_senders() noexcept;
   int count_replies_of(const void* owner) noexcept;
-  /// The oldest mail that was collected and is not synchronized, or null.
+  /// The oldest mail that was collected and is not urgent, or null.
   const Mail* next_queued() const noexcept { return queued_.front(); }
   /// Refuses all further mail, and destroys what is present without running it.
   void close() noexcept;
@@ -57,11 +62,12 @@ class Mailbox {
 
   // What senders write has a cache line to itself.
   alignas(64) Inbox inbox_;
-  std::atomic<bool> synchronized_arrived_{false};
+  std::atomic<bool> urgent_arrived_{false};
   Parker& owner_;
 
   alignas(64) std::atomic<bool> has_collected_{false};  // False only if the lists are empty.
   List<Mail> queued_;
+  List<Mail> steps_;
   List<Mail> holding_;   // Synchronized replies that hold a worker.
   List<Mail> released_;  // Those that no longer do. All are older than any in holding_.
   std::uint64_t next_stamp_ = 0;

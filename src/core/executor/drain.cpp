@@ -9,6 +9,7 @@
 #include "core/dispatch/frame.hpp"
 #include "core/executor/ending.hpp"
 #include "core/executor/executor_core.hpp"
+#include "core/executor/open_promises.hpp"
 #include "core/executor/stall.hpp"
 #include "core/executor/task_control.hpp"
 
@@ -22,12 +23,14 @@ class Drain {
     idle,
     own_replies_left,   ///< This thread is inside a reply, and cannot run its others yet.
     own_callback_left,  ///< A worker waits for the cancel callback that this thread is in.
-    exiting,            ///< The process is exiting, and only other threads' replies are left.
+    promises_left,
+    exiting,  ///< The process is exiting, and only other threads' replies are left.
     timed_out
   };
 
-  Drain(ExecutorCore& core, bool leave_own_replies)
-      : core_(core), leave_own_replies_(leave_own_replies) {}
+  enum class Goal { idle_in_time, idle, shutdown };
+
+  Drain(ExecutorCore& core, Goal goal) : core_(core), goal_(goal) {}
 
   Outcome wait(const Deadline& deadline) {
     if (look(); seen_.idle) return Outcome::idle;
@@ -35,9 +38,12 @@ class Drain {
     const WaitList::Entry entry(core_.idle_waiters, core_.lock, blocker_.thread().parker);
     Time exit_check_at = now() + exit_check_delay;
     for (;;) {
-      const Time pause_at = std::min(exit_check_at, stall_at_);
-      const bool woken = blocker_.until([&] { return look(), is_done() || begins_to_stall(); },
-                                        deadline, pause_at);
+      const Time pause_at = std::min({exit_check_at, stall_at_, poll_at_});
+      const bool woken = blocker_.until(
+          [&] {
+            return look(), is_done() || begins_to_stall() || must_poll() || must_cancel_promises();
+          },
+          deadline, pause_at);
       if (is_done()) return outcome();
       const Time time = now();
       if (!woken && (time < pause_at || deadline.has_passed())) return Outcome::timed_out;
@@ -46,27 +52,44 @@ class Drain {
         notice_exit(core_);
       }
       watch_for_stall(time);
+      watch_for_promises(time);
     }
   }
 
  private:
   /// How far the executor is from idle, as this thread sees it.
   struct Progress {
-    int unfinished = 0;   // Less what waits for this thread's cancel callback to return.
-    int replies = 0;      // Less own_replies, and at exit less those of other threads.
+    int unfinished = 0;  // Less what waits for open promises, or for this thread's cancel callback.
+    int replies = 0;     // Less own_replies, and at exit less those of other threads.
     int own_replies = 0;  // Those that this thread has but may not run now.
     std::uint32_t replies_done = 0;
     bool idle = false;
+    bool has_composed = false;
+    bool only_promises = false;  // All that is unfinished waits for open promises.
   };
 
-  void look() noexcept {
+  void look() {
+    {
+      const Section section(core_.lock);
+      count();
+    }
+    if (!seen_.has_composed || WaitGraph::promises.load() == 0) return;
+    const WaitGraph graph;
     const Section section(core_.lock);
+    count(only_promises_are_left(core_, graph, goal_ == Goal::shutdown));
+  }
+
+  void count(bool only_promises = false) noexcept SPOOL_REQUIRES(executor_lock) {
     const std::uint32_t done = core_.replies_done();
     seen_ = {.unfinished = core_.counts.unfinished(),
              .replies = static_cast<int>(core_.counts.replies_sent - done),
              .replies_done = done};
     seen_.idle = seen_.unfinished == 0 && seen_.replies == 0;
-    if (core_.awaiting_cancellers > 0) {
+    seen_.has_composed = !core_.composed_tasks.empty() || !core_.visitors.empty();
+    seen_.only_promises = only_promises && seen_.has_composed;
+    if (seen_.only_promises) {
+      seen_.unfinished = 0;
+    } else if (core_.awaiting_cancellers > 0) {
       for (const Worker& worker : core_.workers.all()) {
         if (is_running_here(worker.awaited_callback)) seen_.unfinished -= worker.running;
       }
@@ -86,15 +109,39 @@ class Drain {
            !callback->returned.is_open();
   }
 
-  bool is_done() const noexcept {
+  bool is_quiet() const noexcept {
     return seen_.unfinished == 0 && seen_.replies == 0 &&
-           (leave_own_replies_ || seen_.own_replies == 0);
+           (goal_ != Goal::idle_in_time || seen_.own_replies == 0);
+  }
+  /// A reply that this thread has deferred may yet set a promise.
+  bool is_held_by_promises() const noexcept {
+    return goal_ == Goal::shutdown && seen_.only_promises && seen_.own_replies == 0;
+  }
+  bool is_done() const noexcept { return is_quiet() && !is_held_by_promises(); }
+
+  // Composed tasks can come to wait for a promise with no change to this executor's counts, as when
+  // a task of another executor ends. So while there are any, it looks again now and then.
+  bool must_poll() const noexcept { return seen_.has_composed && poll_at_ == os::never; }
+  bool must_cancel_promises() const noexcept {
+    return may_cancel_promises_ && is_quiet() && is_held_by_promises();
+  }
+
+  void watch_for_promises(Time time) {
+    constexpr Time longest_poll_interval = 64'000'000;
+    if (must_cancel_promises()) may_cancel_promises_ = cancel_open_promises(core_);
+    if (time >= poll_at_) {
+      poll_at_ = os::never;
+      poll_interval_ = std::min(poll_interval_ * 2, longest_poll_interval);
+      may_cancel_promises_ = true;
+    }
+    if (must_poll()) poll_at_ = now() + poll_interval_;
   }
 
   Outcome outcome() const noexcept {
     if (seen_.idle) return Outcome::idle;
     if (seen_.own_replies > 0) return Outcome::own_replies_left;
-    return core_.exiting.load() ? Outcome::exiting : Outcome::own_callback_left;
+    if (core_.exiting.load()) return Outcome::exiting;
+    return seen_.only_promises ? Outcome::promises_left : Outcome::own_callback_left;
   }
 
   // Until only replies are left, a stall is for the worker that it holds to report.
@@ -115,12 +162,15 @@ class Drain {
   }
 
   ExecutorCore& core_;
-  const bool leave_own_replies_;
+  const Goal goal_;
   Blocker blocker_{{.owner = &core_}};
   Progress seen_;
   Time stall_at_ = os::never;
   std::uint32_t replies_done_before_ = 0;
   bool may_report_ = true;
+  Time poll_at_ = os::never;
+  Time poll_interval_ = 1'000'000;
+  bool may_cancel_promises_ = true;
 };
 
 const Frame* frame_of(const ExecutorCore& core) noexcept {
@@ -166,8 +216,11 @@ class CancelledWork {
       }
     }
     for (TaskBase& task : core_.remote_tasks) claim(task, section);
+    for (TaskBase& task : core_.composed_tasks)
+      to_cancel_.push_back(TaskAccess::share<TaskHandle>(task));
     for (const Worker& worker : core_.workers.all()) {
-      for (TaskBase* task : worker.tasks) started_.push_back(TaskAccess::share<TaskHandle>(*task));
+      for (TaskBase* task : worker.tasks)
+        to_cancel_.push_back(TaskAccess::share<TaskHandle>(*task));
     }
   }
 
@@ -185,7 +238,7 @@ class CancelledWork {
   void cancel_running() {
     Canceller canceller;
     const Cancellation cancellation = cancelled_now(CancelReason::shutdown);
-    for (const TaskHandle& task : started_) request_cancel(task, cancellation, canceller);
+    for (const TaskHandle& task : to_cancel_) request_cancel(task, cancellation, canceller);
     const CancelToken posted = core_.shutdown_source().token();
     canceller.add(*Access::state(posted), cancellation);
     canceller.run();
@@ -201,7 +254,7 @@ class CancelledWork {
   int post_count_ = 0;
   List<TaskBase> claimed_;
   std::vector<Callback<>> clean_ups_;
-  std::vector<TaskHandle> started_;
+  std::vector<TaskHandle> to_cancel_;
 };
 
 void close_executor(ExecutorCore& core, Pending pending) {
@@ -242,7 +295,9 @@ void join_workers(ExecutorCore& core) {
 
 bool wait_idle(ExecutorCore& core, const Deadline& deadline) {
   refuse_from_inside(core, "wait_idle()");
-  const Drain::Outcome outcome = Drain(core, deadline.is_never()).wait(deadline);
+  const Drain::Outcome outcome =
+      Drain(core, deadline.is_never() ? Drain::Goal::idle : Drain::Goal::idle_in_time)
+          .wait(deadline);
   if (outcome == Drain::Outcome::own_replies_left) {
     throw DeadlockError("spool: deadlock: wait_idle() on executor '" + core.options().name +
                         "' needs replies to run on " + describe_thread(os::thread_id()) +
@@ -254,7 +309,7 @@ bool wait_idle(ExecutorCore& core, const Deadline& deadline) {
 void shutdown(ExecutorCore& core, Pending pending) {
   refuse_from_inside(core, "shutdown()");
   close_executor(core, pending);
-  const Drain::Outcome outcome = Drain(core, true).wait({});
+  const Drain::Outcome outcome = Drain(core, Drain::Goal::shutdown).wait({});
   // Otherwise the workers exit by themselves, once what is left has been done.
   if (outcome == Drain::Outcome::idle) join_workers(core);
 }

@@ -4,6 +4,8 @@
 #include "core/dispatch/frame.hpp"
 #include "core/executor/executor_core.hpp"
 #include "core/executor/reply.hpp"
+#include "core/executor/task_control.hpp"
+#include "core/task/wait_graph.hpp"
 
 namespace spool::detail {
 
@@ -18,18 +20,22 @@ void Ending::prepare(TaskState outcome) noexcept {
   }
 }
 
-void Ending::publish(Section& section, bool caller_runs_reply) noexcept {
+void Ending::publish(Section& section, By by) noexcept {
   core_.counts.add_outcome(outcome_);
   task_.phase.end(outcome_);
   // The reply is queued before the task settles, so that a pump after a wait finds it.
-  if (task_.is(TaskBase::has_reply)) send_reply(section, caller_runs_reply);
+  if (task_.is(TaskBase::has_reply)) {
+    send_reply(section, by == By::replying_worker);
+  } else {
+    core_.mark_finished(task_);
+  }
   race_point();
   const TaskLife::Settled settled =
       task_.life.settle([&] { watchers_ = extras_of(task_).settled.signal(); });
 
-  // The executor is not idle while a result is being destroyed, nor before a Wait that is armed on
-  // the task has its callback queued.
-  const bool still_counts = settled.orphaned || settled.has_wait;
+  // The executor is not idle while a result is being destroyed, nor before the task's continuations
+  // and the callback of a Wait that is armed on it are queued.
+  const bool still_counts = settled.orphaned || settled.has_wait || settled.has_dependents;
   if (still_counts) {
     ++core_.counts.ending;
   } else {
@@ -39,7 +45,7 @@ void Ending::publish(Section& section, bool caller_runs_reply) noexcept {
       [[likely]] {
     return;
   }
-  section.outside([&] { finish_unlocked(settled.orphaned); });
+  section.outside([&] { finish_unlocked(settled, by); });
   if (still_counts) --core_.counts.ending;
   if (undeliverable_) {
     core_.reply_done(section);
@@ -62,13 +68,17 @@ void Ending::send_reply(Section& section, bool caller_runs_reply) noexcept {
   }
 }
 
-void Ending::finish_unlocked(bool orphaned) noexcept {
+void Ending::finish_unlocked(TaskLife::Settled settled, By by) noexcept {
   if (Wakeups wakeups; watchers_) watchers_->post(wakeups);
   if (to_alert_) std::exchange(to_alert_, {})->alerts.alert();
   if (undeliverable_) finish_reply(task_, false);
   const Frame frame(Frame::Kind::task, nullptr, &core_);
   const Frame leaving(Frame::Kind::leaving, membership_);
-  if (orphaned) task_.destroy();
+  if (settled.orphaned) task_.destroy();
+  if (settled.has_dependents) {
+    WaitGraph::notify_dependents(task_, by == By::free_worker ? &core_ : nullptr);
+    task_.release(TaskLife::dependents);
+  }
   if (membership_ != nullptr) membership_->leave();
 }
 
@@ -86,12 +96,13 @@ void end_claimed(TaskBase& task, TaskState outcome) noexcept {
 
 void end_cancelled(TaskBase& task) noexcept {
   // Only a shutdown ends a task whose flag is not set. One that never ran has no callbacks.
-  if (cancellation_of(task) == nullptr) {
+  if (!cancelled_before_start(task)) {
     Canceller().add(cancel_state_of(task), cancelled_now(CancelReason::shutdown));
   }
   if (task.is(TaskBase::remote)) {
     if (const auto owner = std::move(options_of(task)->remote_owner)) owner->on_cancelled();
   }
+  if (TaskDriver* driver = TaskDriver::of(task)) driver->on_withdrawn();
   end_claimed(task, TaskState::cancelled);
 }
 

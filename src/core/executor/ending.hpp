@@ -12,6 +12,13 @@ namespace spool::detail {
 /// How a task ends, whichever thread ends it: prepare() with no lock, then publish() under it.
 class Ending {
  public:
+  /// Who publishes it, and what that thread does next.
+  enum class By {
+    replying_worker,  ///< It runs the reply, which is therefore not queued.
+    free_worker,      ///< It looks at the queue, so a continuation needs no other worker woken.
+    other
+  };
+
   explicit Ending(TaskBase& task) noexcept : task_(task), core_(*task.core) {}
 
   /// Destroys the body, and stops following the token and the time-out.
@@ -19,12 +26,11 @@ class Ending {
   /// Fixes the outcome, sends the reply and lets the waiters through. The caller has taken the task
   /// out of the counts. It leaves the lock only if there is user code to run or a signal to set.
   /// Afterwards the task may be gone, unless the caller is a worker that will run the reply.
-  void publish(Section& section, bool caller_runs_reply = false) noexcept
-      SPOOL_REQUIRES(executor_lock);
+  void publish(Section& section, By by = By::other) noexcept SPOOL_REQUIRES(executor_lock);
 
  private:
   void send_reply(Section& section, bool caller_runs_reply) noexcept SPOOL_REQUIRES(executor_lock);
-  void finish_unlocked(bool orphaned) noexcept;
+  void finish_unlocked(TaskLife::Settled settled, By by) noexcept;
 
   TaskBase& task_;
   ExecutorCore& core_;

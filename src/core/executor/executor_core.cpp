@@ -20,11 +20,17 @@ int usable_cpus() {
 namespace detail {
 namespace {
 
-/// No core is freed while this is held. It spares each task a reference to its core, which every
-/// submitter and worker would contend for.
-struct CoreDeletion {
+/// The cores that exist. None is freed while the lock is held, which spares each task a reference
+/// to its core: every submitter and worker would contend for that.
+struct Cores {
   Lock lock;
+  List<ExecutorCore> all SPOOL_GUARDED_BY(lock);
+  std::uint64_t made SPOOL_GUARDED_BY(lock) = 0;
 };
+
+bool has_finished(const TaskBase& task) noexcept {
+  return task.life.settled() && (!task.is(TaskBase::has_reply) || task.replied.load());
+}
 
 struct QuotaAtFirstUse {
   std::optional<int> cpus = os::cgroup_cpu_limit();
@@ -67,18 +73,37 @@ ExecutorCore::ExecutorCore(ExecutorOptions options, int slots)
                          : nullptr),
       slots_(slots),
       home_(Ref<ThreadState>::share(&ThreadState::current())),
-      workers(slots, options_.max_spares) {}
+      workers(slots, options_.max_spares) {
+  auto& cores = per_process<Cores>();
+  const ScopedLock held(cores.lock);
+  serial_ = ++cores.made;
+  cores.all.push_back(*this);
+}
 
 Ref<ExecutorCore> ExecutorCore::of(const TaskBase& task) noexcept {
-  const ScopedLock no_deletion(per_process<CoreDeletion>().lock);
-  const bool finished =
-      task.life.settled() && (!task.is(TaskBase::has_reply) || task.replied.load());
-  return Ref<ExecutorCore>::adopt(!finished && task.core->try_retain() ? task.core : nullptr);
+  const ScopedLock no_deletion(per_process<Cores>().lock);
+  return Ref<ExecutorCore>::adopt(!has_finished(task) && task.core->try_retain() ? task.core
+                                                                                 : nullptr);
+}
+
+Ref<ExecutorCore> ExecutorCore::of_even_finished(const TaskBase& task) noexcept {
+  auto& cores = per_process<Cores>();
+  const ScopedLock no_deletion(cores.lock);
+  ExecutorCore* core = task.core;
+  if (has_finished(task)) {
+    core = cores.all.back();
+    while (core != nullptr && core->serial_ != task.stamp) core = List<ExecutorCore>::before(*core);
+  }
+  return Ref<ExecutorCore>::adopt(core != nullptr && core->try_retain() ? core : nullptr);
 }
 
 void ExecutorCore::dispose() noexcept {
-  // From here on, of() sees that every task of ours has finished.
-  { const ScopedLock pass_through(per_process<CoreDeletion>().lock); }
+  {
+    // From here on, of() sees that every task of ours has finished.
+    auto& cores = per_process<Cores>();
+    const ScopedLock held(cores.lock);
+    cores.all.remove(*this);
+  }
   delete this;
 }
 
@@ -117,10 +142,12 @@ bool ExecutorCore::has_room(bool remote) const noexcept {
 
 void ExecutorCore::grant_room(Section& section) noexcept {
   if (turn_ != nullptr) return;
-  // Only a worker could make room, and every worker is blocked with no spare left to add. One that
-  // waits for room is let past the capacity, since it would otherwise wait for itself.
-  const bool stuck =
-      workers.all_blocked() && counts.waiting - counts.remote_waiting >= *options_.queue_capacity;
+  // No room can come if the tasks that fill the queue cannot run: every worker is blocked with no
+  // spare left to add, or they are all behind blocked tasks of their strands. A worker that waits
+  // for room is then let past the capacity, since it would otherwise wait for itself.
+  const int local = counts.waiting - counts.remote_waiting;
+  const bool stuck = local >= *options_.queue_capacity &&
+                     (workers.all_blocked() || (local > 0 && workers.none_busy() && queue.empty()));
   Submitter* next =
       submitters_.pop({.local = has_room(false), .remote = has_room(true), .own_worker = stuck});
   if (next == nullptr) return;
@@ -130,26 +157,23 @@ void ExecutorCore::grant_room(Section& section) noexcept {
   next->parker.notify(section);
 }
 
-void ExecutorCore::refuse(bool full) const {
+void ExecutorCore::refuse() const {
   const std::string executor = "spool: executor '" + options_.name + "' ";
-  if (!full) throw ShutDown(executor + "has been shut down");
+  if (closed()) throw ShutDown(executor + "has been shut down");
   throw QueueFull(executor + "is full (queue_capacity " + std::to_string(*options_.queue_capacity) +
                   "); use try_submit or submit_blocking, or raise the capacity");
 }
 
 void ExecutorCore::post(Callback<>&& function, Lane lane) {
-  bool full = false;
   {
     Section section(lock);
-    if (!closed() && has_room(false)) [[likely]] {
+    if (admits_post()) [[likely]] {
       queue.push(std::move(function), lane);
       ++counts.waiting;
       return workers.wake_one(section);
     }
-    ++counts.rejected;
-    full = !closed();
   }
-  refuse(full);
+  refuse();
 }
 
 void ExecutorCore::submit(TaskBase& task, Lane lane) {
@@ -163,7 +187,7 @@ void ExecutorCore::submit(TaskBase& task, Lane lane) {
     }
     ++counts.rejected;
   }
-  refuse(false);
+  refuse();
 }
 
 /// One call of submit_blocking that has found no room.
@@ -230,12 +254,14 @@ class ExecutorCore::BlockedSubmission final : Blocker::QueuePosition {
 
 Reserved ExecutorCore::reserve(Admission admission, Lane lane, bool remote,
                                const CancelToken& token) {
+  if (admission == Admission::uncharged) {
+    if (try_reserve_uncharged()) return Reserved::uncharged;
+    refuse();
+  }
   const bool blocking = admission == Admission::blocking;
-  bool full = false;
   {
     const Section section(lock);
-    full = !closed();
-    if (full && has_room(remote) && !(blocking && submitters_.has_any_above(lane))) {
+    if (!closed() && has_room(remote) && !(blocking && submitters_.has_any_above(lane))) {
       ++counts.reserved;
       return Reserved::yes;
     }
@@ -247,12 +273,19 @@ Reserved ExecutorCore::reserve(Admission admission, Lane lane, bool remote,
     const Reserved answer = BlockedSubmission(*this, blocker, lane, remote).wait(token);
     if (answer != Reserved::no) return answer;
   }
-  refuse(full && !blocking);
+  refuse();
+}
+
+bool ExecutorCore::try_reserve_uncharged() noexcept {
+  const Section section(lock);
+  if (finished()) return false;
+  ++counts.dormant;
+  return true;
 }
 
 void ExecutorCore::end_reservation(Reserved reserved) noexcept {
-  SPOOL_ASSERT(reserved != Reserved::no && counts.reserved > 0);
-  --counts.reserved;
+  SPOOL_ASSERT(reserved != Reserved::no);
+  --(reserved == Reserved::uncharged ? counts.dormant : counts.reserved);
   if (reserved == Reserved::in_turn) turn_ = nullptr;
 }
 
@@ -268,10 +301,17 @@ void ExecutorCore::submit_reserved(TaskBase& task, Reserved reserved) noexcept {
     Section section(lock);
     end_reservation(reserved);
     // A canceller that sets the flag after this looks for the task under the lock, and finds it.
-    switch (task.phase.accept(cancelling || cancellation_of(task) != nullptr)) {
+    const TaskDriver* driver = TaskDriver::of(task);
+    const bool cancelled = (cancelling || cancellation_of(task) != nullptr) &&
+                           (driver == nullptr || driver->can_be_withdrawn());
+    const bool dormant = reserved == Reserved::uncharged;
+    switch (task.phase.accept(cancelled, dormant)) {
       case TaskPhase::Accept::enqueue:
-        ++counts.waiting;
-        if (task.is(TaskBase::remote)) {
+        ++(dormant ? counts.dormant : counts.waiting);
+        if (driver != nullptr) {
+          if (composed_tasks.empty()) idle_waiters.notify(section);  // They begin to poll.
+          composed_tasks.push_back(task);
+        } else if (task.is(TaskBase::remote)) {
           ++counts.remote_waiting;
           remote_tasks.push_back(task);
         } else {
@@ -284,14 +324,37 @@ void ExecutorCore::submit_reserved(TaskBase& task, Reserved reserved) noexcept {
   end_cancelled(task);
 }
 
+bool ExecutorCore::add_visitor(Visitor& visitor) noexcept {
+  Section section(lock);
+  if (finished()) return false;
+  if (visitors.empty()) idle_waiters.notify(section);
+  visitors.push_back(visitor);
+  ++counts.dormant;
+  return true;
+}
+
+void ExecutorCore::remove_visitor(Visitor& visitor) noexcept {
+  Section section(lock);
+  visitors.remove(visitor);
+  --counts.dormant;
+  notify_progress(section);
+}
+
+void ExecutorCore::share_composed_tasks(std::vector<TaskHandle>& tasks) const {
+  for (TaskBase& task : composed_tasks) tasks.push_back(TaskAccess::share<TaskHandle>(task));
+  for (const Visitor& visitor : visitors) {
+    tasks.push_back(TaskAccess::share<TaskHandle>(*visitor.task));
+  }
+}
+
 bool ExecutorCore::move_to_lane(TaskBase& task, Lane lane) noexcept {
   std::shared_ptr<RemoteOwner> owner;
   {
     const Section section(lock);
-    if (!task.phase.is_waiting()) return false;
-    if (task.is(TaskBase::remote)) {
+    if (!task.phase.is_unstarted()) return false;
+    if (task.is(TaskBase::remote)) owner = options_of(task)->remote_owner;
+    if (task.is(TaskBase::remote) || task.is(TaskBase::composed)) {
       task.lane = lane;
-      owner = options_of(task)->remote_owner;
     } else {
       queue.remove(task);
       task.lane = lane;
@@ -299,6 +362,7 @@ bool ExecutorCore::move_to_lane(TaskBase& task, Lane lane) noexcept {
     }
   }
   if (owner) owner->on_priority_changed();
+  if (TaskDriver* driver = TaskDriver::of(task)) driver->on_priority_changed();
   return true;
 }
 
@@ -307,29 +371,36 @@ Lane ExecutorCore::lane_of(const TaskBase& task) noexcept {
   return task.lane;
 }
 
-bool ExecutorCore::start_remote(TaskBase& task) noexcept {
-  Section section(lock);
-  const TaskPhase::Start start = task.phase.start();
-  if (start == TaskPhase::Start::started) {
-    --counts.waiting;
-    --counts.remote_waiting;
-    ++counts.running;
-    offer_room(section);
-  }
-  return start != TaskPhase::Start::too_late;
+void ExecutorCore::stop_waiting(const TaskBase& task, Section& section) noexcept {
+  --counts.waiting;
+  if (task.is(TaskBase::remote)) --counts.remote_waiting;
+  offer_room(section);
 }
 
-bool ExecutorCore::claim(TaskBase& task, Section& section) noexcept {
+bool ExecutorCore::start_elsewhere(TaskBase& task, Section& section) noexcept {
+  switch (task.phase.start()) {
+    case TaskPhase::Start::too_late: return false;
+    case TaskPhase::Start::was_running: return true;
+    case TaskPhase::Start::was_waiting: stop_waiting(task, section); break;
+    case TaskPhase::Start::was_dormant: --counts.dormant;
+  }
+  ++counts.running;
+  return true;
+}
+
+bool ExecutorCore::claim(TaskBase& task, Section& section, bool even_if_running) noexcept {
   const bool remote = task.is(TaskBase::remote);
-  switch (task.phase.claim(remote)) {
+  switch (task.phase.claim(remote || even_if_running)) {
     case TaskPhase::Claim::refused: return false;
     case TaskPhase::Claim::was_running: --counts.running; break;
-    case TaskPhase::Claim::was_waiting:
-      --counts.waiting;
-      if (remote) --counts.remote_waiting;
-      offer_room(section);
+    case TaskPhase::Claim::was_waiting: stop_waiting(task, section); break;
+    case TaskPhase::Claim::was_dormant: --counts.dormant;
   }
-  remote ? remote_tasks.remove(task) : queue.remove(task);
+  if (remote || task.is(TaskBase::composed)) {
+    (remote ? remote_tasks : composed_tasks).remove(task);
+  } else {
+    queue.remove(task);
+  }
   ++counts.ending;
   return true;
 }

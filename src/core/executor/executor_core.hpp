@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include <spool/executor.hpp>
 
@@ -15,13 +16,15 @@
 namespace spool::detail {
 
 /// An executor's work, counted. Each unfinished task or callback is in exactly one of the first
-/// five counts, and moves between them under one hold of the lock. So "idle" is exact.
+/// seven counts, and moves between them under one hold of the lock. So "idle" is exact.
 struct WorkCounts {
   int waiting = 0;    ///< Tasks, posted and remote ones too. The capacity bounds these...
   int reserved = 0;   ///< ...together with these.
   int callbacks = 0;  ///< Queued runs of waits, timers and work.
   int running = 0;
-  int ending = 0;  ///< A thread is running user code to end them.
+  int ending = 0;   ///< A thread is running user code to end them.
+  int steps = 0;    ///< Queued and running steps of composed tasks, which are counted besides.
+  int dormant = 0;  ///< Composed tasks that wait for no worker, and visitors.
 
   std::uint32_t replies_sent = 0;  ///< Wraps.
   std::int64_t succeeded = 0;
@@ -32,15 +35,21 @@ struct WorkCounts {
   std::int64_t cancelled = 0;
   std::int64_t rejected = 0;
 
-  int unfinished() const noexcept {
-    SPOOL_ASSERT((waiting | reserved | callbacks | running | ending) >= 0);
-    return waiting + reserved + callbacks + running + ending;
+  int active() const noexcept {
+    SPOOL_ASSERT((waiting | reserved | callbacks | running | ending | steps | dormant) >= 0);
+    return waiting + reserved + callbacks + running + ending + steps;
   }
+  int unfinished() const noexcept { return active() + dormant; }
   void add_outcome(TaskState outcome) noexcept {
     ++(outcome == TaskState::succeeded ? succeeded
        : outcome == TaskState::failed  ? failed
                                        : cancelled);
   }
+};
+
+/// A coroutine of another executor that has moved here, and that a shutdown must wait for.
+struct Visitor : Link {
+  TaskBase* task;
 };
 
 /// An executor's state, under one short lock, and the ways in which work enters it. Worker runs the
@@ -49,7 +58,7 @@ struct WorkCounts {
 /// Each worker holds a reference, and exits only when the executor is closed and idle. So whatever
 /// is counted as unfinished, a pending reply too, keeps the core alive with no reference of its
 /// own.
-class ExecutorCore final : public Counted {
+class ExecutorCore final : public Counted, public Link {
  public:
   /// Starts the workers.
   static Ref<ExecutorCore> start(ExecutorOptions options);
@@ -57,6 +66,11 @@ class ExecutorCore final : public Counted {
 
   /// Null once the task has settled and its reply is done, when the executor may be gone.
   static Ref<ExecutorCore> of(const TaskBase& task) noexcept;
+  /// Null only if the executor has gone.
+  static Ref<ExecutorCore> of_even_finished(const TaskBase& task) noexcept;
+  /// For the thread that does a task's last step. The task's stamp is free by then, and takes this
+  /// executor's number, since another executor may later have its address.
+  void mark_finished(TaskBase& task) const noexcept { task.stamp = serial_; }
 
   const ExecutorOptions& options() const noexcept { return options_; }
   /// Null for the default.
@@ -76,19 +90,35 @@ class ExecutorCore final : public Counted {
   /// For a task with no options, when there is no capacity to check.
   void submit(TaskBase& task, Lane lane);
   Reserved reserve(Admission admission, Lane lane, bool remote, const CancelToken& token);
+  bool try_reserve_uncharged() noexcept;
   void unreserve(Reserved reserved) noexcept;
   void submit_reserved(TaskBase& task, Reserved reserved) noexcept;
+  /// Whether a function may be posted now. If not, the caller unlocks and calls refuse().
+  bool admits_post() noexcept SPOOL_REQUIRES(executor_lock) {
+    if (!closed() && has_room(false)) [[likely]]
+      return true;
+    ++counts.rejected;
+    return false;
+  }
+  [[noreturn]] void refuse() const;
+  /// False if the executor has finished.
+  [[nodiscard]] bool add_visitor(Visitor& visitor) noexcept;
+  void remove_visitor(Visitor& visitor) noexcept;
+  /// Adds a handle to each composed task and visitor.
+  void share_composed_tasks(std::vector<TaskHandle>& tasks) const SPOOL_REQUIRES(executor_lock);
 
   // A task that has not started.
   bool move_to_lane(TaskBase& task, Lane lane) noexcept;
   Lane lane_of(const TaskBase& task) noexcept;
-  bool start_remote(TaskBase& task) noexcept;
+  /// For a remote or composed task. False if it has been claimed.
+  bool start_elsewhere(TaskBase& task, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   /// Makes the caller the one to end a waiting or remote task, through an Ending.
   [[nodiscard]] bool claim(TaskBase& task) noexcept {
     Section section(lock);
     return claim(task, section);
   }
-  [[nodiscard]] bool claim(TaskBase& task, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
+  [[nodiscard]] bool claim(TaskBase& task, Section& section, bool even_if_running = false) noexcept
+      SPOOL_REQUIRES(executor_lock);
 
   void enqueue(Job& job, Wakeups& wakeups) noexcept SPOOL_REQUIRES(executor_lock) {
     queue.push(job);
@@ -108,7 +138,7 @@ class ExecutorCore final : public Counted {
   }
   /// Call it whenever counts.unfinished() or replies_pending() has fallen.
   void notify_progress(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
-    if (counts.unfinished() == 0 || awaiting_cancellers > 0) notify_nearly_idle(section);
+    if (counts.active() == 0 || awaiting_cancellers > 0) notify_nearly_idle(section);
   }
 
   void reply_done(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
@@ -137,14 +167,15 @@ class ExecutorCore final : public Counted {
   int slots_for_tasks() const noexcept SPOOL_REQUIRES(executor_lock);
   bool has_room(bool remote) const noexcept SPOOL_REQUIRES(executor_lock);
   void grant_room(Section& section) noexcept SPOOL_REQUIRES(executor_lock);
+  void stop_waiting(const TaskBase& task, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   void end_reservation(Reserved reserved) noexcept SPOOL_REQUIRES(executor_lock);
-  [[noreturn]] void refuse(bool full) const;
   void notify_nearly_idle(Section& section) noexcept SPOOL_REQUIRES(executor_lock);
 
   // Read often, and written once or never.
   const ExecutorOptions options_;
   const std::shared_ptr<const ErrorHandler> on_unobserved_;
   const int slots_;
+  std::uint64_t serial_ = 0;
   const Ref<ThreadState> home_;
   const CancelSource shutdown_source_;
   std::atomic<bool> closed_{false};  // Written under the lock.
@@ -163,6 +194,8 @@ class ExecutorCore final : public Counted {
   WorkerSet workers SPOOL_GUARDED_BY(executor_lock);
   RunQueue queue SPOOL_GUARDED_BY(executor_lock);
   List<TaskBase> remote_tasks SPOOL_GUARDED_BY(executor_lock);
+  List<TaskBase> composed_tasks SPOOL_GUARDED_BY(executor_lock);
+  List<Visitor> visitors SPOOL_GUARDED_BY(executor_lock);
   /// The pending replies that have options, for a stall report to name.
   List<TaskExtras> undelivered SPOOL_GUARDED_BY(executor_lock);
   WaitList idle_waiters;

@@ -46,6 +46,7 @@ bool finish_reply(TaskBase& task, bool run) noexcept {
     if (membership != nullptr) membership->release_task();
   }
   const Frame leaving(Frame::Kind::leaving, membership);
+  core.mark_finished(task);
   // A waiter makes the extras and then reads `replied`. One of us sees the other.
   if (!task.life.is_only(TaskLife::reply)) task.replied.store(true);
   if (TaskExtras* extras = extras_if_any(task)) {

@@ -7,6 +7,30 @@
 #include "os/lifetime.hpp"
 
 namespace spool::detail {
+namespace {
+
+void tell_stall_handler(const ExecutorCore& core, const char* part, const std::string& task,
+                        int target_id, const std::string& consequence) noexcept {
+  const ExecutorOptions& options = core.options();
+  try {
+    char seconds[32];
+    std::snprintf(seconds, sizeof seconds, "%g",
+                  static_cast<double>(options.stall_after.count()) / 1e9);
+    const Stall stall{
+        .task = task,
+        .thread = os::thread_name(target_id),
+        .thread_id = target_id,
+        .message = "spool: stall: " + (part + describe_task(task)) + " has waited " + seconds +
+                   " s for " + describe_thread(target_id) + consequence + ", in executor '" +
+                   options.name +
+                   "'; the first thread must pump its Dispatcher, or block only in calls of spool"};
+    options.on_stall ? options.on_stall(stall) : print_line(stall.message);
+  } catch (...) {
+    report_error(std::current_exception(), "the stall handler", options.on_error);
+  }
+}
+
+}  // namespace
 
 void notice_exit(ExecutorCore& core) noexcept {
   if (!os::is_exiting()) return;
@@ -51,23 +75,13 @@ void report_stalled_drain(ExecutorCore& core) {
 
 void report_stall(const ExecutorCore& core, const std::string& task, int target_id,
                   std::string_view who) noexcept {
-  const ExecutorOptions& options = core.options();
-  try {
-    char seconds[32];
-    std::snprintf(seconds, sizeof seconds, "%g",
-                  static_cast<double>(options.stall_after.count()) / 1e9);
-    const Stall stall{
-        .task = task,
-        .thread = os::thread_name(target_id),
-        .thread_id = target_id,
-        .message = "spool: stall: the reply of " + describe_task(task) + " has waited " + seconds +
-                   " s for " + describe_thread(target_id) + ", and holds up " + std::string(who) +
-                   " " + describe_thread(os::thread_id()) + ", in executor '" + options.name +
-                   "'; the first thread must pump its Dispatcher, or block only in calls of spool"};
-    options.on_stall ? options.on_stall(stall) : print_line(stall.message);
-  } catch (...) {
-    report_error(std::current_exception(), "the stall handler", options.on_error);
-  }
+  tell_stall_handler(core, "the reply of ", task, target_id,
+                     ", and holds up " + std::string(who) + " " + describe_thread(os::thread_id()));
+}
+
+void report_stalled_step(const ExecutorCore& core, const std::string& task,
+                         int target_id) noexcept {
+  tell_stall_handler(core, "a step of ", task, target_id, "");
 }
 
 }  // namespace spool::detail

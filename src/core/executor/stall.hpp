@@ -28,5 +28,6 @@ bool await_reply_signal(ExecutorCore& core, const Ref<Signal>& signal, Blocker& 
 void report_stalled_drain(ExecutorCore& core);
 void report_stall(const ExecutorCore& core, const std::string& task, int target_id,
                   std::string_view who) noexcept;
+void report_stalled_step(const ExecutorCore& core, const std::string& task, int target_id) noexcept;
 
 }  // namespace spool::detail

@@ -26,10 +26,14 @@ bool cancelled_before_start(TaskBase& task) noexcept {
   return cancellation_of(task) != nullptr;
 }
 
-void TaskBase::on_cancel(Canceller& /*canceller*/) noexcept { withdraw(*this); }
+void TaskBase::on_cancel(Canceller& canceller) noexcept {
+  TaskDriver* driver = TaskDriver::of(*this);
+  driver != nullptr ? driver->on_cancel(canceller) : withdraw(*this);
+}
 
 void withdraw(TaskBase& task) noexcept {
   if (task.phase.has_ended()) return;
+  if (TaskDriver* driver = TaskDriver::of(task)) return driver->withdraw();
   const Ref<ExecutorCore> core = ExecutorCore::of(task);
   if (core && core->claim(task)) end_cancelled(task);
 }
@@ -58,7 +62,8 @@ bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker) {
     return true;
   }
   std::optional<WaitEdge> edge;
-  if (deadline.is_never()) edge.emplace(task);
+  if (deadline.is_never())
+    edge.emplace(task, blocker.thread().observer, worker != nullptr ? worker->strand : nullptr);
   return blocker.take(settled_signal(task, TaskLife::Watcher::thread), deadline);
 }
 

@@ -84,7 +84,7 @@ void Worker::run() noexcept {
 void Worker::count_running(int change) noexcept {
   core.counts.running += change;
   running += change;
-  SPOOL_ASSERT(running >= 0 && core.counts.running >= running);
+  SPOOL_ASSERT(running >= 0);
 }
 
 void Worker::run_next(Section& section) noexcept {
@@ -139,7 +139,7 @@ TaskState Worker::call_body(TaskBase& task) noexcept {
 
 void Worker::run_task(TaskBase& task, Section& section) noexcept {
   const TaskPhase::Start start = task.phase.start();
-  SPOOL_ASSERT(start == TaskPhase::Start::started);  // A claim takes a task out of the queue.
+  SPOOL_ASSERT(start == TaskPhase::Start::was_waiting);  // A claim takes a task out of the queue.
   --core.counts.waiting;
   core.offer_room(section);
   count_running(+1);
@@ -158,7 +158,9 @@ void Worker::run_task(TaskBase& task, Section& section) noexcept {
 
   tasks.pop_back();
   if (!held) count_running(-1);
-  ending.publish(section, runs_reply);
+  ending.publish(section, runs_reply          ? Ending::By::replying_worker
+                          : is_between_jobs() ? Ending::By::free_worker
+                                              : Ending::By::other);
   if (runs_reply) run_reply(task, section);
   if (!held) return;
   section.outside([&] {
@@ -187,10 +189,10 @@ void Worker::run_own_mail(Section& section) noexcept {
 }
 
 void Worker::run_if_waiting(TaskBase& task) noexcept {
-  constexpr int deepest = 64;  // Beyond it, a spare thread brings a fresh stack.
+  if (TaskDriver* driver = TaskDriver::of(task)) return driver->help();
   if (task.core != &core || task.is(TaskBase::remote)) return;
   Section section(core.lock);
-  if (!task.phase.is_waiting() || running >= deepest) return;
+  if (!task.phase.is_unstarted() || running >= deepest) return;
   core.queue.remove(task);
   run_task(task, section);
 }

@@ -36,7 +36,7 @@ class Runnable : public Job {
 };
 
 /// One thread of an executor, and what it does. Its Link is in the list of idle workers.
-class alignas(64) Worker final : public Link, BlockingObserver {
+class alignas(64) Worker final : public Link, public BlockingObserver {
  public:
   /// One call of a user's body or callback on this worker, which `this_callback` refers to.
   class Call {
@@ -82,17 +82,27 @@ class alignas(64) Worker final : public Link, BlockingObserver {
   void run() noexcept;
   /// Runs a task inside the present one, if it is still in this executor's queue.
   void run_if_waiting(TaskBase& task) noexcept;
+  /// Runs a posted function that has been taken out of a queue.
+  void run_post(Callback<>& function, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
+  /// On its own thread: whether it is in no work, and so is about to look at the queue.
+  bool is_between_jobs() const noexcept SPOOL_REQUIRES(executor_lock) {
+    return running == 0 && Frame::innermost() == nullptr;
+  }
   /// For each piece of work that begins or ends on this worker.
   void count_running(int change) noexcept SPOOL_REQUIRES(executor_lock);
 
+  /// How many jobs it runs one inside the other. Beyond that, a spare thread brings a fresh stack.
+  static constexpr int deepest = 64;
+
   ExecutorCore& core;
   const bool spare;
+  const void* strand = nullptr;  ///< The one whose job it is in. Only its own thread uses this.
 
   ThreadState* state SPOOL_GUARDED_BY(executor_lock) = nullptr;
   os::Thread thread SPOOL_GUARDED_BY(executor_lock);
   /// Those that it is running, one inside the other.
   std::vector<TaskBase*> tasks SPOOL_GUARDED_BY(executor_lock);
-  /// Its part of the executor's count.
+  /// Its part of the executor's counts of running work and of steps.
   int running SPOOL_GUARDED_BY(executor_lock) = 0;
   /// The cancel callback that it waits for, if any.
   const CancelCallback* awaited_callback SPOOL_GUARDED_BY(executor_lock) = nullptr;
@@ -106,7 +116,6 @@ class alignas(64) Worker final : public Link, BlockingObserver {
   void unblock() noexcept override;
 
   void run_next(Section& section) noexcept SPOOL_REQUIRES(executor_lock);
-  void run_post(Callback<>& function, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   void run_task(TaskBase& task, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   void run_reply(TaskBase& task, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   void run_own_mail(Section& section) noexcept SPOOL_REQUIRES(executor_lock);

@@ -24,6 +24,7 @@ class WorkerSet {
   WorkerSet(int slots, int max_spares) noexcept : slots_(slots), max_spares_(max_spares) {}
 
   int blocked() const noexcept { return blocked_; }
+  bool none_busy() const noexcept { return busy_ == 0; }
   bool all_blocked() const noexcept { return blocked_ == size(); }
   bool has_free_slot() const noexcept { return busy_ < slots_; }
   /// How many more jobs could start now.

@@ -7,6 +7,7 @@ namespace spool::detail {
 /// The lock order. A thread may take a lock only if it comes later in this list than all that the
 /// thread holds. No user code runs under any of them, and no thread parks under one.
 enum class LockRank : std::uint8_t {
+  wait_graph,
   arming,        ///< One Wait's or Timer's.
   reactor,       ///< The reactor's start, its timers, or its descriptors.
   cancel_state,  ///< The one rank that nests: a parent, then its child.

@@ -14,6 +14,7 @@
 #include "core/dispatch/thread_state.hpp"
 #include "core/sync/signal.hpp"
 #include "core/task/membership.hpp"
+#include "core/task/task_driver.hpp"
 
 namespace spool::detail {
 
@@ -40,7 +41,7 @@ class StoredError {
   mutable std::atomic<bool> unobserved_{false};
 };
 
-/// What a task needs only if it has options, fails, is cancelled, or is slept on.
+/// What a task needs only if it has options, fails, is cancelled, or is waited for.
 /// Its Link is in the executor's list of undelivered replies.
 struct TaskExtras : Link {
   ~TaskExtras();
@@ -61,6 +62,8 @@ struct TaskExtras : Link {
   StoredError reply_error;                          // Published by TaskBase::replied.
   /// The executor's, kept from the first failure on, since the task may outlive the executor.
   std::shared_ptr<const ErrorHandler> on_unobserved;
+
+  List<Dependency> dependents SPOOL_GUARDED_BY(graph_lock);  // Unless the task is composed.
 
   Latch settled;  // Never opened: TaskLife decides who sets its signal.
   Latch replied;

@@ -1,7 +1,6 @@
 #include "core/task/wait_graph.hpp"
 
-#include <string>
-#include <vector>
+#include <spool/errors.hpp>
 
 #include "core/base/per_process.hpp"
 #include "core/dispatch/thread_state.hpp"
@@ -10,80 +9,194 @@
 namespace spool::detail {
 namespace {
 
-struct WaitGraph {
-  Lock lock;
-  List<WaitEdge> edges SPOOL_GUARDED_BY(lock);
-};
-
-struct Party {
-  std::string task;
-  int thread_id;
-};
-
 bool is_task_body(const Frame& frame) noexcept {
   return frame.kind == Frame::Kind::task && frame.subject != nullptr;
 }
 
-/// Whether `task` cannot end before the new edge's thread goes on. If so, `chain` gets the tasks
-/// that show it, last first.
-bool leads_back(const TaskBase& task, const WaitEdge& added, const List<WaitEdge>& edges,
-                std::vector<Party>& chain) {
-  const WaitEdge* edge = added.holds_up(task) ? &added : edges.front();
-  while (edge != nullptr && edge != &added &&
-         !(edge->holds_up(task) && leads_back(edge->awaited, added, edges, chain))) {
-    edge = List<WaitEdge>::after(*edge);
-  }
-  if (edge == nullptr) return false;
-  // The tasks that run inside `task`'s waits, on its thread, are parties too.
-  for (const Frame* frame = edge->waiter;; frame = Frame::find(is_task_body, frame->outer)) {
-    chain.push_back({name_of(*static_cast<const TaskBase*>(frame->subject)), edge->thread_id});
-    if (frame->subject == &task) return true;
-  }
+std::string describe_party(const TaskBase& task, const WaitEdge* edge) {
+  return describe_task(name_of(task)) +
+         (edge != nullptr ? " on " + describe_thread(edge->thread_id) : "");
 }
 
-std::string describe_cycle(const Party& waiter, const std::vector<Party>& chain) {
-  const auto describe = [](const Party& party) {
-    return describe_task(party.task) + " on " + describe_thread(party.thread_id);
-  };
-  std::string text = "spool: deadlock: " + describe(waiter) + " waits for ";
-  for (auto party = chain.rbegin(); party != chain.rend(); ++party) {
-    text += (party == chain.rbegin() ? "" : ", which waits for ") + describe(*party);
-  }
-  return text +
-         ", which cannot end before that wait does; give one of the waits a time-out, or "
-         "go on in a reply instead of waiting";
+std::string describe_party(const Frame& frame, const WaitEdge& edge) {
+  return describe_party(*static_cast<const TaskBase*>(frame.subject), &edge);
+}
+
+List<Dependency>& dependents_of(TaskBase& task) SPOOL_REQUIRES(graph_lock) {
+  TaskDriver* driver = TaskDriver::of(task);
+  return driver != nullptr ? driver->dependents : extras_of(task).dependents;
 }
 
 }  // namespace
 
-WaitEdge::WaitEdge(const TaskBase& task) : awaited(task), waiter(Frame::find(is_task_body)) {
-  if (waiter == nullptr) return;
+WaitEdge::WaitEdge(const TaskBase& task, const BlockingObserver* its_worker,
+                   const void* held_strand)
+    : awaited(task), waiter(Frame::find(is_task_body)), worker(its_worker), strand(held_strand) {
+  if (waiter == nullptr && worker == nullptr) return;
   thread_id = ThreadState::current().id;
-  auto& graph = per_process<WaitGraph>();
-  std::vector<Party> chain;
-  {
-    const ScopedLock lock(graph.lock);
-    if (!leads_back(awaited, *this, graph.edges, chain)) {
-      graph.edges.push_back(*this);
-      return;
-    }
+  const WaitGraph graph;
+  if (GraphSearch search(graph, *this); search.holds_for(awaited)) {
+    throw DeadlockError(
+        search.describe_cycle(waiter != nullptr ? describe_party(*waiter, *this)
+                                                : "a posted task on " + describe_thread(thread_id),
+                              awaited));
   }
-  const Party self{name_of(*static_cast<const TaskBase*>(waiter->subject)), thread_id};
-  throw DeadlockError(describe_cycle(self, chain));
+  graph.edges().push_back(*this);
 }
 
 WaitEdge::~WaitEdge() {
-  if (waiter == nullptr) return;
-  auto& graph = per_process<WaitGraph>();
-  const ScopedLock lock(graph.lock);
-  graph.edges.remove(*this);
+  if (waiter != nullptr || worker != nullptr) WaitGraph().edges().remove(*this);
 }
 
 bool WaitEdge::holds_up(const TaskBase& task) const noexcept {
   const auto is_its_body = [&](const Frame& frame) {
     return frame.kind == Frame::Kind::task && frame.subject == &task;
   };
-  return Frame::find(is_its_body, waiter) != nullptr;
+  if (Frame::find(is_its_body, waiter) != nullptr) return true;
+  const TaskDriver* driver = TaskDriver::of(task);
+  if (strand == nullptr || driver == nullptr || driver->needed_strand != strand) return false;
+  // One that is cancelled before its first step ends without the strand.
+  const TaskState state = task.phase.state();
+  return state == TaskState::running ||
+         (state == TaskState::queued && cancellation_of(task) == nullptr);
+}
+
+struct WaitGraph::Shared {
+  Lock lock{LockRank::wait_graph};
+  List<WaitEdge> edges;
+};
+
+WaitGraph::WaitGraph() noexcept : shared_(per_process<Shared>()) { shared_.lock.lock(); }
+
+WaitGraph::~WaitGraph() { shared_.lock.unlock(); }
+
+List<WaitEdge>& WaitGraph::edges() const noexcept { return shared_.edges; }
+
+bool WaitGraph::add(Dependency& dependency, TaskBase& source) {
+  SPOOL_ASSERT(dependency.source == nullptr);
+  if (source.life.settled()) return false;
+  List<Dependency>& dependents = dependents_of(source);
+  if (!source.life.add_dependents()) return false;
+  dependency.source = &source;
+  dependents.push_back(dependency);
+  return true;
+}
+
+void WaitGraph::remove(Dependency& dependency) noexcept {
+  if (dependency.source == nullptr) return;
+  dependents_of(*dependency.source).remove(dependency);
+  dependency.source = nullptr;
+}
+
+void WaitGraph::refuse_cycle(const TaskDriver& dependent, const TaskBase& source) const {
+  // A cycle needs something that waits for the dependent, and something that the source waits for.
+  const bool has_edges = !edges().empty();
+  if (&source != &dependent.task && !has_edges &&
+      (dependent.dependents.empty() || !source.is(TaskBase::composed))) {
+    return;
+  }
+  if (GraphSearch search(*this, dependent.task); search.holds_for(source)) {
+    throw DeadlockError(search.describe_cycle(describe_party(dependent.task, nullptr), source));
+  }
+}
+
+void WaitGraph::notify_dependents(TaskBase& source, const ExecutorCore* idle_on) noexcept {
+  for (bool last = false; !last;) {
+    Dependency* dependency = nullptr;
+    TaskHandle kept;  // The dependent may be cancelled and dropped at any moment.
+    {
+      WaitGraph graph;
+      const List<Dependency>& dependents = dependents_of(source);
+      dependency = dependents.front();
+      if (dependency == nullptr) return;
+      graph.remove(*dependency);
+      last = dependents.empty();
+      kept = TaskAccess::share<TaskHandle>(dependency->dependent->task);
+    }
+    dependency->dependent->on_source_ended(*dependency, source.phase.state(),
+                                           last ? idle_on : nullptr);
+  }
+}
+
+bool GraphSearch::is_goal(const TaskBase& task) const noexcept {
+  if (added_ != nullptr) return added_->holds_up(task);
+  if (target_ != nullptr) return target_ == &task;
+  const TaskDriver* driver = TaskDriver::of(task);
+  return driver != nullptr && driver->role == TaskDriver::Role::promise && !task.phase.has_ended();
+}
+
+// A task that is on the path answers no meanwhile. Only a when_any can lead back to one.
+void GraphSearch::enter(const TaskBase& task) {
+  Answer& answer = answers_[&task];
+  if (is_goal(task)) {
+    answer = {.yes = true, .next = {.edge = added_}};
+    return;
+  }
+  if (task.phase.has_ended()) return;
+  const TaskDriver* driver = TaskDriver::of(task);
+  Visit visit{.task = &task, .hops = {}, .needs_all = added_ == nullptr && target_ == nullptr};
+  for (const WaitEdge& edge : graph_.edges()) {
+    if (edge.holds_up(task)) visit.hops.push_back({&edge.awaited, &edge});
+  }
+  if (driver != nullptr) {
+    for (const Dependency& dependency : driver->sources) {
+      if (dependency.source != nullptr) visit.hops.push_back({dependency.source});
+    }
+    if (driver->role == TaskDriver::Role::any) {
+      if (visit.hops.size() < driver->sources.size()) return;  // An input has ended.
+      visit.needs_all = true;
+    }
+  }
+  if (!visit.hops.empty()) path_.push_back(std::move(visit));
+}
+
+bool GraphSearch::holds_for(const TaskBase& task) {
+  if (!answers_.contains(&task)) enter(task);
+  while (!path_.empty()) {
+    Visit& visit = path_.back();
+    const Hop hop = visit.hops.back();
+    const auto known = answers_.find(hop.to);
+    if (known == answers_.end()) {
+      enter(*hop.to);
+      continue;
+    }
+    const bool yes = known->second.yes;
+    visit.hops.pop_back();
+    if (yes != visit.needs_all || visit.hops.empty()) {
+      answers_[visit.task] = {yes, hop};
+      path_.pop_back();
+    }
+  }
+  return answers_[&task].yes;
+}
+
+std::string GraphSearch::describe_cycle(const std::string& waiter, const TaskBase& task) const {
+  constexpr int most_named = 20;
+  std::string text = "spool: deadlock: " + waiter + " waits for ";
+  int named = 0;
+  for (const TaskBase* party = &task; party != nullptr; ++named) {
+    const Hop next = answers_.at(party).next;
+    if (named == most_named) text += ", and so on";
+    if (named < most_named || next.to == nullptr) {
+      if (named > 0) text += ", which waits for ";
+      // The tasks that run inside this one's waits, on its thread, are parties too.
+      std::string inner;
+      const Frame* frame = next.edge != nullptr ? next.edge->waiter : nullptr;
+      for (; frame != nullptr && frame->subject != party;
+           frame = Frame::find(is_task_body, frame->outer)) {
+        inner.insert(0, ", which waits for " + describe_party(*frame, *next.edge));
+      }
+      if (next.edge != nullptr && frame == nullptr) {
+        text += describe_party(*party, nullptr) + ", which is behind it on a strand";
+      } else {
+        text += describe_party(*party, next.edge) + inner;
+      }
+    }
+    party = next.to;
+  }
+  return text +
+         ", which cannot end before that wait does; give one of the waits a time-out, or "
+         "go on in a reply or continuation instead of waiting";
 }
 
 }  // namespace spool::detail

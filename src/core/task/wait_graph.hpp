@@ -1,28 +1,111 @@
 #pragma once
 
+#include <atomic>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
 #include <spool/detail/task_base.hpp>
 
 #include "core/dispatch/frame.hpp"
+#include "core/task/task_driver.hpp"
 
 namespace spool::detail {
 
-/// Says, for a scope, that every task which this thread is inside cannot end before `task`.
-/// It is made only when a thread is about to sleep with no time-out. The edges of the whole process
-/// never form a cycle, because the one that would close it is refused.
+class BlockingObserver;
+
+/// Says, for a scope, that a thread is asleep until `task` ends, with no time-out. So no task that
+/// the thread is inside can end before then, and no other task of its strand can start.
 class WaitEdge : public Link {
  public:
-  /// Throws DeadlockError.
-  explicit WaitEdge(const TaskBase& task);
+  /// Throws DeadlockError if the edge would close a cycle.
+  WaitEdge(const TaskBase& task, const BlockingObserver* its_worker, const void* held_strand);
   WaitEdge(const WaitEdge&) = delete;
   WaitEdge& operator=(const WaitEdge&) = delete;
   ~WaitEdge();
 
-  bool holds_up(const TaskBase& task) const noexcept;
+  bool holds_up(const TaskBase& task) const noexcept SPOOL_REQUIRES(graph_lock);
 
   const TaskBase& awaited;
   /// The thread's innermost task, or null. The frames from here outwards outlive the edge.
   const Frame* const waiter;
+  const BlockingObserver* const worker;  ///< Null on any other thread.
+  const void* const strand;
   int thread_id = 0;
+};
+
+/// Who waits for whom, in the whole process: the edges of sleeping threads, and the dependencies of
+/// composed tasks. An object of this class holds the one lock over them.
+///
+/// Its members are unchecked because they take the real lock in the name of `graph_lock`.
+class SPOOL_SCOPED_CAPABILITY WaitGraph {
+ public:
+  WaitGraph() noexcept SPOOL_ACQUIRE(graph_lock) SPOOL_UNCHECKED_LOCKING;
+  WaitGraph(const WaitGraph&) = delete;
+  WaitGraph& operator=(const WaitGraph&) = delete;
+  ~WaitGraph() SPOOL_RELEASE() SPOOL_UNCHECKED_LOCKING;
+
+  List<WaitEdge>& edges() const noexcept;
+
+  /// False, with nothing done, if `source` has settled.
+  [[nodiscard]] bool add(Dependency& dependency, TaskBase& source) SPOOL_REQUIRES(graph_lock);
+  void remove(Dependency& dependency) noexcept SPOOL_REQUIRES(graph_lock);
+  /// Throws DeadlockError if `source` cannot end before `dependent` does.
+  void refuse_cycle(const TaskDriver& dependent, const TaskBase& source) const
+      SPOOL_REQUIRES(graph_lock);
+
+  /// For the thread that has settled a task with dependents. Hold no lock.
+  static void notify_dependents(TaskBase& source, const ExecutorCore* idle_on) noexcept;
+
+  /// How many promises exist. While there are none, no search for them is needed.
+  static inline std::atomic<int> promises{0};
+
+ private:
+  struct Shared;
+  Shared& shared_;
+};
+
+/// Follows the graph from a task, without recursion. It remembers its answers, so that many
+/// questions together take time in proportion to the graph.
+class GraphSearch {
+ public:
+  /// Asks whether a task can go on only once some open promise is set.
+  explicit GraphSearch(const WaitGraph& graph) noexcept : graph_(graph) {}
+  /// Asks whether a task cannot end before the thread of a new edge goes on.
+  GraphSearch(const WaitGraph& graph, const WaitEdge& added) noexcept
+      : graph_(graph), added_(&added) {}
+  /// Asks whether a task cannot end before `target` does.
+  GraphSearch(const WaitGraph& graph, const TaskBase& target) noexcept
+      : graph_(graph), target_(&target) {}
+
+  bool holds_for(const TaskBase& task) SPOOL_REQUIRES(graph_lock);
+  /// After a yes: the message for a cycle that `waiter` would close by waiting for `task`.
+  std::string describe_cycle(const std::string& waiter, const TaskBase& task) const;
+
+ private:
+  /// One thing that a task waits for. `edge` is null unless a thread is asleep for it.
+  struct Hop {
+    const TaskBase* to = nullptr;
+    const WaitEdge* edge = nullptr;
+  };
+  struct Answer {
+    bool yes = false;
+    Hop next{};
+  };
+  struct Visit {
+    const TaskBase* task;
+    std::vector<Hop> hops;  // Those that are yet to be looked at.
+    bool needs_all;
+  };
+
+  bool is_goal(const TaskBase& task) const noexcept SPOOL_REQUIRES(graph_lock);
+  void enter(const TaskBase& task) SPOOL_REQUIRES(graph_lock);
+
+  const WaitGraph& graph_;
+  const WaitEdge* const added_ = nullptr;
+  const TaskBase* const target_ = nullptr;
+  std::unordered_map<const TaskBase*, Answer> answers_;
+  std::vector<Visit> path_;
 };
 
 }  // namespace spool::detail

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+#include <spool/detail/admission.hpp>
+
+#include "core/callback/arming.hpp"
+#include "core/executor/ending.hpp"
+#include "core/executor/executor_core.hpp"
+#include "core/task/task_driver.hpp"
+
+namespace spool::detail {
+
+/// The one mechanism under then, finally, the joins, coroutines and strands: it runs a composed
+/// task's steps, each in its place, once what the step before awaited has come.
+///
+/// `holds_` counts what the next step waits for: the step before it, each awaited task, an armed
+/// source. Whoever drops the last hold owns the driver, and schedules that step. So steps never
+/// overlap, each sees what came before, and no step is scheduled twice.
+///
+/// The task is counted in its home executor from acceptance to its end. So a step needs no room, is
+/// never refused, and keeps the workers from exiting.
+class Driver : public TaskDriver, public Runnable {
+ public:
+  Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home, const Place& place) noexcept;
+  ~Driver() override;
+
+  /// Gives a new task its driver, and has the executor accept it. The caller must then drop the
+  /// first hold. `lane` counts if the options name no priority but the default.
+  template <class Made, class... Args>
+  static Made& start(Unstarted unstarted, Admission admission, const TaskOptions& options,
+                     Lane lane, Args&&... args) {
+    UnstartedGuard guard(&unstarted.task);
+    auto* driver = new Made(unstarted.task, std::forward<Args>(args)...);
+    unstarted.stepper.reset(driver);
+    driver->accept(std::move(guard), admission, options, lane);
+    return *driver;
+  }
+  static Driver& of(Stepper& stepper) noexcept { return static_cast<Driver&>(stepper); }
+
+  /// The caller holds a share of the task, or is its step.
+  void drop_hold(const ExecutorCore* idle_on = nullptr) noexcept;
+  /// For a continuation that has just been accepted.
+  void follow(TaskBase& source, bool only_after_success) noexcept;
+  /// Makes the caller the one to end a task that has not started.
+  [[nodiscard]] bool claim() noexcept;
+
+  /// Runs the next step on this thread, which need not be a worker.
+  void run_here() noexcept;
+  /// For the driver's owner, when the next step cannot run in its place. Cancels the task, which
+  /// goes on at home if it has started.
+  void lose_place(std::string_view why) noexcept;
+  ExecutorCore& home() const noexcept { return *home_; }
+
+  struct DeleteUnstarted {
+    void operator()(TaskBase* task) const noexcept { task->destroy(); }
+  };
+  using UnstartedGuard = std::unique_ptr<TaskBase, DeleteUnstarted>;
+
+ protected:
+  enum class Begin { run, cancel, too_late };
+
+  void on_cancel(Canceller& canceller) noexcept override;
+  void on_source_ended(const Dependency& dependency, TaskState outcome,
+                       const ExecutorCore* idle_on) noexcept override;
+  void run(Worker& worker, Section& section) noexcept override SPOOL_REQUIRES(executor_lock);
+
+  /// Under the home executor's lock, before any step. With `cancel` it has claimed the task.
+  Begin begin(Section& section) noexcept SPOOL_REQUIRES(executor_lock);
+  /// Under the lock of step_executor(). Unless `wake`, the caller is a worker that will look there.
+  void enqueue(Wakeups& wakeups, bool wake) noexcept SPOOL_REQUIRES(executor_lock);
+  /// Under the home executor's lock. Does nothing if the step is not queued there.
+  void dequeue() noexcept SPOOL_REQUIRES(executor_lock);
+  /// For a worker of the home executor that has run the last step. The task may then be gone.
+  void end_on(Worker& worker, Section& section, Ending& ending) noexcept
+      SPOOL_REQUIRES(executor_lock);
+
+  void add_holds(std::size_t count) noexcept { holds_.fetch_add(count, std::memory_order_relaxed); }
+  /// Stops awaiting tasks, for good.
+  void detach_sources() noexcept;
+  /// Cancels the tasks that it still awaits.
+  void cancel_sources(const Cancellation& cancellation, Canceller& canceller) noexcept
+      SPOOL_REQUIRES(graph_lock);
+
+  /// The next step is short, and runs on the thread that drops the last hold.
+  bool runs_inline_ = false;
+  bool detached_ SPOOL_GUARDED_BY(graph_lock) = false;
+  enum class Queued : std::uint8_t { no, on_executor, on_strand };
+  /// Only for the home executor, whose lock guards it.
+  Queued queued_ SPOOL_GUARDED_BY(executor_lock) = Queued::no;
+
+ private:
+  friend class Stepper;
+  class SourceWait;
+  enum class Next { ended, waits, ready };
+
+  void accept(UnstartedGuard guard, Admission admission, const TaskOptions& options, Lane lane);
+  void withdraw() noexcept final;
+  void on_priority_changed() noexcept final;
+  void on_withdrawn() noexcept final { detach_sources(); }
+  void help() noexcept final;
+
+  ExecutorCore& step_executor() const noexcept {
+    return place_.executor ? *place_.executor : *home_;
+  }
+  void schedule(const ExecutorCore* idle_on) noexcept;
+  Next step(Worker* worker) noexcept;
+  void end_here() noexcept;
+  /// False if the place's executor has finished.
+  bool set_place(const Place& place) noexcept;
+  void await_source(WaitSource source, Timeout timeout);
+
+  // The driver's owner uses these: see `holds_`.
+  bool suspended_ = false;
+  bool lost_place_ = false;
+  bool only_after_success_ = false;
+  TaskState outcome_ = TaskState::succeeded;
+
+  bool shielded_ SPOOL_GUARDED_BY(graph_lock) = true;
+
+  std::atomic<std::size_t> holds_{1};
+  const Ref<ExecutorCore> home_;
+  Place place_;
+  Dependency awaited_;
+  std::unique_ptr<Visitor> visit_;           // While the place is another executor.
+  std::unique_ptr<SourceWait> source_wait_;  // Set once, under the graph's lock.
+};
+
+}  // namespace spool::detail

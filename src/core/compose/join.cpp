@@ -1,0 +1,111 @@
+// when_all and when_any.
+
+#include <limits>
+#include <stdexcept>
+#include <vector>
+
+#include "core/base/access.hpp"
+#include "core/compose/driver.hpp"
+#include "core/executor/task_control.hpp"
+#include "core/task/wait_graph.hpp"
+
+namespace spool::detail {
+namespace {
+
+/// Its one step runs inline, since the workers may all be busy with its inputs. For `all` each
+/// input has a hold. For `any` there is one, which the first input to end drops.
+class JoinDriver final : public Driver {
+ public:
+  JoinDriver(TaskBase& its_task, Join join, Ref<ExecutorCore> home, std::size_t count)
+      : Driver(its_task, join == Join::all ? Role::all : Role::any, std::move(home), {}),
+        inputs_(count) {
+    runs_inline_ = true;
+    add_holds(join == Join::all ? count : 1);
+    for (Dependency& input : inputs_) input.dependent = this;
+  }
+
+  void follow_all(std::span<const TaskHandle* const> tasks) noexcept {
+    std::vector<std::size_t> ended;
+    Canceller canceller;
+    {
+      WaitGraph graph;
+      sources = inputs_;
+      for (std::size_t index = 0; index < tasks.size() && !detached_; ++index) {
+        if (!graph.add(inputs_[index], *TaskAccess::task(*tasks[index]))) ended.push_back(index);
+      }
+      const Cancellation* cancellation = cancellation_of(task);
+      if (cancellation != nullptr && role == Role::all) cancel_sources(*cancellation, canceller);
+    }
+    canceller.run();
+    for (const std::size_t index : ended) {
+      on_source_ended(inputs_[index], TaskAccess::task(*tasks[index])->phase.state(), nullptr);
+    }
+    drop_hold();
+  }
+
+  std::size_t deciding_input() const noexcept { return deciding_.load(); }
+
+ private:
+  static constexpr std::size_t undecided = std::numeric_limits<std::size_t>::max();
+
+  bool decide(std::size_t index) noexcept {
+    std::size_t seen = undecided;
+    return deciding_.compare_exchange_strong(seen, index);
+  }
+
+  void on_source_ended(const Dependency& input, TaskState outcome,
+                       const ExecutorCore* /*idle_on*/) noexcept override {
+    const auto index = static_cast<std::size_t>(&input - inputs_.data());
+    if (role == Role::any) {
+      if (!decide(index)) return;
+      detach_sources();
+    } else if (outcome != TaskState::succeeded && decide(index)) {
+      Canceller canceller;
+      {
+        const WaitGraph graph;
+        cancel_sources(cancelled_now(CancelReason::superseded, "another input of when_all failed"),
+                       canceller);
+      }
+      canceller.run();
+    }
+    drop_hold();
+  }
+
+  std::vector<Dependency> inputs_;
+  std::atomic<std::size_t> deciding_{undecided};
+};
+
+}  // namespace
+
+void start_join(Unstarted unstarted, Join join, std::span<const TaskHandle* const> inputs) {
+  Driver::UnstartedGuard guard(&unstarted.task);
+  if (join == Join::any && inputs.empty()) {
+    throw std::invalid_argument("spool: when_any() needs at least one task");
+  }
+  for (const TaskHandle* input : inputs) TaskAccess::checked(*input);
+
+  // The reservation keeps the chosen executor from finishing before it has accepted the join.
+  Ref<ExecutorCore> home;
+  Lane lane = lane_for(Priority::normal);
+  for (const TaskHandle* input : inputs) {
+    home = ExecutorCore::of_even_finished(*TaskAccess::task(*input));
+    if (home && home->try_reserve_uncharged()) {
+      lane = home->lane_of(*TaskAccess::task(*input));
+      break;
+    }
+    home = {};
+  }
+  const auto unreserve = [](ExecutorCore* core) { core->unreserve(Reserved::uncharged); };
+  const std::unique_ptr<ExecutorCore, decltype(unreserve)> reserved(home.get());
+  const Ref<ExecutorCore> chosen =
+      home ? home : Ref<ExecutorCore>::share(Access::core(Executor::shared()));
+  static_cast<void>(guard.release());
+  Driver::start<JoinDriver>(unstarted, Admission::uncharged, {}, lane, join, chosen, inputs.size())
+      .follow_all(inputs);
+}
+
+std::size_t Stepper::deciding_input() const noexcept {
+  return static_cast<const JoinDriver&>(*this).deciding_input();
+}
+
+}  // namespace spool::detail

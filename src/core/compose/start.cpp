@@ -1,0 +1,45 @@
+// Starting a coroutine, a strand's task or a continuation.
+
+#include <spool/detail/stepper.hpp>
+#include <spool/strand.hpp>
+
+#include "core/base/access.hpp"
+#include "core/compose/driver.hpp"
+#include "core/compose/strand_state.hpp"
+
+namespace spool::detail {
+
+Place::Place(const Executor& its_executor)
+    : executor(Ref<ExecutorCore>::share(Access::core(its_executor))) {
+  executor->check();
+}
+
+Place::Place(const Strand& its_strand)
+    : executor(use(Access::state(its_strand)).executor), strand(Access::state(its_strand)) {}
+
+Place::Place(const Dispatcher& dispatcher) : thread(Access::state(dispatcher)) { thread->check(); }
+
+void start_steps(Unstarted unstarted, const Place& place, const TaskOptions& options) {
+  Driver::start<Driver>(unstarted, Admission::or_throw, options, lane_for(Priority::normal),
+                        TaskDriver::Role::work, place.executor, place)
+      .drop_hold();
+}
+
+void start_continuation(Unstarted unstarted, const TaskHandle& source, bool only_after_success,
+                        const Place& place, const TaskOptions& options) {
+  Driver::UnstartedGuard guard(&unstarted.task);
+  TaskBase& followed = TaskAccess::checked(source);
+  Ref<ExecutorCore> home = ExecutorCore::of_even_finished(followed);
+  const Lane lane = home ? home->lane_of(followed) : followed.lane;
+  if (place.executor) home = place.executor;
+  if (!home) {
+    throw ShutDown("spool: the executor of " + describe_task(name_of(followed)) +
+                   " has been shut down; give the continuation another to run on");
+  }
+  static_cast<void>(guard.release());
+  Driver::start<Driver>(unstarted, Admission::uncharged, options, lane,
+                        TaskDriver::Role::continuation, std::move(home), place)
+      .follow(followed, only_after_success);
+}
+
+}  // namespace spool::detail

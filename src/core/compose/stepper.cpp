@@ -1,0 +1,130 @@
+// What a composed task's body can ask of its driver.
+
+#include <spool/detail/stepper.hpp>
+
+#include "core/compose/driver.hpp"
+#include "core/compose/source_wait.hpp"
+#include "core/executor/task_control.hpp"
+#include "core/task/wait_graph.hpp"
+
+namespace spool::detail {
+
+void Stepper::await_task(const TaskHandle& task, bool shielded) {
+  Driver& driver = Driver::of(*this);
+  TaskBase& source = TaskAccess::checked(task);
+  Canceller canceller;
+  {
+    WaitGraph graph;
+    graph.refuse_cycle(driver, source);
+    if (graph.add(driver.awaited_, source)) driver.add_holds(1);
+    driver.shielded_ = shielded;
+    driver.suspended_ = true;
+    const Cancellation* cancellation = cancellation_of(driver.task);
+    if (cancellation != nullptr && !shielded) driver.cancel_sources(*cancellation, canceller);
+  }
+  if (!canceller.empty()) canceller.run();
+}
+
+void Driver::await_source(WaitSource source, Timeout timeout) {
+  if (const Cancellation* cancellation = cancellation_of(task)) throw Cancelled(*cancellation);
+  if (!source_wait_) {
+    auto made = std::make_unique<SourceWait>(*this);
+    const WaitGraph graph;
+    source_wait_ = std::move(made);
+  }
+  SourceWait& wait = *source_wait_;
+  wait.result.reset();
+  const Deadline deadline(timeout);
+  if (source.is_descriptor || !deadline.is_never()) Reactor::get();  // It may throw.
+  add_holds(1);
+  try {
+    Wakeups wakeups;
+    wait.attach(std::move(source), deadline, wakeups);
+  } catch (...) {
+    // If cancellation has won meanwhile, its thread drops the hold, and the coroutine hears of
+    // that.
+    if (wait.try_disarm()) {
+      wait.detach();
+      drop_hold();
+      throw;
+    }
+  }
+  suspended_ = true;
+  bool interrupted = false;
+  {
+    const WaitGraph graph;  // See on_cancel().
+    interrupted = cancellation_of(task) != nullptr && wait.try_disarm();
+  }
+  if (interrupted) drop_hold();
+}
+
+void Stepper::await_source(const Event& event, Timeout timeout) {
+  Driver::of(*this).await_source(WaitSource::of(event), timeout);
+}
+
+void Stepper::await_source(const Semaphore& semaphore, Timeout timeout) {
+  Driver::of(*this).await_source(WaitSource::of(semaphore), timeout);
+}
+
+void Stepper::await_source(const CancelToken& token, Timeout timeout) {
+  Driver::of(*this).await_source(WaitSource::of(token), timeout);
+}
+
+void Stepper::await_source(const TaskHandle& task, Timeout timeout) {
+  Driver::of(*this).await_source(WaitSource::of(task), timeout);
+}
+
+void Stepper::await_source(SystemSource source, Timeout timeout) {
+  Driver::of(*this).await_source(WaitSource::of(source), timeout);
+}
+
+WaitResult Stepper::source_result() {
+  Driver& driver = Driver::of(*this);
+  const WaitSource source = driver.source_wait_->detach();
+  const std::optional<WaitResult> result = driver.source_wait_->result;
+  if (driver.lost_place_ && result == WaitResult::signalled && source.signal) {
+    source.signal->give_back();
+  }
+  check_place();
+  if (!result) throw Cancelled(*cancellation_of(driver.task));
+  return *result;
+}
+
+void Stepper::move_to(const Place& place) {
+  Driver& driver = Driver::of(*this);
+  driver.suspended_ = true;
+  if (driver.set_place(place)) return;
+  TaskAccess::share<TaskHandle>(driver.task)
+      .cancel(CancelReason::shutdown, "the executor to resume on has been shut down");
+  driver.lost_place_ = true;
+  driver.set_place({});
+}
+
+void Stepper::run_next_step_inline() {
+  Driver& driver = Driver::of(*this);
+  driver.runs_inline_ = true;
+  driver.set_place({});
+}
+
+void Stepper::check_place() {
+  Driver& driver = Driver::of(*this);
+  if (std::exchange(driver.lost_place_, false)) throw Cancelled(*cancellation_of(driver.task));
+}
+
+bool Stepper::forward_failure(const TaskHandle& source) {
+  Driver& driver = Driver::of(*this);
+  const TaskBase& ended = *TaskAccess::task(source);
+  const TaskState outcome = ended.phase.state();
+  if (outcome == TaskState::succeeded) return false;
+  std::exception_ptr error = extras_if_any(ended)->error.observe();
+  if (!error) error = std::make_exception_ptr(Cancelled(why_cancelled(ended)));
+  StoredError& own = extras_of(driver.task).error;
+  outcome == TaskState::failed ? store_failure(driver.task, own, std::move(error))
+                               : own.set_cancellation(std::move(error));
+  driver.outcome_ = outcome;
+  return true;
+}
+
+CancelToken Stepper::token() { return Driver::of(*this).task.token(); }
+
+}  // namespace spool::detail

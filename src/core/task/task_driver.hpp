@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <spool/detail/stepper.hpp>
+
+#include "core/base/list.hpp"
+#include "core/sync/lock.hpp"
+
+namespace spool::detail {
+
+/// In annotations, this stands for the lock of the process's WaitGraph.
+struct SPOOL_CAPABILITY GraphLock {};
+extern GraphLock graph_lock;
+
+class TaskDriver;
+
+/// Says that a composed task awaits another task. Its Link is in that one's list of dependents.
+struct Dependency : Link {
+  TaskDriver* dependent = nullptr;
+  TaskBase* source SPOOL_GUARDED_BY(graph_lock) = nullptr;  // Null unless it is in the list.
+};
+
+/// What the runtime knows of whatever moves a composed task along. The task owns it, and a caller
+/// holds a share of the task and no lock.
+class TaskDriver : public Stepper {
+ public:
+  enum class Role : std::uint8_t {
+    work,          ///< A coroutine, a bulk or a strand's task.
+    continuation,  ///< Work only once its source has ended.
+    all,
+    any,
+    promise
+  };
+
+  /// Null for a task that is not composed.
+  static TaskDriver* of(const TaskBase& task) noexcept {
+    return task.is(TaskBase::composed) ? static_cast<TaskDriver*>(task.stepper()) : nullptr;
+  }
+
+  /// The task's token has been cancelled. Ends the task if it has not started.
+  virtual void withdraw() noexcept = 0;
+  /// The same, and passes the cancellation on to whatever a started task awaits.
+  virtual void on_cancel(Canceller& canceller) noexcept = 0;
+  virtual void on_priority_changed() noexcept = 0;
+  /// The source of `dependency` has ended. `idle_on` is an executor whose queue the calling worker
+  /// is about to look at, so that no other need be woken for it.
+  virtual void on_source_ended(const Dependency& dependency, TaskState outcome,
+                               const ExecutorCore* idle_on) noexcept = 0;
+  /// The task is being ended before its first step.
+  virtual void on_withdrawn() noexcept = 0;
+  /// For a worker that is about to wait for the task: runs its steps while they are queued there.
+  virtual void help() noexcept = 0;
+
+  /// A when_all must outlast its inputs.
+  bool can_be_withdrawn() const noexcept { return role != Role::all; }
+
+  TaskBase& task;
+  const Role role;
+  List<Dependency> dependents SPOOL_GUARDED_BY(graph_lock);
+  std::span<Dependency> sources SPOOL_GUARDED_BY(graph_lock);
+  /// The strand that its next step needs, if any.
+  const void* needed_strand SPOOL_GUARDED_BY(graph_lock) = nullptr;
+
+ protected:
+  TaskDriver(TaskBase& its_task, Role its_role) noexcept : task(its_task), role(its_role) {}
+};
+
+}  // namespace spool::detail

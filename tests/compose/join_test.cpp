@@ -1,0 +1,114 @@
+#include "compose/support.hpp"
+
+namespace spool::test {
+namespace {
+
+TEST(WhenAll, GivesTheResultsInOrder) {
+  Executor pool({.workers = 2});
+  std::vector<Task<int>> tasks;
+  for (int value = 0; value < 3; ++value) tasks.push_back(pool.submit([value] { return value; }));
+  EXPECT_EQ(when_all(tasks).get(), (std::vector{0, 1, 2}));
+  EXPECT_EQ(tasks[2].get(), 2);
+  when_all(std::vector{pool.submit(nothing), pool.submit(nothing)}).get();
+  EXPECT_TRUE(when_all(std::vector<Task<int>>()).get().empty());
+
+  auto [unique, none, text] =
+      when_all(pool.submit([] { return std::make_unique<int>(5); }), pool.submit(nothing),
+               pool.submit([] { return std::string("text"); }))
+          .get();
+  EXPECT_TRUE(*unique == 5 && none == std::monostate() && text == "text");
+}
+
+TEST(WhenAll, WorksOnTasksWhoseExecutorHasGone) {
+  const auto task = Executor({.workers = 1}).submit([] { return 3; });
+  EXPECT_EQ(std::get<0>(when_all(task).get()), 3);
+}
+
+TEST(WhenAll, TheFirstFailureCancelsTheRestWhichAreStillWaitedFor) {
+  Gate started;
+  Gate finish;
+  Executor pool({.workers = 2});
+  const auto slow = pool.submit([&](const CancelToken& token) {
+    started.open();
+    await([&] { return token.cancelled(); });
+    finish.pass();
+    token.throw_if_cancelled();
+    return 0;
+  });
+  started.pass();
+  Hold hold(pool, 1);
+  const auto failing = pool.submit(fail);
+  const auto queued = pool.submit([] { return 0; });
+  const auto all = when_all(std::vector{slow, queued, failing});
+  hold.release();
+  finish.await_arrivals();
+  EXPECT_FALSE(all.wait(0s));
+  finish.open();
+  EXPECT_EQ(error_of(all), "planned");
+  EXPECT_EQ(queued.state(), TaskState::cancelled);
+  EXPECT_EQ(slow.snapshot().cancellation->reason, CancelReason::superseded);
+}
+
+TEST(WhenAll, CancellingItCancelsTheInputsAndWaitsForThem) {
+  Gate gate;
+  Executor pool({.workers = 1});
+  const auto running = pool.submit([&] { gate.pass(); });
+  gate.await_arrivals();
+  const auto queued = pool.submit(nothing);
+  const auto all = when_all(running, queued);
+  EXPECT_TRUE(all.cancel(CancelReason::user, "closed"));
+  EXPECT_EQ(why(running), "user: closed");
+  EXPECT_EQ(queued.state(), TaskState::cancelled);
+  EXPECT_FALSE(all.wait(0s));
+  gate.open();
+  EXPECT_EQ(error_of(all), "cancelled (user): closed");
+}
+
+TEST(WhenAll, DeepNestingNeitherEndsNorCancelsRecursively) {
+  Executor pool({.workers = 1, .stack_size = 512 << 10});
+  for (const bool cancel : {false, true}) {
+    const Promise<> start(pool);
+    Task<void> outer = start.task();
+    for (int depth = 0; depth < many(50'000); ++depth) outer = when_all(std::vector{outer});
+    pool.post([&] { cancel ? outer.cancel() : start.set_value(); });
+    outer.wait();
+    EXPECT_EQ(outer.state(), cancel ? TaskState::cancelled : TaskState::succeeded);
+    pool.wait_idle();
+  }
+}
+
+TEST(WhenAny, GivesTheFirstToEndWithNoWorkerAndCancelsNothing) {
+  Executor pool({.workers = 1});
+  const Hold hold(pool);
+  const std::vector tasks{pool.submit(nothing), pool.submit(nothing), pool.submit(nothing)};
+  const auto any = when_any(tasks);
+  const auto abandoned = when_any(tasks);
+  EXPECT_TRUE(abandoned.cancel());
+  EXPECT_EQ(abandoned.state(), TaskState::cancelled);
+  EXPECT_FALSE(any.wait(0s));
+  tasks[1].cancel();
+  EXPECT_EQ(any.get(), 1U);
+  EXPECT_EQ(when_any(tasks).get(), 1U);
+  EXPECT_EQ(why(tasks[0]), "none");
+  EXPECT_THROW(when_any(std::vector<Task<int>>()), std::invalid_argument);
+}
+
+TEST(Cycles, PassThroughAWhenAllButThroughAWhenAnyOnlyIfNoInputIsFree) {
+  Executor pool({.workers = 1});
+  const Promise<> free(pool);
+  Task<void> self;
+  Gate gate;
+  self = pool.submit([&] {
+    gate.pass();
+    EXPECT_THROW(when_any(std::vector{self, self}).get(), DeadlockError);
+    EXPECT_THROW(when_all(self, free.task()).get(), DeadlockError);
+    EXPECT_EQ(when_any(std::vector{self, free.task()}).get(), 1U);
+  });
+  gate.open();
+  await([&] { return pool.stats().blocked == 1; });
+  free.set_value();
+  self.get();
+}
+
+}  // namespace
+}  // namespace spool::test
