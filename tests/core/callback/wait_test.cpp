@@ -334,7 +334,7 @@ TEST_F(Waits, AreInertWhenEmptyOrClosed) {
   }
 }
 
-TEST(Waits, IsArmedUntilItIsSatisfiedOrDisarmed) {
+TEST(WaitObject, IsArmedUntilItIsSatisfiedOrDisarmed) {
   Executor pool({.workers = 1});
   const Event event(Event::Reset::automatic);
   const Wait wait(pool, [](WaitResult) {});
@@ -348,7 +348,7 @@ TEST(Waits, IsArmedUntilItIsSatisfiedOrDisarmed) {
   EXPECT_FALSE(wait.is_armed());
 }
 
-TEST(Waits, TheExecutorIsNotIdleBetweenATasksEndAndTheCallbackThatWaitsForIt) {
+TEST(WaitObject, TheExecutorIsNotIdleBetweenATasksEndAndTheCallbackThatWaitsForIt) {
   Count calls{0};
   Executor pool({.workers = 2});
   const Wait wait(pool, counting(calls));
