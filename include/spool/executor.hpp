@@ -58,22 +58,24 @@ class Executor {
 
   /// Throws QueueFull or ShutDown.
   template <detail::Body F>
-  Task<detail::ResultOf<F>> submit(F&& body, const TaskOptions& options = {}) {
+  Task<detail::ResultOf<F>> submit(F&& body, const TaskOptions& options = TaskOptions()) {
     return accept_now(std::forward<F>(body), detail::NoReply{}, options);
   }
   template <detail::Body F, detail::ReplyTo<F> R>
-  Task<detail::ResultOf<F>> submit(F&& body, R&& reply, const TaskOptions& options = {}) {
+  Task<detail::ResultOf<F>> submit(F&& body, R&& reply,
+                                   const TaskOptions& options = TaskOptions()) {
     return accept_now(std::forward<F>(body), std::forward<R>(reply), options);
   }
 
   /// Empty when full or shut down, and then the body and the reply are left unmoved.
   template <detail::Body F>
-  std::optional<Task<detail::ResultOf<F>>> try_submit(F&& body, const TaskOptions& options = {}) {
+  std::optional<Task<detail::ResultOf<F>>> try_submit(F&& body,
+                                                      const TaskOptions& options = TaskOptions()) {
     return accept(detail::Admission::or_refuse, std::forward<F>(body), detail::NoReply{}, options);
   }
   template <detail::Body F, detail::ReplyTo<F> R>
   std::optional<Task<detail::ResultOf<F>>> try_submit(F&& body, R&& reply,
-                                                      const TaskOptions& options = {}) {
+                                                      const TaskOptions& options = TaskOptions()) {
     return accept(detail::Admission::or_refuse, std::forward<F>(body), std::forward<R>(reply),
                   options);
   }
@@ -83,11 +85,12 @@ class Executor {
   /// priority first. A task of this executor gets it even past the capacity, if every worker is
   /// blocked and no spare can be added.
   template <detail::Body F>
-  Task<detail::ResultOf<F>> submit_blocking(F&& body, const TaskOptions& options = {}) {
+  Task<detail::ResultOf<F>> submit_blocking(F&& body, const TaskOptions& options = TaskOptions()) {
     return *accept(detail::Admission::blocking, std::forward<F>(body), detail::NoReply{}, options);
   }
   template <detail::Body F, detail::ReplyTo<F> R>
-  Task<detail::ResultOf<F>> submit_blocking(F&& body, R&& reply, const TaskOptions& options = {}) {
+  Task<detail::ResultOf<F>> submit_blocking(F&& body, R&& reply,
+                                            const TaskOptions& options = TaskOptions()) {
     return *accept(detail::Admission::blocking, std::forward<F>(body), std::forward<R>(reply),
                    options);
   }
@@ -103,18 +106,19 @@ class Executor {
   /// Runs a Coroutine<T> as a task, or a function that returns one, which then lives until the end.
   /// It takes room in the queue only until it starts. Throws QueueFull or ShutDown.
   template <class C>
-  Task<detail::SpawnResult<C>> spawn(C&& coroutine, const TaskOptions& options = {}) {
+  Task<detail::SpawnResult<C>> spawn(C&& coroutine, const TaskOptions& options = TaskOptions()) {
     return start(std::forward<C>(coroutine), detail::NoReply{}, options);
   }
   template <class C, detail::CallableWith<Task<detail::SpawnResult<C>>&> R>
-  Task<detail::SpawnResult<C>> spawn(C&& coroutine, R&& reply, const TaskOptions& options = {}) {
+  Task<detail::SpawnResult<C>> spawn(C&& coroutine, R&& reply,
+                                     const TaskOptions& options = TaskOptions()) {
     return start(std::forward<C>(coroutine), std::forward<R>(reply), options);
   }
 
   /// One task that calls `body` for each index below `count`, on all the workers at once. An
   /// exception or a cancel stops it between calls. Throws QueueFull or ShutDown.
   template <detail::CallableWith<std::size_t> F>
-  Task<void> bulk(std::size_t count, F&& body, const TaskOptions& options = {}) {
+  Task<void> bulk(std::size_t count, F&& body, const TaskOptions& options = TaskOptions()) {
     using Node = detail::BulkNode<std::decay_t<F>>;
     return (new Node(std::in_place, std::forward<F>(body)))
         ->start(detail::start_bulk, *this, count, Node::run_range, options);

@@ -25,11 +25,12 @@ class Strand {
 
   /// As on an Executor, whose capacity it uses. Throws QueueFull or ShutDown.
   template <detail::Body F>
-  Task<detail::ResultOf<F>> submit(F&& body, const TaskOptions& options = {}) const {
+  Task<detail::ResultOf<F>> submit(F&& body, const TaskOptions& options = TaskOptions()) const {
     return start(std::forward<F>(body), detail::NoReply{}, options);
   }
   template <detail::Body F, detail::ReplyTo<F> R>
-  Task<detail::ResultOf<F>> submit(F&& body, R&& reply, const TaskOptions& options = {}) const {
+  Task<detail::ResultOf<F>> submit(F&& body, R&& reply,
+                                   const TaskOptions& options = TaskOptions()) const {
     return start(std::forward<F>(body), std::forward<R>(reply), options);
   }
 

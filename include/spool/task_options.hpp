@@ -12,6 +12,8 @@
 
 namespace spool {
 
+// As a default argument, write TaskOptions() and not {}. In a co_await expression, GCC 12.2
+// destroys the members of a braced temporary twice.
 struct TaskOptions {
   Priority priority = Priority::normal;
   /// Has no effect on a task without a reply.

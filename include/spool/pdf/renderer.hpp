@@ -57,83 +57,86 @@ class Renderer {
   ~Renderer();
 
   /// Opens a path, or another Source, in a worker.
-  Task<Document> open(Source source, OpenOptions options = {}, const TaskOptions& task = {});
+  Task<Document> open(Source source, OpenOptions options = OpenOptions(),
+                      const TaskOptions& task = TaskOptions());
   Task<Document> open(Source source, OpenOptions options, detail::Reply<Document> reply,
-                      const TaskOptions& task = {});
-  std::optional<Task<Document>> try_open(Source source, OpenOptions options = {},
-                                         const TaskOptions& task = {});
+                      const TaskOptions& task = TaskOptions());
+  std::optional<Task<Document>> try_open(Source source, OpenOptions options = OpenOptions(),
+                                         const TaskOptions& task = TaskOptions());
   std::optional<Task<Document>> try_open(Source source, OpenOptions options,
                                          detail::Reply<Document> reply,
-                                         const TaskOptions& task = {});
-  Task<Document> open_blocking(Source source, OpenOptions options = {},
-                               const TaskOptions& task = {});
+                                         const TaskOptions& task = TaskOptions());
+  Task<Document> open_blocking(Source source, OpenOptions options = OpenOptions(),
+                               const TaskOptions& task = TaskOptions());
   Task<Document> open_blocking(Source source, OpenOptions options, detail::Reply<Document> reply,
-                               const TaskOptions& task = {});
+                               const TaskOptions& task = TaskOptions());
 
   /// Short for open(Source::bytes(bytes), ...).
   template <detail::ByteRange Range>
-  Task<Document> open_bytes(const Range& bytes, OpenOptions options = {},
-                            const TaskOptions& task = {}) {
+  Task<Document> open_bytes(const Range& bytes, OpenOptions options = OpenOptions(),
+                            const TaskOptions& task = TaskOptions()) {
     return open(Source::bytes(bytes), std::move(options), task);
   }
   template <detail::ByteRange Range>
   Task<Document> open_bytes(const Range& bytes, OpenOptions options, detail::Reply<Document> reply,
-                            const TaskOptions& task = {}) {
+                            const TaskOptions& task = TaskOptions()) {
     return open(Source::bytes(bytes), std::move(options), std::move(reply), task);
   }
 
   /// Draws a page, counted from 0.
   Task<Image> render(const Document& document, int page, const RenderOptions& options = {},
-                     const TaskOptions& task = {});
+                     const TaskOptions& task = TaskOptions());
   Task<Image> render(const Document& document, int page, const RenderOptions& options,
-                     detail::Reply<Image> reply, const TaskOptions& task = {});
+                     detail::Reply<Image> reply, const TaskOptions& task = TaskOptions());
   std::optional<Task<Image>> try_render(const Document& document, int page,
                                         const RenderOptions& options = {},
-                                        const TaskOptions& task = {});
+                                        const TaskOptions& task = TaskOptions());
   std::optional<Task<Image>> try_render(const Document& document, int page,
                                         const RenderOptions& options, detail::Reply<Image> reply,
-                                        const TaskOptions& task = {});
+                                        const TaskOptions& task = TaskOptions());
   Task<Image> render_blocking(const Document& document, int page, const RenderOptions& options = {},
-                              const TaskOptions& task = {});
+                              const TaskOptions& task = TaskOptions());
   Task<Image> render_blocking(const Document& document, int page, const RenderOptions& options,
-                              detail::Reply<Image> reply, const TaskOptions& task = {});
+                              detail::Reply<Image> reply, const TaskOptions& task = TaskOptions());
 
   /// Draws a page and encodes it, both in the worker.
   Task<EncodedImage> encode(const Document& document, int page, const RenderOptions& options = {},
-                            const EncodeOptions& encoding = {}, const TaskOptions& task = {});
+                            const EncodeOptions& encoding = {},
+                            const TaskOptions& task = TaskOptions());
   Task<EncodedImage> encode(const Document& document, int page, const RenderOptions& options,
                             const EncodeOptions& encoding, detail::Reply<EncodedImage> reply,
-                            const TaskOptions& task = {});
+                            const TaskOptions& task = TaskOptions());
   std::optional<Task<EncodedImage>> try_encode(const Document& document, int page,
                                                const RenderOptions& options = {},
                                                const EncodeOptions& encoding = {},
-                                               const TaskOptions& task = {});
+                                               const TaskOptions& task = TaskOptions());
   std::optional<Task<EncodedImage>> try_encode(const Document& document, int page,
                                                const RenderOptions& options,
                                                const EncodeOptions& encoding,
                                                detail::Reply<EncodedImage> reply,
-                                               const TaskOptions& task = {});
+                                               const TaskOptions& task = TaskOptions());
   Task<EncodedImage> encode_blocking(const Document& document, int page,
                                      const RenderOptions& options = {},
                                      const EncodeOptions& encoding = {},
-                                     const TaskOptions& task = {});
+                                     const TaskOptions& task = TaskOptions());
   Task<EncodedImage> encode_blocking(const Document& document, int page,
                                      const RenderOptions& options, const EncodeOptions& encoding,
                                      detail::Reply<EncodedImage> reply,
-                                     const TaskOptions& task = {});
+                                     const TaskOptions& task = TaskOptions());
 
   /// Extracts a page's text.
-  Task<PageText> text(const Document& document, int page, const TaskOptions& task = {});
+  Task<PageText> text(const Document& document, int page, const TaskOptions& task = TaskOptions());
   Task<PageText> text(const Document& document, int page, detail::Reply<PageText> reply,
-                      const TaskOptions& task = {});
+                      const TaskOptions& task = TaskOptions());
   std::optional<Task<PageText>> try_text(const Document& document, int page,
-                                         const TaskOptions& task = {});
+                                         const TaskOptions& task = TaskOptions());
   std::optional<Task<PageText>> try_text(const Document& document, int page,
                                          detail::Reply<PageText> reply,
-                                         const TaskOptions& task = {});
-  Task<PageText> text_blocking(const Document& document, int page, const TaskOptions& task = {});
+                                         const TaskOptions& task = TaskOptions());
+  Task<PageText> text_blocking(const Document& document, int page,
+                               const TaskOptions& task = TaskOptions());
   Task<PageText> text_blocking(const Document& document, int page, detail::Reply<PageText> reply,
-                               const TaskOptions& task = {});
+                               const TaskOptions& task = TaskOptions());
 
   /// Asks a worker about itself, starting one if need be.
   Task<WorkerInfo> worker_info();
