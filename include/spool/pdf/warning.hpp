@@ -10,8 +10,8 @@ enum class Warning {
   xfa,               ///< The document is an XFA form; its pages may be placeholders.
   portfolio,         ///< The document is a bundle of files; its pages are only the cover.
   unmapped_letters,  ///< The file does not say which letters some glyphs are; the text has U+FFFD.
-  broken_image,      ///< An image cannot be decoded, and is left out.
-  missing_annotation,  ///< An annotation or the value of a form field is not drawn.
+  broken_image,      ///< An image is damaged, and may be missing or cut off.
+  missing_annotation,  ///< An annotation or a form field's value is not drawn in full.
   truncated_file,      ///< The end of the file is missing, so pages or their parts may be too.
 };
 

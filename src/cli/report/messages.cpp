@@ -37,9 +37,9 @@ std::string_view meaning_of(pdf::Warning warning) {
     case pdf::Warning::unmapped_letters:
       return "the file does not say which letters some glyphs are, so the text has gaps; OCR can "
              "read them";
-    case pdf::Warning::broken_image: return "an image is damaged, and is left out";
+    case pdf::Warning::broken_image: return "an image is damaged, and may be missing or cut off";
     case pdf::Warning::missing_annotation:
-      return "an annotation or the value of a form field cannot be drawn";
+      return "an annotation or the value of a form field cannot be drawn in full";
     case pdf::Warning::truncated_file:
       return "the file is cut short, so pages or parts of them may be missing";
   }
