@@ -9,10 +9,11 @@ set(SPOOL_CORPUS "${PROJECT_SOURCE_DIR}/../shared/corpus" CACHE PATH
 # Everything that the sanitizer presets build.
 add_custom_target(sanitized_tests)
 
-# spool_add_test(NAME [SANITIZED] SOURCES file... [LIBRARIES target...] [DEPENDS target...])
-# A GoogleTest program. SANITIZED ones also run under the sanitizer presets.
+# spool_add_test(NAME [SANITIZED|ASAN] SOURCES file... [LIBRARIES target...] [DEPENDS target...])
+# A GoogleTest program. SANITIZED ones also run under the sanitizer presets, with the
+# worker of the release build. ASAN ones run under the asan preset only, with its own worker.
 function(spool_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED" "" "SOURCES;LIBRARIES;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED;ASAN" "" "SOURCES;LIBRARIES;DEPENDS")
   add_executable(${name} ${arg_SOURCES})
   spool_target(${name})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
@@ -27,10 +28,16 @@ function(spool_add_test name)
     add_dependencies(${name} ${arg_DEPENDS})
   endif()
   set(label plain)
+  set(environment "")
+  if(arg_ASAN AND SPOOL_SANITIZE MATCHES address)
+    set(arg_SANITIZED ON)
+    set(environment ENVIRONMENT SPOOL_WORKER=${SPOOL_BUILD_WORKER_DIR}/spool-worker)
+  endif()
   if(arg_SANITIZED)
     set(label sanitized)
     add_dependencies(sanitized_tests ${name})
   endif()
   # The time-out only turns a hang into a failure.
-  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 300)
+  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${label} TIMEOUT 300 ${environment})
 endfunction()

@@ -31,7 +31,7 @@ void FastDeflater::add(std::span<const std::uint8_t> bytes, Buffer& out) {
   stream.next_in = const_cast<std::uint8_t*>(bytes.data());
   auto size = static_cast<std::uint32_t>(bytes.size());
   // ISA-L's main loop hashes the state's address when it starts a stream, so that now and then the
-  // same input gives other bytes. A short first block goes another way.
+  // same input gives other bytes. A short first block avoids that loop.
   if (constexpr std::uint32_t first_block = 16; stream.total_in == 0 && size > first_block) {
     stream.avail_in = first_block;
     stream.flush = SYNC_FLUSH;

@@ -66,7 +66,7 @@ class FilteredRows {
     return gentle * 3 > sampled;
   }
 
-  // Cheap while the rows are still in the cache, and most of them are white already.
+  // Whitening the rows for the next page is cheap now: they are in the cache, and mostly white.
   void whiten(std::size_t first, std::size_t last) {
     kernels().whiten(bitmap_.row(first), (std::min(last, count()) - first) * bitmap_.width);
   }

@@ -53,7 +53,7 @@ struct TiffSink {
         [](thandle_t handle) { return toff_t{of(handle).bytes.size()}; }, nullptr, nullptr);
   }
 
-  // With the fields that we set, libtiff fails for no third reason.
+  // With the fields that we set, libtiff has no other reason to fail.
   void check(bool succeeded) const {
     if (out_of_memory) throw std::bad_alloc();
     if (!succeeded) throw TooLarge("the image is more than TIFF can hold (4 GiB)");

@@ -11,7 +11,7 @@ namespace {
 constexpr double points_per_inch = 72;
 
 std::int32_t to_pixels(double points, double dpi) {
-  // The slack keeps rounding error from adding a pixel to a size that is whole on paper.
+  // The slack keeps rounding error from adding a pixel to a size that should be a whole number.
   const double pixels = std::ceil(points * dpi / points_per_inch - 0.001);
   return static_cast<std::int32_t>(std::clamp(pixels, 1.0, max_page_side + 1.0));
 }

@@ -16,9 +16,9 @@
 //   Close                              no reply
 //
 // The worker serves requests one at a time, in order, and the parent may send ahead. So, once
-// every reply has been read, a worker is on (or died on) its oldest unanswered request, which
-// started when it was sent or when the reply before it came, whichever was later.
-// A worker exits when its channel closes, and at once when its parent process dies.
+// every reply has been read, a worker is working on (or died during) its oldest unanswered request,
+// which started when it was sent or when the reply before it came, whichever was later. A worker
+// exits when its channel closes, and at once when its parent process dies.
 
 namespace spool::protocol {
 

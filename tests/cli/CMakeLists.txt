@@ -8,7 +8,7 @@ target_compile_features(odd_host PRIVATE cxx_std_20)
 set_target_properties(odd_host PROPERTIES CXX_EXTENSIONS OFF)
 target_link_libraries(odd_host PRIVATE ${CMAKE_DL_LIBS})
 
-spool_add_test(cli_tests
+spool_add_test(cli_tests ASAN
   SOURCES endings_test.cpp hosts_test.cpp images_test.cpp inputs_test.cpp long_jobs_test.cpp
           picture.cpp pipeline_test.cpp shell.cpp
           text_test.cpp usage_test.cpp

@@ -12,7 +12,7 @@ add_executable(sandbox_stand_in sandbox_stand_in.cpp)
 spool_target(sandbox_stand_in)
 target_link_libraries(sandbox_stand_in PRIVATE spool_os_sandbox PkgConfig::SPOOL_TEST_LIBSECCOMP)
 
-spool_add_test(worker_test SANITIZED
+spool_add_test(worker_test ASAN
   SOURCES corpus_test.cpp damage_test.cpp document_test.cpp drawing_test.cpp fetch_test.cpp
           fonts_test.cpp hosts_test.cpp
           limits_test.cpp plain_render.cpp sandbox_test.cpp text_test.cpp worker_client.cpp
@@ -20,8 +20,9 @@ spool_add_test(worker_test SANITIZED
             ${SPOOL_BUILD_WORKER_DIR}/libpdfium.so
   DEPENDS spool_worker sandbox_stand_in spool_cli)
 set_target_properties(worker_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+string(COMPARE EQUAL "${SPOOL_SANITIZE}" "" limits_memory)
 target_compile_definitions(worker_test PRIVATE
-  SPOOL_TEST_LIMITS_MEMORY=$<NOT:$<BOOL:${SPOOL_SANITIZE}>>
+  SPOOL_TEST_LIMITS_MEMORY=${limits_memory}
   SPOOL_TEST_WORKER="$<TARGET_FILE:spool_worker>"
   SPOOL_TEST_STAND_IN="$<TARGET_FILE:sandbox_stand_in>"
   SPOOL_TEST_COMMAND="${SPOOL_BUILD_BIN_DIR}/spool"

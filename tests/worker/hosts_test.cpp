@@ -40,5 +40,26 @@ INSTANTIATE_TEST_SUITE_P(Each, WorkerWithAPreloadedAllocator,
                          testing::Values("libjemalloc.so.2", "libtcmalloc_minimal.so.4",
                                          "libmimalloc.so.2"));
 
+TEST(WorkerWithAnotherPdfium, StartsWithoutExperimentalCallsButNotWithoutOthers) {
+  const std::filesystem::path built = SPOOL_TEST_WORKER;
+  const ScratchDir scratch;
+  std::filesystem::copy_file(built, scratch / "spool-worker");
+  std::string library = read_file(built.parent_path() / "libpdfium.so");
+  const auto remove_call = [&](const std::string& name) {
+    library.at(library.find(name + '\0')) = 'X';
+    scratch.write("libpdfium.so", library);
+  };
+  for (const char* name : {"FPDFAnnot_GetLine", "FPDFText_IsHyphen"}) remove_call(name);
+  {
+    WorkerClient worker({}, scratch / "spool-worker");
+    ASSERT_EQ(worker.hello().error, "");
+    worker.open(make_pdf({{.keys = "/Annots[<</Subtype/Line/Rect[0 0 9 9]/L[0 0 9 9]>>]"}}));
+    EXPECT_TRUE(draw_pixels(worker).warnings.missing_annotation);
+  }
+  remove_call("FPDF_GetFileVersion");
+  const std::string error = WorkerClient({}, scratch / "spool-worker").hello().error;
+  EXPECT_TRUE(error.ends_with("it lacks FPDF_GetFileVersion")) << error;
+}
+
 }  // namespace
 }  // namespace spool::test
