@@ -66,7 +66,8 @@ class Writer {
   std::vector<std::byte> take() { return std::move(packet_); }
 
  private:
-  void append(const void* data, std::size_t size) {
+  // Inlined, this makes GCC 12 report a write out of bounds that cannot happen.
+  [[gnu::noinline]] void append(const void* data, std::size_t size) {
     if (size > max_packet_size - packet_.size()) {
       throw std::length_error("spool: a message is over the limit of 64 KiB");
     }
