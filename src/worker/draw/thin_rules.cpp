@@ -22,6 +22,9 @@ struct Axis {
 
 int darkness(const std::uint8_t* pixel) { return 255 - image::luma(pixel); }
 
+// Most pixels are, and this is much quicker to tell.
+bool is_white(const std::uint8_t* pixel) { return (pixel[0] & pixel[1] & pixel[2]) == 255; }
+
 // Whether the pixel would turn white, although it is the darkest across a line of one or two.
 bool is_on_faint_rule(const std::uint8_t* pixel, std::size_t across) {
   const int own = darkness(pixel);
@@ -55,12 +58,15 @@ void darken_thin_rules(const image::Bitmap& bitmap) {
   const Axis column{bitmap.height, bitmap.stride()};
   // Every rule crosses one of the columns, or one of the rows, that are examined.
   for (std::size_t y = 2; y + 2 < bitmap.height; ++y) {
+    std::uint8_t* line = bitmap.row(y);
     for (std::size_t x = 0; x < bitmap.width; x += shortest_rule) {
-      darken_rule_at(bitmap.row(y), x, row, column.step);
+      if (!is_white(line + x * row.step)) darken_rule_at(line, x, row, column.step);
     }
   }
   for (std::size_t y = 0; y < bitmap.height; y += shortest_rule) {
+    const std::uint8_t* line = bitmap.row(y);
     for (std::size_t x = 2; x + 2 < bitmap.width; ++x) {
+      if (is_white(line + x * row.step)) continue;
       darken_rule_at(bitmap.pixels + x * row.step, y, column, row.step);
     }
   }
