@@ -20,7 +20,7 @@ function(spool_add_test name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${name} PRIVATE
     SPOOL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SPOOL_CORPUS_DIR="${SPOOL_CORPUS}")
-  if(NOT SPOOL_SANITIZE)
+  if(NOT SPOOL_SANITIZE OR arg_ASAN)
     # Optimising assertions would double the suite's build time and gain nothing.
     target_compile_options(${name} PRIVATE -O0)
   endif()
