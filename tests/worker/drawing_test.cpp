@@ -154,6 +154,7 @@ TEST_F(WorkerDrawing, MakesATileOfAPageTooLargeToDrawWhole) {
 }
 
 TEST_F(WorkerDrawing, KeepsThePageLoadedFromTileToTile) {
+  if (!limits_memory) GTEST_SKIP() << "a sanitizer holds on to freed memory";
   // A loaded page of this many objects shows in the memory that a later request reports.
   std::string paths;
   for (int i = 0; i < 150'000; ++i) paths += "9 9 m 11 9 l 10 11 l f\n";
