@@ -10,7 +10,7 @@
 
 // What a parent and its worker say to each other, one message a packet of an os::Channel.
 //
-//   Start (with the cancel board)  ->  Hello
+//   Start (with the cancel list)  ->  Hello
 //   Open (with the file)           ->  Opened or Failed
 //   Page                           ->  PageDone or Failed
 //   Close                              no reply

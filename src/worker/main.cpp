@@ -85,14 +85,14 @@ class RequestLoop {
     if (!hello.error.empty()) std::_Exit(EXIT_FAILURE);
   }
 
-  void prepare(const protocol::Start& start, int cancel_flags, protocol::Hello& hello) {
+  void prepare(const protocol::Start& start, int cancel_list, protocol::Hello& hello) {
     const auto home = os::executable_path().parent_path();
     if (home.empty()) throw std::runtime_error("it cannot find its own folder");
     pdfium::load(home / "libpdfium.so");
     if (!(std::ifstream(home / "pdfium-version") >> hello.pdfium_version)) {
       hello.pdfium_version = "unknown";
     }
-    server_.emplace(protocol::CancelBoard(cancel_flags), start.max_memory);
+    server_.emplace(protocol::CancelList(cancel_list), start.max_memory);
 
     font_folders_ = font_folders(start.font_dirs);
     for (const std::string& folder : font_folders_) font_paths_.push_back(folder.c_str());

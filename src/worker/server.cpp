@@ -73,7 +73,7 @@ protocol::OutgoingPayload draw_shared(LoadedPage& page, const Drawing& drawing,
 }  // namespace
 
 void Server::stop_if_cancelled(protocol::RequestId id) const {
-  if (board_.cancelled(id)) throw Failure(Code::cancelled, "cancelled");
+  if (cancel_list_.cancelled(id)) throw Failure(Code::cancelled, "cancelled");
 }
 
 Answer<protocol::Opened> Server::serve(const protocol::Open& request, os::Fd file) {
@@ -151,7 +151,7 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
     const Drawing drawing{check_layout(done.size, request), request.geometry.quarter_turns,
                           request.appearance.annotations,
                           request.appearance.colour == protocol::Colour::mono,
-                          [&] { return board_.cancelled(request.id); }};
+                          [&] { return cancel_list_.cancelled(request.id); }};
     image::Bitmap bitmap = shape_of(drawing.layout, request);
     const protocol::Colour colour = request.appearance.colour;
     if (format == Format::pixels && bitmap.size() > protocol::max_inline_payload) {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "os/fd.hpp"
-#include "protocol/cancel_board.hpp"
+#include "protocol/cancel_list.hpp"
 #include "protocol/messages.hpp"
 #include "protocol/payload.hpp"
 #include "worker/draw/canvas.hpp"
@@ -26,8 +26,8 @@ struct Answer {
 /// std::system_error when the kernel refuses memory.
 class Server {
  public:
-  Server(protocol::CancelBoard board, std::uint64_t max_memory)
-      : board_(std::move(board)), max_memory_(max_memory) {}
+  Server(protocol::CancelList cancel_list, std::uint64_t max_memory)
+      : cancel_list_(std::move(cancel_list)), max_memory_(max_memory) {}
 
   Answer<protocol::Opened> serve(const protocol::Open& request, os::Fd file);
   Answer<protocol::PageDone> serve(const protocol::Page& request);
@@ -51,7 +51,7 @@ class Server {
   Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& request);
   LoadedPage& load_page(Document& document, const protocol::Page& request);
 
-  protocol::CancelBoard board_;
+  protocol::CancelList cancel_list_;
   std::uint64_t max_memory_;
   std::map<protocol::DocumentId, Document> documents_;
   std::unique_ptr<LoadedPage> page_;

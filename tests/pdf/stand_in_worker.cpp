@@ -23,7 +23,7 @@
 #include "os/input_file.hpp"
 #include "os/mapping.hpp"
 #include "os/memory_file.hpp"
-#include "protocol/cancel_board.hpp"
+#include "protocol/cancel_list.hpp"
 #include "protocol/codec.hpp"
 #include "protocol/payload.hpp"
 
@@ -82,7 +82,7 @@ class StandIn {
   }
 
   void handle(const Start&, int file) {
-    board_.emplace(file);
+    cancel_list_.emplace(file);
     log("greeting");
     if (manner_ == "silent") hang();
     if (manner_ == "gated") wait_until([&] { return gate_is_open(); });
@@ -102,7 +102,7 @@ class StandIn {
   }
 
   void handle(const Open& request, int file) {
-    if (board_->cancelled(request.id)) return send(Failed{request.id, {}, Code::cancelled});
+    if (cancel_list_->cancelled(request.id)) return send(Failed{request.id, {}, Code::cancelled});
     log("open");
     std::string text(os::stamp_of(file).size, ' ');
     os::read_at(file, 0, std::as_writable_bytes(std::span(text)));
@@ -131,7 +131,7 @@ class StandIn {
   }
 
   void handle(const Page& request, int) {
-    const auto cancelled = [&] { return board_->cancelled(request.id); };
+    const auto cancelled = [&] { return cancel_list_->cancelled(request.id); };
     if (cancelled()) return send(Failed{request.id, {}, Code::cancelled});
     if (!documents_.contains(request.document)) return send(Failed{request.id, {}, Code::io});
     const std::string word = documents_[request.document].at(std::size_t(request.index));
@@ -217,7 +217,7 @@ class StandIn {
   const std::string manner_;
   const pid_t parent_ = getppid();
   const os::Channel channel_{os::Fd(worker_channel_fd)};
-  std::optional<CancelBoard> board_;
+  std::optional<CancelList> cancel_list_;
   std::map<DocumentId, std::vector<std::string>> documents_;
   int pages_drawn_ = 0;
   std::uint64_t resident_bytes_ = 0;

@@ -3,7 +3,7 @@
 
 #include "os/channel.hpp"
 #include "os/memory_file.hpp"
-#include "protocol/cancel_board.hpp"
+#include "protocol/cancel_list.hpp"
 #include "protocol/payload.hpp"
 #include "support/descriptor_limit.hpp"
 
@@ -92,15 +92,15 @@ TEST(Payload, IsRefusedIfItsFileCouldChangeOrIsNotAsStated) {
   EXPECT_FALSE(open_payload({1, filled(1, 0)}, file(os::seal_contents)));
 }
 
-TEST(CancelBoard, ShowsTheLatestPostingsToTheOtherSide) {
-  const os::Fd file = CancelBoard::make_file();
-  CancelBoard parent(file.get());
-  const CancelBoard worker(file.get());
+TEST(CancelList, ShowsTheLatestPostingsToTheOtherSide) {
+  const os::Fd file = CancelList::make_file();
+  CancelList parent(file.get());
+  const CancelList worker(file.get());
   EXPECT_FALSE(worker.cancelled(1));
-  for (RequestId id = 1; id <= CancelBoard::capacity + 1; ++id) parent.cancel(id);
+  for (RequestId id = 1; id <= CancelList::capacity + 1; ++id) parent.cancel(id);
   EXPECT_FALSE(worker.cancelled(1));
   EXPECT_TRUE(worker.cancelled(2));
-  EXPECT_TRUE(worker.cancelled(CancelBoard::capacity + 1));
+  EXPECT_TRUE(worker.cancelled(CancelList::capacity + 1));
   EXPECT_NE(::ftruncate(file.get(), 0), 0);
 }
 

@@ -27,7 +27,7 @@ WorkerClient::WorkerClient(const protocol::Start& start, const std::filesystem::
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::runtime_error("cannot start " + program.string());
   theirs = {};
-  send(start, board_file_.get());
+  send(start, cancel_list_file_.get());
   hello_ = std::get<protocol::Hello>(receive().reply);
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "os/channel.hpp"
-#include "protocol/cancel_board.hpp"
+#include "protocol/cancel_list.hpp"
 #include "protocol/messages.hpp"
 
 namespace spool::test {
@@ -40,7 +40,7 @@ class WorkerClient {
   /// Gives the request a fresh id, and returns that without waiting.
   protocol::RequestId send(protocol::Page request);
   void close(protocol::DocumentId document);
-  void cancel(protocol::RequestId id) { board_.cancel(id); }
+  void cancel(protocol::RequestId id) { cancel_list_.cancel(id); }
   /// Throws std::runtime_error if the worker has gone, or breaks the protocol.
   Received receive();
 
@@ -51,8 +51,8 @@ class WorkerClient {
   void send(const protocol::Request& request, int fd);
   Received open_descriptor(int fd, protocol::Open request);
 
-  os::Fd board_file_ = protocol::CancelBoard::make_file();
-  protocol::CancelBoard board_{board_file_.get()};
+  os::Fd cancel_list_file_ = protocol::CancelList::make_file();
+  protocol::CancelList cancel_list_{cancel_list_file_.get()};
   os::Channel channel_;
   pid_t pid_ = 0;
   protocol::RequestId last_id_ = 0;

@@ -5,13 +5,13 @@
 #include <tuple>
 
 #include "base/assert.hpp"
-#include "protocol/cancel_board.hpp"
+#include "protocol/cancel_list.hpp"
 
 namespace spool::pdf::detail {
 
-// A cancellation must stay on the board until the worker has answered that request. Meanwhile the
+// A cancellation must stay on the list until the worker has answered that request. Meanwhile the
 // assignments before it and after it may all be cancelled too, with two requests each.
-static_assert((2 * Scheduler::max_assignments - 1) * 2 <= protocol::CancelBoard::capacity);
+static_assert((2 * Scheduler::max_assignments - 1) * 2 <= protocol::CancelList::capacity);
 
 void Scheduler::add(WorkItem& item) {
   SPOOL_ASSERT(!item.worker && !waiting_.contains(&item));

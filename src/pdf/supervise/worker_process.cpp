@@ -12,11 +12,11 @@ namespace spool::pdf::detail {
 
 WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch,
                              const std::function<void()>& on_event)
-    : WorkerProcess(executor, launch, on_event, protocol::CancelBoard::make_file()) {}
+    : WorkerProcess(executor, launch, on_event, protocol::CancelList::make_file()) {}
 
 WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch,
-                             const std::function<void()>& on_event, const os::Fd& board_file)
-    : board_(board_file.get()),
+                             const std::function<void()>& on_event, const os::Fd& cancel_list_file)
+    : cancel_list_(cancel_list_file.get()),
       on_message_(executor,
                   [this, on_event](WaitResult) {
                     listening_ = false;
@@ -40,7 +40,7 @@ WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch,
                                              .channel_fd = theirs.fd()});
   }
   process_->make_nicer(launch.nice);
-  send(launch.start, board_file.get());
+  send(launch.start, cancel_list_file.get());
   listening_ = true;
   on_message_.arm(readable(channel_.fd()));
   // Where there is no such descriptor, the closing of the channel tells of the exit.

@@ -13,7 +13,7 @@
 #include "os/child_process.hpp"
 #include "os/mapping.hpp"
 #include "pdf/supervise/launch.hpp"
-#include "protocol/cancel_board.hpp"
+#include "protocol/cancel_list.hpp"
 
 namespace spool::pdf::detail {
 
@@ -31,7 +31,7 @@ class WorkerProcess {
 
   /// If the worker has gone or has stopped reading, it is killed, so the failure shows as its exit.
   void send(const protocol::Request& request, int file = -1);
-  void cancel(protocol::RequestId request) noexcept { board_.cancel(request); }
+  void cancel(protocol::RequestId request) noexcept { cancel_list_.cancel(request); }
   /// Never blocks. After would_block, `on_event` is called when there is more.
   os::Channel::Packet receive(std::span<std::byte> buffer);
 
@@ -49,9 +49,9 @@ class WorkerProcess {
 
  private:
   WorkerProcess(Executor& executor, const Launch& launch, const std::function<void()>& on_event,
-                const os::Fd& board_file);
+                const os::Fd& cancel_list_file);
 
-  protocol::CancelBoard board_;
+  protocol::CancelList cancel_list_;
   os::Mapping error_output_;
   os::Channel channel_;
   std::optional<os::ChildProcess> process_;

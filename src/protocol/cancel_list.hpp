@@ -8,20 +8,20 @@
 
 namespace spool::protocol {
 
-/// Shared memory on which a parent posts the requests that it no longer wants from one worker.
+/// Shared memory in which a parent lists the requests that it no longer wants from one worker.
 /// The worker looks before it starts a request and while it draws, with no system call, and then
 /// replies Failed with Code::cancelled. If it looks too late, it replies as usual.
-/// The parent never reads the board, so nothing that a worker does to it matters.
-class CancelBoard {
+/// The parent never reads the list, so nothing that a worker does to it matters.
+class CancelList {
  public:
-  /// The board holds this many of the latest postings.
+  /// The list holds this many of the latest cancellations.
   static constexpr std::size_t capacity = 16;
 
-  /// An empty board's file, which goes with Start. Throws std::system_error.
+  /// An empty list's file, which goes with Start. Throws std::system_error.
   static os::Fd make_file();
 
   /// Keeps no descriptor. Throws std::system_error.
-  explicit CancelBoard(int file);
+  explicit CancelList(int file);
 
   /// The parent's side. One thread at a time.
   void cancel(RequestId id) noexcept;
