@@ -177,6 +177,7 @@ TEST_F(Shards, SettleClashesAsOneRunWould) {
 TEST_F(Shards, OpenOnlyTheirOwnFilesOfALargeTree) {
   put_many(200, 1);
   const Outcome outcome = succeed(R"(
+    export ASAN_OPTIONS=detect_leaks=0  # LeakSanitizer cannot run under strace.
     strace -f -qq -e trace=open,openat -o trace spool render in -o out -r 9 --shard 1/4 --sandbox off
     grep -oE '[0-9]+\.pdf' trace | sort -u | wc -l)");
   EXPECT_EQ(outcome.out, "50\n");

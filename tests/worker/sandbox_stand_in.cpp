@@ -86,5 +86,5 @@ int main(int count, char** arguments) {
          ::mmap(nullptr, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
   report("fork", forks());
   ::execl(arguments[0], arguments[0], nullptr);
-  return 0;
+  ::_exit(0);  // As the worker does. LeakSanitizer cannot run in the sandbox.
 }
