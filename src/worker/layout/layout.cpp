@@ -43,7 +43,7 @@ std::vector<Line> make_lines(std::vector<Row> rows) {
   return {std::make_move_iterator(joined.begin()), std::make_move_iterator(joined.end())};
 }
 
-constexpr float unrelated = std::numeric_limits<float>::infinity();
+constexpr float unrelated = std::numeric_limits<float>::max();
 
 // In ems, from one baseline to the next, if `lower` could continue the block of `upper`.
 float line_pitch(const Line& upper, const Line& lower) {
@@ -65,7 +65,7 @@ std::vector<Block> make_blocks(std::vector<Row> rows) {
   std::vector<Block> blocks;
   for (std::size_t at = 0; at < lines.size(); ++at) {
     if (pitches[at] == unrelated ||
-        pitches[at] > 1.3F * std::max(std::min(pitches[at - 1], pitches[at + 1]), 1.1F)) {
+        pitches[at] / 1.3F > std::max(std::min(pitches[at - 1], pitches[at + 1]), 1.1F)) {
       blocks.emplace_back();
     }
     blocks.back().push_back(std::move(lines[at]));
