@@ -46,7 +46,9 @@ TEST(WorkerWithAnotherPdfium, StartsWithoutExperimentalCallsButNotWithoutOthers)
   std::filesystem::copy_file(built, scratch / "spool-worker");
   std::string library = read_file(built.parent_path() / "libpdfium.so");
   const auto remove_call = [&](const std::string& name) {
-    library.at(library.find(name + '\0')) = 'X';
+    for (std::size_t at = 0; (at = library.find(name + '\0', at)) != library.npos;) {
+      library[at] = 'X';
+    }
     scratch.write("libpdfium.so", library);
   };
   for (const char* name : {"FPDFAnnot_GetLine", "FPDFText_IsHyphen"}) remove_call(name);
