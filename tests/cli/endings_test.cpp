@@ -132,6 +132,11 @@ TEST_F(Ending, ARunOfKilledWorkersAndParentsEqualsACalmOne) {
 using LongRun = CommandTest;
 
 TEST_F(LongRun, TheParentsMemoryAndDescriptorsLevelOff) {
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+  GTEST_SKIP() << "AddressSanitizer holds on to freed memory";
+#endif
+#endif
   put("a.pdf", pdfs::numbered(3100));
   Script script("ulimit -n 64; exec spool render a.pdf -o out -r 9 -j 2 --json", folder.path());
   const auto memory_after = [&](int pages) {
