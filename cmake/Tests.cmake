@@ -1,6 +1,15 @@
 # How test programs are declared.
 
-find_package(GTest REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  set(SPOOL_GOOGLETEST /usr/src/googletest CACHE PATH "The source of GoogleTest, for a cross build")
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(${SPOOL_GOOGLETEST} googletest EXCLUDE_FROM_ALL)
+  foreach(target gtest gtest_main gmock)
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
+else()
+  find_package(GTest REQUIRED)
+endif()
 include(GoogleTest)
 
 set(SPOOL_CORPUS "${PROJECT_SOURCE_DIR}/../shared/corpus" CACHE PATH

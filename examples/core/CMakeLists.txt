@@ -5,8 +5,9 @@ foreach(name replies back_pressure cancellation waits deadlocks)
   target_link_libraries(example_${name} PRIVATE spool::core)
   if(SPOOL_TESTS)
     add_test(NAME Examples.${name}
-      COMMAND bash -o pipefail -c [["$0" | diff -u "$1" -]]
-              $<TARGET_FILE:example_${name}> ${CMAKE_CURRENT_SOURCE_DIR}/${name}.out)
+      COMMAND bash -o pipefail -c [["$@" | diff -u --strip-trailing-cr "$0" -]]
+              ${CMAKE_CURRENT_SOURCE_DIR}/${name}.out ${CMAKE_CROSSCOMPILING_EMULATOR}
+              $<TARGET_FILE:example_${name}>)
     set_tests_properties(Examples.${name} PROPERTIES TIMEOUT 300)
   endif()
 endforeach()

@@ -11,6 +11,7 @@ target_link_libraries(spool_os PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(spool_os PROPERTIES EXPORT_NAME os)
 if(WIN32)
   target_link_libraries(spool_os PRIVATE synchronization ntdll)
+  set_source_files_properties(windows/message_window.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_options(spool_os INTERFACE LINKER:--wrap=exit)  # See windows/lifetime.cpp.
 endif()
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -117,6 +118,19 @@ class HandleWait {
   std::function<void()> on_signal_;
   void* wait_ = nullptr;
   Futex called_{0};
+};
+
+/// A hidden window. The message loop of its thread calls the function again and again while an
+/// event is set, also a loop that is nested in the function. The function may destroy the window.
+class MessageWindow {
+ public:
+  /// The event is a manual-reset one, and must stay open.
+  MessageWindow(int handle, std::function<void()> on_signalled);
+  ~MessageWindow();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 #endif
 

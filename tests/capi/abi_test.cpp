@@ -141,7 +141,13 @@ TEST_F(CApi, EachStatusHasItsOwnName) {
   }
   EXPECT_EQ(names.size(), 13 + 13 + 1);
   EXPECT_STREQ(spool_status_name(SPOOL_PDF_WRONG_PASSWORD), "wrong_password");
-  EXPECT_THAT(spool_version(), testing::MatchesRegex("[0-9]+\\.[0-9]+\\.[0-9]+"));
+  // GoogleTest has another syntax for regular expressions on Windows.
+#ifdef _WIN32
+  const std::string digits = "\\d+";
+#else
+  const std::string digits = "[0-9]+";
+#endif
+  EXPECT_THAT(spool_version(), testing::MatchesRegex(digits + "\\." + digits + "\\." + digits));
 }
 
 }  // namespace

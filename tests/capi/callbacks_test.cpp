@@ -59,6 +59,7 @@ TEST_F(CApiWait, HearsEventsSemaphoresTokensAndTasks) {
   EXPECT_OK(next_result());
 }
 
+#ifndef _WIN32  // Windows cannot watch descriptors.
 TEST_F(CApiWait, HearsDescriptorsAndProcesses) {
   int ends[2];
   ASSERT_EQ(pipe(ends), 0);
@@ -77,6 +78,7 @@ TEST_F(CApiWait, HearsDescriptorsAndProcesses) {
   EXPECT_EQ(errno, EBADF);
   EXPECT_EQ(status, SPOOL_SYSTEM_ERROR);
 }
+#endif
 
 TEST_F(CApiWait, SaysWhenThereIsNothingToDisarmOrItIsClosed) {
   EXPECT_OK(spool_wait_arm_event(wait, event(), SPOOL_FOREVER));

@@ -1,4 +1,6 @@
+#ifndef _WIN32
 #include <poll.h>
+#endif
 
 #include <cerrno>
 #include <stdexcept>
@@ -264,6 +266,7 @@ TEST_F(CApi, ASpareStandsInForABlockingCall) {
   settle();
 }
 
+#ifndef _WIN32  // There a dispatcher has no descriptor.
 TEST_F(CApi, ADispatcherWakesAForeignLoopAndPumpsOnlyOnItsThread) {
   spool_dispatcher* here = nullptr;
   ASSERT_OK(spool_dispatcher_current(&here));
@@ -286,6 +289,7 @@ TEST_F(CApi, ADispatcherWakesAForeignLoopAndPumpsOnlyOnItsThread) {
   EXPECT_EQ(std::pair(+notify.calls, +notify.destroyed), std::pair(1, 1));
   EXPECT_EQ(std::pair(+posted.calls, +posted.destroyed), std::pair(1, 1));
 }
+#endif
 
 TEST_F(CApi, WhatIsSentToAnEndedThreadIsDestroyed) {
   spool_dispatcher* gone = nullptr;

@@ -19,7 +19,7 @@ TEST(Then, RunsOnTheExecutorOfASourceThatEndedLongAgo) {
   const auto plain = pool->submit(nothing);
   const auto replied = pool->submit(nothing, ignore_reply);
   pool->wait_idle();
-  const auto name = [] { return thread_status(thread_id(), "Name"); };
+  const auto name = [] { return os::thread_name(thread_id()); };
   EXPECT_EQ(plain.then(name).get(), "source-1");
   EXPECT_EQ(replied.then(name).get(), "source-1");
 
@@ -180,7 +180,7 @@ TEST(DispatcherSteps, RunInEveryWaitAndInPumpAndHoldNoWorker) {
   EXPECT_TRUE(done.wait());
 
   const auto pending = pool.submit(nothing).then(here, nothing);
-  await([&] { return is_readable(here.fd()); });
+  await([&] { return is_readable(descriptor_of(here)); });
   const auto other = pool.submit(nothing);
   await([&] { return other.state() == TaskState::succeeded; });
   EXPECT_EQ(here.pump(), 1);

@@ -92,7 +92,7 @@ TEST(Coroutines, WhileSuspendedCountAsRunningAndHoldNoThreadOrRoom) {
 TEST(Coroutines, UntilTakesEverySourceOfAWait) {
   Executor pool({.workers = 1});
   const Semaphore semaphore(1);
-  const Pipe pipe;
+  os::Flag flag;
   pool.spawn([&]() -> Coroutine<> {
         Log log;
         const auto note = log.results();
@@ -100,9 +100,9 @@ TEST(Coroutines, UntilTakesEverySourceOfAWait) {
         note(co_await until(semaphore, 1ms));
         note(co_await until(CancelSource(1ms).token()));
         note(co_await until(pool.submit(nothing)));
-        note(co_await until(readable(pipe.reader.get()), 1ms));
-        pipe.write_byte();
-        note(co_await until(readable(pipe.reader.get())));
+        note(co_await until(detail::ready(flag.fd()), 1ms));
+        flag.raise();
+        note(co_await until(detail::ready(flag.fd())));
         EXPECT_EQ(log.text(), "signalled timed_out signalled signalled timed_out signalled");
         try {
           co_await until(readable(-1));
@@ -120,7 +120,7 @@ TEST(Coroutines, GoOnInThePlaceWhereTheyWere) {
   Executor pool({.workers = 1, .name = "home"});
   Executor other({.workers = 1, .name = "other"});
   const Strand strand(other);
-  const auto name = [] { return thread_status(thread_id(), "Name"); };
+  const auto name = [] { return os::thread_name(thread_id()); };
   const std::vector<std::pair<detail::Place, std::string>> places{
       {Dispatcher::current(), name()}, {other, "other-1"}, {strand, "other-1"}, {pool, "home-1"}};
   pool.spawn([&]() -> Coroutine<> {

@@ -60,7 +60,6 @@ TEST(Strands, UseTheExecutorsCapacityAndOutliveTheirHandle) {
 TEST(Strands, ATaskThatFillsTheQueueBehindItselfCanStillSubmit) {
   Executor pool({.workers = 1, .queue_capacity = 1});
   const Strand strand(pool);
-  Gate gate;
   const Event event;
   const auto task = strand.submit([&] {
     event.wait();

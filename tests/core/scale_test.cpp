@@ -1,16 +1,12 @@
+#ifndef _WIN32
 #include <sys/eventfd.h>
 #include <sys/resource.h>
-
-#include <filesystem>
+#endif
 
 #include "core/support.hpp"
 
 namespace spool::test {
 namespace {
-
-std::ptrdiff_t descriptors_in_use() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
-}
 
 class Scale : public testing::Test {
  protected:
@@ -24,6 +20,7 @@ class Scale : public testing::Test {
 };
 
 TEST_F(Scale, WaitsOnEventsNeedNoThreadOrDescriptor) {
+  await_stillness(1ms);
   const auto descriptors = descriptors_in_use();
   const std::vector<Event> events(100'000);
   std::vector<Wait> waits;
@@ -36,6 +33,7 @@ TEST_F(Scale, WaitsOnEventsNeedNoThreadOrDescriptor) {
   EXPECT_EQ(calls, 100'000);
 }
 
+#ifndef _WIN32  // It needs descriptors. tests/windows waits on as many handles.
 TEST_F(Scale, EventsDescriptorsAndDeadlinesTogetherCostTwoThreadsAndNoCpu) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
@@ -64,6 +62,7 @@ TEST_F(Scale, EventsDescriptorsAndDeadlinesTogetherCostTwoThreadsAndNoCpu) {
   await(calls, static_cast<int>(waits.size()));
   EXPECT_LE(extra_threads(), 2);
 }
+#endif
 
 TEST_F(Scale, DeadlinesThatAllFallDueAtOnceAllFire) {
   const auto due = Clock::now() + 100ms;

@@ -1,31 +1,11 @@
 #include "core/support.hpp"
 
-#include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <malloc.h>
-#include <poll.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
-
-#ifdef SPOOL_TEST_SANITIZED
-#include <sanitizer/allocator_interface.h>
-#endif
 
 namespace spool::test {
 namespace {
-
-bool is_asleep_or_gone(int id) {
-  const std::string state = thread_status(id, "State");
-  return state.empty() || state.starts_with('S');
-}
 
 std::string describe(const std::optional<Cancellation>& cancellation) {
   if (!cancellation) return "none";
@@ -33,16 +13,13 @@ std::string describe(const std::optional<Cancellation>& cancellation) {
   return cancellation->message.empty() ? reason : reason + ": " + cancellation->message;
 }
 
-/// Changes whenever a thread of spool is scheduled. Empty if one is running now.
+/// Changes whenever a thread of spool has run. Empty if one is running now.
 std::optional<std::string> context_switches() {
-  // The test's own threads, and a sanitizer's, keep the program's name.
-  const std::string program = thread_status(getpid(), "Name");
   std::string counts;
   for (const int id : thread_ids()) {
-    if (id == thread_id() || thread_status(id, "Name") == program) continue;
+    if (id == thread_id() || !is_named(id)) continue;
     if (!is_asleep_or_gone(id)) return std::nullopt;
-    counts += thread_status(id, "voluntary_ctxt_switches") + ' ' +
-              thread_status(id, "nonvoluntary_ctxt_switches") + ' ';
+    counts += sleeps_of(id) + ' ';
   }
   return counts;
 }
@@ -65,15 +42,15 @@ void await(const Count& count, int at_least) {
 }
 
 void Gate::open() {
-  const std::scoped_lock lock(mutex_);
-  open_ = true;
-  opened_.notify_all();
+  const os::Futex* address = &open_;  // The gate may be gone once it is open.
+  open_ = 1;
+  os::futex_wake(address);
 }
 
 void Gate::pass() {
-  std::unique_lock lock(mutex_);
   ++arrivals_;
-  opened_.wait(lock, [this] { return open_; });
+  while (open_ == 0) os::futex_wait(open_, 0);
+  os::futex_wake(&open_);  // Each wakes the next.
 }
 
 Hold::Hold(Executor& pool, int workers) {
@@ -156,44 +133,17 @@ void settle(Executor& pool, std::chrono::milliseconds delay) {
   pool.wait_idle();
 }
 
-Pipe::Pipe() {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) os::throw_errno("pipe2");
-  reader.reset(ends[0]);
-  writer.reset(ends[1]);
+bool is_readable(int fd) { return os::is_ready(fd, {.read = true}); }
+
+int descriptor_of(const Dispatcher& dispatcher) {
+  return os::has_handles ? handle(dispatcher.handle()).id : dispatcher.fd();
 }
 
-void Pipe::write_byte() const {
-  if (write(writer.get(), "x", 1) != 1) os::throw_errno("write");
-}
-
-bool is_readable(int fd) {
-  pollfd request{.fd = fd, .events = POLLIN, .revents = 0};
-  return poll(&request, 1, 0) == 1 && (request.revents & POLLIN) != 0;
-}
-
-int thread_id() { return gettid(); }
-
-std::vector<int> thread_ids() {
-  std::vector<int> ids;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task")) {
-    ids.push_back(std::stoi(entry.path().filename()));
-  }
-  return ids;
-}
-
-std::string thread_status(int id, const std::string& field) {
-  std::ifstream file("/proc/self/task/" + std::to_string(id) + "/status");
-  const std::string label = field + ":\t";
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(label)) return line.substr(label.size());
-  }
-  return {};
-}
+int thread_id() { return os::thread_id(); }
 
 int threads_named(const std::string& prefix) {
   int count = 0;
-  for (const int id : thread_ids()) count += thread_status(id, "Name").starts_with(prefix) ? 1 : 0;
+  for (const int id : thread_ids()) count += os::thread_name(id).starts_with(prefix) ? 1 : 0;
   return count;
 }
 
@@ -206,24 +156,6 @@ void await_stillness(std::chrono::milliseconds span) {
   });
 }
 
-void while_refusing(const std::vector<unsigned>& calls, unsigned error,
-                    const std::function<void()>& body) {
-  std::vector<sock_filter> steps{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
-  for (const unsigned call : calls) {
-    steps.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
-    steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error));
-  }
-  steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
-  const sock_fprog filter{.len = static_cast<unsigned short>(steps.size()), .filter = steps.data()};
-  Thread([&] {
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0) {
-      GTEST_SKIP() << "This system allows no seccomp filter";
-    }
-    body();
-  }).join();
-}
-
 void in_fresh_process(const std::function<void()>& body) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run = [&] {
@@ -234,21 +166,6 @@ void in_fresh_process(const std::function<void()>& body) {
     std::exit(result.Failed() ? 1 : 0);
   };
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
-}
-
-int exit_status_of(int child) {
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-std::int64_t heap_in_use() {
-#ifdef SPOOL_TEST_SANITIZED
-  return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes());
-#else
-  const auto heap = mallinfo2();
-  return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
-#endif
 }
 
 }  // namespace spool::test

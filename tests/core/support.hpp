@@ -19,6 +19,9 @@
 #include <spool/spool.hpp>
 
 #include "os/fd.hpp"
+#include "os/futex.hpp"
+#include "os/poller.hpp"
+#include "os/thread.hpp"
 
 namespace spool::test {
 
@@ -42,9 +45,7 @@ class Gate {
   void await_arrivals(int count = 1) const { await(arrivals_, count); }
 
  private:
-  std::mutex mutex_;
-  std::condition_variable opened_;
-  bool open_ = false;
+  os::Futex open_{0};
   Count arrivals_{0};
 };
 
@@ -140,34 +141,34 @@ int drain(const Semaphore& semaphore);
 /// Whatever was wrongly going to call back by then has done so.
 void settle(Executor& pool, std::chrono::milliseconds delay = 10ms);
 
-struct Pipe {
-  Pipe();
-  void write_byte() const;
-  os::Fd reader;
-  os::Fd writer;
-};
+/// On Windows, whether a handle is signalled.
 bool is_readable(int fd);
+/// What a foreign loop watches: the descriptor, or the value of the handle.
+int descriptor_of(const Dispatcher& dispatcher);
 
 int thread_id();
-/// The system ids of this process's threads.
-std::vector<int> thread_ids();
-/// A field of a thread's status file, such as "Name" or "State". Empty if the thread has gone.
-std::string thread_status(int id, const std::string& field);
 /// How many threads have a name that starts so.
 int threads_named(const std::string& prefix);
 /// Returns once no thread of spool has run, or been woken, for a whole `span`.
 void await_stillness(std::chrono::milliseconds span = 100ms);
 
-/// Runs `body` on a new thread on which those system calls fail with `error`, as they would on an
-/// old kernel or at a limit. Threads that it starts inherit that.
-void while_refusing(const std::vector<unsigned>& calls, unsigned error,
-                    const std::function<void()>& body);
-
 /// Expects `body` to return normally in a new process, where spool has started nothing yet.
 void in_fresh_process(const std::function<void()>& body);
-/// Waits for a child, and gives its status as waitpid does.
-int exit_status_of(int child);
 
+// Each system has its own version of these, in its folder.
+
+/// The system ids of this process's threads.
+std::vector<int> thread_ids();
+void name_this_thread(const std::string& name);
+/// Whether a thread has a name of its own, as spool's do.
+bool is_named(int id);
+bool is_asleep_or_gone(int id);
+/// Changes whenever the thread goes to sleep.
+std::string sleeps_of(int id);
+/// The size of the calling thread's stack.
+std::size_t stack_size();
+/// How many descriptors or handles are open.
+std::int64_t descriptors_in_use();
 /// The bytes of heap in use.
 std::int64_t heap_in_use();
 
@@ -179,9 +180,9 @@ std::int64_t heap_in_use();
 #endif
 #endif
 
-/// A count for a long loop: a tenth of it under a sanitizer, which is that much slower.
+/// A count for a long loop: a tenth of it under a sanitizer or Wine, which are that much slower.
 constexpr int many(int count) {
-#ifdef SPOOL_TEST_SANITIZED
+#if defined(SPOOL_TEST_SANITIZED) || defined(_WIN32)
   return count / 10;
 #else
   return count;

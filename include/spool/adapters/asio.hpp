@@ -1,5 +1,9 @@
 #pragma once
 
+#ifdef _WIN32
+#error "On Windows, use spool::Dispatcher::on_ready with asio::post"
+#endif
+
 #include <memory>
 #include <utility>  // Asio 1.22 uses std::exchange without including it.
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#ifdef _WIN32
+#error "On Windows, use spool::Win32Adapter with GTK, or else Dispatcher::on_ready"
+#endif
+
 #include <glib-unix.h>
 
 #include <spool/dispatcher.hpp>

@@ -1,5 +1,9 @@
 #pragma once
 
+#ifdef _WIN32
+#error "On Windows, use spool::Win32Adapter, which serves the loop of Qt"
+#endif
+
 #include <QSocketNotifier>
 
 #include <spool/detail/loop_descriptor.hpp>

@@ -1,5 +1,9 @@
 #pragma once
 
+#ifdef _WIN32
+#error "On Windows, use spool::Dispatcher::on_ready with uv_async_send"
+#endif
+
 #include <uv.h>
 
 #include <memory>

@@ -97,7 +97,11 @@ struct RenderOptions {
 /// `ppm` gives PGM with RenderOptions::gray, and PBM with RenderOptions::mono.
 enum class Format { png, jpeg, webp, tiff, ppm };
 
+// Microsoft's <windows.h> defines `small` as `char`.
+#pragma push_macro("small")
+#undef small
 enum class Compression { fast, small };
+#pragma pop_macro("small")
 
 struct EncodeOptions {
   Format format = Format::png;

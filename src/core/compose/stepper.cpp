@@ -82,8 +82,8 @@ WaitResult Stepper::source_result() {
   Driver& driver = Driver::of(*this);
   const WaitSource source = driver.source_wait_->detach();
   const std::optional<WaitResult> result = driver.source_wait_->result;
-  if (driver.lost_place_ && result == WaitResult::signalled && source.signal) {
-    source.signal->give_back();
+  if (driver.lost_place_ && result == WaitResult::signalled) {
+    if (const Ref<Consumable> taken = source.consumable()) taken->give_back();
   }
   check_place();
   if (!result) throw Cancelled(*cancellation_of(driver.task));

@@ -1,7 +1,5 @@
 // Which replies a blocking call runs, and what it does when it may run none.
 
-#include <pthread.h>
-
 #include "core/support.hpp"
 
 namespace spool::test {
@@ -232,7 +230,7 @@ TEST(Pumping, DestructorsRunNoRepliesAndLetTheWorkersGo) {
 
 TEST(Stalls, AHeldWorkerNamesTheTaskAndTheThreadThatIsStuckElsewhere) {
   Thread([] {
-    pthread_setname_np(pthread_self(), "stuck-ui");
+    name_this_thread("stuck-ui");
     Gate reported;  // Stands for any wait that spool cannot see, such as std::future::get.
     std::vector<Stall> stalls;
     Executor pool({.workers = 1, .stall_after = 20ms, .on_stall = [&](const Stall& stall) {

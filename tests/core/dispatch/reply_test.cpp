@@ -207,7 +207,7 @@ TEST(Dispatcher, ItsDescriptorIsReadableExactlyWhileThereIsSomethingToPump) {
   Thread([] {
     const Dispatcher here = Dispatcher::current();
     here.post([&] { here.post(nothing); });
-    const int fd = here.fd();
+    const int fd = descriptor_of(here);
     EXPECT_TRUE(is_readable(fd));
     here.pump();
     EXPECT_TRUE(is_readable(fd));
@@ -271,7 +271,9 @@ TEST(Dispatcher, ALoopThatOnlyPumpsWhenToldMissesNoReply) {
                     {.dispatch = i % 5 == 0 ? Dispatch::synchronize : Dispatch::queued});
       }
       while (replies < 1000) {
-        await([&] { return by_descriptor ? is_readable(here.fd()) : told.exchange(false); });
+        await([&] {
+          return by_descriptor ? is_readable(descriptor_of(here)) : told.exchange(false);
+        });
         here.pump();
       }
       here.on_ready({});

@@ -88,11 +88,11 @@ TEST(BlockedSubmitters, OnePlaceWakesOnlyOneOfThem) {
         })
         .await_blocked();
   }
-  const std::string sleeps = thread_status(last_id, "voluntary_ctxt_switches");
+  const std::string sleeps = sleeps_of(last_id);
   queued.cancel();
   submitters.front().join();
   submitters.back().await_blocked();
-  EXPECT_EQ(thread_status(last_id, "voluntary_ctxt_switches"), sleeps);
+  EXPECT_EQ(sleeps_of(last_id), sleeps);
   source.cancel();
 }
 

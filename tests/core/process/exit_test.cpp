@@ -1,7 +1,5 @@
 // exit() from any thread ends the process, whatever replies wait for another thread.
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <iostream>
 
@@ -16,9 +14,10 @@ constexpr int chosen_status = 7;
 void expect_exit_after(void (*set_up)(), const char* output = "") {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run = [&] {
-    alarm(60);  // Turns a hang into a failure.
+    // Turns a hang into a failure.
+    std::thread([] { await([] { return false; }, "the process to exit"); }).detach();
     // Leaves before the leak check, which would report the replies that never ran.
-    static const auto last = on_destruction([] { _exit(chosen_status); });
+    static const auto last = on_destruction([] { std::_Exit(chosen_status); });
     set_up();
     std::thread([] { std::exit(0); }).join();
   };

@@ -1,7 +1,5 @@
 #include "core/stress/world.hpp"
 
-#include <unistd.h>
-
 namespace spool::test {
 namespace {
 
@@ -116,15 +114,12 @@ Environment World::environment(Dice& dice, Pool& pool, bool grouped) {
 
 void World::signal(Dice& dice) {
   Signals& signals = dice.pick(signals_);
-  char byte = 0;
   switch (dice.below(7)) {
     case 0: signals.consumed.add(signals.semaphore.try_acquire() ? 1 : 0); break;
     case 1: signals.consumed.add(signals.semaphore.wait(dice.moment()) ? 1 : 0); break;
     case 2: event_.set(); break;
     case 3: event_.wait(dice.moment()); break;
-    case 4:
-      if (read(pipe_.reader.get(), &byte, 1) != 1) pipe_.write_byte();
-      break;
+    case 4: is_readable(flag_.fd()) ? flag_.lower() : flag_.raise(); break;
     default: signals.released.add(); signals.semaphore.release();
   }
 }
@@ -166,7 +161,7 @@ void World::use_own_wait(Dice& dice) {
     case 0: wait.arm(signals.semaphore, timeout); break;
     case 1: wait.arm(event_, timeout); break;
     case 2: wait.arm(some_source(dice).token(), timeout); break;
-    case 3: wait.arm(readable(pipe_.reader.get()), timeout); break;
+    case 3: wait.arm(detail::ready(flag_.fd()), timeout); break;
     default: wait.arm(task, timeout);
   }
   signal(dice);

@@ -123,7 +123,7 @@ class World {
   std::array<Signals, 2> signals_;
   Semaphore relay_;
   Event event_{Event::Reset::automatic};
-  Pipe pipe_;
+  os::Flag flag_;
   std::deque<Pool> pools_;
   std::array<CleanupGroup, 2> groups_;
   std::array<Station, 4> stations_;

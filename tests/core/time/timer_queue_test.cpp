@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include "core/time/nanoseconds_checks.hpp"
+
 namespace spool::test {
 namespace {
 

@@ -1,7 +1,8 @@
-#include "os/cpu_count.hpp"
+// The CPU quota of a cgroup. Windows has jobs instead, in tests/windows.
 
 #include <gtest/gtest.h>
 
+#include "os/cpu_count.hpp"
 #include "support/files.hpp"
 
 namespace spool::test {

@@ -1,4 +1,4 @@
-// The signal mask of a child process that a task starts.
+// The signal mask of a child process that a task starts. Windows has no signal masks.
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "core/support.hpp"
+#include "core/linux/support.hpp"
 
 namespace spool::test {
 namespace {

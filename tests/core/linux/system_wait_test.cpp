@@ -1,4 +1,4 @@
-// Waits on descriptors and processes.
+// Waits on descriptors and processes. Windows has handles instead, in tests/windows.
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,7 +9,7 @@
 
 #include <climits>
 
-#include "core/support.hpp"
+#include "core/linux/support.hpp"
 
 namespace spool::test {
 namespace {
