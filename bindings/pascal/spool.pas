@@ -198,6 +198,34 @@ type
       overload;
   end;
 
+  { Runs its tasks in the order given, and never two at once, even while one is blocked. It holds no
+    thread. Options.WaitForRoom is refused. }
+  IStrand = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0D}']
+    function Submit(Body: TTaskBody): ITask; overload;
+    function Submit(Body: TTaskBody; const Options: TTaskOptions): ITask; overload;
+    function Handle: PSpoolStrand;
+  end;
+
+  { Makes a task that your own code ends, such as the event handler of a component. Releasing the
+    last reference before then fails the task. WaitIdle does not wait for it, and Shutdown cancels
+    it. }
+  IPromise = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0E}']
+    function Task: ITask;
+    { These two are False if the task has already ended or been cancelled. }
+    function SetSucceeded: Boolean;
+    function SetFailed(const Message: string; Status: TSpoolStatus = SPOOL_FAILED): Boolean;
+    { Cancelled when the task is, so that the work for it can stop. }
+    function Token: ICancelToken;
+    function Handle: PSpoolPromise;
+  end;
+
+  { While it lives, any message loop on the main thread runs the replies. Release it there. }
+  IMessageLoop = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0F}']
+  end;
+
   IEvent = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E07}']
     procedure SetEvent;
@@ -281,6 +309,16 @@ function SharedExecutor: IExecutor;
 function Run(Body: TTaskBody): ITask; overload;
 function Run(Body: TTaskBody; Reply: TTaskReply): ITask; overload;
 
+{ It holds a reference to Executor. }
+function NewStrand(const Executor: IExecutor): IStrand;
+{ It does not. Options gives the task a reply, a time-out and so on. }
+function NewPromise(const Executor: IExecutor): IPromise; overload;
+function NewPromise(const Executor: IExecutor; const Options: TTaskOptions): IPromise; overload;
+
+{ Only on Windows, on the main thread, and only for a message loop that does not call
+  CheckSynchronize. Those of the VCL and Lazarus do. }
+function DeliverToMessageLoop: IMessageLoop;
+
 function NewCancelSource(Timeout: Cardinal = SpoolForever): ICancelSource; overload;
 { It also follows the first of Parents to be cancelled. }
 function NewCancelSource(const Parents: array of ICancelToken;
@@ -345,6 +383,8 @@ implementation
 {$I spoolgroup.inc}
 {$I spooltask.inc}
 {$I spoolexecutor.inc}
+{$I spoolstrand.inc}
+{$I spoolpromise.inc}
 {$I spoolsignals.inc}
 {$I spoolcallbacks.inc}
 

@@ -149,6 +149,12 @@ type
   TSpoolGroup = record end;
   PSpoolGroup = ^TSpoolGroup;
   PPSpoolGroup = ^PSpoolGroup;
+  TSpoolMessageLoop = record end;
+  PSpoolMessageLoop = ^TSpoolMessageLoop;
+  PPSpoolMessageLoop = ^PSpoolMessageLoop;
+  TSpoolPromise = record end;
+  PSpoolPromise = ^TSpoolPromise;
+  PPSpoolPromise = ^PSpoolPromise;
   TSpoolRegistration = record end;
   PSpoolRegistration = ^TSpoolRegistration;
   PPSpoolRegistration = ^PSpoolRegistration;
@@ -157,6 +163,9 @@ type
   TSpoolSemaphore = record end;
   PSpoolSemaphore = ^TSpoolSemaphore;
   PPSpoolSemaphore = ^PSpoolSemaphore;
+  TSpoolStrand = record end;
+  PSpoolStrand = ^TSpoolStrand;
+  PPSpoolStrand = ^PSpoolStrand;
   TSpoolTask = record end;
   PSpoolTask = ^TSpoolTask;
   PPSpoolTask = ^PSpoolTask;
@@ -358,6 +367,9 @@ function spool_dispatcher_handle(dispatcher: PSpoolDispatcher; handle: PPointer)
   cdecl; external SpoolLibrary;
 function spool_dispatcher_on_ready(dispatcher: PSpoolDispatcher; notify: TSpoolCallFn;
   user: Pointer; destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_message_loop_new(loop: PPSpoolMessageLoop): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_message_loop_free(loop: PSpoolMessageLoop); cdecl; external SpoolLibrary;
 function spool_dispatcher_on_wait(dispatcher: PSpoolDispatcher; hook: TSpoolWaitHookFn;
   user: Pointer; destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_dispatcher_wake(dispatcher: PSpoolDispatcher): TSpoolStatus; cdecl;
@@ -405,6 +417,25 @@ function spool_task_set_priority(task: PSpoolTask; priority: TSpoolPriority): TS
 function spool_task_get_state(task: PSpoolTask): TSpoolTaskState; cdecl; external SpoolLibrary;
 function spool_task_cancellation(task: PSpoolTask): PSpoolCancellation; cdecl;
   external SpoolLibrary;
+
+function spool_promise_new(executor: PSpoolExecutor; options: PSpoolTaskOptions;
+  promise: PPSpoolPromise; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+procedure spool_promise_free(promise: PSpoolPromise); cdecl; external SpoolLibrary;
+function spool_promise_succeed(promise: PSpoolPromise; value: Pointer;
+  destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_promise_fail(promise: PSpoolPromise; status: TSpoolStatus;
+  message: PAnsiChar): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_promise_token(promise: PSpoolPromise; token: PPSpoolToken): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+
+function spool_strand_new(executor: PSpoolExecutor; strand: PPSpoolStrand): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_strand_free(strand: PSpoolStrand); cdecl; external SpoolLibrary;
+function spool_strand_submit(strand: PSpoolStrand; body: TSpoolBodyFn; user: Pointer;
+  destroy: TSpoolDestroyFn; options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_strand_post(strand: PSpoolStrand; func: TSpoolCallFn; user: Pointer;
+  destroy: TSpoolDestroyFn; priority: TSpoolPriority): TSpoolStatus; cdecl; external SpoolLibrary;
 
 function spool_event_new(reset: TSpoolReset; event: PPSpoolEvent): TSpoolStatus; cdecl;
   external SpoolLibrary;

@@ -29,6 +29,11 @@ type
     procedure Ignore(Sender: TObject);
   end;
 
+  TMessageLoop = class(TInterfacedObject, IMessageLoop)
+    FHandle: PSpoolMessageLoop;
+    destructor Destroy; override;
+  end;
+
 var
   Pump: TMainThreadPump;
   ProgramsWakeCode: Pointer;
@@ -168,4 +173,23 @@ begin
   Dec(FWaits);
   if FWaits = 0 then
     Replace(TMethod(WakeMainThread).Code, @TWakeHandler.WakeWait, ProgramsWakeCode);
+end;
+
+function DeliverToMessageLoop: IMessageLoop;
+var
+  Made: PSpoolMessageLoop;
+  Loop: TMessageLoop;
+begin
+  if not OnMainThread then
+    RaiseStatus(SPOOL_MISUSE, 'DeliverToMessageLoop is for the main thread, where replies arrive');
+  SpoolCheck(spool_message_loop_new(@Made));
+  Loop := TMessageLoop.Create;
+  Loop.FHandle := Made;
+  Result := Loop;
+end;
+
+destructor TMessageLoop.Destroy;
+begin
+  spool_message_loop_free(FHandle);
+  inherited;
 end;

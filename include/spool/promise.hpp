@@ -18,6 +18,8 @@ class BrokenPromise : public std::runtime_error {
 };
 
 namespace detail {
+struct WithReply {};
+
 /// What the copies of one Promise share.
 class PromiseState {
  public:
@@ -54,6 +56,13 @@ class Promise {
   Promise(const Executor& executor, const TaskOptions& options)
       : state_(std::make_shared<detail::PromiseState>()) {
     state_->handle = (new detail::ComposedNode<T>)->start(detail::start_promise, executor, options);
+  }
+  /// For the C interface, which has replies in place of continuations.
+  template <class Reply>
+  Promise(detail::WithReply, const Executor& executor, Reply reply, const TaskOptions& options)
+      : state_(std::make_shared<detail::PromiseState>()) {
+    state_->handle = (new detail::ComposedNode<T, Reply>(std::in_place, std::move(reply)))
+                         ->start(detail::start_promise, executor, options);
   }
 
   Task<T> task() const { return detail::TaskAccess::share<Task<T>>(state().task()); }

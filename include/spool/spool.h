@@ -96,9 +96,12 @@ typedef struct spool_dispatcher spool_dispatcher;
 typedef struct spool_event spool_event;
 typedef struct spool_executor spool_executor;
 typedef struct spool_group spool_group;
+typedef struct spool_message_loop spool_message_loop;
+typedef struct spool_promise spool_promise;
 typedef struct spool_registration spool_registration;
 typedef struct spool_run spool_run;
 typedef struct spool_semaphore spool_semaphore;
+typedef struct spool_strand spool_strand;
 typedef struct spool_task spool_task;
 typedef struct spool_timer spool_timer;
 typedef struct spool_token spool_token;
@@ -187,6 +190,12 @@ spool_status spool_dispatcher_handle(spool_dispatcher* dispatcher, void** handle
 /// A loop nested in a reply should pump on entry, for the replies that were already announced.
 spool_status spool_dispatcher_on_ready(spool_dispatcher* dispatcher, spool_call_fn notify,
                                        void* user, spool_destroy_fn destroy);
+
+/// Only on Windows. While it lives, any message loop on this thread runs the thread's replies, also
+/// that of a modal dialog or a dragged window.
+spool_status spool_message_loop_new(spool_message_loop** loop);
+/// Only on the thread that made it. Replies that are left stay queued.
+void spool_message_loop_free(spool_message_loop* loop);
 
 typedef enum spool_wait_stage SPOOL_IS_INT {
   SPOOL_WAIT_BEGINS = 0,
@@ -341,6 +350,36 @@ spool_status spool_task_set_priority(spool_task* task, spool_priority priority);
 spool_task_state spool_task_get_state(spool_task* task);
 /// NULL unless it was asked to stop.
 const spool_cancellation* spool_task_cancellation(spool_task* task);
+
+// Promises: tasks that your own code ends, such as the callback of another library ----------------
+
+/// `task`, which may be NULL, is an ordinary task with those options. It takes no room in the
+/// queue, spool_executor_wait_idle does not wait for it, and a shutdown cancels it.
+spool_status spool_promise_new(spool_executor* executor, const spool_task_options* options,
+                               spool_promise** promise, spool_task** task);
+/// If the task has not ended, this ends it with SPOOL_FAILED.
+void spool_promise_free(spool_promise* promise);
+/// These two end the task, or give SPOOL_TOO_LATE if it has ended or been cancelled. `result` is
+/// what spool_task_get will give.
+spool_status spool_promise_succeed(spool_promise* promise, void* result, spool_destroy_fn destroy);
+/// SPOOL_CANCELLED cancels the task instead. `message` may be NULL.
+spool_status spool_promise_fail(spool_promise* promise, spool_status status, const char* message);
+/// A token that is cancelled when the task is, so that the work for it can stop.
+spool_status spool_promise_token(spool_promise* promise, spool_token** token);
+
+// Strands: tasks that run in the order given, and never two at once -------------------------------
+
+/// It holds no thread, and may outlive the executor.
+spool_status spool_strand_new(spool_executor* executor, spool_strand** strand);
+/// Neither waits nor cancels.
+void spool_strand_free(spool_strand* strand);
+/// As on the executor, whose capacity they use, but SPOOL_TASK_WAIT_FOR_ROOM is refused. A task
+/// that waits for a later one of its strand gets SPOOL_DEADLOCK.
+spool_status spool_strand_submit(spool_strand* strand, spool_body_fn body, void* user,
+                                 spool_destroy_fn destroy, const spool_task_options* options,
+                                 spool_task** task);
+spool_status spool_strand_post(spool_strand* strand, spool_call_fn function, void* user,
+                               spool_destroy_fn destroy, spool_priority priority);
 
 // Events and semaphores. They may be freed while a wait is armed on them. -------------------------
 

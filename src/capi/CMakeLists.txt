@@ -1,5 +1,5 @@
 add_library(spool_c SHARED arguments.cpp callbacks.cpp cancel.cpp dispatcher.cpp executor.cpp
-            float_traps.cpp signals.cpp status.cpp task.cpp)
+            float_traps.cpp promise.cpp signals.cpp status.cpp task.cpp)
 add_library(spool::c ALIAS spool_c)
 spool_target(spool_c)
 target_include_directories(spool_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -1,7 +1,12 @@
+#include <spool/adapters/win32.hpp>
 #include <spool/detail/wait_hook.hpp>
 
 #include "capi/arguments.hpp"
 #include "capi/handles.hpp"
+
+struct spool_message_loop {
+  spool::Win32Adapter adapter;
+};
 
 using namespace spool;
 using namespace spool::capi;
@@ -56,6 +61,15 @@ spool_status spool_dispatcher_on_ready(spool_dispatcher* dispatcher, spool_call_
     need(dispatcher, "dispatcher").dispatcher.on_ready(std::move(call));
   });
 }
+
+spool_status spool_message_loop_new(spool_message_loop** loop) {
+  return guard([&] {
+    auto& made = output(loop, "loop");
+    made = new spool_message_loop;
+  });
+}
+
+void spool_message_loop_free(spool_message_loop* loop) { free_handle(loop); }
 
 spool_status spool_dispatcher_on_wait(spool_dispatcher* dispatcher, spool_wait_hook_fn hook,
                                       void* user, spool_destroy_fn destroy) {

@@ -5,6 +5,10 @@ struct spool_run {
   spool::capi::UserData result{};
 };
 
+struct spool_strand {
+  spool::Strand strand;
+};
+
 using namespace spool;
 using namespace spool::capi;
 
@@ -19,6 +23,27 @@ UserData run_body(spool_body_fn body, void* user, CancelToken token) {
   run.token.throw_if_cancelled();
   throw Cancelled();
 }
+
+/// Calls start(wait_for_room, body, [reply,] options), which gives the task.
+template <class Start>
+spool_status submit_body(spool_body_fn body, void* user, spool_destroy_fn destroy,
+                         const spool_task_options* options, spool_task** task, Start start) {
+  return guard([&] {
+    // On every path, a refusal too, the body's pointer is destroyed before the reply's.
+    Submission submission(options, task);
+    auto run = [body, user = UserData(user, destroy)](CancelToken token) {
+      return run_body(body, user.get(), std::move(token));
+    };
+    need(body, "body");
+    submission.submit<UserData>([&](bool wait_for_room, auto... rest) {
+      auto first_to_go = std::move(run);
+      return start(wait_for_room, std::move(first_to_go), std::move(rest)...);
+    });
+  });
+}
+
+/// A copy, since the task may free the handle before the call has returned.
+Strand copy_of(spool_strand* strand) { return need(strand, "strand").strand; }
 
 }  // namespace
 
@@ -38,19 +63,37 @@ TaskOptions Submission::task_options() const {
 spool_status spool_executor_submit(spool_executor* executor, spool_body_fn body, void* user,
                                    spool_destroy_fn destroy, const spool_task_options* options,
                                    spool_task** task) {
-  return guard([&] {
-    // On every path, a refusal too, the body's pointer is destroyed before the reply's.
-    Submission submission(options, task);
-    auto run = [body, user = UserData(user, destroy)](CancelToken token) {
-      return run_body(body, user.get(), std::move(token));
-    };
+  return submit_body(body, user, destroy, options, task, [&](bool wait_for_room, auto&&... rest) {
     Executor& pool = need(executor, "executor").executor;
-    need(body, "body");
-    submission.submit<UserData>([&](bool wait_for_room, auto... rest) {
-      auto first_to_go = std::move(run);
-      return wait_for_room ? pool.submit_blocking(std::move(first_to_go), std::move(rest)...)
-                           : pool.submit(std::move(first_to_go), std::move(rest)...);
-    });
+    return wait_for_room ? pool.submit_blocking(std::forward<decltype(rest)>(rest)...)
+                         : pool.submit(std::forward<decltype(rest)>(rest)...);
+  });
+}
+
+spool_status spool_strand_new(spool_executor* executor, spool_strand** strand) {
+  return guard([&] {
+    auto& made = output(strand, "strand");
+    made = new spool_strand{Strand(need(executor, "executor").executor)};
+  });
+}
+
+void spool_strand_free(spool_strand* strand) { free_handle(strand); }
+
+spool_status spool_strand_submit(spool_strand* strand, spool_body_fn body, void* user,
+                                 spool_destroy_fn destroy, const spool_task_options* options,
+                                 spool_task** task) {
+  return submit_body(body, user, destroy, options, task, [&](bool wait_for_room, auto&&... rest) {
+    if (wait_for_room) throw Failure(SPOOL_INVALID_ARGUMENT, "a strand cannot wait for room");
+    return copy_of(strand).submit(std::forward<decltype(rest)>(rest)...);
+  });
+}
+
+spool_status spool_strand_post(spool_strand* strand, spool_call_fn function, void* user,
+                               spool_destroy_fn destroy, spool_priority priority) {
+  return guard([&] {
+    auto call = bind_user(function, {user, destroy});
+    need(function, "function");
+    copy_of(strand).post(std::move(call), {.priority = convert(priority)});
   });
 }
 

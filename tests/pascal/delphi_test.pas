@@ -27,6 +27,8 @@ type
     procedure BlockAndThrow(const Token: ICancelToken);
     procedure Explode(const Token: ICancelToken);
     procedure Divide(const Token: ICancelToken);
+    procedure HoldThenLog(const Token: ICancelToken);
+    procedure LogSecond(const Token: ICancelToken);
     procedure Note(const Task: ITask);
     procedure NoteAndThrow(const Task: ITask);
     procedure WaitForSynchronize(const Task: ITask);
@@ -125,6 +127,17 @@ end;
 procedure TProbe.Divide(const Token: ICancelToken);
 begin
   Zero := 1 / Zero;
+end;
+
+procedure TProbe.HoldThenLog(const Token: ICancelToken);
+begin
+  Hold(Token);
+  Log := Log + 'first;';
+end;
+
+procedure TProbe.LogSecond(const Token: ICancelToken);
+begin
+  Log := Log + 'second;';
 end;
 
 procedure TProbe.Note(const Task: ITask);
@@ -474,6 +487,75 @@ begin
   Expect(Probe.Calls = 1, 'its action has run');
 end;
 
+procedure AStrandStaysSerialWhileATaskIsBlocked;
+var
+  Strand: IStrand;
+  Second: ITask;
+begin
+  Strand := NewStrand(Probe.Pool);
+  Strand.Submit(Probe.HoldThenLog);
+  Second := Strand.Submit(Probe.LogSecond, Replying(Probe.Note));
+  Probe.Started.Wait;
+  Probe.Pool.Submit(Probe.Nothing).Get;
+  Expect(Second.State = tsQueued, 'a later task of the pool has passed it');
+  Probe.Go.SetEvent;
+  Probe.Pool.WaitIdle;
+  Expect((Probe.Log = 'first;second;') and (Probe.OnMain = 1), 'in order, not: ' + Probe.Log);
+end;
+
+{ In a routine of its own, so that no temporary keeps the promise. }
+function TaskOfADroppedPromise: ITask;
+begin
+  Result := NewPromise(Probe.Pool).Task;
+end;
+
+procedure APromiseEndsItsTaskOnce;
+var
+  Promise: IPromise;
+  Message: string;
+begin
+  Promise := NewPromise(Probe.Pool, Replying(Probe.Note));
+  Expect(Probe.Pool.WaitIdle and not Promise.Task.Wait(0), 'an open promise is not work');
+  Expect(Promise.SetSucceeded and not Promise.SetFailed('late'), 'the first setting wins');
+  Probe.Pool.WaitIdle;
+  Expect((Promise.Task.State = tsSucceeded) and (Probe.OnMain = 1), 'its reply has run');
+
+  Promise := NewPromise(Probe.Pool);
+  Promise.SetFailed('no route', 1234);
+  Expect((StatusOf(Promise.Task, Message) = 1234) and (Message = 'no route'), 'its failure');
+
+  Promise := NewPromise(Probe.Pool);
+  Promise.Task.Cancel;
+  Expect(Promise.Token.Cancelled and not Promise.SetSucceeded, 'a cancel reaches the token');
+
+  Expect(StatusOf(TaskOfADroppedPromise, Message) = SPOOL_FAILED, 'a dropped one fails');
+  Expect(Pos('without being set', Message) > 0, 'and says why, not: ' + Message);
+end;
+
+procedure APlainMessageLoopGetsRepliesOnWindowsOnly;
+var
+  Loop: IMessageLoop;
+  {$IFDEF MSWINDOWS}Message: TMsg;{$ENDIF}
+begin
+  {$IFDEF MSWINDOWS}
+  Loop := DeliverToMessageLoop;
+  SetExceptionMask([]);
+  Probe.Pool.Submit(Probe.Nothing, Replying(Probe.Note));
+  Probe.Pool.Submit(Probe.Nothing, Replying(Probe.Note, dpSynchronize));
+  while (Probe.Replies < 2) and GetMessage(Message, 0, 0, 0) do
+    DispatchMessage(Message);
+  Expect(Probe.OnMain = 2, 'both have run, with no CheckSynchronize');
+  {$ELSE}
+  try
+    Loop := DeliverToMessageLoop;
+    Expect(Loop = nil, 'refused');
+  except
+    on E: ESpoolError do
+      Expect(E.Status = SPOOL_SYSTEM_ERROR, 'a system error');
+  end;
+  {$ENDIF}
+end;
+
 procedure FloatingPointExceptionsFireOnlyInTheProgram;
 var
   Before, After: TFPUExceptionMask;
@@ -522,7 +604,7 @@ begin
 end;
 
 const
-  Tests: array[1..15] of TTest = (
+  Tests: array[1..18] of TTest = (
     (Name: 'SynchronizeRunsInEveryWait'; Run: SynchronizeRunsInEveryWait),
     (Name: 'SynchronizeRunsInATimersDestructor'; Run: SynchronizeRunsInATimersDestructor),
     (Name: 'AWaitKeepsTheProgramsWakeHandlerAndItsQueuedReplies';
@@ -540,6 +622,10 @@ const
     (Name: 'AWaitTakesAHandleOnWindowsOnly'; Run: AWaitTakesAHandleOnWindowsOnly),
     (Name: 'AGroupEndsItsTimersWorkAndTasks'; Run: AGroupEndsItsTimersWorkAndTasks),
     (Name: 'ADisassociatedCallbackIsNotWaitedFor'; Run: ADisassociatedCallbackIsNotWaitedFor),
+    (Name: 'AStrandStaysSerialWhileATaskIsBlocked'; Run: AStrandStaysSerialWhileATaskIsBlocked),
+    (Name: 'APromiseEndsItsTaskOnce'; Run: APromiseEndsItsTaskOnce),
+    (Name: 'APlainMessageLoopGetsRepliesOnWindowsOnly';
+      Run: APlainMessageLoopGetsRepliesOnWindowsOnly),
     (Name: 'FloatingPointExceptionsFireOnlyInTheProgram';
       Run: FloatingPointExceptionsFireOnlyInTheProgram),
     (Name: 'TextCrossesAsUtf8'; Run: TextCrossesAsUtf8));
