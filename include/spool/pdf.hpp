@@ -5,6 +5,7 @@
 #include <spool/pdf/batch.hpp>
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
+#include <spool/pdf/facts.hpp>
 #include <spool/pdf/image.hpp>
 #include <spool/pdf/options.hpp>
 #include <spool/pdf/renderer.hpp>

@@ -92,7 +92,9 @@ class CommandRun {
     if (!json_) return;
     const bool text_only_here =
         settings_.command == Command::text && settings_.batch.output.empty() && !stream_;
-    json_->write(json_line(report, {.text = text_only_here, .ascii = json_->is_terminal()}));
+    json_->write(json_line(report, {.text = text_only_here,
+                                    .words = settings_.batch.encode.words,
+                                    .ascii = json_->is_terminal()}));
   }
 
   pdf::BatchSummary describe_inputs(pdf::Renderer& renderer) {

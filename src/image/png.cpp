@@ -161,7 +161,8 @@ void append_resolution(Buffer& out, double dpi) {
 Buffer encode_png(const Bitmap& bitmap, const Settings& settings) {
   protocol::Colour colour = settings.colour;
   // With alpha the page stays RGBA, which is what programs that composite it expect.
-  if (colour == protocol::Colour::full && !bitmap.alpha && all_gray(bitmap)) {
+  if (colour == protocol::Colour::full && !settings.encoding.rgb && !bitmap.alpha &&
+      all_gray(bitmap)) {
     colour = protocol::Colour::gray;
   }
   const Samples samples = samples_for(bitmap, colour, Samples::white_bits);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -24,11 +25,12 @@ struct Version {};
 
 void fields(auto& io, Is<PageSize> auto& m) { io(m.width, m.height); }
 void fields(auto& io, Is<Rect> auto& m) { io(m.x, m.y, m.width, m.height); }
+void fields(auto& io, Is<Area> auto& m) { io(m.left, m.top, m.right, m.bottom); }
 void fields(auto& io, Is<Geometry> auto& m) {
-  io(m.dpi, m.width, m.height, m.max_side, m.quarter_turns, m.region, m.max_pixels);
+  io(m.dpi, m.width, m.height, m.max_side, m.quarter_turns, m.region, m.max_pixels, m.crop);
 }
 void fields(auto& io, Is<Appearance> auto& m) { io(m.box, m.colour, m.transparent, m.annotations); }
-void fields(auto& io, Is<Encoding> auto& m) { io(m.format, m.quality, m.compression); }
+void fields(auto& io, Is<Encoding> auto& m) { io(m.format, m.quality, m.compression, m.rgb); }
 void fields(auto& io, Is<Warnings> auto& m) {
   io(m.missing_font, m.xfa, m.portfolio, m.unmapped_letters, m.broken_image, m.missing_annotation,
      m.truncated_file);
@@ -39,21 +41,32 @@ void fields(auto& io, Is<Metadata> auto& m) {
   io(m.title, m.author, m.subject, m.keywords, m.creator, m.producer, m.creation_date,
      m.modification_date);
 }
+void fields(auto& io, Is<OutlineEntry> auto& m) { io(m.title, m.page, m.depth); }
+void fields(auto& io, Is<Outline> auto& m) { io(m.entries, m.truncated); }
+void fields(auto& io, Is<Link> auto& m) { io(m.box, m.page, m.uri); }
+void fields(auto& io, Is<PageInfo> auto& m) { io(m.label, m.quarter_turns, m.links, m.truncated); }
+void fields(auto& io, Is<Word> auto& m) { io(m.text, m.box, m.line, m.block); }
+void fields(auto& io, Is<Facts> auto& m) {
+  io(m.needs_ocr, m.image_coverage, m.image_dpi, m.invisible_chars, m.unmapped_chars);
+}
 void fields(auto& io, Is<Start> auto& m) { io(Version{}, m.sandbox, m.max_memory, m.font_dirs); }
-void fields(auto& io, Is<Open> auto& m) { io(m.id, m.document, m.passwords, m.page_sizes); }
+void fields(auto& io, Is<Open> auto& m) {
+  io(m.id, m.document, m.passwords, m.page_sizes, m.outline);
+}
 void fields(auto& io, Is<Close> auto& m) { io(m.document); }
 void fields(auto& io, Is<Page> auto& m) {
-  io(m.id, m.document, m.index, m.geometry, m.appearance, m.encoding, m.text);
+  io(m.id, m.document, m.index, m.geometry, m.appearance, m.encoding, m.text, m.order, m.words,
+     m.only_needs_ocr, m.info);
 }
 void fields(auto& io, Is<Hello> auto& m) {
   io(Version{}, m.error, m.pdfium_version, m.sandbox_gap);
 }
 void fields(auto& io, Is<Opened> auto& m) {
   io(m.id, m.usage, m.page_count, m.pdf_version, m.encrypted, m.password_index, m.warnings,
-     m.metadata, m.page_sizes);
+     m.metadata, m.page_sizes, m.outline_size);
 }
 void fields(auto& io, Is<PageDone> auto& m) {
-  io(m.id, m.usage, m.size, m.warnings, m.image_size, m.payload);
+  io(m.id, m.usage, m.size, m.warnings, m.image_size, m.payload, m.details_size, m.facts);
 }
 void fields(auto& io, Is<Failed> auto& m) { io(m.id, m.usage, m.code, m.exiting, m.message); }
 
@@ -62,13 +75,15 @@ concept Bytes = std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<
 
 class Writer {
  public:
+  explicit Writer(std::size_t limit) : limit_(limit) {}
+
   void operator()(const auto&... values) { (put(values), ...); }
   std::vector<std::byte> take() { return std::move(packet_); }
 
  private:
   // Inlined, this makes GCC 12 report a write out of bounds that cannot happen.
   [[gnu::noinline]] void append(const void* data, std::size_t size) {
-    if (size > max_packet_size - packet_.size()) {
+    if (size > limit_ - packet_.size()) {
       throw std::length_error("spool: a message is over the limit of 64 KiB");
     }
     packet_.resize(packet_.size() + size);
@@ -87,15 +102,18 @@ class Writer {
     }
   }
   void put(Version) { put(version); }
-  void put(const std::optional<Rect>& rect) {
-    put(rect.has_value());
-    if (rect) put(*rect);
+  template <class T>
+  void put(const std::optional<T>& value) {
+    put(value.has_value());
+    if (value) put(*value);
   }
-  void put(const std::vector<std::string>& list) {
+  template <class T>
+  requires(!Bytes<std::vector<T>>) void put(const std::vector<T>& list) {
     put(static_cast<std::uint32_t>(list.size()));
-    for (const std::string& item : list) put(item);
+    for (const T& item : list) put(item);
   }
 
+  std::size_t limit_;
   std::vector<std::byte> packet_;
 };
 
@@ -144,8 +162,9 @@ class Reader {
   }
   void get(bool& flag) { flag = up_to(true); }
   void get(Version) { require(number<std::uint32_t>() == version); }
-  void get(std::optional<Rect>& rect) {
-    if (up_to(true)) get(rect.emplace());
+  template <class T>
+  void get(std::optional<T>& value) {
+    if (up_to(true)) get(value.emplace());
   }
   void get(std::vector<std::byte>& value) {
     const auto bytes = next(number<std::uint32_t>());
@@ -156,7 +175,8 @@ class Reader {
     if (!bytes.empty()) text.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     require(strings_ == Strings::bytes || base::valid_utf8(text));
   }
-  void get(std::vector<std::string>& list) {
+  template <class T>
+  void get(std::vector<T>& list) {
     for (auto left = number<std::uint32_t>(); left > 0 && sound_; --left) get(list.emplace_back());
   }
 
@@ -174,23 +194,73 @@ bool in_range(const Start&) { return true; }
 bool in_range(const Open& m) { return m.id != 0; }
 bool in_range(const Close&) { return true; }
 bool in_range(const Page& m) {
-  return m.id != 0 && valid(m.geometry) && m.encoding.quality >= 1 && m.encoding.quality <= 100;
+  return m.id != 0 && valid(m.geometry) && m.encoding.quality >= 1 && m.encoding.quality <= 100 &&
+         (m.text || !(m.words || m.only_needs_ocr)) &&
+         (!m.info || (!m.text && m.encoding.format == Format::none));
 }
 bool in_range(const Hello&) { return true; }
 bool in_range(const Opened& m) {
   return m.page_count >= 1 && m.page_count <= max_page_count && m.pdf_version >= 0 &&
          m.pdf_version < 100 && m.password_index >= -1 && in_range(m.page_sizes) &&
-         (m.page_sizes.size == 0 ||
-          m.page_sizes.size == static_cast<std::size_t>(m.page_count) * sizeof(PageSize));
+         m.outline_size <= m.page_sizes.size &&
+         (m.page_sizes.size == 0 || m.page_sizes.size - m.outline_size ==
+                                        static_cast<std::size_t>(m.page_count) * sizeof(PageSize));
+}
+bool in_range(const Facts& m) {
+  const float dpi = m.image_dpi.value_or(1);
+  return m.image_coverage >= 0 && m.image_coverage <= 1 && std::isfinite(dpi) && dpi > 0 &&
+         std::in_range<std::int32_t>(std::max(m.invisible_chars, m.unmapped_chars));
 }
 bool in_range(const PageDone& m) {
-  return in_range(m.size) && in_range(m.payload) && m.image_size <= m.payload.size;
+  return in_range(m.size) && in_range(m.payload) && m.image_size <= m.payload.size &&
+         m.details_size <= m.payload.size - m.image_size && in_range(m.facts);
 }
 bool in_range(const Failed&) { return true; }
+bool in_range(const Outline& m) {
+  std::size_t deepest = 0;
+  for (const OutlineEntry& entry : m.entries) {
+    if (entry.page < -1 || entry.depth > deepest || entry.depth >= max_outline_depth) return false;
+    deepest = entry.depth + 1U;
+  }
+  return m.entries.size() <= max_outline_entries;
+}
+bool in_range(const PageInfo& m) {
+  return m.quarter_turns < 4 && m.links.size() <= max_links &&
+         std::all_of(m.links.begin(), m.links.end(), [](const Link& link) {
+           return valid(link.box) && (link.uri.empty() ? link.page >= 0 : link.page == -1);
+         });
+}
+bool in_range(const std::vector<Word>& words) {
+  const Word* last = words.data();
+  for (const Word& word : words) {
+    if (word.text.empty() || !valid(word.box) || word.line < last->line ||
+        word.block < last->block || !std::in_range<std::int32_t>(std::max(word.line, word.block))) {
+      return false;
+    }
+    last = &word;
+  }
+  return true;
+}
+
+std::vector<std::byte> write_details(const auto& details) {
+  Writer writer(std::numeric_limits<std::size_t>::max());
+  writer(details);
+  return writer.take();
+}
+
+template <class Message>
+std::optional<Message> read_message(std::span<const std::byte> bytes,
+                                    Reader::Strings strings = Reader::Strings::utf8) {
+  Message message;
+  Reader reader(bytes, strings);
+  reader(message);
+  if (!reader.read_exactly() || !in_range(message)) return std::nullopt;
+  return message;
+}
 
 template <class Variant>
 std::vector<std::byte> encode_variant(const Variant& message) {
-  Writer writer;
+  Writer writer(max_packet_size);
   writer(static_cast<std::uint8_t>(message.index()));
   std::visit(writer, message);
   return writer.take();
@@ -203,11 +273,7 @@ std::optional<Variant> decode_variant(std::span<const std::byte> packet, Reader:
   } else {
     if (packet.empty() || packet.size() > max_packet_size) return std::nullopt;
     if (packet[0] != std::byte{Index}) return decode_variant<Variant, Index + 1>(packet, strings);
-    std::variant_alternative_t<Index, Variant> message;
-    Reader reader(packet.subspan(1), strings);
-    reader(message);
-    if (!reader.read_exactly() || !in_range(message)) return std::nullopt;
-    return message;
+    return read_message<std::variant_alternative_t<Index, Variant>>(packet.subspan(1), strings);
   }
 }
 
@@ -239,6 +305,26 @@ std::optional<std::vector<PageSize>> decode_page_sizes(std::span<const std::byte
   const auto allowed = [](PageSize size) { return in_range(size) || size == PageSize{}; };
   if (!std::all_of(sizes.begin(), sizes.end(), allowed)) return std::nullopt;
   return sizes;
+}
+
+std::vector<std::byte> encode_details(const Outline& outline) { return write_details(outline); }
+
+std::vector<std::byte> encode_details(const PageInfo& info) { return write_details(info); }
+
+std::vector<std::byte> encode_details(const std::vector<Word>& words) {
+  return write_details(words);
+}
+
+std::optional<Outline> decode_outline(std::span<const std::byte> bytes) {
+  return read_message<Outline>(bytes);
+}
+
+std::optional<PageInfo> decode_page_info(std::span<const std::byte> bytes) {
+  return read_message<PageInfo>(bytes);
+}
+
+std::optional<std::vector<Word>> decode_words(std::span<const std::byte> bytes) {
+  return read_message<std::vector<Word>>(bytes);
 }
 
 }  // namespace spool::protocol

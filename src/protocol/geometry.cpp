@@ -20,20 +20,40 @@ double dpi_to_fit(double points, std::int32_t pixels) {
   return pixels > 0 ? pixels * points_per_inch / points : std::numeric_limits<double>::infinity();
 }
 
+// The whole pixels that cover the area. The slack is as in to_pixels().
+Rect covering(const Area& area, double dpi) {
+  const auto first = [dpi](double points) {
+    const double pixels = std::floor(points * dpi / points_per_inch + 0.001);
+    return static_cast<std::int32_t>(std::min(pixels, max_page_side + 1.0));
+  };
+  const std::int32_t x = first(area.left);
+  const std::int32_t y = first(area.top);
+  return {x, y, std::max(to_pixels(area.right, dpi) - x, 1),
+          std::max(to_pixels(area.bottom, dpi) - y, 1)};
+}
+
 }  // namespace
+
+bool valid(const Area& area) noexcept {
+  return area.left >= 0 && area.top >= 0 && area.right >= area.left && area.bottom >= area.top &&
+         std::isfinite(area.right) && std::isfinite(area.bottom);
+}
+
+PageSize turned(PageSize page, int quarter_turns) noexcept {
+  if (quarter_turns % 2 == 1) std::swap(page.width, page.height);
+  return page;
+}
 
 bool valid(const Geometry& geometry) noexcept {
   const Rect region = geometry.region.value_or(Rect{0, 0, 1, 1});
   return std::isfinite(geometry.dpi) && geometry.dpi > 0 && geometry.width >= 0 &&
          geometry.height >= 0 && geometry.max_side >= 0 && geometry.quarter_turns < 4 &&
          geometry.max_pixels > 0 && region.x >= 0 && region.y >= 0 && region.width > 0 &&
-         region.height > 0;
+         region.height > 0 && (!geometry.crop || (!geometry.region && valid(*geometry.crop)));
 }
 
 Layout lay_out(PageSize page, const Geometry& geometry) noexcept {
-  double width = page.width;
-  double height = page.height;
-  if (geometry.quarter_turns % 2 == 1) std::swap(width, height);
+  const auto [width, height] = turned(page, geometry.quarter_turns);
 
   Layout layout{.dpi = geometry.dpi};
   if (geometry.width > 0 || geometry.height > 0) {
@@ -49,6 +69,7 @@ Layout lay_out(PageSize page, const Geometry& geometry) noexcept {
 
   Rect& output = layout.output;
   output = geometry.region.value_or(Rect{0, 0, layout.page_width, layout.page_height});
+  if (geometry.crop) output = covering(*geometry.crop, layout.dpi);
   output.width = std::clamp(layout.page_width - output.x, 0, output.width);
   output.height = std::clamp(layout.page_height - output.y, 0, output.height);
 

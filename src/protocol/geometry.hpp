@@ -21,6 +21,15 @@ struct Rect {
   bool operator==(const Rect&) const = default;
 };
 
+/// In points, from the top left of the page as it is shown.
+struct Area {
+  float left = 0;
+  float top = 0;
+  float right = 0;
+  float bottom = 0;
+  bool operator==(const Area&) const = default;
+};
+
 /// How large a page comes out, and which part of it. For the three sides, 0 means not given.
 struct Geometry {
   double dpi = 150;        ///< Ignored if a width or a height is given.
@@ -30,6 +39,8 @@ struct Geometry {
   std::uint8_t quarter_turns = 0;         ///< Clockwise, 0 to 3.
   std::optional<Rect> region{};           ///< Of the scaled and turned page; cut to its edges.
   std::int64_t max_pixels = 400'000'000;  ///< For the output, which is the region if there is one.
+  std::optional<Area> crop{};             ///< In place of a region.
+  bool is_partial() const { return region || crop; }
   bool operator==(const Geometry&) const = default;
 };
 
@@ -47,6 +58,11 @@ inline constexpr std::int32_t max_page_side = 1 << 24;
 
 /// Whether every field is in its range.
 bool valid(const Geometry& geometry) noexcept;
+/// Whether its sides are finite, not negative, and in order. It may be empty.
+bool valid(const Area& area) noexcept;
+
+/// The size of a page after these turns.
+PageSize turned(PageSize page, int quarter_turns) noexcept;
 
 /// The one rule for output sizes: the worker draws by it, and the parent checks by it.
 /// The geometry must be valid, and the page's sides finite and above 0.

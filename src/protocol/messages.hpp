@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -23,12 +24,19 @@
 namespace spool::protocol {
 
 /// Changes whenever a message does. Start and Hello always begin with it.
-inline constexpr std::uint32_t version = 2;
+inline constexpr std::uint32_t version = 3;
 /// Where a worker finds its end of the channel. It takes no arguments.
 inline constexpr int worker_channel_fd = 3;
 inline constexpr std::size_t max_packet_size = std::size_t{64} * 1024;
 /// PDFium's own limit.
 inline constexpr std::int32_t max_page_count = 1 << 20;
+
+// Past these limits a worker leaves the rest out, and says so.
+inline constexpr std::size_t max_outline_entries = 100'000;
+inline constexpr std::size_t max_outline_depth = 64;
+inline constexpr std::size_t max_links = 10'000;  ///< Of one page.
+/// For the titles of an outline together, and for the URIs of a page.
+inline constexpr std::size_t max_navigation_text = std::size_t{16} << 20U;
 
 /// The parent chooses both. A request's is never 0, and never used twice with one worker.
 using RequestId = std::uint64_t;
@@ -39,6 +47,7 @@ enum class Sandbox : std::uint8_t { require, automatic, off, last = off };
 enum class Box : std::uint8_t { crop, media, last = media };
 enum class Colour : std::uint8_t { full, gray, mono, last = mono };
 enum class Compression : std::uint8_t { fast, small, last = small };
+enum class Order : std::uint8_t { reading, content, last = content };
 
 enum class Format : std::uint8_t {
   none,    ///< No image: for text alone.
@@ -90,6 +99,7 @@ struct Open {
   DocumentId document = 0;
   std::vector<std::string> passwords{};  ///< Tried in turn, after the empty one.
   bool page_sizes = false;  ///< Reads every page's dictionary, so ask only once a document.
+  bool outline = false;     ///< Only together with the sizes.
   bool operator==(const Open&) const = default;
 };
 
@@ -111,6 +121,7 @@ struct Encoding {
   Format format = Format::pixels;
   std::uint8_t quality = 90;  ///< 1 to 100, for JPEG and WebP.
   Compression compression = Compression::fast;
+  bool rgb = false;  ///< A grey picture keeps its three channels.
   bool operator==(const Encoding&) const = default;
 };
 
@@ -124,6 +135,11 @@ struct Page {
   Appearance appearance{};
   Encoding encoding{};
   bool text = false;
+  // The next three need `text`.
+  Order order = Order::reading;
+  bool words = false;
+  bool only_needs_ocr = false;  ///< Any other page gets no image.
+  bool info = false;            ///< Asks for a PageInfo, and for no image or text.
   bool operator==(const Page&) const = default;
 };
 
@@ -165,6 +181,51 @@ struct Metadata {
   bool operator==(const Metadata&) const = default;
 };
 
+struct OutlineEntry {
+  std::string title{};
+  std::int32_t page = -1;  ///< -1 if it leads to no page of this document.
+  std::uint8_t depth = 0;  ///< At most one more than that of the entry before.
+  bool operator==(const OutlineEntry&) const = default;
+};
+
+struct Outline {
+  std::vector<OutlineEntry> entries{};  ///< Each is followed by its children.
+  bool truncated = false;
+  bool operator==(const Outline&) const = default;
+};
+
+struct Link {
+  Area box{};
+  std::int32_t page = -1;  ///< -1 exactly if there is a URI.
+  std::string uri{};
+  bool operator==(const Link&) const = default;
+};
+
+struct PageInfo {
+  std::string label{};
+  std::uint8_t quarter_turns = 0;  ///< The page's own /Rotate.
+  std::vector<Link> links{};
+  bool truncated = false;
+  bool operator==(const PageInfo&) const = default;
+};
+
+struct Word {
+  std::string text{};
+  Area box{};
+  std::uint32_t line = 0;
+  std::uint32_t block = 0;
+  bool operator==(const Word&) const = default;
+};
+
+struct Facts {
+  bool needs_ocr = false;
+  float image_coverage = 0;
+  std::optional<float> image_dpi{};
+  std::uint32_t invisible_chars = 0;
+  std::uint32_t unmapped_chars = 0;
+  bool operator==(const Facts&) const = default;
+};
+
 struct Opened {
   RequestId id = 0;
   Usage usage{};
@@ -174,7 +235,8 @@ struct Opened {
   std::int32_t password_index = -1;  ///< Which one opened it, or -1 if none was needed.
   Warnings warnings{};
   Metadata metadata{};
-  Payload page_sizes{};  ///< Empty unless asked for. Crop boxes; see decode_page_sizes().
+  Payload page_sizes{};            ///< Empty unless asked for. Crop boxes; see decode_page_sizes().
+  std::uint64_t outline_size = 0;  ///< That payload ends in this much of an encoded Outline.
   bool operator==(const Opened&) const = default;
 };
 
@@ -185,6 +247,8 @@ struct PageDone {
   Warnings warnings{};           ///< The document's too.
   std::uint64_t image_size = 0;  ///< The payload is this much image, and then the text.
   Payload payload{};
+  std::uint64_t details_size = 0;  ///< It ends in this much of encoded words, or of a PageInfo.
+  Facts facts{};                   ///< With the text.
   bool operator==(const PageDone&) const = default;
 };
 

@@ -1,13 +1,17 @@
 #include "worker/server.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "image/encoder.hpp"
 #include "image/pack.hpp"
 #include "os/mapping.hpp"
 #include "os/memory_file.hpp"
 #include "protocol/codec.hpp"
+#include "worker/navigation.hpp"
 #include "worker/pdfium/failure.hpp"
 #include "worker/text/text.hpp"
 
@@ -28,7 +32,16 @@ image::Bitmap shape_of(const protocol::Layout& layout, const protocol::Page& req
                    image::keeps_alpha(request.encoding.format, request.appearance.colour)};
 }
 
+void check_crop(protocol::PageSize size, const protocol::Geometry& geometry) {
+  const auto [width, height] = protocol::turned(size, geometry.quarter_turns);
+  if (!geometry.crop || (geometry.crop->left < width && geometry.crop->top < height)) return;
+  throw Failure(Code::page_out_of_range, "the crop lies outside the page, which is " +
+                                             std::to_string(std::llround(width)) + " x " +
+                                             std::to_string(std::llround(height)) + " points");
+}
+
 protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& request) {
+  check_crop(size, request.geometry);
   const protocol::Layout layout = protocol::lay_out(size, request.geometry);
   const protocol::Rect output = layout.output;
   if (layout.verdict == protocol::Layout::Verdict::region_outside) {
@@ -46,6 +59,35 @@ protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& req
   const image::Bitmap shape = shape_of(layout, request);
   image::check_size(request.encoding.format, shape.width, shape.height);
   return layout;
+}
+
+// Puts the facts in the reply, and gives what follows the image in its payload.
+std::vector<std::byte> add_text(protocol::PageDone& done, const LoadedPage& page,
+                                const protocol::Page& request) {
+  check_crop(done.size, request.geometry);
+  PageText read = read_text(page, text_options_for(request, done.size));
+  done.warnings.unmapped_letters = read.facts.unmapped_letters;
+  done.facts = {read.facts.needs_ocr, read.facts.image_coverage, read.facts.image_dpi,
+                read.facts.invisible_chars, read.facts.unmapped_chars};
+  const auto text = std::as_bytes(std::span(read.text));
+  std::vector<std::byte> bytes;
+  if (request.words) {
+    std::vector<protocol::Word> words;
+    words.reserve(read.words.size());
+    for (layout::Word& word : read.words) {
+      // Cutting a box to the bounds may have left nothing of it.
+      const layout::Box box = word.box;
+      words.push_back(
+          {std::move(word.text),
+           {box.left, box.top, std::max(box.left, box.right), std::max(box.top, box.bottom)},
+           word.line,
+           word.block});
+    }
+    bytes = protocol::encode_details(words);
+    done.details_size = bytes.size();
+  }
+  bytes.insert(bytes.begin(), text.begin(), text.end());
+  return bytes;
 }
 
 // Draws in a memory file that the parent then maps, so that the pixels are never copied.
@@ -89,7 +131,10 @@ Answer<protocol::Opened> Server::serve(const protocol::Open& request, os::Fd fil
         stop_if_cancelled(request.id);
         sizes.push_back(document.page_size(index));
       }
-      auto out = protocol::make_payload({protocol::encode_page_sizes(sizes)});
+      std::vector<std::byte> outline;
+      if (request.outline) outline = protocol::encode_details(read_outline(document));
+      answer.message.outline_size = outline.size();
+      auto out = protocol::make_payload({protocol::encode_page_sizes(sizes), outline});
       answer.message.page_sizes = std::move(out.payload);
       answer.file = std::move(out.file);
     }
@@ -131,22 +176,25 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
   const Format format = request.encoding.format;
   // Refuse before the content is parsed. The media box is no smaller than the crop box, but only
   // a loaded page tells its size.
-  if (format != Format::none && request.appearance.box == protocol::Box::crop) {
+  if (format != Format::none && !request.only_needs_ocr &&
+      request.appearance.box == protocol::Box::crop) {
     const protocol::PageSize size = document.page_size(request.index);
     if (size != protocol::PageSize{}) check_layout(size, request);
   }
   LoadedPage& page = load_page(document, request);
   stop_if_cancelled(request.id);
   protocol::PageDone done{.size = page.size(), .warnings = document.warnings()};
-  const PageText read =
-      request.text ? read_text(page, text_options_for(request, done.size)) : PageText();
-  done.warnings.unmapped_letters = read.facts.unmapped_letters;
-  const std::string& text = read.text;
-  const auto text_bytes = std::as_bytes(std::span(text));
+  std::vector<std::byte> after_image;
+  if (request.text) {
+    after_image = add_text(done, page, request);
+  } else if (request.info) {
+    after_image = protocol::encode_details(read_page_info(document, page));
+    done.details_size = after_image.size();
+  }
 
   protocol::OutgoingPayload out;
-  if (format == Format::none) {
-    out = protocol::make_payload({text_bytes});
+  if (format == Format::none || (request.only_needs_ocr && !done.facts.needs_ocr)) {
+    out = protocol::make_payload({after_image});
   } else {
     const Drawing drawing{check_layout(done.size, request), request.geometry.quarter_turns,
                           request.appearance.annotations,
@@ -155,22 +203,22 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
     image::Bitmap bitmap = shape_of(drawing.layout, request);
     const protocol::Colour colour = request.appearance.colour;
     if (format == Format::pixels && bitmap.size() > protocol::max_inline_payload) {
-      out = draw_shared(page, drawing, bitmap, colour, text_bytes, done.warnings);
+      out = draw_shared(page, drawing, bitmap, colour, after_image, done.warnings);
     } else {
       canvas_.supply(bitmap);
       draw(page, drawing, bitmap, done.warnings);
       if (format == Format::pixels) {
         image::finish_pixels(bitmap, colour);
         out = protocol::make_payload(
-            {std::as_bytes(std::span(bitmap.pixels, bitmap.size())), text_bytes});
+            {std::as_bytes(std::span(bitmap.pixels, bitmap.size())), after_image});
       } else {
         const auto file = image::encode(bitmap, {request.encoding, colour, drawing.layout.dpi});
         if (image::leaves_white(request.encoding)) canvas_.mark_white();
-        out = protocol::make_payload({std::as_bytes(file.bytes()), text_bytes});
+        out = protocol::make_payload({std::as_bytes(file.bytes()), after_image});
       }
     }
   }
-  done.image_size = out.payload.size - text.size();
+  done.image_size = out.payload.size - after_image.size();
   done.payload = std::move(out.payload);
   return {std::move(done), std::move(out.file)};
 }
@@ -179,7 +227,8 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& request)
   PageKey key{request.document, request.index, request.appearance.box, request.geometry,
               request.encoding.format != Format::none};
   key.scale.region.reset();
-  keep_page_ = request.geometry.region.has_value();
+  key.scale.crop.reset();
+  keep_page_ = request.geometry.is_partial();
   if (page_ && key == page_key_) return *page_;
   // PDFium keeps one form view and one crop box for a page, however often it is loaded.
   if (page_key_.document == key.document && page_key_.index == key.index) page_.reset();

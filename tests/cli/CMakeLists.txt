@@ -9,7 +9,7 @@ set_target_properties(odd_host PROPERTIES CXX_EXTENSIONS OFF)
 target_link_libraries(odd_host PRIVATE ${CMAKE_DL_LIBS})
 
 spool_add_test(cli_tests ASAN
-  SOURCES endings_test.cpp hosts_test.cpp images_test.cpp inputs_test.cpp long_jobs_test.cpp
+  SOURCES endings_test.cpp facts_test.cpp hosts_test.cpp images_test.cpp inputs_test.cpp long_jobs_test.cpp
           picture.cpp pipeline_test.cpp shell.cpp
           text_test.cpp usage_test.cpp
   LIBRARIES spool_os spool_test_support nlohmann_json::nlohmann_json PkgConfig::SPOOL_READERS

@@ -15,6 +15,7 @@
 
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
+#include <spool/pdf/facts.hpp>
 #include <spool/pdf/image.hpp>
 #include <spool/pdf/options.hpp>
 #include <spool/pdf/renderer.hpp>
@@ -57,7 +58,8 @@ struct BatchOptions {
   /// As people type them, so from 1: "1-3,7,10-", "last", "odd", "even". Empty is all.
   std::string pages{};
   RenderOptions render{};
-  /// With `text`, each image in a folder gets a ".txt" beside it.
+  /// With `text`, each image in a folder gets a ".txt" beside it. So it does with `only_needs_ocr`,
+  /// and then a page that is not drawn gets the ".txt" alone.
   EncodeOptions encode{};
   /// User or owner passwords, tried in turn on each locked input.
   std::vector<std::string> passwords{};
@@ -78,6 +80,8 @@ struct BatchOptions {
   std::function<void(std::span<const std::byte> bytes)> stream{};
   /// Called as pages finish, and four times a second while none does.
   std::function<void(const BatchProgress& progress)> on_progress{};
+  /// Has open_batch read each outline, and fill in DocumentReport::pages.
+  bool navigation = false;
 };
 
 enum class PageStatus { ok, skipped, failed, cancelled };
@@ -110,6 +114,11 @@ struct PageReport {
   /// The page itself, if it is `ok`. Both are empty where one file holds all pages of an input.
   EncodedImage image{};
   std::string text{};
+  /// If EncodeOptions::words is set and the page is `ok`.
+  std::vector<Word> words{};
+  /// Set like `chars`, except for a page that the first release of spool wrote and this run
+  /// skipped.
+  std::optional<PageFacts> facts{};
 };
 
 /// An input of open_batch: either `document` or `error` is set.
@@ -117,6 +126,8 @@ struct DocumentReport {
   std::filesystem::path file{};
   Document document{};
   std::optional<Error> error{};
+  /// With BatchOptions::navigation, one for each page. It is none where the page failed to load.
+  std::vector<std::optional<PageInfo>> pages{};
 };
 
 /// How many reports had each status, and whether the batch got to its end.
@@ -158,12 +169,13 @@ using DocumentCallback = std::function<void(const DocumentReport& report)>;
 BatchSummary render_batch(Renderer& renderer, const BatchOptions& options,
                           const PageCallback& on_page = {});
 
-/// Extracts the text of pages. `render` and `encode` are not used.
+/// Extracts the text of pages. Of `render` it uses only `crop`, and of `encode` `order` and
+/// `words`.
 BatchSummary text_batch(Renderer& renderer, const BatchOptions& options,
                         const PageCallback& on_page = {});
 
 /// Opens each input, and reports them in order. It uses only `inputs`, `passwords`, `files_from`,
-/// `null_separated`, `root`, `priority` and `token`.
+/// `null_separated`, `root`, `priority`, `token` and `navigation`.
 BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
                         const DocumentCallback& on_document);
 

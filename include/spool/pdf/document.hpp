@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <spool/pdf/facts.hpp>
 #include <spool/pdf/warning.hpp>
 
 namespace spool::pdf {
@@ -44,6 +45,8 @@ class Document {
   const std::map<std::string, std::string>& metadata() const noexcept;
   /// Warning::xfa and Warning::portfolio. Each page repeats them.
   const std::vector<Warning>& warnings() const noexcept;
+  /// Empty unless OpenOptions::outline was set.
+  const Outline& outline() const noexcept;
 
   /// True for handles from the same open.
   friend bool operator==(const Document&, const Document&) = default;

@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include <spool/pdf/facts.hpp>
 #include <spool/pdf/warning.hpp>
 
 namespace spool::pdf {
@@ -58,8 +60,12 @@ class Image : public detail::RasterResult {
 class EncodedImage : public detail::RasterResult {
  public:
   std::span<const std::byte> bytes() const noexcept;
-  /// As PageText::text() if EncodeOptions::text was set, and otherwise empty.
+  /// As PageText::text() if EncodeOptions asked for the text, and otherwise empty.
   const std::string& text() const noexcept;
+  /// In the order of the text, if EncodeOptions::words was set.
+  const std::vector<Word>& words() const noexcept;
+  /// Set if the text was extracted.
+  const std::optional<PageFacts>& facts() const noexcept;
 };
 
 /// A page's text. It also has warnings() and elapsed().
@@ -67,6 +73,9 @@ class PageText : public detail::PageResult {
  public:
   /// Valid UTF-8 with LF line ends. Words hyphenated across lines are joined.
   const std::string& text() const noexcept;
+  /// In the order of the text, if TextOptions::words was set.
+  const std::vector<Word>& words() const noexcept;
+  PageFacts facts() const noexcept;
 };
 
 }  // namespace spool::pdf

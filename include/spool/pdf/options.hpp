@@ -46,6 +46,8 @@ struct OpenOptions {
   std::vector<std::string> passwords{};
   /// What messages call the document. By default its path.
   std::string name{};
+  /// Also reads Document::outline().
+  bool outline = false;
 };
 
 /// Pixels to the inch. It converts from any number, and to a double.
@@ -70,6 +72,16 @@ struct Region {
   friend bool operator==(const Region&, const Region&) = default;
 };
 
+/// A rectangle in points (1/72 inch), from the top left of the page as it is shown.
+struct Crop {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+
+  friend bool operator==(const Crop&, const Crop&) = default;
+};
+
 enum class Box { crop, media };
 
 struct RenderOptions {
@@ -92,6 +104,21 @@ struct RenderOptions {
   Box box = Box::crop;
   /// Draws annotations and form fields.
   bool annotations = true;
+  /// In place of `region`: the same, but in points. Either one also bounds the page's text.
+  Crop crop{};
+};
+
+enum class TextOrder {
+  reading,  ///< Columns one after another, and tables by rows.
+  content   ///< As the file draws it.
+};
+
+struct TextOptions {
+  TextOrder order = TextOrder::reading;
+  /// Also gives each word with its box.
+  bool words = false;
+  /// The part of the page to read. All zero is the whole page.
+  Crop crop{};
 };
 
 /// `ppm` gives PGM with RenderOptions::gray, and PBM with RenderOptions::mono.
@@ -110,6 +137,15 @@ struct EncodeOptions {
   Compression compression = Compression::fast;
   /// Also extracts the page's text, which costs little while the page is loaded.
   bool text = false;
+  TextOrder order = TextOrder::reading;
+  /// Extracts the text, and gives each word with its box.
+  bool words = false;
+  /// Extracts the text, and draws the page only if PageFacts::needs_ocr. Any other page comes as an
+  /// image of no bytes, 0 by 0.
+  bool only_needs_ocr = false;
+  /// Always three channels. Otherwise the PNG of a page with no colour has one. It cannot go with
+  /// RenderOptions::gray, mono or transparent.
+  bool rgb = false;
 };
 
 }  // namespace spool::pdf

@@ -7,6 +7,7 @@
 
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
+#include <spool/pdf/facts.hpp>
 #include <spool/pdf/image.hpp>
 #include <spool/pdf/options.hpp>
 #include <spool/pdf/reply.hpp>
@@ -137,6 +138,42 @@ class Renderer {
                                const TaskOptions& task = TaskOptions());
   Task<PageText> text_blocking(const Document& document, int page, detail::Reply<PageText> reply,
                                const TaskOptions& task = TaskOptions());
+
+  /// The same, with options. Some are templates only so that `{}` still means TaskOptions.
+  template <class = void>
+  Task<PageText> text(const Document& document, int page, const TextOptions& options,
+                      const TaskOptions& task = TaskOptions());
+  Task<PageText> text(const Document& document, int page, const TextOptions& options,
+                      detail::Reply<PageText> reply, const TaskOptions& task = TaskOptions());
+  template <class = void>
+  std::optional<Task<PageText>> try_text(const Document& document, int page,
+                                         const TextOptions& options,
+                                         const TaskOptions& task = TaskOptions());
+  std::optional<Task<PageText>> try_text(const Document& document, int page,
+                                         const TextOptions& options, detail::Reply<PageText> reply,
+                                         const TaskOptions& task = TaskOptions());
+  template <class = void>
+  Task<PageText> text_blocking(const Document& document, int page, const TextOptions& options,
+                               const TaskOptions& task = TaskOptions());
+  Task<PageText> text_blocking(const Document& document, int page, const TextOptions& options,
+                               detail::Reply<PageText> reply,
+                               const TaskOptions& task = TaskOptions());
+
+  /// Reads a page's label, rotation and links. It loads the page, but does not draw it.
+  Task<PageInfo> page_info(const Document& document, int page,
+                           const TaskOptions& task = TaskOptions());
+  Task<PageInfo> page_info(const Document& document, int page, detail::Reply<PageInfo> reply,
+                           const TaskOptions& task = TaskOptions());
+  std::optional<Task<PageInfo>> try_page_info(const Document& document, int page,
+                                              const TaskOptions& task = TaskOptions());
+  std::optional<Task<PageInfo>> try_page_info(const Document& document, int page,
+                                              detail::Reply<PageInfo> reply,
+                                              const TaskOptions& task = TaskOptions());
+  Task<PageInfo> page_info_blocking(const Document& document, int page,
+                                    const TaskOptions& task = TaskOptions());
+  Task<PageInfo> page_info_blocking(const Document& document, int page,
+                                    detail::Reply<PageInfo> reply,
+                                    const TaskOptions& task = TaskOptions());
 
   /// Asks a worker about itself, starting one if need be.
   Task<WorkerInfo> worker_info();

@@ -78,9 +78,30 @@ std::vector<Flag> output_flags() {
      .apply = [](Settings& s, Value v) {
        s.batch.encode.compression = v == "small" ? pdf::Compression::small : pdf::Compression::fast;
      }},
+  };
+}
+
+std::vector<Flag> text_flags() {
+  return {
     {.commands = render_only, .name = "text",
      .summary = "Also write a .txt beside each image",
      .apply = [](Settings& s, Value) { s.batch.encode.text = true; }},
+    {.commands = render_only, .name = "only", .value = "PAGES",
+     .summary = "Draw only the pages that need OCR",
+     .details = "Every page gets its .txt, as with --text.", .choices = {"needs-ocr"},
+     .apply = [](Settings& s, Value) { s.batch.encode.only_needs_ocr = true; }},
+    {.commands = page_commands, .name = "order", .value = "ORDER",
+     .summary = "The order of the text",
+     .details = "Default: reading, which takes columns one after another and tables by rows. "
+                "content is the order in which the file draws it.",
+     .choices = {"reading", "content"},
+     .apply = [](Settings& s, Value v) {
+       s.batch.encode.order = v == "content" ? pdf::TextOrder::content : pdf::TextOrder::reading;
+     }},
+    {.commands = page_commands, .name = "words",
+     .summary = "Add each word and its box to the JSON",
+     .details = "Boxes are in the pixels of the image, or in points if there is only text.",
+     .apply = [](Settings& s, Value) { s.batch.encode.words = true; }},
   };
 }
 
@@ -117,6 +138,9 @@ std::vector<Flag> appearance_flags() {
     {.commands = render_only, .name = "mono", .summary = "Black and white, one bit a pixel",
      .details = "TIFF then uses Group 4.",
      .apply = [](Settings& s, Value) { s.batch.render.mono = true; }},
+    {.commands = render_only, .name = "rgb", .summary = "Always three channels",
+     .details = "Otherwise the PNG of a page with no colour has one.",
+     .apply = [](Settings& s, Value) { s.batch.encode.rgb = true; }},
     {.commands = render_only, .name = "transparent",
      .summary = "Leave the paper transparent", .details = "For png, webp and tiff.",
      .apply = [](Settings& s, Value) { s.batch.render.transparent = true; }},
@@ -124,8 +148,16 @@ std::vector<Flag> appearance_flags() {
      .summary = "Turn pages clockwise by 90, 180 or 270", .apply = set_rotation},
     {.commands = render_only, .name = "region", .value = "X,Y,W,H",
      .summary = "Draw only this part of each page",
-     .details = "In output pixels from the top left, after scaling and turning.",
+     .details = "In output pixels from the top left, after scaling and turning. It also bounds "
+                "the text.",
      .apply = [](Settings& s, Value v) { s.batch.render.region = parse_region(v); }},
+    {.commands = only(Command::text), .name = "region", .value = "X,Y,W,H",
+     .summary = "The same as --crop, as text has no pixels",
+     .apply = [](Settings& s, Value v) { s.batch.render.crop = parse_crop(v); }},
+    {.commands = page_commands, .name = "crop", .value = "X,Y,W,H",
+     .summary = "Take only this part of each page, in points",
+     .details = "From the top left of the page as it is shown. A point is 1/72 inch.",
+     .apply = [](Settings& s, Value v) { s.batch.render.crop = parse_crop(v); }},
     {.commands = render_only, .name = "box", .value = "BOX",
      .summary = "Which box bounds the page", .details = "Default: crop, as viewers show it.",
      .choices = {"crop", "media"},
@@ -234,6 +266,7 @@ std::vector<Flag> grouped_flags() {
     for (Flag& flag : members) flags.emplace_back(std::move(flag)).group = group;
   };
   add("Output", output_flags());
+  add("Text", text_flags());
   add("Pages and size", size_flags());
   add("Appearance", appearance_flags());
   add("Input", input_flags());
@@ -264,7 +297,8 @@ std::span<const CommandInfo> all_commands() {
        "render",
        "Write an image of each page",
        {{"spool render report.pdf -o out", "Every page, as PNG at 150 dpi"},
-        {"spool render scans/ -o ocr --dpi 300 --gray --text --resume", "A whole tree, for OCR"},
+        {"spool render scans/ -o ocr --dpi 300 --only needs-ocr --resume",
+         "Text, and images for OCR"},
         {"spool render *.pdf -o thumbs -p 1 --max-side 256 -f jpeg", "Thumbnails"},
         {"spool render report.pdf -o pages.tiff --dpi 200 --mono", "One multi-page TIFF"}}},
       {Command::text,

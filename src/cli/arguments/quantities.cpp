@@ -44,9 +44,10 @@ std::int64_t as_count(std::optional<double> value, std::string_view text, const 
   return static_cast<std::int64_t>(*value);
 }
 
-/// Empty unless `text` is nothing but whole numbers between separators.
-std::vector<int> read_integers(std::string_view text, char separator) {
-  std::vector<int> numbers;
+/// Empty unless `text` is nothing but numbers between separators.
+template <class Number>
+std::vector<Number> read_numbers(std::string_view text, char separator) {
+  std::vector<Number> numbers;
   for (std::size_t at = 0; at <= text.size();) {
     const std::size_t end = std::min(text.find(separator, at), text.size());
     while (at < end && text[at] == ' ') ++at;
@@ -60,7 +61,7 @@ std::vector<int> read_integers(std::string_view text, char separator) {
 }  // namespace
 
 int parse_integer(std::string_view text, int least, int most) {
-  const std::vector<int> numbers = read_integers(text, ',');
+  const std::vector<int> numbers = read_numbers<int>(text, ',');
   if (numbers.size() != 1 || numbers[0] < least || numbers[0] > most) {
     refuse_value(text,
                  "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
@@ -106,15 +107,24 @@ std::int64_t parse_pixels(std::string_view text) {
 }
 
 pdf::Region parse_region(std::string_view text) {
-  const std::vector<int> n = read_integers(text, ',');
+  const std::vector<int> n = read_numbers<int>(text, ',');
   if (n.size() != 4 || n[0] < 0 || n[1] < 0 || n[2] < 1 || n[3] < 1) {
     refuse_value(text, "X,Y,WIDTH,HEIGHT in pixels, such as 0,0,512,512");
   }
   return {.x = n[0], .y = n[1], .width = n[2], .height = n[3]};
 }
 
+pdf::Crop parse_crop(std::string_view text) {
+  const std::vector<double> n = read_numbers<double>(text, ',');
+  if (n.size() != 4 || !(n[0] >= 0 && n[1] >= 0 && n[2] > 0 && n[3] > 0) ||
+      !std::isfinite(n[0] + n[1] + n[2] + n[3])) {
+    refuse_value(text, "X,Y,WIDTH,HEIGHT in points, such as 0,0,306,396");
+  }
+  return {.x = n[0], .y = n[1], .width = n[2], .height = n[3]};
+}
+
 pdf::Shard parse_shard(std::string_view text) {
-  const std::vector<int> numbers = read_integers(text, '/');
+  const std::vector<int> numbers = read_numbers<int>(text, '/');
   if (numbers.size() != 2) refuse_value(text, "I/N, such as 0/4 for the first of four shares");
   return {.index = numbers[0], .count = numbers[1]};
 }

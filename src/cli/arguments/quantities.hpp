@@ -20,6 +20,8 @@ std::int64_t parse_bytes(std::string_view text);
 std::int64_t parse_pixels(std::string_view text);
 /// "X,Y,W,H".
 pdf::Region parse_region(std::string_view text);
+/// "X,Y,W,H", with fractions.
+pdf::Crop parse_crop(std::string_view text);
 /// "I/N".
 pdf::Shard parse_shard(std::string_view text);
 

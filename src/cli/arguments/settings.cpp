@@ -92,6 +92,7 @@ void resolve_output(Settings& settings) {
   if (text && settings.json && output == "-") return;
   settings.stream = output;
   refuse_if(settings.batch.encode.text, "--text needs a file or a folder as the output");
+  refuse_if(settings.batch.encode.only_needs_ocr, "--only needs a file or a folder as the output");
   if (text || output != "-") return;
   refuse_if(settings.json, "--json and -o - both need standard output; use --json-file FILE");
   refuse_if(os::is_terminal(os::standard_output),
@@ -135,6 +136,10 @@ void resolve_appearance(Settings& settings) {
   refuse_if(render.transparent && (format == pdf::Format::jpeg || format == pdf::Format::ppm),
             "--transparent needs a format with an alpha channel: png, webp or tiff");
   refuse_if(render.transparent && render.mono, "--mono has no room for --transparent");
+  refuse_if(settings.batch.encode.rgb && (render.gray || render.mono || render.transparent),
+            "--rgb cannot go with --gray, --mono, --transparent, pgm or pbm");
+  refuse_if(render.region != pdf::Region{} && render.crop != pdf::Crop{},
+            "--region and --crop both choose the part of the page; give one of them");
   if (render.mono) render.gray = false;
 }
 
@@ -158,6 +163,9 @@ void resolve_passwords(Settings& settings) {
 void resolve(Settings& settings) {
   resolve_inputs(settings);
   resolve_json(settings);
+  const bool has_json = settings.json || settings.json_file;
+  refuse_if(settings.batch.encode.words && !has_json, "--words needs --json or --json-file");
+  settings.batch.navigation = has_json && settings.command == Command::info;
   resolve_output(settings);
   if (settings.command == Command::render) {
     refuse_output_prefix(settings);

@@ -2,7 +2,10 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -41,6 +44,58 @@ Json json_warnings(const std::vector<pdf::Warning>& warnings) {
   return list;
 }
 
+Json json_box(const pdf::Bounds& box) {
+  return {json_number(box.x0), json_number(box.y0), json_number(box.x1), json_number(box.y1)};
+}
+
+Json json_words(const std::vector<pdf::Word>& words) {
+  Json list = Json::array();
+  for (const pdf::Word& word : words) {
+    Json& entry = list.emplace_back();
+    entry["text"] = word.text;
+    entry["box"] = json_box(word.box);
+    entry["line"] = word.line;
+    entry["block"] = word.block;
+  }
+  return list;
+}
+
+void add_facts(Json& line, const std::optional<pdf::PageFacts>& facts) {
+  line["needs_ocr"] = facts ? Json(facts->needs_ocr) : Json();
+  line["image_coverage"] = facts ? json_number(facts->image_coverage) : Json();
+  line["image_dpi"] = facts && facts->image_dpi ? json_number(*facts->image_dpi) : Json();
+  line["invisible_chars"] = facts ? Json(facts->invisible_chars) : Json();
+  line["unmapped_chars"] = facts ? Json(facts->unmapped_chars) : Json();
+}
+
+Json json_outline(const std::vector<pdf::OutlineEntry>& entries) {
+  Json list = Json::array();
+  for (const pdf::OutlineEntry& entry : entries) {
+    Json& item = list.emplace_back();
+    item["title"] = entry.title;
+    item["page"] = entry.page ? Json(*entry.page + 1) : Json();
+    item["children"] = json_outline(entry.children);
+  }
+  return list;
+}
+
+Json json_links(const std::vector<pdf::Link>& links) {
+  Json list = Json::array();
+  for (const pdf::Link& link : links) {
+    Json& entry = list.emplace_back();
+    entry["box"] = json_box(link.box);
+    entry[link.page ? "page" : "uri"] = link.page ? Json(*link.page + 1) : Json(link.uri);
+  }
+  return list;
+}
+
+void add_page_info(Json& page, const std::optional<pdf::PageInfo>& info) {
+  page["label"] = info && !info->label.empty() ? Json(info->label) : Json();
+  page["rotation"] = info ? Json(info->rotation) : Json();
+  page["links"] = info ? json_links(info->links) : Json();
+  if (info && info->links_truncated) page["links_truncated"] = true;
+}
+
 std::string finish_line(Json& line, const std::optional<pdf::Error>& error, JsonStyle style) {
   if (error) line["error"] = {{"code", to_string(error->code())}, {"message", message_for(*error)}};
   return line.dump(-1, ' ', style.ascii, Json::error_handler_t::replace) + '\n';
@@ -63,8 +118,12 @@ std::string json_line(const pdf::PageReport& report, JsonStyle style) {
   line["dpi"] = sized ? json_number(report.dpi) : Json();
   line["ms"] = json_number(std::chrono::duration<double, std::milli>(report.elapsed).count());
   line["warnings"] = json_warnings(report.warnings);
-  if (report.chars) line["chars"] = *report.chars;
+  if (report.chars) {
+    line["chars"] = *report.chars;
+    add_facts(line, report.facts);
+  }
   if (style.text && made) line["text"] = report.text;
+  if (style.words) line["words"] = made ? json_words(report.words) : Json();
   return finish_line(line, report.error, style);
 }
 
@@ -85,7 +144,10 @@ std::string json_line(const pdf::DocumentReport& report, JsonStyle style) {
       pages.push_back({{"page", page + 1},
                        {"width", json_number(size.width)},
                        {"height", json_number(size.height)}});
+      add_page_info(pages.back(), report.pages.at(static_cast<std::size_t>(page)));
     }
+    line["outline"] = json_outline(document.outline().entries);
+    if (document.outline().truncated) line["outline_truncated"] = true;
   }
   return finish_line(line, report.error, style);
 }

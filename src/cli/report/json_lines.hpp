@@ -9,6 +9,7 @@ namespace spool::cli {
 struct JsonStyle {
   /// Adds the page's text.
   bool text = false;
+  bool words = false;
   /// Escapes all but ASCII, for a terminal: JSON lets C1 control characters through.
   bool ascii = false;
 };

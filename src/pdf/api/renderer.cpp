@@ -189,4 +189,89 @@ Task<PageText> Renderer::text_blocking(const Document& document, int page, Reply
                                   std::move(reply), task);
 }
 
+template <class>
+Task<PageText> Renderer::text(const Document& document, int page, const TextOptions& options,
+                              const TaskOptions& task) {
+  return *impl_->submit<PageText>(Admission::or_throw, impl_->text(document, page, options),
+                                  NoReply{}, task);
+}
+template Task<PageText> Renderer::text<void>(const Document&, int, const TextOptions&,
+                                             const TaskOptions&);
+
+Task<PageText> Renderer::text(const Document& document, int page, const TextOptions& options,
+                              Reply<PageText> reply, const TaskOptions& task) {
+  return *impl_->submit<PageText>(Admission::or_throw, impl_->text(document, page, options),
+                                  std::move(reply), task);
+}
+
+template <class>
+std::optional<Task<PageText>> Renderer::try_text(const Document& document, int page,
+                                                 const TextOptions& options,
+                                                 const TaskOptions& task) {
+  return impl_->submit<PageText>(Admission::or_refuse, impl_->text(document, page, options),
+                                 NoReply{}, task);
+}
+template std::optional<Task<PageText>> Renderer::try_text<void>(const Document&, int,
+                                                                const TextOptions&,
+                                                                const TaskOptions&);
+
+std::optional<Task<PageText>> Renderer::try_text(const Document& document, int page,
+                                                 const TextOptions& options, Reply<PageText> reply,
+                                                 const TaskOptions& task) {
+  return impl_->submit<PageText>(Admission::or_refuse, impl_->text(document, page, options),
+                                 std::move(reply), task);
+}
+
+template <class>
+Task<PageText> Renderer::text_blocking(const Document& document, int page,
+                                       const TextOptions& options, const TaskOptions& task) {
+  return *impl_->submit<PageText>(Admission::blocking, impl_->text(document, page, options),
+                                  NoReply{}, task);
+}
+template Task<PageText> Renderer::text_blocking<void>(const Document&, int, const TextOptions&,
+                                                      const TaskOptions&);
+
+Task<PageText> Renderer::text_blocking(const Document& document, int page,
+                                       const TextOptions& options, Reply<PageText> reply,
+                                       const TaskOptions& task) {
+  return *impl_->submit<PageText>(Admission::blocking, impl_->text(document, page, options),
+                                  std::move(reply), task);
+}
+
+Task<PageInfo> Renderer::page_info(const Document& document, int page, const TaskOptions& task) {
+  return *impl_->submit<PageInfo>(Admission::or_throw, impl_->page_info(document, page), NoReply{},
+                                  task);
+}
+
+Task<PageInfo> Renderer::page_info(const Document& document, int page, Reply<PageInfo> reply,
+                                   const TaskOptions& task) {
+  return *impl_->submit<PageInfo>(Admission::or_throw, impl_->page_info(document, page),
+                                  std::move(reply), task);
+}
+
+std::optional<Task<PageInfo>> Renderer::try_page_info(const Document& document, int page,
+                                                      const TaskOptions& task) {
+  return impl_->submit<PageInfo>(Admission::or_refuse, impl_->page_info(document, page), NoReply{},
+                                 task);
+}
+
+std::optional<Task<PageInfo>> Renderer::try_page_info(const Document& document, int page,
+                                                      Reply<PageInfo> reply,
+                                                      const TaskOptions& task) {
+  return impl_->submit<PageInfo>(Admission::or_refuse, impl_->page_info(document, page),
+                                 std::move(reply), task);
+}
+
+Task<PageInfo> Renderer::page_info_blocking(const Document& document, int page,
+                                            const TaskOptions& task) {
+  return *impl_->submit<PageInfo>(Admission::blocking, impl_->page_info(document, page), NoReply{},
+                                  task);
+}
+
+Task<PageInfo> Renderer::page_info_blocking(const Document& document, int page,
+                                            Reply<PageInfo> reply, const TaskOptions& task) {
+  return *impl_->submit<PageInfo>(Admission::blocking, impl_->page_info(document, page),
+                                  std::move(reply), task);
+}
+
 }  // namespace spool::pdf

@@ -60,6 +60,7 @@ std::unique_ptr<Operation> RendererImpl::open(Source source, OpenOptions options
   operation->state->name = options.name.empty() ? input->name() : options.name;
   operation->input = std::move(*input);
   operation->passwords = std::move(options.passwords);
+  operation->outline = options.outline;
   return operation;
 }
 
@@ -75,7 +76,7 @@ std::unique_ptr<Operation> RendererImpl::page_operation(const Document& document
   operation->request = request;
   operation->request.document = operation->document = state->id;
   operation->page = operation->request.index = page;
-  operation->tile = request.geometry.region.has_value();
+  operation->tile = request.geometry.is_partial();
   return operation;
 }
 

@@ -39,8 +39,12 @@ class RendererImpl {
                                     const RenderOptions& options, const EncodeOptions& encoding) {
     return page_operation(document, page, encode_request(options, encoding, options_));
   }
-  std::unique_ptr<Operation> text(const Document& document, int page) {
-    return page_operation(document, page, text_request());
+  std::unique_ptr<Operation> text(const Document& document, int page,
+                                  const TextOptions& options = {}) {
+    return page_operation(document, page, text_request(options));
+  }
+  std::unique_ptr<Operation> page_info(const Document& document, int page) {
+    return page_operation(document, page, info_request());
   }
 
   template <class T, class R>

@@ -37,6 +37,8 @@ const std::vector<Warning>& Document::warnings() const noexcept {
   return or_blank(state_).warnings;
 }
 
+const Outline& Document::outline() const noexcept { return or_blank(state_).outline; }
+
 int Image::stride() const noexcept { return width() * 4; }
 
 const std::uint8_t* Image::data() const noexcept {
@@ -49,7 +51,15 @@ std::span<const std::byte> EncodedImage::bytes() const noexcept { return output(
 
 const std::string& EncodedImage::text() const noexcept { return output().text; }
 
+const std::vector<Word>& EncodedImage::words() const noexcept { return output().words; }
+
+const std::optional<PageFacts>& EncodedImage::facts() const noexcept { return output().facts; }
+
 const std::string& PageText::text() const noexcept { return output().text; }
+
+const std::vector<Word>& PageText::words() const noexcept { return output().words; }
+
+PageFacts PageText::facts() const noexcept { return output().facts.value_or(PageFacts()); }
 
 namespace detail {
 

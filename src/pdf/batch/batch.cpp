@@ -1,8 +1,11 @@
 #include <spool/pdf/batch.hpp>
 
+#include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "pdf/batch/inputs/line_reader.hpp"
 #include "pdf/batch/inputs/text.hpp"
@@ -30,6 +33,40 @@ BatchOptions with_format_of_output(BatchOptions options) {
   options.encode.format = *format_of(options.output);
   detail::apply_extension(options.output, options.render);
   return options;
+}
+
+/// The pages that are with the renderer, in order. Those that are left at the end are given up.
+struct InfoTasks {
+  InfoTasks() = default;
+  InfoTasks(const InfoTasks&) = delete;
+  InfoTasks& operator=(const InfoTasks&) = delete;
+  ~InfoTasks() {
+    for (auto& task : tasks) batch::give_up(task);
+  }
+
+  std::deque<std::optional<Task<PageInfo>>> tasks;
+};
+
+/// Throws Cancelled or ShutDown if the batch is stopped.
+std::vector<std::optional<PageInfo>> read_page_infos(Renderer& renderer, const Document& document,
+                                                     batch::Waker& waker) {
+  const auto window = 4 * static_cast<std::size_t>(renderer.options().workers);
+  std::vector<std::optional<PageInfo>> infos;
+  InfoTasks running;
+  auto& tasks = running.tasks;
+  for (int next = 0; std::ssize(infos) < document.page_count(); tasks.pop_front()) {
+    while (next < document.page_count() && tasks.size() < window) {
+      tasks.emplace_back(
+          renderer.page_info_blocking(document, next++, waker.reply(), waker.task_options()));
+    }
+    while (!batch::has_ended(*tasks.front())) static_cast<void>(waker.wait(std::nullopt));
+    try {
+      infos.emplace_back(tasks.front()->get());
+    } catch (const Error&) {
+      infos.emplace_back();
+    }
+  }
+  return infos;
 }
 
 }  // namespace
@@ -68,25 +105,27 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
                         const DocumentCallback& on_document) {
   batch::Waker waker(renderer.executor(), options.token, options.priority);
   batch::Opener opener(renderer, options, batch::InputFeed(batch::InputWalker(options)), waker,
-                       nullptr, true);
+                       nullptr, true, options.navigation);
   BatchSummary summary;
   while (!opener.ended() && !summary.stopped_by && !summary.interrupted) {
     std::shared_ptr<batch::BatchItem> item;
+    std::vector<std::optional<PageInfo>> pages;
     try {
       options.token.throw_if_cancelled();
       opener.start_opens();
       item = opener.next();
       if (!item && !opener.ended()) summary.interrupted = !waker.wait(opener.feed().awaited_fd());
+      if (item && options.navigation) pages = read_page_infos(renderer, item->document, waker);
     } catch (const Cancelled&) {
       summary.interrupted = true;
     } catch (const ShutDown&) {
       summary.interrupted = true;
     }
-    if (!item) continue;
+    if (!item || summary.interrupted) continue;
     const std::optional<Error>& error = item->input.error;
     ++(error ? summary.failed : summary.ok);
     if (error && error->code() == ErrorCode::worker_unavailable) summary.stopped_by = error;
-    if (on_document) on_document({item->input.path, item->document, error});
+    if (on_document) on_document({item->input.path, item->document, error, std::move(pages)});
   }
   return summary;
 }

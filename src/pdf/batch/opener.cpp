@@ -11,13 +11,14 @@
 namespace spool::pdf::batch {
 
 Opener::Opener(Renderer& renderer, const BatchOptions& options, InputFeed feed, const Waker& waker,
-               Prepare prepare, bool in_order)
+               Prepare prepare, bool in_order, bool outlines)
     : renderer_(renderer),
       options_(options),
       feed_(std::move(feed)),
       waker_(waker),
       prepare_(std::move(prepare)),
-      in_order_(in_order) {}
+      in_order_(in_order),
+      outlines_(outlines) {}
 
 Opener::~Opener() {
   for (Opening& opening : ahead_) give_up(opening.task);
@@ -51,9 +52,10 @@ void Opener::start(Input input) {
     return;
   }
   opening.submitted = std::chrono::steady_clock::now();
-  opening.task = renderer_.open_blocking(std::move(*source),
-                                         {.passwords = options_.passwords, .name = item.input.path},
-                                         waker_.reply(), waker_.task_options());
+  opening.task = renderer_.open_blocking(
+      std::move(*source),
+      {.passwords = options_.passwords, .name = item.input.path, .outline = outlines_},
+      waker_.reply(), waker_.task_options());
 }
 
 std::shared_ptr<BatchItem> Opener::next() {

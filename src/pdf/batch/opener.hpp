@@ -31,7 +31,7 @@ class Opener {
   /// do, so that an input that is slow to open holds up no other. `prepare`, if set, is given each
   /// item before it is opened.
   Opener(Renderer& renderer, const BatchOptions& options, InputFeed feed, const Waker& waker,
-         Prepare prepare, bool in_order);
+         Prepare prepare, bool in_order, bool outlines);
   Opener(const Opener&) = delete;
   Opener& operator=(const Opener&) = delete;
   ~Opener();
@@ -58,6 +58,7 @@ class Opener {
   const Waker& waker_;
   Prepare prepare_;
   bool in_order_;
+  bool outlines_;
   std::vector<Opening> ahead_;
 };
 

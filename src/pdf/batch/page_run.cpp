@@ -96,7 +96,7 @@ class PageRun {
         waker_(renderer.executor(), options.token, options.priority),
         opener_(
             renderer, options, feed_for(options, *destination_), waker_,
-            [this](BatchItem& item) { prepare(item); }, in_order_) {
+            [this](BatchItem& item) { prepare(item); }, in_order_, false) {
     if (destination_->folder() != nullptr)
       resume_.emplace(context_, renderer.options(), *destination_);
   }
@@ -168,7 +168,7 @@ class PageRun {
   void collect() {
     for (PendingPage& pending : pending_) {
       if (!pending.running()) continue;
-      pending.collect(options_.encode.text);
+      pending.collect();
       if (pending.running()) continue;
       SPOOL_ASSERT(running_ > 0 && pending.item->running > 0);
       if (met_file_size_limit(*pending.item, pending.report)) reporter_.stop(*pending.report.error);
@@ -264,8 +264,9 @@ class PageRun {
     const int page = *pending.report.page;
     pending.submitted = std::chrono::steady_clock::now();
     if (product_ == Product::text) {
+      const TextOptions how{options_.encode.order, options_.encode.words, options_.render.crop};
       pending.text_task =
-          renderer_.text_blocking(item.document, page, waker_.reply(), waker_.task_options());
+          renderer_.text_blocking(item.document, page, how, waker_.reply(), waker_.task_options());
     } else {
       pending.image_task =
           renderer_.encode_blocking(item.document, page, options_.render, options_.encode,

@@ -9,7 +9,10 @@
 namespace spool::pdf::batch {
 namespace {
 
-void set_text(PageReport& report, const std::string& text) {
+void set_text(PageReport& report, const auto& result) {
+  const std::string& text = result.text();
+  report.words = result.words();
+  report.facts = result.facts();
   const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
   report.text = text;
   report.chars = static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
@@ -17,7 +20,7 @@ void set_text(PageReport& report, const std::string& text) {
 
 }  // namespace
 
-void PendingPage::collect(bool with_text) {
+void PendingPage::collect() {
   try {
     if (image_task && has_ended(*image_task)) {
       report.image = std::exchange(image_task, std::nullopt)->get();
@@ -26,12 +29,12 @@ void PendingPage::collect(bool with_text) {
       report.dpi = report.image.dpi();
       report.elapsed = report.image.elapsed();
       report.warnings = report.image.warnings();
-      if (with_text) set_text(report, report.image.text());
+      if (report.image.facts()) set_text(report, report.image);
     } else if (text_task && has_ended(*text_task)) {
       const PageText text = std::exchange(text_task, std::nullopt)->get();
       report.elapsed = text.elapsed();
       report.warnings = text.warnings();
-      set_text(report, text.text());
+      set_text(report, text);
     }
   } catch (const Error& error) {
     mark_failed(report, error);

@@ -21,10 +21,12 @@ struct PendingPage {
   std::chrono::steady_clock::time_point submitted{};
 
   bool running() const { return image_task || text_task; }
-  std::size_t bytes_held() const { return report.image.bytes().size() + report.text.size(); }
+  std::size_t bytes_held() const {
+    return report.image.bytes().size() + report.text.size() + report.words.size() * sizeof(Word);
+  }
 
   /// If the task has ended, moves its outcome into the report.
-  void collect(bool with_text);
+  void collect();
   /// Gives up the page, unless it has failed or been skipped already.
   void cancel();
 };

@@ -37,7 +37,7 @@ struct Operation : WorkItem {
 
   OperationId id = 0;
   std::variant<RemoteTask<Document>, RemoteTask<Image>, RemoteTask<EncodedImage>,
-               RemoteTask<PageText>, RemoteTask<WorkerInfo>>
+               RemoteTask<PageText>, RemoteTask<PageInfo>, RemoteTask<WorkerInfo>>
       task;
   std::shared_ptr<DocumentState> state;  // None for worker_info().
   bool started = false;
@@ -52,6 +52,7 @@ struct Operation : WorkItem {
   std::unique_ptr<StreamReader> reader;
   std::vector<std::string> passwords;
   std::size_t passwords_tried = 0;
+  bool outline = false;
 };
 
 inline void cancel_at_shutdown(const RemoteHandle& task) {

@@ -163,7 +163,8 @@ void Supervisor::place(Operation& operation, std::size_t worker) {
                protocol::Open{.id = asked.open,
                               .document = operation.document,
                               .passwords = passwords_to_send(operation),
-                              .page_sizes = !operation.page},
+                              .page_sizes = !operation.page,
+                              .outline = operation.outline},
                file);
   }
   if (asked.page != 0) {
@@ -284,6 +285,7 @@ void Supervisor::on_page(std::size_t worker, protocol::PageDone reply, os::Fd fi
   Operation& operation = *current_operation(worker);
   PageOutput output =
       page_output(*operation.state, operation.request, std::move(reply), std::move(file));
+  if (operation.request.info) return succeed(operation, worker, std::move(output.info));
   switch (operation.request.encoding.format) {
     case protocol::Format::none:
       return succeed(operation, worker, Access::result<PageText>(std::move(output)));

@@ -11,6 +11,7 @@ namespace {
 
 // Far more than any page holds, and little enough to copy.
 constexpr std::uint64_t max_text_bytes = std::uint64_t{64} << 20U;
+constexpr std::uint64_t max_details_bytes = std::uint64_t{256} << 20U;
 
 void expect(bool holds, const char* otherwise) {
   if (!holds) throw BadReply(otherwise);
@@ -67,16 +68,92 @@ void measure_image(PageOutput& output, const protocol::Page& request,
          "sent an image of the wrong size");
 }
 
+std::optional<int> target_of(std::int32_t page, std::size_t page_count) {
+  expect(std::cmp_less(page, page_count), "named a page that the document does not have");
+  return page < 0 ? std::nullopt : std::optional<int>(page);
+}
+
+Outline outline_from(std::span<const std::byte> bytes, std::size_t page_count) {
+  auto sent = protocol::decode_outline(bytes);
+  expect(sent.has_value(), "sent an impossible outline");
+  Outline outline{.truncated = sent->truncated};
+  for (protocol::OutlineEntry& entry : sent->entries) {
+    std::vector<OutlineEntry>* level = &outline.entries;
+    for (int depth = 0; depth < entry.depth; ++depth) level = &level->back().children;
+    level->push_back({std::move(entry.title), target_of(entry.page, page_count)});
+  }
+  return outline;
+}
+
+Bounds bounds_on(protocol::PageSize page, const protocol::Area& area) {
+  expect(area.right <= page.width && area.bottom <= page.height, "sent a box that is off the page");
+  return {area.left, area.top, area.right, area.bottom};
+}
+
+PageInfo info_from(std::span<const std::byte> bytes, protocol::PageSize page,
+                   std::size_t page_count) {
+  auto sent = protocol::decode_page_info(bytes);
+  expect(sent.has_value(), "sent an impossible description of the page");
+  PageInfo info{.label = std::move(sent->label),
+                .rotation = 90 * sent->quarter_turns,
+                .links_truncated = sent->truncated};
+  for (protocol::Link& link : sent->links) {
+    info.links.push_back(
+        {bounds_on(page, link.box), target_of(link.page, page_count), std::move(link.uri)});
+  }
+  return info;
+}
+
+// The page is stretched to fill whole pixels, so each side has a scale of its own.
+Bounds in_pixels(const Bounds& box, protocol::PageSize page, const protocol::Layout& layout) {
+  const auto x = [&](double at) {
+    return std::clamp<double>(at * layout.page_width / page.width - layout.output.x, 0,
+                              layout.output.width);
+  };
+  const auto y = [&](double at) {
+    return std::clamp<double>(at * layout.page_height / page.height - layout.output.y, 0,
+                              layout.output.height);
+  };
+  return {x(box.x0), y(box.y0), x(box.x1), y(box.y1)};
+}
+
+std::vector<Word> words_from(std::span<const std::byte> bytes, const protocol::Page& request,
+                             protocol::PageSize size) {
+  auto sent = protocol::decode_words(bytes);
+  expect(sent.has_value(), "sent impossible words");
+  const protocol::PageSize page = protocol::turned(size, request.geometry.quarter_turns);
+  const protocol::Layout layout = protocol::lay_out(size, request.geometry);
+  std::vector<Word> words;
+  words.reserve(sent->size());
+  for (protocol::Word& word : *sent) {
+    Bounds box = bounds_on(page, word.box);
+    if (request.encoding.format != protocol::Format::none) box = in_pixels(box, page, layout);
+    words.push_back(
+        {std::move(word.text), box, static_cast<int>(word.line), static_cast<int>(word.block)});
+  }
+  return words;
+}
+
+PageFacts facts_from(const protocol::Facts& sent) {
+  return {sent.needs_ocr, sent.image_coverage, sent.image_dpi,
+          static_cast<int>(sent.invisible_chars), static_cast<int>(sent.unmapped_chars)};
+}
+
 }  // namespace
 
 void describe_document(DocumentFacts& document, protocol::Opened reply, os::Fd file,
                        std::span<const std::string> passwords) {
   expect(std::cmp_less(reply.password_index, passwords.size()),
          "used a password that it was not given");
+  expect(reply.outline_size <= max_details_bytes, "sent too large an outline");
   const protocol::SharedBytes bytes = bytes_of(std::move(reply.page_sizes), std::move(file));
-  auto sizes = protocol::decode_page_sizes(bytes.bytes, reply.page_count);
+  auto sizes = protocol::decode_page_sizes(
+      bytes.bytes.first(bytes.bytes.size() - reply.outline_size), reply.page_count);
   expect(sizes.has_value(), "sent impossible page sizes");
 
+  if (reply.outline_size > 0) {
+    document.outline = outline_from(bytes.bytes.last(reply.outline_size), sizes->size());
+  }
   document.page_sizes = std::move(*sizes);
   if (reply.password_index >= 0) {
     document.password = {passwords[static_cast<std::size_t>(reply.password_index)]};
@@ -105,19 +182,26 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& requ
 
   PageOutput output{.warnings = warning_list(reply.warnings),
                     .elapsed = std::chrono::microseconds(reply.usage.microseconds)};
-  if (request.encoding.format == protocol::Format::none) {
+  if (request.encoding.format == protocol::Format::none ||
+      (request.only_needs_ocr && !reply.facts.needs_ocr)) {
     expect(reply.image_size == 0, "sent an image that nobody asked for");
   } else {
     measure_image(output, request, reply);
   }
-  expect(reply.payload.size - reply.image_size <= (request.text ? max_text_bytes : 0),
-         "sent too much text");
+  const std::uint64_t text_size = reply.payload.size - reply.image_size - reply.details_size;
+  expect(text_size <= (request.text ? max_text_bytes : 0), "sent too much text");
+  expect(reply.details_size <= (request.words || request.info ? max_details_bytes : 0),
+         "sent too many words or links");
 
   protocol::SharedBytes payload = bytes_of(std::move(reply.payload), std::move(file));
-  if (const auto text = payload.bytes.subspan(reply.image_size); !text.empty()) {
+  if (const auto text = payload.bytes.subspan(reply.image_size, text_size); !text.empty()) {
     output.text.assign(reinterpret_cast<const char*>(text.data()), text.size());
     expect(base::valid_utf8(output.text), "sent text that is not UTF-8");
   }
+  const auto details = payload.bytes.last(reply.details_size);
+  if (request.text) output.facts = facts_from(reply.facts);
+  if (request.words) output.words = words_from(details, request, reply.size);
+  if (request.info) output.info = info_from(details, reply.size, document.page_sizes.size());
   if (reply.image_size > 0) {
     output.image = {std::move(payload.owner), payload.bytes.first(reply.image_size)};
   }

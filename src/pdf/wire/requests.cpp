@@ -1,7 +1,9 @@
 #include "pdf/wire/requests.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <stdexcept>
 
 namespace spool::pdf::detail {
@@ -47,6 +49,25 @@ protocol::Compression on_the_wire(Compression compression) {
   throw std::invalid_argument("spool: EncodeOptions::compression is not a Compression");
 }
 
+protocol::Order on_the_wire(TextOrder order) {
+  switch (order) {
+    case TextOrder::reading: return protocol::Order::reading;
+    case TextOrder::content: return protocol::Order::content;
+  }
+  throw std::invalid_argument("spool: the order is not a TextOrder");
+}
+
+std::optional<protocol::Area> on_the_wire(const Crop& crop) {
+  if (crop == Crop{}) return std::nullopt;
+  require_option(crop.x >= 0 && crop.y >= 0 && crop.width > 0 && crop.height > 0,
+                 "a crop needs x and y from 0, and a width and a height above 0");
+  const auto edge = [](double points) {
+    return static_cast<float>(std::min(points, double{std::numeric_limits<float>::max()}));
+  };
+  return protocol::Area{edge(crop.x), edge(crop.y), edge(crop.x + crop.width),
+                        edge(crop.y + crop.height)};
+}
+
 protocol::Geometry geometry_of(const RenderOptions& options, std::int64_t max_pixels) {
   require_option(options.width >= 0 && options.height >= 0 && options.max_side >= 0,
                  "RenderOptions::width, height and max_side must not be negative");
@@ -68,6 +89,9 @@ protocol::Geometry geometry_of(const RenderOptions& options, std::int64_t max_pi
                    "RenderOptions::region needs x and y from 0, and width and height from 1");
     geometry.region = protocol::Rect{region.x, region.y, region.width, region.height};
   }
+  geometry.crop = on_the_wire(options.crop);
+  require_option(!geometry.crop || !geometry.region,
+                 "RenderOptions::region and crop cannot both be set");
   return geometry;
 }
 
@@ -110,16 +134,30 @@ protocol::Page encode_request(const RenderOptions& options, const EncodeOptions&
                               const RendererOptions& limits) {
   require_option(encoding.quality >= 1 && encoding.quality <= 100,
                  "EncodeOptions::quality must be from 1 to 100");
+  require_option(!encoding.rgb || !(options.gray || options.mono || options.transparent),
+                 "EncodeOptions::rgb cannot go with RenderOptions::gray, mono or transparent");
   protocol::Page request = render_request(options, limits);
   request.encoding = {.format = on_the_wire(encoding.format),
                       .quality = static_cast<std::uint8_t>(encoding.quality),
-                      .compression = on_the_wire(encoding.compression)};
-  request.text = encoding.text;
+                      .compression = on_the_wire(encoding.compression),
+                      .rgb = encoding.rgb};
+  request.text = encoding.text || encoding.words || encoding.only_needs_ocr;
+  request.order = on_the_wire(encoding.order);
+  request.words = encoding.words;
+  request.only_needs_ocr = encoding.only_needs_ocr;
   return request;
 }
 
-protocol::Page text_request() {
-  return {.encoding = {.format = protocol::Format::none}, .text = true};
+protocol::Page text_request(const TextOptions& options) {
+  return {.geometry = {.crop = on_the_wire(options.crop)},
+          .encoding = {.format = protocol::Format::none},
+          .text = true,
+          .order = on_the_wire(options.order),
+          .words = options.words};
+}
+
+protocol::Page info_request() {
+  return {.encoding = {.format = protocol::Format::none}, .info = true};
 }
 
 std::vector<std::string> passwords_for_one_open(std::span<const std::string> passwords) {

@@ -19,7 +19,8 @@ protocol::Start start_request(const RendererOptions& options);
 protocol::Page render_request(const RenderOptions& options, const RendererOptions& limits);
 protocol::Page encode_request(const RenderOptions& options, const EncodeOptions& encoding,
                               const RendererOptions& limits);
-protocol::Page text_request();
+protocol::Page text_request(const TextOptions& options);
+protocol::Page info_request();
 
 /// As many of the first passwords as go in one Open; at least one if there are any.
 std::vector<std::string> passwords_for_one_open(std::span<const std::string> passwords);

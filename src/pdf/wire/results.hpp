@@ -2,9 +2,11 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include <spool/pdf/facts.hpp>
 #include <spool/pdf/warning.hpp>
 
 #include "protocol/messages.hpp"
@@ -22,6 +24,7 @@ struct DocumentFacts {
   std::string pdf_version{};
   std::map<std::string, std::string> metadata{};
   std::vector<Warning> warnings{};
+  Outline outline{};
 };
 
 struct PageOutput {
@@ -33,6 +36,9 @@ struct PageOutput {
   bool has_alpha = false;
   std::vector<Warning> warnings{};
   std::chrono::nanoseconds elapsed{};
+  std::vector<Word> words{};
+  std::optional<PageFacts> facts{};
+  PageInfo info{};
 };
 
 }  // namespace spool::pdf::detail

@@ -11,13 +11,17 @@
 
 namespace spool::worker::pdfium {
 
+struct Action;
 struct Annotation;
 struct Bitmap;
+struct Bookmark;
 struct ClipPath;
+struct Destination;
 struct Document;
 struct Font;
 struct Form;
 struct GlyphPath;
+struct Link;
 struct Mark;
 struct Object;
 struct Page;
@@ -118,6 +122,8 @@ inline constexpr int render_done = 2;
 inline constexpr int form_type_xfa_full = 2;
 inline constexpr int form_type_xfa_foreground = 3;
 inline constexpr int feature_portfolio = 2;
+inline constexpr unsigned long action_go_to = 1;
+inline constexpr unsigned long action_uri = 3;
 inline constexpr int object_text = 1;
 inline constexpr int object_path = 2;
 inline constexpr int object_image = 3;
@@ -161,6 +167,19 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDF_GetSecurityHandlerRevision, int(Document*)) \
   CALL(FPDF_GetFormType, int(Document*)) \
   CALL(FPDF_GetMetaText, unsigned long(Document*, const char* key, void* out, unsigned long size)) \
+  CALL(FPDF_GetPageLabel, unsigned long(Document*, int index, void* out, unsigned long size)) \
+  CALL(FPDFBookmark_GetFirstChild, Bookmark*(Document*, Bookmark*)) \
+  CALL(FPDFBookmark_GetNextSibling, Bookmark*(Document*, Bookmark*)) \
+  CALL(FPDFBookmark_GetTitle, unsigned long(Bookmark*, void* out, unsigned long size)) \
+  CALL(FPDFBookmark_GetAction, Action*(Bookmark*)) \
+  CALL(FPDFBookmark_GetDest, Destination*(Document*, Bookmark*)) \
+  CALL(FPDFLink_Enumerate, int(Page*, int* position, Link**)) \
+  CALL(FPDFLink_GetAnnotRect, int(Link*, Rect*)) \
+  CALL(FPDFLink_GetAction, Action*(Link*)) \
+  CALL(FPDFLink_GetDest, Destination*(Document*, Link*)) \
+  CALL(FPDFAction_GetType, unsigned long(Action*)) \
+  CALL(FPDFAction_GetURIPath, unsigned long(Document*, Action*, void* out, unsigned long size)) \
+  CALL(FPDFDest_GetDestPageIndex, int(Document*, Destination*)) \
   CALL(FPDFDOC_InitFormFillEnvironment, Form*(Document*, FormFillInfo*)) \
   CALL(FPDFDOC_ExitFormFillEnvironment, void(Form*)) \
   CALL(FORM_OnAfterLoadPage, void(Page*, Form*)) \

@@ -19,9 +19,13 @@ layout::Box shown_page(protocol::PageSize size, int quarter_turns) {
 }  // namespace
 
 TextOptions text_options_for(const protocol::Page& request, protocol::PageSize size) {
-  TextOptions options{.quarter_turns = request.geometry.quarter_turns,
+  TextOptions options{.order = request.order == protocol::Order::content ? layout::Order::content
+                                                                         : layout::Order::reading,
+                      .quarter_turns = request.geometry.quarter_turns,
                       .annotations = request.appearance.annotations};
-  if (request.geometry.region) {
+  if (const auto& crop = request.geometry.crop) {
+    options.bounds = {crop->left, crop->top, crop->right, crop->bottom};
+  } else if (request.geometry.region) {
     const protocol::Layout pixels = protocol::lay_out(size, request.geometry);
     const layout::Box page = shown_page(size, options.quarter_turns);
     const auto x = [&](int at) {

@@ -23,7 +23,16 @@ struct OutputContext {
   std::function<void(const BatchItem&, std::span<const PageReport>, const FileStamps&)> on_file;
 
   /// True if each image gets a text file beside it.
-  bool sidecars() const { return product == Product::images && options.encode.text; }
+  bool sidecars() const {
+    return product == Product::images && (options.encode.text || options.encode.only_needs_ocr);
+  }
+  bool extracts_text() const {
+    return product == Product::text || sidecars() || options.encode.words;
+  }
+  /// False for a page that was made but not drawn, which is only in the text file.
+  bool is_in_output(const PageReport& report) const {
+    return product == Product::text || report.width > 0;
+  }
 };
 
 }  // namespace spool::pdf::batch

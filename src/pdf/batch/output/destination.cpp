@@ -10,10 +10,11 @@
 namespace spool::pdf::batch {
 namespace {
 
-NameTemplate template_of(Product product, const BatchOptions& options) {
-  const bool text = product == Product::text;
+NameTemplate template_of(const OutputContext& context) {
+  const BatchOptions& options = context.options;
+  const bool text = context.product == Product::text;
   const char* const usual = text ? "{stem}.{ext}" : "{stem}-{page}.{ext}";
-  if (!text && options.encode.text && extension_of(options.name) == "txt") {
+  if (context.sidecars() && extension_of(options.name) == "txt") {
     throw BatchOptionError("name", "an image cannot end in .txt, which is for the text beside it");
   }
   try {
@@ -53,8 +54,7 @@ std::unique_ptr<Destination> make_destination(const OutputContext& context) {
       std::filesystem::exists(status) && !std::filesystem::is_directory(status)) {
     throw BatchOptionError("output", base::in_quotes(options.output.string()) + " is not a folder");
   }
-  auto folder =
-      std::make_unique<OutputFolder>(options.output, template_of(context.product, options));
+  auto folder = std::make_unique<OutputFolder>(options.output, template_of(context));
   const bool holds_many = context.product == Product::text || options.encode.format == Format::tiff;
   return holds_many && !folder->names_pages() ? make_file_per_input(context, std::move(folder))
                                               : make_file_per_page(context, std::move(folder));

@@ -74,7 +74,7 @@ class FilePerInput final : public Destination {
     file_.reset();
     for (PageReport& report : std::exchange(held_, {})) {
       if (report.status == PageStatus::ok) {
-        report.output = path_of(item);
+        if (context_.is_in_output(report)) report.output = path_of(item);
         if (write_error_) folder()->mark_unwritten(item, report, write_error_, context_.reporter);
       }
       context_.reporter.report(report);

@@ -47,7 +47,7 @@ class FilePerPage final : public Destination {
     file.write(context_.product == Product::text ? bytes_of(report.text) : report.image.bytes());
     file.write_sidecar(report.text);
     file.commit([&](const FileStamps& stamps) { context_.on_file(item, {&report, 1}, stamps); });
-    report.output = path;
+    if (context_.is_in_output(report)) report.output = path;
   }
 
   OutputContext context_;

@@ -25,7 +25,8 @@ class JoinedFile {
  private:
   OutputFile file_;
   PageJoiner pages_;
-  bool form_feeds_;  // After each page in the sidecar.
+  bool form_feeds_;         // After each page in the sidecar.
+  bool text_of_all_pages_;  // Otherwise the text file has the same pages as the image file.
 };
 
 }  // namespace spool::pdf::batch

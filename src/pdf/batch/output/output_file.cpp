@@ -7,8 +7,8 @@
 
 namespace spool::pdf::batch {
 
-std::optional<FileStamps> stamps_at(const std::string& path, bool with_sidecar) {
-  const auto output = os::size_and_time(path);
+std::optional<FileStamps> stamps_at(const std::string& path, bool with_output, bool with_sidecar) {
+  const auto output = with_output ? os::size_and_time(path) : os::SizeAndTime{};
   const auto sidecar = with_sidecar ? os::size_and_time(sidecar_of(path)) : os::SizeAndTime{};
   if (!output || !sidecar) return std::nullopt;
   return FileStamps{*output, *sidecar};
@@ -18,18 +18,25 @@ OutputFile::OutputFile(std::string path, bool with_sidecar) : path_(std::move(pa
   if (with_sidecar) sidecar_.emplace(sidecar_of(path_));
 }
 
+void OutputFile::write(std::span<const std::byte> bytes) {
+  file_.write(bytes);
+  has_bytes_ = has_bytes_ || !bytes.empty();
+}
+
 void OutputFile::write_sidecar(std::string_view text) {
   if (sidecar_) sidecar_->write(bytes_of(text));
 }
 
 void OutputFile::commit(const OnStamps& on_stamps) {
-  const FileStamps before{file_.stamp(), sidecar_ ? sidecar_->stamp() : os::SizeAndTime{}};
+  const bool with_output = has_bytes_ || !sidecar_;
+  const FileStamps before{with_output ? file_.stamp() : os::SizeAndTime{},
+                          sidecar_ ? sidecar_->stamp() : os::SizeAndTime{}};
   if (on_stamps) on_stamps(before);
   if (sidecar_) sidecar_->commit();
-  file_.commit();
+  if (with_output) file_.commit();
   if (!on_stamps) return;
 
-  const std::optional<FileStamps> after = stamps_at(path_, sidecar_.has_value());
+  const std::optional<FileStamps> after = stamps_at(path_, with_output, sidecar_.has_value());
   // Another size means that another process has replaced the file already.
   if (after && *after != before && after->output.size == before.output.size &&
       after->sidecar.size == before.sidecar.size) {

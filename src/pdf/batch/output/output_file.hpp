@@ -13,24 +13,25 @@
 namespace spool::pdf::batch {
 
 struct FileStamps {
+  /// All zero if there is only the text file.
   os::SizeAndTime output{};
   /// Of the text file beside an image; all zero if there is none.
   os::SizeAndTime sidecar{};
   bool operator==(const FileStamps&) const = default;
 };
 
-/// Nothing if a file is missing.
-std::optional<FileStamps> stamps_at(const std::string& path, bool with_sidecar);
+/// Of the files that are asked for. Nothing if one of those is missing.
+std::optional<FileStamps> stamps_at(const std::string& path, bool with_output, bool with_sidecar);
 
 /// An image or text file and, if asked for, the text file beside it. Neither has a name before
-/// commit(). Failures throw std::system_error.
+/// commit(), and an image of no bytes never gets one. Failures throw std::system_error.
 class OutputFile {
  public:
   using OnStamps = std::function<void(const FileStamps&)>;
 
   OutputFile(std::string path, bool with_sidecar);
 
-  void write(std::span<const std::byte> bytes) { file_.write(bytes); }
+  void write(std::span<const std::byte> bytes);
   /// Does nothing if there is no sidecar.
   void write_sidecar(std::string_view text);
 
@@ -43,6 +44,7 @@ class OutputFile {
   std::string path_;
   os::AtomicFile file_;
   std::optional<os::AtomicFile> sidecar_;
+  bool has_bytes_ = false;
 };
 
 }  // namespace spool::pdf::batch

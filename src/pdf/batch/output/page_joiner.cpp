@@ -20,7 +20,7 @@ void PageJoiner::add(PageReport& report) {
   if (!report.page) return;
   if (product_ == Product::text) {
     sink_(bytes_of(report.text + '\f'));
-  } else if (report.status == PageStatus::ok) {
+  } else if (report.status == PageStatus::ok && report.width > 0) {
     tiff_ ? add_tiff(report) : sink_(report.image.bytes());
   }
   has_pages_ = has_pages_ || report.status == PageStatus::ok;
@@ -38,10 +38,11 @@ void PageJoiner::add_tiff(PageReport& report) {
     return mark_failed(report, ErrorCode::crashed, "the worker made a malformed TIFF file");
   }
   sink_(bytes);
+  has_tiff_pages_ = true;
 }
 
 void PageJoiner::finish() {
-  if (tiff_ && has_pages_) sink_(tiff_->finish());
+  if (has_tiff_pages_) sink_(tiff_->finish());
 }
 
 void mark_tiff_full(PageReport& report) {

@@ -19,9 +19,9 @@ class PageJoiner {
 
   PageJoiner(const OutputContext& context, Sink sink);
 
-  /// A failed page adds nothing to images. To text it adds its form feed, so that the pages after
-  /// it keep their numbers. A page that does not fit in a TIFF file is marked as failed, and so is
-  /// every later one.
+  /// A page that failed or was not drawn adds nothing to images. To text a failed page adds its
+  /// form feed, so that the pages after it keep their numbers. A page that does not fit in a TIFF
+  /// file is marked as failed, and so is every later one.
   void add(PageReport& report);
   void finish();
 
@@ -37,6 +37,7 @@ class PageJoiner {
   Sink sink_;
   std::optional<protocol::TiffJoiner> tiff_;
   bool has_pages_ = false;
+  bool has_tiff_pages_ = false;
   bool full_ = false;
 };
 

@@ -77,7 +77,7 @@ class OneFile final : public Destination {
         file_->add(report);
         if (file_->pages().is_full()) context_.reporter.stop(*report.error);
         if (holds_one_page_) file_->commit();
-        if (report.status == PageStatus::ok) report.output = path_;
+        if (report.status == PageStatus::ok && context_.is_in_output(report)) report.output = path_;
       });
     }
     context_.reporter.report(report);

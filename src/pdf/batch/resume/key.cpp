@@ -25,6 +25,25 @@ std::optional<std::uint64_t> fingerprint_of_file(int fd) {
                  hash_of(std::to_string(stamp->size) + ' ' + std::to_string(stamp->modified_ns)));
 }
 
+std::string bits_of(double number) { return std::to_string(std::bit_cast<std::uint64_t>(number)); }
+
+/// The options that the first release did not have, each only if it bears on the files.
+std::string later_options(Product product, const BatchOptions& options) {
+  const EncodeOptions& encode = options.encode;
+  const bool images = product == Product::images;
+  std::string text;
+  if (const Crop crop = options.render.crop; crop != Crop{}) {
+    text += " crop=" + bits_of(crop.x) + ',' + bits_of(crop.y) + ',' + bits_of(crop.width) + ',' +
+            bits_of(crop.height);
+  }
+  if (encode.order == TextOrder::content && (!images || encode.text || encode.only_needs_ocr)) {
+    text += " order=content";
+  }
+  if (images && encode.rgb) text += " rgb=1";
+  if (images && encode.only_needs_ocr) text += " only=needs-ocr";
+  return text;
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> fingerprint_of(const Input& input) {
@@ -36,21 +55,21 @@ std::uint64_t fingerprint_of(Product product, const BatchOptions& options,
                              const RendererOptions& renderer) {
   std::string fonts;
   for (const std::filesystem::path& folder : renderer.font_dirs) fonts += '\0' + folder.string();
-  if (product == Product::text) return hash_of("text" + fonts);
+  if (product == Product::text) return hash_of("text" + later_options(product, options) + fonts);
   const RenderOptions& render = options.render;
   const EncodeOptions& encode = options.encode;
   const bool lossy = encode.format == Format::jpeg || encode.format == Format::webp;
-  std::string text = std::to_string(std::bit_cast<std::uint64_t>(static_cast<double>(render.dpi)));
-  // This list is closed. A later option appends " name=value" after it, and only when it is used.
+  std::string text = bits_of(render.dpi);
+  // This list is closed. A new option goes in later_options().
   for (const int value :
        {render.width, render.height, render.max_side, render.region.x, render.region.y,
         render.region.width, render.region.height, int{render.gray}, int{render.mono},
         int{render.transparent}, (render.rotate % 360 + 360) % 360, static_cast<int>(render.box),
         int{render.annotations}, static_cast<int>(encode.format), lossy ? encode.quality : 0,
-        static_cast<int>(encode.compression), int{encode.text}}) {
+        static_cast<int>(encode.compression), int{encode.text || encode.only_needs_ocr}}) {
     text += ' ' + std::to_string(value);
   }
-  return hash_of(text + fonts);
+  return hash_of(text + later_options(product, options) + fonts);
 }
 
 std::uint64_t fingerprint_of(std::span<const int> pages) {

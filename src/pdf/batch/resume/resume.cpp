@@ -9,9 +9,8 @@ namespace spool::pdf::batch {
 
 Resume::Resume(const OutputContext& context, const RendererOptions& renderer,
                const Destination& destination)
-    : folder_(*destination.folder()),
-      skips_(context.options.resume),
-      sidecars_(context.sidecars()),
+    : context_(context),
+      folder_(*destination.folder()),
       pages_share_file_(destination.needs().whole_inputs),
       options_fingerprint_(fingerprint_of(context.product, context.options, renderer)),
       log_(folder_.path_of(""), context.options.shard, context.options.token) {}
@@ -34,28 +33,37 @@ void Resume::record(const BatchItem& item, std::span<const PageReport> pages,
                        .height = report.height,
                        .dpi = report.dpi,
                        .chars = report.chars,
-                       .warnings = report.warnings});
+                       .warnings = report.warnings,
+                       .facts = report.facts});
   }
   log_.append(records);
 }
 
 std::optional<PageReport> Resume::find_done(const BatchItem& item, std::size_t index) {
-  if (!skips_ || !item.fingerprint) return std::nullopt;
+  if (!context_.options.resume || !item.fingerprint) return std::nullopt;
   const std::size_t in_file = pages_share_file_ ? index : 0;
   if (in_file == 0) {
-    const std::span<const int> pages = item.pages;
-    found_ = find_file(item, pages_share_file_ ? pages : pages.subspan(index, 1));
+    std::span<const int> pages = item.pages;
+    if (!pages_share_file_) pages = pages.subspan(index, 1);
+    found_ = find_file(item, pages, true);
+    if (found_.empty() && context_.options.encode.only_needs_ocr && context_.sidecars()) {
+      found_ = find_file(item, pages, false);
+    }
   }
   if (found_.empty()) return std::nullopt;
 
   SPOOL_ASSERT(in_file < found_.size());
   const ResumeRecord& record = found_[in_file];
   PageReport report = item.report_of(item.pages[index], PageStatus::skipped);
-  report.output = folder_.path_of(item.name_of(item.pages[index]));
   report.width = record.width;
   report.height = record.height;
   report.dpi = record.dpi;
-  report.chars = record.chars;
+  if (context_.is_in_output(report))
+    report.output = folder_.path_of(item.name_of(item.pages[index]));
+  if (context_.extracts_text()) {
+    report.chars = record.chars;
+    report.facts = record.facts;
+  }
   report.warnings = record.warnings;
   return report;
 }
@@ -67,9 +75,11 @@ Fingerprints Resume::fingerprints_of(const BatchItem& item) const {
 }
 
 /// The records of all the pages of one file, or none.
-std::vector<ResumeRecord> Resume::find_file(const BatchItem& item, std::span<const int> pages) {
+std::vector<ResumeRecord> Resume::find_file(const BatchItem& item, std::span<const int> pages,
+                                            bool with_output) {
   const std::string name = item.name_of(pages.front());
-  const std::optional<FileStamps> stamps = stamps_at(folder_.path_of(name), sidecars_);
+  const std::optional<FileStamps> stamps =
+      stamps_at(folder_.path_of(name), with_output, context_.sidecars());
   if (!stamps) return {};
   const Fingerprints fingerprints = fingerprints_of(item);
   std::vector<ResumeRecord> records;

@@ -18,7 +18,7 @@ namespace spool::pdf::batch {
 /// Records the pages that a batch writes to a folder, and finds those that earlier runs wrote.
 class Resume {
  public:
-  /// `destination` must have a folder, and outlive this.
+  /// `destination` must have a folder. It and `context` must outlive this.
   Resume(const OutputContext& context, const RendererOptions& renderer,
          const Destination& destination);
 
@@ -34,11 +34,11 @@ class Resume {
 
  private:
   Fingerprints fingerprints_of(const BatchItem& item) const;
-  std::vector<ResumeRecord> find_file(const BatchItem& item, std::span<const int> pages);
+  std::vector<ResumeRecord> find_file(const BatchItem& item, std::span<const int> pages,
+                                      bool with_output);
 
+  const OutputContext& context_;
   const OutputFolder& folder_;
-  const bool skips_;
-  const bool sidecars_;
   const bool pages_share_file_;
   const std::uint64_t options_fingerprint_;
   ResumeLog log_;

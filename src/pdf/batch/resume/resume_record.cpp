@@ -10,7 +10,8 @@
 namespace spool::pdf::batch {
 namespace {
 
-constexpr std::string_view record_version = "spool1";
+constexpr std::string_view plain_version = "spool1";
+constexpr std::string_view version_with_facts = "spool2";
 constexpr std::string_view absent = "-";
 constexpr int hexadecimal = 16;
 
@@ -58,6 +59,25 @@ bool read_warnings(std::string_view text, std::vector<Warning>& warnings) {
   return true;
 }
 
+std::string format_facts(const PageFacts& facts) {
+  return digits_of(int{facts.needs_ocr}) + ' ' + digits_of(facts.image_coverage) + ' ' +
+         (facts.image_dpi ? digits_of(*facts.image_dpi) : std::string(absent)) + ' ' +
+         digits_of(facts.invisible_chars) + ' ' + digits_of(facts.unmapped_chars);
+}
+
+bool read_facts(const auto& next, PageFacts& facts) {
+  const std::string_view needs_ocr = next();
+  const std::string_view coverage = next();
+  const std::string_view dpi = next();
+  facts.needs_ocr = needs_ocr == "1";
+  return (facts.needs_ocr || needs_ocr == "0") && read_digits(coverage, facts.image_coverage) &&
+         facts.image_coverage >= 0 && facts.image_coverage <= 1 &&
+         (dpi == absent || (read_digits(dpi, facts.image_dpi.emplace()) &&
+                            std::isfinite(*facts.image_dpi) && *facts.image_dpi > 0)) &&
+         read_digits(next(), facts.invisible_chars) && facts.invisible_chars >= 0 &&
+         read_digits(next(), facts.unmapped_chars) && facts.unmapped_chars >= 0;
+}
+
 }  // namespace
 
 std::string format_resume_record(const ResumeRecord& record) {
@@ -65,7 +85,7 @@ std::string format_resume_record(const ResumeRecord& record) {
   for (const Warning warning : record.warnings) {
     warnings.append(warnings.empty() ? "" : ",").append(to_string(warning));
   }
-  std::string line(record_version);
+  std::string line(record.facts ? version_with_facts : plain_version);
   for (const std::string& field :
        {digits_of(record.key, hexadecimal), digits_of(record.output.size),
         digits_of(record.output.modified_ns), digits_of(record.sidecar.size),
@@ -74,6 +94,7 @@ std::string format_resume_record(const ResumeRecord& record) {
         warnings.empty() ? std::string(absent) : warnings}) {
     line.append(" ").append(field);
   }
+  if (record.facts) line.append(" ").append(format_facts(*record.facts));
   return line + ' ' + digits_of(hash_of(line), hexadecimal);
 }
 
@@ -91,13 +112,15 @@ std::optional<ResumeRecord> parse_resume_record(std::string_view line) {
 std::optional<ResumeRecord> parse_resume_fields(std::string_view fields) {
   const auto next = [&] { return cut(fields, ' '); };
   ResumeRecord record;
+  const std::string_view version = next();
   const bool whole =
-      next() == record_version && read_digits(next(), record.key, hexadecimal) &&
-      read_digits(next(), record.output.size) && read_digits(next(), record.output.modified_ns) &&
-      read_digits(next(), record.sidecar.size) && read_digits(next(), record.sidecar.modified_ns) &&
-      read_digits(next(), record.width) && read_digits(next(), record.height) &&
-      read_digits(next(), record.dpi) && read_chars(next(), record.chars) &&
-      read_warnings(next(), record.warnings) && fields.empty();
+      (version == plain_version || version == version_with_facts) &&
+      read_digits(next(), record.key, hexadecimal) && read_digits(next(), record.output.size) &&
+      read_digits(next(), record.output.modified_ns) && read_digits(next(), record.sidecar.size) &&
+      read_digits(next(), record.sidecar.modified_ns) && read_digits(next(), record.width) &&
+      read_digits(next(), record.height) && read_digits(next(), record.dpi) &&
+      read_chars(next(), record.chars) && read_warnings(next(), record.warnings) &&
+      (version == plain_version || read_facts(next, record.facts.emplace())) && fields.empty();
   if (!whole || record.width < 0 || record.height < 0 || !std::isfinite(record.dpi) ||
       record.dpi < 0) {
     return std::nullopt;

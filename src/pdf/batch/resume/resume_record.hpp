@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <spool/pdf/facts.hpp>
 #include <spool/pdf/warning.hpp>
 
 #include "os/file.hpp"
@@ -27,6 +28,8 @@ struct ResumeRecord {
   double dpi = 0;
   std::optional<int> chars{};
   std::vector<Warning> warnings{};
+  /// A record with facts has the version spool2, and one without has spool1.
+  std::optional<PageFacts> facts{};
 
   bool operator==(const ResumeRecord&) const = default;
 };
@@ -37,7 +40,7 @@ inline constexpr std::size_t longest_resume_record = 512;
 /// Without a line end.
 std::string format_resume_record(const ResumeRecord& record);
 
-/// Takes any bytes. Nothing if they are not a whole and unchanged record of this version.
+/// Takes any bytes. Nothing if they are not a whole and unchanged record of a known version.
 std::optional<ResumeRecord> parse_resume_record(std::string_view line);
 
 /// The same, but for the checksum at the end, which a fuzzer would never get past.
