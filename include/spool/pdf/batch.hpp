@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include <spool/pdf/batch_hooks.hpp>
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
 #include <spool/pdf/facts.hpp>
@@ -82,6 +83,8 @@ struct BatchOptions {
   std::function<void(const BatchProgress& progress)> on_progress{};
   /// Has open_batch read each outline, and fill in DocumentReport::pages.
   bool navigation = false;
+  /// For language bindings.
+  detail::BatchHooks hooks{};
 };
 
 enum class PageStatus { ok, skipped, failed, cancelled };

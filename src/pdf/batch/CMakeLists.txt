@@ -4,6 +4,7 @@ target_include_directories(spool_pdf SYSTEM PRIVATE ${SPOOL_XXHASH_INCLUDE_DIR})
 # Includes point from this folder to resume, output, naming and inputs, in that order only.
 target_sources(spool_pdf PRIVATE
   batch.cpp opener.cpp page_run.cpp pending_page.cpp
+  batch_hooks.cpp
   resume/key.cpp resume/resume.cpp resume/resume_index.cpp resume/resume_log.cpp
   resume/resume_record.cpp
   output/destination.cpp output/file_per_input.cpp output/file_per_page.cpp output/joined_file.cpp

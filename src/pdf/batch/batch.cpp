@@ -103,7 +103,7 @@ BatchSummary text_batch(Renderer& renderer, const BatchOptions& options,
 
 BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
                         const DocumentCallback& on_document) {
-  batch::Waker waker(renderer.executor(), options.token, options.priority);
+  batch::Waker waker(renderer.executor(), options);
   batch::Opener opener(renderer, options, batch::InputFeed(batch::InputWalker(options)), waker,
                        nullptr, true, options.navigation);
   BatchSummary summary;

@@ -40,12 +40,14 @@ void Opener::start(Input input) {
   opening.item = std::make_shared<BatchItem>(BatchItem{.input = std::move(input)});
   BatchItem& item = *opening.item;
   if (item.input.error) return;
-  item.stamp = os::size_and_time(item.input.path);
+  const std::shared_ptr<Source> supplied = std::move(item.input.source);
+  if (!supplied) item.stamp = os::size_and_time(item.input.path);
   if (prepare_) prepare_(item);
   std::optional<Source> source;
   try {
-    source = item.input.is_standard_input() ? Source::descriptor(os::standard_input)
-                                            : Source(item.input.path);
+    source = supplied                         ? std::move(*supplied)
+             : item.input.is_standard_input() ? Source::descriptor(os::standard_input)
+                                              : Source(item.input.path);
   } catch (const std::system_error& error) {
     item.input.error =
         Error(ErrorCode::io, "cannot read it: " + error.code().message(), item.input.path);

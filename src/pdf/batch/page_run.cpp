@@ -93,7 +93,7 @@ class PageRun {
         destination_(make_destination(context_)),
         in_order_(destination_->needs().pages_in_order),
         most_active_(in_order_ ? 1 : static_cast<std::size_t>(renderer.options().workers)),
-        waker_(renderer.executor(), options.token, options.priority),
+        waker_(renderer.executor(), options),
         opener_(
             renderer, options, feed_for(options, *destination_), waker_,
             [this](BatchItem& item) { prepare(item); }, in_order_, false) {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 
+#include <spool/pdf/batch.hpp>
 #include <spool/spool.hpp>
 
 namespace spool::pdf::batch {
@@ -11,10 +12,11 @@ namespace spool::pdf::batch {
 /// more names, or the batch is cancelled. It does not say which, so the thread checks them all.
 class Waker {
  public:
-  Waker(Executor& executor, const CancelToken& token, Priority priority)
-      : priority_(priority),
-        token_(token),
-        on_cancel_(token.on_cancel([event = event_] { event.set(); })),
+  Waker(Executor& executor, const BatchOptions& options)
+      : event_(options.hooks.wake.value_or(Event(Event::Reset::automatic))),
+        priority_(options.priority),
+        token_(options.token),
+        on_cancel_(token_.on_cancel([event = event_] { event.set(); })),
         on_readable_(executor, [event = event_](WaitResult) { event.set(); }) {}
 
   /// The reply for a task, which may outlive the waker. It reads a failure, so that the executor
@@ -44,7 +46,7 @@ class Waker {
   }
 
  private:
-  Event event_{Event::Reset::automatic};
+  Event event_;
   Priority priority_;
   CancelToken token_;
   CancelRegistration on_cancel_;

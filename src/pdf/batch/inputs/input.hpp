@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include <spool/pdf/error.hpp>
+#include <spool/pdf/source.hpp>
 
 namespace spool::pdf::batch {
 
@@ -24,6 +26,8 @@ struct Input {
   /// Set if it is known to be bad without opening it.
   std::optional<Error> error{};
   Share share{};
+  /// The PDF, if the caller has supplied it, until it is opened. `path` is then only a name.
+  std::shared_ptr<Source> source{};
 
   bool is_standard_input() const { return path == "-"; }
 

@@ -47,7 +47,7 @@ void InputFeed::look_ahead() {
   constexpr std::size_t most_bytes = std::size_t{128} << 20;
   // The run is about to wait on the list's descriptor. If names were read now, nothing would wake
   // it.
-  if (waits_for_list_) return;
+  if (waits_for_list_ || walker_.is_supplied()) return;
   for (int i = 0; i < at_a_time && ready_.size() < most && ready_bytes_ < most_bytes; ++i) {
     if (all_found() || !advance()) return;
   }

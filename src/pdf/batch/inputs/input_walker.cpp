@@ -64,6 +64,10 @@ std::optional<Input> InputWalker::next() {
       input = step_in_tree();
     } else if (next_argument_ < options_.inputs.size()) {
       input = begin(options_.inputs[next_argument_++].string());
+    } else if (is_supplied()) {
+      std::optional<detail::SuppliedInput> supplied = options_.hooks.next_input();
+      if (!supplied) break;
+      input = begin_supplied(std::move(*supplied));
     } else {
       std::optional<std::string> listed;
       try {
@@ -82,7 +86,7 @@ std::optional<Input> InputWalker::next() {
 
 bool InputWalker::ended() const {
   return tree_.empty() && next_argument_ == options_.inputs.size() && !first_listed_ &&
-         (!list_ || list_->ended());
+         (!list_ || list_->ended()) && (!is_supplied() || options_.hooks.inputs_ended());
 }
 
 std::optional<std::string> InputWalker::next_listed() {
@@ -120,6 +124,14 @@ std::optional<Input> InputWalker::begin(const std::string& path) {
   if (!is_folder) return Input{.path = path, .folder = std::move(*mirror)};
   tree_had_input_ = false;
   return enter(path, std::move(*mirror));
+}
+
+std::optional<Input> InputWalker::begin_supplied(detail::SuppliedInput supplied) {
+  if (!supplied.source && !supplied.error) return begin(supplied.path);
+  return Input{.path = std::move(supplied.path),
+               .folder = std::move(supplied.folder),
+               .error = std::move(supplied.error),
+               .source = std::move(supplied.source)};
 }
 
 std::optional<Input> InputWalker::enter(const std::string& path, std::string mirror) {

@@ -24,6 +24,8 @@ class InputWalker {
   bool ended() const;
   /// Becomes readable when next() may have more. None if there is no list.
   std::optional<int> list_fd() const { return list_ ? std::optional(list_->fd()) : std::nullopt; }
+  /// True if the caller hands over inputs as the batch goes. Those may be whole files in memory.
+  bool is_supplied() const { return static_cast<bool>(options_.hooks.next_input); }
 
  private:
   struct Folder {
@@ -35,6 +37,7 @@ class InputWalker {
   std::optional<std::string> next_listed();
   std::string resolve_listed(std::string listed) const;
   std::optional<Input> begin(const std::string& path);
+  std::optional<Input> begin_supplied(detail::SuppliedInput supplied);
   std::optional<Input> enter(const std::string& path, std::string mirror);
   std::optional<Input> step_in_tree();
   std::optional<std::string> mirror_of(const std::filesystem::path& folder) const;

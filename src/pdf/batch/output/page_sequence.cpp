@@ -16,7 +16,9 @@ namespace {
 class PageStream final : public Destination {
  public:
   explicit PageStream(const OutputContext& context)
-      : Destination({.pages_in_order = true}, nullptr), reporter_(context.reporter) {
+      : Destination({.pages_in_order = context.options.stream || !context.options.hooks.any_order},
+                    nullptr),
+        reporter_(context.reporter) {
     if (context.options.stream) joiner_.emplace(context, std::ref(context.options.stream));
   }
 
