@@ -16,8 +16,8 @@ endforeach()
 # A program that links spool::pdf is told where the worker is. What we install finds it relative to
 # itself instead, and must not remember the build tree.
 if(TARGET spool_pdf)
-  set(build_worker ${SPOOL_BUILD_WORKER_DIR}/spool-worker)
-  set(installed_worker $<INSTALL_PREFIX>/${SPOOL_WORKER_SUBDIR}/spool-worker)
+  set(build_worker ${SPOOL_BUILD_WORKER_DIR}/spool-worker${CMAKE_EXECUTABLE_SUFFIX})
+  set(installed_worker $<INSTALL_PREFIX>/${SPOOL_WORKER_SUBDIR}/spool-worker${CMAKE_EXECUTABLE_SUFFIX})
   set(remembers $<NOT:$<BOOL:$<TARGET_PROPERTY:SPOOL_RELOCATABLE>>>)
   target_compile_definitions(spool_pdf INTERFACE
     "$<BUILD_INTERFACE:SPOOL_PACKAGE_WORKER=\"$<${remembers}:${build_worker}>\">"
@@ -33,9 +33,9 @@ if(TARGET spool_pdf)
   set_target_properties(spool_pdf PROPERTIES INTERFACE_LINK_LIBRARIES "${links}")
 endif()
 
-if(SPOOL_PDF)
+if(SPOOL_PROGRAMS)
   install(TARGETS spool_worker DESTINATION ${SPOOL_WORKER_SUBDIR})
-  install(FILES ${SPOOL_BUILD_WORKER_DIR}/libpdfium.so ${SPOOL_BUILD_WORKER_DIR}/pdfium-version
+  install(FILES ${SPOOL_BUILD_WORKER_DIR}/${SPOOL_PDFIUM_FILE} ${SPOOL_BUILD_WORKER_DIR}/pdfium-version
           DESTINATION ${SPOOL_WORKER_SUBDIR})
   install(DIRECTORY ${SPOOL_BUILD_WORKER_DIR}/licenses DESTINATION ${SPOOL_WORKER_SUBDIR})
 endif()

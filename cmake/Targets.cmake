@@ -2,6 +2,11 @@
 
 # The build tree has the layout of an install, so that programs find their parts alike in both.
 set(SPOOL_WORKER_SUBDIR libexec/spool)
+set(SPOOL_PDFIUM_FILE libpdfium.so)
+if(WIN32)
+  set(SPOOL_WORKER_SUBDIR bin)
+  set(SPOOL_PDFIUM_FILE pdfium.dll)
+endif()
 set(SPOOL_BUILD_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(SPOOL_BUILD_WORKER_DIR ${PROJECT_BINARY_DIR}/${SPOOL_WORKER_SUBDIR})
 
@@ -11,6 +16,12 @@ if(WIN32)
   endif()
   # Windows looks for a DLL beside the program.
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${SPOOL_BUILD_BIN_DIR})
+endif()
+
+# A 32-bit Windows program has the renderer's library alone, and starts the 64-bit worker.
+set(SPOOL_PROGRAMS ${SPOOL_PDF})
+if(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4)
+  set(SPOOL_PROGRAMS OFF)
 endif()
 
 # Gives a target our language level, warnings, sanitizers and private include path.
@@ -36,5 +47,15 @@ function(spool_target target)
     target_compile_options(${target} PRIVATE
       -fsanitize=${SPOOL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_link_options(${target} PRIVATE -fsanitize=${SPOOL_SANITIZE})
+  endif()
+endfunction()
+
+# On Windows, makes a program's narrow paths UTF-8 and lets them be long. It also gets the stack of
+# a Linux program, which deeply nested PDF files need.
+function(spool_add_manifest target)
+  if(WIN32)
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/program.rc)
+    target_include_directories(${target} PRIVATE $<$<COMPILE_LANGUAGE:RC>:${PROJECT_SOURCE_DIR}/cmake>)
+    target_link_options(${target} PRIVATE LINKER:--stack,8388608)
   endif()
 endfunction()

@@ -1,6 +1,8 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+if(NOT WIN32)
+  find_package(CLI11 REQUIRED)
+  find_package(fmt REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+endif()
 
 # Includes point from this folder to manual, arguments, report and io, in that order only.
 add_executable(spool_cli
@@ -16,6 +18,7 @@ target_link_libraries(spool_cli PRIVATE
 target_compile_definitions(spool_cli PRIVATE SPOOL_COMMAND_VERSION="${PROJECT_VERSION}")
 set_target_properties(spool_cli PROPERTIES
   OUTPUT_NAME spool RUNTIME_OUTPUT_DIRECTORY "$<1:${SPOOL_BUILD_BIN_DIR}>")
+spool_add_manifest(spool_cli)
 if(TARGET spool_worker)
   add_dependencies(spool_cli spool_worker)
 endif()
@@ -26,7 +29,7 @@ set(documents
   bash bash-completion/completions/spool
   zsh zsh/site-functions/_spool
   fish fish/vendor_completions.d/spool.fish)
-while(documents AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+while(documents AND NOT WIN32 AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
   list(POP_FRONT documents kind path)
   set(path ${PROJECT_BINARY_DIR}/share/${path})
   cmake_path(GET path PARENT_PATH folder)

@@ -12,6 +12,7 @@
 #include "cli/io/output.hpp"
 #include "cli/manual/manuals.hpp"
 #include "cli/report/messages.hpp"
+#include "os/self.hpp"
 #include "os/signals.hpp"
 #include "os/terminal.hpp"
 
@@ -67,12 +68,12 @@ int dispatch(std::span<const std::string> arguments, Console& console) {
   throw UsageError(explain_unknown_command(first));
 }
 
-int run_program(std::span<char* const> arguments) {
+int run_program(const std::vector<std::string>& arguments) {
   os::fill_closed_streams();
   os::ignore_write_signals();
   Console console;
   try {
-    return dispatch(std::vector<std::string>(arguments.begin(), arguments.end()), console);
+    return dispatch(arguments, console);
   } catch (const UsageError& error) {
     console.say(error.what());
     return exit_status::wrong_call;
@@ -89,5 +90,5 @@ int run_program(std::span<char* const> arguments) {
 }  // namespace spool::cli
 
 int main(int argc, char** argv) {
-  return spool::cli::run_program({argv + std::min(argc, 1), argv + argc});
+  return spool::cli::run_program(spool::os::program_arguments(argc, argv));
 }

@@ -1,6 +1,8 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(SPOOL_CODECS REQUIRED IMPORTED_TARGET libisal libdeflate libjpeg libwebp libtiff-4)
-pkg_check_modules(SPOOL_HIGHWAY REQUIRED libhwy)
+if(NOT WIN32)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(SPOOL_CODECS REQUIRED IMPORTED_TARGET libisal libdeflate libjpeg libwebp libtiff-4)
+  pkg_check_modules(SPOOL_HIGHWAY REQUIRED libhwy)
+endif()
 
 add_library(spool_image STATIC buffer.cpp damage.cpp deflater.cpp encoder.cpp jpeg.cpp pack.cpp
             png.cpp pnm.cpp row_kernels.cpp tiff.cpp webp.cpp)

@@ -15,18 +15,22 @@ if(WIN32)
   target_link_options(spool_os INTERFACE LINKER:--wrap=exit)  # See windows/lifetime.cpp.
 endif()
 
-if(NOT SPOOL_PDF)
+if(NOT SPOOL_PROGRAMS)
   return()
 endif()
 
 # What only the worker links: these need libseccomp, or replace parts of the C library.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(SPOOL_SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
-add_library(spool_os_sandbox STATIC linux/sandbox.cpp)
-target_link_libraries(spool_os_sandbox PUBLIC spool_os PRIVATE PkgConfig::SPOOL_SECCOMP)
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+add_library(spool_os_sandbox STATIC ${system}/sandbox.cpp)
+target_link_libraries(spool_os_sandbox PUBLIC spool_os)
+if(NOT WIN32)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(SPOOL_SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+  target_link_libraries(spool_os_sandbox PRIVATE PkgConfig::SPOOL_SECCOMP)
+endif()
 
 # An object library, because nothing refers to some of the replacements.
-file(GLOB sources CONFIGURE_DEPENDS linux/worker_*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ${system}/worker_*.cpp)
 add_library(spool_os_worker OBJECT ${sources})
 target_link_libraries(spool_os_worker PUBLIC spool_os PRIVATE ${CMAKE_DL_LIBS})
 

@@ -16,7 +16,8 @@ std::string unique_word();
 
 /// A file that takes its name only once it is whole, and otherwise leaves no trace. Until then it
 /// has no name at all, so not even SIGKILL leaves it behind. Where the file system cannot do that,
-/// as on NFS, it has a hidden one. Nothing is synced: that would cost more than drawing a page.
+/// as on NFS and on Windows, it has a hidden one. Nothing is synced: that would cost more than
+/// drawing a page.
 class AtomicFile {
  public:
   enum class Staging { nameless_if_possible, hidden_name };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -30,16 +31,28 @@ class Channel {
   static std::pair<Channel, Channel> make_pair();
 
   Channel() noexcept = default;
-  explicit Channel(Fd socket) noexcept : socket_(std::move(socket)) {}
+  explicit Channel(Fd socket);
+  /// The end that a ChildProcess was started with, which on Linux is this descriptor.
+  static Channel to_parent(int fd);
 
-  int fd() const noexcept { return socket_.get(); }
+  int fd() const noexcept;
+  /// Readable when receive() may have something. After that, call it until it says would_block.
+  int ready_fd() const noexcept;
+  /// Names the process that has the other end, by its ChildProcess::exit_fd(). Call it before any
+  /// packet passes. On Windows it then gets files only to read.
+  void set_child(int exit_fd);
 
   /// Sends `bytes`, which must not be empty, and a duplicate of `fd` unless that is negative.
   [[nodiscard]] Status send(std::span<const std::byte> bytes, int fd, Blocking blocking) const;
   [[nodiscard]] Packet receive(std::span<std::byte> buffer, Blocking blocking) const;
 
  private:
+#ifdef _WIN32
+  struct State;
+  std::shared_ptr<State> state_;
+#else
   Fd socket_;
+#endif
 };
 
 }  // namespace spool::os

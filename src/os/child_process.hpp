@@ -18,8 +18,11 @@ class ChildProcess {
   struct Setup {
     std::filesystem::path program{};
     std::span<const std::string> environment{};  ///< As NAME=value.
-    int error_fd = -1;                           ///< Becomes its standard error.
-    int channel_fd = -1;                         ///< Becomes its descriptor 3.
+    int error_fd = -1;                           ///< Becomes its standard error, except on Windows.
+    int channel_fd = -1;                         ///< See Channel::to_parent(3).
+    // These two are for Windows, where the parent sets limits that on Linux the child sets itself.
+    std::uint64_t max_memory = 0;
+    bool confined = false;  ///< It has no privileges, and can start no program.
   };
 
   /// Starts the program without a fork, with no arguments, no input, /dev/null for output, default
@@ -48,7 +51,7 @@ class ChildProcess {
  private:
   int pid_ = 0;  // 0 once reaped, when the number may be another process's.
   Fd handle_;
-  Fd input_pipe_;  // The kernel kills the child when this closes.
+  Fd lifeline_;  // A pipe or a job. The kernel kills the child when this closes.
 };
 
 /// A limit on the memory of this process, which each of its children inherits.

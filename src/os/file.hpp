@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <system_error>
+#include <vector>
 
 #include "os/fd.hpp"
 
@@ -47,5 +49,18 @@ std::optional<std::uint64_t> file_size_limit() noexcept;
 
 /// True for the error of a disk quota, which std::errc has no name for.
 bool is_over_quota(std::error_code error) noexcept;
+
+/// The characters that may stand between the steps of a path.
+inline constexpr const char* path_separators = has_handles ? "/\\" : "/";
+
+/// Equal for names that this system takes for the same file. Windows ignores case.
+std::string comparable_name(std::string name);
+
+/// Why no file can have this relative path, whose steps are joined by "/". Empty if one can.
+std::string why_name_is_refused(std::string_view name);
+
+/// On Windows, where shells leave this to programs: the paths that match * and ? in `path`, sorted.
+/// Elsewhere, and if none matches, it gives the path itself.
+std::vector<std::string> expand_wildcards(const std::string& path);
 
 }  // namespace spool::os

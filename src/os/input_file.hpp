@@ -6,7 +6,9 @@
 #include <optional>
 #include <span>
 
+#include "os/clock.hpp"
 #include "os/fd.hpp"
+#include "os/poller.hpp"
 
 // Files that are only read. Failures throw std::system_error.
 
@@ -58,8 +60,24 @@ std::filesystem::path current_name(int fd);
 /// Reads what a stream has now, and gives its size: 0 at the end, nothing if more is yet to come.
 std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer);
 
-/// Fills `buffer` from an offset without moving the file's position, and gives the size read. That
-/// is less than the buffer's only if the file ends.
+/// Says when to call read_available() again. Windows cannot wait for a pipe to become readable
+/// without a thread, so there it says so after a millisecond.
+class StreamWatch {
+ public:
+  /// What to wait on now.
+  int next_fd(int stream) {
+    if (!has_handles) return stream;
+    if (!alarm_) alarm_.emplace(Clock::monotonic);
+    alarm_->set(read_clock(Clock::monotonic) + 1'000'000);
+    return alarm_->fd();
+  }
+
+ private:
+  std::optional<Alarm> alarm_;
+};
+
+/// Fills `buffer` from an offset, and gives the size read. That is less than the buffer's only if
+/// the file ends. It moves the file's position only on Windows.
 std::size_t read_at(int fd, std::uint64_t offset, std::span<std::byte> buffer);
 
 /// How many descriptors this process may have open.

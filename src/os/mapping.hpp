@@ -17,7 +17,8 @@ class Mapping {
   /// Zeroed private memory, on huge pages where the kernel has them.
   static Mapping anonymous(std::size_t size);
   /// Zeroed private memory, of which only `count` bytes from `first` may be written. The rest does
-  /// not count towards a limit, and only pages that are written take room.
+  /// not count towards a limit, and only pages that are written take room. On Windows the
+  /// rest cannot be read either.
   static Mapping sparse(std::size_t size, std::size_t first, std::size_t count);
 
   Mapping() noexcept = default;

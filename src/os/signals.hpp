@@ -12,8 +12,8 @@ namespace spool::os {
 /// process.
 void ignore_write_signals() noexcept;
 
-/// Receives requests to stop the process (SIGINT and SIGTERM) through a descriptor, even if the
-/// process was started with them ignored.
+/// Receives requests to stop the process (SIGINT and SIGTERM, or a Windows console's events)
+/// through a descriptor, even if the process was started with them ignored.
 class StopSignals {
  public:
   /// Blocks them in the calling thread for good. Every other thread must block them already.

@@ -1,14 +1,21 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 // The process's three standard streams, and the terminal that may be behind them.
 
 namespace spool::os {
 
+#ifdef _WIN32
+extern const int standard_input;
+extern const int standard_output;
+extern const int standard_error;
+#else
 inline constexpr int standard_input = 0;
 inline constexpr int standard_output = 1;
 inline constexpr int standard_error = 2;
+#endif
 
 bool is_terminal(int fd) noexcept;
 
@@ -17,6 +24,10 @@ bool can_redraw_line(int fd) noexcept;
 
 /// Nothing unless it is a terminal that knows its width.
 std::optional<int> terminal_columns(int fd) noexcept;
+
+/// Writes UTF-8, which a Windows console would otherwise take for its own code page.
+/// Throws std::system_error.
+void write_text(int fd, std::string_view text);
 
 /// Opens a placeholder for each standard stream that is closed. Otherwise the next file to be
 /// opened would get that number, and messages would be written into it. Using a placeholder fails.

@@ -10,6 +10,8 @@
 
 namespace spool::os {
 
+inline constexpr const char* pdfium_library_name = has_handles ? "pdfium.dll" : "libpdfium.so";
+
 /// Whether the process was started with one end of a Channel at this descriptor.
 bool inherited_channel(int fd) noexcept;
 

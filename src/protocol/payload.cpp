@@ -1,5 +1,9 @@
 #include "protocol/payload.hpp"
 
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
 #include "os/mapping.hpp"
 #include "os/memory_file.hpp"
 
@@ -13,9 +17,7 @@ OutgoingPayload make_payload(std::initializer_list<std::span<const std::byte>> p
     for (const auto part : parts) bytes.insert(bytes.end(), part.begin(), part.end());
     return out;
   }
-  out.file = os::make_memory_file("spool-payload");
-  for (const auto part : parts) os::write_all(out.file.get(), part);
-  os::seal_contents(out.file.get());
+  out.file = os::make_sealed_file("spool-payload", parts);
   return out;
 }
 
@@ -25,9 +27,18 @@ std::optional<SharedBytes> open_payload(Payload payload, os::Fd file) {
     auto bytes = std::make_shared<const std::vector<std::byte>>(std::move(payload.bytes));
     return SharedBytes{bytes, *bytes};
   }
-  if (!file || os::sealed_size(file.get()) != payload.size) return std::nullopt;
-  auto mapping =
-      std::make_shared<const os::Mapping>(os::Mapping::read_only(file.get(), payload.size));
+  if (!file || !os::is_safe_to_map(file.get(), payload.size)) return std::nullopt;
+  const auto size = static_cast<std::size_t>(payload.size);
+  if (size != payload.size)
+    throw std::system_error(std::make_error_code(std::errc::not_enough_memory));
+  os::Mapping memory = os::Mapping::read_only(file.get(), size);
+  if (!os::has_seals) {
+    // The sender could otherwise change the bytes after they have been checked.
+    os::Mapping copy = os::Mapping::anonymous(size);
+    std::ranges::copy(memory.bytes(), copy.bytes().begin());
+    memory = std::move(copy);
+  }
+  auto mapping = std::make_shared<const os::Mapping>(std::move(memory));
   return SharedBytes{mapping, mapping->bytes()};
 }
 

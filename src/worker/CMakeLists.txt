@@ -12,6 +12,7 @@ target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol
 
 add_executable(spool_worker main.cpp navigation.cpp server.cpp)
 spool_target(spool_worker)
+spool_add_manifest(spool_worker)
 target_link_libraries(spool_worker PRIVATE spool_pages spool_os_sandbox spool_os_worker)
 set_target_properties(spool_worker PROPERTIES OUTPUT_NAME spool-worker
                       RUNTIME_OUTPUT_DIRECTORY "$<1:${SPOOL_BUILD_WORKER_DIR}>") # No folder for each config.

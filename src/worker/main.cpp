@@ -88,7 +88,7 @@ class RequestLoop {
   void prepare(const protocol::Start& start, int cancel_list, protocol::Hello& hello) {
     const auto home = os::executable_path().parent_path();
     if (home.empty()) throw std::runtime_error("it cannot find its own folder");
-    pdfium::load(home / "libpdfium.so");
+    pdfium::load(home / os::pdfium_library_name);
     if (!(std::ifstream(home / "pdfium-version") >> hello.pdfium_version)) {
       hello.pdfium_version = "unknown";
     }
@@ -154,7 +154,7 @@ class RequestLoop {
 
   static inline RequestLoop* current_ = nullptr;
 
-  Channel channel_{os::Fd(protocol::worker_channel_fd)};
+  Channel channel_ = Channel::to_parent(protocol::worker_channel_fd);
   std::vector<std::byte> buffer_{protocol::max_packet_size};
   std::vector<std::byte> out_of_memory_reply_;
   std::vector<std::string> font_folders_;

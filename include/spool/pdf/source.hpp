@@ -37,6 +37,7 @@ class Source {
 
   /// Duplicates `fd`, so the caller may close it. A regular file is read from its start; a pipe or
   /// a socket is read to its end, with no thread waiting on it. Throws std::system_error.
+  /// On Windows, `fd` is HandleToLong() of a handle, and reading moves the file's position.
   static Source descriptor(int fd);
 
  private:

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "base/quote.hpp"
 #include "base/text.hpp"
 #include "cli/io/words.hpp"
+#include "os/file.hpp"
+#include "os/self.hpp"
 #include "os/terminal.hpp"
 
 namespace spool::cli {
@@ -23,6 +25,12 @@ void refuse_if(bool condition, const std::string& message) {
 bool is_pipe_or_device(const std::string& path) {
   std::error_code ignored;
   return fs::is_other(fs::status(path, ignored));
+}
+
+void expand_wildcards(std::vector<fs::path>& inputs) {
+  for (const fs::path& given : std::exchange(inputs, {})) {
+    for (const std::string& path : os::expand_wildcards(given.string())) inputs.emplace_back(path);
+  }
 }
 
 void resolve_inputs(const Settings& settings) {
@@ -154,13 +162,14 @@ void resolve_passwords(Settings& settings) {
     }
   }
   // The renderer keeps this variable from its workers, which are our only children.
-  if (const char* password = std::getenv("SPOOL_PASSWORD")) passwords.emplace_back(password);
+  if (auto password = os::environment_variable("SPOOL_PASSWORD")) passwords.push_back(*password);
   std::erase(passwords, "");
 }
 
 }  // namespace
 
 void resolve(Settings& settings) {
+  expand_wildcards(settings.batch.inputs);
   resolve_inputs(settings);
   resolve_json(settings);
   const bool has_json = settings.json || settings.json_file;

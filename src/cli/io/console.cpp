@@ -1,6 +1,6 @@
 #include "cli/io/console.hpp"
 
-#include <cstdio>
+#include <system_error>
 #include <utility>
 
 #include "cli/io/words.hpp"
@@ -31,7 +31,11 @@ void Console::show_status(std::string status) {
 void Console::print(const std::string& lines, std::string status) {
   constexpr const char* erase_line = "\r\x1b[K";
   const std::string text = (status_.empty() ? "" : erase_line) + lines + status;
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  try {
+    os::write_text(os::standard_error, text);
+  } catch (const std::system_error&) {
+    // There is nowhere left to say so.
+  }
   status_ = std::move(status);
 }
 

@@ -18,7 +18,8 @@ Output::Output(const std::string& path)
 
 void Output::write(std::span<const std::byte> bytes) const {
   try {
-    os::write_all(fd(), bytes);
+    if (!terminal_) return os::write_all(fd(), bytes);
+    os::write_text(fd(), {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   } catch (const std::system_error& error) {
     fail(error.code());
   }

@@ -49,6 +49,17 @@ std::pair<Channel, Channel> Channel::make_pair() {
   return {channel_above_stdio(std::move(first)), channel_above_stdio(std::move(second))};
 }
 
+Channel::Channel(Fd socket) : socket_(std::move(socket)) {}
+
+Channel Channel::to_parent(int fd) { return Channel(Fd(fd)); }
+
+int Channel::fd() const noexcept { return socket_.get(); }
+
+int Channel::ready_fd() const noexcept { return fd(); }
+
+// The kernel passes descriptors to whoever has the other end.
+void Channel::set_child(int /*exit_fd*/) {}
+
 Channel::Status Channel::send(std::span<const std::byte> bytes, int fd, Blocking blocking) const {
   iovec data{const_cast<std::byte*>(bytes.data()), bytes.size()};
   msghdr message{};

@@ -134,9 +134,9 @@ ChildProcess::ChildProcess(const Setup& setup) {
   int ends[2];
   if (::pipe2(ends, O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
   Fd input(ends[0]);
-  input_pipe_.reset(ends[1]);
+  lifeline_.reset(ends[1]);
   // A host that has closed a standard stream may still write to its number.
-  if (input_pipe_.get() <= STDERR_FILENO) input_pipe_ = duplicate(input_pipe_.get());
+  if (lifeline_.get() <= STDERR_FILENO) lifeline_ = duplicate(lifeline_.get());
   // Where the system refuses, a child that is running still notices that we have gone.
   if (::fcntl(input.get(), F_SETSIG, SIGKILL) == 0) ::fcntl(input.get(), F_SETFL, O_ASYNC);
   pid_ = spawn_child(setup, input.get());

@@ -28,6 +28,13 @@ Fd make_memory_file(const char* name, std::uint64_t size) {
   return file;
 }
 
+Fd make_sealed_file(const char* name, std::initializer_list<std::span<const std::byte>> parts) {
+  Fd file = make_memory_file(name);
+  for (const auto part : parts) write_all(file.get(), part);
+  seal_contents(file.get());
+  return file;
+}
+
 void seal_size(int fd) { add_seals(fd, size_seals); }
 
 void seal_contents(int fd) { add_seals(fd, content_seals); }
@@ -42,5 +49,7 @@ std::optional<std::uint64_t> sealed_size(int fd) noexcept {
   if (::fstat(fd, &status) != 0) return std::nullopt;
   return static_cast<std::uint64_t>(status.st_size);
 }
+
+bool is_safe_to_map(int fd, std::uint64_t size) noexcept { return sealed_size(fd) == size; }
 
 }  // namespace spool::os

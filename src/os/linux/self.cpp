@@ -4,6 +4,9 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
+
 namespace spool::os {
 namespace {
 
@@ -30,6 +33,20 @@ std::vector<std::string> environment() {
   std::vector<std::string> entries;
   for (char** entry = environ; entry && *entry; ++entry) entries.emplace_back(*entry);
   return entries;
+}
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* const value = ::secure_getenv(name);
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::vector<std::string> program_arguments(int argc, char** argv) {
+  return {argv + std::min(argc, 1), argv + argc};
+}
+
+std::vector<std::string> system_font_folders() {
+  return {"/usr/share/fonts", "/usr/share/X11/fonts/Type1", "/usr/share/X11/fonts/TTF",
+          "/usr/local/share/fonts"};
 }
 
 }  // namespace spool::os

@@ -75,4 +75,10 @@ bool is_over_quota(std::error_code error) noexcept {
   return error == std::error_condition(EDQUOT, std::generic_category());
 }
 
+std::string comparable_name(std::string name) { return name; }
+
+std::string why_name_is_refused(std::string_view /*name*/) { return {}; }
+
+std::vector<std::string> expand_wildcards(const std::string& path) { return {path}; }
+
 }  // namespace spool::os

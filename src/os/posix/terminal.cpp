@@ -6,7 +6,10 @@
 
 #include <cstdlib>
 #include <initializer_list>
+#include <span>
 #include <string_view>
+
+#include "os/fd.hpp"
 
 namespace spool::os {
 
@@ -22,6 +25,8 @@ std::optional<int> terminal_columns(int fd) noexcept {
   if (::ioctl(fd, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
   return size.ws_col;
 }
+
+void write_text(int fd, std::string_view text) { write_all(fd, std::as_bytes(std::span(text))); }
 
 void fill_closed_streams() noexcept {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {

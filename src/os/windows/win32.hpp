@@ -28,6 +28,17 @@ inline int to_fd(HANDLE handle) noexcept { return handle != nullptr ? HandleToLo
 std::error_code win32_error(DWORD error = GetLastError()) noexcept;
 /// Throws std::system_error.
 [[noreturn]] void throw_win32(DWORD error, const std::string& what);
+/// Throws std::system_error for the last error.
+[[noreturn]] inline void throw_last_error(const char* what) {
+  const DWORD error = GetLastError();
+  throw_win32(error, what);
+}
+/// The same, except that each of the ways to run out of memory is std::errc::not_enough_memory.
+[[noreturn]] inline void throw_memory_error(const char* what) {
+  const DWORD error = GetLastError();
+  const bool exhausted = error == ERROR_COMMITMENT_LIMIT || error == ERROR_NOT_ENOUGH_QUOTA;
+  throw_win32(exhausted ? ERROR_NOT_ENOUGH_MEMORY : error, what);
+}
 /// Takes the result of a call that makes a handle. Throws std::system_error if it failed.
 Fd checked_handle(HANDLE result, const char* what);
 

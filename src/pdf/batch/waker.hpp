@@ -6,6 +6,8 @@
 #include <spool/pdf/batch.hpp>
 #include <spool/spool.hpp>
 
+#include "os/input_file.hpp"
+
 namespace spool::pdf::batch {
 
 /// Wakes the thread of a batch when there may be something to do: a task has ended, the list has
@@ -39,7 +41,7 @@ class Waker {
   /// for `fd` without a callback. False if the executor has shut down, so that `fd` cannot be
   /// watched.
   [[nodiscard]] bool wait(std::optional<int> fd) {
-    if (fd && !on_readable_.arm(readable(*fd))) return false;
+    if (fd && !on_readable_.arm(spool::detail::ready(watch_.next_fd(*fd)))) return false;
     event_.wait(std::chrono::milliseconds(250));
     if (fd) on_readable_.disarm();
     return true;
@@ -50,6 +52,7 @@ class Waker {
   Priority priority_;
   CancelToken token_;
   CancelRegistration on_cancel_;
+  os::StreamWatch watch_;
   Wait on_readable_;
 };
 

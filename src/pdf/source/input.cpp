@@ -20,6 +20,13 @@ Error unreadable(const std::system_error& error) {
   return {ErrorCode::io, "cannot read it: " + error.code().message()};
 }
 
+os::Mapping map_whole_file(int file, std::uint64_t size) {
+  if (!std::in_range<std::size_t>(size)) {
+    throw std::system_error(std::make_error_code(std::errc::not_enough_memory));
+  }
+  return os::Mapping::read_only(file, static_cast<std::size_t>(size));
+}
+
 os::Fd sealed_copy(std::span<const std::byte> bytes) {
   os::Fd copy = os::make_memory_file("spool-document");
   os::write_all(copy.get(), bytes);
@@ -102,7 +109,7 @@ Input::Release Input::release_descriptor(bool in_use) {
       require_unchanged();
     }
     // A mapping keeps the bytes, even of a removed file, and costs no descriptor.
-    mapping_ = os::Mapping::read_only(file_.get(), os::stamp_of(file_.get()).size);
+    mapping_ = map_whole_file(file_.get(), os::stamp_of(file_.get()).size);
   } catch (const Error&) {
     return Release::released;  // It has changed, which its next user will be told.
   } catch (const std::system_error&) {
@@ -145,7 +152,7 @@ void Input::examine() {
 
   // A worker must not be able to write to the caller's file, so it gets a copy.
   if (const std::uint64_t size = version_->stamp().size; size > 0) {
-    mapping_ = os::Mapping::read_only(file_.get(), size);
+    mapping_ = map_whole_file(file_.get(), size);
   }
   os::Fd copy = copy_of_mapping();
   require_unchanged();

@@ -15,7 +15,7 @@ StreamReader::StreamReader(Executor& executor, int stream, std::uint64_t max_siz
       copy_(os::make_memory_file("spool-document")),
       done_(std::move(done)),
       wait_(executor, [this](WaitResult) { on_readable(); }) {
-  wait_.arm(readable(stream_));
+  wait_.arm(spool::detail::ready(watch_.next_fd(stream_)));
 }
 
 // True at the end. It stops after a megabyte, so that a fast writer cannot hold up supervision.
@@ -39,7 +39,7 @@ void StreamReader::on_readable() {
   std::optional<Error> error;
   try {
     if (!read_some()) {
-      wait_.arm(readable(stream_));
+      wait_.arm(spool::detail::ready(watch_.next_fd(stream_)));
       return;
     }
     os::seal_contents(copy_.get());

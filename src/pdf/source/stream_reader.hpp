@@ -8,6 +8,7 @@
 #include <spool/spool.hpp>
 
 #include "os/fd.hpp"
+#include "os/input_file.hpp"
 
 namespace spool::pdf::detail {
 
@@ -29,6 +30,7 @@ class StreamReader {
   std::uint64_t size_ = 0;
   os::Fd copy_;
   Done done_;
+  os::StreamWatch watch_;
   Wait wait_;  // Last, so that its callback cannot outlive the other members.
 };
 

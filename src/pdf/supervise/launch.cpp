@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <string_view>
 
 #include "os/self.hpp"
@@ -14,10 +13,10 @@ namespace {
 std::filesystem::path find_worker(const RendererOptions& options,
                                   const std::filesystem::path& package_worker) {
   if (!options.worker_path.empty()) return options.worker_path;
-  // A set-user-ID program must not run whatever its caller names.
-  if (const char* named = ::secure_getenv("SPOOL_WORKER"); named && *named) return named;
+  if (auto named = os::environment_variable("SPOOL_WORKER"); named && !named->empty())
+    return *named;
 
-  const std::filesystem::path name = "spool-worker";
+  const std::filesystem::path name = os::has_handles ? "spool-worker.exe" : "spool-worker";
   std::error_code ignored;
   for (const std::filesystem::path& file : {os::library_path(), os::executable_path()}) {
     if (file.empty()) continue;
@@ -38,8 +37,8 @@ std::filesystem::path find_worker(const RendererOptions& options,
 
 // A worker reads untrusted files, and an environment often holds secrets.
 bool is_withheld(std::string_view entry) {
-  constexpr std::array<std::string_view, 9> passed_on{
-      "PATH=", "HOME=", "LANG=", "TZ=", "TMPDIR=", "LC_", "LD_", "XDG_", "SPOOL_"};
+  constexpr std::array<std::string_view, 10> passed_on{
+      "PATH=", "HOME=", "LANG=", "TZ=", "TMPDIR=", "LC_", "LD_", "XDG_", "SPOOL_", "SYSTEMROOT="};
   return entry.starts_with("SPOOL_PASSWORD") ||
          std::none_of(passed_on.begin(), passed_on.end(),
                       [entry](std::string_view prefix) { return entry.starts_with(prefix); });

@@ -34,17 +34,21 @@ WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch,
     error_output_ = os::Mapping::read_only(errors.get(), capacity);
     auto [ours, theirs] = os::Channel::make_pair();
     channel_ = std::move(ours);
-    process_.emplace(os::ChildProcess::Setup{.program = launch.program,
-                                             .environment = launch.environment,
-                                             .error_fd = errors.get(),
-                                             .channel_fd = theirs.fd()});
+    process_.emplace(
+        os::ChildProcess::Setup{.program = launch.program,
+                                .environment = launch.environment,
+                                .error_fd = errors.get(),
+                                .channel_fd = theirs.fd(),
+                                .max_memory = launch.start.max_memory,
+                                .confined = launch.start.sandbox != protocol::Sandbox::off});
   }
+  channel_.set_child(process_->exit_fd());
   process_->make_nicer(launch.nice);
   send(launch.start, cancel_list_file.get());
   listening_ = true;
-  on_message_.arm(readable(channel_.fd()));
+  on_message_.arm(spool::detail::ready(channel_.ready_fd()));
   // Where there is no such descriptor, the closing of the channel tells of the exit.
-  if (process_->exit_fd() >= 0) on_exit_.arm(readable(process_->exit_fd()));
+  if (process_->exit_fd() >= 0) on_exit_.arm(spool::detail::ready(process_->exit_fd()));
 }
 
 void WorkerProcess::send(const protocol::Request& request, int file) {
@@ -61,7 +65,7 @@ void WorkerProcess::send(const protocol::Request& request, int file) {
 os::Channel::Packet WorkerProcess::receive(std::span<std::byte> buffer) {
   os::Channel::Packet packet = channel_.receive(buffer, os::Channel::Blocking::no);
   if (packet.status == os::Channel::Status::would_block && !std::exchange(listening_, true)) {
-    on_message_.arm(readable(channel_.fd()));
+    on_message_.arm(spool::detail::ready(channel_.ready_fd()));
   }
   return packet;
 }

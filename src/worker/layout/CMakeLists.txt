@@ -1,5 +1,7 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(SPOOL_UNICODE REQUIRED IMPORTED_TARGET fribidi libutf8proc)
+if(NOT WIN32)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(SPOOL_UNICODE REQUIRED IMPORTED_TARGET fribidi libutf8proc)
+endif()
 
 add_library(spool_layout STATIC glyphs.cpp gutters.cpp layout.cpp reading_order.cpp sections.cpp
             spans.cpp unicode.cpp words.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string_view>
+#include <utility>
 
 #include "base/assert.hpp"
 #include "image/damage.hpp"
@@ -91,7 +92,11 @@ int Document::read_for_pdfium(void* document, unsigned long at, unsigned char* o
 }
 
 unsigned long Document::try_to_load() {
-  access_ = {reader_.size() + ending_.size(), read_for_pdfium, this};
+  const std::uint64_t size = reader_.size() + ending_.size();
+  if (!std::in_range<unsigned long>(size)) {
+    throw Failure(Code::too_large, "on Windows, PDFium cannot read a file of 4 GiB or more");
+  }
+  access_ = {static_cast<unsigned long>(size), read_for_pdfium, this};
   handle_.reset(pdfium::FPDF_LoadCustomDocument(&access_, password_.c_str()));
   check_reads();
   return handle_ ? 0 : pdfium::FPDF_GetLastError();

@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "os/self.hpp"
+
 namespace spool::worker {
 namespace {
 
@@ -61,8 +63,7 @@ bool is_blank(unsigned c) {
 }  // namespace
 
 std::vector<std::string> font_folders(const std::vector<std::string>& extra) {
-  std::vector<std::string> folders{"/usr/share/fonts", "/usr/share/X11/fonts/Type1",
-                                   "/usr/share/X11/fonts/TTF", "/usr/local/share/fonts"};
+  std::vector<std::string> folders = os::system_font_folders();
   folders.insert(folders.end(), extra.begin(), extra.end());
   return folders;
 }

@@ -8,6 +8,8 @@
 #include <spool/pdf/error.hpp>
 #include <spool/pdf/source.hpp>
 
+#include "os/file.hpp"
+
 namespace spool::pdf::batch {
 
 /// Which of an input's chosen pages are this shard's: those at first, first + step, and so on.
@@ -32,7 +34,9 @@ struct Input {
   bool is_standard_input() const { return path == "-"; }
 
   std::string_view file_name() const {
-    return is_standard_input() ? "stdin" : std::string_view(path).substr(path.rfind('/') + 1);
+    return is_standard_input()
+               ? "stdin"
+               : std::string_view(path).substr(path.find_last_of(os::path_separators) + 1);
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/quote.hpp"
 #include "base/text.hpp"
+#include "os/file.hpp"
 #include "pdf/batch/inputs/text.hpp"
 
 namespace spool::pdf::batch {
@@ -34,7 +35,7 @@ bool is_pdf_file(const fs::directory_entry& entry, std::string_view name) {
 std::optional<std::string> path_below(const fs::path& root, const fs::path& folder) {
   const fs::path way = folder.lexically_normal().lexically_relative(root.lexically_normal());
   if (way.empty() || *way.begin() == "..") return std::nullopt;
-  return way == "." ? std::string() : (way / "").string();
+  return way == "." ? std::string() : (way / "").generic_string();
 }
 
 }  // namespace
@@ -90,7 +91,11 @@ bool InputWalker::ended() const {
 }
 
 std::optional<std::string> InputWalker::next_listed() {
-  return first_listed_ ? std::exchange(first_listed_, std::nullopt) : list_->next();
+  auto listed = first_listed_ ? std::exchange(first_listed_, std::nullopt) : list_->next();
+  if (os::has_handles && listed && !base::valid_utf8(*listed)) {
+    throw std::runtime_error("it has a name that is not in UTF-8");
+  }
+  return listed;
 }
 
 // A listed name is taken byte for byte. If there is no such file, it is tried without the blanks
@@ -135,7 +140,9 @@ std::optional<Input> InputWalker::begin_supplied(detail::SuppliedInput supplied)
 }
 
 std::optional<Input> InputWalker::enter(const std::string& path, std::string mirror) {
-  Folder folder{path.ends_with('/') ? path : path + '/', std::move(mirror), {}};
+  Folder folder{path.find_last_of(os::path_separators) + 1 == path.size() ? path : path + '/',
+                std::move(mirror),
+                {}};
   std::error_code error;
   for (fs::directory_iterator entry(path, error), end; !error && entry != end;
        entry.increment(error)) {

@@ -36,12 +36,12 @@ void OutputFolder::create() const {
 }
 
 std::uint64_t OutputFolder::clash_key_of(const Input& input) const {
-  return hash_of(names_.bind(input.folder, input.file_name()).clash_key());
+  return hash_of(os::comparable_name(names_.bind(input.folder, input.file_name()).clash_key()));
 }
 
 void OutputFolder::prepare(BatchItem& item) const {
   item.names = names_.bind(item.input.folder, item.input.file_name());
-  item.clash_key = hash_of(item.names.clash_key());
+  item.clash_key = hash_of(os::comparable_name(item.names.clash_key()));
 }
 
 void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages, bool sidecars) {
@@ -52,6 +52,7 @@ void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages,
                     ", which this shard could not open: " + std::string(unknown->second.cause()),
                 item.input.path);
   }
+  const std::string input_name = os::comparable_name(std::string(item.input.file_name()));
   const auto for_each_name = [&](const auto& visit) {
     for (const int page : pages) {
       const std::string name = item.name_of(page);
@@ -60,16 +61,21 @@ void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages,
     }
   };
   for_each_name([&](const std::string& name) {
-    if (const auto owner = taken_.owner_of(name)) {
+    if (const std::string why = os::why_name_is_refused(name); !why.empty()) {
+      throw Error(ErrorCode::io, "cannot write " + base::in_quotes(path_of(name)) + ": " + why,
+                  item.input.path);
+    }
+    const std::string comparable = os::comparable_name(name);
+    if (const auto owner = taken_.owner_of(comparable)) {
       throw Error(ErrorCode::name_clash,
                   base::in_quotes(path_of(name)) + " is taken by an earlier input, " +
                       base::in_quotes(*owner),
                   item.input.path);
     }
-    if (name.ends_with(item.input.file_name())) expect_other_than_input(item, path_of(name));
+    if (comparable.ends_with(input_name)) expect_other_than_input(item, path_of(name));
   });
   taken_.begin_owner(item.input.path);
-  for_each_name([&](const std::string& name) { taken_.take(name); });
+  for_each_name([&](const std::string& name) { taken_.take(os::comparable_name(name)); });
 }
 
 void OutputFolder::check_writable(const BatchItem& item, PageReport& report,

@@ -1,0 +1,38 @@
+# The renderer's libraries for Windows, under the names that their packages have on Linux.
+
+enable_language(RC)
+if(NOT SPOOL_PROGRAMS)
+  # The renderer's library needs only this header. /usr/include must stay off the search path.
+  set(SPOOL_XXHASH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/xxhash)
+  configure_file(/usr/include/xxhash.h ${SPOOL_XXHASH_INCLUDE_DIR}/xxhash.h COPYONLY)
+  return()
+endif()
+
+set(SPOOL_WINDOWS_LIBRARIES ${PROJECT_SOURCE_DIR}/build/windows-libraries CACHE PATH
+    "Where the libraries for Windows are kept")
+set(gathered ${SPOOL_WINDOWS_LIBRARIES})
+execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/windows-dependencies ${gathered}
+                COMMAND_ERROR_IS_FATAL ANY)
+
+set(SPOOL_XXHASH_INCLUDE_DIR ${gathered}/include)
+set(SPOOL_STB_INCLUDE_DIR ${gathered}/include)
+
+function(spool_import name)
+  add_library(${name} INTERFACE IMPORTED)
+  target_include_directories(${name} INTERFACE ${gathered}/include)
+  list(TRANSFORM ARGN PREPEND ${gathered}/lib/)
+  target_link_libraries(${name} INTERFACE ${ARGN})
+endfunction()
+
+spool_import(PkgConfig::SPOOL_CODECS libisal.a deflate.lib jpeg.lib libwebp.lib tiff.lib)
+spool_import(PkgConfig::SPOOL_UNICODE libfribidi.dll.a libutf8proc.a)
+target_compile_definitions(PkgConfig::SPOOL_UNICODE INTERFACE UTF8PROC_STATIC)
+spool_import(CLI11::CLI11)
+spool_import(nlohmann_json::nlohmann_json)
+spool_import(fmt::fmt-header-only)
+target_compile_definitions(fmt::fmt-header-only INTERFACE FMT_HEADER_ONLY)
+
+file(GLOB dlls ${gathered}/bin/*.dll)
+file(COPY ${dlls} DESTINATION ${SPOOL_BUILD_WORKER_DIR})
+install(FILES ${dlls} DESTINATION ${SPOOL_WORKER_SUBDIR})
+install(DIRECTORY ${gathered}/licenses DESTINATION ${SPOOL_WORKER_SUBDIR})

@@ -1,0 +1,136 @@
+#include "os/windows/path.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/text.hpp"
+#include "os/file.hpp"
+
+namespace spool::os {
+namespace {
+
+std::wstring in_upper_case(std::wstring text) {
+  const int size = static_cast<int>(text.size());
+  LCMapStringEx(LOCALE_NAME_INVARIANT, LCMAP_UPPERCASE, text.data(), size, text.data(), size,
+                nullptr, nullptr, 0);
+  return text;
+}
+
+// An extension makes no difference: "nul.png" is the null device.
+bool is_device_name(std::string_view name) {
+  std::string stem = base::lower_case(name.substr(0, name.find_first_of(".:")));
+  stem.erase(stem.find_last_not_of(' ') + 1);
+  constexpr std::array plain{"con", "prn", "aux", "nul", "conin$", "conout$"};
+  if (std::ranges::find(plain, stem) != plain.end()) return true;
+  if (!stem.starts_with("com") && !stem.starts_with("lpt")) return false;
+  const std::string number = stem.substr(3);
+  return (number.size() == 1 && number[0] >= '0' && number[0] <= '9') || number == "¹" ||
+         number == "²" || number == "³";
+}
+
+// FindFirstFile's own matching also tries short names, so that *.pdf would find a.pdfx.
+bool matches(std::wstring_view pattern, std::wstring_view name) {
+  std::size_t at = 0;
+  std::size_t star = pattern.npos;
+  std::size_t swallowed = 0;
+  for (std::size_t next = 0; next < name.size();) {
+    if (at < pattern.size() && pattern[at] == L'*') {
+      star = at++;
+      swallowed = next;
+    } else if (at < pattern.size() && (pattern[at] == L'?' || pattern[at] == name[next])) {
+      next += pattern[at++] == L'?' && IS_HIGH_SURROGATE(name[next]) ? 2 : 1;
+    } else if (star != pattern.npos) {
+      at = star + 1;
+      next = ++swallowed;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of(L'*', at) == pattern.npos;
+}
+
+void add_matches(const std::string& path, std::size_t from, std::vector<std::string>& found) {
+  const std::size_t wildcard = path.find_first_of("*?", from);
+  if (wildcard == path.npos) {
+    if (GetFileAttributesW(system_path(path).c_str()) != INVALID_FILE_ATTRIBUTES) {
+      found.push_back(path);
+    }
+    return;
+  }
+  const std::string folder = path.substr(0, path.find_last_of("/\\:", wildcard) + 1);
+  const std::size_t end = std::min(path.find_first_of(path_separators, wildcard), path.size());
+  const std::wstring pattern =
+      in_upper_case(to_utf16(path.substr(folder.size(), end - folder.size())));
+
+  std::vector<std::string> names;
+  WIN32_FIND_DATAW entry{};
+  const HANDLE search = FindFirstFileW(system_path(folder + "*").c_str(), &entry);
+  if (search == INVALID_HANDLE_VALUE) return;
+  do {
+    const std::wstring name = entry.cFileName;
+    const bool hidden = name[0] == L'.' && (pattern[0] != L'.' || name == L"." || name == L"..");
+    if (!hidden && matches(pattern, in_upper_case(name))) names.push_back(to_utf8(name));
+  } while (FindNextFileW(search, &entry) != 0);
+  FindClose(search);
+
+  std::ranges::sort(names);
+  for (const std::string& name : names) {
+    add_matches(folder + name + path.substr(end), folder.size() + name.size(), found);
+  }
+}
+
+}  // namespace
+
+std::wstring system_path(std::string_view path) {
+  std::wstring given = to_utf16(path);
+  std::wstring full(GetFullPathNameW(given.c_str(), 0, nullptr, nullptr), L'\0');
+  const DWORD length =
+      GetFullPathNameW(given.c_str(), static_cast<DWORD>(full.size()), full.data(), nullptr);
+  if (length == 0 || length >= full.size()) return given;
+  full.resize(length);
+  if (full.starts_with(LR"(\\?\)") || full.starts_with(LR"(\\.\)")) return full;
+  return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
+}
+
+Fd open_path(std::string_view path, DWORD access, DWORD disposition, DWORD flags) {
+  if (is_device_name(path.substr(path.find_last_of("/\\:") + 1))) {
+    SetLastError(ERROR_INVALID_NAME);
+    return {};
+  }
+  HANDLE file = CreateFileW(system_path(path).c_str(), access,
+                            FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                            disposition, flags, nullptr);
+  return Fd(to_fd(file));
+}
+
+std::string comparable_name(std::string name) { return to_utf8(in_upper_case(to_utf16(name))); }
+
+std::string why_name_is_refused(std::string_view name) {
+  for (std::size_t at = 0; at < name.size();) {
+    const std::string_view step = name.substr(at, name.find('/', at) - at);
+    const auto is_refused = [](char c) {
+      return static_cast<unsigned char>(c) < ' ' ||
+             std::string_view(R"(<>:"\|?*)").find(c) != std::string_view::npos;
+    };
+    if (std::ranges::any_of(step, is_refused)) {
+      return R"(Windows allows no control character and none of < > : " \ | ? * in a name)";
+    }
+    if (step.ends_with('.') || step.ends_with(' ')) {
+      return "Windows allows no dot or space at the end of a name";
+    }
+    if (is_device_name(step)) return "Windows keeps that name for a device";
+    at += step.size() + 1;
+  }
+  return {};
+}
+
+std::vector<std::string> expand_wildcards(const std::string& path) {
+  std::vector<std::string> found;
+  const std::size_t from = path.starts_with(R"(\\?\)") ? 4 : 0;
+  if (path.find_first_of("*?", from) != path.npos) add_matches(path, from, found);
+  if (found.empty()) found.push_back(path);
+  return found;
+}
+
+}  // namespace spool::os
