@@ -22,19 +22,19 @@ class AtomicFileTest : public testing::TestWithParam<AtomicFile::Staging> {
 
 TEST_P(AtomicFileTest, HasItsNameOnlyOnceCommitted) {
   const auto path = folder / "a/b/page.png";
-  AtomicFile file(path, GetParam());
+  AtomicFile file(path.string(), GetParam());
   file.write(bytes_of("whole"));
   EXPECT_FALSE(exists(path));
   const SizeAndTime stamp = file.stamp();
   file.commit();
   EXPECT_EQ(test::read_file(path), "whole");
-  EXPECT_EQ(size_and_time(path.native()), stamp);
+  EXPECT_EQ(size_and_time(path.string()), stamp);
   EXPECT_THAT(test::list_files(folder.path()), ElementsAre("a/b/page.png"));
 }
 
 TEST_P(AtomicFileTest, LeavesTheOldFileUntilItReplacesIt) {
   const auto path = folder.write("page.png", "old");
-  AtomicFile file(path, GetParam());
+  AtomicFile file(path.string(), GetParam());
   file.write(bytes_of("new"));
   EXPECT_EQ(test::read_file(path), "old");
   file.commit();
@@ -43,13 +43,13 @@ TEST_P(AtomicFileTest, LeavesTheOldFileUntilItReplacesIt) {
 }
 
 TEST_P(AtomicFileTest, LeavesNothingIfAbandoned) {
-  AtomicFile(folder / "page.png", GetParam()).write(bytes_of("half"));
+  AtomicFile((folder / "page.png").string(), GetParam()).write(bytes_of("half"));
   EXPECT_THAT(test::list_files(folder.path()), IsEmpty());
 }
 
 TEST_P(AtomicFileTest, LeavesNothingIfAFolderHasItsName) {
   create_directory(folder / "page.png");
-  EXPECT_THROW(AtomicFile(folder / "page.png", GetParam()).commit(), std::system_error);
+  EXPECT_THROW(AtomicFile((folder / "page.png").string(), GetParam()).commit(), std::system_error);
   EXPECT_THAT(test::list_files(folder.path()), IsEmpty());
 }
 

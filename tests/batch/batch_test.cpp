@@ -37,7 +37,7 @@ class Batch : public testing::Test {
   PageCallback noting() {
     return [this](const PageReport& report) {
       notes.push_back(
-          report.file.filename().native() + ' ' +
+          report.file.filename().string() + ' ' +
           (report.page ? std::to_string(*report.page) : "-") + ' ' +
           std::string(report.error ? to_string(report.error->code()) : to_string(report.status)));
     };
@@ -98,6 +98,7 @@ TEST_F(Batch, ASlowCallbackHoldsRenderingBack) {
   EXPECT_EQ(reported, 60);
 }
 
+#ifndef _WIN32  // It needs mkfifo.
 TEST_F(Batch, TheFirstInputKeepsItsNamesEvenIfItOpensLast) {
   const auto slow = folder / "first/a.pdf";
   create_directory(slow.parent_path());
@@ -111,6 +112,7 @@ TEST_F(Batch, TheFirstInputKeepsItsNamesEvenIfItOpensLast) {
   EXPECT_THAT(notes,
               UnorderedElementsAre("b.pdf 0 ok", "a.pdf 0 ok", "a.pdf 1 ok", "a.pdf - name_clash"));
 }
+#endif
 
 TEST_F(Batch, AnInputThatFailsTakesNoNames) {
   BatchOptions options = options_for(1);
@@ -119,6 +121,7 @@ TEST_F(Batch, AnInputThatFailsTakesNoNames) {
   EXPECT_THAT(notes, UnorderedElementsAre("a.pdf - not_pdf", "a.pdf 0 ok"));
 }
 
+#ifndef _WIN32  // Wine makes no symbolic links.
 TEST_F(Batch, AShardLeavesAloneTheNamesOfAnInputThatAnotherMayHaveOpened) {
   BatchOptions options = options_for(2);
   const std::filesystem::path unreadable = folder / "x/a.pdf";
@@ -130,6 +133,7 @@ TEST_F(Batch, AShardLeavesAloneTheNamesOfAnInputThatAnotherMayHaveOpened) {
   EXPECT_THAT(notes, ElementsAre("a.pdf - io", "a.pdf - io"));
   EXPECT_THAT(test::list_files(out), testing::IsEmpty());
 }
+#endif
 
 TEST_F(Batch, CancellingReportsWhatWasUnderWayAndLeavesNoPartOfIt) {
   const CancelSource source;
@@ -163,6 +167,7 @@ TEST_F(Batch, TheExecutorsShutdownInterruptsIt) {
               }).interrupted);
 }
 
+#ifndef _WIN32  // It needs mkfifo.
 TEST_F(Batch, TheExecutorsShutdownInterruptsItsWaitForMoreNames) {
   ASSERT_EQ(::mkfifo((folder / "list").c_str(), 0600), 0);
   const os::Fd silent_writer(::open((folder / "list").c_str(), O_RDWR | O_CLOEXEC));
@@ -177,6 +182,7 @@ TEST_F(Batch, TheExecutorsShutdownInterruptsItsWaitForMoreNames) {
   EXPECT_TRUE(pages.get().interrupted);
   EXPECT_TRUE(documents.get().interrupted);
 }
+#endif
 
 TEST_F(Batch, CancellingEndsItsWaitForRoomInTheQueue) {
   std::latch busy(1);

@@ -22,7 +22,7 @@ using testing::ThrowsMessage;
 
 class Inputs : public testing::Test {
  protected:
-  std::string at(const std::string& name) const { return (folder / name).native(); }
+  std::string at(const std::string& name) const { return (folder / name).generic_string(); }
 
   void touch(std::initializer_list<const char*> names) const {
     for (const char* name : names) folder.write(name, "");
@@ -44,6 +44,7 @@ class Inputs : public testing::Test {
   test::ScratchDir folder;
 };
 
+#ifndef _WIN32  // It has two names that differ only in case.
 TEST_F(Inputs, AFolderIsSearchedInSortedOrderAndMirrored) {
   touch({"in/b.pdf", "in/a/z.PDF", "in/a/deep/y.Pdf", "in/B.pdf", "in/a.pdf", "in/c.txt",
          "in/d.pdf/e.pdf"});
@@ -51,7 +52,9 @@ TEST_F(Inputs, AFolderIsSearchedInSortedOrderAndMirrored) {
               ElementsAre("in/B.pdf>", "in/a/deep/y.Pdf>a/deep/", "in/a/z.PDF>a/", "in/a.pdf>",
                           "in/b.pdf>", "in/d.pdf/e.pdf>d.pdf/"));
 }
+#endif
 
+#ifndef _WIN32  // Wine makes no symbolic links.
 TEST_F(Inputs, DotFilesLinkedFoldersAndPipesAreSkippedButLinkedFilesAreNot) {
   touch({"in/a.pdf", "in/._a.pdf", "in/.git/b.pdf"});
   std::filesystem::create_directory_symlink(at("in"), at("in/loop"));
@@ -62,6 +65,7 @@ TEST_F(Inputs, DotFilesLinkedFoldersAndPipesAreSkippedButLinkedFilesAreNot) {
   EXPECT_THAT(walk({.inputs = {at("in/")}}),
               ElementsAre("in/a.pdf>", "in/link.pdf>", "in/lost.pdf>"));
 }
+#endif
 
 TEST_F(Inputs, AFolderWithoutPdfsIsAFailure) {
   touch({"in/sub/a.txt"});
@@ -70,8 +74,12 @@ TEST_F(Inputs, AFolderWithoutPdfsIsAFailure) {
 
 TEST_F(Inputs, ARootIsMirroredAndNothingEscapesIt) {
   touch({"r/a.pdf", "r/x/y/b.pdf", "r2/c.pdf"});
+  std::vector<const char*> roots{"r", "r/", "r/x/.."};
+#ifndef _WIN32  // Wine makes no symbolic links.
   std::filesystem::create_directory_symlink(at("r"), at("alias"));
-  for (const char* root : {"r", "r/", "r/x/..", "alias"}) {
+  roots.push_back("alias");
+#endif
+  for (const char* root : roots) {
     EXPECT_THAT(
         walk({.inputs = {at("r/a.pdf"), at("r/./x/y/b.pdf"), at("r/x"), at("r/../r2/c.pdf")},
               .root = at(root)}),
@@ -94,6 +102,7 @@ TEST_F(Inputs, ListsWorkHoweverTheyWereSaved) {
   }
 }
 
+#ifndef _WIN32  // Windows has no such names.
 TEST_F(Inputs, AListedNameIsItsBytesIfThereIsSuchAFile) {
   touch({"a.pdf", "a.pdf "});
   EXPECT_THAT(walk({.files_from = folder.write("list", at("a.pdf \n"))}), ElementsAre("a.pdf >"));
@@ -101,6 +110,7 @@ TEST_F(Inputs, AListedNameIsItsBytesIfThereIsSuchAFile) {
                     .null_separated = true}),
               ElementsAre("a\r\n\xff>", "b >"));
 }
+#endif
 
 TEST_F(Inputs, AListedNameMayBeRelativeToTheRoot) {
   touch({"r/x/a.pdf"});
@@ -124,8 +134,10 @@ TEST_F(Inputs, WhatIsNoListIsRefusedWithTheCause) {
   refuses(folder.write("utf16", "\xFF\xFE"s + "a\0\r\0\n\0"s), "UTF-16");
   refuses(folder.write("blank-first", "\xFF\xFE\n\0"s + "a\0\n\0"s), "UTF-16");
   refuses(folder.write("long", std::string(200'000, 'a')), "64 KiB");
+#ifndef _WIN32  // Windows words these in the language of its user.
   refuses(at("missing"), "No such file");
   refuses(folder.path(), "Is a directory");
+#endif
 }
 
 TEST_F(Inputs, AListThatGoesBadHalfWayIsAFailure) {
@@ -133,6 +145,7 @@ TEST_F(Inputs, AListThatGoesBadHalfWayIsAFailure) {
               ElementsAre("a>", "list!io"));
 }
 
+#ifndef _WIN32  // It needs mkfifo. The test of the command pipes a list in.
 TEST_F(Inputs, ASlowListIsNeverWaitedFor) {
   ASSERT_EQ(::mkfifo(at("pipe").c_str(), 0600), 0);
   const BatchOptions options{.files_from = at("pipe")};
@@ -148,6 +161,7 @@ TEST_F(Inputs, ASlowListIsNeverWaitedFor) {
   EXPECT_EQ(walker.next().value().path, "b.pdf");
   EXPECT_TRUE(walker.ended());
 }
+#endif
 
 TEST_F(Inputs, PasswordsAreReadAsSavedAndKeepTheirBlanks) {
   EXPECT_THAT(

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "os/file.hpp"
 #include "pdf/batch/naming/extensions.hpp"
 #include "pdf/batch/naming/name_template.hpp"
 #include "pdf/batch/naming/taken_names.hpp"
@@ -64,7 +65,7 @@ TEST(NameTemplate, WhateverItAcceptsStaysInsideTheFolder) {
       const std::filesystem::path name = name_from(text, file);
       ASSERT_TRUE(name.is_relative()) << text;
       for (const auto& step : name)
-        ASSERT_THAT(step.native(), testing::Not(testing::AnyOf("", ".", ".."))) << text;
+        ASSERT_THAT(step.string(), testing::Not(testing::AnyOf("", ".", ".."))) << text;
       ++accepted;
     } catch (const std::invalid_argument&) {
     }
@@ -108,6 +109,15 @@ TEST(TakenNames, AgreesWithAMapOfNames) {
           << name;
       if (model.emplace(name, owner).second) taken.take(name);
     }
+  }
+}
+
+TEST(Names, OfDevicesAreRefusedOnlyOnWindows) {
+  for (const char* name : {"nul", "NUL.png", "aux .a.png", "x/Com1.png", "lpt²/a.png", "conin$"}) {
+    EXPECT_EQ(os::why_name_is_refused(name).empty(), !os::has_handles) << name;
+  }
+  for (const char* name : {"nul-1.png", "com10.png", "a.nul", "console/com.png", ".a b"}) {
+    EXPECT_EQ(os::why_name_is_refused(name), "") << name;
   }
 }
 

@@ -28,11 +28,11 @@ ResumeRecord sample_record(std::uint64_t key) {
 class ResumeLogTest : public testing::Test {
  protected:
   void append(const ResumeRecord& record, Shard shard = {}) const {
-    ResumeLog(folder / "", shard).append({&record, 1});
+    ResumeLog((folder / "").string(), shard).append({&record, 1});
   }
 
   bool finds(const ResumeRecord& record) const {
-    ResumeLog log(folder / "", {});
+    ResumeLog log((folder / "").string(), {});
 
     return log.find(record.key, record.output, record.sidecar) == record;
   }
@@ -115,6 +115,7 @@ TEST_F(ResumeLogTest, ATornRecordOrJunkCostsOnlyItself) {
   EXPECT_TRUE(finds(sample_record(3)));
 }
 
+#ifndef _WIN32  // Wine makes no symbolic links.
 TEST_F(ResumeLogTest, NeverWritesThroughALinkThatHasItsName) {
   const auto other = folder.write("other", "kept");
   std::filesystem::create_symlink(other, folder / ".spool-resume");
@@ -122,6 +123,7 @@ TEST_F(ResumeLogTest, NeverWritesThroughALinkThatHasItsName) {
   EXPECT_EQ(test::read_file(other), "kept");
   EXPECT_TRUE(finds(sample_record(1)));
 }
+#endif
 
 /// Enough records for an index, in the files of two shards.
 class LargeResumeLog : public ResumeLogTest {
@@ -142,12 +144,12 @@ class LargeResumeLog : public ResumeLogTest {
   void append_range(int first, int end, Shard shard) const {
     std::vector<ResumeRecord> records;
     for (int number = first; number < end; ++number) records.push_back(numbered(number));
-    ResumeLog(folder / "", shard).append(records);
+    ResumeLog((folder / "").string(), shard).append(records);
   }
 
   /// How many of the first `end` records one run finds.
   int found_of(int end) const {
-    ResumeLog log(folder / "", {});
+    ResumeLog log((folder / "").string(), {});
     int found = 0;
     for (int number = 0; number < end; ++number) {
       const ResumeRecord record = numbered(number);

@@ -1,3 +1,10 @@
+if(WIN32)
+  add_test(NAME windows_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/windows_test.py
+           ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:spool_cli>)
+  set_tests_properties(windows_command PROPERTIES LABELS plain TIMEOUT 600)
+  return()
+endif()
+
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SPOOL_READERS REQUIRED IMPORTED_TARGET libpng libjpeg libwebp libtiff-4)

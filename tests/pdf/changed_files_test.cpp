@@ -8,7 +8,9 @@
 #include "os/fd.hpp"
 #include "os/input_file.hpp"
 #include "pdf/fixtures.hpp"
+#ifndef _WIN32
 #include "support/descriptor_limit.hpp"
+#endif
 
 namespace spool::pdf {
 namespace {
@@ -17,7 +19,8 @@ namespace fs = std::filesystem;
 using FileAction = std::function<void(const fs::path&)>;
 
 void write_in_place(const fs::path& path, std::uintmax_t offset, const std::string& bytes) {
-  std::fstream(path, std::ios::in | std::ios::out).seekp(std::streamoff(offset)) << bytes;
+  std::fstream(path, std::ios::in | std::ios::out | std::ios::binary).seekp(std::streamoff(offset))
+      << bytes;
 }
 
 /// Keeps the file's size and its modification time.
@@ -91,6 +94,7 @@ TEST_P(ChangedFile, GivesNoPageOrTextAfterARewrite) {
   }
 }
 
+#ifndef _WIN32  // Handles have no limit, so none is given up.
 TEST_P(ChangedFile, IsNoticedWhenRewrittenBeforeOrAfterItsDescriptorIsGivenUp) {
   const test::DescriptorLimit limit(64);
   WithRenderer::start();
@@ -110,7 +114,9 @@ TEST_P(ChangedFile, IsNoticedWhenRewrittenBeforeOrAfterItsDescriptorIsGivenUp) {
     }
   }
 }
+#endif
 
+#ifndef _WIN32  // Handles have no limit, so none is given up.
 TEST_P(ChangedFile, StillWorksWhenOnlyItsNameOrAttributesChange) {
   const test::DescriptorLimit limit(64);
   WithRenderer::start();
@@ -126,6 +132,7 @@ TEST_P(ChangedFile, StillWorksWhenOnlyItsNameOrAttributesChange) {
     EXPECT_EQ(text_of(document, 2), "Page 3");
   }
 }
+#endif
 
 TEST_P(ChangedFile, IsNoticedWhenTooLargeToCompareWhole) {
   WithRenderer::start();

@@ -17,7 +17,7 @@ class Documents : public WithRenderer {
 TEST_F(Documents, TellTheirPagesVersionAndMetadata) {
   const auto path = scratch.write("a.pdf", pdfs::with_metadata());
   const Document document = renderer->open(path).get();
-  EXPECT_EQ(document.name(), path);
+  EXPECT_EQ(document.name(), path.string());
   EXPECT_EQ(document.page_count(), 1);
   EXPECT_EQ(document.page_size(0), (PageSize{612, 792}));
   EXPECT_EQ(document.pdf_version(), "1.7");
@@ -49,12 +49,13 @@ TEST_F(Documents, EachWayOfNotOpeningHasItsCodeAndNamesTheFile) {
   for (const auto& [path, code] : cases) {
     const Error error = error_of(renderer->open(path));
     EXPECT_EQ(error.code(), code) << path;
-    EXPECT_EQ(error.file(), path);
+    EXPECT_EQ(error.file(), path.string());
     EXPECT_EQ(error.page(), std::nullopt);
   }
   EXPECT_EQ(error_of(renderer->open_bytes(std::string())).code(), ErrorCode::not_pdf);
 }
 
+#ifndef _WIN32  // It runs qpdf.
 TEST_F(Documents, OpenWithEitherPasswordAndSayWhichIsTheMatter) {
   const std::string locked = pdfs::encrypted();
   EXPECT_EQ(error_of(renderer->open_bytes(locked)).code(), ErrorCode::password_required);
@@ -67,7 +68,9 @@ TEST_F(Documents, OpenWithEitherPasswordAndSayWhichIsTheMatter) {
   lose_the_worker();
   EXPECT_EQ(text_of(document), "Page 1");
 }
+#endif
 
+#ifndef _WIN32  // It runs qpdf.
 TEST_F(Documents, TryMorePasswordsThanFitInOneMessage) {
   const std::string locked = pdfs::encrypted();
   std::vector<std::string> passwords(8, std::string(100'000, 'x'));
@@ -79,6 +82,7 @@ TEST_F(Documents, TryMorePasswordsThanFitInOneMessage) {
   lose_the_worker();
   EXPECT_EQ(text_of(document), "Page 1");
 }
+#endif
 
 TEST_F(Documents, PlaceholdersComeWithAWarning) {
   for (const auto& [bytes, warning] :
@@ -90,20 +94,18 @@ TEST_F(Documents, PlaceholdersComeWithAWarning) {
 }
 
 TEST_F(Documents, APipeIsReadWithoutHoldingUpOtherWork) {
-  int ends[2];
-  ASSERT_EQ(pipe2(ends, O_CLOEXEC), 0);
-  const os::Fd reading(ends[0]);
-  os::Fd writing(ends[1]);
+  auto [reading, writing] = test::make_pipe();
   Task<Document> opening = renderer->open(Source::descriptor(reading.get()));
   EXPECT_EQ(text_of(open(pdfs::numbered(1))), "Page 1");
 
   const std::string bytes = pdfs::many(100);
-  ASSERT_EQ(write(writing.get(), bytes.data(), bytes.size()), std::ssize(bytes));
+  os::write_all(writing.get(), std::as_bytes(std::span(bytes)));
   EXPECT_FALSE(opening.wait(0s));
   writing.reset();
   EXPECT_EQ(text_of(opening.get(), 99), "Page 100");
 }
 
+#ifndef _WIN32  // It needs mkfifo.
 TEST_F(Documents, ANamedPipeWaitsForItsWriterAndCanBeCancelled) {
   ASSERT_EQ(mkfifo((scratch / "used").c_str(), 0600), 0);
   ASSERT_EQ(mkfifo((scratch / "unused").c_str(), 0600), 0);
@@ -113,12 +115,16 @@ TEST_F(Documents, ANamedPipeWaitsForItsWriterAndCanBeCancelled) {
   EXPECT_EQ(opening.get().page_count(), 2);
   EXPECT_TRUE(abandoned.cancel());
 }
+#endif
 
+#ifndef _WIN32  // It needs /dev/zero.
 TEST_F(Documents, AnEndlessStreamStopsAtTheMemoryLimit) {
   start({.max_memory = 8 << 20});
   EXPECT_EQ(error_of(renderer->open("/dev/zero")).code(), ErrorCode::out_of_memory);
 }
+#endif
 
+#ifndef _WIN32  // There the worker's handle has fewer rights, which the channel's test checks.
 TEST_F(Documents, AWorkerNeverGetsADescriptorThatItCouldWriteTo) {
   const auto path = scratch.write("writable.pdf", pdfs::numbered(1));
   const os::Fd file(::open(path.c_str(), O_RDWR | O_CLOEXEC));
@@ -128,6 +134,7 @@ TEST_F(Documents, AWorkerNeverGetsADescriptorThatItCouldWriteTo) {
   lose_the_worker();
   EXPECT_EQ(text_of(document), "Page 1") << "it was given a copy";
 }
+#endif
 
 TEST_F(Documents, ARelativePathIsResolvedAtTheCall) {
   scratch.write("here.pdf", pdfs::numbered(3));

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -80,7 +79,7 @@ class WithRenderer : public testing::Test {
 
   /// So that the next page has to open its document again.
   static void lose_the_worker() {
-    for (const pid_t worker : workers_of_this_process()) kill(worker, SIGKILL);
+    for (const pid_t worker : workers_of_this_process()) test::kill_process(worker);
     ASSERT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
   }
 
@@ -95,13 +94,19 @@ class WithRenderer : public testing::Test {
   std::optional<Renderer> renderer;
 };
 
+inline constexpr const char* stand_in_extension = os::has_handles ? ".com" : "";
+
 /// Tests with stand_in_worker.cpp.
 class WithStandIn : public WithRenderer {
  protected:
   RendererOptions with_stand_in(RendererOptions options, const std::string& manner = "sound") {
-    options.worker_path = scratch / manner;
-    std::filesystem::remove(options.worker_path);
+    options.worker_path = scratch / (manner + stand_in_extension);
+    if (std::filesystem::exists(options.worker_path)) return options;
+#ifdef _WIN32  // Making a link takes a privilege there.
+    std::filesystem::copy_file(SPOOL_STAND_IN_WORKER, options.worker_path);
+#else
     std::filesystem::create_symlink(SPOOL_STAND_IN_WORKER, options.worker_path);
+#endif
     return options;
   }
   void start(RendererOptions options = {.workers = 1}, const std::string& manner = "sound") {

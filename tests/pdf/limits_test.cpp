@@ -1,5 +1,7 @@
+#ifndef _WIN32
 #include <fcntl.h>
 #include <sys/socket.h>
+#endif
 
 #include <atomic>
 #include <csignal>
@@ -7,6 +9,8 @@
 
 #include "os/fd.hpp"
 #include "pdf/fixtures.hpp"
+
+#ifndef _WIN32
 #include "support/descriptor_limit.hpp"
 
 // Given no space for a descriptor, the kernel answers as it does when the process has none left.
@@ -20,6 +24,7 @@ extern "C" ssize_t __wrap_recvmsg(int socket, msghdr* message, int flags) {
   return __real_recvmsg(socket, message, flags);
 }
 // NOLINTEND(bugprone-reserved-identifier)
+#endif
 
 namespace spool::pdf {
 namespace {
@@ -38,6 +43,7 @@ class Limits : public WithRenderer {
     return error;
   }
 
+#ifndef _WIN32
   /// Returns once the only worker has been drawing page 2 for a while.
   Task<Image> start_slow_page(const Document& document) {
     const pid_t worker = workers_of_this_process().at(0);
@@ -46,6 +52,7 @@ class Limits : public WithRenderer {
     EXPECT_TRUE(eventually([&] { return test::cpu_time(worker) > before + 300ms; }));
     return page;
   }
+#endif
 };
 
 TEST_F(Limits, AGiantPageIsRefusedAndTheWayOutWorks) {
@@ -74,6 +81,7 @@ TEST_F(Limits, AHungryPageIsOutOfMemory) {
   EXPECT_EQ(middle_error(pdfs::hungry_middle()).code(), ErrorCode::out_of_memory);
 }
 
+#ifndef _WIN32  // Wine does not tell another process's CPU time.
 TEST_F(Limits, APageThatCanPauseIsCancelledWithoutAKill) {
   start({.workers = 1, .cancel_grace = 1h});
   const Document document = open(pdfs::slow_steps());
@@ -82,7 +90,9 @@ TEST_F(Limits, APageThatCanPauseIsCancelledWithoutAKill) {
   EXPECT_EQ(render(document, 2).width(), 612);
   EXPECT_EQ(workers_of_this_process(), workers);
 }
+#endif
 
+#ifndef _WIN32  // Wine does not tell another process's CPU time.
 TEST_F(Limits, APageThatCannotPauseCostsItsWorker) {
   const Document document = open(pdfs::slow_middle());
   const std::vector<pid_t> workers = workers_of_this_process();
@@ -90,6 +100,7 @@ TEST_F(Limits, APageThatCannotPauseCostsItsWorker) {
   EXPECT_EQ(render(document, 2).width(), 612);
   EXPECT_NE(workers_of_this_process(), workers);
 }
+#endif
 
 TEST_F(Limits, CancellingManyTimesLeavesNoChildOrDescriptorBehind) {
   start({.workers = 2, .cancel_grace = 1ms});
@@ -106,6 +117,7 @@ TEST_F(Limits, CancellingManyTimesLeavesNoChildOrDescriptorBehind) {
   EXPECT_LT(test::open_descriptors(getpid()), descriptors);
 }
 
+#ifndef _WIN32  // It needs signals. The test of the command covers this.
 TEST_F(Limits, NoWorkerOutlivesAParentKilledInMidPage) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   // The child runs this test again up to here, and inherits the folder's name.
@@ -122,7 +134,9 @@ TEST_F(Limits, NoWorkerOutlivesAParentKilledInMidPage) {
   const pid_t worker = std::stoi(test::read_file(folder / "worker"));
   EXPECT_TRUE(eventually([worker] { return !test::is_running(worker); }));
 }
+#endif
 
+#ifndef _WIN32  // Handles have no such limit.
 TEST_F(Limits, ManyDocumentsAndImagesFitInFewDescriptors) {
   const test::DescriptorLimit limit(64);
   start({.workers = 100});
@@ -151,7 +165,9 @@ TEST_F(Limits, ManyDocumentsAndImagesFitInFewDescriptors) {
     EXPECT_EQ(pages[i].get().text(), std::to_string(i));
   }
 }
+#endif
 
+#ifndef _WIN32  // Without seals, the pixels are copied.
 TEST_F(Limits, LargePixelsAreTheWorkersOwnMemoryAndGoWithTheirImage) {
   const auto is_mapped = [](const std::string& name) {
     return test::read_file("/proc/self/maps").find(name) != std::string::npos;
@@ -165,7 +181,9 @@ TEST_F(Limits, LargePixelsAreTheWorkersOwnMemoryAndGoWithTheirImage) {
   image = {};
   EXPECT_TRUE(eventually([&] { return !is_mapped("/memfd:spool-p"); }));
 }
+#endif
 
+#ifndef _WIN32  // Handles have no such limit.
 TEST_F(Limits, AHostWithNoDescriptorLeftGetsAnErrorAndRecovers) {
   const Document document = open(pdfs::numbered(1));
   discard_received_descriptors = true;
@@ -173,6 +191,7 @@ TEST_F(Limits, AHostWithNoDescriptorLeftGetsAnErrorAndRecovers) {
   discard_received_descriptors = false;
   EXPECT_EQ(render(document).width(), 612);
 }
+#endif
 
 TEST_F(Limits, PagesSurviveWorkersKilledAtRandom) {
   constexpr int count = 120;
@@ -188,8 +207,11 @@ TEST_F(Limits, PagesSurviveWorkersKilledAtRandom) {
     pages[pages.size() - 1 - random() % 12].wait();
     const std::vector<pid_t> workers = workers_of_this_process();
     const pid_t victim = workers.at(random() % workers.size());
-    kill(victim, SIGKILL);
-    ASSERT_TRUE(eventually([victim] { return kill(victim, 0) != 0; })) << "it is reaped";
+    test::kill_process(victim);
+    ASSERT_TRUE(eventually([victim] {
+      const std::vector<pid_t> left = workers_of_this_process();
+      return std::ranges::count(left, victim) == 0;
+    })) << "it is reaped";
     pool.wait_idle();
   }
   int number = 0;

@@ -34,10 +34,17 @@ using namespace spool::protocol;
 
 constexpr PageSize page_size{72, 72};
 
+#ifdef _WIN32
+bool is_orphan() { return false; }  // It ends with its parent's job.
+#else
+const pid_t first_parent = getppid();
+bool is_orphan() { return getppid() != first_parent; }
+#endif
+
 class StandIn {
  public:
   explicit StandIn(const std::filesystem::path& link)
-      : folder_(link.parent_path()), manner_(link.filename()) {}
+      : folder_(link.parent_path()), manner_(link.stem().string()) {}
 
   void serve() {
     log("start");
@@ -52,7 +59,7 @@ class StandIn {
 
  private:
   void log(const std::string& line) const {
-    std::ofstream(folder_ / "log", std::ios::app) << line + "\n";
+    std::ofstream(folder_ / "log", std::ios::app | std::ios::binary) << line + "\n";
   }
   bool first_time(const std::string& name) const {
     return std::filesystem::create_directory(folder_ / ("did-" + name));
@@ -65,7 +72,7 @@ class StandIn {
 
   void wait_until(const std::function<bool()>& condition) const {
     while (!condition()) {
-      if (getppid() != parent_) _exit(0);
+      if (is_orphan()) _exit(0);
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   }
@@ -140,13 +147,13 @@ class StandIn {
     if (word == "crash" || (word == "crash-once" && first_time("page"))) std::raise(SIGTERM);
     if (word == "hang") hang();
     if (word == "spin") {
-      while (getppid() == parent_) {
+      while (!is_orphan()) {
       }
     }
     if (word == "deaf-gate") wait_until([&] { return gate_is_open(); });
     if (word == "hoard") hoard();
     if (word == "hang-up") {
-      close(worker_channel_fd);
+      channel_ = {};
       hang();
     }
     if (word == "gate") {
@@ -205,7 +212,8 @@ class StandIn {
     if (word == "not-memory") out.file = os::open_for_reading(folder_ / "log");
     if (word == "unsealed") out.file = os::make_memory_file("unsealed", bytes.size());
     if (word == "short-memory" || word == "vast-memory") {
-      const std::uint64_t size = word == "short-memory" ? 4096 : std::uint64_t{1} << 40U;
+      const std::uint64_t size =
+          word == "short-memory" ? 4096 : std::uint64_t{1} << (os::has_seals ? 40U : 32U);
       out.file = os::make_memory_file("lie", size);
       os::seal_contents(out.file.get());
       if (word == "vast-memory") reply.image_size = reply.payload.size = size;
@@ -215,8 +223,7 @@ class StandIn {
 
   const std::filesystem::path folder_;
   const std::string manner_;
-  const pid_t parent_ = getppid();
-  const os::Channel channel_{os::Fd(worker_channel_fd)};
+  os::Channel channel_ = os::Channel::to_parent(worker_channel_fd);
   std::optional<CancelList> cancel_list_;
   std::map<DocumentId, std::vector<std::string>> documents_;
   int pages_drawn_ = 0;

@@ -1,9 +1,11 @@
+#ifndef _WIN32
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#endif
 
 #include <csignal>
 #include <future>
@@ -11,6 +13,8 @@
 #include <thread>
 
 #include "pdf/fixtures.hpp"
+
+#include "os/memory_file.hpp"
 
 namespace spool::pdf {
 namespace {
@@ -40,7 +44,7 @@ TEST_F(Supervision, APageThatCrashesTwiceFailsAlone) {
   const Error error = error_of(pages[1]);
   EXPECT_EQ(error.code(), ErrorCode::crashed);
   EXPECT_TRUE(mentions(error, "script: page 2: "));
-  EXPECT_TRUE(mentions(error, "signal 15"));
+  EXPECT_TRUE(mentions(error, os::has_handles ? "status 3" : "signal 15"));
   EXPECT_GT(error.elapsed(), 0s);
   for (const std::size_t page : {0U, 2U, 3U}) EXPECT_EQ(pages[page].get().width(), 150);
   EXPECT_EQ(logged("page"),
@@ -64,7 +68,7 @@ TEST_F(Supervision, APagesPriorityMayChangeWhileItsWorkerIsReplaced) {
 
 TEST_F(Supervision, AWorkerThatDiesWhileIdleCostsNothing) {
   const Document document = open_pages("ok");
-  kill(worker_of(submit(document, 0).get()), SIGKILL);
+  test::kill_process(worker_of(submit(document, 0).get()));
   EXPECT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
   EXPECT_EQ(submit(document, 0).get().width(), 150);
 }
@@ -187,6 +191,7 @@ TEST_F(Supervision, EachPageGetsTheReasonWhenADocumentWillNotOpenAgain) {
   for (const Task<Image>& page : pages) EXPECT_EQ(error_of(page).cause(), "it opened only once");
 }
 
+#ifndef _WIN32  // It needs signals.
 TEST_F(Supervision, WorkersAreReapedInAHostThatIgnoresSigchld) {
   const auto before = std::signal(SIGCHLD, SIG_IGN);
   const Document document = open_pages("crash ok");
@@ -196,7 +201,9 @@ TEST_F(Supervision, WorkersAreReapedInAHostThatIgnoresSigchld) {
   EXPECT_TRUE(eventually([] { return workers_of_this_process().empty(); }));
   std::signal(SIGCHLD, before);
 }
+#endif
 
+#ifndef _WIN32  // It needs seccomp.
 TEST_F(Supervision, WorksInAContainerThatRefusesProcessHandles) {
   // The filter binds this thread, and the renderer's that it starts.
   std::jthread([this] {
@@ -217,7 +224,9 @@ TEST_F(Supervision, WorksInAContainerThatRefusesProcessHandles) {
   stuck.cancel();
   EXPECT_EQ(submit(document, 2).get().width(), 150);
 }
+#endif
 
+#ifndef _WIN32  // It reads /proc.
 TEST_F(Supervision, AWorkerInheritsNoDescriptorSecretOrProcessGroup) {
   setenv("SPOOL_PASSWORD", "hunter2", 1);
   setenv("SOME_TOKEN", "hunter2", 1);
@@ -231,7 +240,9 @@ TEST_F(Supervision, AWorkerInheritsNoDescriptorSecretOrProcessGroup) {
   unsetenv("SPOOL_PASSWORD");
   unsetenv("SOME_TOKEN");
 }
+#endif
 
+#ifndef _WIN32  // It needs getpriority.
 TEST_F(Supervision, WorkersCanBeNicerThanTheHost) {
   const int own = getpriority(PRIO_PROCESS, 0);
   start({.nice = 3});
@@ -239,6 +250,7 @@ TEST_F(Supervision, WorkersCanBeNicerThanTheHost) {
   EXPECT_EQ(getpriority(PRIO_PROCESS, static_cast<id_t>(worker)), std::min(own + 3, 19));
   EXPECT_EQ(getpriority(PRIO_PROCESS, 0), own);
 }
+#endif
 
 using Starting = WithStandIn;
 
@@ -246,7 +258,8 @@ TEST_F(Starting, AMissingProgramFailsTheTaskAndIsNamed) {
   WithRenderer::start({.worker_path = scratch / "nowhere"});
   const Error error = error_of(renderer->open_bytes(std::string("ok ok")));
   EXPECT_EQ(error.code(), ErrorCode::worker_unavailable);
-  EXPECT_TRUE(mentions(error, (scratch / "nowhere").string() + ": No such file"));
+  EXPECT_TRUE(mentions(error, (scratch / "nowhere").string() + ": "));
+  EXPECT_TRUE(mentions(error, os::has_handles ? "not found" : "No such file"));
   EXPECT_EQ(error_of(renderer->worker_info()).code(), ErrorCode::worker_unavailable);
 }
 
@@ -254,7 +267,8 @@ TEST_F(Starting, AWorkerThatCannotStartFailsEverythingWithItsReasonAndNoLoop) {
   for (const auto& [manner, reason] : std::vector<std::pair<std::string, std::string>>{
            {"refusing", "no PDFium here"},
            {"babbling", "cannot read"},
-           {"dying", "exited with status 127: libthing.so:  [1mnot found"}}) {
+           {"dying", os::has_handles ? "exited with status 127"
+                                     : "exited with status 127: libthing.so:  [1mnot found"}}) {
     SCOPED_TRACE(manner);
     std::filesystem::remove(scratch / "log");
     start({.workers = 2}, manner);
@@ -281,6 +295,7 @@ TEST_F(Starting, OneDeathDuringStartUpIsForgiven) {
   EXPECT_EQ(open_pages("ok").page_count(), 1);
 }
 
+#ifndef _WIN32  // It needs setenv. The test of the command sets SPOOL_WORKER.
 TEST_F(Starting, TheOptionComesBeforeTheEnvironment) {
   const char* set = std::getenv("SPOOL_WORKER");
   const std::string before = set ? set : "";
@@ -292,6 +307,7 @@ TEST_F(Starting, TheOptionComesBeforeTheEnvironment) {
   EXPECT_EQ(renderer->worker_info().get().path, scratch / "sound");
   setenv("SPOOL_WORKER", before.c_str(), 1);
 }
+#endif
 
 TEST_F(Starting, AGapInTheSandboxIsToldOnceOrRefused) {
   std::vector<std::string> notices;
@@ -309,6 +325,9 @@ TEST_F(Starting, AGapInTheSandboxIsToldOnceOrRefused) {
 class LyingAboutAPage : public WithStandIn, public testing::WithParamInterface<const char*> {};
 
 TEST_P(LyingAboutAPage, FailsThatPageAlone) {
+  if (!os::has_seals && std::string_view(GetParam()) == "unsealed") {
+    GTEST_SKIP() << "there are no seals, so the parent takes a copy";
+  }
   const Document document = open_pages(std::string("ok ") + GetParam());
   const int descriptors = (submit(document, 0).get(), test::open_descriptors(getpid()));
   const Task<Image> lie = submit(document, 1);

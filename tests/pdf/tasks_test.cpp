@@ -1,4 +1,6 @@
+#ifndef _WIN32
 #include <sys/wait.h>
+#endif
 
 #include <atomic>
 #include <future>
@@ -246,6 +248,7 @@ TEST_F(PageTasks, ARendererMayOutliveItsExecutor) {
   EXPECT_THROW(own.render(document, 0), ShutDown);
 }
 
+#ifndef _WIN32  // It needs fork.
 TEST_F(PageTasks, AForkedChildGetsAnErrorAndLeavesTheParentUnharmed) {
   Document document = open_pages("ok");
   const pid_t child = fork();
@@ -265,6 +268,7 @@ TEST_F(PageTasks, AForkedChildGetsAnErrorAndLeavesTheParentUnharmed) {
   EXPECT_EQ(submit(document, 0).get().width(), 150);
   EXPECT_EQ(logged("start").size(), 1U);
 }
+#endif
 
 TEST_F(PageTasks, EveryTaskEndsOnceWhileThreadsSubmitCancelAndReorder) {
   start({.workers = 3, .cancel_grace = 0s});

@@ -2,10 +2,13 @@
 #include <unistd.h>
 
 #include "os/channel.hpp"
+#include "os/input_file.hpp"
 #include "os/memory_file.hpp"
 #include "protocol/cancel_list.hpp"
 #include "protocol/payload.hpp"
+#ifndef _WIN32
 #include "support/descriptor_limit.hpp"
+#endif
 
 namespace spool::protocol {
 namespace {
@@ -27,7 +30,7 @@ TEST(Channel, KeepsPacketsApartAndCarriesADescriptor) {
   auto buffer = filled(8, 0);
   Channel::Packet packet = far.receive(buffer, at_once);
   EXPECT_EQ(packet.bytes.size(), 3);
-  EXPECT_EQ(os::sealed_size(packet.fd.get()), 5);
+  EXPECT_TRUE(os::is_safe_to_map(packet.fd.get(), 5));
   packet = far.receive(buffer, at_once);
   EXPECT_EQ(packet.bytes.size(), 2);
   EXPECT_FALSE(packet.fd);
@@ -41,6 +44,7 @@ TEST(Channel, ReportsAPacketThatDoesNotFit) {
   EXPECT_EQ(far.receive(buffer, at_once).status, Channel::Status::malformed);
 }
 
+#ifndef _WIN32  // Handles have no such limit.
 TEST(Channel, ReportsADescriptorThatTheProcessHasNoRoomFor) {
   const auto [near, far] = Channel::make_pair();
   const os::Fd file = os::make_memory_file("test", 5);
@@ -55,6 +59,7 @@ TEST(Channel, ReportsADescriptorThatTheProcessHasNoRoomFor) {
   EXPECT_EQ(packet.status, Channel::Status::no_room);
   EXPECT_TRUE(far.receive(buffer, at_once).fd);
 }
+#endif
 
 TEST(Channel, DeliversTheLastWordsOfAPeerThatLeftMailUnread) {
   auto [near, far] = Channel::make_pair();
@@ -66,6 +71,27 @@ TEST(Channel, DeliversTheLastWordsOfAPeerThatLeftMailUnread) {
   EXPECT_EQ(near.receive(buffer, at_once).status, Channel::Status::closed);
   EXPECT_EQ(near.send(filled(1, 1), -1, at_once), Channel::Status::closed);
 }
+
+#ifdef _WIN32  // On Linux, seals and the mode of the descriptor do this.
+TEST(Channel, PassesAFileOnlyForReading) {
+  const auto [near, far] = Channel::make_pair();
+  const os::Fd file = os::make_memory_file("test");
+  os::write_all(file.get(), filled(1, 1));
+  ASSERT_EQ(near.send(filled(1, 1), file.get(), at_once), Channel::Status::ok);
+  auto buffer = filled(8, 0);
+  const os::Fd received = far.receive(buffer, at_once).fd;
+  EXPECT_EQ(os::read_at(received.get(), 0, buffer), 1);
+  EXPECT_THROW(os::write_all(received.get(), filled(1, 1)), std::system_error);
+}
+
+TEST(Payload, DoesNotChangeWithItsSendersView) {
+  os::Fd file = os::make_memory_file("test", 100);
+  const os::Mapping view = os::Mapping::shared(file.get(), 100);
+  const auto in = open_payload({.size = 100}, std::move(file));
+  view.bytes()[0] = std::byte{1};
+  EXPECT_EQ(in.value().bytes[0], std::byte{0});
+}
+#endif
 
 TEST(Payload, TravelsInThePacketOnlyWhileSmall) {
   for (const std::size_t size : {max_inline_payload, max_inline_payload + 1}) {
@@ -86,8 +112,11 @@ TEST(Payload, IsRefusedIfItsFileCouldChangeOrIsNotAsStated) {
     return fd;
   };
   EXPECT_TRUE(open_payload({.size = 100}, file(os::seal_contents)));
+  EXPECT_FALSE(open_payload({.size = 5000}, file(os::seal_contents)));
+#ifndef _WIN32  // A section has no seals, and its size is in whole pages.
   EXPECT_FALSE(open_payload({.size = 101}, file(os::seal_contents)));
   EXPECT_FALSE(open_payload({.size = 100}, file(os::seal_size)));
+#endif
   EXPECT_FALSE(open_payload({.size = 100}, {}));
   EXPECT_FALSE(open_payload({1, filled(1, 0)}, file(os::seal_contents)));
 }
@@ -101,7 +130,9 @@ TEST(CancelList, ShowsTheLatestPostingsToTheOtherSide) {
   EXPECT_FALSE(worker.cancelled(1));
   EXPECT_TRUE(worker.cancelled(2));
   EXPECT_TRUE(worker.cancelled(CancelList::capacity + 1));
+#ifndef _WIN32  // A section cannot change its size.
   EXPECT_NE(::ftruncate(file.get(), 0), 0);
+#endif
 }
 
 }  // namespace

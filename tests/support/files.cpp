@@ -1,12 +1,12 @@
 #include "support/files.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
 #include <system_error>
+
+#include "os/atomic_file.hpp"
 
 namespace spool::test {
 
@@ -30,18 +30,16 @@ std::vector<std::string> list_files(const fs::path& folder) {
   std::vector<std::string> names;
   if (!fs::exists(folder)) return names;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (!entry.is_directory()) names.push_back(entry.path().lexically_relative(folder).string());
+    if (!entry.is_directory())
+      names.push_back(entry.path().lexically_relative(folder).generic_string());
   }
   std::sort(names.begin(), names.end());
   return names;
 }
 
 ScratchDir::ScratchDir() {
-  std::string name = (fs::temp_directory_path() / "spool-test-XXXXXX").string();
-  if (::mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot make " + name);
-  }
-  path_ = name;
+  path_ = fs::temp_directory_path() / ("spool-test-" + os::unique_word());
+  fs::create_directory(path_);
 }
 
 ScratchDir::~ScratchDir() {

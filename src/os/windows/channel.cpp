@@ -20,8 +20,10 @@ bool means_peer_has_gone(DWORD error) {
   return error == ERROR_BROKEN_PIPE || error == ERROR_NO_DATA || error == ERROR_PIPE_NOT_CONNECTED;
 }
 
+}  // namespace
+
 /// An overlapped read or write. Its buffer must last until it has ended.
-struct Transfer {
+struct PipeTransfer {
   OVERLAPPED* start() {
     overlapped = {};
     overlapped.hEvent = to_handle(ended.fd());
@@ -51,8 +53,6 @@ struct Transfer {
   bool pending = false;
 };
 
-}  // namespace
-
 struct Channel::State {
   explicit State(Fd end) : pipe(std::move(end)) {
     reading.ended.raise();  // So that a waiter calls receive(), which starts the first read.
@@ -65,8 +65,8 @@ struct Channel::State {
 
   Fd pipe;
   Fd child;
-  Transfer reading;
-  Transfer writing;
+  PipeTransfer reading;
+  PipeTransfer writing;
 };
 
 std::pair<Channel, Channel> Channel::make_pair() {
@@ -111,7 +111,7 @@ Channel::Status Channel::send(std::span<const std::byte> bytes, int fd, Blocking
     }
   }
   const HandleValue value = to_fd(copy);
-  Transfer& writing = state_->writing;
+  PipeTransfer& writing = state_->writing;
   writing.buffer.resize(sizeof value + bytes.size());
   std::memcpy(writing.buffer.data(), &value, sizeof value);
   std::memcpy(&writing.buffer[sizeof value], bytes.data(), bytes.size());
@@ -133,7 +133,7 @@ Channel::Status Channel::send(std::span<const std::byte> bytes, int fd, Blocking
 
 Channel::Packet Channel::receive(std::span<std::byte> buffer, Blocking blocking) const {
   HANDLE pipe = to_handle(state_->pipe.get());
-  Transfer& reading = state_->reading;
+  PipeTransfer& reading = state_->reading;
   HandleValue value = -1;
   DWORD error = ERROR_SUCCESS;
   do {

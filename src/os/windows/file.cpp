@@ -74,7 +74,8 @@ bool may_write_in(const std::string& folder) noexcept {
 std::optional<std::uint64_t> file_size_limit() noexcept { return std::nullopt; }
 
 bool is_over_quota(std::error_code error) noexcept {
-  return error == win32_error(ERROR_DISK_QUOTA_EXCEEDED);
+  constexpr DWORD disk_quota_exceeded = 1295;  // MinGW has no name for it.
+  return error == win32_error(disk_quota_exceeded);
 }
 
 }  // namespace spool::os

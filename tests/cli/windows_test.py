@@ -1,0 +1,199 @@
+#!/usr/bin/env python3
+"""Tests what is particular to spool.exe, by running it under Wine.
+
+The other tests of this folder drive the command through a POSIX shell, so they are for Linux only.
+Usage: windows_test.py WINE SPOOL.EXE [UNITTEST-ARGUMENT...]
+"""
+
+import json
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+
+WINE, SPOOL = sys.argv[1:3]
+WORDS = b"BT /F 40 Tf 9 99 Td (Page) Tj ET"
+# It takes many minutes.
+ENDLESS = b"/G gs " + b"0 0 m 612 9 l 9 792 l f " * 400_000
+
+
+def pdf(*pages: bytes) -> bytes:
+    resources = (
+        b"<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
+        b"/ExtGState<</G<</ca .5/BM/Hue>>>>>>"
+    )
+    kids = b" ".join(b"%d 0 R" % (3 + 2 * index) for index in range(len(pages)))
+    objects = [b"<</Type/Catalog/Pages 2 0 R>>"]
+    objects.append(b"<</Type/Pages/Count %d/Kids[%s]>>" % (len(pages), kids))
+    for content in pages:
+        objects.append(
+            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources%s/Contents %d 0 R>>"
+            % (resources, len(objects) + 2)
+        )
+        objects.append(b"<</Length %d>>\nstream\n%s\nendstream" % (len(content), content))
+    data, table = b"%PDF-1.7\n", b"0000000000 65535 f \n"
+    for number, body in enumerate(objects, 1):
+        table += b"%010d 00000 n \n" % len(data)
+        data += b"%d 0 obj\n%s\nendobj\n" % (number, body)
+    count = len(objects) + 1
+    trailer = b"trailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (count, len(data))
+    return data + b"xref\n0 %d\n" % count + table + trailer
+
+
+def eventually(condition: Callable[[], object]) -> None:
+    """The limit only turns a hang into a failure."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+class Command(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+
+    def write(self, name: str, data: bytes = pdf(WORDS)) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_bytes(data)
+
+    def files(self, below: str = "out") -> list[str]:
+        top = self.folder / below
+        found = (path for path in top.rglob("*") if path.is_file())
+        return sorted(str(path.relative_to(top)) for path in found if "resume" not in path.name)
+
+    def spool(self, *arguments: str, status: int = 0, **more) -> subprocess.CompletedProcess:
+        more.setdefault("input", b"")
+        command = [WINE, SPOOL, *arguments]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, check=False, **more)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def render(self, *arguments: str, **more) -> list[dict]:
+        done = self.spool("render", "--dpi", "9", "-o", "out", "--json", *arguments, **more)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def start_endless_run(self, errors: int = subprocess.DEVNULL) -> subprocess.Popen:
+        self.write("a.pdf", pdf(WORDS, ENDLESS))
+        command = [WINE, SPOOL, "render", "a.pdf", "-o", "out", "--timeout", "0"]
+        run = subprocess.Popen(
+            command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors
+        )
+        self.addCleanup(run.wait)
+        self.addCleanup(run.kill)
+        eventually((self.folder / "out/a-1.png").exists)
+        return run
+
+    def workers(self) -> list[Path]:
+        """Those of this test, which are the ones that have its PDF open."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            try:
+                if b"spool-worker" in (process / "cmdline").read_bytes() and any(
+                    link.readlink() == self.folder / "a.pdf" for link in (process / "fd").iterdir()
+                ):
+                    found.append(process)
+            except OSError:
+                continue
+        return found
+
+    def test_every_format_is_written(self) -> None:
+        self.write("a.pdf")
+        starts = {"png": b"\x89PNG", "jpg": b"\xff\xd8", "webp": b"RIFF", "tif": b"II*", "ppm": b"P6"}
+        for extension, start in starts.items():
+            self.spool("render", "a.pdf", "--dpi", "9", "-o", f"page.{extension}")
+            self.assertTrue((self.folder / f"page.{extension}").read_bytes().startswith(start))
+
+    def test_pipes_are_binary(self) -> None:
+        document = pdf(b"%\r\n\x1a" + b" " * 300_000 + b"\n.04 .05 .1 rg 0 0 612 792 re f")
+        image = self.spool("render", "-", "--dpi", "2", "--format", "ppm", "-o", "-", input=document)
+        self.assertEqual(image.stdout, b"P6\n17 22\n255\n" + b"\n\r\x1a" * 17 * 22)
+
+    def test_names_may_be_any_unicode(self) -> None:
+        self.write("Ordner ü/日本 😀.pdf")
+        self.assertEqual(self.render("Ordner ü\\日本 😀.pdf")[0]["file"], "Ordner ü\\日本 😀.pdf")
+        self.assertEqual(self.files(), ["日本 😀-1.png"])
+        listed = self.spool("text", "--files-from", "-", input="Ordner ü/日本 😀.pdf\r\n".encode())
+        self.assertIn(b"Page", listed.stdout)
+        refused = self.spool("text", "--files-from", "-", input=b"Ordner \xfc/a.pdf\n", status=1)
+        self.assertIn(b"not in UTF-8", refused.stderr)
+
+    def test_paths_may_be_long(self) -> None:
+        deep = "/".join(["d" * 100] * 4)
+        self.write(f"in/{deep}/a.pdf")
+        self.render("in")
+        self.assertEqual(self.files(), [f"{deep}/a-1.png"])
+
+    def test_wildcards_are_expanded(self) -> None:
+        for name in ("x/b.PDF", "x/a.pdf", "x/c.pdfx", "y/d.pdf", "yy/e.pdf"):
+            self.write(name)
+        self.render("?\\*.pdf")
+        self.assertEqual(self.files(), ["a-1.png", "b-1.png", "d-1.png"])
+        self.assertEqual(self.render("z*.pdf", status=1)[0]["error"]["code"], "not_found")
+
+    def test_names_that_differ_in_case_clash(self) -> None:
+        self.write("x/été.pdf")
+        self.write("y/ÉTÉ.pdf")
+        lines = self.render("x/été.pdf", "y/ÉTÉ.pdf", status=1)
+        self.assertEqual([line["error"]["code"] for line in lines if line["error"]], ["name_clash"])
+        self.assertEqual(self.files(), ["été-1.png"])
+
+    # The names of devices are tested in tests/batch/names_test.cpp, where nothing can open them.
+    def test_a_name_that_windows_would_change_is_refused(self) -> None:
+        self.write("a.pdf")
+        for name in ("{stem}:{page}.png", "..\\{page}.png", "{stem}./{page}.png"):
+            error = self.render("a.pdf", "--name", name, status=1)[0]["error"]
+            self.assertIn("Windows allows no", error["message"])
+        self.assertEqual(self.files("."), ["a.pdf"])
+
+    def test_resume_makes_only_what_is_missing(self) -> None:
+        self.write("a.pdf", pdf(WORDS, WORDS))
+        self.render("a.pdf", "--resume")
+        (self.folder / "out/a-2.png").unlink()
+        statuses = {line["page"]: line["status"] for line in self.render("a.pdf", "--resume")}
+        self.assertEqual(statuses, {1: "skipped", 2: "ok"})
+
+    def test_ctrl_c_leaves_whole_files(self) -> None:
+        run = self.start_endless_run()
+        run.send_signal(signal.SIGINT)
+        self.assertEqual(run.wait(), 130)
+        self.assertEqual(self.files(), ["a-1.png"])
+
+    def test_no_worker_outlives_a_killed_command(self) -> None:
+        run = self.start_endless_run()
+        eventually(self.workers)
+        run.kill()
+        eventually(lambda: not self.workers())
+        self.assertEqual(self.files(), ["a-1.png"])
+
+    def test_a_console_shows_progress(self) -> None:
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        self.start_endless_run(terminal)
+        shown = b""
+        while b"1/2" not in shown:
+            shown += os.read(screen, 4096)
+
+    def test_a_sandbox_that_is_not_enforced_is_not_claimed(self) -> None:
+        self.write("a.pdf")
+        self.assertIn(b"not fully sandboxed", self.spool("--version").stdout)
+        refused = self.spool("info", "a.pdf", "--sandbox", "require", status=1)
+        self.assertIn(b"does not enforce the sandbox", refused.stderr)
+
+    def test_a_worker_without_its_libraries_is_explained(self) -> None:
+        self.write("a.pdf")
+        shutil.copy(Path(SPOOL).with_name("spool-worker.exe"), self.folder)
+        environment = os.environ | {"SPOOL_WORKER": "spool-worker.exe"}
+        refused = self.spool("info", "a.pdf", status=1, env=environment)
+        self.assertIn(b"a DLL that it needs is missing", refused.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1] + sys.argv[3:])
