@@ -1,5 +1,5 @@
 find_package(benchmark REQUIRED)
-add_executable(executor_bench harness.cpp spool_cases.cpp)
+add_executable(executor_bench harness.cpp spool_cases.cpp composition_cases.cpp)
 spool_target(executor_bench)
 target_link_libraries(executor_bench PRIVATE spool::core benchmark::benchmark)
 

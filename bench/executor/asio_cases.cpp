@@ -1,3 +1,6 @@
+#include <future>
+#include <utility>  // Asio 1.22 needs it for coroutines, and does not include it.
+
 #include <asio.hpp>
 
 #include "workloads.hpp"
@@ -102,8 +105,49 @@ void asio_deadline_bytes(Run& run) {
   });
 }
 
+void asio_hops(Run& run) {
+  asio::thread_pool pool(workers);
+  const auto hop = [&]() -> asio::awaitable<void> {
+    for (int i = 0; i < task_count; ++i) co_await asio::post(pool, asio::use_awaitable);
+  };
+  run.time(task_count, [&] { asio::co_spawn(pool, hop, asio::use_future).get(); });
+}
+
+/// Asio has no result to attach to, so each handler posts the next.
+void post_link(asio::thread_pool& pool, int value, std::promise<int>& end) {
+  asio::post(pool, [&pool, value, &end] {
+    value + 1 == chain_length ? end.set_value(value + 1) : post_link(pool, value + 1, end);
+  });
+}
+
+void asio_chains(Run& run) {
+  std::vector<std::promise<int>> ends(chain_count);
+  asio::thread_pool pool(workers);
+  run.time(chain_count * chain_length, [&] {
+    for (std::promise<int>& end : ends) {
+      std::future<int> last = end.get_future();
+      post_link(pool, 0, end);
+      require(last.get() == chain_length);
+    }
+  });
+}
+
+void asio_strand(Run& run) {
+  asio::thread_pool pool(workers);
+  const auto strand = asio::make_strand(pool);
+  int count = 0;
+  run.time(task_count, [&] {
+    for (int i = 0; i < task_count; ++i) asio::post(strand, [&count] { ++count; });
+    pool.join();
+  });
+  require(count == task_count);
+}
+
 const Cases asio_cases([] {
   add_pool_cases<AsioPool>("Asio");
+  add_case("hop", "Asio", asio_hops);
+  add_case("chain", "Asio", asio_chains);
+  add_case("strand", "Asio", asio_strand);
   add_case("deadlines", "Asio", [](Run& run) { asio_deadlines(run, false); });
   add_case("new_deadlines", "Asio", [](Run& run) { asio_deadlines(run, true); });
   add_case("event_waits", "Asio", asio_descriptor_waits);  // It has no event but an eventfd.

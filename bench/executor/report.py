@@ -30,6 +30,15 @@ FURTHER = {
     "post_8_workers": "8 workers: post",
     "busy_10us_8_workers": "8 workers: tasks of 10 µs",
     "round_trip_8_workers": "8 workers: one task and its reply",
+    "one_blocked": "submit_blocking of 20 µs tasks, from 1 thread",
+    "many_blocked": "The same from 256 threads",
+}
+COMPOSED = {
+    "hop": "A coroutine's hop through the pool",
+    "chain": "A link of a chain",
+    "strand": "post to a strand",
+    "bulk_even": "bulk, 1,000 even items",
+    "bulk_skewed": "bulk, 1,000 skewed items",
 }
 DELAYS = {
     "overtake": "A critical task's start, behind a million low ones of 10 µs",
@@ -40,6 +49,7 @@ SIZES = {
     "task_bytes": "A queued task with a result",
     "deadline_bytes": "A deadline",
     "wait_bytes": "An armed wait",
+    "sleeper_bytes": "A sleeping coroutine, beyond its frame",
 }
 LIBRARIES = ["spool", "Asio", "oneTBB", "Taskflow", "Qt", "GLib", "libuv"]
 
@@ -140,6 +150,7 @@ def main() -> None:
     medians = read_medians(arguments.results)
     print_comparison(medians, HEADLINE, "Wall (CPU) ns an operation")
     print_comparison(medians, FURTHER, "Wall (CPU) ns an operation")
+    print_comparison(medians, COMPOSED, "Wall (CPU) ns an operation")
     print_comparison(medians, DELAYS, "Median (99th percentile) ns")
     print_comparison(medians, SIZES, "Heap bytes")
     print_scaling(medians)

@@ -132,12 +132,29 @@ void spool_wait_bytes(Run& run) {
   });
 }
 
+void blocked_submitters(Run& run, int threads) {
+  constexpr int count = 5'120;
+  spool::Executor pool({.workers = workers, .queue_capacity = 16});
+  run.time(count, [&] {
+    std::vector<std::jthread> submitters(static_cast<std::size_t>(threads));
+    for (std::jthread& submitter : submitters) {
+      submitter = std::jthread([&] {
+        for (int i = 0; i < count / threads; ++i) pool.submit_blocking([] { burn(20us); });
+      });
+    }
+    submitters.clear();
+    pool.wait_idle();
+  });
+}
+
 const Cases spool_cases([] {
   add_pool_cases<SpoolPool>("spool");
   add_case("deadlines", "spool", [](Run& run) { spool_timers(run, deadline_count); });
   add_case("new_deadlines", "spool", [](Run& run) { spool_cancel_sources(run, deadline_count); });
   add_case("event_waits", "spool", [](Run& run) { spool_event_waits(run, wait_count); });
   add_case("descriptor_waits", "spool", spool_descriptor_waits);
+  add_case("one_blocked", "spool", [](Run& run) { blocked_submitters(run, 1); });
+  add_case("many_blocked", "spool", [](Run& run) { blocked_submitters(run, 256); });
   add_case("lateness", "spool", spool_lateness);
   add_case("post_bytes", "spool", bytes_of_queued_post<SpoolPool>);
   add_case("task_bytes", "spool", spool_task_bytes);

@@ -1,4 +1,5 @@
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
@@ -38,7 +39,19 @@ class TbbPool {
   tbb::task_group group_;
 };
 
-const Cases tbb_cases([] { add_pool_cases<TbbPool>("oneTBB"); });
+/// Here the caller is one of the workers, as is usual for parallel_for.
+void tbb_bulk(Run& run, bool skewed) {
+  tbb::task_arena arena(workers);
+  run_items(run, skewed, [&](std::size_t count, auto item) {
+    arena.execute([&] { tbb::parallel_for(std::size_t{0}, count, item); });
+  });
+}
+
+const Cases tbb_cases([] {
+  add_pool_cases<TbbPool>("oneTBB");
+  add_case("bulk_even", "oneTBB", [](Run& run) { tbb_bulk(run, false); });
+  add_case("bulk_skewed", "oneTBB", [](Run& run) { tbb_bulk(run, true); });
+});
 
 }  // namespace
 }  // namespace bench

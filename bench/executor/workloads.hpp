@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdint>
 #include <latch>
 #include <string>
 #include <thread>
@@ -23,6 +24,8 @@ inline constexpr int workers = 2;
 inline constexpr int task_count = 200'000;
 inline constexpr int deadline_count = 500'000;
 inline constexpr int wait_count = 10'000;
+inline constexpr int chain_count = 100;
+inline constexpr int chain_length = 1'000;
 inline constexpr int lateness_samples = 200;
 inline constexpr std::chrono::milliseconds lateness_delay(1);
 
@@ -123,6 +126,28 @@ void round_trips(Run& run, int worker_count) {
     }
   });
   pool.finish();
+}
+
+/// Times `for_each(count, item)` over a million small items, for each thousand. If they are skewed,
+/// the last fiftieth costs a hundred times as much as the others.
+template <class ForEach>
+void run_items(Run& run, bool skewed, ForEach for_each) {
+  constexpr std::size_t count = 1'000'000;
+  constexpr int passes = 10;
+  std::vector<std::uint32_t> values(count, 1);
+  const auto item = [data = values.data(),
+                     costly_from = skewed ? count / 50 * 49 : count](std::size_t index) {
+    std::uint32_t value = data[index];
+    for (int round = index < costly_from ? 4 : 400; round > 0; --round) {
+      value = (value ^ (value >> 7)) * 0x9E3779B1U;
+    }
+    data[index] = value;
+  };
+  for_each(count, item);  // Starts the threads of a library that does so lazily.
+  run.time(count / 1'000 * passes, [&] {
+    for (int pass = 0; pass < passes; ++pass) for_each(count, item);
+  });
+  require(values.front() == values[count / 2] && values.front() != 1);
 }
 
 /// Holds every worker of a pool until it is lifted or destroyed.

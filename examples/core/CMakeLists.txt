@@ -1,5 +1,5 @@
 # Each program prints what its .out file holds, and a test checks that.
-foreach(name replies back_pressure cancellation waits deadlocks)
+foreach(name replies back_pressure cancellation waits deadlocks composing)
   add_executable(example_${name} ${name}.cpp)
   spool_target(example_${name})
   target_link_libraries(example_${name} PRIVATE spool::core)

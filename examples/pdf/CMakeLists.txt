@@ -13,6 +13,7 @@ endfunction()
 
 spool_add_pdf_example(first_page "pages, and the first is [1-9][0-9]+ x [1-9][0-9]+ pixels")
 spool_add_pdf_example(export_pages "wrote page-1.png.*, 0 failed")
+spool_add_pdf_example(pipeline "painted 1275 pixels")
 spool_add_pdf_example(tiles "drew 4 tiles")
 spool_add_pdf_example(replies "page 3 is 1275 pixels wide")
 if(SPOOL_TESTS)

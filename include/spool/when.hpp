@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include <spool/detail/copyable.hpp>
 #include <spool/detail/stepper.hpp>
 #include <spool/task.hpp>
 
@@ -48,6 +49,11 @@ class AllNode final : public ComposedNode<Result> {
     if (failed < inputs.size()) {
       this->stepper()->forward_failure(*inputs[failed]);
     } else if constexpr (!std::is_void_v<Result>) {
+      if constexpr (!Copyable<Result>::value) {
+        for (const TaskHandle* input : inputs) {
+          if (this->stepper()->leave_for_reply(*input)) return;
+        }
+      }
       this->result.emplace(collect(inputs_));
     }
   }
@@ -101,7 +107,7 @@ auto when_all(std::vector<Task<T>> tasks) {
 template <class... T>
 Task<std::tuple<detail::NonVoid<T>...>> when_all(Task<T>... tasks) {
   using Node = detail::AllNode<std::tuple<detail::NonVoid<T>...>, std::tuple<Task<T>...>>;
-  return (new Node({std::move(tasks)...}))->join();
+  return (new Node(std::tuple<Task<T>...>(std::move(tasks)...)))->join();
 }
 
 /// The index of the first of `tasks` to end, in any way. It cancels none of them, even if it is

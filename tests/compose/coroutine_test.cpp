@@ -269,5 +269,63 @@ TEST(Cycles, PassThroughBothAwaitsAndBlockingWaits) {
   EXPECT_FALSE(error_of(blocking).empty());
 }
 
+TEST(Coroutines, StepsThatBlockOnADispatcherNestOnlySoFar) {
+  Executor pool({.workers = 1});
+  const Dispatcher ui = Dispatcher::current();
+  int depth = 0;
+  int deepest = 0;
+  std::vector<Task<void>> tasks;
+  for (int count = 0; count < 1'000; ++count) {
+    tasks.push_back(pool.spawn([&]() -> Coroutine<> {
+      co_await resume_on(ui);
+      deepest = std::max(deepest, ++depth);
+      Event().wait(1us);
+      --depth;
+    }));
+  }
+  await([&] { return pool.stats().queued == 0; });
+  when_all(tasks).get();
+  EXPECT_LE(deepest, 128);
+}
+
+TEST(Coroutines, MovingToAStrandThatWaitsForThemIsADeadlock) {
+  Executor pool({.workers = 2});
+  const Strand strand(pool);
+  const Event go;
+  const auto mover = pool.spawn([&]() -> Coroutine<> {
+    co_await until(go);
+    co_await resume_on(strand);
+  });
+  strand.post([&] { mover.wait(); });
+  await([&] { return pool.stats().blocked == 1; });
+  go.set();
+  EXPECT_TRUE(mentions(error_of(mover), {"deadlock", "needs a strand"}));
+}
+
+TEST(Coroutines, UntilATaskCountsInACycle) {
+  Executor pool({.workers = 1});
+  const Promise<Task<void>> after(pool);
+  const auto watcher = pool.spawn([&]() -> Coroutine<> {
+    const Task<void> later = co_await after.task();
+    co_await until(later);
+  });
+  after.set_value(watcher.finally([](auto&) {}));
+  EXPECT_TRUE(mentions(error_of(watcher), {"deadlock"}));
+}
+
+TEST(Coroutines, AShutdownThatCancelsReachesThoseThatHaveMovedIn) {
+  Gate arrived;
+  Executor home({.workers = 1});
+  Executor other({.workers = 1});
+  const auto visitor = home.spawn([&]() -> Coroutine<> {
+    co_await resume_on(other);
+    arrived.open();
+    co_await delay(1h);
+  });
+  arrived.pass();
+  other.shutdown(Pending::cancel);
+  EXPECT_THROW(visitor.get(), Cancelled);
+}
+
 }  // namespace
 }  // namespace spool::test

@@ -110,5 +110,51 @@ TEST(Cycles, PassThroughAWhenAllButThroughAWhenAnyOnlyIfNoInputIsFree) {
   self.get();
 }
 
+TEST(WhenAll, TakesAResultThatCannotBeCopiedAfterItsReply) {
+  Gate go;
+  Executor pool({.workers = 1});
+  const auto make = [&] {
+    go.pass();
+    return std::make_unique<int>(4);
+  };
+  int seen = 0;
+  const auto look = [&](auto& task) { seen += *task.get(); };
+  const auto all = when_all(pool.submit(make, look, {.dispatch = Dispatch::worker}));
+  go.open();
+  EXPECT_EQ(*std::get<0>(all.get()), 4);
+  const auto unwrapped = pool.submit(nothing).then(
+      [&] { return pool.submit(make, look, {.dispatch = Dispatch::worker}); });
+  EXPECT_EQ(*unwrapped.get(), 4);
+  EXPECT_EQ(seen, 8);
+}
+
+TEST(Joins, OnTheSameInputsAllSeeTheFailureThatCancelledTheRest) {
+  Executor pool({.workers = 1});
+  const Promise<int> innocent(pool);
+  const Promise<int> guilty(pool);
+  const std::vector inputs{innocent.task(), guilty.task()};
+  const auto first = when_all(inputs);
+  const auto second = when_all(inputs);
+  const auto any = when_any(inputs);
+  guilty.set_error(std::make_exception_ptr(std::runtime_error("planned")));
+  EXPECT_EQ(error_of(first), "planned");
+  EXPECT_EQ(error_of(second), "planned");
+  EXPECT_EQ(error_of(when_all(inputs)), "planned");
+  EXPECT_EQ(any.get(), 1U);
+}
+
+TEST(WhenAll, ALongRowOfOverlappingJoinsIsCancelledWithoutRecursion) {
+  Executor pool({.workers = 1});
+  std::vector<Promise<>> promises;
+  std::vector<Task<void>> joins;
+  for (int count = 0; count < many(50'000); ++count) {
+    promises.emplace_back(pool);
+    if (count > 0)
+      joins.push_back(when_all(std::vector{promises.end()[-2].task(), promises.back().task()}));
+  }
+  promises.front().task().cancel();
+  EXPECT_EQ(joins.back().state(), TaskState::cancelled);
+}
+
 }  // namespace
 }  // namespace spool::test

@@ -99,5 +99,49 @@ TEST(Promises, MayOutliveTheirExecutor) {
   EXPECT_THROW(promise.task().get(), Cancelled);
 }
 
+TEST(Promises, ShutdownCancelsOneThatHoldsUpWhatIsQueued) {
+  Count ran{0};
+  Gate started;
+  Executor pool({.workers = 1, .max_spares = 0});
+  const Promise<> never(pool);
+  pool.submit([&] {
+    started.open();
+    never.task().wait();
+  });
+  started.pass();
+  pool.post(counting(ran));
+  pool.submit(nothing).then(counting(ran));
+  pool.shutdown();
+  EXPECT_EQ(ran, 2);
+}
+
+TEST(Promises, ShutdownCancelsOneThatAStrandAReplyOrUntilWaitsFor) {
+  Count ran{0};
+  Executor pool({.workers = 2});
+  const Promise<> never(pool);
+  const Strand strand(pool);
+  strand.post([&] { never.task().wait(); });
+  strand.post(counting(ran));
+  pool.submit(nothing, [&](auto&) { ran += never.task().wait() ? 1 : 0; },
+              {.dispatch = Dispatch::worker});
+  pool.spawn([&]() -> Coroutine<> {
+    co_await until(never.task());
+    ++ran;
+  });
+  pool.shutdown();
+  EXPECT_EQ(ran, 3);
+}
+
+TEST(Promises, ShutdownWaitsForOneThatAnotherExecutorIsAboutToSet) {
+  Executor first({.workers = 1});
+  const Promise<int> promise(first);
+  first.spawn([&]() -> Coroutine<> {
+    co_await delay(30ms);
+    promise.set_value(2);
+  });
+  const auto after = promise.task().then(Executor({.workers = 1}), [](int value) { return value; });
+  EXPECT_EQ(after.get(), 2);
+}
+
 }  // namespace
 }  // namespace spool::test

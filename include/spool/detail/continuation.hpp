@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <spool/detail/copyable.hpp>
 #include <spool/detail/stepper.hpp>
 
 namespace spool::detail {
@@ -56,8 +57,10 @@ class ContinuationNode final : public ComposedNode<typename Unwrap<Returned>::ty
     Stepper& stepper = *this->stepper();
     if constexpr (unwraps) {
       if (inner_) {
-        if (!stepper.forward_failure(inner_)) this->set_result_from([&] { return inner_.take(); });
-        return;
+        if (stepper.forward_failure(inner_)) return;
+        if (!Copyable<typename Unwrap<Returned>::type>::value && stepper.leave_for_reply(inner_))
+          return;
+        return this->set_result_from([&] { return inner_.take(); });
       }
     }
     if (Pass::only_after_success && stepper.forward_failure(source_)) return;

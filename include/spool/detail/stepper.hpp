@@ -59,6 +59,9 @@ class Stepper {
   void move_to(const Place& place);
   /// Lets the following step, which must be short, run on whichever thread makes it ready.
   void run_next_step_inline();
+  /// For an inline step that is to take() a result that cannot be copied. If that would wait for
+  /// the source's reply, it suspends, so that a worker repeats the step, and returns true.
+  bool leave_for_reply(const TaskHandle& source);
   /// After a suspension: throws Cancelled if the place has gone.
   void check_place();
 

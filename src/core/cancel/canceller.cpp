@@ -46,13 +46,25 @@ void Canceller::append(CancelState& first, CancelState& last) noexcept {
 
 void Canceller::run() noexcept {
   const Frame frame(Frame::Kind::cancelling, this);
-  while (next_to_detach_ != nullptr) {
-    CancelState& state = *std::exchange(next_to_detach_, next_to_detach_->next_);
-    if (const TaskHandle task = state.detach()) TaskAccess::task(task)->on_cancel(*this);
+  while (next_to_call_ != nullptr) {
+    if (next_to_detach_ != nullptr) {
+      CancelState& state = *std::exchange(next_to_detach_, next_to_detach_->next_);
+      if (const TaskHandle task = state.detach()) TaskAccess::task(task)->on_cancel(*this);
+    } else if (CancelState* state = next_to_call_; !state->run_one_callback()) {
+      next_to_call_ = state->next_;
+    }
   }
-  while (CancelState* state = next_to_call_) {
-    if (!state->run_one_callback()) next_to_call_ = state->next_;
-  }
+}
+
+void Canceller::run_or_hand_over() noexcept {
+  constexpr int deepest = 16;
+  const auto is_cancelling = [](const Frame& frame) {
+    return frame.kind == Frame::Kind::cancelling;
+  };
+  int depth = 0;
+  Frame::for_each([&](const Frame& frame) { depth += is_cancelling(frame) ? 1 : 0; });
+  if (depth < deepest) return run();
+  static_cast<Canceller*>(Frame::find(is_cancelling)->subject)->take_over(*this);
 }
 
 void Canceller::finish_enclosing() noexcept {

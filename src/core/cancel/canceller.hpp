@@ -32,6 +32,9 @@ class Canceller {
 
   /// Ends the waiting tasks, then runs the callbacks.
   void run() noexcept;
+  /// The same, for a cancellation that another has caused. If many are already nested on this
+  /// thread, the innermost takes over the work, so that a long chain does not fill the stack.
+  void run_or_hand_over() noexcept;
 
   /// For a callback that is about to wait for tasks, which may need the remaining callbacks of the
   /// same cancellation in order to end: runs those now.

@@ -28,17 +28,17 @@ class BulkDriver final : public Driver {
   static constexpr Time slice_time = 200'000;
 
   void on_cancel(Canceller& canceller) noexcept override {
-    stop_.store(true, std::memory_order_relaxed);
+    stop_.store(true, std::memory_order_release);  // Whoever ends the task must see why.
     Driver::on_cancel(canceller);
   }
 
   bool has_more() const noexcept {
-    return next_.load(std::memory_order_relaxed) < count_ && !stop_.load(std::memory_order_relaxed);
+    return next_.load(std::memory_order_relaxed) < count_ && !stop_.load(std::memory_order_acquire);
   }
 
   void run(Worker& worker, Section& section) noexcept override SPOOL_REQUIRES(executor_lock) {
     ExecutorCore& core = worker.core;
-    queued_ = Queued::no;
+    queued = Queued::no;
     if (begin(section) == Begin::cancel) {
       --core.counts.steps;
       return section.outside([&] { end_cancelled(task); });
@@ -54,7 +54,7 @@ class BulkDriver final : public Driver {
         called = run_slice(chunk);
       } catch (...) {
         if (!failed_.exchange(true)) error = std::current_exception();
-        stop_.store(true, std::memory_order_relaxed);
+        stop_.store(true, std::memory_order_release);
       }
     });
     chunk_ = chunk;
@@ -73,7 +73,7 @@ class BulkDriver final : public Driver {
     --worker.running;
     --core.counts.steps;
     if (ending) return end_on(worker, section, *ending);
-    if (more && queued_ == Queued::no) enqueue(section, !worker.is_between_jobs());
+    if (more && queued == Queued::no) enqueue(section, !worker.is_between_jobs());
   }
 
   /// Returns how many indices it has called, and adapts `chunk` to their cost.
@@ -81,7 +81,7 @@ class BulkDriver final : public Driver {
     std::size_t called = 0;
     const Time start = now();
     for (Time time = start; time - start < slice_time;) {
-      if (cancellation_of(task) != nullptr) stop_.store(true, std::memory_order_relaxed);
+      if (cancellation_of(task) != nullptr) stop_.store(true, std::memory_order_release);
       std::size_t first = next_.load(std::memory_order_relaxed);
       std::size_t size = 0;
       do {

@@ -50,6 +50,7 @@ class DispatcherStep final : public Mail, Timed {
 
   bool deliver(const Mailbox& /*mailbox*/, bool run) noexcept override {
     const std::unique_ptr<DispatcherStep> self(this);
+    driver_.mailed_to.store(0);
     if (timers_ != nullptr) timers_->remove(*this);
     const bool runs = run && !driver_.task.phase.has_ended();
     runs ? driver_.run_here() : give_up();
@@ -81,6 +82,7 @@ class DispatcherStep final : public Mail, Timed {
 void send_step(Driver& driver, ThreadState& thread) noexcept {
   const auto target = Ref<ThreadState>::share(&thread);  // The step may run, and change its place.
   auto* step = new DispatcherStep(driver, target->id);
+  driver.mailed_to.store(target->id);
   bool pushed = false;
   {
     Wakeups wakeups;

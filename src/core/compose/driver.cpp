@@ -79,7 +79,7 @@ void Driver::enqueue(Wakeups& wakeups, bool wake) noexcept {
   StrandState* strand = runs_inline_ ? nullptr : place_.strand.get();
   if (&core == home_.get()) {
     if (task.phase.is_claimed()) return;
-    queued_ = strand != nullptr ? Queued::on_strand : Queued::on_executor;
+    queued = strand != nullptr ? Queued::on_strand : Queued::on_executor;
   }
   if (strand != nullptr) return strand->push(*this, task.lane, wakeups, wake);
   ++core.counts.steps;
@@ -88,13 +88,13 @@ void Driver::enqueue(Wakeups& wakeups, bool wake) noexcept {
 }
 
 void Driver::dequeue() noexcept {
-  if (queued_ == Queued::on_strand) {
+  if (queued == Queued::on_strand) {
     place_.strand->remove(*this);
-  } else if (queued_ == Queued::on_executor) {
+  } else if (queued == Queued::on_executor) {
     home_->queue.remove(*this);
     --home_->counts.steps;
   }
-  queued_ = Queued::no;
+  queued = Queued::no;
 }
 
 Driver::Begin Driver::begin(Section& section) noexcept {
@@ -134,7 +134,7 @@ Driver::Next Driver::step(Worker* worker) noexcept {
 void Driver::run(Worker& worker, Section& section) noexcept {
   ExecutorCore& core = worker.core;
   const bool at_home = &core == home_.get();
-  if (at_home) queued_ = Queued::no;
+  if (at_home) queued = Queued::no;
   const bool forwards = place_.thread && !runs_inline_;
   const Begin begun = at_home && !forwards ? begin(section) : Begin::run;
   SPOOL_ASSERT(begun != Begin::too_late);  // A claim takes the step out of the queue.
@@ -197,7 +197,7 @@ void Driver::help() noexcept {
   Worker& worker = *Worker::current();
   if (&worker.core != home_.get()) return;
   Section section(home_->lock);
-  while (queued_ == Queued::on_executor && worker.running < Worker::deepest) {
+  while (queued == Queued::on_executor && worker.running < Worker::deepest) {
     home_->queue.remove(*this);
     run(worker, section);
   }
@@ -242,8 +242,8 @@ void Driver::detach_sources() noexcept {
 
 void Driver::on_priority_changed() noexcept {
   Section section(home_->lock);
-  if (queued_ == Queued::on_strand) place_.strand->raise_to(task.lane);
-  if (queued_ != Queued::on_executor) return;
+  if (queued == Queued::on_strand) place_.strand->raise_to(task.lane);
+  if (queued != Queued::on_executor) return;
   home_->queue.remove(*this);
   lane = task.lane;
   home_->queue.push(*this);
@@ -260,9 +260,9 @@ bool Driver::set_place(const Place& place) noexcept {
       visit_ = std::move(visit);
     }
   }
-  if (place.strand != place_.strand) {
+  if (place_.strand && !place.strand) {
     const WaitGraph graph;
-    needed_strand = place.strand.get();
+    needed_strand = nullptr;
   }
   if (target != old || place.strand != place_.strand || place.thread != place_.thread)
     place_ = place;

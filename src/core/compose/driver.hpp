@@ -87,9 +87,6 @@ class Driver : public TaskDriver, public Runnable {
   /// The next step is short, and runs on the thread that drops the last hold.
   bool runs_inline_ = false;
   bool detached_ SPOOL_GUARDED_BY(graph_lock) = false;
-  enum class Queued : std::uint8_t { no, on_executor, on_strand };
-  /// Only for the home executor, whose lock guards it.
-  Queued queued_ SPOOL_GUARDED_BY(executor_lock) = Queued::no;
 
  private:
   friend class Stepper;
@@ -108,13 +105,15 @@ class Driver : public TaskDriver, public Runnable {
   void schedule(const ExecutorCore* idle_on) noexcept;
   Next step(Worker* worker) noexcept;
   void end_here() noexcept;
-  /// False if the place's executor has finished.
+  /// False if the place's executor has finished. The caller has put its strand in `needed_strand`.
   bool set_place(const Place& place) noexcept;
   void await_source(WaitSource source, Timeout timeout);
+  void stop_watching_task() noexcept;
 
   // The driver's owner uses these: see `holds_`.
   bool suspended_ = false;
   bool lost_place_ = false;
+  bool watches_task_ = false;  // `awaited_` is a passive dependency.
   bool only_after_success_ = false;
   TaskState outcome_ = TaskState::succeeded;
 

@@ -37,8 +37,13 @@ class JoinDriver final : public Driver {
       if (cancellation != nullptr && role == Role::all) cancel_sources(*cancellation, canceller);
     }
     canceller.run();
+    // Which of these ended first is not known, and a failure tells more than a cancellation.
     for (const std::size_t index : ended) {
-      on_source_ended(inputs_[index], TaskAccess::task(*tasks[index])->phase.state(), nullptr);
+      if (role == Role::all && tasks[index]->state() == TaskState::failed) decide(index);
+    }
+    for (const std::size_t index : ended) {
+      note_ending(inputs_[index], tasks[index]->state());
+      on_source_ended(inputs_[index], tasks[index]->state(), nullptr);
     }
     drop_hold();
   }
@@ -48,25 +53,32 @@ class JoinDriver final : public Driver {
  private:
   static constexpr std::size_t undecided = std::numeric_limits<std::size_t>::max();
 
-  bool decide(std::size_t index) noexcept {
+  void decide(std::size_t index) noexcept {
     std::size_t seen = undecided;
-    return deciding_.compare_exchange_strong(seen, index);
+    deciding_.compare_exchange_strong(seen, index);
+  }
+  std::size_t index_of(const Dependency& input) const noexcept {
+    return static_cast<std::size_t>(&input - inputs_.data());
   }
 
-  void on_source_ended(const Dependency& input, TaskState outcome,
+  void note_ending(const Dependency& input, TaskState outcome) noexcept override {
+    if (role == Role::any || outcome != TaskState::succeeded) decide(index_of(input));
+  }
+
+  void on_source_ended(const Dependency& input, TaskState /*outcome*/,
                        const ExecutorCore* /*idle_on*/) noexcept override {
-    const auto index = static_cast<std::size_t>(&input - inputs_.data());
+    const bool decides = deciding_.load() == index_of(input);
     if (role == Role::any) {
-      if (!decide(index)) return;
+      if (!decides) return;
       detach_sources();
-    } else if (outcome != TaskState::succeeded && decide(index)) {
+    } else if (decides) {
       Canceller canceller;
       {
         const WaitGraph graph;
         cancel_sources(cancelled_now(CancelReason::superseded, "another input of when_all failed"),
                        canceller);
       }
-      canceller.run();
+      canceller.run_or_hand_over();
     }
     drop_hold();
   }

@@ -71,15 +71,35 @@ void Stepper::await_source(const CancelToken& token, Timeout timeout) {
 }
 
 void Stepper::await_source(const TaskHandle& task, Timeout timeout) {
-  Driver::of(*this).await_source(WaitSource::of(task), timeout);
+  Driver& driver = Driver::of(*this);
+  WaitSource source = WaitSource::of(task);
+  if (Deadline(timeout).is_never() && cancellation_of(driver.task) == nullptr) {
+    WaitGraph graph;
+    graph.refuse_cycle(driver, *TaskAccess::task(task));
+    driver.watches_task_ = graph.add(driver.awaited_, *TaskAccess::task(task), true);
+    driver.shielded_ = true;
+  }
+  try {
+    driver.await_source(std::move(source), timeout);
+  } catch (...) {
+    driver.stop_watching_task();
+    throw;
+  }
 }
 
 void Stepper::await_source(SystemSource source, Timeout timeout) {
   Driver::of(*this).await_source(WaitSource::of(source), timeout);
 }
 
+void Driver::stop_watching_task() noexcept {
+  if (!std::exchange(watches_task_, false)) return;
+  WaitGraph graph;
+  graph.remove(awaited_);
+}
+
 WaitResult Stepper::source_result() {
   Driver& driver = Driver::of(*this);
+  driver.stop_watching_task();
   const WaitSource source = driver.source_wait_->detach();
   const std::optional<WaitResult> result = driver.source_wait_->result;
   if (driver.lost_place_ && result == WaitResult::signalled) {
@@ -92,18 +112,34 @@ WaitResult Stepper::source_result() {
 
 void Stepper::move_to(const Place& place) {
   Driver& driver = Driver::of(*this);
+  if (place.strand && place.strand != driver.place_.strand) {
+    const WaitGraph graph;
+    graph.refuse_strand(driver, place.strand.get());
+    driver.needed_strand = place.strand.get();
+  }
   driver.suspended_ = true;
   if (driver.set_place(place)) return;
   TaskAccess::share<TaskHandle>(driver.task)
       .cancel(CancelReason::shutdown, "the executor to resume on has been shut down");
   driver.lost_place_ = true;
   driver.set_place({});
+  const WaitGraph graph;
+  driver.needed_strand = nullptr;
 }
 
 void Stepper::run_next_step_inline() {
   Driver& driver = Driver::of(*this);
   driver.runs_inline_ = true;
   driver.set_place({});
+}
+
+bool Stepper::leave_for_reply(const TaskHandle& source) {
+  Driver& driver = Driver::of(*this);
+  const TaskBase& ended = *TaskAccess::task(source);
+  if (!driver.runs_inline_ || !ended.is(TaskBase::has_reply) || ended.replied.load()) return false;
+  driver.runs_inline_ = false;
+  driver.suspended_ = true;
+  return true;
 }
 
 void Stepper::check_place() {

@@ -26,7 +26,10 @@ Mailbox::Round Mailbox::run(Selection& selection) noexcept {
   const std::uint64_t end = next_stamp_;
   while (Mail* mail = take_next(selection, end)) {
     ++round.taken;
+    const int step = mail->kind == Job::Kind::step ? 1 : 0;
+    nested_steps_ += step;
     if (mail->deliver(*this, true)) ++round.ran;
+    nested_steps_ -= step;
   }
   if (queued_.empty() && released_.empty() && holding_.empty() && steps_.empty())
     has_collected_.store(false);
@@ -82,7 +85,7 @@ void Mailbox::collect(bool and_close) noexcept {
 
 Mail* Mailbox::take_next(Selection& selection, std::uint64_t before_stamp) noexcept {
   List<Mail>* list = &steps_;
-  Mail* mail = steps_.front();
+  Mail* mail = has_steps() ? steps_.front() : nullptr;
   const auto prefer_older = [&](List<Mail>& other_list, Mail* other) {
     if (other == nullptr || (mail != nullptr && mail->stamp < other->stamp)) return;
     list = &other_list;

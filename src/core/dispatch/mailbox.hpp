@@ -39,8 +39,8 @@ class Mailbox {
   bool has_urgent() const noexcept {
     return urgent_arrived_.load() || !holding_.empty() || !released_.empty() || has_steps();
   }
-  /// Among the mail that has been collected.
-  bool has_steps() const noexcept { return !steps_.empty(); }
+  /// Among the mail that has been collected. None counts while they are nested too deeply to run.
+  bool has_steps() const noexcept { return !steps_.empty() && nested_steps_ < deepest_step; }
   /// What became of the mail that was present when run() was called.
   struct Round {
     int taken = 0;
@@ -56,6 +56,9 @@ class Mailbox {
   void close() noexcept;
 
  private:
+  /// A step that blocks runs the next step inside its wait, and the stack has to hold them all.
+  static constexpr int deepest_step = 128;
+
   void collect(bool and_close = false) noexcept;
   Mail* take_next(Selection& selection, std::uint64_t before_stamp) noexcept;
   Mail* first_queued(Selection& selection) noexcept;
@@ -70,6 +73,7 @@ class Mailbox {
   List<Mail> steps_;
   List<Mail> holding_;   // Synchronized replies that hold a worker.
   List<Mail> released_;  // Those that no longer do. All are older than any in holding_.
+  int nested_steps_ = 0;
   std::uint64_t next_stamp_ = 0;
   std::uint64_t removals_ = 0;  // From queued_.
 };

@@ -73,10 +73,12 @@ class Drain {
       const Section section(core_.lock);
       count();
     }
-    if (!seen_.has_composed || WaitGraph::promises.load() == 0) return;
+    const bool exiting = core_.exiting.load();
+    if (!seen_.has_composed || (WaitGraph::promises.load() == 0 && !exiting)) return;
     const WaitGraph graph;
     const Section section(core_.lock);
-    count(only_promises_are_left(core_, graph, goal_ == Goal::shutdown));
+    count(goal_ == Goal::shutdown || exiting ? is_stuck_on_promises(core_, graph)
+                                             : only_promises_are_left(core_, graph));
   }
 
   void count(bool only_promises = false) noexcept SPOOL_REQUIRES(executor_lock) {
@@ -95,10 +97,15 @@ class Drain {
       }
     }
     const bool exiting = core_.exiting.load();
+    // Those of a stuck executor are on its blocked workers, or behind them.
+    const int stuck_replies = seen_.only_promises && (goal_ == Goal::shutdown || exiting)
+                                  ? core_.counts.worker_replies
+                                  : 0;
+    seen_.replies -= stuck_replies;
     if (seen_.unfinished > 0 || seen_.replies == 0 || !(blocker_.defers_replies() || exiting))
       return;
     const int own = blocker_.thread().mailbox.count_replies_of(&core_);
-    if (exiting) seen_.replies = own + core_.counts.worker_replies;
+    if (exiting) seen_.replies = own + core_.counts.worker_replies - stuck_replies;
     if (blocker_.defers_replies()) seen_.own_replies = own;
     seen_.replies -= seen_.own_replies;
   }
@@ -115,7 +122,8 @@ class Drain {
   }
   /// A reply that this thread has deferred may yet set a promise.
   bool is_held_by_promises() const noexcept {
-    return goal_ == Goal::shutdown && seen_.only_promises && seen_.own_replies == 0;
+    return goal_ == Goal::shutdown && seen_.only_promises && seen_.own_replies == 0 &&
+           (may_cancel_promises_ || !core_.exiting.load());
   }
   bool is_done() const noexcept { return is_quiet() && !is_held_by_promises(); }
 
@@ -177,12 +185,6 @@ const Frame* frame_of(const ExecutorCore& core) noexcept {
   return Frame::find([&](const Frame& frame) { return frame.core == &core; });
 }
 
-/// Whether the executor cannot become idle before the calling code returns.
-bool is_inside(const ExecutorCore& core) noexcept {
-  const Worker* worker = Worker::current();
-  return (worker != nullptr && &worker->core == &core) || frame_of(core) != nullptr;
-}
-
 void refuse_from_inside(const ExecutorCore& core, std::string_view call) {
   if (!is_inside(core)) return;
   std::string caller = "a task or callback";
@@ -216,8 +218,7 @@ class CancelledWork {
       }
     }
     for (TaskBase& task : core_.remote_tasks) claim(task, section);
-    for (TaskBase& task : core_.composed_tasks)
-      to_cancel_.push_back(TaskAccess::share<TaskHandle>(task));
+    core_.share_composed_tasks(to_cancel_);
     for (const Worker& worker : core_.workers.all()) {
       for (TaskBase* task : worker.tasks)
         to_cancel_.push_back(TaskAccess::share<TaskHandle>(*task));
@@ -292,6 +293,11 @@ void join_workers(ExecutorCore& core) {
 }
 
 }  // namespace
+
+bool is_inside(const ExecutorCore& core) noexcept {
+  const Worker* worker = Worker::current();
+  return (worker != nullptr && &worker->core == &core) || frame_of(core) != nullptr;
+}
 
 bool wait_idle(ExecutorCore& core, const Deadline& deadline) {
   refuse_from_inside(core, "wait_idle()");

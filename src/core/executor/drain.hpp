@@ -9,6 +9,9 @@
 
 namespace spool::detail {
 
+/// Whether the executor cannot become idle before the calling code returns.
+bool is_inside(const ExecutorCore& core) noexcept;
+
 /// Executor::wait_idle and Executor::shutdown. They throw DeadlockError.
 bool wait_idle(ExecutorCore& core, const Deadline& deadline);
 void shutdown(ExecutorCore& core, Pending pending);

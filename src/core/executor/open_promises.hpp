@@ -7,13 +7,20 @@
 
 namespace spool::detail {
 
-/// Whether all that the executor counts as unfinished waits for open promises. Unless `even_work`,
-/// a coroutine or a blocked task that does so makes the answer no.
-bool only_promises_are_left(const ExecutorCore& core, const WaitGraph& graph, bool even_work)
+/// Whether all that the executor counts as unfinished is open promises, and continuations and joins
+/// that wait for those.
+bool only_promises_are_left(const ExecutorCore& core, const WaitGraph& graph)
     SPOOL_REQUIRES(graph_lock, executor_lock);
 
-/// For a shutdown that has found so. Cancels the executor's promises or, if it has none, its tasks
-/// that wait for another's. False if there was nothing left to cancel.
+/// Whether nothing in the executor can go on until a promise is set. Coroutines, blocked workers
+/// and what is queued behind those may all wait for one. At exit, a step that another thread has
+/// yet to run is as stuck as a promise.
+bool is_stuck_on_promises(const ExecutorCore& core, const WaitGraph& graph)
+    SPOOL_REQUIRES(graph_lock, executor_lock);
+
+/// For a shutdown that has found so. Cancels the executor's promises. If it has none, it cancels
+/// its tasks that wait for another executor's, once that one is stuck too. False if it has
+/// cancelled nothing.
 bool cancel_open_promises(ExecutorCore& core);
 
 }  // namespace spool::detail

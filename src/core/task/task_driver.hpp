@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <span>
 
@@ -20,6 +21,9 @@ class TaskDriver;
 struct Dependency : Link {
   TaskDriver* dependent = nullptr;
   TaskBase* source SPOOL_GUARDED_BY(graph_lock) = nullptr;  // Null unless it is in the list.
+  /// It is there only for searches. The dependent hears of the ending in another way, and stops
+  /// waiting if it is cancelled.
+  bool passive SPOOL_GUARDED_BY(graph_lock) = false;
 };
 
 /// What the runtime knows of whatever moves a composed task along. The task owns it, and a caller
@@ -44,6 +48,8 @@ class TaskDriver : public Stepper {
   /// The same, and passes the cancellation on to whatever a started task awaits.
   virtual void on_cancel(Canceller& canceller) noexcept = 0;
   virtual void on_priority_changed() noexcept = 0;
+  /// Every dependent hears this before any hears on_source_ended(), which may end other tasks.
+  virtual void note_ending(const Dependency& /*dependency*/, TaskState /*outcome*/) noexcept {}
   /// The source of `dependency` has ended. `idle_on` is an executor whose queue the calling worker
   /// is about to look at, so that no other need be woken for it.
   virtual void on_source_ended(const Dependency& dependency, TaskState outcome,
@@ -62,6 +68,11 @@ class TaskDriver : public Stepper {
   std::span<Dependency> sources SPOOL_GUARDED_BY(graph_lock);
   /// The strand that its next step needs, if any.
   const void* needed_strand SPOOL_GUARDED_BY(graph_lock) = nullptr;
+  enum class Queued : std::uint8_t { no, on_executor, on_strand };
+  /// Where its next step is, in the task's own executor, whose lock guards this.
+  Queued queued SPOOL_GUARDED_BY(executor_lock) = Queued::no;
+  /// The id of the thread whose mailbox holds its next step, or 0.
+  std::atomic<int> mailed_to{0};
 
  protected:
   TaskDriver(TaskBase& its_task, Role its_role) noexcept : task(its_task), role(its_role) {}

@@ -1,5 +1,7 @@
 #include "core/task/wait_graph.hpp"
 
+#include <array>
+
 #include <spool/errors.hpp>
 
 #include "core/base/per_process.hpp"
@@ -25,6 +27,12 @@ std::string describe_party(const Frame& frame, const WaitEdge& edge) {
 List<Dependency>& dependents_of(TaskBase& task) SPOOL_REQUIRES(graph_lock) {
   TaskDriver* driver = TaskDriver::of(task);
   return driver != nullptr ? driver->dependents : extras_of(task).dependents;
+}
+
+const List<Dependency>* dependents_if_any(const TaskBase& task) SPOOL_REQUIRES(graph_lock) {
+  if (const TaskDriver* driver = TaskDriver::of(task)) return &driver->dependents;
+  const TaskExtras* extras = extras_if_any(task);
+  return extras != nullptr ? &extras->dependents : nullptr;
 }
 
 }  // namespace
@@ -72,12 +80,13 @@ WaitGraph::~WaitGraph() { shared_.lock.unlock(); }
 
 List<WaitEdge>& WaitGraph::edges() const noexcept { return shared_.edges; }
 
-bool WaitGraph::add(Dependency& dependency, TaskBase& source) {
+bool WaitGraph::add(Dependency& dependency, TaskBase& source, bool passive) {
   SPOOL_ASSERT(dependency.source == nullptr);
   if (source.life.settled()) return false;
   List<Dependency>& dependents = dependents_of(source);
   if (!source.life.add_dependents()) return false;
   dependency.source = &source;
+  dependency.passive = passive;
   dependents.push_back(dependency);
   return true;
 }
@@ -88,41 +97,78 @@ void WaitGraph::remove(Dependency& dependency) noexcept {
   dependency.source = nullptr;
 }
 
-void WaitGraph::refuse_cycle(const TaskDriver& dependent, const TaskBase& source) const {
-  // A cycle needs something that waits for the dependent, and something that the source waits for.
-  const bool has_edges = !edges().empty();
-  if (&source != &dependent.task && !has_edges &&
-      (dependent.dependents.empty() || !source.is(TaskBase::composed))) {
-    return;
+// Many tasks have few above them and a long chain below, so this spares most awaits a search.
+bool WaitGraph::may_wait_for(const TaskBase& waiter, const TaskBase& task) const noexcept {
+  std::array<const TaskBase*, 32> found{&task};
+  std::size_t count = 1;
+  const auto add = [&](const TaskBase* above) {
+    if (count < found.size()) found[count++] = above;
+    return count < found.size();
+  };
+  for (std::size_t index = 0; index < count; ++index) {
+    if (found[index] == &waiter) return true;
+    if (const List<Dependency>* dependents = dependents_if_any(*found[index])) {
+      for (const Dependency& dependency : *dependents) {
+        if (!add(&dependency.dependent->task)) return true;
+      }
+    }
+    for (const WaitEdge& edge : edges()) {
+      if (&edge.awaited != found[index]) continue;
+      if (edge.strand != nullptr) return true;
+      for (const Frame* frame = edge.waiter; frame != nullptr;
+           frame = Frame::find(is_task_body, frame->outer)) {
+        if (!add(static_cast<const TaskBase*>(frame->subject))) return true;
+      }
+    }
   }
+  return false;
+}
+
+void WaitGraph::refuse_cycle(const TaskDriver& dependent, const TaskBase& source) const {
+  const bool source_may_wait = source.is(TaskBase::composed) || !edges().empty();
+  if (!source_may_wait || !may_wait_for(source, dependent.task)) return;
   if (GraphSearch search(*this, dependent.task); search.holds_for(source)) {
     throw DeadlockError(search.describe_cycle(describe_party(dependent.task, nullptr), source));
   }
 }
 
+void WaitGraph::refuse_strand(const TaskDriver& dependent, const void* strand) const {
+  for (const WaitEdge& edge : edges()) {
+    if (edge.strand != strand) continue;
+    if (GraphSearch search(*this, dependent.task); search.holds_for(edge.awaited)) {
+      throw DeadlockError(search.describe_cycle(describe_party(dependent.task, nullptr) +
+                                                    " needs a strand, whose task on " +
+                                                    describe_thread(edge.thread_id),
+                                                edge.awaited));
+    }
+  }
+}
+
 void WaitGraph::notify_dependents(TaskBase& source, const ExecutorCore* idle_on) noexcept {
-  for (bool last = false; !last;) {
+  const TaskState outcome = source.phase.state();
+  for (bool first = true, last = false; !last; first = false) {
     Dependency* dependency = nullptr;
     TaskHandle kept;  // The dependent may be cancelled and dropped at any moment.
     {
       WaitGraph graph;
       const List<Dependency>& dependents = dependents_of(source);
+      if (first) {
+        for (const Dependency& each : dependents) each.dependent->note_ending(each, outcome);
+      }
       dependency = dependents.front();
       if (dependency == nullptr) return;
       graph.remove(*dependency);
       last = dependents.empty();
+      if (dependency->passive) continue;
       kept = TaskAccess::share<TaskHandle>(dependency->dependent->task);
     }
-    dependency->dependent->on_source_ended(*dependency, source.phase.state(),
-                                           last ? idle_on : nullptr);
+    dependency->dependent->on_source_ended(*dependency, outcome, last ? idle_on : nullptr);
   }
 }
 
 bool GraphSearch::is_goal(const TaskBase& task) const noexcept {
   if (added_ != nullptr) return added_->holds_up(task);
-  if (target_ != nullptr) return target_ == &task;
-  const TaskDriver* driver = TaskDriver::of(task);
-  return driver != nullptr && driver->role == TaskDriver::Role::promise && !task.phase.has_ended();
+  return target_ != nullptr ? target_ == &task : is_stuck_(task);
 }
 
 // A task that is on the path answers no meanwhile. Only a when_any can lead back to one.
@@ -140,7 +186,8 @@ void GraphSearch::enter(const TaskBase& task) {
   }
   if (driver != nullptr) {
     for (const Dependency& dependency : driver->sources) {
-      if (dependency.source != nullptr) visit.hops.push_back({dependency.source});
+      const bool interrupted = dependency.passive && cancellation_of(task) != nullptr;
+      if (dependency.source != nullptr && !interrupted) visit.hops.push_back({dependency.source});
     }
     if (driver->role == TaskDriver::Role::any) {
       if (visit.hops.size() < driver->sources.size()) return;  // An input has ended.

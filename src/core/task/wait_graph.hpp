@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -48,10 +49,15 @@ class SPOOL_SCOPED_CAPABILITY WaitGraph {
   List<WaitEdge>& edges() const noexcept;
 
   /// False, with nothing done, if `source` has settled.
-  [[nodiscard]] bool add(Dependency& dependency, TaskBase& source) SPOOL_REQUIRES(graph_lock);
+  [[nodiscard]] bool add(Dependency& dependency, TaskBase& source, bool passive = false)
+      SPOOL_REQUIRES(graph_lock);
   void remove(Dependency& dependency) noexcept SPOOL_REQUIRES(graph_lock);
   /// Throws DeadlockError if `source` cannot end before `dependent` does.
   void refuse_cycle(const TaskDriver& dependent, const TaskBase& source) const
+      SPOOL_REQUIRES(graph_lock);
+
+  /// Throws DeadlockError if the strand cannot come free before `dependent` ends.
+  void refuse_strand(const TaskDriver& dependent, const void* strand) const
       SPOOL_REQUIRES(graph_lock);
 
   /// For the thread that has settled a task with dependents. Hold no lock.
@@ -62,6 +68,11 @@ class SPOOL_SCOPED_CAPABILITY WaitGraph {
 
  private:
   struct Shared;
+
+  /// False only if `waiter` certainly does not wait for `task`. It takes a bounded time.
+  bool may_wait_for(const TaskBase& waiter, const TaskBase& task) const noexcept
+      SPOOL_REQUIRES(graph_lock);
+
   Shared& shared_;
 };
 
@@ -69,8 +80,11 @@ class SPOOL_SCOPED_CAPABILITY WaitGraph {
 /// questions together take time in proportion to the graph.
 class GraphSearch {
  public:
-  /// Asks whether a task can go on only once some open promise is set.
-  explicit GraphSearch(const WaitGraph& graph) noexcept : graph_(graph) {}
+  using IsStuck = std::function<bool(const TaskBase&)>;
+
+  /// Asks whether all that a task waits for is stuck.
+  GraphSearch(const WaitGraph& graph, IsStuck is_stuck) noexcept
+      : graph_(graph), is_stuck_(std::move(is_stuck)) {}
   /// Asks whether a task cannot end before the thread of a new edge goes on.
   GraphSearch(const WaitGraph& graph, const WaitEdge& added) noexcept
       : graph_(graph), added_(&added) {}
@@ -104,6 +118,7 @@ class GraphSearch {
   const WaitGraph& graph_;
   const WaitEdge* const added_ = nullptr;
   const TaskBase* const target_ = nullptr;
+  const IsStuck is_stuck_;
   std::unordered_map<const TaskBase*, Answer> answers_;
   std::vector<Visit> path_;
 };

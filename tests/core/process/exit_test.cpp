@@ -62,6 +62,15 @@ TEST(Exit, PassesATaskThatWaitsForAReply) {
   });
 }
 
+TEST(Exit, PassesStepsThatWaitForAnotherThread) {
+  expect_exit_after([] {
+    static Executor pool({.workers = 1});
+    std::atexit([] { pool.wait_idle(); });
+    pool.spawn([ui = Dispatcher::current()]() -> Coroutine<> { co_await resume_on(ui); })
+        .finally([](auto&) {});
+  });
+}
+
 TEST(Exit, ADestructorOutsideItStillWaitsForTheReplies) {
   Count stalls{0};
   Count replies{0};
