@@ -17,7 +17,10 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         + ["api", "supervise", "schedule", "source", "wire"],
         ["protocol", "os", "base"],
     ),
-    "worker": (["", "draw", "text", "pdfium", "layout"], ["protocol", "image", "os", "base"]),
+    "worker": (
+        ["", "text", "draw", "pdfium", "fonts", "layout"],
+        ["protocol", "image", "os", "base"],
+    ),
     "image": ([""], ["protocol", "os", "base"]),
     "protocol": ([""], ["os", "base"]),
     "core": (
@@ -34,7 +37,7 @@ MOST_FILES = 20
 # Any other <name.h> counts as a system header.
 LIBRARY_HEADER = re.compile(
     r"(spool|fmt|hwy|isa-l|webp|fontconfig|sheenbidi|SheenBidi)/.*"
-    r"|(jpeglib|jerror|libdeflate|tiffio|xxhash|utf8proc|fribidi|stddef|stdint)\.h"
+    r"|(jpeglib|jerror|libdeflate|tiffio|xxhash|utf8proc|fribidi|stb_truetype|stddef|stdint)\.h"
 )
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)', re.MULTILINE)
 

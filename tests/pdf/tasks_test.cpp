@@ -304,5 +304,19 @@ TEST_F(PageTasks, EveryTaskEndsOnceWhileThreadsSubmitCancelAndReorder) {
   EXPECT_EQ(pool.stats().failed, 0);
 }
 
+TEST_F(PageTasks, ACoroutineAwaitsPagesAndCancellingItCancelsThem) {
+  const Document document = open_pages("ok gate");
+  int width = 0;
+  const auto task = pool.spawn([&]() -> Coroutine<> {
+    width = (co_await renderer->render(document, 0, {.dpi = 150})).width();
+    co_await renderer->render(document, 1);
+  });
+  ASSERT_TRUE(reaches("page 1"));
+  task.cancel(CancelReason::superseded);
+  task.wait();
+  EXPECT_EQ(cancel_reason(task), CancelReason::superseded);
+  EXPECT_EQ(width, 150);
+}
+
 }  // namespace
 }  // namespace spool::pdf
