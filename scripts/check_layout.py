@@ -21,7 +21,7 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         ["", "text", "draw", "pdfium", "fonts", "layout"],
         ["protocol", "image", "os", "base"],
     ),
-    "image": ([""], ["protocol", "os", "base"]),
+    "image": (["jpeg", ""], ["protocol", "os", "base"]),
     "protocol": ([""], ["os", "base"]),
     "core": (
         ["compose", "api", "callback", "group", "executor", "task", "queue", "cancel", "dispatch"]

@@ -14,7 +14,8 @@ bool keeps_alpha(Format format, protocol::Colour colour) noexcept {
 }
 
 bool leaves_white(const protocol::Encoding& encoding) noexcept {
-  return encoding.format == Format::png && encoding.compression == protocol::Compression::fast;
+  return (encoding.format == Format::png || encoding.format == Format::jpeg) &&
+         encoding.compression == protocol::Compression::fast;
 }
 
 void check_size(Format format, std::size_t width, std::size_t height) {

@@ -1,18 +1,7 @@
-// Highway compiles this file once for each instruction set. We choose among them ourselves:
-// its dispatcher lives in libhwy, which calibrates a timer for 6 ms in every process that loads it.
-// Use only operations that Highway 0.16 has, since that is Ubuntu 22.04's version.
-
 #include "image/row_kernels.hpp"
 
-// These loops wait for memory, so wider vectors would only add build time. Highway gives the wider
-// instruction sets the lower bits.
-#ifndef HWY_DISABLED_TARGETS
-#ifdef __aarch64__
-#define HWY_DISABLED_TARGETS (HWY_NEON - 1)
-#else
-#define HWY_DISABLED_TARGETS (HWY_AVX2 - 1)
-#endif
-#endif
+#include "image/instruction_sets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "image/row_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -171,9 +160,7 @@ const std::vector<RowKernels>& supported_kernels() {
   static const std::vector<RowKernels> supported = [] {
     std::vector<RowKernels> sets;
 #if HWY_TARGETS & HWY_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-      sets.push_back(N_AVX2::row_kernels);
-    }
+    if (has_avx2()) sets.push_back(N_AVX2::row_kernels);
 #endif
 #if HWY_TARGETS & HWY_SSSE3
     if (__builtin_cpu_supports("ssse3")) sets.push_back(N_SSSE3::row_kernels);

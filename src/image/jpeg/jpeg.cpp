@@ -3,16 +3,31 @@
 #include <jpeglib.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <csetjmp>
 #include <new>
 #include <vector>
 
 #include "image/formats.hpp"
+#include "image/jpeg/scan.hpp"
 #include "image/pack.hpp"
+#include "image/row_kernels.hpp"
 
 namespace spool::image {
 namespace {
+
+std::array<JpegTables::Code, 256> codes_of(const JHUFF_TBL& table) {
+  std::array<JpegTables::Code, 256> codes{};
+  const UINT8* symbol = table.huffval;
+  unsigned next = 0;
+  for (std::uint16_t length = 1; length <= 16; ++length, next *= 2) {
+    for (int i = 0; i < table.bits[length]; ++i) {
+      codes[*symbol++] = {static_cast<std::uint16_t>(next++), length};
+    }
+  }
+  return codes;
+}
 
 // libjpeg reports a failure by a long jump, so all that needs destroying lives here.
 class JpegWriter {
@@ -35,7 +50,8 @@ class JpegWriter {
   JpegWriter& operator=(const JpegWriter&) = delete;
   ~JpegWriter() { jpeg_destroy_compress(&codec_); }
 
-  Buffer write(const Bitmap& bitmap, const Settings& settings) {
+  /// With a `scan_writer`, libjpeg makes only the header.
+  Buffer write(const Bitmap& bitmap, const Settings& settings, ScanWriter scan_writer) {
     for (std::size_t y = 0; y < bitmap.height; ++y) rows_.push_back(bitmap.row(y));
     if (setjmp(on_failure_) != 0) {
       if (out_of_memory_) throw std::bad_alloc();
@@ -43,7 +59,17 @@ class JpegWriter {
       errors_.format_message(reinterpret_cast<j_common_ptr>(&codec_), message);
       throw std::runtime_error(message);
     }
-    compress(bitmap, settings);
+    start(bitmap, settings);
+    if (scan_writer == nullptr) {
+      jpeg_write_scanlines(&codec_, rows_.data(), codec_.image_height);
+      jpeg_finish_compress(&codec_);
+      return std::move(out_);
+    }
+    jpeg_write_scanlines(&codec_, rows_.data(), 0);  // This ends the header.
+    destination_.term_destination(&codec_);
+    const JpegTables chroma = tables(1);
+    scan_writer(bitmap, tables(0), codec_.num_components == 1 ? nullptr : &chroma, out_);
+    out_.append("\xFF\xD9", 2);
     return std::move(out_);
   }
 
@@ -66,7 +92,14 @@ class JpegWriter {
     if (out_of_memory_) fail();
   }
 
-  void compress(const Bitmap& bitmap, const Settings& settings) {
+  JpegTables tables(int number) const {
+    JpegTables tables{.dc = codes_of(*codec_.dc_huff_tbl_ptrs[number]),
+                      .ac = codes_of(*codec_.ac_huff_tbl_ptrs[number])};
+    std::ranges::copy(codec_.quant_tbl_ptrs[number]->quantval, tables.steps.begin());
+    return tables;
+  }
+
+  void start(const Bitmap& bitmap, const Settings& settings) {
     jpeg_create_compress(&codec_);
     codec_.dest = &destination_;
     codec_.image_width = static_cast<JDIMENSION>(bitmap.width);
@@ -82,8 +115,6 @@ class JpegWriter {
     codec_.Y_density = codec_.X_density;
 
     jpeg_start_compress(&codec_, TRUE);
-    jpeg_write_scanlines(&codec_, rows_.data(), codec_.image_height);
-    jpeg_finish_compress(&codec_);
   }
 
   jpeg_compress_struct codec_{};
@@ -99,7 +130,12 @@ class JpegWriter {
 
 Buffer encode_jpeg(const Bitmap& bitmap, const Settings& settings) {
   if (settings.colour == protocol::Colour::mono) finish_pixels(bitmap, settings.colour);
-  return JpegWriter().write(bitmap, settings);
+  // Small files need Huffman tables of their own, and so two passes.
+  const bool fast = settings.encoding.compression == protocol::Compression::fast;
+  const ScanWriter own = fast ? scan_writer() : nullptr;
+  Buffer file = JpegWriter().write(bitmap, settings, own);
+  if (fast && own == nullptr) kernels().whiten(bitmap.pixels, bitmap.width * bitmap.height);
+  return file;
 }
 
 }  // namespace spool::image
