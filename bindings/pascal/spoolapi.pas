@@ -105,6 +105,7 @@ const
 
   SPOOL_EXECUTOR_ALLOW_SIGNALS = 1;
   SPOOL_TASK_WAIT_FOR_ROOM = 1;
+  SPOOL_PDF_OPEN_OUTLINE = 1;
   SPOOL_PDF_GRAY = 1;
   SPOOL_PDF_MONO = 2;
   SPOOL_PDF_TRANSPARENT = 4;
@@ -112,6 +113,12 @@ const
   SPOOL_PDF_NO_ANNOTATIONS = 16;
   SPOOL_PDF_ENCODE_SMALL = 1;
   SPOOL_PDF_ENCODE_WITH_TEXT = 2;
+  SPOOL_PDF_ENCODE_WITH_WORDS = 4;
+  SPOOL_PDF_ENCODE_CONTENT_ORDER = 8;
+  SPOOL_PDF_ENCODE_ONLY_NEEDS_OCR = 16;
+  SPOOL_PDF_ENCODE_RGB = 32;
+  SPOOL_PDF_TEXT_WITH_WORDS = 4;
+  SPOOL_PDF_TEXT_CONTENT_ORDER = 8;
   SPOOL_PDF_WARNING_MISSING_FONT = 1;
   SPOOL_PDF_WARNING_XFA = 2;
   SPOOL_PDF_WARNING_PORTFOLIO = 4;
@@ -304,6 +311,7 @@ type
     passwords: PPAnsiChar;
     password_count: csize_t;
     name: PAnsiChar;
+    flags: UInt64;
   end;
 
   PSpoolPdfRenderOptions = ^TSpoolPdfRenderOptions;
@@ -319,6 +327,10 @@ type
     region_y: cint;
     region_width: cint;
     region_height: cint;
+    crop_x: Double;
+    crop_y: Double;
+    crop_width: Double;
+    crop_height: Double;
   end;
 
   PSpoolPdfEncodeOptions = ^TSpoolPdfEncodeOptions;
@@ -327,6 +339,69 @@ type
     format: TSpoolPdfFormat;
     quality: cint;
     flags: UInt64;
+  end;
+
+  PSpoolPdfTextOptions = ^TSpoolPdfTextOptions;
+  TSpoolPdfTextOptions = record
+    size: csize_t;
+    flags: UInt64;
+    crop_x: Double;
+    crop_y: Double;
+    crop_width: Double;
+    crop_height: Double;
+  end;
+
+  TSpoolPdfBox = record
+    x0: Double;
+    y0: Double;
+    x1: Double;
+    y1: Double;
+  end;
+
+  PSpoolPdfWord = ^TSpoolPdfWord;
+  TSpoolPdfWord = record
+    size: csize_t;
+    text: PAnsiChar;
+    box: TSpoolPdfBox;
+    line: cint;
+    block: cint;
+  end;
+
+  PSpoolPdfFacts = ^TSpoolPdfFacts;
+  TSpoolPdfFacts = record
+    size: csize_t;
+    image_coverage: Double;
+    image_dpi: Double;
+    invisible_chars: cint;
+    unmapped_chars: cint;
+    needs_ocr: cint;
+    flags: UInt32;
+  end;
+
+  PSpoolPdfInfo = ^TSpoolPdfInfo;
+  TSpoolPdfInfo = record
+    size: csize_t;
+    label_: PAnsiChar;
+    link_count: csize_t;
+    links_truncated: cint;
+    rotation: cint;
+  end;
+
+  PSpoolPdfLink = ^TSpoolPdfLink;
+  TSpoolPdfLink = record
+    size: csize_t;
+    uri: PAnsiChar;
+    box: TSpoolPdfBox;
+    page: cint;
+    flags: UInt32;
+  end;
+
+  PSpoolPdfOutlineEntry = ^TSpoolPdfOutlineEntry;
+  TSpoolPdfOutlineEntry = record
+    size: csize_t;
+    title: PAnsiChar;
+    page: cint;
+    depth: cint;
   end;
 
 function spool_version: PAnsiChar; cdecl; external SpoolLibrary;
@@ -524,6 +599,11 @@ function spool_pdf_encode(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocume
   task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_text(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
   task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_text_with_options(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument;
+  page: cint; options: PSpoolPdfTextOptions; task_options: PSpoolTaskOptions;
+  task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_page_info(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
+  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_task_document(task: PSpoolTask; document: PPSpoolPdfDocument): TSpoolStatus;
   cdecl; external SpoolLibrary;
 function spool_pdf_task_output(task: PSpoolTask; output: PPSpoolPdfOutput): TSpoolStatus; cdecl;
@@ -535,6 +615,10 @@ function spool_pdf_document_page_size(document: PSpoolPdfDocument; page: cint; w
   height: PDouble): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_document_metadata(document: PSpoolPdfDocument; key: PAnsiChar): PAnsiChar; cdecl;
   external SpoolLibrary;
+function spool_pdf_document_outline_count(document: PSpoolPdfDocument; truncated: pcint): csize_t;
+  cdecl; external SpoolLibrary;
+function spool_pdf_document_outline_entry(document: PSpoolPdfDocument; index: csize_t;
+  entry: PSpoolPdfOutlineEntry): TSpoolStatus; cdecl; external SpoolLibrary;
 procedure spool_pdf_output_free(output: PSpoolPdfOutput); cdecl; external SpoolLibrary;
 function spool_pdf_output_width(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
 function spool_pdf_output_height(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
@@ -544,6 +628,16 @@ function spool_pdf_output_data(output: PSpoolPdfOutput; count: pcsize_t): PByte;
   external SpoolLibrary;
 function spool_pdf_output_text(output: PSpoolPdfOutput): PAnsiChar; cdecl; external SpoolLibrary;
 function spool_pdf_output_warnings(output: PSpoolPdfOutput): UInt64; cdecl; external SpoolLibrary;
+function spool_pdf_output_word_count(output: PSpoolPdfOutput): csize_t; cdecl;
+  external SpoolLibrary;
+function spool_pdf_output_word(output: PSpoolPdfOutput; index: csize_t;
+  word: PSpoolPdfWord): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_output_facts(output: PSpoolPdfOutput; facts: PSpoolPdfFacts): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_pdf_output_info(output: PSpoolPdfOutput; info: PSpoolPdfInfo): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_output_link(output: PSpoolPdfOutput; index: csize_t;
+  link: PSpoolPdfLink): TSpoolStatus; cdecl; external SpoolLibrary;
 
 implementation
 

@@ -528,11 +528,15 @@ typedef struct spool_pdf_renderer_options {
   uint32_t flags;  ///< There are none yet.
 } spool_pdf_renderer_options;
 
+/// The flag of spool_pdf_open_options: also read the outline.
+#define SPOOL_PDF_OPEN_OUTLINE UINT64_C(1)
+
 typedef struct spool_pdf_open_options {
   size_t size;
   const char* const* passwords;  ///< In UTF-8, tried in turn.
   size_t password_count;
   const char* name;  ///< What messages call the document. By default its path.
+  uint64_t flags;
 } spool_pdf_open_options;
 
 /// The flags of spool_pdf_render_options.
@@ -554,6 +558,10 @@ typedef struct spool_pdf_render_options {
   int region_y;
   int region_width;
   int region_height;
+  double crop_x;  ///< In place of the region: the same in points. Either also bounds the text.
+  double crop_y;
+  double crop_width;
+  double crop_height;
 } spool_pdf_render_options;
 
 typedef enum spool_pdf_format SPOOL_IS_INT {
@@ -567,6 +575,14 @@ typedef enum spool_pdf_format SPOOL_IS_INT {
 /// The flags of spool_pdf_encode_options: a smaller file for more time, and the page's text too.
 #define SPOOL_PDF_ENCODE_SMALL UINT64_C(1)
 #define SPOOL_PDF_ENCODE_WITH_TEXT UINT64_C(2)
+/// The text, and each word with its box.
+#define SPOOL_PDF_ENCODE_WITH_WORDS UINT64_C(4)
+/// Text comes as the file draws it, and not in reading order.
+#define SPOOL_PDF_ENCODE_CONTENT_ORDER UINT64_C(8)
+/// The text, and an image only if the page needs OCR. Otherwise the image has no bytes.
+#define SPOOL_PDF_ENCODE_ONLY_NEEDS_OCR UINT64_C(16)
+/// Three channels, also in the PNG of a page with no colour.
+#define SPOOL_PDF_ENCODE_RGB UINT64_C(32)
 
 typedef struct spool_pdf_encode_options {
   size_t size;
@@ -574,6 +590,71 @@ typedef struct spool_pdf_encode_options {
   int quality;  ///< From 1 to 100, for JPEG and WebP. By default 90.
   uint64_t flags;
 } spool_pdf_encode_options;
+
+/// The flags of spool_pdf_text_options, which mean the same as those above.
+#define SPOOL_PDF_TEXT_WITH_WORDS UINT64_C(4)
+#define SPOOL_PDF_TEXT_CONTENT_ORDER UINT64_C(8)
+
+typedef struct spool_pdf_text_options {
+  size_t size;
+  uint64_t flags;
+  double crop_x;  ///< The part to read, in points. By default the whole page.
+  double crop_y;
+  double crop_width;
+  double crop_height;
+} spool_pdf_text_options;
+
+/// Edges, from the top left of the page as it is shown. This struct never grows.
+typedef struct spool_pdf_box {
+  double x0;
+  double y0;
+  double x1;
+  double y1;
+} spool_pdf_box;
+
+// spool fills in the next five. Set their `size` first. Strings are UTF-8, are never NULL, and live
+// as long as the handle that they came from.
+
+typedef struct spool_pdf_word {
+  size_t size;
+  const char* text;
+  spool_pdf_box box;  ///< In the pixels of the image, or in points if there is only text.
+  int line;           ///< Both count from 0 through the page.
+  int block;
+} spool_pdf_word;
+
+typedef struct spool_pdf_facts {
+  size_t size;
+  double image_coverage;  ///< The share of the page that images cover, from 0 to 1.
+  double image_dpi;       ///< Of the largest image, or 0 if there is none.
+  int invisible_chars;    ///< Drawn without ink, as those of an earlier OCR run are.
+  int unmapped_chars;     ///< Glyphs of which the file does not say what letters they are.
+  int needs_ocr;          ///< The page shows writing that its text does not hold.
+  uint32_t flags;         ///< There are none yet.
+} spool_pdf_facts;
+
+typedef struct spool_pdf_info {
+  size_t size;
+  const char* label;  ///< What the document calls the page, such as "iv", or "".
+  size_t link_count;
+  int links_truncated;  ///< The page has over 10,000 links or 16 MiB of URIs.
+  int rotation;         ///< The page's own, in degrees clockwise.
+} spool_pdf_info;
+
+typedef struct spool_pdf_link {
+  size_t size;
+  const char* uri;    ///< "" if it leads to a page.
+  spool_pdf_box box;  ///< In points.
+  int page;           ///< -1 if it leads to a URI.
+  uint32_t flags;     ///< There are none yet.
+} spool_pdf_link;
+
+typedef struct spool_pdf_outline_entry {
+  size_t size;
+  const char* title;
+  int page;   ///< -1 if it leads to no page of this document.
+  int depth;  ///< From 0. An entry is followed by its children, which are one deeper.
+} spool_pdf_outline_entry;
 
 /// Why a page that rendered may not show what its author meant.
 #define SPOOL_PDF_WARNING_MISSING_FONT UINT64_C(1)
@@ -612,6 +693,13 @@ spool_status spool_pdf_encode(spool_pdf_renderer* renderer, spool_pdf_document* 
                               const spool_task_options* task_options, spool_task** task);
 spool_status spool_pdf_text(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
                             const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_text_with_options(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                         int page, const spool_pdf_text_options* options,
+                                         const spool_task_options* task_options, spool_task** task);
+/// Its output has only the page's label, rotation and links: see spool_pdf_output_info.
+spool_status spool_pdf_page_info(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                 int page, const spool_task_options* task_options,
+                                 spool_task** task);
 
 /// As spool_task_get, but they give a new handle, which may outlive the task.
 spool_status spool_pdf_task_document(spool_task* task, spool_pdf_document** document);
@@ -625,6 +713,11 @@ spool_status spool_pdf_document_page_size(const spool_pdf_document* document, in
                                           double* width, double* height);
 /// `key` is "Title", "Author" and so on. UTF-8 that lives as long as the handle; NULL if not set.
 const char* spool_pdf_document_metadata(const spool_pdf_document* document, const char* key);
+/// 0 without SPOOL_PDF_OPEN_OUTLINE. `truncated`, which may be NULL, says whether entries are left
+/// out, as they are past 100,000 entries, 64 levels or 16 MiB of titles.
+size_t spool_pdf_document_outline_count(const spool_pdf_document* document, int* truncated);
+spool_status spool_pdf_document_outline_entry(const spool_pdf_document* document, size_t index,
+                                              spool_pdf_outline_entry* entry);
 
 /// What an output's calls return lives as long as the handle. It is 0 or NULL where it has none.
 void spool_pdf_output_free(spool_pdf_output* output);
@@ -640,6 +733,16 @@ const uint8_t* spool_pdf_output_data(const spool_pdf_output* output, size_t* cou
 const char* spool_pdf_output_text(const spool_pdf_output* output);
 /// SPOOL_PDF_WARNING_ bits.
 uint64_t spool_pdf_output_warnings(const spool_pdf_output* output);
+/// 0 unless words were asked for. They are in the order of the text.
+size_t spool_pdf_output_word_count(const spool_pdf_output* output);
+
+/// These give SPOOL_INVALID_ARGUMENT if the output has no such thing. All text comes with facts.
+spool_status spool_pdf_output_word(const spool_pdf_output* output, size_t index,
+                                   spool_pdf_word* word);
+spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_facts* facts);
+spool_status spool_pdf_output_info(const spool_pdf_output* output, spool_pdf_info* info);
+spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
+                                   spool_pdf_link* link);
 
 #ifdef __cplusplus
 }

@@ -117,6 +117,19 @@ Options read_options(const Options* given, const char* type) {
   return known_fields(given);
 }
 
+/// Fills in a caller's struct as far as its `size` reaches, with zeros beyond the fields that we
+/// know. If `make` throws, all is zero but the size.
+template <class Struct, class Make>
+void fill(Struct* out, const char* type, Make make) {
+  const std::size_t size = need(out, type).size;
+  if (!is_plausible(size)) refuse_size(type);
+  std::memset(out, 0, size);
+  out->size = size;
+  Struct all = make();
+  all.size = size;
+  std::memcpy(out, &all, std::min(size, sizeof all));
+}
+
 void check_flags(std::uint64_t flags, std::uint64_t known, const char* type);
 
 [[noreturn]] void refuse_value(int value, const char* type);

@@ -75,14 +75,18 @@ spool_status spool_executor_shutdown(spool_executor* executor, spool_pending pen
 
 spool_status spool_executor_stats(spool_executor* executor, spool_stats* stats) {
   return guard([&] {
-    const size_t size = need(stats, "stats").size;
-    if (!is_plausible(size)) refuse_size("spool_stats");
-    const ExecutorStats now = need(executor, "executor").executor.stats();
-    const spool_stats all{size,          now.queued,          now.running,
-                          now.blocked,   now.replies_pending, now.rejected,
-                          now.succeeded, now.failed,          now.cancelled};
-    std::memset(stats, 0, size);
-    std::memcpy(stats, &all, std::min(size, sizeof all));
+    fill(stats, "spool_stats", [&] {
+      const ExecutorStats now = need(executor, "executor").executor.stats();
+      return spool_stats{0,
+                         now.queued,
+                         now.running,
+                         now.blocked,
+                         now.replies_pending,
+                         now.rejected,
+                         now.succeeded,
+                         now.failed,
+                         now.cancelled};
+    });
   });
 }
 

@@ -22,11 +22,21 @@ void set_limit(Limit& limit, std::int64_t given) {
 
 pdf::OpenOptions open_options(const spool_pdf_open_options* given) {
   const auto fields = read_options(given, "spool_pdf_open_options");
-  pdf::OpenOptions options{.name = or_empty(fields.name)};
+  check_flags(fields.flags, SPOOL_PDF_OPEN_OUTLINE, "spool_pdf_open_options");
+  pdf::OpenOptions options{.name = or_empty(fields.name),
+                           .outline = (fields.flags & SPOOL_PDF_OPEN_OUTLINE) != 0};
   for (const char* password : items(fields.passwords, fields.password_count, "passwords")) {
     options.passwords.emplace_back(&need(password, "a password"));
   }
   return options;
+}
+
+pdf::Crop crop_in(const auto& fields) {
+  return {fields.crop_x, fields.crop_y, fields.crop_width, fields.crop_height};
+}
+
+pdf::TextOrder order_of(bool as_drawn) {
+  return as_drawn ? pdf::TextOrder::content : pdf::TextOrder::reading;
 }
 
 pdf::RenderOptions render_options(const spool_pdf_render_options* given) {
@@ -46,20 +56,38 @@ pdf::RenderOptions render_options(const spool_pdf_render_options* given) {
       .transparent = has(SPOOL_PDF_TRANSPARENT),
       .rotate = fields.rotate,
       .box = has(SPOOL_PDF_MEDIA_BOX) ? pdf::Box::media : pdf::Box::crop,
-      .annotations = !has(SPOOL_PDF_NO_ANNOTATIONS)};
+      .annotations = !has(SPOOL_PDF_NO_ANNOTATIONS),
+      .crop = crop_in(fields)};
   if (fields.dpi != 0) options.dpi = fields.dpi;
   return options;
 }
 
 pdf::EncodeOptions encode_options(const spool_pdf_encode_options* given) {
   const auto fields = read_options(given, "spool_pdf_encode_options");
-  check_flags(fields.flags, SPOOL_PDF_ENCODE_SMALL | SPOOL_PDF_ENCODE_WITH_TEXT,
+  check_flags(fields.flags,
+              SPOOL_PDF_ENCODE_SMALL | SPOOL_PDF_ENCODE_WITH_TEXT | SPOOL_PDF_ENCODE_WITH_WORDS |
+                  SPOOL_PDF_ENCODE_CONTENT_ORDER | SPOOL_PDF_ENCODE_ONLY_NEEDS_OCR |
+                  SPOOL_PDF_ENCODE_RGB,
               "spool_pdf_encode_options");
+  const auto has = [&](std::uint64_t flag) { return (fields.flags & flag) != 0; };
   pdf::EncodeOptions options{.format = convert(fields.format, pdf::Format::ppm, "spool_pdf_format"),
-                             .text = (fields.flags & SPOOL_PDF_ENCODE_WITH_TEXT) != 0};
+                             .text = has(SPOOL_PDF_ENCODE_WITH_TEXT),
+                             .order = order_of(has(SPOOL_PDF_ENCODE_CONTENT_ORDER)),
+                             .words = has(SPOOL_PDF_ENCODE_WITH_WORDS),
+                             .only_needs_ocr = has(SPOOL_PDF_ENCODE_ONLY_NEEDS_OCR),
+                             .rgb = has(SPOOL_PDF_ENCODE_RGB)};
   if (fields.quality != 0) options.quality = fields.quality;
-  if ((fields.flags & SPOOL_PDF_ENCODE_SMALL) != 0) options.compression = pdf::Compression::small;
+  if (has(SPOOL_PDF_ENCODE_SMALL)) options.compression = pdf::Compression::small;
   return options;
+}
+
+pdf::TextOptions text_options(const spool_pdf_text_options* given) {
+  const auto fields = read_options(given, "spool_pdf_text_options");
+  check_flags(fields.flags, SPOOL_PDF_TEXT_WITH_WORDS | SPOOL_PDF_TEXT_CONTENT_ORDER,
+              "spool_pdf_text_options");
+  return {.order = order_of((fields.flags & SPOOL_PDF_TEXT_CONTENT_ORDER) != 0),
+          .words = (fields.flags & SPOOL_PDF_TEXT_WITH_WORDS) != 0,
+          .crop = crop_in(fields)};
 }
 
 template <class MakeSource>
@@ -168,13 +196,35 @@ spool_status spool_pdf_encode(spool_pdf_renderer* renderer, spool_pdf_document* 
 
 spool_status spool_pdf_text(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
                             const spool_task_options* task_options, spool_task** task) {
+  return spool_pdf_text_with_options(renderer, document, page, nullptr, task_options, task);
+}
+
+spool_status spool_pdf_text_with_options(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                         int page, const spool_pdf_text_options* options,
+                                         const spool_task_options* task_options,
+                                         spool_task** task) {
   return guard([&] {
     Submission submission(task_options, task);
     pdf::Renderer& to = need(renderer, "renderer").renderer;
     const pdf::Document from = need(document, "document").document;
+    const pdf::TextOptions how = text_options(options);
     submission.submit<pdf::PageText>([&](bool wait_for_room, auto... rest) {
-      return wait_for_room ? to.text_blocking(from, page, std::move(rest)...)
-                           : to.text(from, page, std::move(rest)...);
+      return wait_for_room ? to.text_blocking(from, page, how, std::move(rest)...)
+                           : to.text(from, page, how, std::move(rest)...);
+    });
+  });
+}
+
+spool_status spool_pdf_page_info(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                 int page, const spool_task_options* task_options,
+                                 spool_task** task) {
+  return guard([&] {
+    Submission submission(task_options, task);
+    pdf::Renderer& to = need(renderer, "renderer").renderer;
+    const pdf::Document from = need(document, "document").document;
+    submission.submit<pdf::PageInfo>([&](bool wait_for_room, auto... rest) {
+      return wait_for_room ? to.page_info_blocking(from, page, std::move(rest)...)
+                           : to.page_info(from, page, std::move(rest)...);
     });
   });
 }

@@ -3,6 +3,8 @@
 #include "capi/pdf_results.hpp"
 
 #include <any>
+#include <optional>
+#include <string>
 
 #include <spool/pdf/image.hpp>
 
@@ -17,6 +19,9 @@ struct spool_pdf_output {
   int stride = 0;
   std::span<const std::uint8_t> data{};
   const char* text = "";
+  std::span<const spool::pdf::Word> words{};
+  std::optional<spool::pdf::PageFacts> facts{};
+  std::optional<spool::pdf::PageInfo> info{};
 };
 
 using namespace spool;
@@ -44,6 +49,11 @@ spool_pdf_output describe_page(const Result& result) {
     made.height = result.height();
     made.dpi = result.dpi();
   }
+  if constexpr (!std::is_same_v<Result, pdf::Image>) {
+    made.text = result.text().c_str();
+    made.words = result.words();
+    made.facts = result.facts();
+  }
   return made;
 }
 
@@ -57,13 +67,12 @@ spool_pdf_output describe_output(const spool_task& task) {
   } else if (const auto* file = result_of<pdf::EncodedImage>(task)) {
     made = describe_page(*file);
     made.data = {reinterpret_cast<const std::uint8_t*>(file->bytes().data()), file->bytes().size()};
-    made.text = file->text().c_str();
   } else if (const auto* text = result_of<pdf::PageText>(task)) {
     made = describe_page(*text);
-    made.text = text->text().c_str();
+  } else if (const auto* info = result_of<pdf::PageInfo>(task)) {
+    made.info = *info;
   } else {
-    throw Failure(SPOOL_INVALID_ARGUMENT,
-                  "the task is not from spool_pdf_render, spool_pdf_encode or spool_pdf_text");
+    throw Failure(SPOOL_INVALID_ARGUMENT, "the task is not for a page of a PDF");
   }
   return made;
 }
@@ -73,13 +82,41 @@ Field field_of(const spool_pdf_output* output, Field spool_pdf_output::*field) {
   return output != nullptr ? output->*field : spool_pdf_output{}.*field;
 }
 
+void append_entries(const std::vector<pdf::OutlineEntry>& entries, int depth,
+                    std::vector<spool_pdf_outline_entry>& list) {
+  for (const pdf::OutlineEntry& entry : entries) {
+    list.push_back({0, entry.title.c_str(), entry.page.value_or(-1), depth});
+    append_entries(entry.children, depth + 1, list);
+  }
+}
+
+spool_pdf_document describe_document(const pdf::Document& document) {
+  spool_pdf_document made{document};
+  append_entries(document.outline().entries, 0, made.outline);
+  return made;
+}
+
+spool_pdf_box box_of(const pdf::Bounds& box) { return {box.x0, box.y0, box.x1, box.y1}; }
+
+const auto& item_at(const auto& list, size_t index) {
+  if (index < list.size()) return list[index];
+  throw Failure(
+      SPOOL_INVALID_ARGUMENT,
+      "index " + std::to_string(index) + " is not below the count, " + std::to_string(list.size()));
+}
+
+const pdf::PageInfo& info_in(const spool_pdf_output* output) {
+  if (const auto& info = need(output, "output").info) return *info;
+  throw Failure(SPOOL_INVALID_ARGUMENT, "the output is not from spool_pdf_page_info");
+}
+
 }  // namespace
 
 spool_status spool_pdf_task_document(spool_task* task, spool_pdf_document** document) {
   return guard([&] {
     auto& made = output(document, "document");
     const auto* opened = result_of<pdf::Document>(need(task, "task"));
-    if (opened != nullptr) made = new spool_pdf_document{*opened};
+    if (opened != nullptr) made = new spool_pdf_document(describe_document(*opened));
     return unless(opened != nullptr, SPOOL_INVALID_ARGUMENT, "the task does not open a document");
   });
 }
@@ -117,6 +154,20 @@ const char* spool_pdf_document_metadata(const spool_pdf_document* document, cons
   return nullptr;
 }
 
+size_t spool_pdf_document_outline_count(const spool_pdf_document* document, int* truncated) {
+  if (truncated != nullptr)
+    *truncated = document != nullptr && document->document.outline().truncated;
+  return document != nullptr ? document->outline.size() : 0;
+}
+
+spool_status spool_pdf_document_outline_entry(const spool_pdf_document* document, size_t index,
+                                              spool_pdf_outline_entry* entry) {
+  return guard([&] {
+    fill(entry, "spool_pdf_outline_entry",
+         [&] { return item_at(need(document, "document").outline, index); });
+  });
+}
+
 void spool_pdf_output_free(spool_pdf_output* output) { delete output; }
 
 int spool_pdf_output_width(const spool_pdf_output* output) {
@@ -147,4 +198,54 @@ const char* spool_pdf_output_text(const spool_pdf_output* output) {
 
 uint64_t spool_pdf_output_warnings(const spool_pdf_output* output) {
   return field_of(output, &spool_pdf_output::warnings);
+}
+
+size_t spool_pdf_output_word_count(const spool_pdf_output* output) {
+  return field_of(output, &spool_pdf_output::words).size();
+}
+
+spool_status spool_pdf_output_word(const spool_pdf_output* output, size_t index,
+                                   spool_pdf_word* word) {
+  return guard([&] {
+    fill(word, "spool_pdf_word", [&] {
+      const pdf::Word& found = item_at(need(output, "output").words, index);
+      return spool_pdf_word{0, found.text.c_str(), box_of(found.box), found.line, found.block};
+    });
+  });
+}
+
+spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_facts* facts) {
+  return guard([&] {
+    fill(facts, "spool_pdf_facts", [&] {
+      const auto& found = need(output, "output").facts;
+      if (!found) throw Failure(SPOOL_INVALID_ARGUMENT, "the page's text was not asked for");
+      return spool_pdf_facts{0,
+                             found->image_coverage,
+                             found->image_dpi.value_or(0),
+                             found->invisible_chars,
+                             found->unmapped_chars,
+                             found->needs_ocr,
+                             0};
+    });
+  });
+}
+
+spool_status spool_pdf_output_info(const spool_pdf_output* output, spool_pdf_info* info) {
+  return guard([&] {
+    fill(info, "spool_pdf_info", [&] {
+      const pdf::PageInfo& found = info_in(output);
+      return spool_pdf_info{0, found.label.c_str(), found.links.size(), found.links_truncated,
+                            found.rotation};
+    });
+  });
+}
+
+spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
+                                   spool_pdf_link* link) {
+  return guard([&] {
+    fill(link, "spool_pdf_link", [&] {
+      const pdf::Link& found = item_at(info_in(output).links, index);
+      return spool_pdf_link{0, found.uri.c_str(), box_of(found.box), found.page.value_or(-1), 0};
+    });
+  });
 }

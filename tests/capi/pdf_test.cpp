@@ -1,7 +1,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cstddef>
 #include <cstring>
+#include <tuple>
 
 #include "capi/fixture.hpp"
 #include "support/files.hpp"
@@ -135,6 +137,125 @@ TEST_F(CApiPdf, EncodesAndExtractsText) {
   EXPECT_STREQ(spool_pdf_output_text(output), "Page 1");
   EXPECT_EQ(spool_pdf_output_data(output, &count), nullptr);
   EXPECT_EQ(count, 0);
+}
+
+TEST_F(CApiPdf, GivesWordsAndFactsWithTheText) {
+  ASSERT_OK(open(make_pdf({{show_text("low one", 72, 100) + "3 Tr " + show_text("high")}})));
+  auto options = sized<spool_pdf_text_options>();
+  const auto text = [&] {
+    EXPECT_OK(spool_pdf_text_with_options(renderer, document, 0, &options, nullptr, &task));
+    EXPECT_OK(drawn());
+    return spool_pdf_output_text(output);
+  };
+  options.flags = SPOOL_PDF_TEXT_WITH_WORDS;
+  EXPECT_STREQ(text(), "high\n\nlow one");
+  ASSERT_EQ(spool_pdf_output_word_count(output), 3);
+  auto word = sized<spool_pdf_word>();
+  ASSERT_OK(spool_pdf_output_word(output, 1, &word));
+  EXPECT_STREQ(word.text, "low");
+  EXPECT_EQ(std::pair(word.line, word.block), std::pair(1, 1));
+  EXPECT_NEAR(word.box.x0, 72, 1);
+  EXPECT_NEAR(word.box.y1, 697, 1);
+  EXPECT_EQ(spool_pdf_output_word(output, 3, &word), SPOOL_INVALID_ARGUMENT);
+  EXPECT_EQ(word.text, nullptr);
+  auto facts = sized<spool_pdf_facts>();
+  ASSERT_OK(spool_pdf_output_facts(output, &facts));
+  EXPECT_EQ(std::tuple(facts.needs_ocr, facts.invisible_chars, facts.image_dpi),
+            std::tuple(0, 4, 0));
+
+  options.flags = SPOOL_PDF_TEXT_CONTENT_ORDER;
+  EXPECT_STREQ(text(), "low one\n\nhigh");
+  EXPECT_EQ(spool_pdf_output_word_count(output), 0);
+  options.crop_y = 400;
+  options.crop_width = options.crop_height = 600;
+  EXPECT_STREQ(text(), "low one");
+  ASSERT_OK(render(0));
+  EXPECT_EQ(spool_pdf_output_facts(output, &facts), SPOOL_INVALID_ARGUMENT);
+}
+
+TEST_F(CApiPdf, DrawsOnlyAPageThatNeedsOcr) {
+  PdfBuilder pdf;
+  const std::string image = pdf.add_stream(
+      std::string(10'000, '\xEE'),
+      "/Subtype/Image/ColorSpace/DeviceGray/BitsPerComponent 8/Width 100/Height 100");
+  pdf.add_page({"72 0 0 72 0 0 cm /I Do", 72, 72, "", "/XObject<</I " + image + ">>"});
+  pdf.add_page({show_text("low", 72, 100) + show_text("high")});
+  ASSERT_OK(open(pdf.bytes()));
+  auto encoding = sized<spool_pdf_encode_options>();
+  encoding.flags = SPOOL_PDF_ENCODE_ONLY_NEEDS_OCR | SPOOL_PDF_ENCODE_RGB |
+                   SPOOL_PDF_ENCODE_WITH_WORDS | SPOOL_PDF_ENCODE_CONTENT_ORDER;
+  EXPECT_OK(spool_pdf_encode(renderer, document, 0, nullptr, &encoding, nullptr, &task));
+  ASSERT_OK(drawn());
+  auto facts = sized<spool_pdf_facts>();
+  ASSERT_OK(spool_pdf_output_facts(output, &facts));
+  ASSERT_EQ(std::tuple(facts.needs_ocr, facts.image_coverage, facts.image_dpi),
+            std::tuple(1, 1, 100));
+  constexpr size_t png_colour_type = 25;
+  EXPECT_EQ(spool_pdf_output_data(output, nullptr)[png_colour_type], 2);
+
+  EXPECT_OK(spool_pdf_encode(renderer, document, 1, nullptr, &encoding, nullptr, &task));
+  ASSERT_OK(drawn());
+  EXPECT_EQ(spool_pdf_output_data(output, nullptr), nullptr);
+  EXPECT_STREQ(spool_pdf_output_text(output), "low\n\nhigh");
+  EXPECT_EQ(spool_pdf_output_word_count(output), 2);
+}
+
+TEST_F(CApiPdf, GivesTheOutlineLabelsAndLinks) {
+  PdfBuilder pdf;
+  const std::string first = pdf.add_page({});
+  const std::string link = "<</Subtype/Link/Rect[10 20 110 50]";
+  pdf.add_page({.keys = "/Rotate 90/Annots[" + link + "/Dest[" + first + "/Fit]>>" + link +
+                        "/A<</S/URI/URI(a:b)>>>>]"});
+  pdf.add_to_catalog(
+      "/PageLabels<</Nums[0<</S/r>>]>>/Outlines<</First<</Title(A)/Next<</Title(C)>>"
+      "/First<</Title(B)/Dest[" +
+      first + "/Fit]>>>>>>");
+  ASSERT_OK(open(pdf.bytes()));
+  EXPECT_EQ(spool_pdf_document_outline_count(document, nullptr), 0);
+  auto options = sized<spool_pdf_open_options>();
+  options.flags = SPOOL_PDF_OPEN_OUTLINE;
+  ASSERT_OK(open(pdf.bytes(), &options));
+  int truncated = 1;
+  EXPECT_EQ(spool_pdf_document_outline_count(document, &truncated), 3);
+  EXPECT_EQ(truncated, 0);
+  std::vector<std::tuple<std::string, int, int>> entries;
+  auto entry = sized<spool_pdf_outline_entry>();
+  while (spool_pdf_document_outline_entry(document, entries.size(), &entry) == SPOOL_OK) {
+    entries.emplace_back(entry.title, entry.page, entry.depth);
+  }
+  EXPECT_EQ(entries, (decltype(entries){{"A", -1, 0}, {"B", 0, 1}, {"C", -1, 0}}));
+
+  EXPECT_OK(spool_pdf_page_info(renderer, document, 1, nullptr, &task));
+  ASSERT_OK(drawn());
+  auto info = sized<spool_pdf_info>();
+  ASSERT_OK(spool_pdf_output_info(output, &info));
+  EXPECT_STREQ(info.label, "ii");
+  EXPECT_EQ(std::tuple(info.rotation, info.link_count, info.links_truncated),
+            std::tuple(90, 2U, 0));
+  auto found = sized<spool_pdf_link>();
+  ASSERT_OK(spool_pdf_output_link(output, 0, &found));
+  EXPECT_EQ(std::tuple(found.page, found.box.x0, found.box.y0, found.box.x1, found.box.y1),
+            std::tuple(0, 20, 10, 50, 110));
+  ASSERT_OK(spool_pdf_output_link(output, 1, &found));
+  EXPECT_EQ(found.page, -1);
+  EXPECT_STREQ(found.uri, "a:b");
+  ASSERT_OK(render(0));
+  EXPECT_EQ(spool_pdf_output_info(output, &info), SPOOL_INVALID_ARGUMENT);
+}
+
+TEST_F(CApiPdf, TheFirstReleasesStructsEndBeforeTheCropAndTheOpenFlags) {
+  auto opening = sized<spool_pdf_open_options>();
+  opening.size = offsetof(spool_pdf_open_options, flags);
+  opening.flags = UINT64_MAX;
+  ASSERT_OK(open(pdfs::quadrants(), &opening));
+  auto options = sized<spool_pdf_render_options>();
+  options.crop_width = 72;
+  options.crop_height = 36;
+  ASSERT_OK(render(0, &options));
+  EXPECT_EQ(size(), std::pair(150, 75));
+  options.size = offsetof(spool_pdf_render_options, crop_x);
+  ASSERT_OK(render(0, &options));
+  EXPECT_EQ(size(), std::pair(1275, 1650));
 }
 
 TEST_F(CApiPdf, EachFailureHasItsStatusAndNamesTheFile) {
