@@ -2,7 +2,11 @@
 """Times spool's text beside pdftotext -bbox-layout, and shows how it grows with a page's size.
 
 `speed` runs both on a folder of PDFs with the same number of processes. `growth` writes awkward
-pages of 10,000 and 100,000 characters. The figures are medians, and the tools take turns.
+pages of 10,000 and 100,000 characters. The figures are medians, and the tools take turns. spool
+sends the text, the words with their boxes and the facts of each page, as JSON.
+
+`growth --count WORKER` counts that worker's instructions with Valgrind instead. Unlike times, counts
+do not depend on the machine's load or on the size of its caches.
 """
 
 import argparse
@@ -141,36 +145,57 @@ def pdf_of(content: str) -> bytes:
     return f"{out}{table}trailer\n<</Size 6/Root 1 0 R>>\nstartxref\n{len(out)}\n%%EOF\n".encode()
 
 
-def growth(spool: Command, runs: int) -> None:
+def instructions(command: Command, worker: Path) -> float:
+    """In millions, up to the worker's last reply."""
+    with tempfile.TemporaryDirectory() as folder:
+        # The worker may be killed once it has answered, so Valgrind reports before each answer.
+        counter = ["valgrind", "-q", "--tool=callgrind", "--dump-before=sendmsg"]
+        counter += [f"--callgrind-out-file={folder}/counts", str(worker.resolve())]
+        wrapper = Path(folder, "worker")
+        wrapper.write_text(f"#!/bin/sh\nexec {shlex.join(counter)}\n")
+        wrapper.chmod(0o700)
+        unlimited = ["--sandbox=off", "--max-memory=0", "--timeout=0"]
+        run([["env", f"SPOOL_WORKER={wrapper}", *command, *unlimited]], 1)
+        reports = [file.read_text() for file in Path(folder).glob("counts.*")]
+        return sum(int(report.split("\ntotals:")[1].split()[0]) for report in reports) / 1e6
+
+
+def growth(spool: Command, runs: int, worker: Path | None, only: str) -> None:
+    unit = "M" if worker else "ms"
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "page.pdf")
+        command = [*spool, str(file)]
 
-        def seconds(content: str) -> float:
+        def cost(content: str) -> float:
             file.write_bytes(pdf_of(content))
-            return statistics.median(run([[*spool, str(file)]], 1)[1] for _ in range(runs))
+            if worker:
+                return instructions(command, worker)
+            return 1000 * statistics.median(run([command], 1)[1] for _ in range(runs))
 
-        start = seconds(show(10, 10, "a"))
-        print(f"Processor time, less {start * 1000:.0f} ms for a page of one letter.")
+        start = cost(show(10, 10, "a"))
+        measure = "The worker's instructions" if worker else "Processor time"
+        print(f"{measure}, less {start:.0f} {unit} for a page of one letter.")
         print("For n log n the ratio is 12.5, and for n squared it is 100.\n")
         print("| Page | 10,000 | 100,000 | Ratio |\n| --- | --- | --- | --- |")
-        for page in PAGES:
-            small, large = (seconds("".join(page(n))) - start for n in (10_000, 100_000))
+        for page in (page for page in PAGES if only in page.__name__):
+            small, large = (cost("".join(page(n))) - start for n in (10_000, 100_000))
             name = page.__name__.replace("_", " ").capitalize()
-            print(f"| {name} | {small * 1000:.0f} ms | {large * 1000:.0f} ms | {large / small:.1f} |")
+            print(f"| {name} | {small:.0f} {unit} | {large:.0f} {unit} | {large / small:.1f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mode", choices=["speed", "growth"])
     parser.add_argument("--spool", required=True, help="the command")
-    parser.add_argument("--flags", default="--words --json", help="for spool text")
+    parser.add_argument("--count", type=Path, metavar="WORKER", help="instructions, for growth")
+    parser.add_argument("--only", default="", help="a part of the names of the pages, for growth")
     parser.add_argument("--folder", type=Path, help="of PDFs, for speed")
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1)
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
-    spool = [arguments.spool, "text", *shlex.split(arguments.flags)]
+    spool = [arguments.spool, "text", "--words", "--json"]
     if arguments.mode == "growth":
-        growth(spool, arguments.runs)
+        growth(spool, arguments.runs, arguments.count, arguments.only)
     elif arguments.folder is None:
         parser.error("speed needs --folder")
     else:

@@ -198,7 +198,8 @@ TEST(PageText, LacksLayersThatAreOff) {
   const std::string on = pdf.add_object("<</Type/OCG/Name(a)>>");
   const std::string off = pdf.add_object("<</Type/OCG/Name(a)>>");
   pdf.add_to_catalog("/OCProperties<</OCGs[" + on + " " + off + "]/D<</OFF[" + off + "]>>>>");
-  std::string content = "/OC/On BDC " + show_text("shown") + " EMC /OC/Off BDC /Z Do EMC ";
+  std::string content = "q 1 g -30000 -30000 60000 60000 re f Q /OC/On BDC " + show_text("shown") +
+                        " EMC /OC/Off BDC /Z Do EMC ";
   for (int n = 0; n < 600; ++n) content += "/OC/Off BDC " + show_text("no", 72, n) + " EMC ";
   expect_text(pdf, content, "", "shown",
               "/Properties<</On " + on + "/Off " + off + ">>/XObject<</Z " +

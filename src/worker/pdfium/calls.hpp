@@ -253,13 +253,13 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFPage_Flatten, int(Page*, int usage)) \
   CALL(FPDFPage_RemoveAnnot, int(Page*, int index)) \
   CALL(FPDFPage_InsertObject, void(Page*, Object*)) \
+  CALL(FPDFPage_InsertObjectAtIndex, int(Page*, Object*, std::size_t index)) \
   CALL(FPDFPage_RemoveObject, int(Page*, Object*)) \
   CALL(FPDFPageObj_CreateNewRect, Object*(float x, float y, float width, float height)) \
   CALL(FPDFPageObj_Destroy, void(Object*)) \
   CALL(FPDFPageObj_SetIsActive, int(Object*, int active)) \
   CALL(FPDFPageObj_SetMatrix, int(Object*, const Matrix*)) \
   CALL(FPDFPageObj_SetFillColor, int(Object*, unsigned r, unsigned g, unsigned b, unsigned a)) \
-  CALL(FPDFPageObj_RemoveMark, int(Object*, Mark*)) \
   CALL(FPDFPageObj_AddExistingMark, int(Object*, Mark*)) \
   CALL(FPDFPageObjMark_GetParamBlobValue, \
        int(Mark*, const char* key, unsigned char* out, unsigned long room, unsigned long* size)) \

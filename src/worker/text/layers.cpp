@@ -1,6 +1,6 @@
 #include "worker/text/layers.hpp"
 
-#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -14,37 +14,45 @@
 namespace spool::worker {
 namespace {
 
-constexpr int square_side = 4;
-constexpr int squares_across = 64;
-constexpr std::size_t squares_at_once = std::size_t{squares_across} * 8;
-constexpr int sheet_width = square_side * squares_across;
-constexpr int sheet_height = square_side * squares_at_once / squares_across;
+constexpr std::size_t square_side = 4;
 constexpr float sheet_corner = -20'000;
 
-// Rectangles that are on the page for as long as this lives.
+// Rectangles that the page shows in place of its own objects, for as long as this lives. They go at
+// the start of the page's list, because removing an object searches that list from the start.
 class Squares {
  public:
-  explicit Squares(pdfium::Page* page) : page_(page) {}
+  explicit Squares(pdfium::Page* page) : page_(page) { set_active(false); }
   Squares(const Squares&) = delete;
   Squares& operator=(const Squares&) = delete;
   ~Squares() {
-    for (pdfium::Object* square : squares_) {
+    for (; !squares_.empty(); squares_.pop_back()) {
+      pdfium::Object* square = squares_.back();
       if (pdfium::FPDFPage_RemoveObject(page_, square) != 0) pdfium::FPDFPageObj_Destroy(square);
     }
+    set_active(true);
   }
 
-  pdfium::Object* add(pdfium::Point corner, pdfium::Size size, unsigned grey) {
+  pdfium::Object* add(std::size_t x, std::size_t y) {
     constexpr int fill_by_winding = 2;
     pdfium::Object*& square = squares_.emplace_back();
-    square = pdfium::FPDFPageObj_CreateNewRect(sheet_corner + corner.x, sheet_corner + corner.y,
-                                               size.width, size.height);
-    pdfium::FPDFPageObj_SetFillColor(square, grey, grey, grey, 255);
+    square = pdfium::FPDFPageObj_CreateNewRect(sheet_corner + static_cast<float>(x),
+                                               sheet_corner + static_cast<float>(y), square_side,
+                                               square_side);
+    pdfium::FPDFPageObj_SetFillColor(square, 0, 0, 0, 255);
     pdfium::FPDFPath_SetDrawMode(square, fill_by_winding, 0);
-    pdfium::FPDFPage_InsertObject(page_, square);
+    if (pdfium::FPDFPage_InsertObjectAtIndex(page_, square, 0) == 0) {
+      pdfium::FPDFPage_InsertObject(page_, square);  // An older PDFium lacks that call.
+    }
     return square;
   }
 
  private:
+  void set_active(bool active) {
+    for (int at = 0, count = pdfium::FPDFPage_CountObjects(page_); at < count; ++at) {
+      pdfium::FPDFPageObj_SetIsActive(pdfium::FPDFPage_GetObject(page_, at), active);
+    }
+  }
+
   pdfium::Page* page_;
   std::vector<pdfium::Object*> squares_;
 };
@@ -59,19 +67,13 @@ pdfium::Matrix onto_sheet(pdfium::Page* page) {
   return back;
 }
 
-pdfium::Point corner_of(std::size_t square) {
-  const std::size_t row = square / squares_across;
-  return {static_cast<float>(square % squares_across * square_side),
-          static_cast<float>(row * square_side)};
-}
-
-// It starts out black, so that a failure to draw hides nothing.
-std::vector<std::uint32_t> draw_sheet(pdfium::Page* page) {
-  std::vector<std::uint32_t> pixels(std::size_t{sheet_width} * sheet_height);
-  const pdfium::Owned<pdfium::Bitmap> sheet(pdfium::FPDFBitmap_CreateEx(
-      sheet_width, sheet_height, pdfium::bitmap_bgrx, pixels.data(), sheet_width * 4));
+std::vector<std::uint32_t> draw_sheet(pdfium::Page* page, std::size_t side) {
+  std::vector<std::uint32_t> pixels(side * side, 0xFFFFFFFF);
+  const auto width = static_cast<int>(side);
+  const pdfium::Owned<pdfium::Bitmap> sheet(
+      pdfium::FPDFBitmap_CreateEx(width, width, pdfium::bitmap_bgrx, pixels.data(), width * 4));
   const pdfium::Matrix matrix = onto_sheet(page);
-  const pdfium::Rect clip{0, 0, sheet_width, sheet_height};
+  const pdfium::Rect clip{0, 0, static_cast<float>(side), static_cast<float>(side)};
   pdfium::FPDF_RenderPageBitmapWithMatrix(sheet.get(), page, &matrix, &clip, 0);
   return pixels;
 }
@@ -83,25 +85,24 @@ std::unordered_set<pdfium::Mark*> hidden_layers(pdfium::Page* page,
   std::unordered_set<pdfium::Mark*> hidden;
   if (layers.empty()) return hidden;
   const std::vector<pdfium::Mark*> marks(layers.begin(), layers.end());
-  // The squares serve many marks in turn, because removing one searches the whole page.
+  const auto across = static_cast<std::size_t>(std::sqrt(static_cast<double>(marks.size()))) + 1;
+  const std::size_t side = across * square_side;
+  const auto x = [&](std::size_t at) { return at % across * square_side; };
+  const auto y = [&](std::size_t at) { return at / across * square_side; };
+
   Squares on_page(page);
-  on_page.add({}, {sheet_width, sheet_height}, 255);
-  std::vector<pdfium::Object*> squares(std::min(marks.size(), squares_at_once));
-  for (std::size_t at = 0; at < squares.size(); ++at) {
-    squares[at] = on_page.add(corner_of(at), {square_side, square_side}, 0);
+  for (std::size_t at = 0; at < marks.size(); ++at) {
+    pdfium::FPDFPageObj_AddExistingMark(on_page.add(x(at), y(at)), marks[at]);
   }
-  for (std::size_t first = 0; first < marks.size(); first += squares.size()) {
-    const std::size_t count = std::min(squares.size(), marks.size() - first);
-    for (std::size_t at = 0; at < count; ++at) {
-      pdfium::FPDFPageObj_AddExistingMark(squares[at], marks[first + at]);
-    }
-    const std::vector<std::uint32_t> pixels = draw_sheet(page);
-    for (std::size_t at = 0; at < count; ++at) {
-      pdfium::FPDFPageObj_RemoveMark(squares[at], marks[first + at]);
-      const auto [x, y] = corner_of(at);
-      const auto middle = static_cast<std::size_t>((y + 2) * sheet_width + x + 2);
-      if ((pixels[middle] & 0xFF00U) != 0) hidden.insert(marks[first + at]);
-    }
+  // The last square is in no layer. If even that does not show, nothing counts as hidden.
+  on_page.add(x(marks.size()), y(marks.size()));
+  const std::vector<std::uint32_t> pixels = draw_sheet(page, side);
+  const auto shows = [&](std::size_t at) {
+    return (pixels[(y(at) + 2) * side + x(at) + 2] & 0xFF00U) == 0;
+  };
+  if (!shows(marks.size())) return hidden;
+  for (std::size_t at = 0; at < marks.size(); ++at) {
+    if (!shows(at)) hidden.insert(marks[at]);
   }
   return hidden;
 }
