@@ -225,7 +225,7 @@ bool in_range(const Outline& m) {
   return m.entries.size() <= max_outline_entries;
 }
 bool in_range(const PageInfo& m) {
-  return m.quarter_turns < 4 && m.links.size() <= max_links &&
+  return m.label.size() <= max_label_size && m.quarter_turns < 4 && m.links.size() <= max_links &&
          std::all_of(m.links.begin(), m.links.end(), [](const Link& link) {
            return valid(link.box) && (link.uri.empty() ? link.page >= 0 : link.page == -1);
          });

@@ -37,6 +37,8 @@ inline constexpr std::size_t max_outline_depth = 64;
 inline constexpr std::size_t max_links = 10'000;  ///< Of one page.
 /// For the titles of an outline together, and for the URIs of a page.
 inline constexpr std::size_t max_navigation_text = std::size_t{16} << 20U;
+/// A longer label has "..." in place of its middle.
+inline constexpr std::size_t max_label_size = 1024;
 
 /// The parent chooses both. A request's is never 0, and never used twice with one worker.
 using RequestId = std::uint64_t;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/quote.hpp"
 #include "base/text.hpp"
 #include "worker/draw/page_matrix.hpp"
 #include "worker/pdfium/strings.hpp"
@@ -89,10 +90,11 @@ protocol::Outline read_outline(const Document& document) {
 }
 
 protocol::PageInfo read_page_info(const Document& document, const LoadedPage& page) {
+  const std::string label = read_utf8([&](char16_t* out, unsigned long size) {
+    return pdfium::FPDF_GetPageLabel(document.handle(), page.index(), out, size);
+  });
   protocol::PageInfo info{
-      .label = read_utf8([&](char16_t* out, unsigned long size) {
-        return pdfium::FPDF_GetPageLabel(document.handle(), page.index(), out, size);
-      }),
+      .label = base::shortened(label, protocol::max_label_size),
       .quarter_turns = static_cast<std::uint8_t>(pdfium::FPDFPage_GetRotation(page.handle()) & 3)};
   const layout::Box whole{0, 0, page.size().width, page.size().height};
   const pdfium::Matrix to_shown = matrix_to_shown_points(page.handle(), 0);

@@ -32,22 +32,25 @@ image::Bitmap shape_of(const protocol::Layout& layout, const protocol::Page& req
                    image::keeps_alpha(request.encoding.format, request.appearance.colour)};
 }
 
-void check_crop(protocol::PageSize size, const protocol::Geometry& geometry) {
+// Refuses a crop or a region that misses the page.
+void check_part(protocol::PageSize size, const protocol::Geometry& geometry) {
   const auto [width, height] = protocol::turned(size, geometry.quarter_turns);
-  if (!geometry.crop || (geometry.crop->left < width && geometry.crop->top < height)) return;
-  throw Failure(Code::page_out_of_range, "the crop lies outside the page, which is " +
-                                             std::to_string(std::llround(width)) + " x " +
-                                             std::to_string(std::llround(height)) + " points");
-}
-
-protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& request) {
-  check_crop(size, request.geometry);
-  const protocol::Layout layout = protocol::lay_out(size, request.geometry);
-  const protocol::Rect output = layout.output;
+  if (geometry.crop && (geometry.crop->left >= width || geometry.crop->top >= height)) {
+    throw Failure(Code::page_out_of_range, "the crop lies outside the page, which is " +
+                                               std::to_string(std::llround(width)) + " x " +
+                                               std::to_string(std::llround(height)) + " points");
+  }
+  const protocol::Layout layout = protocol::lay_out(size, geometry);
   if (layout.verdict == protocol::Layout::Verdict::region_outside) {
     throw Failure(Code::page_out_of_range, "the region lies outside the page, which is " +
                                                sides(layout.page_width, layout.page_height));
   }
+}
+
+protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& request) {
+  check_part(size, request.geometry);
+  const protocol::Layout layout = protocol::lay_out(size, request.geometry);
+  const protocol::Rect output = layout.output;
   if (std::max(layout.page_width, layout.page_height) > protocol::max_page_side) {
     throw Failure(Code::too_large, "a side would be longer than the limit of " +
                                        std::to_string(protocol::max_page_side) + " pixels");
@@ -64,7 +67,7 @@ protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& req
 // Puts the facts in the reply, and gives what follows the image in its payload.
 std::vector<std::byte> add_text(protocol::PageDone& done, const LoadedPage& page,
                                 const protocol::Page& request) {
-  check_crop(done.size, request.geometry);
+  check_part(done.size, request.geometry);
   PageText read = read_text(page, text_options_for(request, done.size));
   done.warnings.unmapped_letters = read.facts.unmapped_letters;
   done.facts = {read.facts.needs_ocr, read.facts.image_coverage, read.facts.image_dpi,

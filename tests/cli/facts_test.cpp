@@ -56,20 +56,25 @@ class Facts : public CommandTest {
 };
 
 TEST_F(Facts, BoxesLieOnTheInkHoweverThePageIsTurnedCutAndSized) {
-  std::vector<PageSpec> pages;
+  PdfBuilder pdf;
   for (const char* keys : {"", "/Rotate 90/CropBox[30 50 370 350]", "/Rotate 180",
-                           "/Rotate 270/CropBox[60 20 340 380]"}) {
-    pages.push_back(
+                           "/Rotate 270/CropBox[60 20 340 380]", "/MediaBox[-20.5 30 390 410.3]"}) {
+    pdf.add_page(
         {.content = show_text("Hippy", 150, 180), .width = 400, .height = 400, .keys = keys});
   }
-  put("word.pdf", make_pdf(pages));
+  // Sideways, and in a form that is scaled.
+  pdf.add_page({.content = "0 0.75 -0.75 0 200 150 cm /X Do",
+                .width = 400,
+                .height = 400,
+                .resources = "/XObject<</X " + pdf.add_form(show_text("Hippy", 20, 20)) + ">>"});
+  put("word.pdf", pdf.bytes());
   for (const std::string flags :
        {"", "-r 53", "--width 333", "--height 411 --rotate 90", "--width 300 --height 200",
         "-r 600 --max-side 500 --rotate 180", "--box media --rotate 270", "--crop 40.5,60,230,220",
         "--crop 50,40,900,900 --rotate 90 --width 450", "-r 144 --region 90,70,500,520"}) {
     SCOPED_TRACE(flags);
     const auto lines = succeed("spool render word.pdf -o out --words --json " + flags).json();
-    ASSERT_EQ(lines.size(), pages.size());
+    ASSERT_EQ(lines.size(), 6U);
     for (const JsonLine& line : lines) {
       SCOPED_TRACE(line.at("page"));
       ASSERT_EQ(line.at("words/0/text"), "Hippy");
@@ -85,6 +90,13 @@ TEST_F(Facts, BoxesLieOnTheInkHoweverThePageIsTurnedCutAndSized) {
     }
   }
   EXPECT_THAT(files("out"), Each(testing::EndsWith(".png")));
+
+  // A point is a pixel at 72 dpi, but for the rounding of the page's size.
+  const auto points = succeed("spool text word.pdf --words --json").json();
+  for (const JsonLine& line : succeed("spool render word.pdf -o out -r 72 --words --json").json()) {
+    EXPECT_THAT(box_at(points.at(std::stoul(line.at("page")) - 1), "words/0"),
+                testing::Pointwise(testing::DoubleNear(1), box_at(line, "words/0")));
+  }
 }
 
 TEST_F(Facts, ACropBoundsTheTextAndItsBoxesStayInPointsOfThePage) {
@@ -101,6 +113,8 @@ TEST_F(Facts, ACropBoundsTheTextAndItsBoxesStayInPointsOfThePage) {
   EXPECT_EQ(read("o/two-1.txt"), "top");
   EXPECT_THAT(run("spool text two.pdf --crop 700,0,9,9"),
               Exits(1, "the crop lies outside the page"));
+  EXPECT_THAT(run("spool render two.pdf -o o --region 9000,0,9,9 --only needs-ocr"),
+              Exits(1, "the region lies outside the page"));
 }
 
 TEST_F(Facts, ContentOrderIsTheFilesOwn) {
@@ -173,8 +187,24 @@ TEST_F(Facts, AnOptionIsInTheResumeKeyOnlyIfItChangesTheFiles) {
   }
 }
 
+TEST_F(Facts, TheFirstReleasesTextIsKeptWithNullFactsAndOneWarning) {
+  succeed("release='" SPOOL_SOURCE_DIR R"(/tests/compat/0.1.0'
+    cp -R "$release/resume/out" "$release/examples/sample.pdf" . && chmod -R u+w . &&
+    while read -r time file; do touch --date "@$time" "$file"; done <"$release/resume/times")");
+  const std::string call = "spool render sample.pdf -o out --dpi 9 --text --json -q";
+  const std::vector<std::string> names{"status", "needs_ocr", "invisible_chars"};
+  const Outcome kept = succeed(call + " --resume");
+  EXPECT_EQ(kept.fields(names), std::vector<std::string>(4, "skipped null null"));
+  EXPECT_THAT(kept.err, HasSubstr("run without --resume"));
+  EXPECT_EQ(std::ranges::count(kept.err, '\n'), 1);
+
+  const Outcome renewed = succeed(call + " >/dev/null; " + call + " --resume");
+  EXPECT_EQ(renewed.fields(names), std::vector<std::string>(4, "skipped false 0"));
+  EXPECT_EQ(renewed.err, "");
+}
+
 TEST_F(Facts, TheOcrRecipeReadsTheScanOnce) {
-  put("paper.pdf", make_pdf({{show_text("Scanned harbour report", 72, 500)}}));
+  put("paper.pdf", make_pdf({{show_text("The harbour report", 72, 500)}}));
   succeed("spool render paper.pdf -o paper.pgm -r 144");
   const std::string file = read("paper.pgm");
   put("inbox/deep/a b.pdf", with_a_scan(file.substr(file.size() - 1224 * 1584), 1224, 1584));
@@ -183,7 +213,7 @@ TEST_F(Facts, TheOcrRecipeReadsTheScanOnce) {
           R"(/docs/recipes.md' | sed -n '/^```sh/,/^```$/{/^```/d;p}' >recipe; . ./recipe)");
   EXPECT_THAT(files("ocr"), ElementsAre("deep/a b-1.txt", "deep/a b-2.ocr.txt", "deep/a b-2.png",
                                         "deep/a b-2.txt", "deep/a b-3.txt"));
-  EXPECT_THAT(read("ocr/deep/a b-2.ocr.txt"), HasSubstr("Scanned harbour report"));
+  EXPECT_THAT(read("ocr/deep/a b-2.ocr.txt"), HasSubstr("The harbour report"));
   EXPECT_EQ(succeed("echo kept >'ocr/deep/a b-2.ocr.txt'; . ./recipe; cat ocr/deep/*.ocr.txt").out,
             "kept\n");
 }
@@ -241,9 +271,33 @@ TEST_F(Navigation, ADeepOutlineIsCut) {
   EXPECT_EQ(info("[([.. | .title? | strings] | length), .outline_truncated]"), "[64,true]");
 }
 
-TEST_F(Navigation, ALongOutlineIsCut) {
-  add_chain("/Next", 100'001);
+TEST_F(Navigation, AnOutlineOfAMillionEntriesIsCut) {
+  add_chain("/Next", 1'000'000);
   EXPECT_EQ(info("[(.outline | length), .outline_truncated]"), "[100000,true]");
+}
+
+TEST_F(Navigation, TextThatManyEntriesAndPagesShareIsBounded) {
+  const std::string text = pdf.add_object('(' + std::string(30'000, 'x') + ')');
+  const std::string link =
+      pdf.add_object("<</Subtype/Link/Rect[0 0 9 9]/A<</S/URI/URI " + text + ">>>>");
+  std::string links;
+  std::string entry = "null";
+  for (int i = 0; i < 600; ++i) {
+    links += link + ' ';
+    entry = pdf.add_object("<</Title " + text + "/Next " + entry + ">>");
+  }
+  for (int i = 0; i < 5; ++i) pdf.add_page({.keys = "/Annots[" + links + "]"});
+  pdf.add_to_catalog("/Outlines<</First " + entry + ">>/PageLabels<</Nums[0<</P " + text + ">>]>>");
+  // 559 of them fit in 16 MiB, and three times that in a document's 64 MiB of links.
+  EXPECT_EQ(info("[(.outline | length), .outline_truncated, (.pages[0].label | length), "
+                 "(.pages | map(.links | length)), (.pages | all(.links_truncated))]"),
+            "[559,true,1023,[559,559,559,0,0],true]");
+}
+
+TEST_F(Navigation, APageThatWillNotLoadHasNullsAndTheOthersDoNot) {
+  pdf.add_page({});
+  pdf.add_page({.keys = "/Type/Font"});
+  EXPECT_EQ(info("[.status, (.pages[] | .rotation, .links)]"), R"(["ok",0,[],null,null])");
 }
 
 TEST_F(Navigation, APageWithTooManyLinksIsCut) {

@@ -66,6 +66,19 @@ TEST_F(Pipeline, APageThatTimedOutHasTheTimeThatItTook) {
   EXPECT_GE(std::stod(line.at("ms")), 500);
 }
 
+TEST_F(Pipeline, RunningOutOfMemoryNamesTheLimitThatWasMet) {
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+  GTEST_SKIP() << "AddressSanitizer cannot run under a memory limit";
+#endif
+#endif
+  const std::string call = "spool render a.pdf -p 1 -r 1500";
+  EXPECT_THAT(run(call + " --max-memory 300M"), Exits(1, "--max-memory"));
+  const Outcome outcome = run("ulimit -d 300000; " + call);
+  EXPECT_THAT(outcome, Exits(1, "ulimit -d"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("--max-memory")));
+}
+
 TEST_F(Pipeline, JsonGoesToAFileWhileImagesGoToStandardOutput) {
   put("lines.jsonl", std::string(5000, 'x'));
   const Outcome outcome = run("spool render a.pdf gone.pdf -o - -r 9 --json-file lines.jsonl");

@@ -16,18 +16,55 @@ namespace parent = spool::pdf::detail;
 
 constexpr PageSize tiny_page{2, 3};
 
+// A reply's id picks the request that it is checked against.
+const std::array<Page, 4> page_requests{
+    Page{.text = true},
+    Page{.geometry = {.quarter_turns = 1, .crop = Area{1, 0, 3, 2}},
+         .text = true,
+         .words = true,
+         .only_needs_ocr = true},
+    Page{.encoding = {.format = Format::none}, .text = true, .words = true},
+    Page{.encoding = {.format = Format::none}, .info = true}};
+
+PageDone page_with(RequestId id, std::size_t image_size, const auto& details) {
+  std::vector<std::byte> bytes = encode_details(details);
+  const std::size_t details_size = bytes.size();
+  bytes.insert(bytes.begin(), image_size, std::byte{'a'});
+  return {.id = id,
+          .size = tiny_page,
+          .image_size = image_size,
+          .payload = {bytes.size(), bytes},
+          .details_size = details_size,
+          .facts = {image_size > 0, 0.5F, 300.0F, 1, 2}};
+}
+
+Opened opened_with(const Outline& outline) {
+  std::vector<std::byte> bytes = encode_page_sizes(std::array{tiny_page});
+  const std::vector<std::byte> tail = encode_details(outline);
+  bytes.insert(bytes.end(), tail.begin(), tail.end());
+  return {
+      .id = 1, .page_count = 1, .page_sizes = {bytes.size(), bytes}, .outline_size = tail.size()};
+}
+
 std::vector<std::vector<std::byte>> sample_packets() {
   const std::vector<std::byte> sizes = encode_page_sizes(std::array{tiny_page});
   const std::vector<std::byte> pixels_and_text(28, std::byte{'a'});
-  return {encode(Start{.font_dirs = {"/fonts"}}),
-          encode(Open{.id = 1, .passwords = {"a", "b"}}),
-          encode(Close{1}),
-          encode(Page{.id = 1, .geometry = {.region = Rect{0, 0, 5, 5}}}),
-          encode(Hello{.pdfium_version = "7999", .sandbox_gap = "é"}),
-          encode(Opened{.id = 1, .page_count = 1, .page_sizes = {sizes.size(), sizes}}),
-          encode(PageDone{
-              .id = 1, .size = tiny_page, .image_size = 24, .payload = {28, pixels_and_text}}),
-          encode(Failed{.id = 1, .message = "a\n\xC2\x9B€"})};
+  const std::vector<Word> words{{"a", {0, 0, 1, 1}, 0, 0}, {"é", {1, 1, 2, 2}, 1, 1}};
+  return {
+      encode(Start{.font_dirs = {"/fonts"}}),
+      encode(Open{.id = 1, .passwords = {"a", "b"}}),
+      encode(Close{1}),
+      encode(Page{.id = 1, .geometry = {.region = Rect{0, 0, 5, 5}}}),
+      encode(Hello{.pdfium_version = "7999", .sandbox_gap = "é"}),
+      encode(Opened{.id = 1, .page_count = 1, .page_sizes = {sizes.size(), sizes}}),
+      encode(
+          PageDone{.id = 4, .size = tiny_page, .image_size = 24, .payload = {28, pixels_and_text}}),
+      encode(Page{.id = 1, .geometry = {.crop = Area{1, 2, 30, 40}}}),
+      encode(opened_with({{{"a", 0, 0}, {"b", -1, 1}, {"c", 0, 2}, {"d", 0, 0}}})),
+      encode(page_with(1, 16, words)),
+      encode(page_with(2, 0, words)),
+      encode(page_with(3, 0, PageInfo{"iv", 1, {{{0, 0, 1, 1}, 0}, {{1, 1, 2, 3}, -1, "a:b"}}})),
+      encode(Failed{.id = 1, .message = "a\n\xC2\x9B€"})};
 }
 
 void check_quote(const std::string& text) {
@@ -41,20 +78,49 @@ void check(const Hello& reply) { check_quote(reply.error); }
 
 void check(const Failed& reply) { parent::error_code(reply, reply.exiting); }
 
+void check(const std::vector<spool::pdf::OutlineEntry>& entries, int page_count,
+           std::size_t depth) {
+  for (const auto& entry : entries) {
+    require(depth < max_outline_depth && spool::base::valid_utf8(entry.title) &&
+                entry.page.value_or(0) >= 0 && entry.page.value_or(0) < page_count,
+            "an entry of an outline is text, and leads into the document");
+    check(entry.children, page_count, depth + 1);
+  }
+}
+
+void check(const spool::pdf::Bounds& box, double width, double height) {
+  require(0 <= box.x0 && box.x0 <= box.x1 && box.x1 <= width && 0 <= box.y0 && box.y0 <= box.y1 &&
+              box.y1 <= height,
+          "a box lies on the page");
+}
+
 void check(const Opened& reply) {
   parent::DocumentFacts document;
   parent::describe_document(document, reply, {}, std::array<std::string, 1>{"secret"});
   require(std::ssize(document.page_sizes) == reply.page_count, "every page has a size");
+  check(document.outline.entries, reply.page_count, 0);
 }
 
 void check(const PageDone& reply) {
-  const Page request{.geometry = {.dpi = 72, .max_pixels = std::numeric_limits<int64_t>::max()},
-                     .appearance = {.box = Box::media},
-                     .text = true};
+  Page request = page_requests.at(reply.id % page_requests.size());
+  request.geometry.dpi = 72;
+  request.geometry.max_pixels = std::numeric_limits<int64_t>::max();
+  request.appearance.box = Box::media;
   const auto output = parent::page_output({.page_sizes = {tiny_page}}, request, reply, {});
   require(std::ssize(output.image.bytes) == std::int64_t{output.width} * output.height * 4,
           "an image has all of its pixels");
   require(spool::base::valid_utf8(output.text), "text is UTF-8");
+  const bool in_points = request.encoding.format == Format::none;
+  const Rect image = lay_out(reply.size, request.geometry).output;
+  for (const auto& word : output.words) {
+    require(spool::base::valid_utf8(word.text), "a word is UTF-8");
+    in_points ? check(word.box, reply.size.width, reply.size.height)
+              : check(word.box, image.width, image.height);
+  }
+  for (const auto& link : output.info.links) {
+    require(link.uri.empty() ? link.page == 0 : !link.page, "a link has one target");
+    check(link.box, reply.size.width, reply.size.height);
+  }
 }
 
 }  // namespace

@@ -15,12 +15,16 @@ std::string_view remedy_for(const pdf::Error& error) {
   switch (error.code()) {
     case password_required: return "give its password with --password or --password-file";
     case wrong_password: return "give the right one with --password or --password-file";
-    case page_out_of_range: return error.page() ? "change --region" : "change --pages";
+    case page_out_of_range: return error.page() ? "change --crop or --region" : "change --pages";
     case too_large:
       return error.page() ? "shrink it with --max-side or --dpi, or see --max-pixels and --format"
                           : "";
     case timeout: return "raise the limit with --timeout";
-    case out_of_memory: return "raise the limit with --max-memory";
+    case out_of_memory:
+      // The library adds no remedy if the limit is the system's, which the cause then names.
+      return std::string_view(error.what()).ends_with(error.cause())
+                 ? ""
+                 : "raise the limit with --max-memory";
     case name_clash: return "keep the names apart with -o FOLDER, --root or --name";
     default: return {};
   }
@@ -114,6 +118,11 @@ void MessageLog::failure(const pdf::Error& error) {
 
 void MessageLog::warnings(const pdf::PageReport& report) {
   constexpr std::size_t most_remembered = 256;  // More than the files whose pages can interleave.
+  if (report.chars && !report.facts && !std::exchange(told_of_old_text_, true)) {
+    console_.say(
+        "warning: --resume keeps text that spool 0.1.0 wrote, which is not in reading order and "
+        "has no page facts; run without --resume to make it again");
+  }
   for (const pdf::Warning warning : report.warnings) {
     std::pair told(report.file.string(), warning);
     if (std::find(recent_warnings_.begin(), recent_warnings_.end(), told) !=

@@ -44,6 +44,7 @@ class MessageLog {
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::vector<std::string> first_failures_;
   std::deque<std::pair<std::string, pdf::Warning>> recent_warnings_;
+  bool told_of_old_text_ = false;
 };
 
 }  // namespace spool::cli

@@ -47,12 +47,25 @@ struct InfoTasks {
   std::deque<std::optional<Task<PageInfo>>> tasks;
 };
 
-/// Throws Cancelled or ShutDown if the batch is stopped.
+/// Pages can share their links, so a small file could otherwise fill the memory with them.
+void keep_links_within(std::size_t& bytes_left, PageInfo& info) {
+  std::size_t bytes = 0;
+  for (const Link& link : info.links) bytes += sizeof link + link.uri.size();
+  if (bytes <= bytes_left) {
+    bytes_left -= bytes;
+  } else {
+    info.links = std::vector<Link>();
+    info.links_truncated = true;
+  }
+}
+
+/// Throws Cancelled or ShutDown if the batch is stopped, and an Error that is not one page's fault.
 std::vector<std::optional<PageInfo>> read_page_infos(Renderer& renderer, const Document& document,
                                                      batch::Waker& waker) {
   const auto window = 4 * static_cast<std::size_t>(renderer.options().workers);
   std::vector<std::optional<PageInfo>> infos;
   InfoTasks running;
+  std::size_t room_for_links = std::size_t{64} << 20U;
   auto& tasks = running.tasks;
   for (int next = 0; std::ssize(infos) < document.page_count(); tasks.pop_front()) {
     while (next < document.page_count() && tasks.size() < window) {
@@ -61,8 +74,11 @@ std::vector<std::optional<PageInfo>> read_page_infos(Renderer& renderer, const D
     }
     while (!batch::has_ended(*tasks.front())) static_cast<void>(waker.wait(std::nullopt));
     try {
-      infos.emplace_back(tasks.front()->get());
-    } catch (const Error&) {
+      PageInfo info = tasks.front()->get();
+      keep_links_within(room_for_links, info);
+      infos.emplace_back(std::move(info));
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::io || error.code() == ErrorCode::worker_unavailable) throw;
       infos.emplace_back();
     }
   }
@@ -120,6 +136,10 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
       summary.interrupted = true;
     } catch (const ShutDown&) {
       summary.interrupted = true;
+    } catch (const Error& error) {
+      if (!item) throw;
+      item->document = {};
+      item->input.error = error;
     }
     if (!item || summary.interrupted) continue;
     const std::optional<Error>& error = item->input.error;

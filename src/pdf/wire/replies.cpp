@@ -11,7 +11,10 @@ namespace {
 
 // Far more than any page holds, and little enough to copy.
 constexpr std::uint64_t max_text_bytes = std::uint64_t{64} << 20U;
-constexpr std::uint64_t max_details_bytes = std::uint64_t{256} << 20U;
+constexpr std::uint64_t max_words_bytes = std::uint64_t{256} << 20U;
+// The text of an outline or of a page's links, and room for the numbers of each entry.
+constexpr std::uint64_t max_navigation_bytes =
+    protocol::max_navigation_text + 16 * protocol::max_outline_entries;
 
 void expect(bool holds, const char* otherwise) {
   if (!holds) throw BadReply(otherwise);
@@ -145,7 +148,7 @@ void describe_document(DocumentFacts& document, protocol::Opened reply, os::Fd f
                        std::span<const std::string> passwords) {
   expect(std::cmp_less(reply.password_index, passwords.size()),
          "used a password that it was not given");
-  expect(reply.outline_size <= max_details_bytes, "sent too large an outline");
+  expect(reply.outline_size <= max_navigation_bytes, "sent too large an outline");
   const protocol::SharedBytes bytes = bytes_of(std::move(reply.page_sizes), std::move(file));
   auto sizes = protocol::decode_page_sizes(
       bytes.bytes.first(bytes.bytes.size() - reply.outline_size), reply.page_count);
@@ -190,7 +193,8 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& requ
   }
   const std::uint64_t text_size = reply.payload.size - reply.image_size - reply.details_size;
   expect(text_size <= (request.text ? max_text_bytes : 0), "sent too much text");
-  expect(reply.details_size <= (request.words || request.info ? max_details_bytes : 0),
+  const std::uint64_t most_links = request.info ? max_navigation_bytes : 0;
+  expect(reply.details_size <= (request.words ? max_words_bytes : most_links),
          "sent too many words or links");
 
   protocol::SharedBytes payload = bytes_of(std::move(reply.payload), std::move(file));
