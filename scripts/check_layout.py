@@ -25,7 +25,7 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
     "protocol": ([""], ["os", "base"]),
     "core": (
         ["compose", "api", "callback", "group", "executor", "task", "queue", "cancel", "dispatch"]
-        + ["reactor", "time", "report", "sync", "base"],
+        + ["reactor", "trace", "time", "report", "sync", "base"],
         ["os", "base"],
     ),
     "os": (["windows", "linux", "posix", ""], ["base"]),

@@ -21,6 +21,7 @@
 #include <spool/this_callback.hpp>
 #include <spool/timeout.hpp>
 #include <spool/timer.hpp>
+#include <spool/trace.hpp>
 #include <spool/wait.hpp>
 #include <spool/when.hpp>
 #include <spool/work.hpp>

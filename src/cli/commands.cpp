@@ -20,22 +20,27 @@
 namespace spool::cli {
 namespace {
 
+/// The file may lie in the output folder, which the batch has not made yet.
+std::string with_its_folder(const std::string& file) {
+  std::error_code ignored;
+  std::filesystem::create_directories(std::filesystem::path(file).parent_path(), ignored);
+  return file;
+}
+
 /// Where the command writes, apart from the files of a batch.
 struct Outputs {
-  /// Throws OutputError.
+  /// Throws OutputError, or for the trace std::system_error.
   explicit Outputs(const Settings& settings) {
+    if (settings.trace) trace.emplace(with_its_folder(*settings.trace));
     if (settings.json_file) {
-      // It may lie in the output folder, which the batch has not made yet.
-      std::error_code ignored;
-      std::filesystem::create_directories(std::filesystem::path(*settings.json_file).parent_path(),
-                                          ignored);
-      json.emplace(*settings.json_file);
+      json.emplace(with_its_folder(*settings.json_file));
     } else if (settings.json) {
       json.emplace();
     }
     if (settings.stream) stream.emplace(*settings.stream);
   }
 
+  std::optional<Trace> trace;
   std::optional<Output> json;
   std::optional<Output> stream;
 };

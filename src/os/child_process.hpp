@@ -33,6 +33,8 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
+  /// 0 once it has been reaped.
+  int id() const noexcept { return pid_; }
   /// Readable once the child has ended. Negative if the system gave no such descriptor.
   int exit_fd() const noexcept { return handle_.get(); }
 

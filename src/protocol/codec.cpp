@@ -35,7 +35,8 @@ void fields(auto& io, Is<Warnings> auto& m) {
   io(m.missing_font, m.xfa, m.portfolio, m.unmapped_letters, m.broken_image, m.missing_annotation,
      m.truncated_file);
 }
-void fields(auto& io, Is<Usage> auto& m) { io(m.resident_bytes, m.microseconds); }
+void fields(auto& io, Is<Usage> auto& m) { io(m.resident_bytes, m.microseconds, m.began); }
+void fields(auto& io, Is<Stages> auto& m) { io(m.load, m.text, m.draw, m.encode); }
 void fields(auto& io, Is<Payload> auto& m) { io(m.size, m.bytes); }
 void fields(auto& io, Is<Metadata> auto& m) {
   io(m.title, m.author, m.subject, m.keywords, m.creator, m.producer, m.creation_date,
@@ -66,7 +67,7 @@ void fields(auto& io, Is<Opened> auto& m) {
      m.metadata, m.page_sizes, m.outline_size);
 }
 void fields(auto& io, Is<PageDone> auto& m) {
-  io(m.id, m.usage, m.size, m.warnings, m.image_size, m.payload, m.details_size, m.facts);
+  io(m.id, m.usage, m.size, m.warnings, m.image_size, m.payload, m.details_size, m.facts, m.stages);
 }
 void fields(auto& io, Is<Failed> auto& m) { io(m.id, m.usage, m.code, m.exiting, m.message); }
 

@@ -159,6 +159,7 @@ struct Hello {
 struct Usage {
   std::uint64_t resident_bytes = 0;  ///< The worker's memory after the request.
   std::uint64_t microseconds = 0;    ///< How long it was on the request.
+  std::uint64_t began = 0;  ///< In microseconds of the steady clock, which processes share.
   bool operator==(const Usage&) const = default;
 };
 
@@ -242,6 +243,15 @@ struct Opened {
   bool operator==(const Opened&) const = default;
 };
 
+/// How many microseconds each part of a page took, in their order.
+struct Stages {
+  std::uint32_t load = 0;
+  std::uint32_t text = 0;
+  std::uint32_t draw = 0;
+  std::uint32_t encode = 0;
+  bool operator==(const Stages&) const = default;
+};
+
 struct PageDone {
   RequestId id = 0;
   Usage usage{};
@@ -251,6 +261,7 @@ struct PageDone {
   Payload payload{};
   std::uint64_t details_size = 0;  ///< It ends in this much of encoded words, or of a PageInfo.
   Facts facts{};                   ///< With the text.
+  Stages stages{};
   bool operator==(const PageDone&) const = default;
 };
 

@@ -116,8 +116,9 @@ class RequestLoop {
     const auto reply = [&](auto message, int fd) {
       const auto spent = std::chrono::steady_clock::now() - began;
       message.id = id;
-      message.usage = {gauge_.resident_bytes(),
-                       static_cast<std::uint64_t>(spent / std::chrono::microseconds(1))};
+      message.usage = {
+          gauge_.resident_bytes(), static_cast<std::uint64_t>(spent / std::chrono::microseconds(1)),
+          static_cast<std::uint64_t>(began.time_since_epoch() / std::chrono::microseconds(1))};
       send(protocol::encode(protocol::Reply(std::move(message))), fd);
     };
     const auto fail = [&](Code code, const char* cause) {

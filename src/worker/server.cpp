@@ -1,6 +1,7 @@
 #include "worker/server.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <utility>
@@ -20,6 +21,18 @@ namespace {
 
 using protocol::Code;
 using protocol::Format;
+
+class Stopwatch {
+ public:
+  /// The microseconds since the last call.
+  std::uint32_t lap() {
+    const auto before = std::exchange(last_, std::chrono::steady_clock::now());
+    return static_cast<std::uint32_t>((last_ - before) / std::chrono::microseconds(1));
+  }
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
 
 std::string sides(std::int32_t width, std::int32_t height) {
   return std::to_string(width) + " x " + std::to_string(height) + " pixels";
@@ -176,6 +189,7 @@ Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
 }
 
 Answer<protocol::PageDone> Server::make_page(Document& document, const protocol::Page& request) {
+  Stopwatch stopwatch;
   const Format format = request.encoding.format;
   // Refuse before the content is parsed. The media box is no smaller than the crop box, but only
   // a loaded page tells its size.
@@ -187,9 +201,11 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
   LoadedPage& page = load_page(document, request);
   stop_if_cancelled(request.id);
   protocol::PageDone done{.size = page.size(), .warnings = document.warnings()};
+  done.stages.load = stopwatch.lap();
   std::vector<std::byte> after_image;
   if (request.text) {
     after_image = add_text(done, page, request);
+    done.stages.text = stopwatch.lap();
   } else if (request.info) {
     after_image = protocol::encode_details(read_page_info(document, page));
     done.details_size = after_image.size();
@@ -207,9 +223,11 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
     const protocol::Colour colour = request.appearance.colour;
     if (format == Format::pixels && bitmap.size() > protocol::max_inline_payload) {
       out = draw_shared(page, drawing, bitmap, colour, after_image, done.warnings);
+      done.stages.draw = stopwatch.lap();
     } else {
       canvas_.supply(bitmap);
       draw(page, drawing, bitmap, done.warnings);
+      done.stages.draw = stopwatch.lap();
       if (format == Format::pixels) {
         image::finish_pixels(bitmap, colour);
         out = protocol::make_payload(
@@ -218,6 +236,7 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
         const auto file = image::encode(bitmap, {request.encoding, colour, drawing.layout.dpi});
         if (image::leaves_white(request.encoding)) canvas_.mark_white();
         out = protocol::make_payload({std::as_bytes(file.bytes()), after_image});
+        done.stages.encode = stopwatch.lap();
       }
     }
   }

@@ -18,7 +18,7 @@ target_link_libraries(odd_host PRIVATE ${CMAKE_DL_LIBS})
 spool_add_test(cli_tests ASAN
   SOURCES endings_test.cpp facts_test.cpp hosts_test.cpp images_test.cpp inputs_test.cpp long_jobs_test.cpp
           picture.cpp pipeline_test.cpp shell.cpp
-          text_test.cpp usage_test.cpp
+          text_test.cpp trace_test.cpp usage_test.cpp
   LIBRARIES spool_os spool_test_support nlohmann_json::nlohmann_json PkgConfig::SPOOL_READERS
   DEPENDS spool_cli odd_host)
 target_compile_definitions(cli_tests PRIVATE SPOOL_BIN_DIR="${SPOOL_BUILD_BIN_DIR}"

@@ -64,14 +64,9 @@ bool is_standard_output(const std::optional<std::string>& name) {
   return name == "-" || name == "/dev/stdout" || name == "/dev/fd/1";
 }
 
-void resolve_json(Settings& settings) {
-  if (!settings.json_file) return;
-  settings.json = is_standard_output(settings.json_file);
-  if (settings.json) return settings.json_file.reset();
-
-  // The file is emptied before the run, so it must be none that the run needs.
-  const fs::path file = *settings.json_file;
-  const std::string start = "--json-file: " + base::in_quotes(file.string());
+/// The file is emptied before the run, so it must be none that the run needs.
+void check_log_file(const Settings& settings, const std::string& flag, const fs::path& file) {
+  const std::string start = flag + ": " + base::in_quotes(file.string());
   refuse_if(base::lower_case(file.extension().string()) == ".pdf",
             start + " is named like a PDF, and would be overwritten");
   std::vector<fs::path> others = settings.batch.inputs;
@@ -84,6 +79,21 @@ void resolve_json(Settings& settings) {
                   (other == file || fs::equivalent(other, file, ignored)),
               start + " is also an input or the output");
   }
+}
+
+void resolve_json(Settings& settings) {
+  if (!settings.json_file) return;
+  settings.json = is_standard_output(settings.json_file);
+  if (settings.json) return settings.json_file.reset();
+  check_log_file(settings, "--json-file", *settings.json_file);
+}
+
+void check_trace(const Settings& settings) {
+  if (!settings.trace) return;
+  refuse_if(is_standard_output(settings.trace) || is_pipe_or_device(*settings.trace) ||
+                settings.trace == settings.json_file,
+            "--trace needs a regular file of its own");
+  check_log_file(settings, "--trace", *settings.trace);
 }
 
 void resolve_output(Settings& settings) {
@@ -172,6 +182,7 @@ void resolve(Settings& settings) {
   expand_wildcards(settings.batch.inputs);
   resolve_inputs(settings);
   resolve_json(settings);
+  check_trace(settings);
   const bool has_json = settings.json || settings.json_file;
   refuse_if(settings.batch.encode.words && !has_json, "--words needs --json or --json-file");
   settings.batch.navigation = has_json && settings.command == Command::info;

@@ -25,6 +25,7 @@ struct Settings {
   /// The lines of JSON go to standard output. After resolve(), never together with `json_file`.
   bool json = false;
   std::optional<std::string> json_file{};
+  std::optional<std::string> trace{};
   bool progress = false;
   bool quiet = false;
   bool help = false;

@@ -11,6 +11,7 @@
 #include "core/dispatch/frame.hpp"
 #include "core/dispatch/thread_state.hpp"
 #include "core/report/report.hpp"
+#include "core/trace/trace.hpp"
 
 namespace spool {
 namespace detail {
@@ -24,6 +25,7 @@ class PostedFunction final : public Mail {
   bool deliver(const Mailbox& /*mailbox*/, bool run) noexcept override {
     const Frame frame(Frame::Kind::reply);
     try {
+      const TraceSlice slice("post");
       if (run) function_();
     } catch (...) {
       report_error(std::current_exception(), "a function posted to a dispatcher");

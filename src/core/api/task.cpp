@@ -7,6 +7,7 @@
 #include "core/executor/reply.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/task/task_extras.hpp"
+#include "core/trace/trace.hpp"
 
 namespace spool::detail {
 namespace {
@@ -103,10 +104,9 @@ void TaskHandle::claim_result() const {
   while (reply_needs_result(*task_)) {
     const TaskHandle kept = *this;
     if (Blocker blocker; !await_reply(*task_, blocker, false)) {
-      throw DeadlockError("spool: take() would empty the result of " +
-                          describe_task(name_of(*task_)) + " before its reply has run on " +
-                          describe_thread(blocker.thread().id) +
-                          ", and the result cannot be copied; pump first, or take it in the reply");
+      throw_deadlock("spool: take() would empty the result of " + describe_task(name_of(*task_)) +
+                     " before its reply has run on " + describe_thread(blocker.thread().id) +
+                     ", and the result cannot be copied; pump first, or take it in the reply");
     }
     if (*this == kept) break;
     await_result();

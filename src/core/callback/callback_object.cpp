@@ -71,6 +71,7 @@ void CallbackObject::run(Worker& worker, Section& section) noexcept {
     firing.clear();
     const Frame frame(Frame::Kind::callback, this, &core);
     try {
+      const TraceSlice slice("callback");
       const Worker::Call this_callback(worker, this);
       call(result);
     } catch (...) {

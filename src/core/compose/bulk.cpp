@@ -51,6 +51,7 @@ class BulkDriver final : public Driver {
     section.outside([&] {
       const Frame frame(Frame::Kind::task, &task, &core);
       try {
+        const TraceSlice slice = trace_slice("bulk", task);
         called = run_slice(chunk);
       } catch (...) {
         if (!failed_.exchange(true)) error = std::current_exception();

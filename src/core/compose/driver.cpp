@@ -116,6 +116,7 @@ Driver::Next Driver::step(Worker* worker) noexcept {
   {
     const Frame frame(Frame::Kind::task, &task, home_.get());
     try {
+      const TraceSlice slice = trace_slice("step", task);
       std::optional<Worker::Call> call;
       if (worker != nullptr) call.emplace(*worker);
       task.run_body();

@@ -5,6 +5,7 @@
 
 #include "core/dispatch/frame.hpp"
 #include "core/reactor/reactor.hpp"
+#include "core/trace/trace.hpp"
 
 namespace spool::detail {
 namespace {
@@ -102,12 +103,15 @@ bool Blocker::serve_hook() noexcept {
 }
 
 void Blocker::sleep(Time limit) noexcept {
+  const bool traced = tracing();
+  if (traced) trace_sleep(awaited_);
   Parker& parker = thread_.parker;
   const bool noticed = std::exchange(skips_spin_, false)
                            ? parker.has_notice()
                            : spin_until([&] { return parker.has_notice(); }, limit);
   if (!noticed && wants_spare_ && !blocked_) blocked_.emplace();
   parker.park(limit);
+  if (traced) trace_waking();
 }
 
 Blocker::WallAlarm::WallAlarm(Parker& parker, const Deadline& deadline)

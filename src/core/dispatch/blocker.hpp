@@ -56,6 +56,8 @@ class Blocker {
   const Mailbox::Round& served() const noexcept { return served_; }
   /// For a worker that is to stay counted as busy.
   void bring_no_spare() noexcept { wants_spare_ = false; }
+  /// For the trace.
+  void set_awaited(const void* task) noexcept { awaited_ = task; }
   /// For a wait that is not about to end: the next sleep begins at once.
   void skip_spin() noexcept { skips_spin_ = true; }
 
@@ -123,6 +125,7 @@ class Blocker {
   Selection selection_;
   Mailbox::Round served_;
   QueuePosition* position_ = nullptr;
+  const void* awaited_ = nullptr;
   const bool defers_replies_;
   bool wants_spare_ = true;
   bool skips_spin_ = false;

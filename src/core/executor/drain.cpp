@@ -12,6 +12,7 @@
 #include "core/executor/open_promises.hpp"
 #include "core/executor/stall.hpp"
 #include "core/executor/task_control.hpp"
+#include "core/trace/trace.hpp"
 
 namespace spool::detail {
 namespace {
@@ -193,11 +194,10 @@ void refuse_from_inside(const ExecutorCore& core, std::string_view call) {
     caller = (frame->kind == Frame::Kind::reply ? "the reply of " : "") +
              describe_task(name_of(*static_cast<const TaskBase*>(frame->subject)));
   }
-  throw DeadlockError("spool: deadlock: " + std::string(call) + " on executor '" +
-                      core.options().name + "' from " + caller + " on " +
-                      describe_thread(os::thread_id()) +
-                      " would wait for itself; call it from outside the executor, or wait for the "
-                      "tasks themselves");
+  throw_deadlock("spool: deadlock: " + std::string(call) + " on executor '" + core.options().name +
+                 "' from " + caller + " on " + describe_thread(os::thread_id()) +
+                 " would wait for itself; call it from outside the executor, or wait for the "
+                 "tasks themselves");
 }
 
 /// What a shutdown with Pending::cancel takes out of an executor, to end with no lock held.
@@ -305,9 +305,9 @@ bool wait_idle(ExecutorCore& core, const Deadline& deadline) {
       Drain(core, deadline.is_never() ? Drain::Goal::idle : Drain::Goal::idle_in_time)
           .wait(deadline);
   if (outcome == Drain::Outcome::own_replies_left) {
-    throw DeadlockError("spool: deadlock: wait_idle() on executor '" + core.options().name +
-                        "' needs replies to run on " + describe_thread(os::thread_id()) +
-                        ", which is inside another reply; wait after that reply has returned");
+    throw_deadlock("spool: deadlock: wait_idle() on executor '" + core.options().name +
+                   "' needs replies to run on " + describe_thread(os::thread_id()) +
+                   ", which is inside another reply; wait after that reply has returned");
   }
   return outcome != Drain::Outcome::timed_out && outcome != Drain::Outcome::exiting;
 }

@@ -49,6 +49,7 @@ Ref<ExecutorCore> ExecutorCore::start(ExecutorOptions options) {
   require_not_negative(options.queue_capacity.value_or(0), "queue_capacity");
   require_not_negative(options.max_spares, "max_spares");
   require_not_negative(options.stall_after.count(), "stall_after");
+  trace_if_asked();
   const int affinity = os::affinity_cpus();
   spinning_cpus.store(std::min(affinity, per_process<QuotaAtFirstUse>().cpus.value_or(affinity)));
 
@@ -179,6 +180,7 @@ void ExecutorCore::post(Callback<>&& function, Lane lane) {
 void ExecutorCore::submit(TaskBase& task, Lane lane) {
   task.core = this;
   task.lane = lane;
+  if (tracing()) trace_submit(&task, {});
   {
     Section section(lock);
     if (!closed() && task.phase.accept(false) == TaskPhase::Accept::enqueue) [[likely]] {
@@ -297,6 +299,7 @@ void ExecutorCore::unreserve(Reserved reserved) noexcept {
 }
 
 void ExecutorCore::submit_reserved(TaskBase& task, Reserved reserved) noexcept {
+  if (tracing()) trace_submit(&task, name_of(task));
   {
     Section section(lock);
     end_reservation(reserved);

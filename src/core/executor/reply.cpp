@@ -16,6 +16,7 @@ bool call_and_drop_reply(TaskBase& task, bool run) noexcept {
     run = run && owner.use_count() > 0;
   }
   try {
+    const TraceSlice slice = trace_slice("reply", task);
     if (run) task.run_reply();
   } catch (...) {
     store_current_exception(task, extras_of(task).reply_error);

@@ -11,6 +11,7 @@ namespace {
 
 void tell_stall_handler(const ExecutorCore& core, const char* part, const std::string& task,
                         int target_id, const std::string& consequence) noexcept {
+  trace_alarm("stall");
   const ExecutorOptions& options = core.options();
   try {
     char seconds[32];

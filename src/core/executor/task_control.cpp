@@ -61,6 +61,7 @@ bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker) {
     let_settle(task);
     return true;
   }
+  blocker.set_awaited(&task);
   std::optional<WaitEdge> edge;
   if (deadline.is_never())
     edge.emplace(task, blocker.thread().observer, worker != nullptr ? worker->strand : nullptr);

@@ -111,6 +111,7 @@ void Worker::run_post(Callback<>& function, Section& section) noexcept {
   TaskState outcome = TaskState::succeeded;
   section.outside([&] {
     try {
+      const TraceSlice slice("post");
       const Call call(*this);
       function();
     } catch (const Cancelled&) {
@@ -129,6 +130,7 @@ void Worker::run_post(Callback<>& function, Section& section) noexcept {
 TaskState Worker::call_body(TaskBase& task) noexcept {
   if (cancelled_before_start(task)) return TaskState::cancelled;
   try {
+    const TraceSlice slice = trace_slice("task", task);
     const Call call(*this);
     task.run_body();
     return TaskState::succeeded;

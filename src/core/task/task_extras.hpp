@@ -15,6 +15,7 @@
 #include "core/sync/signal.hpp"
 #include "core/task/membership.hpp"
 #include "core/task/task_driver.hpp"
+#include "core/trace/trace.hpp"
 
 namespace spool::detail {
 
@@ -92,5 +93,10 @@ Cancellation why_cancelled(const TaskBase& task);
 std::string name_of(const TaskBase& task);
 /// Such as "task 'export'".
 std::string describe_task(const std::string& name);
+
+/// A slice of the trace in which the calling thread works for this task.
+inline TraceSlice trace_slice(const char* kind, const TaskBase& task) noexcept {
+  return tracing() ? TraceSlice(kind, name_of(task), &task) : TraceSlice(kind);
+}
 
 }  // namespace spool::detail

@@ -2,11 +2,10 @@
 
 #include <array>
 
-#include <spool/errors.hpp>
-
 #include "core/base/per_process.hpp"
 #include "core/dispatch/thread_state.hpp"
 #include "core/task/task_extras.hpp"
+#include "core/trace/trace.hpp"
 
 namespace spool::detail {
 namespace {
@@ -44,10 +43,10 @@ WaitEdge::WaitEdge(const TaskBase& task, const BlockingObserver* its_worker,
   thread_id = ThreadState::current().id;
   const WaitGraph graph;
   if (GraphSearch search(graph, *this); search.holds_for(awaited)) {
-    throw DeadlockError(
-        search.describe_cycle(waiter != nullptr ? describe_party(*waiter, *this)
-                                                : "a posted task on " + describe_thread(thread_id),
-                              awaited));
+    throw_deadlock(search.describe_cycle(waiter != nullptr
+                                             ? describe_party(*waiter, *this)
+                                             : "a posted task on " + describe_thread(thread_id),
+                                         awaited));
   }
   graph.edges().push_back(*this);
 }
@@ -128,7 +127,7 @@ void WaitGraph::refuse_cycle(const TaskDriver& dependent, const TaskBase& source
   const bool source_may_wait = source.is(TaskBase::composed) || !edges().empty();
   if (!source_may_wait || !may_wait_for(source, dependent.task)) return;
   if (GraphSearch search(*this, dependent.task); search.holds_for(source)) {
-    throw DeadlockError(search.describe_cycle(describe_party(dependent.task, nullptr), source));
+    throw_deadlock(search.describe_cycle(describe_party(dependent.task, nullptr), source));
   }
 }
 
@@ -136,10 +135,10 @@ void WaitGraph::refuse_strand(const TaskDriver& dependent, const void* strand) c
   for (const WaitEdge& edge : edges()) {
     if (edge.strand != strand) continue;
     if (GraphSearch search(*this, dependent.task); search.holds_for(edge.awaited)) {
-      throw DeadlockError(search.describe_cycle(describe_party(dependent.task, nullptr) +
-                                                    " needs a strand, whose task on " +
-                                                    describe_thread(edge.thread_id),
-                                                edge.awaited));
+      throw_deadlock(search.describe_cycle(describe_party(dependent.task, nullptr) +
+                                               " needs a strand, whose task on " +
+                                               describe_thread(edge.thread_id),
+                                           edge.awaited));
     }
   }
 }
@@ -162,6 +161,7 @@ void WaitGraph::notify_dependents(TaskBase& source, const ExecutorCore* idle_on)
       if (dependency->passive) continue;
       kept = TaskAccess::share<TaskHandle>(dependency->dependent->task);
     }
+    if (tracing()) trace_ready(&dependency->dependent->task, &source);
     dependency->dependent->on_source_ended(*dependency, outcome, last ? idle_on : nullptr);
   }
 }

@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include <spool/detail/trace.hpp>
+
 #include "base/assert.hpp"
 #include "base/quote.hpp"
 #include "os/file.hpp"
@@ -289,6 +291,7 @@ class PageRun {
       if (pending->report.page) ++pages_done_;
       PendingPage ready = std::move(*pending);
       pending = pending_.erase(pending);
+      const spool::detail::TraceSlice slice("write");
       destination_->put(*ready.item, std::move(ready.report));
       delivered = true;
     }

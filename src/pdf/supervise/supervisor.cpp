@@ -11,6 +11,7 @@
 
 #include "base/assert.hpp"
 #include "os/input_file.hpp"
+#include "pdf/supervise/worker_trace.hpp"
 #include "pdf/wire/replies.hpp"
 #include "pdf/wire/requests.hpp"
 
@@ -219,6 +220,7 @@ void Supervisor::fail_all_for_lack_of_workers() {
 void Supervisor::on_reply(std::size_t worker, protocol::Reply reply, os::Fd file) {
   SPOOL_ASSERT(current_operation(worker));
   Operation& operation = *current_operation(worker);
+  if (spool::detail::tracing()) trace_reply(pool_.process_id(worker), operation, reply);
   if (const std::optional<Error> error = verify_input(operation)) {
     end_failed_request(worker);
     scheduler_.close(operation.document);  // Its other pages then fail without being drawn.
@@ -234,6 +236,7 @@ void Supervisor::on_reply(std::size_t worker, protocol::Reply reply, os::Fd file
 
 void Supervisor::on_fault(std::size_t worker, WorkItem& item, WorkerFault fault) {
   auto& operation = static_cast<Operation&>(item);
+  if (spool::detail::tracing()) trace_fault(pool_.process_id(worker), operation, fault.elapsed);
   operation.elapsed += fault.elapsed;
   // Mixed bytes can make a worker do anything, and then the change is the true cause.
   if (const std::optional<Error> error = verify_input(operation)) {

@@ -69,6 +69,8 @@ class WorkerPool {
   /// Known once a worker has been ready.
   const std::optional<WorkerInfo>& worker_info() const { return worker_info_; }
   bool has_any_process() const;
+  /// For a worker that has a process.
+  int process_id(std::size_t index) const { return workers_[index].process->id(); }
   /// Whether its process has answered for a page. It can be asked until that has been reaped.
   bool has_drawn(std::size_t index) const { return workers_[index].has_drawn; }
   /// How long the worker has been on its current request.

@@ -41,6 +41,7 @@ class WorkerProcess {
   bool has_exited() const { return exited_; }
 
   // See os::ChildProcess.
+  int id() const { return process_->id(); }
   std::uint64_t private_memory() const { return process_->private_memory(); }
   std::string reap() { return process_->reap(); }
 

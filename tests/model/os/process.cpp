@@ -1,8 +1,10 @@
-// os/cpu_count.hpp and os/lifetime.hpp. The modelled process never forks, exits or unloads.
+// os/cpu_count.hpp, os/lifetime.hpp and os/self.hpp. The modelled process has no environment, and
+// never forks, exits or unloads.
 
 #include "model/model.hpp"
 #include "os/cpu_count.hpp"
 #include "os/lifetime.hpp"
+#include "os/self.hpp"
 
 namespace spool::os {
 
@@ -10,6 +12,8 @@ namespace spool::os {
 int affinity_cpus() noexcept { return model::one_of(1, 2); }
 
 std::optional<int> cgroup_cpu_limit(const std::filesystem::path& /*root*/) { return std::nullopt; }
+
+std::optional<std::string> environment_variable(const char* /*name*/) { return std::nullopt; }
 
 void on_fork_in_child(void (* /*hook*/)()) noexcept {}
 
