@@ -151,6 +151,32 @@ TEST_F(Batch, CancellingReportsWhatWasUnderWayAndLeavesNoPartOfIt) {
   EXPECT_TRUE(pool.wait_idle());
 }
 
+TEST_F(Batch, WithManyWorkersOtherThreadsWriteAndEveryFileIsStillReported) {
+  Renderer many(pool, {.workers = 32});
+  BatchOptions options = options_for(200);
+  create_directories(out / "a-001.png/in-the-way");
+  CancelSource source;
+  options.token = source.token();
+  std::vector<std::string> written;
+  const auto on_page = [&](const PageReport& report) {
+    if (report.status != PageStatus::ok) return;
+    EXPECT_EQ(file_size(report.output), report.image.bytes().size());
+    written.push_back(report.output.filename().string());
+    if (written.size() == 10) source.cancel();
+  };
+  EXPECT_TRUE(render_batch(many, options, on_page).interrupted);
+  std::vector<std::string> found = test::list_files(out);
+  std::erase_if(found, [](const std::string& name) { return !name.ends_with(".png"); });
+  EXPECT_THAT(found, testing::UnorderedElementsAreArray(written));
+
+  options.token = {};
+  options.resume = true;
+  const BatchSummary rest = render_batch(many, options);
+  EXPECT_EQ(rest.skipped, std::ssize(written));
+  EXPECT_EQ(rest.ok + rest.skipped, 199);
+  EXPECT_EQ(rest.failed, 1);
+}
+
 TEST_F(Batch, AnExceptionFromTheCallbackCancelsTheRest) {
   const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::slow_steps())}};
   EXPECT_THROW(

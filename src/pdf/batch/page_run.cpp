@@ -28,9 +28,28 @@
 namespace spool::pdf::batch {
 namespace {
 
-// Where pages must come out in order, these bound what may pile up behind a slow one.
-constexpr std::size_t most_pages_held = 256;
-constexpr std::size_t most_bytes_held = std::size_t{64} << 20;
+/// Bounds what may pile up behind a slow page or a slow disk.
+struct Backlog {
+  explicit Backlog(int workers)
+      : pages(std::max<std::size_t>(256, 8 * static_cast<std::size_t>(workers))),
+        bytes(pages * (std::size_t{256} << 10)) {}
+
+  std::size_t pages;
+  std::size_t bytes;
+};
+
+/// Writing a page takes about a thirtieth of the time of drawing one. So the batch's own thread can
+/// write for a few workers, but many need threads that do nothing else.
+std::unique_ptr<Executor> writers_for(const Destination& destination, int workers) {
+  constexpr int workers_for_each_writer = 16;
+  if (!destination.needs().own_files || workers < workers_for_each_writer) return nullptr;
+  try {
+    return std::make_unique<Executor>(
+        ExecutorOptions{.workers = workers / workers_for_each_writer, .name = "spool-write"});
+  } catch (const std::system_error&) {
+    return nullptr;  // The system allows no more threads.
+  }
+}
 
 PageRanges ranges_of(const BatchOptions& options) {
   try {
@@ -80,6 +99,7 @@ bool met_file_size_limit(const BatchItem& item, const PageReport& report) {
 
 /// The loop of a batch: it writes the pages that have finished, starts more, and sleeps until it is
 /// woken. Only the calling thread uses this class and its members, so none of them has a lock.
+/// A writer uses only the page that it is given, and the destination's write().
 class PageRun {
  public:
   PageRun(Product product, Renderer& renderer, const BatchOptions& options,
@@ -89,6 +109,7 @@ class PageRun {
         options_(options),
         ranges_(ranges_of(options)),
         window_(4 * static_cast<std::size_t>(renderer.options().workers)),
+        most_held_(renderer.options().workers),
         reporter_(on_page),
         context_{product, options, reporter_, tiff_limit,
                  [this](const auto&... file) { resume_->record(file...); }},
@@ -105,6 +126,7 @@ class PageRun {
   PageRun(const PageRun&) = delete;
   PageRun& operator=(const PageRun&) = delete;
   ~PageRun() {
+    stop_writers();
     for (PendingPage& pending : pending_) pending.cancel();
   }
 
@@ -181,15 +203,15 @@ class PageRun {
   }
 
   bool has_room() const {
-    return running_ < window_ && pending_.size() - running_ < most_pages_held &&
-           bytes_held_ < most_bytes_held;
+    return running_ < window_ && pending_.size() - running_ < most_held_.pages &&
+           bytes_held_ < most_held_.bytes;
   }
 
   /// True if it got any further. It stops after a while even with room left, as inputs that fail
   /// and pages that are skipped take up none.
   bool start_pages() {
     std::size_t steps = 0;
-    for (; steps < most_pages_held && has_room() && !reporter_.stopped(); ++steps) {
+    for (; steps < most_held_.pages && has_room() && !reporter_.stopped(); ++steps) {
       opener_.start_opens();
       if (std::shared_ptr<BatchItem> item =
               active_.size() < most_active_ ? opener_.next() : nullptr) {
@@ -281,7 +303,7 @@ class PageRun {
   bool deliver() {
     bool delivered = false;
     for (auto pending = pending_.begin(); pending != pending_.end() && goes_on();) {
-      if (pending->running()) {
+      if (pending->running() || !write_own_file(*pending)) {
         if (in_order_) break;
         ++pending;
         continue;
@@ -291,11 +313,37 @@ class PageRun {
       if (pending->report.page) ++pages_done_;
       PendingPage ready = std::move(*pending);
       pending = pending_.erase(pending);
-      const spool::detail::TraceSlice slice("write");
-      destination_->put(*ready.item, std::move(ready.report));
+      put(std::move(ready));
       delivered = true;
     }
     return delivered;
+  }
+
+  /// False while a writer has the page.
+  bool write_own_file(PendingPage& pending) {
+    if (pending.write_task) {
+      if (!has_ended(*pending.write_task)) return false;
+      pending.write_task->get();
+    } else if (destination_->needs().own_files && pending.report.status == PageStatus::ok) {
+      if (writers_) {
+        pending.write_task = writers_->submit([this, &pending] { pending.write(*destination_); },
+                                              waker_.reply(), {.dispatch = Dispatch::worker});
+        return false;
+      }
+      pending.write(*destination_);
+    }
+    return true;
+  }
+
+  void put(PendingPage page) {
+    const spool::detail::TraceSlice slice(destination_->needs().own_files ? "report" : "write");
+    if (page.write_error && *page.write_error) {
+      destination_->folder()->mark_unwritten(*page.item, page.report, *page.write_error, reporter_);
+    }
+    EncodedImage image = writers_ ? page.report.image : EncodedImage();
+    destination_->put(*page.item, std::move(page.report));
+    // Freeing its shared memory is costly too.
+    if (writers_) writers_->post([last = std::move(image)] {});
   }
 
   BatchProgress progress() {
@@ -327,7 +375,13 @@ class PageRun {
     }
   }
 
+  /// The files that are being written are finished, and the others are not begun.
+  void stop_writers() {
+    if (writers_) writers_->shutdown(Pending::cancel);
+  }
+
   void abandon() {
+    stop_writers();
     for (PendingPage& pending : pending_) pending.cancel();
     destination_->abandon();
     for (const PendingPage& pending : std::exchange(pending_, {})) {
@@ -345,6 +399,7 @@ class PageRun {
   /// Pages submitted at a time: for each worker, one to run, one sent ahead, and two to choose
   /// from.
   const std::size_t window_;
+  const Backlog most_held_;
   Reporter reporter_;
   const OutputContext context_;
   const std::unique_ptr<Destination> destination_;
@@ -364,6 +419,8 @@ class PageRun {
   std::int64_t inputs_admitted_ = 0;
   std::int64_t pages_admitted_ = 0;
   int pages_done_ = 0;
+  const std::unique_ptr<Executor> writers_ =
+      writers_for(*destination_, renderer_.options().workers);
 };
 
 }  // namespace

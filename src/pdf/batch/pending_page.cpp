@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <spool/detail/trace.hpp>
+
 #include "pdf/batch/output/reporter.hpp"
 #include "pdf/batch/waker.hpp"
 
@@ -41,10 +43,21 @@ void PendingPage::collect() {
   }
 }
 
+void PendingPage::write(const Destination& destination) {
+  try {
+    const spool::detail::TraceSlice slice("write");
+    destination.write(*item, report);
+    write_error.emplace();
+  } catch (const std::system_error& error) {
+    write_error = error.code();
+  }
+}
+
 void PendingPage::cancel() {
   give_up(image_task);
   give_up(text_task);
-  if (report.status == PageStatus::ok) mark_cancelled(report);
+  const bool written = write_error == std::error_code();
+  if (report.status == PageStatus::ok && !written) mark_cancelled(report);
 }
 
 }  // namespace spool::pdf::batch

@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <system_error>
 
 #include <spool/pdf/batch.hpp>
 
 #include "pdf/batch/output/batch_item.hpp"
+#include "pdf/batch/output/destination.hpp"
 
 namespace spool::pdf::batch {
 
@@ -20,6 +22,11 @@ struct PendingPage {
   std::optional<Task<PageText>> text_task{};
   std::chrono::steady_clock::time_point submitted{};
 
+  /// While it is set, a writer thread may be using the report.
+  std::optional<Task<void>> write_task{};
+  /// Set once there has been an attempt to write its own file.
+  std::optional<std::error_code> write_error{};
+
   bool running() const { return image_task || text_task; }
   std::size_t bytes_held() const {
     return report.image.bytes().size() + report.text.size() + report.words.size() * sizeof(Word);
@@ -27,7 +34,9 @@ struct PendingPage {
 
   /// If the task has ended, moves its outcome into the report.
   void collect();
-  /// Gives up the page, unless it has failed or been skipped already.
+  /// Writes its own file, on any thread.
+  void write(const Destination& destination);
+  /// Gives up the page, unless it has been written, has failed or has been skipped already.
   void cancel();
 };
 

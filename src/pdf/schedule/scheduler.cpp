@@ -43,11 +43,7 @@ std::optional<Scheduler::Placement> Scheduler::next(Clock::time_point now, bool 
   for (const Availability availability :
        {Availability::idle, Availability::vacant, Availability::room_ahead}) {
     if (availability == Availability::vacant && !may_start) continue;
-    for (const Worker& worker : workers_) {
-      if (availability_of(worker) != availability) continue;
-      take_back_for(worker, now);
-      if (availability != Availability::room_ahead) break;  // Other such workers are no different.
-    }
+    take_back_for(availability, now);
     if (const auto placement = best_placement(availability, now)) return placement;
   }
   return std::nullopt;
@@ -148,16 +144,23 @@ bool Scheduler::is_slow(const Worker& worker, Clock::time_point now) {
   return !worker.assignments.empty() && now - worker.assignments.front().since >= slow_after;
 }
 
-Scheduler::Fit Scheduler::fit(const WorkItem& item, std::size_t worker) const {
-  if (item.tile) {
-    const PageKey page{item.document, *item.page};
-    const auto has_page = [&page](const Worker& any) { return any.loaded_page == page; };
-    if (has_page(workers_[worker])) return Fit::page_loaded;
-    if (std::any_of(workers_.begin(), workers_.end(), has_page)) return Fit::better_elsewhere;
+Scheduler::Candidate Scheduler::candidate_for(WorkItem& item) const {
+  const auto has_page = [&item](const Worker& worker) {
+    return worker.loaded_page == PageKey{item.document, *item.page};
+  };
+  return {&item, item.tile && std::any_of(workers_.begin(), workers_.end(), has_page),
+          open_in_.contains(item.document)};
+}
+
+Scheduler::Fit Scheduler::fit(const Candidate& candidate, std::size_t worker) const {
+  const WorkItem& item = *candidate.item;
+  if (candidate.page_is_loaded) {
+    return workers_[worker].loaded_page == PageKey{item.document, *item.page}
+               ? Fit::page_loaded
+               : Fit::better_elsewhere;
   }
-  return has_open(worker, item.document) || !open_in_.contains(item.document)
-             ? Fit::as_good_as_any
-             : Fit::better_elsewhere;
+  return !candidate.document_is_open || has_open(worker, item.document) ? Fit::as_good_as_any
+                                                                        : Fit::better_elsewhere;
 }
 
 // The highest lane with an item that has not begun.
@@ -178,41 +181,55 @@ void Scheduler::keep_lanes_strict(Clock::time_point now) {
   }
 }
 
-// Takes back the oldest item that `taker` should have instead, if there is one. Among busy workers
-// an item moves only from a slow one to one that is not, so it never bounces.
-void Scheduler::take_back_for(const Worker& taker, Clock::time_point now) {
-  if (is_slow(taker, now)) return;
-  const bool has_nothing_to_do =
-      taker.assignments.empty() && (waiting_.empty() || (*waiting_.begin())->lane < top_lane());
-  WorkItem* oldest = nullptr;
+// Takes back the oldest items that such workers should have instead. Among busy workers an item
+// moves only from a slow one to one that is not, so it never bounces.
+void Scheduler::take_back_for(Availability takers, Clock::time_point now) {
+  auto wanted = std::count_if(workers_.begin(), workers_.end(), [&](const Worker& worker) {
+    return availability_of(worker) == takers && !is_slow(worker, now);
+  });
+  if (wanted == 0) return;
+  const bool are_busy = takers == Availability::room_ahead;
+  if (!are_busy) wanted = 1;  // The next call serves the next.
+  const bool have_nothing_to_do =
+      !are_busy && (waiting_.empty() || (*waiting_.begin())->lane < top_lane());
+  std::vector<WorkItem*> items;
   for (const Worker& other : workers_) {
     WorkItem* item = sent_ahead(other);
-    if (!item || !(has_nothing_to_do || is_slow(other, now))) continue;
-    if (!oldest || item->order < oldest->order) oldest = item;
+    if (item && (have_nothing_to_do || is_slow(other, now))) items.push_back(item);
   }
-  if (!oldest) return;
-  take_back(*oldest, now);
-  oldest->times_passed = lookahead;
+  const auto last = items.begin() + std::min(wanted, std::ssize(items));
+  std::nth_element(items.begin(), last, items.end(),
+                   [](const WorkItem* a, const WorkItem* b) { return a->order < b->order; });
+  for (auto item = items.begin(); item != last; ++item) {
+    take_back(**item, now);
+    (*item)->times_passed = lookahead;
+  }
 }
 
 std::optional<Scheduler::Placement> Scheduler::best_placement(Availability availability,
                                                               Clock::time_point now) const {
-  if (waiting_.empty()) return std::nullopt;
+  const auto is_available = [&](const Worker& worker) {
+    return availability_of(worker) == availability;
+  };
+  if (waiting_.empty() || std::none_of(workers_.begin(), workers_.end(), is_available))
+    return std::nullopt;
   const int top = top_lane();
+  std::vector<Candidate> candidates;
+  for (WorkItem* item : waiting_) {
+    if (item->lane < top || std::ssize(candidates) == lookahead) break;
+    candidates.push_back(candidate_for(*item));
+    if (item->times_passed >= lookahead) break;
+  }
   std::optional<Placement> best;
-  std::tuple<bool, Fit, int> best_cost;
+  std::tuple<bool, Fit, std::size_t> best_cost;
   for (std::size_t index = 0; index < workers_.size(); ++index) {
-    const Worker& worker = workers_[index];
-    if (availability_of(worker) != availability) continue;
-    int depth = 0;
-    for (WorkItem* item : waiting_) {
-      if (item->lane < top || depth == lookahead) break;
-      const std::tuple cost{is_slow(worker, now), fit(*item, index), depth++};
-      if (!best || cost < best_cost) {
-        best = Placement{item, index};
-        best_cost = cost;
-      }
-      if (item->times_passed >= lookahead) break;
+    if (!is_available(workers_[index])) continue;
+    const bool slow = is_slow(workers_[index], now);
+    for (std::size_t depth = 0; depth < candidates.size(); ++depth) {
+      const std::tuple cost{slow, fit(candidates[depth], index), depth};
+      if (best && cost >= best_cost) continue;
+      best = Placement{candidates[depth].item, index};
+      best_cost = cost;
     }
   }
   return best;

@@ -87,7 +87,8 @@ class Scheduler {
   void close(protocol::DocumentId document);
 
   /// A waiting item and the worker to give it to, which is vacant only if `may_start`. The caller
-  /// must assign or remove the item, or forbid the start, before it asks again.
+  /// must assign or remove the item, or forbid the start, before it asks again. It takes time in
+  /// proportion to the number of workers.
   std::optional<Placement> next(Clock::time_point now, bool may_start);
   /// The item must be waiting, and the worker serving.
   const Assignment& assign(Placement placement, Clock::time_point now);
@@ -130,14 +131,21 @@ class Scheduler {
 
   enum class Availability { idle, vacant, room_ahead, none };
   enum class Fit { page_loaded, as_good_as_any, better_elsewhere };
+  /// A waiting item, with what some worker or other has ready for it.
+  struct Candidate {
+    WorkItem* item = nullptr;
+    bool page_is_loaded = false;
+    bool document_is_open = false;
+  };
 
   static Availability availability_of(const Worker& worker);
   static WorkItem* sent_ahead(const Worker& worker);
   static bool is_slow(const Worker& worker, Clock::time_point now);
   int top_lane() const;
-  Fit fit(const WorkItem& item, std::size_t worker) const;
+  Candidate candidate_for(WorkItem& item) const;
+  Fit fit(const Candidate& candidate, std::size_t worker) const;
   void keep_lanes_strict(Clock::time_point now);
-  void take_back_for(const Worker& taker, Clock::time_point now);
+  void take_back_for(Availability takers, Clock::time_point now);
   std::optional<Placement> best_placement(Availability availability, Clock::time_point now) const;
   void take_back(WorkItem& item, Clock::time_point now);
   void close_in(std::size_t index, protocol::DocumentId document);

@@ -20,6 +20,8 @@ class Destination {
     bool pages_in_order = false;
     /// An input's pages cannot be split between shards.
     bool whole_inputs = false;
+    /// Each page has a file of its own, which write() makes.
+    bool own_files = false;
   };
 
   Destination(const Destination&) = delete;
@@ -38,6 +40,9 @@ class Destination {
   /// Called before a page is made. It marks the report as failed if the page could not be written,
   /// which saves making it. The report then comes to put() like any other.
   virtual void check_page(const BatchItem& /*item*/, PageReport& /*report*/) {}
+  /// With `own_files`, it comes before put() for a page that is `ok`. Other threads may call it,
+  /// for several pages at once. Throws std::system_error.
+  virtual void write(const BatchItem& /*item*/, PageReport& /*report*/) const {}
   /// Takes what has become of a page, or of a whole input. It is never given cancelled pages.
   virtual void put(const BatchItem& item, PageReport report) = 0;
   /// Called last: finish() if every page has been put, and otherwise abandon().

@@ -1,7 +1,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <system_error>
 #include <utility>
 
 #include "base/quote.hpp"
@@ -15,7 +14,7 @@ namespace {
 class FilePerPage final : public Destination {
  public:
   FilePerPage(OutputContext context, std::unique_ptr<OutputFolder> folder)
-      : Destination({}, std::move(folder)), context_(std::move(context)) {}
+      : Destination({.own_files = true}, std::move(folder)), context_(std::move(context)) {}
 
   void admit(BatchItem& item, std::span<const int> chosen) override {
     if (chosen.size() > 1 && !folder()->names_pages()) {
@@ -31,17 +30,11 @@ class FilePerPage final : public Destination {
     folder()->check_writable(item, report, context_.reporter);
   }
 
-  void put(const BatchItem& item, PageReport report) override {
-    try {
-      if (report.status == PageStatus::ok) write(item, report);
-    } catch (const std::system_error& error) {
-      folder()->mark_unwritten(item, report, error.code(), context_.reporter);
-    }
+  void put(const BatchItem& /*item*/, PageReport report) override {
     context_.reporter.report(report);
   }
 
- private:
-  void write(const BatchItem& item, PageReport& report) const {
+  void write(const BatchItem& item, PageReport& report) const override {
     const std::string path = folder()->path_of(item.name_of(*report.page));
     OutputFile file(path, context_.sidecars());
     file.write(context_.product == Product::text ? bytes_of(report.text) : report.image.bytes());
@@ -50,6 +43,7 @@ class FilePerPage final : public Destination {
     if (context_.is_in_output(report)) report.output = path;
   }
 
+ private:
   OutputContext context_;
 };
 

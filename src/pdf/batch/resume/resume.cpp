@@ -36,6 +36,7 @@ void Resume::record(const BatchItem& item, std::span<const PageReport> pages,
                        .warnings = report.warnings,
                        .facts = report.facts});
   }
+  const base::ScopedLock lock(mutex_);
   log_.append(records);
 }
 
@@ -83,6 +84,7 @@ std::vector<ResumeRecord> Resume::find_file(const BatchItem& item, std::span<con
   if (!stamps) return {};
   const Fingerprints fingerprints = fingerprints_of(item);
   std::vector<ResumeRecord> records;
+  const base::ScopedLock lock(mutex_);
   for (const int page : pages) {
     auto record = log_.find(key_of(fingerprints, page, name), stamps->output, stamps->sidecar);
     if (!record) return {};

@@ -8,6 +8,7 @@
 
 #include <spool/pdf/batch.hpp>
 
+#include "base/mutex.hpp"
 #include "pdf/batch/output/context.hpp"
 #include "pdf/batch/output/destination.hpp"
 #include "pdf/batch/resume/key.hpp"
@@ -25,7 +26,8 @@ class Resume {
   /// Call it before the input is opened. A file that changes in between then counts as changed.
   static void prepare(BatchItem& item);
 
-  /// Records those of a file's pages that are `ok`. Throws std::system_error.
+  /// Records those of a file's pages that are `ok`. Any thread may call it. Throws
+  /// std::system_error.
   void record(const BatchItem& item, std::span<const PageReport> pages, const FileStamps& stamps);
 
   /// The report of `item.pages[index]`, if it can be skipped. Where an input's pages share a file,
@@ -41,7 +43,8 @@ class Resume {
   const OutputFolder& folder_;
   const bool pages_share_file_;
   const std::uint64_t options_fingerprint_;
-  ResumeLog log_;
+  base::Mutex mutex_;
+  ResumeLog log_ SPOOL_GUARDED_BY(mutex_);
   std::vector<ResumeRecord> found_;  // Of the file that was last looked for.
 };
 
