@@ -15,7 +15,7 @@ std::string_view remedy_for(const pdf::Error& error) {
   switch (error.code()) {
     case password_required: return "give its password with --password or --password-file";
     case wrong_password: return "give the right one with --password or --password-file";
-    case page_out_of_range: return error.page() ? "change --crop or --region" : "change --pages";
+    case page_out_of_range: return error.page() ? "change --region or --crop" : "change --pages";
     case too_large:
       return error.page() ? "shrink it with --max-side or --dpi, or see --max-pixels and --format"
                           : "";
