@@ -19,13 +19,7 @@
 #include <utility>
 #include <vector>
 
-// Headers from before Linux 5.3 lack these. The numbers are the same on x86, Arm and RISC-V.
-#ifndef SYS_pidfd_send_signal
-#define SYS_pidfd_send_signal 424
-#endif
-#ifndef SYS_pidfd_open
-#define SYS_pidfd_open 434
-#endif
+#include "os/linux/pidfd.hpp"
 
 namespace spool::os {
 namespace {

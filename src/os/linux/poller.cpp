@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <string>
 
+#include "os/linux/pidfd.hpp"
 #include "os/posix/timespec.hpp"
 
 namespace spool::os {
