@@ -1,0 +1,52 @@
+"""PDF pages as numpy arrays, images and text, on every core and safe from bad files.
+
+    for page in spool.pages("inbox/", dpi=150, text=True):
+        page.to_numpy(), page.text
+
+`pages` streams the pages of many files, `open` gives random access to one, and `render` writes
+image files. `spool.pdf2image` stands in for pdf2image, and `spool.ray` reads on a Ray cluster.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._document import Document, DocumentPage, Link, OutlineEntry
+from ._document import open as open
+from ._errors import Error
+from ._native import version as _version
+from ._page import Page, Word
+from ._pages import Pages, pages
+from ._render import Summary, render
+
+__version__: str = _version
+
+# `open` is left out, so that a star import does not hide the built-in.
+__all__ = [
+    "Document",
+    "DocumentPage",
+    "Error",
+    "Link",
+    "OutlineEntry",
+    "Page",
+    "Pages",
+    "Summary",
+    "Word",
+    "pages",
+    "render",
+]
+
+# Tracebacks and pickles then have the public names.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+
+if TYPE_CHECKING:
+    from . import pdf2image as pdf2image
+    from . import ray as ray
+else:
+
+    def __getattr__(name):
+        if name in ("pdf2image", "ray"):
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

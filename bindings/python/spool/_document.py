@@ -1,0 +1,223 @@
+"""spool.open: random access to one PDF."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+from . import _native
+from ._engine import engine_for, result, result_async
+from ._errors import Error
+from ._inputs import Input, resolve
+from ._options import ImageOptions, OpenOptions, Settings, TextOptions, settle
+from ._page import Page, make_page
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class OutlineEntry(NamedTuple):
+    """A bookmark. `page` is a number from 1, or None if it leads to no page of the document."""
+
+    title: str
+    page: int | None
+    children: list[OutlineEntry]
+
+
+class Link(NamedTuple):
+    """A link to a page's number or to a URI. Its box is (x0, y0, x1, y1), in points."""
+
+    box: tuple[float, float, float, float]
+    page: int | None
+    uri: str | None
+
+
+def open(input: Input, **options: Unpack[OpenOptions]) -> Document:
+    """Opens a path, bytes, a binary file or an fsspec URL.
+
+    It takes these keywords of `spool.pages`: password, password_file, storage_options, jobs,
+    timeout, max_memory, max_pixels, font_dir and sandbox.
+
+    Raises:
+        Error: The file does not open.
+    """
+    return open_with(input, settle("open", OpenOptions, options))
+
+
+def open_with(input: Input, settings: Settings) -> Document:
+    found = resolve(input, 1, settings)
+    if isinstance(found, Error):
+        raise found
+    if isinstance(found, str):
+        return Document(found, os.path.join(os.getcwd(), found), settings)
+    return Document(found.name, found.data, settings)
+
+
+def _version_of(source: str | bytes) -> tuple[int, int] | None:
+    try:
+        status = os.stat(source) if isinstance(source, str) else None
+    except OSError:
+        return None
+    return status and (status.st_size, status.st_mtime_ns)
+
+
+def _outline_of(entries: list[Any]) -> list[OutlineEntry]:
+    return [OutlineEntry(title, page, _outline_of(children)) for title, page, children in entries]
+
+
+class Document(Sequence["DocumentPage"]):
+    """An open PDF, which is a sequence of its pages. `spool.open` makes one.
+
+    Any thread may use it. After a fork or pickling it opens its file again, when it needs to.
+
+    Attributes:
+        file: The input, as it was named.
+        metadata: Those of Title, Author, Subject, Keywords, Creator, Producer, CreationDate and
+            ModDate that are set.
+        outline: The table of contents.
+        encrypted: True also if it opened without a password.
+        pdf_version: Such as "1.7".
+        warnings: Why its pages may be wrong, such as "xfa"; or "outline_truncated".
+    """
+
+    def __init__(self, file: str, source: str | bytes, settings: Settings) -> None:
+        self.file = file
+        self._source: str | bytes | None = source
+        self._version = _version_of(source)
+        self._settings = settings
+        self._opened: tuple[int, _native.Engine, _native.Document] | None = None
+        _, native = self._open(again=False)
+        self._count = native.page_count()
+        self.metadata = native.metadata()
+        self.outline = _outline_of(native.outline())
+        self.encrypted = native.encrypted()
+        self.pdf_version = native.pdf_version()
+        self.warnings = tuple(native.warnings())
+        if native.outline_truncated():
+            self.warnings += ("outline_truncated",)
+
+    def close(self) -> None:
+        """Lets go of the file. Pages that have been made, or are under way, are not affected."""
+        self._source = self._opened = None
+
+    def __len__(self) -> int:
+        return self._count
+
+    @overload
+    def __getitem__(self, index: int) -> DocumentPage: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[DocumentPage]: ...
+    def __getitem__(self, index: int | slice) -> DocumentPage | list[DocumentPage]:
+        indexes = range(self._count)
+        if isinstance(index, slice):
+            return [DocumentPage(self, i) for i in indexes[index]]
+        if not -self._count <= operator.index(index) < self._count:
+            raise IndexError(f"index {index} is out of range for {self._count} pages")
+        return DocumentPage(self, indexes[index])
+
+    def __enter__(self) -> Document:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_opened": None}
+
+    def __repr__(self) -> str:
+        return f"<spool.Document {self.file!r}, {self._count} pages>"
+
+    def _open(self, again: bool = True) -> tuple[_native.Engine, _native.Document]:
+        """The document in this process's workers."""
+        source, opened = self._source, self._opened
+        if source is None:
+            raise ValueError(f"{self!r} is closed")
+        if opened is None or opened[0] != os.getpid():
+            engine = engine_for(self._settings)
+            native = result(engine.open(self.file, source, self._settings["password"]))
+            if again and _version_of(source) != self._version:
+                raise Error("io", "the file has changed since it was opened", self.file)
+            opened = self._opened = (os.getpid(), engine, native)
+        return opened[1:]
+
+
+class DocumentPage:
+    """A page of a `Document`, yet to be drawn.
+
+    Attributes:
+        number: From 1.
+    """
+
+    def __init__(self, document: Document, index: int) -> None:
+        self._document = document
+        self._known_info: tuple[str, int, list[Any], bool] | None = None
+        self.number = index + 1
+
+    def render(self, **options: Unpack[ImageOptions]) -> Page:
+        """Draws the page. It takes the keywords of `spool.pages` for the image and the text."""
+        settings = settle("render", ImageOptions, options)
+        return self._page_of(result(self._start(settings)), settings)
+
+    async def render_async(self, **options: Unpack[ImageOptions]) -> Page:
+        """As `render`, for asyncio. Cancelling the task cancels the page."""
+        settings = settle("render_async", ImageOptions, options)
+        return self._page_of(await result_async(self._start(settings)), settings)
+
+    def text(self, **options: Unpack[TextOptions]) -> str:
+        """The page's text. For its words, facts and warnings use `render(image=False)`."""
+        return str(result(self._start_text("text", options))["text"])
+
+    async def text_async(self, **options: Unpack[TextOptions]) -> str:
+        """As `text`, for asyncio."""
+        return str((await result_async(self._start_text("text_async", options)))["text"])
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The width and height in points, as the page is shown."""
+        return self._document._open()[1].page_size(self.number - 1)
+
+    @property
+    def label(self) -> str | None:
+        """What the document calls the page, such as "iv"."""
+        return self._info[0] or None
+
+    @property
+    def rotation(self) -> int:
+        """The page's own rotation, in degrees clockwise."""
+        return self._info[1]
+
+    @property
+    def links(self) -> list[Link]:
+        """The page's links. It raises `Error` if there are more than spool reads."""
+        if self._info[3]:
+            raise Error("too_large", "it has too many links", self._document.file, self.number)
+        return list(map(Link._make, self._info[2]))
+
+    def __repr__(self) -> str:
+        document = self._document
+        return f"<spool.DocumentPage {document.file!r} page {self.number} of {len(document)}>"
+
+    def _repr_png_(self) -> bytes:
+        """The picture that Jupyter shows."""
+        return self.render(dpi=96, max_side=2000, format="png").to_bytes()
+
+    @property
+    def _info(self) -> tuple[str, int, list[Any], bool]:
+        if self._known_info is None:
+            engine, native = self._document._open()
+            self._known_info = result(engine.info(native, self.number - 1))
+        return self._known_info
+
+    def _start(self, settings: Settings) -> _native.Job:
+        engine, native = self._document._open()
+        return engine.page(native, self.number - 1, settings)
+
+    def _start_text(self, call: str, options: Mapping[str, Any]) -> _native.Job:
+        return self._start(settle(call, TextOptions, options) | {"image": False})
+
+    def _page_of(self, fields: dict[str, Any], settings: Settings) -> Page:
+        document = self._document
+        place = {"file": document.file, "number": self.number, "page_count": len(document)}
+        return make_page(fields | place, settings)

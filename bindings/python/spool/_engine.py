@@ -1,0 +1,123 @@
+"""The process's renderers, and the two ways to wait for their jobs."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._options import Settings
+
+if TYPE_CHECKING:
+    import asyncio
+
+# A blocking wait returns to the interpreter this often, so that signal handlers run.
+SLICE = 0.05
+_ENGINE_KEYWORDS = ("jobs", "timeout", "max_memory", "max_pixels", "font_dir", "sandbox")
+
+
+def program(*place: str) -> str:
+    """The path of a program that is inside the package."""
+    path = os.path.join(os.path.dirname(_native.__file__), *place)
+    return path + ".exe" if sys.platform == "win32" else path
+
+
+def engine_for(settings: Settings) -> _native.Engine:
+    """Calls with the same limits share their workers."""
+    worker = os.environ.get("SPOOL_WORKER") or program("libexec", "spool", "spool-worker")
+    with _process.lock:
+        return _engine(worker, *(settings[keyword] for keyword in _ENGINE_KEYWORDS))
+
+
+# An engine that drops out ends its workers once its last job and document have gone.
+@lru_cache(maxsize=4)
+def _engine(worker: str, *limits: Any) -> _native.Engine:
+    return _native.Engine(dict(zip(_ENGINE_KEYWORDS, limits, strict=True), worker=worker))
+
+
+def result(job: _native.Job) -> Any:
+    """Waits for a task. If the wait is interrupted, the task is cancelled."""
+    try:
+        while not job.wait(SLICE):
+            pass
+        return job.take()
+    finally:
+        job.cancel()
+
+
+async def result_async(job: _native.Job) -> Any:
+    try:
+        await ready(job)
+        return job.take()
+    finally:
+        job.cancel()
+
+
+async def ready(job: _native.Job) -> None:
+    """Returns once the job has an outcome or has ended. It holds no thread meanwhile."""
+    import asyncio
+
+    future = asyncio.get_running_loop().create_future()
+    process = _process
+    ticket = next(process.counter)
+    process.futures[ticket] = future
+    try:
+        process.start_notifier()
+        job.notify(process.tickets, ticket)
+        await future
+    finally:
+        del process.futures[ticket]
+
+
+class _Process:
+    """All the state that the child of a fork must have afresh."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.counter = itertools.count()
+        self.tickets = _native.Tickets()
+        self.futures: dict[int, asyncio.Future[None]] = {}
+        self._notifier: threading.Thread | None = None
+
+    def start_notifier(self) -> None:
+        with self.lock:
+            self._notifier = self._notifier or start_daemon("spool-notifier", self._notify)
+
+    def _notify(self) -> None:
+        while True:
+            for ticket in self.tickets.take():
+                if future := self.futures.get(ticket):
+                    try:
+                        future.get_loop().call_soon_threadsafe(_wake, future)
+                    except RuntimeError:
+                        pass  # The loop has been closed, so nobody waits.
+
+
+def _wake(future: asyncio.Future[None]) -> None:
+    if not future.done():
+        future.set_result(None)
+
+
+def start_daemon(name: str, body: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=body, name=name, daemon=True)
+    thread.start()
+    return thread
+
+
+def _after_fork() -> None:
+    global _process
+    # A thread of the parent may be waiting on the old tickets, so they must never be destroyed.
+    _inherited.append(_process)
+    _process = _Process()
+    _engine.cache_clear()
+
+
+_process = _Process()
+_inherited: list[_Process] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

@@ -1,0 +1,161 @@
+"""The kinds of input. The native batch reads paths and folders; the others are fetched here."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from ._errors import Error, require
+from ._options import Path, Settings, path_of
+
+
+class Readable(Protocol):
+    def read(self, size: int = ..., /) -> bytes: ...
+
+
+Input = Path | bytes | bytearray | memoryview | Readable
+Inputs = Input | Iterable[Input]
+
+
+class Fetched(NamedTuple):
+    name: str
+    data: bytes
+    folder: str = ""
+    """Where it lies below the folder that was named: empty, or ending in a slash."""
+
+
+class Remote(NamedTuple):
+    url: str
+    size: int
+    folder: str = ""
+
+
+def is_url(value: object) -> bool:
+    # One letter would be a Windows drive.
+    return isinstance(value, str) and re.match(r"(\w+::)*[A-Za-z][\w+.-]+://", value) is not None
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) and not is_url(value)
+
+
+def is_one(value: object) -> bool:
+    # A path may have a read method of its own, and a file object is an iterable of lines.
+    kinds = (str, os.PathLike, bytes, bytearray, memoryview)
+    return isinstance(value, kinds) or hasattr(value, "read")
+
+
+def several(inputs: Any) -> Iterable[Any]:
+    if is_one(inputs):
+        return [inputs]
+    if not isinstance(inputs, Iterable):
+        raise _wrong_kind(inputs)
+    return inputs
+
+
+def _wrong_kind(value: object) -> TypeError:
+    kinds = "a path, a URL, bytes or a binary file"
+    return TypeError(f"inputs: expected {kinds}, got {type(value).__name__}")
+
+
+def local_path(value: Any) -> str:
+    path = path_of("inputs", value)
+    return os.path.join(os.curdir, path) if path == "-" else path  # Not standard input.
+
+
+def expand(value: Any, position: int, settings: Settings) -> Iterator[str | Fetched | Error]:
+    """The local path or the PDFs that an input stands for. `position` counts from 1."""
+    if is_url(value):
+        for found in find_remote(value, settings):
+            yield found if isinstance(found, Error) else fetch(found, settings)
+    else:
+        yield resolve(value, position, settings)
+
+
+def resolve(value: Any, position: int, settings: Settings) -> str | Fetched | Error:
+    """The same for an input that is one PDF."""
+    if is_url(value):
+        return fetch(Remote(value, 0), settings)
+    if is_path(value):
+        return local_path(value)
+    name = f"input-{position}"
+    if isinstance(value, bytes | bytearray | memoryview):
+        return Fetched(name, bytes(value))
+    if not hasattr(value, "read"):
+        raise _wrong_kind(value)
+    if isinstance(value, io.TextIOBase):
+        raise TypeError("inputs: the file is open as text; open it with 'rb'")
+    if isinstance(own_name := getattr(value, "name", None), str) and own_name not in ("", "-"):
+        name = own_name
+    try:
+        # A PDF is a whole file, wherever the last reader or writer left off.
+        if getattr(value, "seekable", bool)():
+            value.seek(0)
+        return Fetched(name, _read(value, settings))
+    except OSError as error:
+        return _failure(name, error)
+
+
+def _read(file: Readable, settings: Settings) -> bytes:
+    data = io.BytesIO()
+    while chunk := file.read(16 << 20):
+        data.write(chunk)
+        if 0 < settings["max_memory"] < data.tell():
+            raise OSError("it is larger than max_memory")
+    return data.getvalue()
+
+
+def _failure(name: str, error: Exception) -> Error:
+    if isinstance(error, FileNotFoundError):
+        return Error("not_found", "there is no such file", name)
+    return Error("io", f"cannot read it: {error or type(error).__name__}", name)
+
+
+def file_system(url: str, settings: Settings) -> tuple[Any, str]:
+    """The fsspec file system of a URL, and the path within it."""
+    require("fsspec", "fsspec", "a URL")
+    import fsspec
+
+    system, path = fsspec.core.url_to_fs(url, **settings["storage_options"])
+    system.invalidate_cache(path)  # fsspec remembers listings for as long as the process lives.
+    return system, path
+
+
+# Each store has exceptions of its own, so these two catch all. A missing package or a wrong
+# storage option is no fault of one file, and is raised by file_system.
+
+
+def fetch(remote: Remote, settings: Settings) -> Fetched | Error:
+    system, path = file_system(remote.url, settings)
+    try:
+        with system.open(path, "rb") as file:
+            return Fetched(remote.url, _read(file, settings), remote.folder)
+    except Exception as error:
+        return _failure(remote.url, error)
+
+
+def find_remote(url: str, settings: Settings) -> list[Remote | Error]:
+    """The file at a URL, or those that a local folder of the same contents would give."""
+    system, path = file_system(url, settings)
+    if url.startswith(("http://", "https://")):  # A web server has no folders.
+        return [Remote(url, 0)]
+    try:
+        if (info := system.info(path))["type"] != "directory":
+            return [Remote(url, info["size"] or 0)]
+        listed = system.find(path, detail=True)
+    except Exception as error:
+        return [_failure(url, error)]
+    start, chained, rest = url.partition("::") if url.count("://") > 1 else (url, "", "")
+    start += "" if start.endswith("/") else "/"
+    found: list[Remote | Error] = []
+    for name in sorted(listed, key=lambda name: name.split("/")):
+        below = name.removeprefix(path).lstrip("/")
+        # This also keeps a key with ".." from leading out of an output folder.
+        hidden = any(part.startswith(".") for part in below.split("/"))
+        if below.lower().endswith(".pdf") and not hidden:
+            folder = below[: below.rfind("/") + 1]
+            found.append(Remote(start + below + chained + rest, listed[name]["size"] or 0, folder))
+    return found or [Error("not_found", "there is no PDF file in this folder", url)]

@@ -1,0 +1,122 @@
+"""spool.pages: the pages of many inputs, as a stream."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, Any
+
+from ._batch import Batch, prepare
+from ._engine import ready
+from ._inputs import Inputs
+from ._options import PagesOptions, Settings, settle
+from ._page import Page, make_page
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def pages(inputs: Inputs, **options: Unpack[PagesOptions]) -> Pages:
+    """Renders pages on every core, for a `for` or an `async for` loop.
+
+    It works a bounded distance ahead of the loop, and leaving the loop cancels the rest.
+
+    Args:
+        inputs: A path, a folder, bytes, a binary file, an fsspec URL, or any iterable of them.
+        errors: "raise" ends the loop with a `spool.Error` at the first bad file or page. With
+            "yield" that comes as a `Page` whose `error` is set, and the loop goes on.
+        ordered: With False, pages come as they finish.
+        pages: Which pages of each file, from 1: "1-3,7,10-", "last", 5 or [1, 2].
+        dpi, width, height, max_side: The size of the images. The default is 150 dpi.
+        text, words: Also extract the text, or the text and each word's box.
+        image: With False, only the text is extracted.
+        format: Encodes each image, for `Page.to_bytes`: "png", "jpeg", "webp" or "tiff".
+        password: One password, or several to try.
+        jobs, timeout, max_memory, max_pixels: The workers, and the limits for one page.
+        progress: Shows a bar on standard error.
+
+    The other keywords are flags of the spool command too, with underscores: gray, mono, rgb,
+    transparent, rotate, region, crop, box, no_annotations, quality, compression, order, only,
+    password_file, font_dir, sandbox and shard. `storage_options` goes to fsspec.
+    """
+    return Pages(inputs, settle("pages", PagesOptions, options))
+
+
+class Pages:
+    """What `spool.pages` returns: an iterator of `Page`, which is also an asynchronous one.
+
+    It starts at the first page that is asked for. Like a generator, it is closed by `close`, by an
+    exception and by dropping it. A `with` statement closes it too. Threads may share it.
+    """
+
+    def __init__(self, inputs: Inputs, settings: Settings) -> None:
+        self._batch: Batch | None = None
+        self._closed = False
+        self._lock = threading.RLock()
+        self._settings = settings | {"output": ""}
+        self._to_feed = prepare(inputs, self._settings)
+
+    def close(self) -> None:
+        """Cancels the pages that have not been taken."""
+        self._closed = True
+        self._to_feed = None
+        if self._batch:
+            self._batch.close()
+
+    def __iter__(self) -> Pages:
+        return self
+
+    def __next__(self) -> Page:
+        try:
+            batch = self._start()
+            if batch and (report := batch.next()):
+                return self._page_of(report)
+            raise StopIteration
+        except BaseException:
+            self.close()
+            raise
+
+    def __aiter__(self) -> Pages:
+        return self
+
+    async def __anext__(self) -> Page:
+        try:
+            batch = self._start()
+            while batch and not batch.done():
+                await ready(batch.job)
+                if report := batch.poll():
+                    return self._page_of(report)
+            raise StopAsyncIteration
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Pages:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Pages:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self.close()
+
+    def _start(self) -> Batch | None:
+        if self._batch is None:
+            with self._lock:
+                if self._batch is None and not self._closed:
+                    self._batch = Batch(self._settings, self._to_feed)
+        return None if self._closed else self._batch
+
+    def _page_of(self, report: dict[str, Any]) -> Page:
+        page = make_page(report, self._settings)
+        # Without workers no later page can be made either.
+        if page.error and (
+            self._settings["errors"] == "raise" or page.error.code == "worker_unavailable"
+        ):
+            raise page.error
+        return page

@@ -1,0 +1,129 @@
+"""spool.render: the command's batch, from files to files."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ._batch import Batch, prepare
+from ._engine import SLICE
+from ._errors import Error
+from ._inputs import Inputs, file_system, is_url
+from ._options import Path, RenderOptions, Settings, path_of, settle
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Summary(NamedTuple):
+    """What `spool.render` did. It counts pages, and a file that failed as a whole counts once."""
+
+    done: int
+    skipped: int
+    failed: int
+    errors: list[Error]
+    """One for each that failed."""
+    warnings: list[tuple[str, int, str]]
+    """The file, the page's number and the warning, for pages that were made but may be wrong."""
+
+
+def render(inputs: Inputs, output: Path, **options: Unpack[RenderOptions]) -> Summary:
+    """Writes pages to image files, as `spool render` does. A bad file is counted, not raised.
+
+    Args:
+        inputs: As for `spool.pages`.
+        output: A folder or an fsspec URL. A name such as "all.tiff" is one file.
+        name: Names the files in the folder. The default is "{stem}-{page}.{ext}".
+        root: The output mirrors where each input lies below this folder.
+        resume: Skips the pages that the folder already holds.
+        format: By default from an extension in `output` or `name`, or else "png".
+        text: Also writes a ".txt" beside each image.
+        image: With False it writes only text, a file for each input, as `spool text` does.
+
+    It takes the other keywords of `spool.pages` too, but for `ordered`, `errors` and `words`.
+
+    Raises:
+        Error: It is useless to go on, as when the disk is full.
+    """
+    target = path_of("output", output)
+    if not target:
+        raise ValueError("output: the name is empty")
+    names = [name for name in (options.get("name"), target) if isinstance(name, str)]
+    settings = settle("render", RenderOptions, options, [n for n in names if not os.path.isdir(n)])
+    if settings["words"]:
+        raise ValueError("words: they are not written to files; use spool.pages")
+    to_feed = prepare(inputs, settings)
+    if not is_url(target):
+        return _run(settings | {"output": target}, to_feed, lambda file: None)
+    if settings["resume"]:
+        raise ValueError("resume: it needs a local folder as the output")
+    return _run_and_upload(settings, to_feed, target)
+
+
+def _run(
+    settings: Settings, to_feed: Iterable[Any] | None, on_file: Callable[[str], None]
+) -> Summary:
+    errors: list[Error] = []
+    warnings: list[tuple[str, int, str]] = []
+    batch = Batch(settings, to_feed)
+    try:
+        while report := batch.next():
+            warnings += [(report["file"], report["number"], w) for w in report["warnings"]]
+            if "error" in report:
+                errors.append(report["error"])
+            elif "output" in report:
+                on_file(report["output"])
+    finally:
+        batch.close()
+        while not batch.job.wait(SLICE):  # So that nothing is written after the call.
+            pass
+    assert batch.counts
+    return Summary(*batch.counts, errors, warnings)
+
+
+def _run_and_upload(settings: Settings, to_feed: Iterable[Any] | None, url: str) -> Summary:
+    """Renders into a temporary folder, and moves each file to the store once it is whole."""
+    import tempfile
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    system, path = file_system(url, settings)
+    parent, last = posixpath.split(path.rstrip("/"))
+    most_uploads = 8
+    uploads: dict[str, Future[None]] = {}
+
+    def upload(file: str) -> None:
+        remote = posixpath.join(parent, os.path.relpath(file, scratch).replace(os.sep, "/"))
+        try:
+            if "file" in system.protocol:  # A store of objects has no folders to make.
+                system.makedirs(posixpath.dirname(remote), exist_ok=True)
+            system.put_file(file, remote)
+        except Exception as error:
+            raise Error("io", f"cannot write {remote!r}: {error}", url) from error
+        os.remove(file)
+
+    def move(file: str) -> None:
+        if len(uploads) == most_uploads:
+            uploads.pop(next(iter(uploads))).result()
+        if file not in uploads and os.path.isfile(file):
+            uploads[file] = pool.submit(upload, file)
+
+    def on_file(file: str) -> None:
+        if file != local:  # One file for the whole run is whole only at the end.
+            move(file)
+            move(os.path.splitext(file)[0] + ".txt")
+
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(most_uploads) as pool:
+        # The last part of the URL goes along, as it decides between a folder and one file.
+        local = (
+            os.path.join(scratch, last, "") if url.endswith("/") else os.path.join(scratch, last)
+        )
+        summary = _run(settings | {"output": local}, to_feed, on_file)
+        for folder, _, names in os.walk(scratch):
+            for name in names:
+                if not name.startswith(".spool-resume"):
+                    move(os.path.join(folder, name))
+        for future in uploads.values():
+            future.result()
+    return summary

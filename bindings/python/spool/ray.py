@@ -1,0 +1,246 @@
+"""PDF pages as a Ray Data dataset, for jobs that are too large for one machine."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _native
+from ._document import open_with
+from ._errors import Error, require
+from ._inputs import find_remote, is_url, several
+from ._options import Path, ReadOptions, Settings, path_of, settle
+from ._page import Page
+from ._pages import Pages
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+require("ray.data", "ray[data]", "spool.ray")
+
+import numpy as np  # noqa: E402
+import pyarrow as pa  # noqa: E402
+import ray  # noqa: E402
+from ray.data.block import BlockMetadata  # noqa: E402
+from ray.data.extensions import ArrowVariableShapedTensorArray  # noqa: E402
+
+__all__ = ["read_pdf"]
+
+# Each task that has a part of a file opens it, and may have to download it. This bounds the waste.
+_MOST_PARTS = 32
+_MOST_COUNTING_TASKS = 1000
+# Ray joins our tables into blocks of its target size, which they should not overshoot by much.
+_MOST_TABLE_BYTES = 16 << 20
+
+
+def read_pdf(
+    inputs: Path | Iterable[Path],
+    *,
+    num_cpus: int = 1,
+    concurrency: int | None = None,
+    override_num_blocks: int | None = None,
+    ray_remote_args: Mapping[str, Any] | None = None,
+    **options: Unpack[ReadOptions],
+) -> ray.data.Dataset:
+    """A dataset with a row for each page, and one for each file that does not open.
+
+    The call counts the pages, in Ray tasks. They are rendered when the dataset is used.
+
+    Args:
+        inputs: fsspec URLs, or paths that every node can read, of files or folders.
+        num_cpus: The CPUs of each task, which starts that many workers.
+        concurrency, override_num_blocks, ray_remote_args: As for `ray.data.read_datasource`.
+
+    It takes the keywords of `spool.pages` too, but for jobs, shard, progress, ordered and errors.
+    The columns are the attributes of `spool.Page` that were asked for, and these:
+
+        image: An array as from `to_numpy`, or with `format` the bytes of a file. It is empty
+            where there is no image.
+        error, error_message: The code and the text of a `spool.Error`, or None.
+    """
+    if "jobs" in options:
+        raise TypeError("jobs: a task has one worker for each of its CPUs; set num_cpus")
+    if not isinstance(num_cpus, int) or num_cpus < 1:
+        raise ValueError(f"num_cpus: {num_cpus!r} is not a whole number from 1")
+    settings = settle("read_pdf", ReadOptions, options) | {"errors": "yield"}
+    names = [path_of("inputs", value) for value in several(inputs)]
+    files = [file for name in names for file in _find(name, settings)]
+    remote_args = {"num_cpus": num_cpus, **(ray_remote_args or {})}
+    return ray.data.read_datasource(
+        _PdfDatasource(_count_on_cluster(files, settings, remote_args), settings),
+        concurrency=concurrency,
+        override_num_blocks=override_num_blocks,
+        ray_remote_args=remote_args,
+    )
+
+
+class _File(NamedTuple):
+    location: str
+    page_count: int = 0
+    """0 if it did not open. The task that reads it then meets the error, and makes the row."""
+
+
+class _Part(NamedTuple):
+    location: str
+    pages: str
+
+
+def _find(name: str, settings: Settings) -> list[str]:
+    if is_url(name):
+        return [name if isinstance(f, Error) else f.url for f in find_remote(name, settings)]
+    found = _native.find_inputs(os.path.abspath(name))  # A task has another current folder.
+    return [f.file or name if isinstance(f, Error) else f for f in found]
+
+
+def _for_this_task(settings: Settings) -> Settings:
+    cpus = ray.get_runtime_context().get_assigned_resources().get("CPU", 1)
+    return settings | {"jobs": max(int(cpus), 1)}
+
+
+def _count(locations: list[str], settings: Settings) -> list[_File]:
+    settings = _for_this_task(settings)
+    files = []
+    for location in locations:
+        try:
+            with open_with(location, settings) as document:
+                files.append(_File(location, len(document)))
+        except Error as error:
+            if error.code == "worker_unavailable":
+                raise
+            files.append(_File(location))
+    return files
+
+
+def _count_on_cluster(
+    locations: list[str], settings: Settings, remote_args: dict[str, Any]
+) -> list[_File]:
+    count = ray.remote(**remote_args)(_count)
+    size = max(8, math.ceil(len(locations) / _MOST_COUNTING_TASKS))
+    tasks = [
+        count.remote(locations[i : i + size], settings) for i in range(0, len(locations), size)
+    ]
+    return [file for files in ray.get(tasks) for file in files]
+
+
+def _chosen(file: _File, settings: Settings) -> list[int]:
+    return _native.choose_pages(settings["pages"], file.page_count)
+
+
+def _plan(files: list[_File], settings: Settings, tasks: int) -> Iterator[list[_Part]]:
+    """Cuts large files and groups small ones, so that the tasks have about as many pages."""
+    total = sum(len(_chosen(file, settings)) or 1 for file in files)
+    share = math.ceil(total / max(tasks, 1))
+    group: list[_Part] = []
+    weight = 0
+    for file in files:
+        chosen = _chosen(file, settings)
+        size = max(share, math.ceil(len(chosen) / _MOST_PARTS))
+        for start in range(0, len(chosen) or 1, size):
+            run = chosen[start : start + size]
+            pages = settings["pages"] if run == chosen else ",".join(str(i + 1) for i in run)
+            group.append(_Part(file.location, pages))
+            weight += len(run) or 1
+            if weight >= share:
+                yield group
+                group, weight = [], 0
+    if group:
+        yield group
+
+
+class _PdfDatasource(ray.data.Datasource):  # type: ignore[misc]
+    def __init__(self, files: list[_File], settings: Settings) -> None:
+        super().__init__()
+        self._files = files
+        self._settings = settings
+
+    def get_name(self) -> str:
+        return "PDF"
+
+    def estimate_inmemory_data_size(self) -> None:
+        return None
+
+    def get_read_tasks(self, parallelism: int, *_: Any, **__: Any) -> list[ray.data.ReadTask]:
+        target = ray.data.DataContext.get_current().target_max_block_size or math.inf
+        table_bytes = min(target / 4, _MOST_TABLE_BYTES)
+        return [
+            ray.data.ReadTask(
+                partial(_read, parts, self._settings, table_bytes),
+                BlockMetadata(
+                    num_rows=None,  # A file that fails when it is read has one row.
+                    size_bytes=None,
+                    exec_stats=None,
+                    input_files=[part.location for part in parts],
+                ),
+            )
+            for parts in _plan(self._files, self._settings, parallelism)
+        ]
+
+
+def _read(parts: list[_Part], settings: Settings, table_bytes: float) -> Iterator[pa.Table]:
+    """Pages come in order, so a task that Ray runs again gives the same rows in the same tables."""
+    settings = _for_this_task(settings)
+    held: list[Page] = []
+    size = 0
+    for pages, alike in itertools.groupby(parts, lambda part: part.pages):
+        with Pages([part.location for part in alike], settings | {"pages": pages}) as stream:
+            for page in stream:
+                held.append(page)
+                size += _bytes_in(page, settings)
+                if size >= table_bytes:
+                    yield _table(held, settings)
+                    held, size = [], 0
+    if held:
+        yield _table(held, settings)
+
+
+def _bytes_in(page: Page, settings: Settings) -> int:
+    pixels = (page.width or 0) * (page.height or 0) * len(page._mode)
+    image = len(page._data or b"") if settings["encoded"] else pixels
+    return 200 + image + len(page.text or "") + 60 * len(page.words or ())
+
+
+def _table(pages: list[Page], settings: Settings) -> pa.Table:
+    """Every column has its type stated, so that a table of errors alone is like any other."""
+    types = {"number": pa.int64(), "page_count": pa.int64(), "warnings": pa.list_(pa.string())}
+    if settings["image"]:
+        types |= {"width": pa.int64(), "height": pa.int64(), "dpi": pa.float64()}
+    if settings["text"] or settings["words"] or settings["only"] or not settings["image"]:
+        types |= {
+            "text": pa.large_string(),
+            "needs_ocr": pa.bool_(),
+            "image_coverage": pa.float64(),
+            "image_dpi": pa.float64(),
+            "invisible_chars": pa.int64(),
+            "unmapped_chars": pa.int64(),
+        }
+    if settings["words"]:
+        box, count = pa.list_(pa.float64()), pa.int64()
+        word = pa.struct({"text": pa.string(), "box": box, "line": count, "block": count})
+        types["words"] = pa.list_(word)
+
+    # Arrow's strings are UTF-8, and a file's name need not be.
+    files = [os.fsencode(page.file).decode(errors="backslashreplace") for page in pages]
+    columns = {"file": pa.array(files, pa.string())}
+    for name, kind in types.items():
+        columns[name] = pa.array([getattr(page, name) for page in pages], kind)
+    if settings["image"]:
+        columns["image"] = _images(pages, settings)
+    errors = [page.error for page in pages]
+    columns["error"] = pa.array([error and error.code for error in errors], pa.string())
+    columns["error_message"] = pa.array([error and str(error) for error in errors], pa.string())
+    return pa.table(columns)
+
+
+def _images(pages: list[Page], settings: Settings) -> Any:
+    if settings["encoded"]:
+        return pa.array(
+            [page.to_bytes() if page.width else b"" for page in pages], pa.large_binary()
+        )
+    channels = len(pages[0]._mode)
+    nothing = np.empty((0, 0, channels) if channels > 1 else (0, 0), np.uint8)
+    arrays = [page.to_numpy() if page.width else nothing for page in pages]
+    return ArrowVariableShapedTensorArray.from_numpy(arrays)

@@ -1,0 +1,220 @@
+"""spool inside other people's programs: threads, asyncio, signals, fork and exit."""
+
+import asyncio
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pdfs
+import pytest
+from support import (
+    PATIENCE,
+    ROOT,
+    SAMPLE,
+    busy_worker,
+    python,
+    run_python,
+    state_of,
+    wait_until,
+    workers,
+)
+
+import spool
+
+BLOCKING_CALLS = [
+    "list(spool.pages('slow.pdf'))",
+    "spool.open('slow.pdf')[1].render()",
+    "spool.render('slow.pdf', 'out')",
+    "spool.pdf2image.convert_from_path('slow.pdf')",
+    "asyncio.run(spool.open('slow.pdf')[1].render_async())",
+]
+
+
+@pytest.fixture
+def slow(write):
+    return write("slow.pdf", pdfs.slow_middle())
+
+
+def test_the_gil_is_free_during_a_wait(slow):
+    before = workers()
+    with spool.pages(slow, pages=2) as stream:
+        waiter = threading.Thread(target=list, args=[stream])
+        waiter.start()
+        busy_worker(before=before)
+        assert waiter.is_alive()
+    waiter.join()
+
+
+@pytest.mark.parametrize("call", BLOCKING_CALLS)
+def test_ctrl_c_interrupts_and_spool_still_works(slow, call):
+    code = f"""
+        import asyncio, signal, spool
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(spool.open('slow.pdf')[2].text().strip())
+    """
+    with subprocess.Popen(python(code), stdout=subprocess.PIPE, text=True) as child:
+        busy_worker(child.pid)
+        child.send_signal(signal.SIGINT)
+        assert child.communicate(timeout=PATIENCE)[0] == "Page 3\n"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        *(
+            f"threading.Thread(target=lambda: {call}, daemon=True).start()"
+            for call in BLOCKING_CALLS
+        ),
+        "held = spool.pages(itertools.repeat('slow.pdf')); next(held)",
+    ],
+)
+def test_exit_with_work_in_flight(slow, work):
+    code = f"import asyncio, itertools, threading, spool; {work}; input(); raise SystemExit(7)"
+    with subprocess.Popen(python(code), stdin=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        worker = busy_worker(child.pid)
+        assert child.communicate(b"\n", timeout=PATIENCE)[1] == b""
+    assert child.returncode == 7
+    wait_until(lambda: state_of(worker) == "Z")
+
+
+def test_exit_while_pages_stream_to_daemon_threads():
+    code = """
+        import itertools, sys, threading, spool
+        data, started = open(sys.argv[1], "rb").read(), threading.Semaphore(0)
+        def consume():
+            for page in spool.pages(itertools.repeat(data), dpi=10, pages=1):
+                started.release()
+        for _ in range(4):
+            threading.Thread(target=consume, daemon=True).start()
+        for _ in range(20):
+            started.acquire()
+    """
+    for _ in range(5):
+        run_python(code, SAMPLE)
+
+
+def test_async_for_and_gather():
+    async def main():
+        streamed = [page.text async for page in spool.pages(pdfs.numbered(20), image=False)]
+        document = spool.open(pdfs.numbered(20))
+        drawn = await asyncio.gather(*(page.render_async(dpi=5, text=True) for page in document))
+        assert streamed == [page.text for page in drawn]
+        assert [text.split()[1] for text in streamed] == [str(n) for n in range(1, 21)]
+        assert await document[4].text_async() == streamed[4]
+        with pytest.raises(spool.Error):
+            await anext(spool.pages(b"no PDF"))
+
+    asyncio.run(main())
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_cancelling_a_task_cancels_its_page(slow, streamed):
+    async def main():
+        before = workers()
+        document, stream = spool.open(slow, timeout=0), spool.pages(slow, pages=2, timeout=0)
+        task = asyncio.ensure_future(anext(stream) if streamed else document[1].render_async())
+        worker = await asyncio.to_thread(busy_worker, before=before)
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        wait_until(lambda: state_of(worker) != "R")
+
+    asyncio.run(main())
+
+
+def test_many_threads():
+    data = pdfs.numbered(200)
+    document, shared = spool.open(data), spool.pages(data, dpi=5)
+
+    def work(index):
+        assert document[index].text().strip() == f"Page {index + 1}"
+        assert [page.number for page in spool.pages(data, dpi=5, pages="1-9")] == [*range(1, 10)]
+        return [page.number for page in shared]
+
+    with ThreadPoolExecutor(32) as pool:
+        assert sorted(sum(pool.map(work, range(32)), [])) == [*range(1, 201)]
+
+
+def test_fork_while_other_threads_use_spool(write):
+    code = """
+        import asyncio, itertools, os, sys, threading, warnings, spool
+        warnings.simplefilter("ignore", DeprecationWarning)  # Python's, about fork and threads.
+        document = spool.open("a.pdf")
+        page = document[0].render(dpi=30)
+        pixels = page.to_bytes()
+        started = spool.pages(itertools.repeat("a.pdf"), dpi=5)
+        next(started)
+        def churn():
+            while True:
+                list(spool.pages(iter(["a.pdf"]), dpi=5))
+                asyncio.run(document[1].render_async(dpi=5))
+        asyncio.run(document[1].text_async())
+        for _ in range(2):
+            threading.Thread(target=churn, daemon=True).start()
+        for _ in range(20):
+            if (child := os.fork()) == 0:
+                assert page.to_bytes() == pixels == document[0].render(dpi=30).to_bytes()
+                assert len(list(spool.pages(iter(["a.pdf"]), dpi=5))) == 3
+                assert asyncio.run(document[2].text_async()).strip() == "Page 3"
+                try:
+                    next(started)
+                except RuntimeError as error:
+                    sys.exit(0 if "fork" in str(error) else 1)
+                sys.exit(1)
+            assert os.waitpid(child, 0)[1] == 0
+            next(started)
+    """
+    write("a.pdf", pdfs.numbered(3))
+    run_python(code)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_multiprocessing_after_use(write, method):
+    code = """
+        import multiprocessing, sys, warnings, spool
+        warnings.simplefilter("ignore", DeprecationWarning)
+        document = spool.open("a.pdf")
+        with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
+            print(*(page.width for page in pool.map(spool.DocumentPage.render, document)))
+    """
+    write("a.pdf", pdfs.numbered(3))
+    assert run_python(code, method) == "1275 1275 1275\n"
+
+
+def test_the_extras_are_optional():
+    code = """
+        import sys
+        sys.modules.update(dict.fromkeys(["numpy", "PIL", "fsspec", "ray", "typing_extensions"]))
+        import spool
+        assert "asyncio" not in sys.modules
+        page = next(spool.pages(sys.argv[1], dpi=20, format="png", text=True))
+        assert page.text and page.to_bytes().startswith(b"\\x89PNG")
+        for use in page.to_numpy, page.to_pil, lambda: spool.open("memory://a"), lambda: spool.ray:
+            try:
+                use()
+            except ImportError as error:
+                print(str(error).split()[-1])
+    """
+    assert run_python(code, SAMPLE).split() == ["'numpy'", "'pillow'", "'fsspec'", "'ray[data]'"]
+
+
+def test_a_type_checker_sees_the_installed_package(write):
+    program = (
+        "import spool\nfor p in spool.pages('a', dpi=9):\n  p.text + ''\nspool.pages('a', dpi='')"
+    )
+    check = [sys.executable, "-m", "mypy", "--strict", write("user.py", program.encode())]
+    check += ["--config-file", ROOT / "pyproject.toml"]  # It keeps mypy from reading all of Ray.
+    lines = subprocess.run(check, capture_output=True, text=True).stdout.splitlines()
+    assert [line.split(":")[1] for line in lines if ": error:" in line] == ["3", "4"]
+
+
+def test_the_command_is_installed():
+    command = Path(sys.executable).with_name("spool")
+    assert spool.__version__ in subprocess.check_output([command, "--version"], text=True)
+    assert subprocess.run([command, "render", "missing.pdf", "-q"]).returncode != 0

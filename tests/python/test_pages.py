@@ -1,0 +1,292 @@
+"""spool.pages: inputs, order, errors and what a page holds."""
+
+import gc
+import io
+import itertools
+import json
+import os
+import pickle
+import queue
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pdfs
+import pytest
+from PIL import Image
+from support import SAMPLE, busy_worker, run_python, state_of, wait_until, workers
+
+import spool
+
+COMMAND = Path(sys.executable).with_name("spool")
+
+
+def texts(inputs, **options):
+    return [page.text.strip() for page in spool.pages(inputs, image=False, **options)]
+
+
+def test_a_messy_folder_gives_its_pages_in_order(inbox):
+    pages = list(spool.pages(inbox, dpi=20, text=True, errors="yield"))
+    assert [(p.file, p.number, p.page_count, p.text and p.text.strip()) for p in pages] == [
+        *(("inbox/a.pdf", n, 3, f"A {n}") for n in (1, 2, 3)),
+        ("inbox/b.pdf", None, None, None),
+        *(("inbox/deep/c.PDF", n, 2, f"C {n}") for n in (1, 2)),
+    ]
+    assert [page.error and page.error.code for page in pages].count("not_pdf") == 1
+    assert pages[0].to_numpy().shape == (220, 170, 3)
+
+
+def test_every_kind_of_input(write):
+    one = [pdfs.numbered(1, name) for name in "ABCDEFGH"]
+    fsspec = pytest.importorskip("fsspec")
+    fsspec.filesystem("memory").pipe("/kinds/h.pdf", one[7])
+    with open(write("g.pdf", one[6]), "rb") as file:
+        inputs = [write("a.pdf", one[0]), Path(write("b/b.pdf", one[1])).parent, one[2]]
+        inputs += [bytearray(one[3]), memoryview(one[4]), io.BytesIO(one[5]), file]
+        inputs += ["memory://kinds"]
+        assert texts(inputs) == texts(iter(inputs)) == [f"{name} 1" for name in "ABCDEFGH"]
+    assert texts([]) == []
+
+
+def test_a_name_that_is_not_utf8(write):
+    name = write(os.fsdecode(b"caf\xe9\x1b.pdf"), b"no")
+    (page,) = spool.pages(".", errors="yield")
+    assert page.file == page.error.file == f"./{name}"
+    assert str(page.error).isascii() and str(page.error).isprintable()
+
+
+def test_the_keywords_are_the_flags_of_the_command():
+    manual = subprocess.check_output([COMMAND, "render", "--help"], text=True)
+    flags = set(re.findall(r"^ +(?:-\w, )?--([a-z-]+)", manual, re.M))
+    of_the_shell = {"output", "files-from", "null", "json", "json-file", "quiet", "help", "trace"}
+    assert len(flags) > 25
+    for flag in flags - of_the_shell:
+        spool.render([], "out", **{flag.replace("-", "_"): None})
+
+
+@pytest.mark.parametrize(
+    "flags, keywords",
+    [
+        ("", {}),
+        ("--dpi 40 --rotate 90 --gray", dict(dpi=40, rotate=90, gray=True)),
+        ("--width 90 --height 50 --mono", dict(width=90, height=50, mono=True)),
+        ("--max-side 99 --transparent", dict(max_side=99, transparent=True)),
+        ("--region 300,200,90,50", dict(region=(300, 200, 90, 50))),
+        ("--crop 70,60,200,90 --order content", dict(crop=(70, 60, 200, 90), order="content")),
+    ],
+)
+def test_a_page_is_what_the_command_makes(flags, keywords):
+    line = [COMMAND, "render", SAMPLE, "-p", "1", "-o", "out", "--json", "--words", *flags.split()]
+    record = json.loads(subprocess.check_output(line))
+    (page,) = spool.pages(SAMPLE, pages=1, words=True, **keywords)
+    image = page.to_pil()
+    assert image.tobytes() == Image.open(record["output"]).convert(image.mode).tobytes()
+    assert np.array_equal(page.to_numpy(), image.convert("L") if image.mode == "1" else image)
+    for name in "width height needs_ocr invisible_chars unmapped_chars".split():
+        assert getattr(page, name) == record[name]
+    assert [(w.text, list(w.box), w.line, w.block) for w in page.words] == [
+        (w["text"], pytest.approx(w["box"], abs=0.06), w["line"], w["block"])
+        for w in record["words"]
+    ]
+
+
+@pytest.mark.parametrize("format", ["png", "jpeg", "webp", "tiff"])
+def test_encoded_bytes(format):
+    (page,) = spool.pages(pdfs.colours(), dpi=20, format=format)
+    assert Image.open(io.BytesIO(page.to_bytes())).format == format.upper()
+    assert page.to_numpy()[20, 20].tolist() == pytest.approx([255, 0, 0], abs=3)
+
+
+def test_only_the_pages_that_need_ocr_are_drawn():
+    text, scan = spool.pages(pdfs.text_and_scan(), dpi=20, only="needs-ocr")
+    assert (text.needs_ocr, text.width, text.text.strip()) == (False, None, "Page 1")
+    assert (scan.needs_ocr, scan.width, scan.image_coverage, scan.image_dpi) == (True, 170, 1, 72)
+    with pytest.raises(ValueError, match="no image"):
+        text.to_numpy()
+
+
+def test_warnings_stay_on_the_page(recwarn, capfd):
+    whole = pdfs.numbered(1)
+    (page,) = spool.pages(whole[: whole.rindex(b"startxref")], dpi=20)
+    assert page.warnings == ("truncated_file",)
+    assert not recwarn and capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    "pages, expected",
+    [("2-3,last", [2, 3, 5]), (4, [4]), ([1, 5], [1, 5]), (range(2, 4), [2, 3]), ("even", [2, 4])],
+)
+def test_choosing_pages(pages, expected):
+    assert texts(pdfs.numbered(5), pages=pages) == [f"Page {n}" for n in expected]
+
+
+def test_passwords(locked, write):
+    assert texts(locked, password=["no", "owner"]) == ["Page 1"]
+    assert texts(locked, password_file=write("words", b"no\nuser\n")) == ["Page 1"]
+    for password, code in (None, "password_required"), ("no", "wrong_password"):
+        with pytest.raises(spool.Error) as caught:
+            texts(locked, password=password)
+        assert caught.value.code == code
+
+
+def test_unordered_pages_pass_a_slow_one():
+    with spool.pages(pdfs.slow_middle(), ordered=False, jobs=2) as stream:
+        assert {next(stream).number, next(stream).number} == {1, 3}
+
+
+def test_inputs_are_read_a_bounded_distance_ahead():
+    data, taken = pdfs.numbered(1), itertools.count()
+    stream = spool.pages((data for _ in taken), dpi=5, jobs=2)
+    assert repr(taken) == "count(0)"
+    for _ in zip(range(1000), stream, strict=False):
+        pass
+    assert next(taken) < 1000 + 300
+
+
+def test_an_iterable_that_blocks_holds_up_no_page():
+    inputs = queue.SimpleQueue()
+    stream = spool.pages(iter(inputs.get, None), image=False)
+    for name in "AB":
+        inputs.put(pdfs.numbered(1, name))
+        assert next(stream).text.strip() == f"{name} 1"
+    inputs.put(None)
+    assert list(stream) == []
+
+
+def test_an_exception_of_the_iterable_comes_after_the_earlier_pages():
+    def inputs():
+        yield pdfs.numbered(2)
+        raise KeyError("lost")
+
+    stream = spool.pages(inputs(), dpi=5, errors="yield")
+    assert [next(stream).number, next(stream).number] == [1, 2]
+    with pytest.raises(KeyError, match="lost"):
+        next(stream)
+
+
+def test_leaving_the_loop_cancels_the_rest():
+    before = workers()
+    for _ in spool.pages(pdfs.slow_middle(), timeout=0):
+        worker = busy_worker(before=before)
+        break
+    wait_until(lambda: state_of(worker) != "R")
+
+
+def test_an_error_ends_the_loop_after_the_earlier_pages(inbox):
+    stream = spool.pages(inbox, dpi=5)
+    assert [next(stream).number for _ in range(3)] == [1, 2, 3]
+    with pytest.raises(spool.Error, match="^inbox/b.pdf: ") as caught:
+        next(stream)
+    assert (caught.value.code, caught.value.file, caught.value.page) == (
+        "not_pdf",
+        "inbox/b.pdf",
+        None,
+    )
+    assert list(stream) == []
+
+
+def test_a_page_that_hangs_fails_alone(write):
+    name = write("slow.pdf", pdfs.slow_middle())
+    first, slow, last = spool.pages(name, timeout=2, errors="yield")
+    assert (slow.error.code, slow.error.file, slow.error.page) == ("timeout", name, 2)
+    assert "timeout=" in str(slow.error)
+    assert first.error is last.error is None
+    with pytest.raises(spool.Error):
+        slow.to_numpy()
+
+
+def test_errors_and_pages_can_be_pickled(inbox):
+    for page in spool.pages(inbox, dpi=50, words=True, errors="yield"):
+        copy = pickle.loads(pickle.dumps(page))
+        assert (repr(copy), copy.text, copy.words) == (repr(page), page.text, page.words)
+        if page.error:
+            assert (type(copy.error), vars(copy.error)) == (spool.Error, vars(page.error))
+        else:
+            assert np.array_equal(copy.to_numpy(), page.to_numpy())
+
+
+@pytest.mark.parametrize(
+    "keywords, kind",
+    [
+        (dict(dpi="high"), TypeError),
+        (dict(dpi=0), ValueError),
+        (dict(dpi=float("nan")), ValueError),
+        (dict(dpi=72, width=100), ValueError),
+        (dict(width=1.5), TypeError),
+        (dict(width=2**40), ValueError),
+        (dict(gray="yes"), TypeError),
+        (dict(rotate=45), ValueError),
+        (dict(region=(1, 2, 3)), ValueError),
+        (dict(format="gif"), ValueError),
+        (dict(transparent=True, format="jpeg"), ValueError),
+        (dict(pages="3-1x"), ValueError),
+        (dict(pages=0), ValueError),
+        (dict(password=b"x"), TypeError),
+        (dict(password_file="missing"), ValueError),
+        (dict(font_dir="missing"), ValueError),
+        (dict(shard=(2, 2)), ValueError),
+        (dict(errors="ignore"), ValueError),
+        (dict(jobs=-1), ValueError),
+        (dict(grey=True), TypeError),
+        (dict(inputs=7), TypeError),
+        (dict(inputs=[None]), TypeError),
+    ],
+)
+def test_a_wrong_argument_is_named_at_the_call(keywords, kind):
+    with pytest.raises(kind, match=next(iter(keywords))):
+        spool.pages(**{"inputs": SAMPLE} | keywords)
+
+
+def test_pixels_are_rgb_and_uncopied():
+    (page,) = spool.pages(pdfs.colours())
+    array = page.to_numpy()
+    corners = array[[0, 0, -1, -1], [0, -1, 0, -1]].tolist()
+    assert corners == [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]]
+    assert array.flags.c_contiguous and not array.flags.writeable
+    # The array lies in the very memory that the worker filled.
+    maps = re.findall(r"^(\w+)-(\w+) .*memfd:spool", Path("/proc/self/maps").read_text(), re.M)
+    assert any(int(start, 16) <= array.ctypes.data < int(end, 16) for start, end in maps)
+
+
+def test_ten_thousand_arrays_outlive_all_else():
+    # At this size each has a mapping of its own, and there are far fewer descriptors than pages.
+    code = """
+        import gc, resource, sys, spool
+        resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
+        held = [page.to_numpy() for page in spool.pages([sys.argv[1]] * 100, width=100)]
+        for jobs in range(1, 6):  # Other renderers push the first one out.
+            spool.open(sys.argv[1], jobs=jobs).close()
+        gc.collect()
+        assert all(array[0, 0, 0] == array[-1, -1, 2] == i % 100 for i, array in enumerate(held))
+        print(len(held), held[0].nbytes > 32 * 1024)
+    """
+    Path("a.pdf").write_bytes(pdfs.build([f"{n / 255:f} g -9 -9 700 900 re f" for n in range(100)]))
+    assert run_python(code, "a.pdf") == "10000 True\n"
+
+
+def test_a_slow_consumer_holds_the_workers_back():
+    def pages_in_memory():
+        return Path("/proc/self/maps").read_text().count("memfd:spool-payload")
+
+    gc.collect()
+    before = pages_in_memory()
+    with spool.pages(pdfs.numbered(3000), dpi=150, jobs=2) as stream:
+        for _ in range(5):
+            next(stream)
+            wait_until(lambda: all(state_of(pid) != "R" for pid in workers()))
+            # The queue, the pages that were under way, and 64 MiB that may wait behind a slow one.
+            assert pages_in_memory() - before <= 4 + 8 + 11 + 1
+    wait_until(lambda: pages_in_memory() <= before)
+
+
+def test_jupyter_gets_a_picture():
+    (page,) = spool.pages(pdfs.colours(), dpi=20)
+    for shown in page, spool.open(pdfs.colours())[0]:
+        assert Image.open(io.BytesIO(shown._repr_png_())).getpixel((5, 5)) == (255, 0, 0)
+
+
+def test_progress_shows_a_bar(capsys):
+    texts(pdfs.numbered(3), progress=True)
+    assert re.search(r"\[#+\] 3/3 pages.*\n$", capsys.readouterr().err)

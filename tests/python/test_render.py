@@ -1,0 +1,71 @@
+"""spool.render."""
+
+from pathlib import Path
+
+import fsspec
+import pdfs
+import pytest
+from PIL import Image
+
+import spool
+
+STEMS = ["a-1", "a-2", "a-3", "deep/c-1", "deep/c-2"]
+
+
+def files_in(folder):
+    return sorted(str(f.relative_to(folder)) for f in Path(folder).rglob("[!.]*") if f.is_file())
+
+
+def test_a_batch_counts_and_resumes(inbox):
+    summary = spool.render(inbox, "out", dpi=20, format="jpeg", resume=True)
+    assert (summary.done, summary.skipped, summary.failed) == (5, 0, 1)
+    assert [(error.file, error.code) for error in summary.errors] == [("inbox/b.pdf", "not_pdf")]
+    assert files_in("out") == [f"{stem}.jpg" for stem in STEMS]
+    Path("out/a-2.jpg").unlink()
+    assert spool.render(inbox, "out", dpi=20, format="jpeg", resume=True)[:3] == (1, 4, 1)
+
+
+def test_names_one_file_and_text(write):
+    data = pdfs.numbered(2)
+    spool.render(data, "all.tiff", dpi=20)
+    assert Image.open("all.tiff").n_frames == 2
+    spool.render([data, write("b.pdf", data)], "out", dpi=20, name="{stem}/{page:02}.webp")
+    assert files_in("out") == ["b/01.webp", "b/02.webp", "input-1/01.webp", "input-1/02.webp"]
+    spool.render("b.pdf", "text", image=False)
+    assert Path("text/b.txt").read_text().split() == ["Page", "1", "Page", "2"]
+
+
+def test_shards_cover_each_page_once(inbox):
+    assert sum(spool.render(inbox, "out", dpi=20, shard=(i, 2)).done for i in range(2)) == 5
+    assert files_in("out") == [f"{stem}.png" for stem in STEMS]
+
+
+def test_urls_in_and_out(inbox):
+    memory = fsspec.filesystem("memory")
+    memory.put(inbox, "/urls/in", recursive=True)
+    assert spool.render("memory://urls/in", "memory://urls/out", dpi=20, text=True)[:3] == (5, 0, 1)
+    expected = [f"/urls/out/{stem}.{kind}" for stem in STEMS for kind in ("png", "txt")]
+    assert memory.find("/urls/out") == expected
+    assert memory.cat("/urls/out/deep/c-2.txt").strip() == b"C 2"
+
+
+@pytest.mark.parametrize(
+    "output, keywords, keyword",
+    [
+        ("one.png", {}, "output"),
+        ("out", dict(name="{nothing}"), "name"),
+        ("one.png", dict(format="jpeg"), "format"),
+        ("out", dict(root="missing"), "root"),
+        ("memory://out", dict(resume=True), "resume"),
+    ],
+)
+def test_a_wrong_argument_writes_nothing(output, keywords, keyword):
+    with pytest.raises(ValueError, match=f"^{keyword}: "):
+        spool.render(pdfs.numbered(2), output, **keywords)
+    assert files_in(".") == []
+
+
+def test_an_output_that_cannot_be_written_raises(write):
+    with pytest.raises(spool.Error) as caught:
+        spool.render(pdfs.numbered(1), write("file", b"") + "/out")
+    assert caught.value.code == "io"
