@@ -146,18 +146,18 @@ def pdf_of(content: str) -> bytes:
 
 
 def instructions(command: Command, worker: Path) -> float:
-    """In millions, up to the worker's last reply."""
+    """In millions."""
     with tempfile.TemporaryDirectory() as folder:
-        # The worker may be killed once it has answered, so Valgrind reports before each answer.
-        counter = ["valgrind", "-q", "--tool=callgrind", "--dump-before=sendmsg"]
-        counter += [f"--callgrind-out-file={folder}/counts", str(worker.resolve())]
-        wrapper = Path(folder, "worker")
-        wrapper.write_text(f"#!/bin/sh\nexec {shlex.join(counter)}\n")
-        wrapper.chmod(0o700)
-        unlimited = ["--sandbox=off", "--max-memory=0", "--timeout=0"]
+        counts, wrapper, lock = (str(Path(folder, name)) for name in ("counts", "worker", "lock"))
+        # spool kills its child at the end. Valgrind reports only on an exit, so it is a grandchild.
+        counter = ["setsid", "flock", lock, "valgrind", "-q", "--tool=cachegrind", "--cache-sim=no"]
+        counter += [f"--cachegrind-out-file={counts}", str(worker.resolve())]
+        Path(wrapper).write_text(f"#!/bin/sh\n{shlex.join(counter)} 2>/dev/null &\nwait\n")
+        Path(wrapper).chmod(0o700)
+        unlimited = ["--sandbox=off", "--max-memory=0", "--timeout=24h"]
         run([["env", f"SPOOL_WORKER={wrapper}", *command, *unlimited]], 1)
-        reports = [file.read_text() for file in Path(folder).glob("counts.*")]
-        return sum(int(report.split("\ntotals:")[1].split()[0]) for report in reports) / 1e6
+        run([["flock", lock, "true"]], 1)
+        return int(Path(counts).read_text().split("summary:")[1]) / 1e6
 
 
 def growth(spool: Command, runs: int, worker: Path | None, only: str) -> None:

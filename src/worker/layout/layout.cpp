@@ -84,7 +84,8 @@ std::vector<Block> blocks_as_read(const Spans& spans) {
   }
   const auto commonest =
       std::ranges::max_element(by_angle, {}, [](const auto& entry) { return entry.second.first; });
-  std::vector<Block> main = make_blocks(rows_as_read(std::move(commonest->second.second)));
+  std::vector<Block> main =
+      make_blocks(rows_as_read(std::move(commonest->second.second), spans.size()));
   by_angle.erase(commonest);
   if (by_angle.empty()) return main;
 
@@ -96,7 +97,7 @@ std::vector<Block> blocks_as_read(const Spans& spans) {
   }
   for (auto& [angle, group] : by_angle) {
     std::size_t place = 0;  // Never goes back, so that the blocks keep their own order.
-    for (Block& block : make_blocks(rows_as_read(std::move(group.second)))) {
+    for (Block& block : make_blocks(rows_as_read(std::move(group.second), spans.size()))) {
       const auto after = place_after_rank.upper_bound(block.front().row.front()->rank);
       if (after != place_after_rank.begin()) place = std::max(place, std::prev(after)->second);
       placed.emplace(place, std::move(block));

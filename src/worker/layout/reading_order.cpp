@@ -11,9 +11,12 @@
 namespace spool::worker::layout {
 namespace {
 
-// These two bound the time to n log n, whatever the page.
+// These bound the time to n log n, whatever the page. A visit is one look at a span for a gutter.
 constexpr int deepest_cut = 16;
-constexpr std::size_t most_visits_to_a_span = 16;
+constexpr std::size_t most_visits_at_a_depth = 16;
+// Over all depths, each span of a crowded page gets fewer. Up to 2,048 spans this is never met.
+constexpr std::size_t visits_for_a_page = std::size_t{1} << 19U;
+constexpr std::size_t fewest_visits_to_a_span = 24;
 
 // Sections that share no band, by their first.
 using Sections = std::map<std::size_t, Section>;
@@ -24,10 +27,12 @@ bool is_free(const Sections& taken, std::size_t first, std::size_t last) {
 }
 
 // Columns are chosen first, because a column may hold a table or a list with a gutter of its own.
-Sections choose_sections(const std::vector<Band>& bands) {
+// `allowance` is the visits that are left for each span.
+Sections choose_sections(const std::vector<Band>& bands, std::size_t& allowance) {
   std::vector<std::size_t> spans_above{0};
   for (const Band& band : bands) spans_above.push_back(spans_above.back() + band.spans.size());
-  std::size_t visits_left = most_visits_to_a_span * spans_above.back();
+  const std::size_t granted = std::min(allowance, most_visits_at_a_depth);
+  std::size_t visits_left = granted * spans_above.back();
 
   Sections taken;
   std::vector<Section> stacks;
@@ -43,6 +48,7 @@ Sections choose_sections(const std::vector<Band>& bands) {
       taken.emplace(section->first, std::move(*section));
     }
   }
+  allowance -= granted - visits_left / spans_above.back();
   for (Section& stack : stacks) {
     // A stack keeps whole any columns that the file draws one by one, so it may replace them.
     const auto from = taken.lower_bound(stack.first);
@@ -65,13 +71,14 @@ void append_rows(std::vector<Row> more, std::vector<Row>& rows) {
   }
 }
 
-void read_region(Spans spans, int depth, std::vector<Row>& rows) {
+void read_region(Spans spans, int depth, std::size_t allowance, std::vector<Row>& rows) {
   if (std::ranges::all_of(spans, [&](const Span* span) { return share_a_row(*spans[0], *span); })) {
     append_rows({std::move(spans)}, rows);
     return;
   }
   std::vector<Band> bands = find_bands(std::move(spans));
-  Sections sections = depth < deepest_cut ? choose_sections(bands) : Sections();
+  Sections sections =
+      depth < deepest_cut && allowance > 0 ? choose_sections(bands, allowance) : Sections();
   for (std::size_t at = 0; at < bands.size();) {
     const auto found = sections.find(at);
     if (found == sections.end()) {
@@ -84,7 +91,7 @@ void read_region(Spans spans, int depth, std::vector<Row>& rows) {
       if (found->second.reading == Section::Reading::lines) {
         append_rows(rows_by_position(std::move(part)), rows);
       } else {
-        read_region(std::move(part), depth + 1, rows);
+        read_region(std::move(part), depth + 1, allowance, rows);
       }
     }
     at = found->second.last;
@@ -93,9 +100,11 @@ void read_region(Spans spans, int depth, std::vector<Row>& rows) {
 
 }  // namespace
 
-std::vector<Row> rows_as_read(Spans spans) {
+std::vector<Row> rows_as_read(Spans spans, std::size_t spans_on_page) {
   std::vector<Row> rows;
-  if (!spans.empty()) read_region(std::move(spans), 0, rows);
+  if (spans.empty()) return rows;
+  read_region(std::move(spans), 0,
+              std::max(fewest_visits_to_a_span, visits_for_a_page / spans_on_page), rows);
   return rows;
 }
 
