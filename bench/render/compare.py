@@ -22,6 +22,7 @@ from itertools import cycle
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+PEERS = ["mutool", "pdftoppm", "pypdfium2"]
 Command = list[str]
 
 
@@ -186,7 +187,7 @@ def count_pages(program: Path, folder: Path) -> dict[Path, int]:
     return pages
 
 
-def find_peers(python: str) -> dict[str, Tool]:
+def find_peers(python: str, wanted: list[str]) -> dict[str, Tool]:
     peers: dict[str, Tool] = {"mutool": mutool, "pdftoppm": pdftoppm}
     peers = {name: tool for name, tool in peers.items() if shutil.which(name)}
     probe = subprocess.run(
@@ -194,13 +195,13 @@ def find_peers(python: str) -> dict[str, Tool]:
     )
     if probe.returncode == 0:
         peers["pypdfium2"] = partial(pypdfium2, python)
-    for name in sorted({"mutool", "pdftoppm", "pypdfium2"} - peers.keys()):
+    for name in sorted(set(wanted) - peers.keys()):
         print(f"{name} is not installed, and is left out", file=sys.stderr)
-    return peers
+    return {name: tool for name, tool in peers.items() if name in wanted}
 
 
 def parse_arguments() -> argparse.Namespace:
-    cases = ["png", "documents", "small", "jpeg", "300dpi", "thumbnails", "start"]
+    cases = ["png", "documents", "small", "jpeg", "300dpi", "thumbnails", "start", "scans"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="PDFs that open without a password")
     parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
@@ -217,6 +218,8 @@ def parse_arguments() -> argparse.Namespace:
         help="stop a tool, for good, once it has taken N times as long as spool",
     )
     parser.add_argument("--spool", type=Path, default=HERE.parents[1] / "build/release/bin/spool")
+    parser.add_argument("--other-spool", type=Path, help="another version, as one more tool")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--python", default=sys.executable, help="one with pypdfium2 and Pillow")
     return parser.parse_args()
 
@@ -233,7 +236,9 @@ def main() -> None:
     def ours(*flags: str) -> dict[str, Tool]:
         return {" ".join(["spool", *flags]): partial(spool, args.spool, list(flags))}
 
-    peers = find_peers(args.python)
+    peers = find_peers(args.python, args.peers)
+    if args.other_spool:
+        peers["other spool"] = partial(spool, args.other_spool, [])
     tools = ours() | peers
     with tempfile.TemporaryDirectory() as scratch:
         table = partial(compare, args=args, out=Path(scratch) / "out")
@@ -249,6 +254,10 @@ def main() -> None:
             table(Job("JPEG at 150 dpi, quality 90", pages, jpeg=True), tools, args.runs)
         if "300dpi" in args.cases:
             table(Job("PNG at 300 dpi", pages, dpi=300), tools, args.runs)
+        scans = {file: count for file, count in pages.items() if file.name.startswith("scan")}
+        if "scans" in args.cases and scans:
+            for dpi in (150, 300):
+                table(Job(f"Files named scan*, PNG at {dpi} dpi", scans, dpi), tools, args.runs)
         if "thumbnails" in args.cases:
             links = {Path(scratch) / f"{number:05}.pdf": 1 for number in range(args.files)}
             for link, file in zip(links, cycle(pages)):

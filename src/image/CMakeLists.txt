@@ -5,7 +5,7 @@ if(NOT WIN32)
 endif()
 
 add_library(spool_image STATIC buffer.cpp damage.cpp deflater.cpp encoder.cpp jpeg/jpeg.cpp
-            jpeg/scan.cpp pack.cpp png.cpp pnm.cpp row_kernels.cpp tiff.cpp webp.cpp)
+            jpeg/reader.cpp jpeg/scan.cpp pack.cpp png.cpp pnm.cpp row_kernels.cpp tiff.cpp webp.cpp)
 spool_target(spool_image)
 target_link_libraries(spool_image PRIVATE PkgConfig::SPOOL_CODECS)
 

@@ -164,6 +164,7 @@ Answer<protocol::Opened> Server::serve(const protocol::Open& request, os::Fd fil
 
 void Server::close(protocol::DocumentId document) {
   if (page_key_.document == document) page_.reset();
+  if (documents_.contains(document)) large_images_.forget(documents_.at(document));
   documents_.erase(document);
 }
 
@@ -215,10 +216,12 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
   if (format == Format::none || (request.only_needs_ocr && !done.facts.needs_ocr)) {
     out = protocol::make_payload({after_image});
   } else {
-    const Drawing drawing{check_layout(done.size, request), request.geometry.quarter_turns,
+    const Drawing drawing{check_layout(done.size, request),
+                          request.geometry.quarter_turns,
                           request.appearance.annotations,
                           request.appearance.colour == protocol::Colour::mono,
-                          [&] { return cancel_list_.cancelled(request.id); }};
+                          [&] { return cancel_list_.cancelled(request.id); },
+                          &large_images_};
     image::Bitmap bitmap = shape_of(drawing.layout, request);
     const protocol::Colour colour = request.appearance.colour;
     if (format == Format::pixels && bitmap.size() > protocol::max_inline_payload) {

@@ -34,3 +34,5 @@ spool_add_test(page_text_test SANITIZED SOURCES page_text_test.cpp
                LIBRARIES spool_pages spool_test_support)
 target_compile_definitions(page_text_test PRIVATE
   SPOOL_TEST_PDFIUM="${SPOOL_BUILD_WORKER_DIR}/libpdfium.so")
+
+add_subdirectory(images)

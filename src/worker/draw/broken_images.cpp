@@ -1,19 +1,16 @@
 #include "worker/draw/broken_images.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "image/damage.hpp"
 #include "worker/draw/page_matrix.hpp"
+#include "worker/pdfium/image_data.hpp"
 
 namespace spool::worker {
 namespace {
-
-using Bytes = std::vector<std::uint8_t>;
 
 // Parts of an image, in its own unit square. They keep clear of its edges, which are blended.
 constexpr pdfium::Rect inner_part{.left = 0.1F, .top = 0.9F, .right = 0.9F, .bottom = 0.1F};
@@ -74,18 +71,6 @@ class Place {
   const image::Bitmap& bitmap_;
   pdfium::Matrix matrix_;
 };
-
-std::string filter_of(pdfium::Object* image, int index) {
-  std::array<char, 32> name{};
-  pdfium::FPDFImageObj_GetImageFilter(image, index, name.data(), name.size());
-  return name.data();
-}
-
-Bytes read_data(pdfium::Object* image, decltype(pdfium::FPDFImageObj_GetImageDataRaw) read) {
-  Bytes data(read(image, nullptr, 0));
-  read(image, data.data(), data.size());
-  return data;
-}
 
 // This starts the decoder, which for all formats but JPEG 2000 reads only the header.
 bool cannot_start_decoding(pdfium::Object* image, pdfium::Page* page) {

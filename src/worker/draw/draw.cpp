@@ -11,6 +11,7 @@
 #include "worker/draw/broken_images.hpp"
 #include "worker/draw/page_matrix.hpp"
 #include "worker/draw/thin_rules.hpp"
+#include "worker/images/large_images.hpp"
 #include "worker/pdfium/failure.hpp"
 
 namespace spool::worker {
@@ -94,6 +95,23 @@ void draw_bands(const LoadedPage& page, const Drawing& drawing, const Bitmap& bi
   }
 }
 
+// Only here does spool draw large images itself. For tiles, PDFium keeps what it has decoded.
+void draw_whole(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
+  const Rect whole = drawing.layout.output;
+  const auto target = window(bitmap, whole);
+  Drawing content = drawing;
+  const auto draw_pass = [&](bool last) {
+    content.annotations = drawing.annotations && last;
+    draw_content(page, content, target.get(), 0, 0);
+  };
+  drawing.large_images->draw(
+      page,
+      {bitmap, page_to_pixels(page.handle(), whole.width, whole.height, drawing.quarter_turns),
+       matrix_to_shown_points(page.handle(), 0), drawing.annotations, draw_pass,
+       [&] { stop_if_cancelled(drawing); }});
+  draw_fields(page, drawing, target.get(), 0, 0);
+}
+
 // Shifting the page under a tile would change how its coordinates round, and glyphs and images
 // would jump by a pixel from one tile to the next. So the page is drawn unshifted and clipped, on a
 // bitmap of its full size (the sheet) in which only the tile's rows take memory. PDFium cannot
@@ -149,9 +167,11 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
   SPOOL_ASSERT(std::cmp_equal(bitmap.height, drawing.layout.output.height));
   if (drawing.annotations) make_lines_drawable(page.handle());
   const Rect whole{0, 0, drawing.layout.page_width, drawing.layout.page_height};
-  if (drawing.layout.output != whole &&
-      band_size(drawing.layout, whole.width, whole.height) == whole) {
+  const bool one_band = band_size(drawing.layout, whole.width, whole.height) == whole;
+  if (one_band && drawing.layout.output != whole) {
     draw_tile(page, drawing, bitmap);
+  } else if (one_band && drawing.large_images != nullptr) {
+    draw_whole(page, drawing, bitmap);
   } else {
     draw_bands(page, drawing, bitmap);
   }

@@ -8,6 +8,8 @@
 
 namespace spool::worker {
 
+class LargeImages;
+
 struct Drawing {
   protocol::Layout layout{};
   int quarter_turns = 0;
@@ -15,6 +17,7 @@ struct Drawing {
   bool mono = false;  ///< Whether the picture will be cut to one bit a pixel.
   /// Asked whenever PDFium can stop.
   std::function<bool()> cancelled{};
+  LargeImages* large_images = nullptr;  ///< If there is none, PDFium draws everything.
 };
 
 /// Draws the layout's output on top of `bitmap`, which has its size, and sets the warnings that

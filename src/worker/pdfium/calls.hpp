@@ -101,6 +101,14 @@ inline Matrix operator*(const Matrix& m, const Matrix& n) {
           m.c * n.b + m.d * n.d, m.e * n.a + m.f * n.c + n.e, m.e * n.b + m.f * n.d + n.f};
 }
 
+inline Matrix inverse_of(const Matrix& m) {
+  const float scale = 1 / (m.a * m.d - m.b * m.c);
+  Matrix inverse{m.d * scale, -m.b * scale, -m.c * scale, m.a * scale, 0, 0};
+  inverse.e = -(m.e * inverse.a + m.f * inverse.c);
+  inverse.f = -(m.e * inverse.b + m.f * inverse.d);
+  return inverse;
+}
+
 struct ImageMetadata {
   unsigned width = 0;
   unsigned height = 0;
@@ -114,9 +122,12 @@ struct ImageMetadata {
 inline constexpr unsigned long error_format = 3;
 inline constexpr unsigned long error_password = 4;
 inline constexpr unsigned long error_security = 5;
+inline constexpr int bitmap_gray = 1;
+inline constexpr int bitmap_bgr = 2;
 inline constexpr int bitmap_bgrx = 3;
 inline constexpr int bitmap_bgra = 4;
 inline constexpr int draw_annotations = 1;
+inline constexpr int draw_images_unsmoothed = 0x2000;
 inline constexpr int render_to_be_continued = 1;
 inline constexpr int render_done = 2;
 inline constexpr int form_type_xfa_full = 2;
@@ -128,6 +139,13 @@ inline constexpr int object_text = 1;
 inline constexpr int object_path = 2;
 inline constexpr int object_image = 3;
 inline constexpr int object_form = 5;
+inline constexpr int segment_line = 0;
+inline constexpr int space_gray = 1;
+inline constexpr int space_rgb = 2;
+inline constexpr int space_calibrated_gray = 4;
+inline constexpr int space_calibrated_rgb = 5;
+inline constexpr int space_icc = 7;
+inline constexpr int space_indexed = 10;
 inline constexpr int text_mode_stroke = 1;
 inline constexpr int text_mode_invisible = 3;
 inline constexpr int pitch_fixed = 1;
@@ -136,6 +154,7 @@ inline constexpr int colour_of_border = 0;
 inline constexpr int colour_of_interior = 1;
 inline constexpr int appearance_normal = 0;
 inline constexpr int annotation_text = 1;
+inline constexpr int annotation_link = 2;
 inline constexpr int annotation_free_text = 3;
 inline constexpr int annotation_line = 4;
 inline constexpr int annotation_polygon = 7;
@@ -159,6 +178,7 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDF_GetDefaultSystemFontInfo, FontInfo*()) \
   CALL(FPDF_SetSystemFontInfo, void(FontInfo*)) \
   CALL(FPDF_LoadCustomDocument, Document*(FileAccess*, const char* password)) \
+  CALL(FPDF_LoadMemDocument, Document*(const void* bytes, int size, const char* password)) \
   CALL(FPDF_GetLastError, unsigned long()) \
   CALL(FPDF_CloseDocument, void(Document*)) \
   CALL(FPDF_GetPageCount, int(Document*)) \
@@ -193,7 +213,14 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFPage_GetRotation, int(Page*)) \
   CALL(FPDFPage_SetCropBox, void(Page*, float left, float bottom, float right, float top)) \
   CALL(FPDFBitmap_CreateEx, Bitmap*(int width, int height, int format, void* pixels, int stride)) \
+  CALL(FPDFBitmap_GetFormat, int(Bitmap*)) \
+  CALL(FPDFBitmap_GetWidth, int(Bitmap*)) \
+  CALL(FPDFBitmap_GetHeight, int(Bitmap*)) \
+  CALL(FPDFBitmap_GetStride, int(Bitmap*)) \
+  CALL(FPDFBitmap_GetBuffer, void*(Bitmap*)) \
   CALL(FPDFBitmap_Destroy, void(Bitmap*)) \
+  CALL(FPDF_RenderPageBitmap, \
+       void(Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags)) \
   CALL(FPDF_RenderPageBitmap_Start, \
        int(Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags, Pause*)) \
   CALL(FPDF_RenderPage_Continue, int(Page*, Pause*)) \
@@ -210,6 +237,7 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFPageObj_GetBounds, int(Object*, float* left, float* bottom, float* right, float* top)) \
   CALL(FPDFPageObj_Transform, void(Object*, double, double, double, double, double, double)) \
   CALL(FPDFImageObj_GetBitmap, Bitmap*(Object*)) \
+  CALL(FPDFPageObj_HasTransparency, int(Object*)) \
   CALL(FPDFImageObj_GetImageDataRaw, unsigned long(Object*, void* out, unsigned long size)) \
   CALL(FPDFImageObj_GetImageDataDecoded, unsigned long(Object*, void* out, unsigned long size)) \
   CALL(FPDFImageObj_GetImageFilterCount, int(Object*)) \
@@ -276,6 +304,10 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFPageObj_GetFillColor, \
        int(Object*, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
   CALL(FPDFImageObj_GetImageMetadata, int(Object*, Page*, ImageMetadata*)) \
+  CALL(FPDFImageObj_SetBitmap, int(Page** pages, int count, Object*, Bitmap*)) \
+  CALL(FPDFPathSegment_GetType, int(const PathSegment*)) \
+  CALL(FPDFImageObj_GetIccProfileDataDecoded, \
+       int(Object*, Page*, std::uint8_t* out, std::size_t room, std::size_t* size)) \
   CALL(FPDFImageObj_GetImagePixelSize, int(Object*, unsigned* width, unsigned* height)) \
   CALL(FPDFPageObj_CountMarks, int(Object*)) \
   CALL(FPDFPageObj_GetMark, Mark*(Object*, unsigned long index)) \

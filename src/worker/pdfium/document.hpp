@@ -36,6 +36,7 @@ class Document {
   /// None of its pages may be loaded.
   void reload();
 
+  FileReader& reader() noexcept { return reader_; }
   pdfium::Document* handle() const noexcept { return handle_.get(); }
   pdfium::Form* form() const noexcept { return form_.get(); }
 

@@ -39,6 +39,7 @@ class LoadedPage {
   /// Whether a missing font may cost the page's text some letters too. This is quick to tell.
   bool may_lose_text() const;
 
+  Document& owner() const noexcept { return document_; }
   int index() const noexcept { return index_; }
   pdfium::Page* handle() const noexcept { return handle_.get(); }
   pdfium::Document* document() const noexcept { return document_.handle(); }

@@ -1,0 +1,191 @@
+#include "worker/images/kernels.hpp"
+
+#include <cstring>
+
+#include "image/instruction_sets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "worker/images/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#if HWY_TARGET == HWY_AVX2
+HWY_BEFORE_NAMESPACE();
+namespace spool::worker::images::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using std::int32_t;
+using std::size_t;
+using std::uint32_t;
+using std::uint8_t;
+
+constexpr hn::FixedTag<uint32_t, 8> as_sums;
+constexpr hn::Repartition<uint8_t, decltype(as_sums)> as_bytes;
+constexpr hn::Half<decltype(as_bytes)> as_half;
+constexpr hn::Rebind<uint8_t, decltype(as_sums)> as_results;
+constexpr hn::Rebind<int32_t, decltype(as_sums)> as_offsets;
+using Sums = hn::Vec<decltype(as_sums)>;
+
+HWY_INLINE Sums add_weighted(Sums sums, Sums values, Sums weights) {
+  return hn::Add(sums, hn::Mul(values, weights));
+}
+
+HWY_INLINE void store_results(Sums sums, uint8_t* out) {
+  hn::StoreU(hn::U8FromU32(hn::ShiftRight<16>(sums)), as_results, out);
+}
+
+// Up to four taps of two pixels.
+template <size_t taps>
+HWY_INLINE Sums weigh_colours(Sums sums, const uint8_t* one, const uint8_t* other,
+                              const Sums (&picks)[4], const uint32_t* weights) {
+  const Sums bytes = hn::BitCast(
+      as_sums, hn::Combine(as_bytes, hn::LoadU(as_half, other), hn::LoadU(as_half, one)));
+  const Sums all = hn::LoadU(as_sums, weights);
+  sums = add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[0]), hn::Broadcast<0>(all));
+  sums = add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[1]), hn::Broadcast<1>(all));
+  if (taps == 2) return sums;
+  sums = add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[2]), hn::Broadcast<2>(all));
+  if (taps == 3) return sums;
+  return add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[3]), hn::Broadcast<3>(all));
+}
+
+void colours_across(const uint8_t* in, size_t size, const int32_t* firsts, const uint32_t* weights,
+                    size_t taps, size_t count, uint8_t* out) {
+  Sums picks[4];
+  for (size_t tap = 0; tap < 4; ++tap) {
+    const Sums channels = hn::And(hn::Iota(as_sums, 0), hn::Set(as_sums, 3));
+    picks[tap] =
+        hn::Add(channels, hn::Set(as_sums, static_cast<uint32_t>(0x80808000 + tap * size)));
+  }
+  for (size_t at = 0; at < count; at += 2) {
+    const uint8_t* one = in + size * static_cast<size_t>(firsts[at]);
+    const uint8_t* other = in + size * static_cast<size_t>(firsts[at + 1]);
+    Sums sums = hn::Zero(as_sums);
+    size_t left = taps;
+    for (; left > 4; left -= 4, one += 4 * size, other += 4 * size, weights += 8) {
+      sums = weigh_colours<4>(sums, one, other, picks, weights);
+    }
+    sums = left == 4   ? weigh_colours<4>(sums, one, other, picks, weights)
+           : left == 3 ? weigh_colours<3>(sums, one, other, picks, weights)
+                       : weigh_colours<2>(sums, one, other, picks, weights);
+    weights += 8;
+    store_results(sums, out + 4 * at);
+  }
+}
+
+void grays_across(const uint8_t* in, const int32_t* firsts, const uint32_t* weights, size_t taps,
+                  size_t count, uint8_t* out) {
+  for (size_t at = 0; at < count; at += 8) {
+    Sums sums = hn::Zero(as_sums);
+    Sums grays = sums;
+    for (size_t tap = 0; tap < taps; ++tap, weights += 8) {
+      grays = tap % 4 != 0 ? hn::ShiftRight<8>(grays)
+                           : hn::GatherOffset(as_sums, reinterpret_cast<const uint32_t*>(in + tap),
+                                              hn::LoadU(as_offsets, firsts + at));
+      sums = add_weighted(sums, hn::And(grays, hn::Set(as_sums, 255)), hn::LoadU(as_sums, weights));
+    }
+    store_results(sums, out + at);
+  }
+}
+
+void down(const uint8_t* const* rows, const uint32_t* weights, size_t taps, size_t count,
+          uint8_t* out) {
+  const Sums low = hn::Set(as_sums, 255);
+  for (size_t at = 0; at < count; at += 32) {
+    const auto load = [&](size_t tap) HWY_ATTR {
+      return hn::BitCast(as_sums, hn::LoadU(as_bytes, rows[tap] + at));
+    };
+    // The weights make a whole, so what is the same in all rows stays as it is.
+    Sums result = load(0);
+    Sums differences = hn::Zero(as_sums);
+    for (size_t tap = 1; tap < taps; ++tap) {
+      differences = hn::Or(differences, hn::Xor(result, load(tap)));
+    }
+    if (!hn::AllTrue(as_sums, hn::Eq(differences, hn::Zero(as_sums)))) {
+      Sums first = hn::Zero(as_sums);
+      Sums second = first;
+      Sums third = first;
+      Sums fourth = first;
+      for (size_t tap = 0; tap < taps; ++tap) {
+        const Sums bytes = load(tap);
+        const Sums weight = hn::Set(as_sums, weights[tap]);
+        first = add_weighted(first, hn::And(bytes, low), weight);
+        second = add_weighted(second, hn::And(hn::ShiftRight<8>(bytes), low), weight);
+        third = add_weighted(third, hn::And(hn::ShiftRight<16>(bytes), low), weight);
+        fourth = add_weighted(fourth, hn::ShiftRight<24>(bytes), weight);
+      }
+      const Sums kept = hn::Set(as_sums, 0xFF0000);
+      result = hn::Or(hn::Or(hn::ShiftRight<16>(first), hn::ShiftRight<8>(hn::And(second, kept))),
+                      hn::Or(hn::And(third, kept), hn::ShiftLeft<8>(hn::And(fourth, kept))));
+    }
+    hn::StoreU(hn::BitCast(as_bytes, result), as_bytes, out + at);
+  }
+}
+
+// `pixels` gives the eight that start at a column.
+HWY_INLINE void put_opaque(size_t count, uint8_t* canvas, const auto& pixels) {
+  const auto opaque = [&](size_t at) HWY_ATTR {
+    return hn::BitCast(as_bytes, hn::Or(pixels(at), hn::Set(as_sums, 0xFF000000)));
+  };
+  size_t at = 0;
+  for (; at + 8 <= count; at += 8) hn::StoreU(opaque(at), as_bytes, canvas + 4 * at);
+  uint8_t last[32];
+  hn::StoreU(opaque(at), as_bytes, last);
+  std::memcpy(canvas + 4 * at, last, 4 * (count - at));
+}
+
+void put_grays(const uint8_t* in, size_t count, uint8_t flip, uint8_t* canvas) {
+  put_opaque(count, canvas, [=](size_t at) HWY_ATTR {
+    const Sums grays = hn::PromoteTo(as_sums, hn::LoadU(as_results, in + at));
+    return hn::Mul(hn::Xor(grays, hn::Set(as_sums, flip)), hn::Set(as_sums, 0x010101));
+  });
+}
+
+void put_colours(const uint8_t* in, size_t count, uint8_t* canvas) {
+  put_opaque(count, canvas, [=](size_t at) HWY_ATTR {
+    return hn::BitCast(as_sums, hn::LoadU(as_bytes, in + 4 * at));
+  });
+}
+
+size_t find_changes(const uint8_t* in, size_t count, int32_t* out) {
+  size_t found = 0;
+  if (in[0] != 255) out[found++] = 0;
+  size_t at = 1;
+  for (; at + 32 <= count; at += 32) {
+    uint8_t bytes[8];
+    hn::StoreMaskBits(
+        as_bytes, hn::Eq(hn::LoadU(as_bytes, in + at), hn::LoadU(as_bytes, in + at - 1)), bytes);
+    uint32_t same = 0;
+    std::memcpy(&same, bytes, sizeof same);
+    for (uint32_t changed = ~same; changed != 0; changed &= changed - 1) {
+      out[found++] = static_cast<int32_t>(at) + __builtin_ctz(changed);
+    }
+  }
+  for (; at < count; ++at) {
+    if (in[at] != in[at - 1]) out[found++] = static_cast<int32_t>(at);
+  }
+  return found;
+}
+
+}  // namespace
+
+[[maybe_unused]] constexpr Kernels all_kernels{colours_across, grays_across, down,
+                                               put_grays,      put_colours,  find_changes};
+
+}  // namespace spool::worker::images::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace spool::worker::images {
+
+const Kernels* kernels() noexcept {
+#if (HWY_TARGETS & HWY_AVX2) && defined(__x86_64__)
+  if (image::has_avx2()) return &N_AVX2::all_kernels;
+#endif
+  return nullptr;
+}
+
+}  // namespace spool::worker::images
+#endif

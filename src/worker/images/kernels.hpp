@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spool::worker::images {
+
+/// The scaler's inner loops. Each sums bytes by weights, and drops the low 16 bits. They work in
+/// whole vectors, so all arrays but `canvas` need `slack` more elements, with valid values.
+struct Kernels {
+  static constexpr std::size_t slack = 32;
+
+  /// `count` pixels of `size` bytes (3 or 4) become pixels of 4. The weights of each pair of them
+  /// are in groups of eight: four taps of the one, and the same four of the other.
+  void (*colours_across)(const std::uint8_t* in, std::size_t size, const std::int32_t* firsts,
+                         const std::uint32_t* weights, std::size_t taps, std::size_t count,
+                         std::uint8_t* out);
+  /// The weights of each eight pixels are in groups of eight, one group for a tap.
+  void (*grays_across)(const std::uint8_t* in, const std::int32_t* firsts,
+                       const std::uint32_t* weights, std::size_t taps, std::size_t count,
+                       std::uint8_t* out);
+  void (*down)(const std::uint8_t* const* rows, const std::uint32_t* weights, std::size_t taps,
+               std::size_t count, std::uint8_t* out);
+  /// Each makes opaque pixels. The greys are first combined with `flip` by exclusive or.
+  void (*put_grays)(const std::uint8_t* in, std::size_t count, std::uint8_t flip,
+                    std::uint8_t* canvas);
+  void (*put_colours)(const std::uint8_t* in, std::size_t count, std::uint8_t* canvas);
+  /// For a row of 0 and 255: the columns that differ from the one before, where 255 comes before
+  /// the first. Returns their number. It needs no slack.
+  std::size_t (*find_changes)(const std::uint8_t* in, std::size_t count, std::int32_t* out);
+};
+
+/// Null unless the processor is x86-64 with AVX2. Elsewhere PDFium may have been compiled to fuse
+/// multiplications and additions, which moves edges too rarely for the self-test to notice.
+const Kernels* kernels() noexcept;
+
+}  // namespace spool::worker::images

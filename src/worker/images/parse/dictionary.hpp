@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+// No call of PDFium shows an image's masks or its /Interpolate, so the worker reads the dictionary
+// from the file. It takes only plain syntax, which PDFium cannot have read in another way.
+
+namespace spool::worker::images {
+
+/// What matters of an image that has no mask, and no key that is unknown to us.
+struct Dictionary {
+  enum class Space { gray, rgb, other };  ///< `other` is an array or a reference.
+  enum class Decode { plain, inverted, other };
+  /// Group 4, without end-of-line codes.
+  struct Fax {
+    int columns = 1728;
+    int rows = 0;
+    bool black_is_1 = false;
+    bool byte_aligned = false;
+  };
+
+  int bits = 0;  ///< For a component. 0 if it is not stated here.
+  Space space = Space::other;
+  Decode decode = Decode::plain;
+  bool interpolate = false;
+  bool has_parameters = false;  ///< For its filters.
+  std::optional<Fax> fax{};     ///< If the parameters can be read as such.
+};
+
+/// `before` is any part of a file that ends where a stream's data starts.
+std::optional<Dictionary> read_dictionary(std::string_view before);
+
+}  // namespace spool::worker::images

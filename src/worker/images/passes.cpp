@@ -1,0 +1,75 @@
+#include "worker/images/passes.hpp"
+
+#include <map>
+
+#include "worker/images/decoding.hpp"
+
+namespace spool::worker::images {
+namespace {
+
+// Lets PDFium draw a page in parts. It leaves all objects on, since the page may be drawn again.
+class Passes {
+ public:
+  Passes(const Outline& outline, const Sheet& sheet) : entries_(outline.entries), sheet_(sheet) {
+    set_active(0, entries_.size(), false);
+  }
+  Passes(const Passes&) = delete;
+  Passes& operator=(const Passes&) = delete;
+  ~Passes() { set_active(0, entries_.size(), true); }
+
+  void draw_up_to(std::size_t end) {
+    const bool last = end == entries_.size();
+    if (set_active(next_, end, true) || last) sheet_.draw_pass(last);
+    set_active(next_, end, false);
+    next_ = end;
+  }
+
+  void skip_one() { ++next_; }
+
+ private:
+  // Opened forms stay on. Returns whether there was anything else.
+  bool set_active(std::size_t from, std::size_t to, bool active) noexcept {
+    bool any = false;
+    for (std::size_t at = from; at < to; ++at) {
+      if (entries_[at].opened) continue;
+      pdfium::FPDFPageObj_SetIsActive(entries_[at].object, active ? 1 : 0);
+      any = true;
+    }
+    return any;
+  }
+
+  const std::vector<Outline::Entry>& entries_;
+  const Sheet& sheet_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& sheet,
+                           const Outline& outline, Twin& twin, bool only_if_better) {
+  const auto facts =
+      twin.examine(page_index, outline, inverse_of(sheet.page_to_points) * sheet.page_to_pixels);
+  std::map<std::uint32_t, int> uses;
+  for (const std::optional<Twin::Facts>& image : facts) {
+    if (image) ++uses[image->stream];
+  }
+  Passes passes(outline, sheet);
+  Scaler scaler;
+  std::size_t taken = 0;
+  for (std::size_t i = 0; i < facts.size(); ++i) {
+    const std::optional<Twin::Facts>& found = facts[i];
+    if (!found) continue;
+    const Outline::Candidate& candidate = outline.candidates[i];
+    passes.draw_up_to(candidate.entry);
+    const PlainImage image{page,           outline.entries[candidate.entry].object,
+                           candidate,      found->dictionary,
+                           only_if_better, uses[found->stream] > 1};
+    if (!draw_image(image, sheet.bitmap, scaler, sheet.poll)) continue;
+    passes.skip_one();
+    ++taken;
+  }
+  passes.draw_up_to(outline.entries.size());
+  return taken;
+}
+
+}  // namespace spool::worker::images

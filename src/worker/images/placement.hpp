@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "protocol/geometry.hpp"
+#include "worker/pdfium/calls.hpp"
+
+namespace spool::worker::images {
+
+/// Where an image lies on the bitmap. Its sides are parallel to the bitmap's.
+struct Placement {
+  protocol::Rect whole{};
+  protocol::Rect visible{};
+  bool turned = false;  ///< Whether its rows are the bitmap's columns.
+  /// Whether its pixels or its rows run against the bitmap's x, and against its y.
+  bool right_to_left = false;
+  bool bottom_up = false;
+};
+
+/// A page's objects in the order of drawing. A form that holds a candidate is followed by its own.
+struct Outline {
+  static constexpr std::size_t no_form = SIZE_MAX;
+  struct Entry {
+    pdfium::Object* object = nullptr;
+    std::size_t form = no_form;  ///< The entry that it is in.
+    int index = 0;               ///< In that form, or on the page.
+    bool opened = false;         ///< Whether the next entries are in it.
+  };
+  /// An image that can be drawn between two passes of PDFium, for all that its calls tell.
+  struct Candidate {
+    std::size_t entry = 0;
+    int width = 0;
+    int height = 0;
+    Placement place{};
+    pdfium::Matrix form_to_pixels{};  ///< From the space in which its own matrix puts it.
+  };
+
+  std::vector<Entry> entries{};
+  std::vector<Candidate> candidates{};
+  std::uint64_t complexity = 0;  ///< About the number of objects, with long paths as several.
+};
+
+Outline make_outline(pdfium::Page* page, const pdfium::Matrix& to_pixels, int width, int height);
+
+}  // namespace spool::worker::images

@@ -1,0 +1,180 @@
+#include "worker/images/scaler.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/assert.hpp"
+#include "worker/images/kernels.hpp"
+
+namespace spool::worker::images {
+namespace {
+
+constexpr std::size_t canvas_pixel = image::Bitmap::pixel_size;
+
+// One direction on the bitmap.
+struct Direction {
+  int start;  // Of the whole image.
+  int length;
+  int visible_start;
+  int visible_length;
+  bool backwards;
+  std::ptrdiff_t step;
+};
+
+// PDFium mirrors a turned image after scaling it, and any other by the weights.
+Stretch stretch_along(const Direction& direction, int source, bool turned, bool smooth) {
+  int from = direction.visible_start - direction.start;
+  if (turned && direction.backwards) from = direction.length - from - direction.visible_length;
+  return {source, direction.backwards && !turned ? -direction.length : direction.length, from,
+          from + direction.visible_length, smooth};
+}
+
+}  // namespace
+
+bool Scaler::start(const Source& source, const Placement& place, const image::Bitmap& bitmap) {
+  const auto& [whole, visible, turned, right_to_left, bottom_up] = place;
+  Direction across{whole.x, whole.width, visible.x, visible.width, right_to_left, canvas_pixel};
+  Direction down{whole.y,        whole.height, visible.y,
+                 visible.height, bottom_up,    static_cast<std::ptrdiff_t>(bitmap.stride())};
+  corner_ = bitmap.pixels;
+  for (Direction* direction : {&across, &down}) {
+    const int last = direction->backwards ? direction->visible_length - 1 : 0;
+    corner_ += (direction->visible_start + last) * direction->step;
+    if (direction->backwards) direction->step = -direction->step;
+  }
+  if (turned) std::swap(across, down);
+  step_across_ = across.step;
+  step_down_ = down.step;
+
+  const std::int64_t area = std::int64_t{source.width} * source.height;
+  const bool smooth = source.interpolate || down.length / 8 < area / across.length;
+  std::optional<Axis> axis = make_axis(stretch_along(down, source.height, turned, smooth));
+  if (!axis) return false;
+  down_ = std::move(*axis);
+  const Stretch stretch = stretch_along(across, source.width, turned, smooth);
+  if (stretch != stretch_ || source.samples != samples_) {
+    axis = make_axis(stretch);
+    if (!axis) return false;
+    across_ = std::move(*axis);
+    stretch_ = stretch;
+    samples_ = source.samples;
+    arrange_weights();
+  }
+  row_.resize(4 * static_cast<std::size_t>(source.width) + Kernels::slack);
+  ring_stride_ = (is_colour() ? 4 : 1) * count_ + Kernels::slack;
+  ring_.resize((down_.taps + 1) * ring_stride_);
+  tap_rows_.resize(down_.taps);
+  pixels_.resize(canvas_pixel * count_);
+  rows_in_ = rows_out_ = 0;
+  return true;
+}
+
+void Scaler::arrange_weights() {
+  count_ = across_.size();
+  const std::size_t taps = across_.taps;
+  if (samples_ == Samples::bits || samples_ == Samples::inverted_bits) {
+    weights_ = across_.weights;
+    for (std::size_t start = 0; start < weights_.size(); start += taps) {
+      for (std::size_t at = start + taps - 1; at > start; --at) weights_[at - 1] += weights_[at];
+    }
+    straddlers_.clear();
+    Straddlers pixels;
+    for (int column = 0; column < stretch_.source; ++column) {
+      const int too_early = column - static_cast<int>(taps);
+      while (pixels.from < count_ && across_.firsts[pixels.from] <= too_early) ++pixels.from;
+      while (pixels.to < count_ && across_.firsts[pixels.to] < column) ++pixels.to;
+      straddlers_.push_back(pixels);
+    }
+    sums_.resize(count_);
+    return;
+  }
+  const std::size_t groups = is_colour() ? (taps + 3) / 4 : taps;
+  weights_.assign((count_ + Kernels::slack) * groups * (is_colour() ? 4 : 1), 0);
+  for (std::size_t i = 0; i < count_; ++i) {
+    for (std::size_t tap = 0; tap < taps; ++tap) {
+      weights_[is_colour() ? 8 * (i / 2 * groups + tap / 4) + 4 * (i % 2) + tap % 4
+                           : 8 * (i / 8 * groups + tap) + i % 8] = across_.weights[i * taps + tap];
+    }
+  }
+  across_.firsts.resize(count_ + Kernels::slack);
+}
+
+std::uint8_t* Scaler::scaled_row(std::size_t number) noexcept {
+  return &ring_[number % down_.taps * ring_stride_];
+}
+
+void Scaler::add_row() {
+  std::uint8_t* out = scaled_row(rows_in_);
+  if (is_colour()) {
+    kernels()->colours_across(row(), samples_ == Samples::bgr ? 3 : 4, across_.firsts.data(),
+                              weights_.data(), across_.taps, count_, out);
+  } else {
+    kernels()->grays_across(row(), across_.firsts.data(), weights_.data(), across_.taps, count_,
+                            out);
+  }
+  finish_row();
+}
+
+// Only pixels at a change need arithmetic. Each starts out as the colour at its first tap, and each
+// change within it adds or takes away the weight of all the taps from there on.
+void Scaler::add_changes(std::span<const std::int32_t> changes, std::uint8_t first) {
+  std::uint8_t* const out = scaled_row(rows_in_);
+  const std::int32_t* const firsts = across_.firsts.data();
+  const std::uint32_t* const tails = weights_.data();
+  std::uint32_t* const sums = sums_.data();
+  const std::size_t taps = across_.taps;
+  std::memset(out, first, count_);
+  std::uint8_t colour = first;
+  std::size_t begun = 0;
+  const auto fill_to = [&](std::size_t end) {
+    if (colour != first && begun < end) std::memset(out + begun, colour, end - begun);
+  };
+  for (const std::int32_t column : changes) {
+    const auto [from, to] = straddlers_[static_cast<std::size_t>(column)];
+    fill_to(from);
+    for (std::size_t i = from; i < to; ++i) {
+      const std::uint32_t before = i < begun ? sums[i] : colour != 0 ? Axis::whole : 0;
+      const std::uint32_t tail = tails[i * taps + static_cast<std::size_t>(column - firsts[i])];
+      sums[i] = colour != 0 ? before - tail : before + tail;
+      out[i] = static_cast<std::uint8_t>(sums[i] * 255 / Axis::whole);
+    }
+    begun = to;
+    colour = static_cast<std::uint8_t>(~colour);
+  }
+  fill_to(count_);
+  finish_row();
+}
+
+void Scaler::finish_row() {
+  SPOOL_ASSERT(wants_rows());
+  ++rows_in_;
+  const std::size_t taps = down_.taps;
+  std::uint8_t* const result = &ring_[taps * ring_stride_];
+  for (; wants_rows() && static_cast<std::size_t>(down_.firsts[rows_out_]) + taps == rows_in_;
+       ++rows_out_) {
+    for (std::size_t tap = 0; tap < taps; ++tap) tap_rows_[tap] = scaled_row(rows_in_ - taps + tap);
+    kernels()->down(tap_rows_.data(), &down_.weights[rows_out_ * taps], taps,
+                    ring_stride_ - Kernels::slack, result);
+    put_row(result);
+  }
+}
+
+void Scaler::put_row(const std::uint8_t* row) {
+  std::uint8_t* const start = corner_ + static_cast<std::ptrdiff_t>(rows_out_) * step_down_;
+  const bool straight = std::cmp_equal(step_across_, canvas_pixel);
+  std::uint8_t* const pixels = straight ? start : pixels_.data();
+  if (is_colour()) {
+    kernels()->put_colours(row, count_, pixels);
+  } else {
+    kernels()->put_grays(row, count_, samples_ == Samples::inverted_bits ? 255 : 0, pixels);
+  }
+  if (straight) return;
+  const std::ptrdiff_t step = step_across_;
+  for (std::size_t i = 0, count = count_; i < count; ++i) {
+    std::memcpy(start + static_cast<std::ptrdiff_t>(i) * step, pixels + i * canvas_pixel,
+                canvas_pixel);
+  }
+}
+
+}  // namespace spool::worker::images

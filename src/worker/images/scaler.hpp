@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "image/bitmap.hpp"
+#include "worker/images/axis.hpp"
+#include "worker/images/placement.hpp"
+
+namespace spool::worker::images {
+
+/// Scales an image onto a bitmap as PDFium does: across, then down, each time to whole bytes. It
+/// takes the rows from the top, and keeps only a few. One scaler serves one image after another.
+class Scaler {
+ public:
+  /// `bits` and `inverted_bits` come as changes of colour. PDFium inverts after it has scaled.
+  enum class Samples { bits, inverted_bits, gray, bgr, bgrx };
+  struct Source {
+    int width = 0;
+    int height = 0;
+    Samples samples = Samples::gray;
+    bool interpolate = false;
+  };
+
+  /// False if the image must be left to PDFium.
+  [[nodiscard]] bool start(const Source& source, const Placement& place,
+                           const image::Bitmap& bitmap);
+
+  bool wants_rows() const noexcept { return rows_out_ < down_.size(); }
+
+  /// Write the next row here, and then call add_row().
+  std::uint8_t* row() noexcept { return row_.data(); }
+  void add_row();
+
+  /// For bits: the next row starts with `first`, 0 or 255, and changes at these ascending columns.
+  void add_changes(std::span<const std::int32_t> changes, std::uint8_t first);
+
+ private:
+  bool is_colour() const noexcept { return samples_ == Samples::bgr || samples_ == Samples::bgrx; }
+  void arrange_weights();
+  std::uint8_t* scaled_row(std::size_t number) noexcept;
+  void finish_row();
+  void put_row(const std::uint8_t* row);
+
+  Samples samples_ = Samples::gray;
+  Stretch stretch_;  // Of across_. The strips of a scan all have the same.
+  Axis across_;
+  Axis down_;
+  std::size_t count_ = 0;  // Of pixels in a scaled row.
+  // As the kernels want them. For bits, each is instead the sum of the weights from that tap on.
+  std::vector<std::uint32_t> weights_;
+  // For bits, by source column: the pixels that have taps on both sides of a change there.
+  struct Straddlers {
+    std::uint32_t from = 0;
+    std::uint32_t to = 0;
+  };
+  std::vector<Straddlers> straddlers_;
+  std::vector<std::uint32_t> sums_;
+
+  std::vector<std::uint8_t> row_;
+  std::vector<std::uint8_t> ring_;  // The last rows, scaled across, and one for the result.
+  std::size_t ring_stride_ = 0;
+  std::vector<const std::uint8_t*> tap_rows_;
+  std::vector<std::uint8_t> pixels_;
+  std::size_t rows_in_ = 0;
+  std::size_t rows_out_ = 0;
+
+  // Where the first pixel goes, and the bytes to the next one and to the next row's.
+  std::uint8_t* corner_ = nullptr;
+  std::ptrdiff_t step_across_ = 0;
+  std::ptrdiff_t step_down_ = 0;
+};
+
+}  // namespace spool::worker::images

@@ -1,0 +1,140 @@
+#include "worker/images/self_test.hpp"
+
+#include <array>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "image/encoder.hpp"
+#include "worker/images/passes.hpp"
+
+namespace spool::worker::images {
+namespace {
+
+constexpr int page_side = 32;
+
+std::string noise(std::size_t size) {
+  std::string bytes(size, '\0');
+  std::uint32_t state = 1;
+  for (char& byte : bytes) byte = static_cast<char>((state = state * 69069 + 1) >> 24U);
+  return bytes;
+}
+
+std::string noisy_jpeg(std::size_t width, std::size_t height, protocol::Colour colour) {
+  std::string pixels = noise(width * height * image::Bitmap::pixel_size);
+  const image::Buffer file =
+      image::encode({reinterpret_cast<std::uint8_t*>(pixels.data()), width, height},
+                    {{protocol::Format::jpeg, 50}, colour});
+  std::string bytes(file.bytes().begin(), file.bytes().end());
+  // Huge steps for chroma make the DCT overflow, and builds of libjpeg differ in the result.
+  if (colour == protocol::Colour::full)
+    bytes.replace(bytes.find("\xFF\xDB") + 69 + 5, 8, 8, '\xFF');
+  return bytes;
+}
+
+struct TestImage {
+  const char* state;  // It places the image on a tenth of the page.
+  const char* keys;
+  std::string data;
+};
+
+constexpr std::size_t images_to_take = 8;
+
+std::string test_file() {
+  const char* const rgb = "/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 5/Height 4";
+  const std::array<TestImage, 12> images{{
+      // To be left alone.
+      {"/Half gs 7 0 0 9 0 0 cm", rgb, noise(60)},
+      {"/Transfer gs 7 0 0 9 0 0 cm", rgb, noise(60)},
+      {"/OC/Hidden BDC 7 0 0 9 0 0 cm", rgb, noise(60)},
+      {"EMC 0 0 m 0 9 7 9 7 0 c W n 7 0 0 9 0 0 cm", rgb, noise(60)},
+      // JPEG: halved, not halved for its odd size, and grey.
+      {"7.3 0 0 9.1 .2 .4 cm",
+       "/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 64/Height 80/Filter/DCTDecode",
+       noisy_jpeg(64, 80, protocol::Colour::full)},
+      {"-7 0 0 -9 7.5 9.5 cm",
+       "/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 72/Height 64/Filter/DCTDecode",
+       noisy_jpeg(72, 64, protocol::Colour::full)},
+      {"0 9 -7 0 7 0 cm",
+       "/ColorSpace/DeviceGray/BitsPerComponent 8/Width 21/Height 19/Filter/DCTDecode",
+       noisy_jpeg(21, 19, protocol::Colour::gray)},
+      // Enlarged: smoothly and clipped, blocky, and smoothly on request.
+      {"1.5 1.5 5 7 re W n 7 0 0 9 0 0 cm", rgb, noise(60)},
+      {"0 0 7 9 re W n 0 -21 19 0 -5 15 cm", rgb, noise(60)},
+      {"0 0 7 9 re W n 19 0 0 21 -5 -5 cm",
+       "/ColorSpace/DeviceGray/BitsPerComponent 8/Width 5/Height 4/Interpolate true", noise(20)},
+      // Bits.
+      {"7 .3 .2 9 0 0 cm", "/ColorSpace/DeviceGray/BitsPerComponent 1/Width 24/Height 13",
+       noise(39)},
+      {"7 0 0 9 0 0 cm",
+       "/ColorSpace/DeviceGray/BitsPerComponent 1/Width 11/Height 4/Decode[1 0]"
+       "/Filter/CCITTFaxDecode/DecodeParms<</K -1/Columns 11>>",
+       "\x30\xF7\x58\xC0"},
+  }};
+  std::string content;
+  std::string names;
+  std::string streams;
+  const auto add_stream = [&](std::size_t number, const std::string& keys,
+                              const std::string& data) {
+    streams += std::to_string(number) + " 0 obj<<" + keys + "/Length " +
+               std::to_string(data.size()) + ">>stream\n" + data + "\nendstream endobj\n";
+  };
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    const std::string number = std::to_string(i + 6);
+    content.append("q 1 0 0 1 ").append(std::to_string(i % 4 * 8)).append(" ");
+    content.append(std::to_string(i / 4 * 10)).append(" cm ").append(images[i].state);
+    content.append("/I").append(number).append(" Do Q\n");
+    names.append("/I").append(number).append(" ").append(number).append(" 0 R");
+    add_stream(i + 6, std::string("/Subtype/Image") + images[i].keys, images[i].data);
+  }
+  add_stream(5, "", content);
+  // PDFium makes the cross-reference table itself.
+  return "%PDF-1.7\n"
+         "1 0 obj<</Type/Catalog/Pages 2 0 R/OCProperties<</OCGs[4 0 R]/D<</OFF[4 0 "
+         "R]>>>>>>endobj\n"
+         "2 0 obj<</Type/Pages/Count 1/Kids[3 0 R]>>endobj\n"
+         "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 32 32]/Contents 5 0 R/Resources<<"
+         "/ExtGState<</Half<</ca .5>>/Transfer<</TR<</FunctionType 2/Domain[0 1]/N 2>>>>>>"
+         "/Properties<</Hidden 4 0 R>>/XObject<<" +
+         names + ">>>>>>endobj\n4 0 obj<</Type/OCG/Name()>>endobj\n" + streams +
+         "trailer<</Root 1 0 R>>\n";
+}
+
+bool run_self_test() {
+  std::string file = test_file();
+  const pdfium::Owned<pdfium::Document> document(
+      pdfium::FPDF_LoadMemDocument(file.data(), static_cast<int>(file.size()), ""));
+  const pdfium::Owned<pdfium::Page> page(pdfium::FPDF_LoadPage(document.get(), 0));
+  if (!page) return false;
+
+  const std::vector<std::uint8_t> white(image::Bitmap::pixel_size * page_side * page_side, 0xFF);
+  std::vector<std::uint8_t> pixels = white;
+  const pdfium::Matrix flip{1, 0, 0, -1, 0, page_side};
+  Sheet sheet{{pixels.data(), page_side, page_side}, flip, flip};
+  const pdfium::Owned<pdfium::Bitmap> target(
+      pdfium::FPDFBitmap_CreateEx(page_side, page_side, pdfium::bitmap_bgrx, pixels.data(),
+                                  static_cast<int>(sheet.bitmap.stride())));
+  sheet.poll = [] {};
+  sheet.draw_pass = [&](bool) {
+    pdfium::FPDF_RenderPageBitmap(target.get(), page.get(), 0, 0, page_side, page_side, 0, 0);
+  };
+  sheet.draw_pass(true);
+  const std::vector<std::uint8_t> wanted = pixels;
+
+  std::ranges::copy(white, pixels.begin());
+  Twin twin({file.size(), [&](std::uint64_t at, std::span<std::uint8_t> out) {
+               file.copy(reinterpret_cast<char*>(out.data()), out.size(), at);
+             }});
+  const Outline outline = make_outline(page.get(), flip, page_side, page_side);
+  return draw_in_passes(page.get(), 0, sheet, outline, twin, false) == images_to_take &&
+         pixels == wanted;
+}
+
+}  // namespace
+
+bool passes_self_test() {
+  static const bool passed = run_self_test();
+  return passed;
+}
+
+}  // namespace spool::worker::images

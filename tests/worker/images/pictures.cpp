@@ -1,0 +1,116 @@
+#include "worker/images/pictures.hpp"
+
+#include <cstdio>  // jpeglib.h needs it first.
+
+#include <jpeglib.h>
+#include <libdeflate.h>
+#include <tiffio.h>
+
+#include <algorithm>
+
+#include "support/files.hpp"
+
+namespace spool::test {
+
+std::string image_keys(int width, int height) {
+  return "/Subtype/Image/Width " + std::to_string(width) + "/Height " + std::to_string(height);
+}
+
+std::string blotches(int width, int height, int channels, std::mt19937& random) {
+  const auto pixel = static_cast<std::size_t>(channels);
+  const std::size_t stride = static_cast<std::size_t>(width) * pixel;
+  const std::size_t longest = std::size_t{1} << (random() % 13);
+  std::string bytes;
+  for (int y = 0; y < height; ++y) {
+    const std::size_t end = bytes.size() + stride;
+    if (y > 0 && random() % 2 == 0) {
+      const std::size_t shift = std::min(random() % 5 * pixel, stride);
+      bytes += bytes.substr(bytes.size() - stride + shift);
+    }
+    while (bytes.size() < end) {
+      const auto colour = random();
+      for (auto run = 1 + random() % longest; run > 0; --run) {
+        bytes.append(reinterpret_cast<const char*>(&colour), pixel);
+      }
+    }
+    bytes.resize(end);
+  }
+  return bytes;
+}
+
+TestImage jpeg_image(int width, int height, const JpegStyle& style, std::mt19937& random) {
+  std::string pixels = blotches(width, height, style.channels, random);
+  jpeg_compress_struct codec{};
+  jpeg_error_mgr errors{};
+  codec.err = jpeg_std_error(&errors);
+  jpeg_create_compress(&codec);
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+  jpeg_mem_dest(&codec, &bytes, &size);
+  codec.image_width = static_cast<JDIMENSION>(width);
+  codec.image_height = static_cast<JDIMENSION>(height);
+  codec.input_components = style.channels;
+  codec.in_color_space = style.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+  jpeg_set_defaults(&codec);
+  jpeg_set_quality(&codec, static_cast<int>(5 + random() % 96), TRUE);
+  codec.comp_info[0].h_samp_factor = style.across;
+  codec.comp_info[0].v_samp_factor = style.down;
+  codec.restart_in_rows = style.restart_rows;
+  if (style.progressive) jpeg_simple_progression(&codec);
+  jpeg_start_compress(&codec, TRUE);
+  for (std::size_t at = 0; at < pixels.size(); at += pixels.size() / codec.image_height) {
+    auto* row = reinterpret_cast<JSAMPROW>(&pixels[at]);
+    jpeg_write_scanlines(&codec, &row, 1);
+  }
+  jpeg_finish_compress(&codec);
+  jpeg_destroy_compress(&codec);
+  TestImage image{image_keys(width, height) + "/Filter/DCTDecode/BitsPerComponent 8/ColorSpace" +
+                      (style.channels == 1 ? "/DeviceGray" : "/DeviceRGB"),
+                  {bytes, bytes + size}};
+  std::free(bytes);
+  return image;
+}
+
+TestImage fax_image(int width, int height, const std::string& parameters, std::mt19937& random) {
+  const std::string grays = blotches(width, height, 1, random);
+  const auto columns = static_cast<std::size_t>(width);
+  const std::size_t stride = (columns + 7) / 8;
+  std::vector<unsigned char> bits(stride * static_cast<std::size_t>(height));
+  for (std::size_t at = 0; at < grays.size(); ++at) {
+    const std::size_t x = at % columns;
+    bits[at / columns * stride + x / 8] |=
+        static_cast<unsigned char>((grays[at] & 1) << (7 - x % 8));
+  }
+  static const ScratchDir folder;
+  const std::filesystem::path path = folder / "fax.tif";
+  TIFF* tiff = TIFFOpen(path.c_str(), "w");
+  TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, width);
+  TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, height);
+  TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 1);
+  TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_CCITTFAX4);
+  TIFFWriteEncodedStrip(tiff, 0, bits.data(), static_cast<tmsize_t>(bits.size()));
+  const std::uint64_t start = TIFFGetStrileOffset(tiff, 0);
+  const std::uint64_t size = TIFFGetStrileByteCount(tiff, 0);
+  TIFFClose(tiff);
+  return {image_keys(width, height) +
+              "/BitsPerComponent 1/ColorSpace/DeviceGray/Filter/CCITTFaxDecode"
+              "/DecodeParms<</K -1/Columns " +
+              std::to_string(width) + parameters + ">>",
+          read_file(path).substr(start, size)};
+}
+
+TestImage flate_image(int width, int height, int bits, const std::string& keys,
+                      std::mt19937& random) {
+  const std::string bytes = bits == 24 ? blotches(width, height, 3, random)
+                                       : blotches((width * bits + 7) / 8, height, 1, random);
+  libdeflate_compressor* compressor = libdeflate_alloc_compressor(1);
+  std::string data(libdeflate_zlib_compress_bound(compressor, bytes.size()), '\0');
+  data.resize(
+      libdeflate_zlib_compress(compressor, bytes.data(), bytes.size(), data.data(), data.size()));
+  libdeflate_free_compressor(compressor);
+  return {image_keys(width, height) + "/Filter/FlateDecode/BitsPerComponent " +
+              std::to_string(std::min(bits, 8)) + keys,
+          data};
+}
+
+}  // namespace spool::test

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <random>
+#include <string>
+
+// Images for test PDFs.
+
+namespace spool::test {
+
+struct TestImage {
+  std::string keys;  ///< All that its dictionary needs.
+  std::string data;
+};
+
+/// As "/Subtype/Image/Width 3/Height 2".
+std::string image_keys(int width, int height);
+
+/// Runs of random lengths and values, often like those of the row above.
+std::string blotches(int width, int height, int channels, std::mt19937& random);
+
+struct JpegStyle {
+  int channels = 3;
+  int across = 2;  ///< Luma's sampling factors.
+  int down = 2;
+  bool progressive = false;
+  int restart_rows = 0;
+};
+
+TestImage jpeg_image(int width, int height, const JpegStyle& style, std::mt19937& random);
+/// Group 4, written by libtiff.
+TestImage fax_image(int width, int height, const std::string& parameters, std::mt19937& random);
+/// `bits` is for a whole pixel.
+TestImage flate_image(int width, int height, int bits, const std::string& keys,
+                      std::mt19937& random);
+
+}  // namespace spool::test

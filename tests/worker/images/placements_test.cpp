@@ -1,0 +1,149 @@
+// Random images in random places. SPOOL_TEST_PLACEMENTS sets their number.
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "support/files.hpp"
+#include "support/pdf_builder.hpp"
+#include "worker/images/comparison.hpp"
+#include "worker/images/kernels.hpp"
+#include "worker/images/pictures.hpp"
+
+namespace spool::test {
+namespace {
+
+class RandomPage {
+ public:
+  explicit RandomPage(unsigned seed) : random_(seed) {}
+
+  View view() {
+    constexpr std::array resolutions{72.0, 72.0, 18.0, 36.0, 96.0, 150.0, 203.0};
+    return {{.dpi = resolutions[static_cast<std::size_t>(below(resolutions.size()))],
+             .quarter_turns = static_cast<std::uint8_t>(below(4))},
+            below(8) == 0};
+  }
+
+  std::string pdf() {
+    PdfBuilder pdf;
+    TestImage image = make_image();
+    if (below(3) == 0) image.keys += "/Interpolate true";
+    std::string resources = "/XObject<</X " + pdf.add_stream(image.data, image.keys) + ">>";
+    std::string content = "q " + clip() + place() + "/X Do Q ";
+    for (int forms = below(5) - 2; forms > 0; --forms) {
+      resources = "/XObject<</X " + pdf.add_form(mark() + content + mark(), resources) + ">>";
+      content =
+          "q " + clip() +
+          numbers({between(.8, 1.2), 0, 0, between(.8, 1.2), between(-4, 4), between(-4, 4)}) +
+          "cm /X Do Q ";
+    }
+    std::string keys = "/Rotate " + std::to_string(90 * below(4));
+    if (below(4) == 0)
+      keys += "/CropBox[" + numbers({between(0, 9), between(0, 9), 999, 999}) + "]";
+    pdf.add_page({mark() + content + mark(), width_, height_, keys, resources});
+    return pdf.bytes();
+  }
+
+ private:
+  int below(std::size_t end) { return static_cast<int>(random_() % end); }
+
+  // Often a whole number, since rounding is most delicate there.
+  double between(double low, double high) {
+    const double value = low + (high - low) * below(100'000) / 100'000;
+    return below(3) == 0 ? std::round(value) : value;
+  }
+
+  static std::string numbers(std::initializer_list<double> values) {
+    std::string text;
+    for (const double value : values) text += std::to_string(value) + ' ';
+    return text;
+  }
+
+  int side() {
+    const int length = 1 + below(below(3) == 0 ? 24 : 300);
+    return below(3) == 0 ? (length + 15) / 16 * 16 : below(4) == 0 ? (length + 7) / 8 * 8 : length;
+  }
+
+  TestImage make_image() {
+    const int width = side();
+    const int height = side();
+    const std::string inverse = below(3) == 0 ? "/Decode[1 0]" : "";
+    switch (below(10)) {
+      case 0: return flate_image(width, height, 24, "/ColorSpace/DeviceRGB", random_);
+      case 1:
+        return flate_image(width, height, 8 >> below(3), "/ColorSpace/DeviceGray" + inverse,
+                           random_);
+      case 2: return flate_image(width, height, 1, "/ColorSpace/DeviceGray", random_);
+      case 3:
+        return flate_image(width, height, 2,
+                           "/ColorSpace[/Indexed/DeviceRGB 3<102030 F0E0D0 00FF80 7F0001>]",
+                           random_);
+      case 4:
+      case 5:
+      case 6: {
+        TestImage fax = fax_image(below(6) == 0 ? 20 * width : width, height,
+                                  below(2) == 0 ? "/BlackIs1 true" : "", random_);
+        fax.keys += inverse;
+        return fax;
+      }
+      default: {
+        const int across = 1 + below(2);
+        return jpeg_image(width, height,
+                          {below(3) == 0 ? 1 : 3, across, across == 2 ? 1 + below(2) : 1,
+                           below(4) == 0, below(2)},
+                          random_);
+      }
+    }
+  }
+
+  std::string mark() {
+    if (below(2) == 0) return {};
+    return numbers({between(0, 1), between(0, 1), .5}) + "rg " +
+           show_text("Mg", below(40), below(40));
+  }
+
+  std::string clip() {
+    if (below(3) != 0) return {};
+    return numbers({between(-5, 15), between(-5, 15), between(20, 90), between(20, 90)}) +
+           "re W n ";
+  }
+
+  std::string place() {
+    const bool fills = below(4) == 0;
+    const double zoom = below(8) == 0 ? 6 : 1;
+    double width = fills ? width_ : zoom * between(12, 120);
+    double height = fills ? height_ : zoom * between(12, 120);
+    double x = fills ? 0 : between(20, 30) - width * between(.2, .4);
+    double y = fills ? 0 : between(20, 30) - height * between(.2, .4);
+    if (below(3) == 0) x += std::exchange(width, -width);
+    if (below(3) == 0) y += std::exchange(height, -height);
+    const auto slant = [&] { return below(6) == 0 ? between(-.3, .3) : 0; };
+    if (below(3) == 0) return numbers({slant(), height, width, slant(), x, y}) + "cm ";
+    return numbers({width, slant(), slant(), height, x, y}) + "cm ";
+  }
+
+  std::mt19937 random_;
+  double width_ = between(40, 110);
+  double height_ = between(40, 110);
+};
+
+TEST(LargeImages, HavePdfiumsPixelsInRandomPlaces) {
+  if (worker::images::kernels() == nullptr) GTEST_SKIP() << "this processor has no AVX2";
+  const char* wanted = std::getenv("SPOOL_TEST_PLACEMENTS");
+  const unsigned count = wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : 400;
+  const ScratchDir folder;
+  std::size_t taken = 0;
+  unsigned seed = 0;
+  for (; taken < count && seed < count + count / 4; ++seed) {
+    RandomPage page(seed);
+    const auto outcome = Comparison(folder.write("page.pdf", page.pdf())).compare(0, page.view());
+    EXPECT_TRUE(outcome.same) << "seed " << seed;
+    taken += outcome.taken;
+  }
+  EXPECT_EQ(taken, count) << "too many were left to PDFium";
+  std::printf("%zu of %u placements qualified\n", taken, seed);
+}
+
+}  // namespace
+}  // namespace spool::test

@@ -1,0 +1,288 @@
+// Each reason to leave an image to PDFium, beside a page that lacks only that reason.
+
+#include <gtest/gtest.h>
+
+#include "support/files.hpp"
+#include "support/pdf_builder.hpp"
+#include "worker/draw/draw.hpp"
+#include "worker/images/comparison.hpp"
+#include "worker/images/kernels.hpp"
+#include "worker/images/pictures.hpp"
+#include "worker/pdfium/failure.hpp"
+
+namespace spool::test {
+namespace {
+
+std::string replaced(std::string text, const std::string& old, const std::string& fresh) {
+  return text.replace(text.find(old), old.size(), fresh);
+}
+
+class Trap : public testing::Test {
+ protected:
+  static constexpr const char* draw_it = " q 50 0 0 50 5 5 cm /X Do Q ";
+
+  void SetUp() override {
+    if (worker::images::kernels() == nullptr) GTEST_SKIP() << "this processor has no AVX2";
+    start_.add_to_catalog("/OCProperties<</OCGs[" + shown_ + " " + hidden_ + "]/D<</OFF[" +
+                          hidden_ + "]>>>>");
+  }
+
+  // /X is the image, and /Form draws it.
+  std::string pdf_of(const TestImage& image, PageSpec page = {draw_it},
+                     const std::string& form_keys = {}) {
+    PdfBuilder pdf = start_;
+    const std::string x = "/X " + pdf.add_stream(image.data, image.keys);
+    const std::string form = pdf.add_stream(
+        draw_it, "/Subtype/Form/BBox[0 0 60 60]/Resources<</XObject<<" + x + ">>>>" + form_keys);
+    page.width = page.height = 60;
+    page.resources +=
+        "/XObject<<" + x + "/Form " + form + ">>/Properties<</Shown " + shown_ + "/Hidden " +
+        hidden_ +
+        ">>/ExtGState<</Half<</ca .5>>/Multiply<</BM/Multiply>>/Same<</TR/Identity>>"
+        "/Squared<</TR<</FunctionType 2/Domain[0 1]/N 2>>>>/Masked<</SMask<</S/Luminosity/G " +
+        form + ">>>>>>";
+    pdf.add_page(page);
+    return pdf.bytes();
+  }
+
+  // How many images spool drew, after a check that the result is PDFium's.
+  std::size_t taken_in(const std::string& pdf, const View& view = {},
+                       Comparison::Use use = Comparison::Use::wherever_possible) {
+    const auto outcome = Comparison(folder_.write("trap.pdf", pdf), use).compare(0, view);
+    EXPECT_TRUE(outcome.same);
+    return outcome.taken;
+  }
+  std::size_t taken(const TestImage& image) { return taken_in(pdf_of(image)); }
+  std::size_t taken_with(TestImage image, const std::string& keys) {
+    image.keys += keys;
+    return taken(image);
+  }
+  std::size_t taken_after(const std::string& state) {
+    return taken_in(pdf_of(jpeg_, {state + draw_it}));
+  }
+
+  ScratchDir folder_;
+  std::mt19937 random_{1};
+  PdfBuilder start_;
+  const std::string shown_ = start_.add_object("<</Type/OCG/Name(a)>>");
+  const std::string hidden_ = start_.add_object("<</Type/OCG/Name(b)>>");
+  const TestImage jpeg_ = jpeg_image(70, 90, {}, random_);
+  const TestImage gray_ = flate_image(70, 90, 8, "/ColorSpace/DeviceGray", random_);
+  const TestImage fax_ = fax_image(70, 90, "", random_);
+};
+
+TEST_F(Trap, Masks) {
+  const std::string soft = start_.add_stream(gray_.data, gray_.keys);
+  const std::string stencil = replaced(fax_.keys, "/ColorSpace/DeviceGray", "/ImageMask true");
+  const std::string hard = start_.add_stream(fax_.data, stencil);
+  EXPECT_EQ(taken_with(jpeg_, "/Intent/Perceptual/ImageMask false/Name(a\\)b)"), 1);
+  EXPECT_EQ(taken_with(jpeg_, "/SMask " + soft), 0);
+  EXPECT_EQ(taken_with(jpeg_, "/Mask " + hard), 0);
+  EXPECT_EQ(taken_with(gray_, "/Mask[0 128]"), 0);
+  EXPECT_EQ(taken_with(fax_, "/ImageMask true"), 0);
+  EXPECT_EQ(taken({stencil, fax_.data}), 0);
+}
+
+TEST_F(Trap, OddDictionaries) {
+  const std::string yes = start_.add_object("true");
+  EXPECT_EQ(taken(gray_), 1);
+  EXPECT_EQ(taken_with(gray_, "/Unheard 1"), 0);
+  EXPECT_EQ(taken_with(gray_, "/M#61sk[0 128]"), 0);
+  EXPECT_EQ(taken_with(gray_, "/Interpolate " + yes), 0);
+  EXPECT_EQ(taken_with(fax_, "/Decode[0 1]/Decode[1 0]"), 0);
+  EXPECT_EQ(taken({"/Mask[0 128]\n% 9 0 obj <<\n" + gray_.keys, gray_.data}), 0);
+  EXPECT_EQ(taken({"/Mask[0 128]\n9 0 obj <<\n" + gray_.keys, gray_.data}), 0);
+}
+
+TEST_F(Trap, InlineImages) {
+  const std::string bytes = blotches(8, 8, 1, random_);
+  const TestImage same_bytes{image_keys(8, 8) + "/ColorSpace/DeviceGray/BitsPerComponent 8", bytes};
+  EXPECT_EQ(taken_in(pdf_of(same_bytes,
+                            {std::string(draw_it) +
+                             "20 0 0 20 9 9 cm BI/W 8/H 8/CS/G/BPC 8/D[1 0] ID " + bytes + " EI"})),
+            1);
+}
+
+TEST_F(Trap, GraphicsStates) {
+  EXPECT_EQ(taken_after("/Same gs"), 1);
+  for (const char* state : {"/Half gs", "/Multiply gs", "/Squared gs", "/Masked gs"}) {
+    EXPECT_EQ(taken_after(state), 0) << state;
+    EXPECT_EQ(taken_in(pdf_of(jpeg_, {state + std::string(" /Form Do")})), 0) << state;
+  }
+}
+
+TEST_F(Trap, Layers) {
+  EXPECT_EQ(taken_after("/OC/Shown BDC"), 1);
+  EXPECT_EQ(taken_after("/OC/Hidden BDC"), 0);
+  EXPECT_EQ(taken_with(jpeg_, "/OC " + shown_), 1);
+  EXPECT_EQ(taken_with(jpeg_, "/OC " + hidden_), 0);
+  EXPECT_EQ(taken_in(pdf_of(jpeg_, {"/Form Do"}, "/OC " + shown_)), 1);
+  EXPECT_EQ(taken_in(pdf_of(jpeg_, {"/Form Do"}, "/OC " + hidden_)), 0);
+}
+
+TEST_F(Trap, ClipsAndAngles) {
+  EXPECT_EQ(taken_after("9.5 9.5 30 30 re W n"), 1);
+  EXPECT_EQ(taken_after("9 9 m 50 9 l 30 50 l W n"), 0);
+  EXPECT_EQ(taken_after("9 9 m 50 9 l 50 50 l 9.01 50 l W n"), 0);
+  EXPECT_EQ(taken_after("9 9 m 9 50 50 50 50 9 c W n"), 0);
+  EXPECT_EQ(taken_after("9 9 10 10 re 30 30 10 10 re W n"), 0);
+  EXPECT_EQ(taken_after("9 9 2 30 re W n"), 0);
+  EXPECT_EQ(taken_after("BT 3 Tr /F 50 Tf 9 9 Td (M) Tj ET"), 1);
+  EXPECT_EQ(taken_after("BT 7 Tr /F 50 Tf 9 9 Td (M) Tj ET"), 0);
+  EXPECT_EQ(taken_after("1 .009 0 1 0 0 cm"), 1);
+  EXPECT_EQ(taken_after("1 .011 0 1 0 0 cm"), 0);
+}
+
+TEST_F(Trap, Blending) {
+  const std::string isolated = "/Group<</S/Transparency/I true>>";
+  const std::string blend = " q /Multiply gs 1 0 0 rg 0 0 40 40 re f Q ";
+  EXPECT_EQ(taken_in(pdf_of(jpeg_, {.content = blend + draw_it, .keys = isolated})), 1);
+  EXPECT_EQ(taken_in(pdf_of(jpeg_, {.content = draw_it + blend, .keys = isolated})), 0);
+  EXPECT_EQ(taken_in(pdf_of(jpeg_, {"/Form Do"}, isolated)), 0);
+  const auto annotated = [&](const std::string& keys) {
+    return pdf_of(jpeg_, {.content = draw_it,
+                          .keys = isolated + "/Annots[<</Rect[9 9 40 40]" + keys + ">>]"});
+  };
+  const std::string highlight = "/Subtype/Highlight/C[1 1 0]/QuadPoints[9 40 40 40 9 9 40 9]";
+  EXPECT_EQ(taken_in(annotated("/Subtype/Link")), 1);
+  EXPECT_EQ(taken_in(annotated(highlight)), 0);
+  EXPECT_EQ(taken_in(annotated(highlight), {.annotations = false}), 1);
+}
+
+TEST_F(Trap, ColourSpaces) {
+  const auto with_spaces = [&](const TestImage& image, const std::string& spaces) {
+    return taken_in(
+        pdf_of(image, {.content = draw_it, .resources = "/ColorSpace<<" + spaces + ">>"}));
+  };
+  const std::string lab = "[/Lab<</WhitePoint[1 1 1]>>]";
+  const std::string ink = "[/Separation/Ink/DeviceGray<</FunctionType 2/Domain[0 1]/N 2>>]";
+  EXPECT_EQ(with_spaces(jpeg_, "/Other" + lab), 1);
+  EXPECT_EQ(with_spaces(jpeg_, "/DefaultRGB" + lab), 0);
+  EXPECT_EQ(with_spaces(fax_, "/DefaultGray" + ink), 0);
+  EXPECT_EQ(with_spaces({replaced(jpeg_.keys, "/DeviceRGB", "/Own"), jpeg_.data}, "/Own" + lab), 0);
+  EXPECT_EQ(taken({replaced(gray_.keys, "/DeviceGray", ink), gray_.data}), 0);
+  EXPECT_EQ(taken(flate_image(70, 90, 1, "/ColorSpace/DeviceGray/Decode[.2 .9]", random_)), 0);
+  EXPECT_EQ(
+      taken(flate_image(70, 90, 1, "/ColorSpace[/Indexed/DeviceRGB 1<C01020 1020F0>]", random_)),
+      0);
+}
+
+TEST_F(Trap, JpegsThatPdfiumMustDecode) {
+  // Where PDFium might decode them at half size, its call for the pixels does not serve.
+  const TestImage large = jpeg_image(128, 128, {}, random_);
+  EXPECT_EQ(taken(large), 1);
+  for (const char* keys :
+       {"/Decode[1 0 1 0 1 0]", "/Decode[0 1]", "/DecodeParms<</ColorTransform 0>>"}) {
+    EXPECT_EQ(taken_with(jpeg_, keys), 1) << keys;
+    EXPECT_EQ(taken_with(large, keys), 0) << keys;
+  }
+  std::string profile(3144, ' ');
+  profile.replace(16, 4, "RGB ").replace(400, 17, "sRGB IEC61966-2.1");
+  const auto with_profile = [&](const std::string& bytes) {
+    const std::string space = "[/ICCBased " + start_.add_stream(bytes, "/N 3") + "]";
+    return taken({replaced(large.keys, "/DeviceRGB", space), large.data});
+  };
+  EXPECT_EQ(with_profile(profile), 1);
+  EXPECT_EQ(with_profile(profile + ' '), 0);
+}
+
+TEST_F(Trap, FaultyJpegs) {
+  const std::string& data = jpeg_.data;
+  const std::string start = data.substr(0, data.size() * 2 / 3);
+  EXPECT_EQ(taken({jpeg_.keys, data + "\r\n"}), 1);
+  EXPECT_EQ(taken({jpeg_.keys, start}), 0);
+  EXPECT_EQ(taken({jpeg_.keys, start + "\xFF\xD9"}), 0);
+  EXPECT_EQ(taken({jpeg_.keys, data.substr(0, data.size() - 2)}), 0);
+  EXPECT_EQ(taken({replaced(jpeg_.keys, "Height 90", "Height 80"), data}), 0);
+  EXPECT_EQ(taken({replaced(jpeg_.keys, "/DeviceRGB", "/DeviceGray"), data}), 0);
+  EXPECT_EQ(taken(jpeg_image(70, 90, {.across = 4, .down = 1}, random_)), 0);
+  TestImage unfinished = jpeg_image(70, 90, {.progressive = true}, random_);
+  unfinished.data.replace(unfinished.data.rfind("\xFF\xDA"), std::string::npos, "\xFF\xD9");
+  EXPECT_EQ(taken(unfinished), 0);
+}
+
+TEST_F(Trap, Faxes) {
+  EXPECT_EQ(taken(fax_), 1);
+  EXPECT_EQ(taken({fax_.keys, fax_.data.substr(0, fax_.data.size() / 2)}), 0);
+  // PDFium decodes these for us.
+  for (const char* columns : {"Columns 72", "Columns 70/Rows 30", "Columns 70/EndOfLine true"}) {
+    EXPECT_EQ(taken({replaced(fax_.keys, "Columns 70", columns), fax_.data}), 1) << columns;
+  }
+  EXPECT_EQ(taken({replaced(fax_.keys, "K -1", "K 0"), fax_.data}), 1);
+  // Three white and four black, and then 89 rows like that.
+  const std::string aligned = replaced(fax_.keys, "K -1", "K -1/EncodedByteAlign true");
+  EXPECT_EQ(taken({aligned, "\x30\xE0" + std::string(89, '\xE0')}), 1);
+  EXPECT_EQ(taken({aligned, "\x30\xE1" + std::string(89, '\xE0')}), 0);
+}
+
+TEST_F(Trap, AnyDamagedByte) {
+  const TestImage progressive = jpeg_image(40, 40, {.progressive = true}, random_);
+  std::size_t still_taken = 0;
+  for (int round = 0; round < 300; ++round) {
+    TestImage image = *std::array{&fax_, &fax_, &jpeg_, &progressive, &gray_}[random_() % 5];
+    image.data[random_() % image.data.size()] = static_cast<char>(random_());
+    SCOPED_TRACE(round);
+    still_taken += taken(image);
+  }
+  EXPECT_GT(still_taken, 30);
+  EXPECT_LT(still_taken, 270);
+}
+
+TEST_F(Trap, FilesWithoutUsableTables) {
+  EXPECT_EQ(taken_in(replaced(pdf_of(jpeg_), "startxref", "nothing")), 0);
+}
+
+TEST_F(Trap, TilesAndSmallImagesAndTheSwitch) {
+  using Use = Comparison::Use;
+  const std::string pdf = pdf_of(jpeg_);
+  const View large{{.dpi = 1200}};
+  EXPECT_EQ(taken_in(pdf, large, Use::where_better), 1);
+  EXPECT_EQ(taken_in(pdf, large, Use::never), 0);
+  EXPECT_EQ(taken_in(pdf, {}, Use::where_better), 0);
+  EXPECT_EQ(taken_in(pdf_of(jpeg_, {std::string(draw_it) + draw_it}), large, Use::where_better), 0);
+  EXPECT_EQ(taken_in(pdf, {{.region = protocol::Rect{9, 9, 50, 50}}}), 0);
+}
+
+TEST_F(Trap, PagesThatShareAnImage) {
+  const std::string x = "/XObject<</X " + start_.add_stream(jpeg_.data, jpeg_.keys) + ">>";
+  for (const char* state : {"", "/Half gs", ""}) {
+    start_.add_page({state + std::string(draw_it), 60, 60, "", x});
+  }
+  Comparison file(folder_.write("shared.pdf", start_.bytes()));
+  for (const int index : {0, 1, 2, 0}) {
+    const auto [taken, same] = file.compare(index);
+    EXPECT_TRUE(same);
+    EXPECT_EQ(taken, index == 1 ? 0 : 1);
+  }
+}
+
+TEST_F(Trap, ACancelledPageCanBeDrawnAgain) {
+  Comparison file(
+      folder_.write("page.pdf", pdf_of(fax_image(70, 900, "", random_),
+                                       {show_text("a", 0, 0) + draw_it + show_text("b", 20, 20)})));
+  worker::LoadedPage page(file.document(), 0, protocol::Box::crop);
+  const auto draw = [&](int polls, worker::LargeImages* large_images) {
+    std::vector<std::uint32_t> pixels(std::size_t{60} * 60, 0xFFFFFFFF);
+    protocol::Warnings warnings;
+    worker::draw(page,
+                 {.layout = lay_out(page.size(), {.dpi = 72}),
+                  .cancelled = [&] { return --polls < 0; },
+                  .large_images = large_images},
+                 {reinterpret_cast<std::uint8_t*>(pixels.data()), 60, 60}, warnings);
+    return pixels;
+  };
+  const auto wanted = draw(1000, nullptr);
+  int polls = 0;
+  for (; file.large_images().taken() == 0 && polls < 100; ++polls) {
+    try {
+      EXPECT_TRUE(draw(polls, &file.large_images()) == wanted);
+    } catch (const worker::Failure&) {
+      EXPECT_TRUE(draw(1000, nullptr) == wanted) << polls;
+    }
+  }
+  EXPECT_EQ(file.large_images().taken(), 1);
+  EXPECT_GT(polls, 900 / 32) << "it must stop within the image too";
+}
+
+}  // namespace
+}  // namespace spool::test
