@@ -6,6 +6,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "image/buffer.hpp"
 #include "image/jpeg/reader.hpp"
 #include "worker/images/kernels.hpp"
 #include "worker/images/parse/fax.hpp"
@@ -18,11 +19,35 @@ using Decode = Dictionary::Decode;
 using Samples = Scaler::Samples;
 using Space = Dictionary::Space;
 
+std::uint64_t area_of(const Outline::Candidate& image) {
+  return static_cast<std::uint64_t>(image.width) * static_cast<std::uint64_t>(image.height);
+}
+
+// When PDFium decodes for us, it hands out a byte for a bit, and three for a colour from a palette.
+// By itself it would keep the image as it is, and a copy that is scaled across.
+bool fits_in_memory(const Outline::Candidate& image, unsigned bits_per_pixel, bool gray) {
+  const protocol::Rect visible = image.place.visible;
+  const auto across =
+      static_cast<std::uint64_t>(image.place.turned ? visible.height : visible.width);
+  const std::uint64_t bytes = gray ? 1 : 3;
+  const std::uint64_t area = area_of(image);
+  const std::uint64_t by_pdfium =
+      area * bits_per_pixel / 8 + bytes * across * static_cast<std::uint64_t>(image.height);
+  constexpr std::uint64_t tolerated = std::uint64_t{6} << 20U;
+  // It never holds all of a very large image.
+  return area * bytes < 50'000'000 && area * bytes <= by_pdfium + tolerated;
+}
+
 class Decoding {
  public:
-  Decoding(const PlainImage& image, const image::Bitmap& bitmap, Scaler& scaler,
+  Decoding(const PlainImage& image, int oversize, const image::Bitmap& bitmap, Scaler& scaler,
            const std::function<void()>& poll)
-      : image_(image), bitmap_(bitmap), scaler_(scaler), poll_(poll) {}
+      : image_(image), oversize_(oversize), bitmap_(bitmap), scaler_(scaler), poll_(poll) {}
+
+  bool draw_as_mask() {
+    is_mask_ = true;
+    return draw();
+  }
 
   bool draw() {
     const int filters = pdfium::FPDFImageObj_GetImageFilterCount(image_.object);
@@ -32,8 +57,8 @@ class Decoding {
     if (image_.repeated && image_.only_if_better) return false;
     if (codec == "JPXDecode") {
       // Asking for its depth would decode it.
-      return oversize(image_.candidate, bitmap_) == 1 && dictionary_.space != Space::other &&
-             dictionary_.bits == 8 && dictionary_.decode == Decode::plain &&
+      return oversize_ == 1 && dictionary_.space != Space::other && dictionary_.bits == 8 &&
+             dictionary_.decode == Decode::plain &&
              draw_decoded(dictionary_.space == Space::gray ? 8 : 24);
     }
     pdfium::ImageMetadata metadata;
@@ -41,7 +66,7 @@ class Decoding {
     if (!has_known_space(metadata)) return false;
     if (codec == "DCTDecode") {
       if (filters == 1 && has_jpeg_colours(metadata)) return draw_jpeg(metadata.bits_per_pixel);
-      return oversize(image_.candidate, bitmap_) == 1 && draw_decoded(metadata.bits_per_pixel);
+      return oversize_ == 1 && draw_decoded(metadata.bits_per_pixel);
     }
     constexpr std::array<std::string_view, 8> never_reduced{
         "",          "FlateDecode",     "JBIG2Decode",    "CCITTFaxDecode",
@@ -51,8 +76,9 @@ class Decoding {
 
  private:
   bool scale(int reduction, Samples samples, const auto& add_row) {
-    if (!scaler_.start({width_ / reduction, height_ / reduction, samples, dictionary_.interpolate},
-                       image_.candidate.place, bitmap_)) {
+    if (!scaler_.start(
+            {width_ / reduction, height_ / reduction, samples, dictionary_.interpolate, is_mask_},
+            image_.candidate.place, bitmap_)) {
       return false;
     }
     for (std::size_t row = 0; scaler_.wants_rows(); ++row) {
@@ -123,13 +149,13 @@ class Decoding {
     const auto& [width, height, colour, unit_width, unit_height] = reader.header();
     if (width != width_ || height != height_ || colour != (bits_per_pixel == 24)) return false;
     // PDFium writes the end marker over the last two bytes, whatever they are.
-    constexpr std::array<std::uint8_t, 2> end_marker{0xFF, 0xD9};
-    const auto tail = std::span(data).last(std::min<std::size_t>(data.size(), 4));
-    if (std::ranges::search(tail, end_marker).empty()) return false;
+    const std::string_view bytes(reinterpret_cast<const char*>(data.data()), data.size());
+    if (bytes.find("\xFF\xD9", bytes.size() - 4) == bytes.npos) return false;
     const bool in_units = width % unit_width == 0 && height % unit_height == 0;
-    const int reduction = in_units ? std::min(oversize(image_.candidate, bitmap_), 8) : 1;
+    const int reduction = in_units ? std::min(oversize_, 8) : 1;
     // PDFium smooths an image of this many bytes in any case.
-    if (std::uint64_t{bits_per_pixel} / 8 * area() > 60'000'000) dictionary_.interpolate = true;
+    if (std::uint64_t{bits_per_pixel} / 8 * area_of(image_.candidate) > 60'000'000)
+      dictionary_.interpolate = true;
     return reader.start(reduction) &&
            scale(reduction, colour ? Samples::bgrx : Samples::gray, [&](std::size_t) {
              if (!reader.read_row(scaler_.row())) return false;
@@ -138,36 +164,22 @@ class Decoding {
            });
   }
 
-  std::uint64_t area() const {
-    return static_cast<std::uint64_t>(width_) * static_cast<std::uint64_t>(height_);
-  }
-
-  // PDFium hands out a byte for a bit, and three for a colour from a palette. By itself it would
-  // keep the image as it is, and a copy that is scaled across.
-  bool fits_in_memory(unsigned bits_per_pixel, bool gray) const {
-    const Placement& place = image_.candidate.place;
-    const auto across =
-        static_cast<std::uint64_t>(place.turned ? place.visible.height : place.visible.width);
-    const std::uint64_t bytes = gray ? 1 : 3;
-    const std::uint64_t by_pdfium =
-        area() * bits_per_pixel / 8 + bytes * across * static_cast<std::uint64_t>(height_);
-    constexpr std::uint64_t tolerated = std::uint64_t{6} << 20U;
-    // It never holds all of a very large image.
-    return area() * bytes < 50'000'000 && area() * bytes <= by_pdfium + tolerated;
-  }
-
   // PDFium decodes, and applies /Decode, palettes and profiles.
   bool draw_decoded(unsigned bits_per_pixel) {
-    const bool plain_gray = dictionary_.space == Space::gray && dictionary_.decode == Decode::plain;
+    // A mask comes without its /Decode.
+    const bool inverted = is_mask_ && dictionary_.decode == Decode::inverted;
+    const bool plain_gray =
+        dictionary_.space == Space::gray && (dictionary_.decode == Decode::plain || inverted);
     const bool bits = bits_per_pixel == 1;
     // PDFium applies a palette to bits after it has scaled them.
-    if (bits_per_pixel == 0 || (bits && !plain_gray)) return false;
-    if (!fits_in_memory(bits_per_pixel, plain_gray && (bits || dictionary_.bits == 8)))
+    if (bits_per_pixel == 0 || (bits ? !plain_gray : inverted)) return false;
+    if (!fits_in_memory(image_.candidate, bits_per_pixel,
+                        plain_gray && (bits || dictionary_.bits == 8)))
       return false;
     const pdfium::Owned<pdfium::Bitmap> decoded(pdfium::FPDFImageObj_GetBitmap(image_.object));
     const int format = pdfium::FPDFBitmap_GetFormat(decoded.get());
     const bool gray = format == pdfium::bitmap_gray;
-    if ((!gray && (bits || format != pdfium::bitmap_bgr)) ||
+    if ((!gray && (bits || is_mask_ || format != pdfium::bitmap_bgr)) ||
         pdfium::FPDFBitmap_GetWidth(decoded.get()) != width_ ||
         pdfium::FPDFBitmap_GetHeight(decoded.get()) != height_) {
       return false;
@@ -178,7 +190,7 @@ class Decoding {
     const auto width = static_cast<std::size_t>(width_);
     if (bits) {
       std::vector<std::int32_t> changes(width);
-      return scale(1, Samples::bits, [&](std::size_t row) {
+      return scale(1, inverted ? Samples::inverted_bits : Samples::bits, [&](std::size_t row) {
         const std::size_t count =
             kernels()->find_changes(pixels + row * stride, width, changes.data());
         scaler_.add_changes({changes.data(), count}, 255);
@@ -193,6 +205,7 @@ class Decoding {
   }
 
   const PlainImage& image_;
+  const int oversize_;
   const image::Bitmap& bitmap_;
   Scaler& scaler_;
   const std::function<void()>& poll_;
@@ -200,7 +213,81 @@ class Decoding {
   const int width_ = image_.candidate.width;
   const int height_ = image_.candidate.height;
   std::string profile_;
+  bool is_mask_ = false;
 };
+
+// No call of PDFium gives a mask's pixels, so the mask becomes the only image of a new document.
+std::string document_of(const SoftMask& mask, const std::string& coding) {
+  const Dictionary& keys = mask.dictionary;
+  const std::array<std::string, 5> objects{
+      "<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Count 1/Kids[3 0 R]>>",
+      "<</Type/Page/MediaBox[0 0 1 1]/Contents 4 0 R/Resources<</XObject<</X 5 0 R>>>>>>",
+      "<</Length 5>>stream\n/X Do\nendstream",
+      "<</Subtype/Image/ColorSpace/DeviceGray/Width " + std::to_string(keys.width) + "/Height " +
+          std::to_string(keys.height) + "/BitsPerComponent " + std::to_string(keys.bits) + coding +
+          "/Length " + std::to_string(mask.data.size()) + ">>stream\n" + mask.data + "\nendstream"};
+  std::string file = "%PDF-1.7\n";
+  std::string table = "xref\n0 6\n0000000000 65535 f \n";
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    table.append(std::to_string(10'000'000'000 + file.size()), 1).append(" 00000 n \n");
+    file.append(std::to_string(i + 1)).append(" 0 obj").append(objects[i]).append(" endobj\n");
+  }
+  table += "trailer<</Size 6/Root 1 0 R>>\nstartxref\n" + std::to_string(file.size()) + "\n%%EOF\n";
+  return file + table;
+}
+
+// PDFium scales the image and its mask on a bitmap of their own, and then blends that in. Nothing
+// reaches the page before all has gone well.
+bool draw_masked(PlainImage image, const SoftMask& mask, const image::Bitmap& bitmap,
+                 Scaler& scaler, const std::function<void()>& poll) {
+  const Dictionary& keys = mask.dictionary;
+  const bool inverted_bits = keys.bits == 1 && keys.decode == Decode::inverted;
+  // The worker mends JPEGs as PDFium reads them, which this copy has missed. For JPEG 2000 the
+  // depth need not be the stated one.
+  const auto is_coded = [&](const char* name) {
+    return keys.coding.value_or("").find(name) != std::string::npos;
+  };
+  if (is_coded("DCT") || is_coded("JPX") || bitmap.alpha || !keys.coding ||
+      keys.space != Space::gray || keys.soft_mask != 0 || (keys.bits != 1 && keys.bits != 8) ||
+      (keys.decode != Decode::plain && !inverted_bits) || std::min(keys.width, keys.height) < 1 ||
+      std::max(keys.width, keys.height) > 65535 || mask.data.starts_with("\xFF\xD8") ||
+      (image.repeated && image.only_if_better)) {
+    return false;
+  }
+  const protocol::Rect visible = image.candidate.place.visible;
+  const protocol::Rect all{0, 0, visible.width, visible.height};
+  pdfium::Matrix shifted = image.candidate.to_pixels;
+  shifted.e -= static_cast<float>(visible.x);
+  shifted.f -= static_cast<float>(visible.y);
+  const std::optional<Placement> place = place_image(shifted, all);
+  if (!place || place->visible != all) return false;
+  image.candidate.place = *place;
+  const Outline::Candidate mask_shape{.width = keys.width, .height = keys.height, .place = *place};
+  if (!is_coded("CCITT") && !fits_in_memory(mask_shape, static_cast<unsigned>(keys.bits), true))
+    return false;
+
+  image::Bitmap layer{nullptr, static_cast<std::size_t>(all.width),
+                      static_cast<std::size_t>(all.height)};
+  image::Buffer memory;
+  layer.pixels = memory.room(layer.size() + Kernels::slack);
+  std::memset(layer.pixels + layer.size(), 0, Kernels::slack);
+  if (!Decoding(image, oversize(image.candidate, bitmap), layer, scaler, poll).draw()) return false;
+
+  const std::string file = document_of(mask, keys.coding.value_or(""));
+  const pdfium::Owned<pdfium::Document> document(
+      pdfium::FPDF_LoadMemDocument(file.data(), static_cast<int>(file.size()), ""));
+  const pdfium::Owned<pdfium::Page> page(pdfium::FPDF_LoadPage(document.get(), 0));
+  PlainImage alpha{page.get(), pdfium::FPDFPage_GetObject(page.get(), 0), mask_shape, keys};
+  alpha.dictionary.interpolate = image.dictionary.interpolate;  // The mask's own is ignored.
+  if (!Decoding(alpha, 1, layer, scaler, poll).draw_as_mask()) return false;
+
+  for (std::size_t y = 0; y < layer.height; ++y) {
+    kernels()->blend(layer.row(y), layer.width,
+                     bitmap.row(static_cast<std::size_t>(visible.y) + y) +
+                         static_cast<std::size_t>(visible.x) * image::Bitmap::pixel_size);
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -212,7 +299,8 @@ int oversize(const Outline::Candidate& image, const image::Bitmap& bitmap) {
 
 bool draw_image(const PlainImage& image, const image::Bitmap& bitmap, Scaler& scaler,
                 const std::function<void()>& poll) {
-  return Decoding(image, bitmap, scaler, poll).draw();
+  if (image.soft_mask) return draw_masked(image, *image.soft_mask, bitmap, scaler, poll);
+  return Decoding(image, oversize(image.candidate, bitmap), bitmap, scaler, poll).draw();
 }
 
 }  // namespace spool::worker::images

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "image/bitmap.hpp"
 #include "worker/images/parse/dictionary.hpp"
@@ -8,6 +10,11 @@
 #include "worker/images/scaler.hpp"
 
 namespace spool::worker::images {
+
+struct SoftMask {
+  Dictionary dictionary{};
+  std::string data{};
+};
 
 /// An image that the twin has found to be drawn plainly.
 struct PlainImage {
@@ -18,6 +25,7 @@ struct PlainImage {
   /// Whether to leave it to PDFium if that takes less time or memory.
   bool only_if_better = true;
   bool repeated = false;  ///< Whether the page uses it again.
+  std::optional<SoftMask> soft_mask{};
 };
 
 /// How many times a JPEG or JPEG 2000 image is as large as the bitmap, rounded down to a power of

@@ -148,6 +148,35 @@ void put_colours(const uint8_t* in, size_t count, uint8_t* canvas) {
   });
 }
 
+HWY_INLINE void blend_eight(const uint8_t* in, uint8_t* canvas) {
+  const hn::Repartition<std::uint16_t, decltype(as_sums)> as_pairs;
+  const auto fresh = hn::BitCast(as_pairs, hn::LoadU(as_bytes, in));
+  const Sums alphas = hn::ShiftRight<24>(hn::BitCast(as_sums, fresh));
+  if (hn::AllTrue(as_sums, hn::Eq(alphas, hn::Zero(as_sums)))) return;
+  const auto old = hn::BitCast(as_pairs, hn::LoadU(as_bytes, canvas));
+  const auto low = hn::Set(as_pairs, 255);
+  const auto alpha = hn::BitCast(as_pairs, hn::Or(alphas, hn::ShiftLeft<16>(alphas)));
+  const auto mix = [&](auto over, auto under) HWY_ATTR {
+    const auto sum = hn::Add(hn::Mul(over, alpha), hn::Mul(under, hn::Sub(low, alpha)));
+    // This divides by 255, and rounds down.
+    return hn::ShiftRight<8>(hn::Add(hn::Add(sum, hn::ShiftRight<8>(sum)), hn::Set(as_pairs, 1)));
+  };
+  const auto mixed =
+      hn::Or(mix(hn::And(fresh, low), hn::And(old, low)),
+             hn::ShiftLeft<8>(mix(hn::ShiftRight<8>(fresh), hn::ShiftRight<8>(old))));
+  const Sums opaque = hn::Or(hn::BitCast(as_sums, mixed), hn::Set(as_sums, 0xFF000000));
+  hn::StoreU(hn::BitCast(as_bytes, opaque), as_bytes, canvas);
+}
+
+void blend(const uint8_t* in, size_t count, uint8_t* canvas) {
+  size_t at = 0;
+  for (; at + 8 <= count; at += 8) blend_eight(in + 4 * at, canvas + 4 * at);
+  uint8_t last[32] = {};
+  std::memcpy(last, canvas + 4 * at, 4 * (count - at));
+  blend_eight(in + 4 * at, last);
+  std::memcpy(canvas + 4 * at, last, 4 * (count - at));
+}
+
 size_t find_changes(const uint8_t* in, size_t count, int32_t* out) {
   size_t found = 0;
   if (in[0] != 255) out[found++] = 0;
@@ -170,8 +199,8 @@ size_t find_changes(const uint8_t* in, size_t count, int32_t* out) {
 
 }  // namespace
 
-[[maybe_unused]] constexpr Kernels all_kernels{colours_across, grays_across, down,
-                                               put_grays,      put_colours,  find_changes};
+[[maybe_unused]] constexpr Kernels all_kernels{colours_across, grays_across, down,        put_grays,
+                                               put_colours,    blend,        find_changes};
 
 }  // namespace spool::worker::images::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -25,6 +25,8 @@ struct Kernels {
   void (*put_grays)(const std::uint8_t* in, std::size_t count, std::uint8_t flip,
                     std::uint8_t* canvas);
   void (*put_colours)(const std::uint8_t* in, std::size_t count, std::uint8_t* canvas);
+  /// Lays pixels with straight alpha over opaque ones.
+  void (*blend)(const std::uint8_t* in, std::size_t count, std::uint8_t* canvas);
   /// For a row of 0 and 255: the columns that differ from the one before, where 255 comes before
   /// the first. Returns their number. It needs no slack.
   std::size_t (*find_changes)(const std::uint8_t* in, std::size_t count, std::int32_t* out);

@@ -51,7 +51,7 @@ std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& shee
       twin.examine(page_index, outline, inverse_of(sheet.page_to_points) * sheet.page_to_pixels);
   std::map<std::uint32_t, int> uses;
   for (const std::optional<Twin::Facts>& image : facts) {
-    if (image) ++uses[image->stream];
+    if (image) ++uses[image->tag];
   }
   Passes passes(outline, sheet);
   Scaler scaler;
@@ -61,9 +61,12 @@ std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& shee
     if (!found) continue;
     const Outline::Candidate& candidate = outline.candidates[i];
     passes.draw_up_to(candidate.entry);
-    const PlainImage image{page,           outline.entries[candidate.entry].object,
-                           candidate,      found->dictionary,
-                           only_if_better, uses[found->stream] > 1};
+    PlainImage image{page,           outline.entries[candidate.entry].object,
+                     candidate,      found->dictionary,
+                     only_if_better, uses[found->tag] > 1};
+    if (found->soft_mask) {
+      image.soft_mask = {found->soft_mask->dictionary, twin.data_of(*found->soft_mask)};
+    }
     if (!draw_image(image, sheet.bitmap, scaler, sheet.poll)) continue;
     passes.skip_one();
     ++taken;

@@ -76,26 +76,6 @@ std::optional<Rect> clipped(Rect visible, Object* object, const Matrix& to_pixel
   return visible;
 }
 
-std::optional<Placement> place_image(const Matrix& m, Rect clip) {
-  const std::optional<Rect> whole = pixels_around(
-      std::array{moved(m, {0, 0}), moved(m, {0, 1}), moved(m, {1, 0}), moved(m, {1, 1})});
-  if (!whole) return std::nullopt;
-  const Rect visible = overlap(*whole, clip);
-  // Whether PDFium draws a sliver at all hangs on other rounding.
-  if (visible.width < 4 || visible.height < 4) return std::nullopt;
-  // PDFium ignores a slant of under half a pixel.
-  const auto is_slight = [](float slant, float side) {
-    return std::abs(slant) < 0.5F && std::abs(slant) < std::abs(side) / 20;
-  };
-  if (is_slight(m.b, m.a) && is_slight(m.c, m.d)) {
-    return Placement{*whole, visible, false, (m.a < 0), (m.d > 0)};
-  }
-  if (is_slight(m.a, m.b) && is_slight(m.d, m.c)) {
-    return Placement{*whole, visible, true, m.c > 0, m.b < 0};
-  }
-  return std::nullopt;
-}
-
 class Walk {
  public:
   /// `clip` is nothing where no image can be a candidate.
@@ -128,8 +108,8 @@ class Walk {
     pdfium::FPDFImageObj_GetImagePixelSize(object, &width, &height);
     if (!clip || std::min(width, height) == 0 || std::max(width, height) > 65535) return;
     if (const std::optional<Placement> place = place_image(own * to_pixels, *clip)) {
-      outline.candidates.push_back(
-          {number, static_cast<int>(width), static_cast<int>(height), *place, to_pixels});
+      outline.candidates.push_back({number, static_cast<int>(width), static_cast<int>(height),
+                                    *place, own * to_pixels, to_pixels});
     }
   }
 
@@ -153,6 +133,27 @@ class Walk {
 };
 
 }  // namespace
+
+std::optional<Placement> place_image(const Matrix& to_pixels, Rect clip) {
+  const Matrix& m = to_pixels;
+  const std::optional<Rect> whole = pixels_around(
+      std::array{moved(m, {0, 0}), moved(m, {0, 1}), moved(m, {1, 0}), moved(m, {1, 1})});
+  if (!whole) return std::nullopt;
+  const Rect visible = overlap(*whole, clip);
+  // Whether PDFium draws a sliver at all hangs on other rounding.
+  if (visible.width < 4 || visible.height < 4) return std::nullopt;
+  // PDFium ignores a slant of under half a pixel.
+  const auto is_slight = [](float slant, float side) {
+    return std::abs(slant) < 0.5F && std::abs(slant) < std::abs(side) / 20;
+  };
+  if (is_slight(m.b, m.a) && is_slight(m.c, m.d)) {
+    return Placement{*whole, visible, false, (m.a < 0), (m.d > 0)};
+  }
+  if (is_slight(m.a, m.b) && is_slight(m.d, m.c)) {
+    return Placement{*whole, visible, true, m.c > 0, m.b < 0};
+  }
+  return std::nullopt;
+}
 
 Outline make_outline(pdfium::Page* page, const Matrix& to_pixels, int width, int height) {
   Walk walk;

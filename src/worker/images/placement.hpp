@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "protocol/geometry.hpp"
@@ -19,6 +20,9 @@ struct Placement {
   bool bottom_up = false;
 };
 
+/// For an image whose unit square goes to pixels by this matrix. Nothing if it is slanted.
+std::optional<Placement> place_image(const pdfium::Matrix& to_pixels, protocol::Rect clip);
+
 /// A page's objects in the order of drawing. A form that holds a candidate is followed by its own.
 struct Outline {
   static constexpr std::size_t no_form = SIZE_MAX;
@@ -34,6 +38,7 @@ struct Outline {
     int width = 0;
     int height = 0;
     Placement place{};
+    pdfium::Matrix to_pixels{};
     pdfium::Matrix form_to_pixels{};  ///< From the space in which its own matrix puts it.
   };
 

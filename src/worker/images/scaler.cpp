@@ -67,6 +67,7 @@ bool Scaler::start(const Source& source, const Placement& place, const image::Bi
   tap_rows_.resize(down_.taps);
   pixels_.resize(canvas_pixel * count_);
   rows_in_ = rows_out_ = 0;
+  is_mask_ = source.is_mask;
   return true;
 }
 
@@ -162,15 +163,22 @@ void Scaler::finish_row() {
 
 void Scaler::put_row(const std::uint8_t* row) {
   std::uint8_t* const start = corner_ + static_cast<std::ptrdiff_t>(rows_out_) * step_down_;
+  const std::uint8_t flip = samples_ == Samples::inverted_bits ? 255 : 0;
+  const std::ptrdiff_t step = step_across_;
+  if (is_mask_) {
+    for (std::size_t i = 0, count = count_; i < count; ++i) {
+      start[static_cast<std::ptrdiff_t>(i) * step + 3] = row[i] ^ flip;
+    }
+    return;
+  }
   const bool straight = std::cmp_equal(step_across_, canvas_pixel);
   std::uint8_t* const pixels = straight ? start : pixels_.data();
   if (is_colour()) {
     kernels()->put_colours(row, count_, pixels);
   } else {
-    kernels()->put_grays(row, count_, samples_ == Samples::inverted_bits ? 255 : 0, pixels);
+    kernels()->put_grays(row, count_, flip, pixels);
   }
   if (straight) return;
-  const std::ptrdiff_t step = step_across_;
   for (std::size_t i = 0, count = count_; i < count; ++i) {
     std::memcpy(start + static_cast<std::ptrdiff_t>(i) * step, pixels + i * canvas_pixel,
                 canvas_pixel);

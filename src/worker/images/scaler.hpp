@@ -22,6 +22,7 @@ class Scaler {
     int height = 0;
     Samples samples = Samples::gray;
     bool interpolate = false;
+    bool is_mask = false;  ///< Then it sets only the fourth byte of each pixel.
   };
 
   /// False if the image must be left to PDFium.
@@ -45,6 +46,7 @@ class Scaler {
   void put_row(const std::uint8_t* row);
 
   Samples samples_ = Samples::gray;
+  bool is_mask_ = false;
   Stretch stretch_;  // Of across_. The strips of a scan all have the same.
   Axis across_;
   Axis down_;

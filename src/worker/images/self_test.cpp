@@ -33,16 +33,16 @@ std::string noisy_jpeg(std::size_t width, std::size_t height, protocol::Colour c
 }
 
 struct TestImage {
-  const char* state;  // It places the image on a tenth of the page.
+  const char* state;  // It places the image in a cell of the page.
   const char* keys;
   std::string data;
 };
 
-constexpr std::size_t images_to_take = 8;
+constexpr std::size_t images_to_take = 9;
 
 std::string test_file() {
   const char* const rgb = "/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 5/Height 4";
-  const std::array<TestImage, 12> images{{
+  const std::array<TestImage, 13> images{{
       // To be left alone.
       {"/Half gs 7 0 0 9 0 0 cm", rgb, noise(60)},
       {"/Transfer gs 7 0 0 9 0 0 cm", rgb, noise(60)},
@@ -63,6 +63,9 @@ std::string test_file() {
       {"0 0 7 9 re W n 0 -21 19 0 -5 15 cm", rgb, noise(60)},
       {"0 0 7 9 re W n 19 0 0 21 -5 -5 cm",
        "/ColorSpace/DeviceGray/BitsPerComponent 8/Width 5/Height 4/Interpolate true", noise(20)},
+      // The one before is its soft mask.
+      {"7.5 0 0 8.5 0 0 cm",
+       "/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 9/Height 7/SMask 15 0 R", noise(189)},
       // Bits.
       {"7 .3 .2 9 0 0 cm", "/ColorSpace/DeviceGray/BitsPerComponent 1/Width 24/Height 13",
        noise(39)},
@@ -82,7 +85,7 @@ std::string test_file() {
   for (std::size_t i = 0; i < images.size(); ++i) {
     const std::string number = std::to_string(i + 6);
     content.append("q 1 0 0 1 ").append(std::to_string(i % 4 * 8)).append(" ");
-    content.append(std::to_string(i / 4 * 10)).append(" cm ").append(images[i].state);
+    content.append(std::to_string(i / 4 * 8)).append(" cm ").append(images[i].state);
     content.append("/I").append(number).append(" Do Q\n");
     names.append("/I").append(number).append(" ").append(number).append(" 0 R");
     add_stream(i + 6, std::string("/Subtype/Image") + images[i].keys, images[i].data);

@@ -126,6 +126,25 @@ Twin::Twin(File file)
   };
 }
 
+std::string Twin::data_of(const Stream& stream) const {
+  std::string data(stream.size, '\0');
+  file_.read(stream.at, {reinterpret_cast<std::uint8_t*>(data.data()), data.size()});
+  return data;
+}
+
+// The key may straddle either end of what is read.
+void Twin::rename_soft_masks(std::uint64_t at, std::span<std::uint8_t> out) const {
+  constexpr std::string_view key = "/SMask ";
+  const std::uint64_t start = at - std::min<std::uint64_t>(at, key.size());
+  const std::uint64_t end = std::min<std::uint64_t>(at + out.size() + key.size(), file_.size);
+  if (at + out.size() > end) return;
+  std::string text = data_of({.at = start, .size = end - start});
+  for (std::size_t found = 0; (found = text.find(key, found)) != text.npos;) {
+    text.replace(found, key.size(), "/Mask  ");
+  }
+  text.copy(reinterpret_cast<char*>(out.data()), out.size(), at - start);
+}
+
 // PDFium reads each stream in one piece.
 void Twin::read_for_pdfium(std::uint64_t at, std::span<std::uint8_t> out) {
   std::array<char, 4096> buffer;
@@ -143,21 +162,33 @@ void Twin::read_for_pdfium(std::uint64_t at, std::span<std::uint8_t> out) {
     const std::uint64_t size = std::min<std::uint64_t>(at, buffer.size());
     dictionary = read_dictionary(text_at(at - size, size));
   }
-  if (!dictionary) return file_.read(at, out);
-  const auto tag = static_cast<Tag>(first_tag_ + dictionaries_.size());
-  dictionaries_.push_back(*dictionary);
+  if (!dictionary) {
+    file_.read(at, out);
+    if (!is_stream) rename_soft_masks(at, out);
+    return;
+  }
+  const auto tag = static_cast<Tag>(first_tag_ + images_.size());
+  by_number_[dictionary->number] = images_.size();
+  images_.push_back({std::move(*dictionary), at, out.size()});
   std::memset(out.data(), 0, out.size());
   std::memcpy(out.data(), &tag, sizeof tag);
 }
 
-std::optional<Twin::Facts> Twin::facts_of(Object* image) const {
+std::optional<Twin::Facts> Twin::facts_of(Object* image, pdfium::Page* page) {
   const std::vector<std::uint8_t> data = read_data(image, pdfium::FPDFImageObj_GetImageDataRaw);
   Tag tag = 0;
   if (data.size() < sizeof tag) return std::nullopt;
   std::memcpy(&tag, data.data(), sizeof tag);
   const Tag number = tag - static_cast<Tag>(first_tag_);
-  if (number >= dictionaries_.size()) return std::nullopt;
-  return Facts{tag, dictionaries_[number]};
+  if (number >= images_.size()) return std::nullopt;
+  Facts facts{tag, images_[number].dictionary};
+  if (const std::uint32_t mask = facts.dictionary.soft_mask; mask != 0) {
+    pdfium::ImageMetadata unused;
+    pdfium::FPDFImageObj_GetImageMetadata(image, page, &unused);
+    if (!by_number_.contains(mask)) return std::nullopt;
+    facts.soft_mask = images_[by_number_[mask]];
+  }
+  return facts;
 }
 
 std::vector<std::optional<Twin::Facts>> Twin::examine(int page_index, const Outline& outline,
@@ -169,9 +200,9 @@ std::vector<std::optional<Twin::Facts>> Twin::examine(int page_index, const Outl
   for (std::size_t i = 0; i < all.size() && !objects.empty(); ++i) {
     const Outline::Candidate& candidate = outline.candidates[i];
     Object* image = objects[candidate.entry];
-    const std::optional<Facts> facts = facts_of(image);
+    const std::optional<Facts> facts = facts_of(image, page.get());
     if (facts && has_no_default_gray(image, page.get()) &&
-        replace_with_ramp(image, page.get(), facts->stream) &&
+        replace_with_ramp(image, page.get(), facts->tag) &&
         shows_ramp(image, page.get(), candidate, points_to_pixels)) {
       all[i] = facts;
     }
@@ -180,7 +211,8 @@ std::vector<std::optional<Twin::Facts>> Twin::examine(int page_index, const Outl
   // Loading it afresh frees its streams, but must not become most of the work.
   if (stream_bytes_ > std::max(std::uint64_t{1} << 20U, 4 * other_bytes_)) {
     handle_.reset();
-    dictionaries_.clear();
+    images_.clear();
+    by_number_.clear();
     stream_bytes_ = other_bytes_ = 0;
   }
   return all;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -17,6 +18,8 @@ namespace spool::worker::images {
 ///
 /// - Its dictionary. When PDFium reads an image's data, the twin parses the text before that, and
 ///   hands over a tag in place of the data. The tag then leads from an object to its dictionary.
+/// - Where its soft mask is. PDFium fetches that only once it has decoded the image, but fetches
+///   a /Mask at once. So the twin shows it every /SMask under that name.
 /// - Whether a hidden layer, a transfer function or a default colour space acts on it. The twin
 ///   draws a ramp of all 256 levels in its place, which must come out unchanged.
 class Twin {
@@ -26,9 +29,15 @@ class Twin {
     std::uint64_t size = 0;
     std::function<void(std::uint64_t at, std::span<std::uint8_t> out)> read{};
   };
-  struct Facts {
-    std::uint32_t stream = 0;  ///< Equal for the uses of one image.
+  struct Stream {
     Dictionary dictionary{};
+    std::uint64_t at = 0;
+    std::size_t size = 0;
+  };
+  struct Facts {
+    std::uint32_t tag = 0;  ///< Equal for the uses of one image.
+    Dictionary dictionary{};
+    std::optional<Stream> soft_mask{};
   };
 
   explicit Twin(File file);
@@ -40,13 +49,17 @@ class Twin {
   std::vector<std::optional<Facts>> examine(int page_index, const Outline& outline,
                                             const pdfium::Matrix& points_to_pixels);
 
+  std::string data_of(const Stream& stream) const;
+
  private:
+  void rename_soft_masks(std::uint64_t at, std::span<std::uint8_t> out) const;
   void read_for_pdfium(std::uint64_t at, std::span<std::uint8_t> out);
-  std::optional<Facts> facts_of(pdfium::Object* image) const;
+  std::optional<Facts> facts_of(pdfium::Object* image, pdfium::Page* page);
 
   File file_;
   pdfium::FileAccess access_;
-  std::vector<Dictionary> dictionaries_;
+  std::vector<Stream> images_;  // In the order of their tags.
+  std::map<std::uint32_t, std::size_t> by_number_;
   std::uint64_t first_tag_;
   // What the handle has read. It keeps the streams, and would have to read the rest again.
   std::uint64_t stream_bytes_ = 0;

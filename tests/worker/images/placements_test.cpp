@@ -29,6 +29,10 @@ class RandomPage {
     PdfBuilder pdf;
     TestImage image = make_image();
     if (below(3) == 0) image.keys += "/Interpolate true";
+    if (below(4) == 0) {
+      const TestImage mask = make_mask();
+      image.keys += "/SMask " + pdf.add_stream(mask.data, mask.keys);
+    }
     std::string resources = "/XObject<</X " + pdf.add_stream(image.data, image.keys) + ">>";
     std::string content = "q " + clip() + place() + "/X Do Q ";
     for (int forms = below(5) - 2; forms > 0; --forms) {
@@ -97,6 +101,18 @@ class RandomPage {
     }
   }
 
+  TestImage make_mask() {
+    const int width = side();
+    const int height = side();
+    const int kind = below(3);
+    TestImage mask = kind == 0 ? fax_image(width, height, "", random_)
+                               : flate_image(width, height, kind == 1 ? 1 : 8,
+                                             "/ColorSpace/DeviceGray", random_);
+    if (kind != 2 && below(2) == 0) mask.keys += "/Decode[1 0]";
+    if (below(2) == 0) mask.keys += "/Interpolate true";
+    return mask;
+  }
+
   std::string mark() {
     if (below(2) == 0) return {};
     return numbers({between(0, 1), between(0, 1), .5}) + "rg " +
@@ -137,7 +153,8 @@ TEST(LargeImages, HavePdfiumsPixelsInRandomPlaces) {
   unsigned seed = 0;
   for (; taken < count && seed < count + count / 4; ++seed) {
     RandomPage page(seed);
-    const auto outcome = Comparison(folder.write("page.pdf", page.pdf())).compare(0, page.view());
+    Comparison file(folder.write("page.pdf", page.pdf()));
+    const auto outcome = file.compare(0, page.view());
     EXPECT_TRUE(outcome.same) << "seed " << seed;
     taken += outcome.taken;
   }

@@ -76,7 +76,25 @@ TEST_F(Trap, Masks) {
   const std::string stencil = replaced(fax_.keys, "/ColorSpace/DeviceGray", "/ImageMask true");
   const std::string hard = start_.add_stream(fax_.data, stencil);
   EXPECT_EQ(taken_with(jpeg_, "/Intent/Perceptual/ImageMask false/Name(a\\)b)"), 1);
-  EXPECT_EQ(taken_with(jpeg_, "/SMask " + soft), 0);
+  EXPECT_EQ(taken_with(jpeg_, "/SMask " + soft), 1);
+  EXPECT_EQ(taken_in(pdf_of({jpeg_.keys + "/SMask " + soft, jpeg_.data}), {.transparent = true}),
+            0);
+  const TestImage gray_jpeg = jpeg_image(70, 90, {.channels = 1}, random_);
+  const std::vector<TestImage> odd_masks{
+      {gray_.keys + "/Matte[0 0 0]", gray_.data},
+      {gray_.keys + "/Decode[1 0]", gray_.data},
+      {gray_.keys + "/Decode[0 .5]", gray_.data},
+      {gray_.keys + "/DecodeParms " + start_.add_object("<</Predictor 2/Columns 70>>"), gray_.data},
+      {fax_.keys, fax_.data.substr(0, fax_.data.size() / 2)},
+      {stencil, fax_.data},
+      flate_image(70, 90, 24, "/ColorSpace/DeviceRGB", random_),
+      gray_jpeg};
+  for (const TestImage& mask : odd_masks) {
+    EXPECT_EQ(taken_with(jpeg_, "/SMask " + start_.add_stream(mask.data, mask.keys)), 0)
+        << mask.keys;
+  }
+  EXPECT_EQ(taken_with(jpeg_, "/SMask 999 0 R"), 0);
+  EXPECT_EQ(taken({jpeg_.keys + "/SMask " + soft, jpeg_.data.substr(0, 900)}), 0);
   EXPECT_EQ(taken_with(jpeg_, "/Mask " + hard), 0);
   EXPECT_EQ(taken_with(gray_, "/Mask[0 128]"), 0);
   EXPECT_EQ(taken_with(fax_, "/ImageMask true"), 0);

@@ -24,10 +24,20 @@ bool is_count(string_view word) {
   return !word.empty() && word.find_first_not_of(decimal_digits) == word.npos;
 }
 
+std::uint32_t object_number(string_view digits) {
+  std::uint32_t number = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return number;
+}
+
 struct Value {
   enum class Kind { word, name, string, reference, array, dictionary };
 
   bool is_name(string_view name) const { return kind == Kind::name && text == name; }
+
+  bool has_reference() const {
+    return kind == Kind::reference || std::ranges::any_of(items, &Value::has_reference);
+  }
 
   std::optional<bool> boolean() const {
     if (kind != Kind::word || (text != "true" && text != "false")) return std::nullopt;
@@ -48,7 +58,8 @@ struct Value {
 
   Kind kind = Kind::word;
   string_view text{};
-  string_view key{};  // In a dictionary.
+  string_view key{};     // In a dictionary.
+  string_view source{};  // Likewise: all of the entry.
   std::vector<Value> items{};
 };
 
@@ -121,6 +132,7 @@ class Parser {
   std::optional<Value> container(Value::Kind kind, string_view end, int depth) {
     Value all{kind};
     while (!take(end)) {
+      const string_view start = rest_;
       string_view key;
       if (kind == Value::Kind::dictionary) {
         if (!take("/")) return std::nullopt;
@@ -130,6 +142,7 @@ class Parser {
       std::optional<Value> item = value(depth + 1);
       if (!item) return std::nullopt;
       item->key = key;
+      item->source = start.substr(0, start.size() - rest_.size());
       all.items.push_back(std::move(*item));
     }
     return all;
@@ -138,12 +151,15 @@ class Parser {
   string_view rest_;
 };
 
-// Whether the text ends in an object's number and generation, and nothing is open before them.
+// Takes an object's number and generation off the end. 0 if they are not there.
+std::uint32_t cut_object_number(string_view& text) {
+  cut_end(text, blanks);
+  if (cut_end(text, decimal_digits).empty()) return 0;
+  cut_end(text, blanks);
+  return object_number(cut_end(text, decimal_digits));
+}
+
 bool ends_between_objects(string_view text) {
-  for (int numbers = 0; numbers < 2; ++numbers) {
-    cut_end(text, blanks);
-    if (cut_end(text, decimal_digits).empty()) return false;
-  }
   for (;;) {
     const bool ended = cut_end(text, blanks).find_first_of("\r\n") != string_view::npos;
     if (text.ends_with("endobj")) return true;
@@ -199,7 +215,7 @@ void read_parameters(const Value& parameters, bool filters_in_list, Dictionary& 
   if (in_list == filters_in_list) image.fax = fax_of(own);
 }
 
-std::optional<Dictionary> interpret(const Value& dictionary) {
+std::optional<Dictionary> interpret(const Value& dictionary, std::uint32_t number) {
   // These change no pixel, or PDFium tells their effect.
   constexpr std::array<string_view, 13> harmless{
       "Type",   "Name",     "Length", "DL", "Width",        "Height",   "Filter",
@@ -209,7 +225,14 @@ std::optional<Dictionary> interpret(const Value& dictionary) {
     return found == dictionary.items.end() ? Value{} : *found;
   };
   if (!find("Subtype").is_name("Image")) return std::nullopt;
-  Dictionary image;
+  Dictionary image{.number = number,
+                   .width = find("Width").integer().value_or(0),
+                   .height = find("Height").integer().value_or(0)};
+  const Value filters = find("Filter");
+  const Value parameters = find("DecodeParms");
+  if (!filters.has_reference() && !parameters.has_reference()) {
+    image.coding = std::string(filters.source).append(parameters.source);
+  }
   const Value space = find("ColorSpace");
   if (space.is_name("DeviceGray")) {
     image.space = Dictionary::Space::gray;
@@ -228,9 +251,11 @@ std::optional<Dictionary> interpret(const Value& dictionary) {
                          image.space != Dictionary::Space::other;
       image.decode = whole ? decode_of(entry) : Dictionary::Decode::other;
     } else if (key == "DecodeParms") {
-      const Value::Kind filters = find("Filter").kind;
-      read_parameters(entry, filters == Value::Kind::array, image);
-      if (filters == Value::Kind::reference) image.fax.reset();
+      read_parameters(entry, filters.kind == Value::Kind::array, image);
+      if (!image.coding) image.fax.reset();
+    } else if (key == "SMask") {
+      if (entry.kind == Value::Kind::reference) image.soft_mask = object_number(entry.text);
+      if (image.soft_mask == 0) return std::nullopt;
     } else if (key != "Subtype" && key != "ColorSpace" && std::ranges::count(harmless, key) == 0 &&
                !(key == "Interpolate" && assign(image.interpolate, entry.boolean())) &&
                !(key == "ImageMask" && entry.boolean() == false)) {
@@ -245,14 +270,17 @@ std::optional<Dictionary> interpret(const Value& dictionary) {
 std::optional<Dictionary> read_dictionary(string_view before) {
   constexpr string_view keyword = "obj";
   const std::size_t start = before.rfind(keyword);
-  if (start == before.npos || !ends_between_objects(before.substr(0, start))) return std::nullopt;
+  if (start == before.npos) return std::nullopt;
+  string_view earlier = before.substr(0, start);
+  const std::uint32_t number = cut_object_number(earlier);
+  if (number == 0 || !ends_between_objects(earlier)) return std::nullopt;
   Parser parser(before.substr(start + keyword.size()));
   const std::optional<Value> dictionary = parser.value();
   if (!dictionary || dictionary->kind != Value::Kind::dictionary || !parser.take("stream") ||
       parser.rest().find_first_not_of(blanks) != string_view::npos) {
     return std::nullopt;
   }
-  return interpret(*dictionary);
+  return interpret(*dictionary, number);
 }
 
 }  // namespace spool::worker::images
