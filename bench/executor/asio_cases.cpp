@@ -31,12 +31,12 @@ class AsioPool {
   asio::thread_pool pool_;
 };
 
-void arm_for_an_hour(asio::steady_timer& timer) {
-  timer.expires_after(std::chrono::hours(1));
+void arm(asio::steady_timer& timer, std::chrono::milliseconds length = std::chrono::hours(1)) {
+  timer.expires_after(length);
   timer.async_wait([](std::error_code) {});
 }
 
-void asio_deadlines(Run& run, bool time_their_making) {
+void asio_deadlines(Run& run, bool time_their_making, bool mixed = false) {
   asio::io_context context;
   std::vector<asio::steady_timer> timers;
   timers.reserve(deadline_count);
@@ -46,7 +46,7 @@ void asio_deadlines(Run& run, bool time_their_making) {
   if (!time_their_making) make();
   run.time(deadline_count, [&] {
     if (time_their_making) make();
-    for (asio::steady_timer& timer : timers) arm_for_an_hour(timer);
+    for (int i = 0; asio::steady_timer & timer : timers) arm(timer, deadline_length(i++, mixed));
     for (asio::steady_timer& timer : timers) require(timer.cancel() == 1);
     context.run();  // A cancelled wait is over only when its handler has run.
     if (time_their_making) timers.clear();
@@ -101,10 +101,11 @@ void asio_deadline_bytes(Run& run) {
   std::vector<asio::steady_timer> timers;
   run.bytes(task_count, [&] {
     timers.reserve(task_count);
-    for (int i = 0; i < task_count; ++i) arm_for_an_hour(timers.emplace_back(context));
+    for (int i = 0; i < task_count; ++i) arm(timers.emplace_back(context));
   });
 }
 
+#ifdef ASIO_HAS_CO_AWAIT  // Not with Clang 14 and libstdc++.
 void asio_hops(Run& run) {
   asio::thread_pool pool(workers);
   const auto hop = [&]() -> asio::awaitable<void> {
@@ -112,6 +113,7 @@ void asio_hops(Run& run) {
   };
   run.time(task_count, [&] { asio::co_spawn(pool, hop, asio::use_future).get(); });
 }
+#endif
 
 /// Asio has no result to attach to, so each handler posts the next.
 void post_link(asio::thread_pool& pool, int value, std::promise<int>& end) {
@@ -145,11 +147,15 @@ void asio_strand(Run& run) {
 
 const Cases asio_cases([] {
   add_pool_cases<AsioPool>("Asio");
+
+#ifdef ASIO_HAS_CO_AWAIT
   add_case("hop", "Asio", asio_hops);
+#endif
   add_case("chain", "Asio", asio_chains);
   add_case("strand", "Asio", asio_strand);
   add_case("deadlines", "Asio", [](Run& run) { asio_deadlines(run, false); });
   add_case("new_deadlines", "Asio", [](Run& run) { asio_deadlines(run, true); });
+  add_case("mixed_deadlines", "Asio", [](Run& run) { asio_deadlines(run, true, true); });
   add_case("event_waits", "Asio", asio_descriptor_waits);  // It has no event but an eventfd.
   add_case("descriptor_waits", "Asio", asio_descriptor_waits);
   add_case("lateness", "Asio", asio_lateness);

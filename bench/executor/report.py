@@ -23,6 +23,7 @@ HEADLINE = {
 }
 FURTHER = {
     "new_deadlines": "Make, cancel and destroy 500,000 deadlines",
+    "mixed_deadlines": "The same, of mixed lengths",
     "busy_1us": "Tasks of 1 µs",
     "busy_10us": "Tasks of 10 µs",
     "busy_100us": "Tasks of 100 µs",

@@ -39,11 +39,11 @@ void spool_timers(Run& run, int count) {
   });
 }
 
-void spool_cancel_sources(Run& run, int count) {
+void spool_cancel_sources(Run& run, bool mixed, int count) {
   std::vector<spool::CancelSource> sources;
   sources.reserve(static_cast<std::size_t>(count));
   run.time(count, [&] {
-    for (int i = 0; i < count; ++i) sources.emplace_back(1h);
+    for (int i = 0; i < count; ++i) sources.emplace_back(deadline_length(i, mixed));
     for (const spool::CancelSource& source : sources) require(source.cancel());
     sources.clear();
   });
@@ -150,7 +150,10 @@ void blocked_submitters(Run& run, int threads) {
 const Cases spool_cases([] {
   add_pool_cases<SpoolPool>("spool");
   add_case("deadlines", "spool", [](Run& run) { spool_timers(run, deadline_count); });
-  add_case("new_deadlines", "spool", [](Run& run) { spool_cancel_sources(run, deadline_count); });
+  add_case("new_deadlines", "spool",
+           [](Run& run) { spool_cancel_sources(run, false, deadline_count); });
+  add_case("mixed_deadlines", "spool",
+           [](Run& run) { spool_cancel_sources(run, true, deadline_count); });
   add_case("event_waits", "spool", [](Run& run) { spool_event_waits(run, wait_count); });
   add_case("descriptor_waits", "spool", spool_descriptor_waits);
   add_case("one_blocked", "spool", [](Run& run) { blocked_submitters(run, 1); });
@@ -170,7 +173,7 @@ const Cases spool_cases([] {
     add("submit", submit_and_get<SpoolPool>);
     add("replies", stream_replies<SpoolPool>, workers);
     add("deadlines", spool_timers);
-    add("new_deadlines", spool_cancel_sources);
+    add("new_deadlines", spool_cancel_sources, false);
     add("event_waits", spool_event_waits);
   }
 });

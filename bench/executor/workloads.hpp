@@ -26,6 +26,11 @@ inline constexpr int deadline_count = 500'000;
 inline constexpr int wait_count = 10'000;
 inline constexpr int chain_count = 100;
 inline constexpr int chain_length = 1'000;
+/// An hour or, if `mixed`, from one to two hours in no order.
+inline std::chrono::milliseconds deadline_length(int index, bool mixed) {
+  const auto scattered = static_cast<unsigned>(index) * 2'654'435'761U % 3'600'000;
+  return std::chrono::hours(1) + std::chrono::milliseconds(mixed ? scattered : 0);
+}
 inline constexpr int lateness_samples = 200;
 inline constexpr std::chrono::milliseconds lateness_delay(1);
 

@@ -34,7 +34,7 @@ std::map<std::string, ThreadTime> cpu_times() {
 int main(int argc, char** argv) try {
   if (argc < 2) throw std::runtime_error("usage: bench_scale FOLDER [WORKERS]");
   const int workers = argc > 2 ? std::stoi(argv[2]) : 256;
-  constexpr int first_measured = 3'000;  // By then all workers have started.
+  constexpr int first_measured = 4'000;  // By then all workers have started.
   constexpr int measured = 15'000;
 
   spool::Executor pool({.workers = 1, .name = "replies"});

@@ -35,10 +35,12 @@ int main() try {
     } else if (const auto* page = std::get_if<Page>(&request)) {
       std::this_thread::sleep_for(page_time);
       const OutgoingPayload out = make_payload({image});
-      heard = send(
-          PageDone{
-              .id = page->id, .size = letter, .image_size = image.size(), .payload = out.payload},
-          out.file.get());
+      heard = send(PageDone{.id = page->id,
+                            .usage = {.cpu_microseconds = 20'000},
+                            .size = letter,
+                            .image_size = image.size(),
+                            .payload = out.payload},
+                   out.file.get());
     }
   }
 } catch (const std::exception&) {

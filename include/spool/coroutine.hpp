@@ -184,9 +184,7 @@ SourceAwaiter<Source, Result> awaiter_for(Until<Source, Result> until, Coroutine
 inline PlaceAwaiter awaiter_for(ResumeOn resume, CoroutineStack& stack) {
   return {std::move(resume.place), stack};
 }
-inline TokenAwaiter awaiter_for(ThisToken /*tag*/, CoroutineStack& stack) {
-  return TokenAwaiter(stack);
-}
+inline auto awaiter_for(ThisToken /*tag*/, CoroutineStack& stack) { return TokenAwaiter(stack); }
 
 }  // namespace detail
 

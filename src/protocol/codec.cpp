@@ -35,7 +35,9 @@ void fields(auto& io, Is<Warnings> auto& m) {
   io(m.missing_font, m.xfa, m.portfolio, m.unmapped_letters, m.broken_image, m.missing_annotation,
      m.truncated_file);
 }
-void fields(auto& io, Is<Usage> auto& m) { io(m.resident_bytes, m.microseconds, m.began); }
+void fields(auto& io, Is<Usage> auto& m) {
+  io(m.resident_bytes, m.microseconds, m.began, m.cpu_microseconds);
+}
 void fields(auto& io, Is<Stages> auto& m) { io(m.load, m.text, m.draw, m.encode); }
 void fields(auto& io, Is<Payload> auto& m) { io(m.size, m.bytes); }
 void fields(auto& io, Is<Metadata> auto& m) {

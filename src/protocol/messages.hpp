@@ -160,6 +160,7 @@ struct Usage {
   std::uint64_t resident_bytes = 0;  ///< The worker's memory after the request.
   std::uint64_t microseconds = 0;    ///< How long it was on the request.
   std::uint64_t began = 0;  ///< In microseconds of the steady clock, which processes share.
+  std::uint32_t cpu_microseconds = 0;
   bool operator==(const Usage&) const = default;
 };
 

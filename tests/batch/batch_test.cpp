@@ -296,7 +296,7 @@ class FullTiff : public Batch {
   FullTiff() { options.encode.format = Format::tiff; }
 
   BatchSummary run() {
-    const BatchSummary summary =
+    BatchSummary summary =
         batch::run_pages(batch::Product::images, renderer, options, noting(), limit);
     pool.wait_idle();
     EXPECT_GT(summary.ok, 1);

@@ -275,6 +275,7 @@ TEST(Coroutines, StepsThatBlockOnADispatcherNestOnlySoFar) {
   int depth = 0;
   int deepest = 0;
   std::vector<Task<void>> tasks;
+  tasks.reserve(1'000);
   for (int count = 0; count < 1'000; ++count) {
     tasks.push_back(pool.spawn([&]() -> Coroutine<> {
       co_await resume_on(ui);

@@ -6,6 +6,7 @@ namespace {
 TEST(WhenAll, GivesTheResultsInOrder) {
   Executor pool({.workers = 2});
   std::vector<Task<int>> tasks;
+  tasks.reserve(3);
   for (int value = 0; value < 3; ++value) tasks.push_back(pool.submit([value] { return value; }));
   EXPECT_EQ(when_all(tasks).get(), (std::vector{0, 1, 2}));
   EXPECT_EQ(tasks[2].get(), 2);

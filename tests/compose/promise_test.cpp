@@ -143,5 +143,24 @@ TEST(Promises, ShutdownWaitsForOneThatAnotherExecutorIsAboutToSet) {
   EXPECT_EQ(after.get(), 2);
 }
 
+TEST(Promises, ShutdownFromInsideTheirExecutorWaitsForItsOtherWork) {
+  Executor first({.workers = 1});
+  const Promise<int> promise(first);
+  const Promise<int> never(first);
+  first.spawn([&]() -> Coroutine<> {
+    co_await delay(30ms);
+    promise.set_value(2);
+  });
+  const auto inner = first.submit([&] {
+    const auto same = [](int value) { return value; };
+    Executor second({.workers = 1});
+    const auto set = promise.task().then(second, same);
+    const auto cleaned = never.task().then(second, same).finally([](auto&) { return 3; });
+    second.shutdown();
+    return set.get() + cleaned.get();
+  });
+  EXPECT_EQ(inner.get(), 5);
+}
+
 }  // namespace
 }  // namespace spool::test

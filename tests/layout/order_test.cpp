@@ -187,7 +187,7 @@ TEST(LayoutOrder, KeepsEveryGlyphOfAnyPageOnce) {
     for (int phrase = 0; phrase < 5 * page; ++phrase) {
       std::u32string text(1 + random() % 4, U' ');
       for (char32_t& c : text) all += c = static_cast<char32_t>(0x4E00 + all.size());
-      sheet.write(25 * below(20), (page % 2 == 0 ? 12 : 5) * below(60), text, 4 + below(12));
+      sheet.write(25 * below(20), (page % 2 == 0 ? 12.F : 5.F) * below(60), text, 4 + below(12));
       if (random() % 100 == 0) sheet.turn(below(360));
     }
     for (const layout::Order order : {layout::Order::reading, layout::Order::content}) {

@@ -304,6 +304,16 @@ TEST_F(PageTasks, EveryTaskEndsOnceWhileThreadsSubmitCancelAndReorder) {
   EXPECT_EQ(pool.stats().failed, 0);
 }
 
+TEST_F(PageTasks, SlowPagesGetEveryWorkerEvenPastTheFirstFew) {
+  start({.workers = 10});
+  const Document document = open_pages("gate gate gate gate gate gate gate gate gate gate");
+  std::vector<Task<Image>> pages;
+  pages.reserve(10);
+  for (int page = 0; page < 10; ++page) pages.push_back(submit(document, page));
+  EXPECT_TRUE(eventually([&] { return logged("page").size() == 10; }));
+  EXPECT_EQ(logged("start").size(), 10U);
+}
+
 TEST_F(PageTasks, ACoroutineAwaitsPagesAndCancellingItCancelsThem) {
   const Document document = open_pages("ok gate");
   int width = 0;

@@ -67,7 +67,8 @@ class DispatcherStep final : public Mail, Timed {
     const Section section(core.lock);
     if (driver_.task.phase.is_claimed()) return 0;
     ++core.counts.steps;
-    core.enqueue(*new StalledStep(name_of(driver_.task), thread_id_), wakeups);
+    core.enqueue(*std::make_unique<StalledStep>(name_of(driver_.task), thread_id_).release(),
+                 wakeups);
     return 0;
   }
 
@@ -81,7 +82,7 @@ class DispatcherStep final : public Mail, Timed {
 
 void send_step(Driver& driver, ThreadState& thread) noexcept {
   const auto target = Ref<ThreadState>::share(&thread);  // The step may run, and change its place.
-  auto* step = new DispatcherStep(driver, target->id);
+  auto* step = std::make_unique<DispatcherStep>(driver, target->id).release();
   driver.mailed_to.store(target->id);
   bool pushed = false;
   {

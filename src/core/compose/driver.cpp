@@ -18,9 +18,8 @@ thread_local int inline_depth = 0;
 
 }  // namespace
 
-Driver::Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home,
-               const Place& place) noexcept
-    : TaskDriver(its_task, its_role), home_(std::move(home)), place_(place) {
+Driver::Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home, Place place) noexcept
+    : TaskDriver(its_task, its_role), home_(std::move(home)), place_(std::move(place)) {
   SPOOL_ASSERT(!place_.executor || place_.executor == home_);
   awaited_.dependent = this;
   sources = {&awaited_, 1};

@@ -24,7 +24,7 @@ namespace spool::detail {
 /// never refused, and keeps the workers from exiting.
 class Driver : public TaskDriver, public Runnable {
  public:
-  Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home, const Place& place) noexcept;
+  Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home, Place place) noexcept;
   ~Driver() override;
 
   /// Gives a new task its driver, and has the executor accept it. The caller must then drop the

@@ -33,16 +33,16 @@ class JoinDriver final : public Driver {
       for (std::size_t index = 0; index < tasks.size() && !detached_; ++index) {
         if (!graph.add(inputs_[index], *TaskAccess::task(*tasks[index]))) ended.push_back(index);
       }
+      // Which of these ended first is not known, and a failure tells more than a cancellation.
+      for (const std::size_t index : ended) {
+        if (role == Role::all && tasks[index]->state() == TaskState::failed) decide(index);
+      }
+      for (const std::size_t index : ended) note_ending(inputs_[index], tasks[index]->state());
       const Cancellation* cancellation = cancellation_of(task);
       if (cancellation != nullptr && role == Role::all) cancel_sources(*cancellation, canceller);
     }
     canceller.run();
-    // Which of these ended first is not known, and a failure tells more than a cancellation.
     for (const std::size_t index : ended) {
-      if (role == Role::all && tasks[index]->state() == TaskState::failed) decide(index);
-    }
-    for (const std::size_t index : ended) {
-      note_ending(inputs_[index], tasks[index]->state());
       on_source_ended(inputs_[index], tasks[index]->state(), nullptr);
     }
     drop_hold();

@@ -76,10 +76,18 @@ class Drain {
     }
     const bool exiting = core_.exiting.load();
     if (!seen_.has_composed || (WaitGraph::promises.load() == 0 && !exiting)) return;
-    const WaitGraph graph;
-    const Section section(core_.lock);
-    count(goal_ == Goal::shutdown || exiting ? is_stuck_on_promises(core_, graph)
-                                             : only_promises_are_left(core_, graph));
+    // A search of very many promises must not keep the locks from the work that is waited for.
+    const Time start = now();
+    if (start < next_search_at_) return;
+    {
+      const WaitGraph graph;
+      const Section section(core_.lock);
+      count(goal_ == Goal::shutdown || exiting ? is_stuck_on_promises(core_, graph)
+                                               : only_promises_are_left(core_, graph));
+    }
+    constexpr Time long_search = 100'000;
+    const Time spent = now() - start;
+    if (spent > long_search && !seen_.only_promises) next_search_at_ = start + 10 * spent;
   }
 
   void count(bool only_promises = false) noexcept SPOOL_REQUIRES(executor_lock) {
@@ -177,6 +185,7 @@ class Drain {
   Time stall_at_ = os::never;
   std::uint32_t replies_done_before_ = 0;
   bool may_report_ = true;
+  Time next_search_at_ = 0;
   Time poll_at_ = os::never;
   Time poll_interval_ = 1'000'000;
   bool may_cancel_promises_ = true;

@@ -17,7 +17,8 @@ bool is_open_promise(const TaskBase& task) noexcept {
   return driver != nullptr && driver->role == TaskDriver::Role::promise && !task.phase.has_ended();
 }
 
-/// Adds the other executors whose promises it waits for to `owners`, unless that is null.
+/// Adds the other executors whose promises it waits for to `owners`, unless that is null. Whatever
+/// the calling thread is inside cannot go on either.
 bool is_stuck(const ExecutorCore& core, const WaitGraph& graph, Owners* owners)
     SPOOL_REQUIRES(graph_lock, executor_lock) {
   const bool can_start_more = !core.queue.empty() && !core.workers.all_blocked();
@@ -33,6 +34,7 @@ bool is_stuck(const ExecutorCore& core, const WaitGraph& graph, Owners* owners)
         owners->push_back(Ref<ExecutorCore>::share(task.core));
       return true;
     }
+    if (Frame::count(&task) > 0 && !task.phase.has_ended()) return true;
     const TaskDriver* driver = TaskDriver::of(task);
     if (driver == nullptr) return task.core == &core && task.phase.is_unstarted();
     if (task.core == &core && driver->queued != TaskDriver::Queued::no) return true;
@@ -40,7 +42,7 @@ bool is_stuck(const ExecutorCore& core, const WaitGraph& graph, Owners* owners)
     return core.exiting.load() && thread != 0 && thread != os::thread_id();
   });
   for (const TaskBase& task : core.composed_tasks) {
-    if (!search.holds_for(task)) return false;
+    if (!is_open_promise(task) && !search.holds_for(task)) return false;
   }
   for (const Visitor& visitor : core.visitors) {
     if (!search.holds_for(*visitor.task)) return false;
@@ -51,18 +53,32 @@ bool is_stuck(const ExecutorCore& core, const WaitGraph& graph, Owners* owners)
     const auto* worker = static_cast<const Worker*>(edge.worker);
     if (worker != nullptr && &worker->core == &core) awaited[worker] = &edge.awaited;
   }
+  const Worker* caller = Worker::current();
+  if (caller != nullptr && &caller->core == &core) awaited[caller] = nullptr;
   for (const auto& [worker, task] : awaited) {
-    if (!search.holds_for(*task)) return false;
+    if (task != nullptr && !search.holds_for(*task)) return false;
   }
   return std::ssize(awaited) == core.workers.blocked();
 }
 
-/// An executor whose own code is waiting for this shutdown counts as stuck.
-bool may_yet_set_a_promise(ExecutorCore& owner) {
-  if (is_inside(owner)) return false;
-  const WaitGraph graph;
+bool may_yet_set_a_promise(ExecutorCore& owner, const WaitGraph& graph) SPOOL_REQUIRES(graph_lock) {
+  // From a reply or a destructor, the caller is among the executor's counts, and not to be told
+  // apart.
+  const Worker* caller = Worker::current();
+  if (is_inside(owner) && (caller == nullptr || &caller->core != &owner)) return false;
   const Section section(owner.lock);
-  return !is_stuck(owner, graph, nullptr);
+  const int stuck_replies =
+      owner.counts.worker_replies + ThreadState::current().mailbox.count_replies_of(&owner);
+  return owner.replies_pending() > stuck_replies || !is_stuck(owner, graph, nullptr);
+}
+
+/// Cancelling only these lets their endings reach the continuations behind them.
+bool waits_outside(const TaskBase& task, const ExecutorCore& core) SPOOL_REQUIRES(graph_lock) {
+  const TaskDriver& driver = *TaskDriver::of(task);
+  for (const Dependency& dependency : driver.sources) {
+    if (dependency.source != nullptr && dependency.source->core != &core) return true;
+  }
+  return driver.mailed_to.load() != 0;
 }
 
 }  // namespace
@@ -73,7 +89,7 @@ bool only_promises_are_left(const ExecutorCore& core, const WaitGraph& graph) {
   int explained = 0;
   for (const TaskBase& task : core.composed_tasks) {
     if (TaskDriver::of(task)->role == TaskDriver::Role::work) return false;
-    if (!waits_for_promise.holds_for(task)) return false;
+    if (!is_open_promise(task) && !waits_for_promise.holds_for(task)) return false;
     ++explained;
   }
   return explained == core.counts.unfinished();
@@ -86,22 +102,31 @@ bool is_stuck_on_promises(const ExecutorCore& core, const WaitGraph& graph) {
 bool cancel_open_promises(ExecutorCore& core) {
   std::vector<TaskHandle> tasks;
   Owners owners;
-  {
-    const WaitGraph graph;
-    const Section section(core.lock);
-    for (TaskBase& task : core.composed_tasks) {
-      if (is_open_promise(task)) tasks.push_back(TaskAccess::share<TaskHandle>(task));
-    }
-    if (tasks.empty() && is_stuck(core, graph, &owners)) core.share_composed_tasks(tasks);
-  }
-  for (std::size_t index = 0; index < owners.size(); ++index) {
-    if (index > 0 && owners[index] == owners[index - 1]) continue;
-    if (!core.exiting.load() && may_yet_set_a_promise(*owners[index])) return false;
-  }
   Canceller canceller;
-  const Cancellation cancellation =
-      cancelled_now(CancelReason::shutdown, "nothing is left that could set the promise");
-  for (const TaskHandle& task : tasks) request_cancel(task, cancellation, canceller);
+  {
+    // A thread that sets a promise stays counted as ending until it gets this lock. So what is
+    // found to be stuck here stays so until the flags are set.
+    const WaitGraph graph;
+    bool has_own = false;
+    {
+      const Section section(core.lock);
+      if (!is_stuck(core, graph, &owners)) return false;
+      core.share_composed_tasks(tasks);
+      for (const TaskBase& task : core.composed_tasks) has_own = has_own || is_open_promise(task);
+    }
+    for (std::size_t index = 0; index < owners.size() && !has_own; ++index) {
+      if (index > 0 && owners[index] == owners[index - 1]) continue;
+      if (!core.exiting.load() && may_yet_set_a_promise(*owners[index], graph)) return false;
+    }
+    const Cancellation cancellation =
+        cancelled_now(CancelReason::shutdown, "nothing is left that could set the promise");
+    for (const TaskHandle& handle : tasks) {
+      const TaskBase& task = *TaskAccess::task(handle);
+      if (has_own ? is_open_promise(task) : waits_outside(task, core)) {
+        request_cancel(handle, cancellation, canceller);
+      }
+    }
+  }
   canceller.run();
   return !canceller.empty();
 }

@@ -57,7 +57,9 @@ void Reactor::run() noexcept {
     }
     wakeups.flush();
     for (const auto& event : events) {
-      if (event.tag < Descriptors::first_tag) timers_.expire_due(static_cast<Clock>(event.tag));
+      if (event.tag >= Descriptors::first_tag) continue;
+      const auto clock = static_cast<Clock>(event.tag);
+      if (clock == Clock::wall || !timers_.await_alarm_time()) timers_.expire_due(clock);
     }
   }
 }

@@ -1,5 +1,9 @@
 #include "core/reactor/timers.hpp"
 
+#include <algorithm>
+
+#include "core/sync/spin.hpp"
+
 namespace spool::detail {
 
 void Timers::add(Timed& timed, const Deadline& deadline, Time window) {
@@ -27,6 +31,23 @@ void Timers::expire_due(Clock clock) noexcept {
   set_alarm(clock, queue.next_wake());
 }
 
+// The lead settles where two wake-ups in three come late, so that little time is spent spinning.
+bool Timers::await_alarm_time() noexcept {
+  constexpr Time step = 2'000;
+  constexpr Time longest_lead = 100'000;
+  Time early = 0;
+  {
+    const ScopedLock lock(lock_);
+    early = track(Clock::monotonic).alarm_time - now();
+    if (early > lead_) return false;  // The alarm has been set again meanwhile.
+    if (std::exchange(awaited_, true)) return false;
+    lead_ =
+        may_spin() ? std::clamp<Time>(lead_ + (early > 0 ? -2 * step : step), 0, longest_lead) : 0;
+  }
+  if (early > 0) pass_time(early, false);
+  return true;
+}
+
 void Timers::ring_now() noexcept {
   const ScopedLock lock(lock_);
   set_alarm(Clock::monotonic, 0);
@@ -43,9 +64,12 @@ void Timers::insert(Timed& timed, Clock clock, Time due, Time window) {
 
 void Timers::set_alarm(Clock clock, Time time) noexcept {
   track(clock).alarm_time = time;
+  if (clock == Clock::monotonic) awaited_ = false;
   if (clock == Clock::wall && time != os::never) {
     const Time shift = wall_clock_shift.load();
     time = shift < 0 ? later(time, -shift) : time - shift;
+  } else if (time != os::never) {
+    time -= std::min(lead_, std::max<Time>(time, 0));
   }
   alarms_[static_cast<std::size_t>(clock)].set(time);
 }

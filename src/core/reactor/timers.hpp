@@ -33,6 +33,11 @@ class Timers {
   /// Readable when it is time to call expire_due().
   int alarm_fd(Clock clock) const noexcept { return alarms_[static_cast<std::size_t>(clock)].fd(); }
   void expire_due(Clock clock) noexcept;
+  /// For the reactor, between the monotonic alarm and expire_due(). Waking a thread takes the
+  /// system some microseconds, so that alarm is set early by about as much. If the wake-up was
+  /// quicker than usual, this passes the rest of the time.
+  /// True if the reactor must poll again first, since a descriptor may have become ready in time.
+  [[nodiscard]] bool await_alarm_time() noexcept;
   /// Makes an alarm go off, to wake the reactor.
   void ring_now() noexcept;
 
@@ -53,6 +58,8 @@ class Timers {
   std::array<os::Alarm, 2> alarms_{os::Alarm(Clock::monotonic), os::Alarm(Clock::wall)};
   Lock lock_{LockRank::reactor};
   std::array<Track, 2> tracks_ SPOOL_GUARDED_BY(lock_);
+  Time lead_ SPOOL_GUARDED_BY(lock_) = 0;         // How early the monotonic alarm goes off.
+  bool awaited_ SPOOL_GUARDED_BY(lock_) = false;  // Since that alarm was last set.
 };
 
 }  // namespace spool::detail

@@ -41,6 +41,7 @@ class TraceRecorder {
     const File file{name, path, recorded_, now()};
     write(file);
     files_.emplace(++last_id_, file);
+    next_write_ = 0;
     is_trace_on.store(true);
     return last_id_;
   }
@@ -59,9 +60,13 @@ class TraceRecorder {
     threads_.clear();
   }
 
-  void write_all() noexcept {
+  /// Unless `always`, it does nothing within a second of the last time: one stuck thread can raise
+  /// thousands of alarms.
+  void write_all(bool always) noexcept {
     const ScopedLock held(lock_);
+    if (!always && now() < next_write_) return;
     for (const auto& [id, file] : files_) write_or_say_why(file);
+    next_write_ = now() + 1'000'000'000;
   }
 
   void add(TraceEvent event, std::string_view name = {}) noexcept {
@@ -130,6 +135,7 @@ class TraceRecorder {
   std::deque<TraceEvent> events_ SPOOL_GUARDED_BY(lock_);
   std::uint64_t recorded_ SPOOL_GUARDED_BY(lock_) = 0;
   Time latest_ SPOOL_GUARDED_BY(lock_) = 0;
+  Time next_write_ SPOOL_GUARDED_BY(lock_) = 0;
   std::map<int, Thread> threads_ SPOOL_GUARDED_BY(lock_);  // Those that have events.
 };
 
@@ -143,7 +149,7 @@ void trace_if_asked() noexcept {
     const std::string file = os::environment_variable("SPOOL_TRACE").value_or("");
     if (file.empty()) return;
     TraceRecorder::get().open(file);
-    std::atexit([] { TraceRecorder::get().write_all(); });
+    std::atexit([] { TraceRecorder::get().write_all(true); });
   } catch (const std::exception& error) {
     print_line(error.what());
   }
@@ -188,7 +194,7 @@ void trace_waking() noexcept { TraceRecorder::get().add({.type = TraceEvent::Typ
 void trace_alarm(const char* kind) noexcept {
   if (!tracing()) return;
   TraceRecorder::get().add({.type = TraceEvent::Type::alarm, .kind = kind});
-  TraceRecorder::get().write_all();
+  TraceRecorder::get().write_all(false);
 }
 
 void throw_deadlock(const std::string& message) {

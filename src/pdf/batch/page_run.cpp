@@ -335,11 +335,14 @@ class PageRun {
     return true;
   }
 
+  void note_write_error(PendingPage& page) {
+    if (!page.write_error || !*page.write_error) return;
+    destination_->folder()->mark_unwritten(*page.item, page.report, *page.write_error, reporter_);
+  }
+
   void put(PendingPage page) {
     const spool::detail::TraceSlice slice(destination_->needs().own_files ? "report" : "write");
-    if (page.write_error && *page.write_error) {
-      destination_->folder()->mark_unwritten(*page.item, page.report, *page.write_error, reporter_);
-    }
+    note_write_error(page);
     EncodedImage image = writers_ ? page.report.image : EncodedImage();
     destination_->put(*page.item, std::move(page.report));
     // Freeing its shared memory is costly too.
@@ -382,6 +385,7 @@ class PageRun {
 
   void abandon() {
     stop_writers();
+    for (PendingPage& pending : pending_) note_write_error(pending);
     for (PendingPage& pending : pending_) pending.cancel();
     destination_->abandon();
     for (const PendingPage& pending : std::exchange(pending_, {})) {

@@ -108,6 +108,7 @@ class Scheduler {
   void set_state(std::size_t worker, State state) { workers_[worker].state = state; }
   /// A held worker is given nothing.
   void set_held(std::size_t worker, bool held) { workers_[worker].held = held; }
+  bool is_held(std::size_t worker) const { return workers_[worker].held; }
   /// The worker's process will answer no more. Its items wait again, in their old places.
   void requeue_all(std::size_t index);
 

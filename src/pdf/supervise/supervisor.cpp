@@ -128,7 +128,8 @@ void Supervisor::dispatch() {
   const auto may_start = [this, now = Clock::now()] { return pool_.start_policy().may_start(now); };
   pool_.reap();
   do {
-    while (const auto placement = scheduler_.next(pool_.now(), may_start())) {
+    while (const auto placement =
+               scheduler_.next(pool_.now(), may_start() && pool_.deserves_another())) {
       place(static_cast<Operation&>(*placement->item), placement->worker);
     }
   } while (pool_.reap());

@@ -45,6 +45,13 @@ Clock::duration tick_length(const RendererOptions& options) {
       std::clamp(shortest / 10, Seconds(0.005), Seconds(0.025)));
 }
 
+// Time off the CPU counts for less: it may be a slow disk, which more workers would hide, or a lack
+// of cores, which they would make worse.
+std::chrono::microseconds work_in(const protocol::Usage& usage) {
+  const auto elapsed = static_cast<std::uint32_t>(usage.microseconds);
+  return std::chrono::microseconds(std::max(usage.cpu_microseconds, elapsed / 16));
+}
+
 std::string explain_spawn_error(const std::error_code& code, const Launch& launch) {
   if (code == std::errc::no_such_file_or_directory) {
     return code.message() + "; set SPOOL_WORKER to the path of spool-worker";
@@ -83,6 +90,22 @@ WorkerPool::WorkerPool(Executor& executor, const RendererOptions& options, const
 bool WorkerPool::has_any_process() const {
   return std::any_of(workers_.begin(), workers_.end(),
                      [](const Worker& worker) { return worker.process != nullptr; });
+}
+
+// A new worker spends tens of milliseconds on starting and on loading fonts, which a short job
+// never wins back. So beyond the first few, each must be earned by the pages so far, or by a slow
+// one.
+bool WorkerPool::deserves_another() {
+  constexpr std::size_t first_few = 8;
+  constexpr std::chrono::milliseconds price{250};
+  std::size_t earned = first_few + static_cast<std::size_t>(work_done_ / price);
+  if (earned >= workers_.size()) return true;
+  std::size_t started = 0;
+  for (std::size_t index = 0; index < workers_.size(); ++index) {
+    if (workers_[index].process) ++started;
+    if (time_on_request(index) >= 2 * price || scheduler_.is_held(index)) ++earned;
+  }
+  return started < earned;
 }
 
 Clock::duration WorkerPool::time_on_request(std::size_t index) {
@@ -225,6 +248,7 @@ void WorkerPool::on_reply(std::size_t index, protocol::Reply reply, os::Fd file)
            : (page && page->id == asked->page) || (failed && failed->id == asked->page));
   if (!expected) throw BadReply("spoke out of turn");
 
+  work_done_ += work_in(page ? page->usage : opened ? opened->usage : failed->usage);
   const bool of_page = asked->open == 0;
   const bool exiting = failed && failed->exiting;
   const std::uint64_t memory = page ? page->usage.resident_bytes : 0;

@@ -69,6 +69,8 @@ class WorkerPool {
   /// Known once a worker has been ready.
   const std::optional<WorkerInfo>& worker_info() const { return worker_info_; }
   bool has_any_process() const;
+  /// Whether there has been work enough to pay for starting one more.
+  bool deserves_another();
   /// For a worker that has a process.
   int process_id(std::size_t index) const { return workers_[index].process->id(); }
   /// Whether its process has answered for a page. It can be asked until that has been reaped.
@@ -126,7 +128,8 @@ class WorkerPool {
   Listener& listener_;
 
   std::vector<Worker> workers_;
-  StartPolicy start_policy_;  // It goes by the real time.
+  StartPolicy start_policy_;               // It goes by the real time.
+  std::chrono::microseconds work_done_{};  // See deserves_another().
   std::optional<WorkerInfo> worker_info_;
   bool gave_notice_ = false;
   std::vector<std::byte> packet_buffer_;

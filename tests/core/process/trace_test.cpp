@@ -36,7 +36,7 @@ TEST_F(Traces, ArrowsLeadFromASubmissionThroughItsTaskToItsReply) {
     Executor pool({.workers = 1, .name = "pool"});
     pool.submit(nothing, ignore_reply, {.name = "a\"\n\xFF"});
   }
-  const std::string name = " a\\u0022\\u000a\\ufffd\"";
+  const std::string name = R"( a\u0022\u000a\ufffd")";
   EXPECT_TRUE(mentions(written(), {"\"submit" + name, "\"task" + name, "\"reply" + name,
                                    "queued_us", "\"dropped_events\":0"}));
   EXPECT_EQ(count(R"("ph":"s")"), 2);

@@ -163,6 +163,20 @@ SPOOL_SCENARIO(bulk_calls_each_index_at_most_once, .seeds = 6'000) {
   if (task.state() == TaskState::cancelled) SPOOL_CHECK(!all_called);
 }
 
+SPOOL_SCENARIO(shutdown_waits_for_a_promise_that_another_executor_sets, .seeds = 8'000) {
+  Executor owner(pool_options({}, 1));
+  Executor pool(pool_options());
+  const Promise<int> promise(owner);
+  const auto awaiting = pool.spawn([&]() -> Coroutine<int> { co_return co_await promise.task(); });
+  const auto last = awaiting.finally([](auto&) {});
+  const bool sets = maybe();
+  if (sets) owner.post([&] { promise.set_value(1); });
+  pool.shutdown();
+  SPOOL_CHECK(awaiting.state() == (sets ? TaskState::succeeded : TaskState::cancelled));
+  SPOOL_CHECK(last.state() == TaskState::succeeded);
+  owner.wait_idle();
+}
+
 SPOOL_SCENARIO(a_coroutine_is_cancelled_while_it_is_resumed, .seeds = 15'000) {
   const Semaphore semaphore;
   int local = 0;
