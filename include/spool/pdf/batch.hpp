@@ -163,7 +163,7 @@ class BatchOptionError : public std::invalid_argument {
 using PageCallback = std::function<void(const PageReport& report)>;
 using DocumentCallback = std::function<void(const DocumentReport& report)>;
 
-// A batch blocks the calling thread, which writes the files and runs every callback; to put one in
+// A batch blocks the calling thread, which runs every callback; to put one in
 // the background, submit it as a task. While a callback runs no more pages are started, so a slow
 // one holds rendering back. An exception from one cancels the batch and leaves the call. A bad
 // input or page is reported, never thrown. Several batches may share a Renderer.

@@ -95,7 +95,7 @@ class Graph {
   }
 
   static Coroutine<> wander(Task<void> awaited, detail::Place place, Capture capture) {
-    const Capture in_frame = std::move(capture);
+    const std::optional<Capture> in_frame(capture);
     for (int count = choose(4); count > 0; --count) {
       const int choice = choose(4);
       if (choice == 0) co_await awaited;
