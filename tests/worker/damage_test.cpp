@@ -156,7 +156,7 @@ TEST(WorkerMono, KeepsHairlinesWhereverTheyFallBetweenPixels) {
   constexpr int rules = 10;
   for (int rule = 0; rule < rules; ++rule) {
     const std::string y = std::to_string(100 + 20.1 * rule);
-    content += "100 " + y + " m 500 " + y + " l S ";
+    content.append("100 ").append(y).append(" m 500 ").append(y).append(" l S ");
   }
   WorkerClient worker;
   worker.open(make_pdf({{.content = content}}));

@@ -78,10 +78,10 @@ void expect_text(const PdfBuilder& start, const std::string& content, const std:
                     .resources = resources,
                     .fonts = fonts};
       if (in_form) {
-        const std::string inner = pdf.add_stream(
-            content, "/Subtype/Form/BBox[0 0 612 792]/Matrix[.5 0 0 .5 0 0]/Resources<</Font<<" +
-                         fonts + "/F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>" + resources +
-                         ">>");
+        std::string keys =
+            "/Subtype/Form/BBox[0 0 612 792]/Matrix[.5 0 0 .5 0 0]/Resources<</Font<<";
+        keys.append(fonts).append("/F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>");
+        const std::string inner = pdf.add_stream(content, keys.append(resources).append(">>"));
         page.resources =
             "/XObject<</X " + pdf.add_form("/Y Do", "/XObject<</Y " + inner + ">>") + ">>";
         page.content = "0 1 -1 0 500 100 cm /X Do";
@@ -112,7 +112,8 @@ std::string block_font(PdfBuilder& pdf, int first, const std::vector<int>& heigh
     const std::string name = "/g" + std::to_string(at);
     const std::string box = "0 0 50 " + std::to_string(heights[at]);
     names += name;
-    glyphs += name + " " + pdf.add_stream("55 0 " + box + " d1 " + box + " re f");
+    glyphs += name + " ";
+    glyphs += pdf.add_stream(std::string("55 0 ").append(box).append(" d1 ").append(box) + " re f");
     widths += "55 ";
   }
   return "/U<</Type/Font/Subtype/Type3/FontBBox[0 0 55 70]/FontMatrix[.01 0 0 .01 0 0]/FirstChar " +
@@ -317,7 +318,7 @@ TEST(PageWords, AreBoundedButKeepThePagesCoordinates) {
 worker::PageFacts facts_of(const std::string& content, const TextOptions& options = {}) {
   PdfBuilder pdf;
   const std::string image = pdf.add_stream(
-      std::string(107 * 1100, '\xFF'),
+      std::string(std::size_t{107} * 1100, '\xFF'),
       "/Subtype/Image/Width 850/Height 1100/BitsPerComponent 1/ColorSpace/DeviceGray");
   pdf.add_page({.content = "/X Do",
                 .resources = "/XObject<</X " +

@@ -33,7 +33,7 @@ class BulkDriver final : public Driver {
   }
 
   bool has_more() const noexcept {
-    return next_.load(std::memory_order_relaxed) < count_ && !stop_.load(std::memory_order_acquire);
+    return !stop_.load(std::memory_order_acquire) && next_.load(std::memory_order_relaxed) < count_;
   }
 
   void run(Worker& worker, Section& section) noexcept override SPOOL_REQUIRES(executor_lock) {

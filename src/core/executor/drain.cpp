@@ -144,7 +144,7 @@ class Drain {
   }
 
   void watch_for_promises(Time time) {
-    constexpr Time longest_poll_interval = 64'000'000;
+    const Time longest_poll_interval = WaitGraph::promises.load() > 0 ? 8'000'000 : 64'000'000;
     if (must_cancel_promises()) may_cancel_promises_ = cancel_open_promises(core_);
     if (time >= poll_at_) {
       poll_at_ = os::never;
