@@ -16,6 +16,11 @@ if(WIN32)
   endif()
   # Windows looks for a DLL beside the program.
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${SPOOL_BUILD_BIN_DIR})
+  # For the linker. See lifetime.cpp and fd.cpp in src/os/windows.
+  set(SPOOL_WINDOWS_WRAPS --wrap=exit)
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    string(APPEND SPOOL_WINDOWS_WRAPS ,--wrap=_ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_)
+  endif()
 endif()
 
 # A 32-bit Windows program has the renderer's library alone, and starts the 64-bit worker.
@@ -42,6 +47,11 @@ function(spool_target target)
   endif()
   if(WIN32)
     target_compile_definitions(${target} PRIVATE _WIN32_WINNT=0x0A00)
+    # Only what is shipped is optimised, which keeps the cross build short.
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+    if(NOT folder MATCHES "^src/")
+      target_compile_options(${target} PRIVATE -O0 -Wa,-mbig-obj)
+    endif()
   endif()
   if(SPOOL_SANITIZE)
     target_compile_options(${target} PRIVATE

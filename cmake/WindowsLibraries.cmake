@@ -24,7 +24,7 @@ function(spool_import name)
   target_link_libraries(${name} INTERFACE ${ARGN})
 endfunction()
 
-spool_import(PkgConfig::SPOOL_CODECS libisal.a deflate.lib jpeg.lib libwebp.lib tiff.lib)
+spool_import(PkgConfig::SPOOL_CODECS libisal.a libdeflate.a libjpeg.a libwebp.a libtiff.a)
 spool_import(PkgConfig::SPOOL_UNICODE libfribidi.dll.a libutf8proc.a)
 target_compile_definitions(PkgConfig::SPOOL_UNICODE INTERFACE UTF8PROC_STATIC)
 spool_import(CLI11::CLI11)

@@ -16,14 +16,18 @@
 #include "cli/report/json_lines.hpp"
 #include "cli/report/messages.hpp"
 #include "cli/report/progress.hpp"
+#include "os/file.hpp"
 
 namespace spool::cli {
 namespace {
 
 /// The file may lie in the output folder, which the batch has not made yet.
 std::string with_its_folder(const std::string& file) {
-  std::error_code ignored;
-  std::filesystem::create_directories(std::filesystem::path(file).parent_path(), ignored);
+  try {
+    os::make_folders(std::filesystem::path(file).parent_path().string());
+  } catch (const std::system_error&) {
+    // Opening the file says what is wrong, if anything is.
+  }
   return file;
 }
 

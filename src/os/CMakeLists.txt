@@ -12,7 +12,7 @@ set_target_properties(spool_os PROPERTIES EXPORT_NAME os)
 if(WIN32)
   target_link_libraries(spool_os PRIVATE synchronization ntdll)
   set_source_files_properties(windows/message_window.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_link_options(spool_os INTERFACE LINKER:--wrap=exit)  # See windows/lifetime.cpp.
+  target_link_options(spool_os INTERFACE LINKER:${SPOOL_WINDOWS_WRAPS})
 endif()
 
 if(NOT SPOOL_PROGRAMS)

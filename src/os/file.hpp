@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,7 +12,9 @@
 
 #include "os/fd.hpp"
 
-// Files that a batch or the command examines, appends to or writes in place.
+// Files and folders that a batch or the command examines, appends to or writes in place. Use these
+// and not the operations of std::filesystem, which under MinGW fail on long paths and network
+// paths, and open devices.
 
 namespace spool::os {
 
@@ -24,6 +28,35 @@ struct SizeAndTime {
 /// Nothing unless there is a regular file.
 std::optional<SizeAndTime> size_and_time(const std::string& path) noexcept;
 std::optional<SizeAndTime> size_and_time(int fd) noexcept;
+
+// These three follow links.
+bool is_folder(const std::filesystem::path& path) noexcept;
+bool is_pipe_or_device(const std::filesystem::path& path) noexcept;
+/// False for a pipe or a device.
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) noexcept;
+
+/// Whether anything has this name. On Linux even a broken link counts.
+bool is_present(const std::filesystem::path& path) noexcept;
+
+/// Empty if `path` is, or if the current folder is needed and has gone.
+std::filesystem::path absolute_path(const std::filesystem::path& path);
+
+/// Makes a folder and those above it, unless they exist. Throws std::system_error.
+void make_folders(const std::string& folder);
+
+struct FolderEntry {
+  enum class Kind {
+    folder,  ///< Never a link or a junction, so a walk cannot go round in circles.
+    file,    ///< A regular file, a link to one, or a broken link.
+    other,
+  };
+  std::string name;
+  std::function<Kind()> kind;  ///< It may cost a system call.
+};
+
+/// Calls `visit` with each entry but "." and "..", in any order, until it returns false.
+std::error_code list_folder(const std::string& folder,
+                            const std::function<bool(const FolderEntry&)>& visit);
 
 /// Opens a regular file to read, or gives no descriptor. It leaves a named pipe unopened, as
 /// opening one would disturb its writer.

@@ -25,7 +25,7 @@ void expect_tiff(bool condition) {
 std::span<const std::byte> slice(std::span<const std::byte> bytes, std::uint64_t at,
                                  std::uint64_t size) {
   expect_tiff(at <= bytes.size() && size <= bytes.size() - at);
-  return bytes.subspan(at, size);
+  return bytes.subspan(static_cast<std::size_t>(at), static_cast<std::size_t>(size));
 }
 
 std::uint32_t read_little(std::span<const std::byte> bytes, std::uint64_t at, std::size_t size) {
@@ -39,7 +39,8 @@ std::uint32_t read_little(std::span<const std::byte> bytes, std::uint64_t at, st
 }
 
 void write_long(std::span<std::byte> bytes, std::uint64_t at, std::uint64_t value) {
-  for (std::size_t i = 0; i < 4; ++i) bytes[at + i] = static_cast<std::byte>(value >> (8 * i));
+  bytes = bytes.subspan(static_cast<std::size_t>(at));
+  for (std::size_t i = 0; i < 4; ++i) bytes[i] = static_cast<std::byte>(value >> (8 * i));
 }
 
 std::uint64_t value_size(std::uint32_t type) {

@@ -20,13 +20,18 @@ from pathlib import Path
 
 WINE, SPOOL = sys.argv[1:3]
 WORDS = b"BT /F 40 Tf 9 99 Td (Page) Tj ET"
+ARMENIAN = b"BT /A 40 Tf 9 99 Td (A) Tj ET"
+# It takes hundreds of megabytes to load.
+HUNGRY = b"9 9 m 11 9 l 10 11 l f " * 2_000_000
 # It takes many minutes.
 ENDLESS = b"/G gs " + b"0 0 m 612 9 l 9 792 l f " * 400_000
 
 
 def pdf(*pages: bytes) -> bytes:
     resources = (
-        b"<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
+        b"<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"
+        b"/A<</Type/Font/Subtype/TrueType/BaseFont/Absent/FontDescriptor<</Flags 32>>"
+        b"/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[65/uni0531]>>>>>>"
         b"/ExtGState<</G<</ca .5/BM/Hue>>>>>>"
     )
     kids = b" ".join(b"%d 0 R" % (3 + 2 * index) for index in range(len(pages)))
@@ -53,6 +58,11 @@ def eventually(condition: Callable[[], object]) -> None:
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def drive_c() -> Path:
+    asked = subprocess.run([WINE, "winepath", "-u", "C:\\"], capture_output=True, check=True)
+    return Path(os.fsdecode(asked.stdout.strip())).resolve()
 
 
 class Command(unittest.TestCase):
@@ -82,12 +92,13 @@ class Command(unittest.TestCase):
     def start_endless_run(self, errors: int = subprocess.DEVNULL) -> subprocess.Popen:
         self.write("a.pdf", pdf(WORDS, ENDLESS))
         command = [WINE, SPOOL, "render", "a.pdf", "-o", "out", "--timeout", "0"]
-        run = subprocess.Popen(
-            command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors
-        )
+        streams = {"stdin": subprocess.DEVNULL, "stdout": errors, "stderr": errors}
+        # Wine may start it through a launcher, so signals go to the group, as a terminal's do.
+        run = subprocess.Popen(command, cwd=self.folder, process_group=0, **streams)
         self.addCleanup(run.wait)
-        self.addCleanup(run.kill)
-        eventually((self.folder / "out/a-1.png").exists)
+        self.addCleanup(lambda: run.poll() is None and os.killpg(run.pid, signal.SIGKILL))
+        eventually(lambda: run.poll() is not None or (self.folder / "out/a-1.png").exists())
+        self.assertIsNone(run.poll())
         return run
 
     def workers(self) -> list[Path]:
@@ -129,6 +140,58 @@ class Command(unittest.TestCase):
         self.write(f"in/{deep}/a.pdf")
         self.render("in")
         self.assertEqual(self.files(), [f"{deep}/a-1.png"])
+        for status in ("ok", "skipped"):
+            arguments = (f"in/{deep}/*.pdf", "-o", f"far/{deep}", "--resume", "--json")
+            line = json.loads(self.spool("render", "--dpi", "9", *arguments).stdout)
+            self.assertEqual(line["status"], status)
+        self.assertEqual(self.files("far"), [f"{deep}/a-1.png"])
+
+    def test_paths_may_have_a_drive_a_prefix_or_a_share(self) -> None:
+        # Wine reaches no network for a share. It follows this link.
+        server = drive_c().parent / "dosdevices/unc" / self.folder.name
+        server.mkdir(parents=True)
+        self.addCleanup(shutil.rmtree, server)
+        (server / "share").symlink_to(self.folder)
+        self.write("in/x/a.pdf")
+        on_drive = "Z:" + str(self.folder).replace("/", "\\")
+        for top in (on_drive, rf"\\?\{on_drive}", rf"\\{server.name}\share"):
+            with self.subTest(top):
+                self.spool("render", rf"{top}\in", "--dpi", "9", "-o", rf"{top}\out\new")
+                self.assertEqual(self.files(), ["new/x/a-1.png"])
+                shutil.rmtree(self.folder / "out")
+                self.render(rf"{top}\in\x\*.pdf", "--root", rf"{top}\in")
+                self.assertEqual(self.files(), ["x/a-1.png"])
+                shutil.rmtree(self.folder / "out")
+
+    def test_an_input_is_not_overwritten_under_another_spelling(self) -> None:
+        self.write("a.png")
+        refused = self.spool("render", "a.png", "-o", ".\\A.PNG", status=1)
+        self.assertIn(b"is the input itself", refused.stderr)
+        self.assertEqual((self.folder / "a.png").read_bytes(), pdf(WORDS))
+
+    def test_the_fonts_of_windows_stand_in(self) -> None:
+        self.write("a.pdf", pdf(ARMENIAN))
+        self.assertIn("missing_font", self.render("a.pdf")[0]["warnings"])
+        font = drive_c() / "windows/Fonts/DejaVuSans.ttf"
+        font.parent.mkdir(exist_ok=True)
+        self.addCleanup(font.unlink)
+        shutil.copy("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf", font)
+        self.assertEqual(self.render("a.pdf")[0]["warnings"], [])
+
+    def test_words_come_with_their_places(self) -> None:
+        self.write("a.pdf")
+        page = json.loads(self.spool("text", "a.pdf", "--json", "--words").stdout)
+        self.assertEqual([word["text"] for word in page["words"]], ["Page"])
+
+    def test_a_hang_or_a_hungry_page_costs_one_page(self) -> None:
+        limits = {"timeout": (ENDLESS, "--timeout", "10s")}
+        limits["out_of_memory"] = (HUNGRY, "--max-memory", "128M")
+        for code, (content, *limit) in limits.items():
+            with self.subTest(code):
+                self.write("a.pdf", pdf(WORDS, content, WORDS))
+                lines = self.render("a.pdf", "--dpi", "150", *limit, status=1)
+                self.assertEqual([line["error"]["code"] for line in lines if "error" in line], [code])
+                self.assertEqual(self.files(), ["a-1.png", "a-3.png"])
 
     def test_wildcards_are_expanded(self) -> None:
         for name in ("x/b.PDF", "x/a.pdf", "x/c.pdfx", "y/d.pdf", "yy/e.pdf"):
@@ -141,7 +204,7 @@ class Command(unittest.TestCase):
         self.write("x/été.pdf")
         self.write("y/ÉTÉ.pdf")
         lines = self.render("x/été.pdf", "y/ÉTÉ.pdf", status=1)
-        self.assertEqual([line["error"]["code"] for line in lines if line["error"]], ["name_clash"])
+        self.assertEqual([line["error"]["code"] for line in lines if "error" in line], ["name_clash"])
         self.assertEqual(self.files(), ["été-1.png"])
 
     # The names of devices are tested in tests/batch/names_test.cpp, where nothing can open them.
@@ -161,14 +224,15 @@ class Command(unittest.TestCase):
 
     def test_ctrl_c_leaves_whole_files(self) -> None:
         run = self.start_endless_run()
-        run.send_signal(signal.SIGINT)
+        os.killpg(run.pid, signal.SIGINT)
         self.assertEqual(run.wait(), 130)
         self.assertEqual(self.files(), ["a-1.png"])
 
     def test_no_worker_outlives_a_killed_command(self) -> None:
         run = self.start_endless_run()
         eventually(self.workers)
-        run.kill()
+        os.killpg(run.pid, signal.SIGKILL)
+        run.wait()
         eventually(lambda: not self.workers())
         self.assertEqual(self.files(), ["a-1.png"])
 
@@ -189,10 +253,12 @@ class Command(unittest.TestCase):
 
     def test_a_worker_without_its_libraries_is_explained(self) -> None:
         self.write("a.pdf")
-        shutil.copy(Path(SPOOL).with_name("spool-worker.exe"), self.folder)
         environment = os.environ | {"SPOOL_WORKER": "spool-worker.exe"}
-        refused = self.spool("info", "a.pdf", status=1, env=environment)
-        self.assertIn(b"a DLL that it needs is missing", refused.stderr)
+        steps = {"spool-worker.exe": b"a DLL that it needs", "libfribidi-0.dll": b"pdfium.dll"}
+        for file, complaint in steps.items():
+            shutil.copy(Path(SPOOL).with_name(file), self.folder)
+            refused = self.spool("info", "a.pdf", status=1, env=environment)
+            self.assertIn(complaint, refused.stderr)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,11 @@
 #include "cli/arguments/flags.hpp"
 
 #include <array>
-#include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include "base/quote.hpp"
 #include "cli/arguments/quantities.hpp"
+#include "os/file.hpp"
 
 namespace spool::cli {
 namespace {
@@ -25,7 +24,7 @@ Value not_empty(Value text) {
 }
 
 void add_font_folder(Settings& settings, Value path) {
-  if (std::error_code ignored; !std::filesystem::is_directory(path, ignored)) {
+  if (!os::is_folder(path)) {
     throw UsageError(base::in_quotes(path) + " is not a folder");
   }
   settings.renderer.font_dirs.emplace_back(path);

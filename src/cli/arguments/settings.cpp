@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include "base/quote.hpp"
@@ -20,11 +19,6 @@ namespace fs = std::filesystem;
 
 void refuse_if(bool condition, const std::string& message) {
   if (condition) throw UsageError(message);
-}
-
-bool is_pipe_or_device(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_other(fs::status(path, ignored));
 }
 
 void expand_wildcards(std::vector<fs::path>& inputs) {
@@ -53,10 +47,8 @@ void refuse_output_prefix(const Settings& settings) {
   const std::vector<fs::path>& inputs = settings.batch.inputs;
   if (settings.output || inputs.size() != 2 || inputs[1] == "-" || inputs[1].has_extension())
     return;
-  std::error_code ignored;
-  refuse_if(!fs::exists(inputs[1], ignored), "there is no input " +
-                                                 base::in_quotes(inputs[1].string()) +
-                                                 "; to name the output, put -o before it");
+  refuse_if(!os::is_present(inputs[1]), "there is no input " + base::in_quotes(inputs[1].string()) +
+                                            "; to name the output, put -o before it");
 }
 
 /// Redirected to a file, the last two would pass for that file's name.
@@ -74,9 +66,7 @@ void check_log_file(const Settings& settings, const std::string& flag, const fs:
   others.push_back(settings.batch.files_from);
   others.emplace_back(settings.output.value_or(""));
   for (const fs::path& other : others) {
-    std::error_code ignored;
-    refuse_if(!is_pipe_or_device(file.string()) &&
-                  (other == file || fs::equivalent(other, file, ignored)),
+    refuse_if(!os::is_pipe_or_device(file) && (other == file || os::is_same_file(other, file)),
               start + " is also an input or the output");
   }
 }
@@ -90,7 +80,7 @@ void resolve_json(Settings& settings) {
 
 void check_trace(const Settings& settings) {
   if (!settings.trace) return;
-  refuse_if(is_standard_output(settings.trace) || is_pipe_or_device(*settings.trace) ||
+  refuse_if(is_standard_output(settings.trace) || os::is_pipe_or_device(*settings.trace) ||
                 settings.trace == settings.json_file,
             "--trace needs a regular file of its own");
   check_log_file(settings, "--trace", *settings.trace);
@@ -102,7 +92,7 @@ void resolve_output(Settings& settings) {
   const bool text = settings.command == Command::text;
   const bool wants_folder = !text || !settings.batch.name.empty();
   const std::string output = settings.output.value_or(wants_folder ? "." : "-");
-  if (output != "-" && !is_pipe_or_device(output)) {
+  if (output != "-" && !os::is_pipe_or_device(output)) {
     settings.batch.output = output;
     return;
   }
@@ -132,7 +122,7 @@ void resolve_format(Settings& settings) {
   pdf::BatchOptions& batch = settings.batch;
   fs::path named = batch.name;
   refuse_foreign_format("--name", named);
-  if (std::error_code ignored; settings.output && !fs::is_directory(*settings.output, ignored)) {
+  if (settings.output && !os::is_folder(*settings.output)) {
     refuse_foreign_format("--output", *settings.output);
     if (pdf::format_of(*settings.output)) named = *settings.output;
   }

@@ -75,6 +75,50 @@ bool is_over_quota(std::error_code error) noexcept {
   return error == std::error_condition(EDQUOT, std::generic_category());
 }
 
+bool is_folder(const std::filesystem::path& path) noexcept {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+bool is_pipe_or_device(const std::filesystem::path& path) noexcept {
+  std::error_code ignored;
+  return std::filesystem::is_other(std::filesystem::status(path, ignored));
+}
+
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) noexcept {
+  std::error_code ignored;
+  return std::filesystem::equivalent(one, other, ignored);
+}
+
+bool is_present(const std::filesystem::path& path) noexcept {
+  struct stat status {};
+  return ::lstat(path.c_str(), &status) == 0;
+}
+
+std::filesystem::path absolute_path(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::absolute(path, ignored);
+}
+
+void make_folders(const std::string& folder) { std::filesystem::create_directories(folder); }
+
+std::error_code list_folder(const std::string& folder,
+                            const std::function<bool(const FolderEntry&)>& visit) {
+  std::error_code error;
+  std::filesystem::directory_iterator entry(folder, error);
+  const auto kind = [&entry] {
+    using Kind = FolderEntry::Kind;
+    std::error_code ignored;
+    if (!entry->is_symlink(ignored) && entry->is_directory(ignored)) return Kind::folder;
+    return entry->is_regular_file(ignored) || !entry->exists(ignored) ? Kind::file : Kind::other;
+  };
+  while (!error && entry != std::filesystem::directory_iterator() &&
+         visit({entry->path().filename().string(), kind})) {
+    entry.increment(error);
+  }
+  return error;
+}
+
 std::string comparable_name(std::string name) { return name; }
 
 std::string why_name_is_refused(std::string_view /*name*/) { return {}; }

@@ -19,17 +19,6 @@ bool mark_for_removal(int fd, bool marked) {
                                     sizeof disposition) != 0;
 }
 
-// A failure shows when the file is opened.
-void make_folders(const std::wstring& folder) {
-  if (CreateDirectoryW(folder.c_str(), nullptr) != 0 || GetLastError() != ERROR_PATH_NOT_FOUND) {
-    return;
-  }
-  const std::size_t last = folder.rfind(L'\\', folder.find_last_not_of(L'\\'));
-  if (last == folder.npos || last < 4) return;
-  make_folders(folder.substr(0, last));
-  CreateDirectoryW(folder.c_str(), nullptr);
-}
-
 }  // namespace
 
 std::string unique_word() {
@@ -47,7 +36,7 @@ AtomicFile::AtomicFile(std::string path, Staging staging) : path_(std::move(path
   }
   if (open(staging)) return;
   if (GetLastError() == ERROR_PATH_NOT_FOUND) {
-    make_folders(system_path(folder()));
+    make_folders(folder());
     if (open(staging)) return;
   }
   throw_last_error("open");

@@ -104,7 +104,7 @@ void Channel::set_child(int exit_fd) { state_->child = duplicate(exit_fd); }
 Channel::Status Channel::send(std::span<const std::byte> bytes, int fd, Blocking blocking) const {
   HANDLE copy = nullptr;
   if (fd >= 0) {
-    const bool is_file = GetFileType(to_handle(fd)) == FILE_TYPE_DISK;
+    const bool is_file = !section_facts(fd) && GetFileType(to_handle(fd)) == FILE_TYPE_DISK;
     if (DuplicateHandle(GetCurrentProcess(), to_handle(fd), state_->holder(), &copy,
                         FILE_GENERIC_READ, FALSE, is_file ? 0 : DUPLICATE_SAME_ACCESS) == 0) {
       throw_last_error("cannot pass on a handle");

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
+#include <locale>
+#include <typeinfo>
 
 #include "os/windows/win32.hpp"
 
@@ -39,6 +42,7 @@ class Win32Category final : public std::error_category {
 }  // namespace
 
 std::error_code win32_error(DWORD error) noexcept {
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): running out of memory ends the program.
   static const auto& category = *new Win32Category;  // Static destructors may still report errors.
   return {static_cast<int>(error), category};
 }
@@ -69,6 +73,33 @@ std::string to_utf8(std::wstring_view text) {
   narrow.resize(static_cast<std::size_t>(length));
   return narrow;
 }
+
+#if _GLIBCXX_RELEASE < 13 && !defined(_UCRT)
+// GCC 12 gives a std::filesystem::path out in UTF-8, but takes it in as Latin-1. Later versions use
+// UTF-8 both ways, and so must we. The linker's --wrap sends codecvt<wchar_t, char>::do_in here,
+// and any conversion that is not a path's goes on to the original.
+using Codecvt = std::codecvt<wchar_t, char, std::mbstate_t>;
+using Decode = Codecvt::result __thiscall(const Codecvt*, std::mbstate_t&, const char*, const char*,
+                                          const char*&, wchar_t*, wchar_t*, wchar_t*&);
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names.
+extern "C" Decode __real__ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_;
+extern "C" Codecvt::result __thiscall __wrap__ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_(
+    const Codecvt* self, std::mbstate_t& state, const char* from, const char* from_end,
+    const char*& from_next, wchar_t* to, wchar_t* to_end, wchar_t*& to_next) {
+  if (std::strstr(typeid(*self).name(), "10filesystem") == nullptr) {
+    return __real__ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_(self, state, from, from_end,
+                                                                  from_next, to, to_end, to_next);
+  }
+  // A path makes room for the whole result first.
+  const int length =
+      MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, from, static_cast<int>(from_end - from),
+                          to, static_cast<int>(to_end - to));
+  from_next = length > 0 ? from_end : from;
+  to_next = to + length;
+  return from_next == from_end ? Codecvt::ok : Codecvt::error;
+}
+// NOLINTEND(bugprone-reserved-identifier)
+#endif
 
 void Fd::reset(int fd) noexcept {
   if (fd_ >= 0) CloseHandle(to_handle(fd_));

@@ -33,6 +33,24 @@ std::optional<SizeAndTime> size_and_time(int fd) noexcept {
   }
 }
 
+bool is_folder(const std::filesystem::path& path) noexcept {
+  const auto stamp = stamp_at(path);
+  return stamp && stamp->kind == FileStamp::Kind::folder;
+}
+
+bool is_pipe_or_device(const std::filesystem::path& path) noexcept {
+  const auto stamp = stamp_at(path);
+  return stamp && stamp->kind == FileStamp::Kind::stream;
+}
+
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) noexcept {
+  const auto first = stamp_at(one);
+  const auto second = stamp_at(other);
+  return first && second && first->kind != FileStamp::Kind::stream && first->is_same_file(*second);
+}
+
+bool is_present(const std::filesystem::path& path) noexcept { return stamp_at(path).has_value(); }
+
 Fd open_regular_file(const std::string& path) noexcept {
   return size_and_time(path) ? open_path(path, GENERIC_READ, OPEN_EXISTING) : Fd();
 }

@@ -93,6 +93,7 @@ void on_unload(void (* /*hook*/)()) noexcept {}
 
 // The linker's --wrap=exit sends the program's calls here, also the one after main(). No walk of
 // the stack could find exit(), which the C runtime leaves by a jump.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker chooses the name.
 extern "C" void __wrap_exit(int status) {
   exiting_thread.store(GetCurrentThreadId());
   imported_exit(status);

@@ -2,7 +2,20 @@
 
 #include "os/windows/win32.hpp"
 
+extern "C" LONG NTAPI NtQuerySection(HANDLE section, int what, void* answer, SIZE_T size,
+                                     SIZE_T* used);
+
 namespace spool::os {
+
+std::optional<SectionFacts> section_facts(int fd) noexcept {
+  struct {
+    void* base;
+    ULONG attributes;
+    LARGE_INTEGER size;
+  } answer{};
+  if (NtQuerySection(to_handle(fd), 0, &answer, sizeof answer, nullptr) < 0) return std::nullopt;
+  return SectionFacts{answer.attributes, static_cast<std::uint64_t>(answer.size.QuadPart)};
+}
 
 // `protection` is a view's access if there is a descriptor, and otherwise `flags` is the kind of
 // allocation.
@@ -21,7 +34,7 @@ Mapping::~Mapping() {
 }
 
 Mapping Mapping::read_only(int fd, std::size_t size) {
-  if (GetFileType(to_handle(fd)) != FILE_TYPE_DISK) return {fd, size, FILE_MAP_READ, 0};
+  if (section_facts(fd)) return {fd, size, FILE_MAP_READ, 0};
   const Fd section =
       checked_handle(CreateFileMappingW(to_handle(fd), nullptr, PAGE_READONLY, 0, 0, nullptr),
                      "cannot map a file");

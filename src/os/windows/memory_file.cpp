@@ -7,9 +7,6 @@
 #include "os/mapping.hpp"
 #include "os/windows/path.hpp"
 
-extern "C" LONG NTAPI NtQuerySection(HANDLE section, int what, void* answer, SIZE_T size,
-                                     SIZE_T* used);
-
 namespace spool::os {
 namespace {
 
@@ -53,15 +50,9 @@ void seal_contents(int /*fd*/) {}
 std::optional<std::uint64_t> sealed_size(int /*fd*/) noexcept { return std::nullopt; }
 
 bool is_safe_to_map(int fd, std::uint64_t size) noexcept {
-  struct {
-    void* base;
-    ULONG attributes;
-    LARGE_INTEGER size;
-  } section{};
+  const auto section = section_facts(fd);
   // Reading a section that is only reserved, or is a file's, can fault. Its size is in whole pages.
-  return NtQuerySection(to_handle(fd), 0, &section, sizeof section, nullptr) >= 0 &&
-         section.attributes == SEC_COMMIT &&
-         static_cast<std::uint64_t>(section.size.QuadPart) - size < 4096;
+  return section && section->attributes == SEC_COMMIT && section->size - size < 4096;
 }
 
 }  // namespace spool::os

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 
 #include "base/text.hpp"
@@ -29,6 +30,20 @@ bool is_device_name(std::string_view name) {
          number == "²" || number == "³";
 }
 
+// A system path would let us make a folder with a device's name, which few programs can remove.
+DWORD make_folders_at(std::wstring path) {
+  path.erase(path.find_last_not_of(L'\\') + 1);
+  const std::size_t last = path.rfind(L'\\');
+  if (last == path.npos || is_device_name(to_utf8(path.substr(last + 1))))
+    return ERROR_INVALID_NAME;
+  if (CreateDirectoryW(path.c_str(), nullptr) != 0) return ERROR_SUCCESS;
+  const DWORD error = GetLastError();
+  if (error != ERROR_PATH_NOT_FOUND || last < 4) return error;
+  const DWORD above = make_folders_at(path.substr(0, last));
+  if (above != ERROR_SUCCESS && above != ERROR_ALREADY_EXISTS) return above;
+  return CreateDirectoryW(path.c_str(), nullptr) != 0 ? ERROR_SUCCESS : GetLastError();
+}
+
 // FindFirstFile's own matching also tries short names, so that *.pdf would find a.pdfx.
 bool matches(std::wstring_view pattern, std::wstring_view name) {
   std::size_t at = 0;
@@ -53,9 +68,7 @@ bool matches(std::wstring_view pattern, std::wstring_view name) {
 void add_matches(const std::string& path, std::size_t from, std::vector<std::string>& found) {
   const std::size_t wildcard = path.find_first_of("*?", from);
   if (wildcard == path.npos) {
-    if (GetFileAttributesW(system_path(path).c_str()) != INVALID_FILE_ATTRIBUTES) {
-      found.push_back(path);
-    }
+    if (is_present(path)) found.push_back(path);
     return;
   }
   const std::string folder = path.substr(0, path.find_last_of("/\\:", wildcard) + 1);
@@ -64,16 +77,13 @@ void add_matches(const std::string& path, std::size_t from, std::vector<std::str
       in_upper_case(to_utf16(path.substr(folder.size(), end - folder.size())));
 
   std::vector<std::string> names;
-  WIN32_FIND_DATAW entry{};
-  const HANDLE search = FindFirstFileW(system_path(folder + "*").c_str(), &entry);
-  if (search == INVALID_HANDLE_VALUE) return;
-  do {
-    const std::wstring name = entry.cFileName;
-    const bool hidden = name[0] == L'.' && (pattern[0] != L'.' || name == L"." || name == L"..");
-    if (!hidden && matches(pattern, in_upper_case(name))) names.push_back(to_utf8(name));
-  } while (FindNextFileW(search, &entry) != 0);
-  FindClose(search);
-
+  list_folder(folder.empty() ? "." : folder, [&](const FolderEntry& entry) {
+    const bool hidden = entry.name[0] == '.' && pattern[0] != L'.';
+    if (!hidden && matches(pattern, in_upper_case(to_utf16(entry.name)))) {
+      names.push_back(entry.name);
+    }
+    return true;
+  });
   std::ranges::sort(names);
   for (const std::string& name : names) {
     add_matches(folder + name + path.substr(end), folder.size() + name.size(), found);
@@ -82,15 +92,52 @@ void add_matches(const std::string& path, std::size_t from, std::vector<std::str
 
 }  // namespace
 
-std::wstring system_path(std::string_view path) {
-  std::wstring given = to_utf16(path);
-  std::wstring full(GetFullPathNameW(given.c_str(), 0, nullptr, nullptr), L'\0');
+std::filesystem::path absolute_path(const std::filesystem::path& path) {
+  std::wstring full(GetFullPathNameW(path.c_str(), 0, nullptr, nullptr), L'\0');
   const DWORD length =
-      GetFullPathNameW(given.c_str(), static_cast<DWORD>(full.size()), full.data(), nullptr);
-  if (length == 0 || length >= full.size()) return given;
-  full.resize(length);
-  if (full.starts_with(LR"(\\?\)") || full.starts_with(LR"(\\.\)")) return full;
+      GetFullPathNameW(path.c_str(), static_cast<DWORD>(full.size()), full.data(), nullptr);
+  full.resize(length < full.size() ? length : 0);
+  // One spelling for each place, and one that std::filesystem::path can take apart.
+  if (full.starts_with(LR"(\\?\UNC\)")) return full.erase(2, 6);
+  if (full.starts_with(LR"(\\?\)") && full.find(L':') == 5) return full.substr(4);
+  return full;
+}
+
+std::wstring system_path(std::string_view path) {
+  std::wstring full = absolute_path(to_utf16(path)).native();
+  if (full.empty() || full.starts_with(LR"(\\?\)") || full.starts_with(LR"(\\.\)")) return full;
   return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
+}
+
+void make_folders(const std::string& folder) {
+  const std::wstring path = system_path(folder);
+  const DWORD error = make_folders_at(path);
+  if (error != ERROR_SUCCESS && !is_folder(path)) throw_win32(error, "cannot make a folder");
+}
+
+std::error_code list_folder(const std::string& folder,
+                            const std::function<bool(const FolderEntry&)>& visit) {
+  std::wstring pattern = system_path(folder);
+  pattern += pattern.ends_with(L'\\') ? L"*" : L"\\*";
+  WIN32_FIND_DATAW entry{};
+  HANDLE handle = FindFirstFileW(pattern.c_str(), &entry);
+  if (handle == INVALID_HANDLE_VALUE) {
+    // The root of an empty drive does not even hold ".".
+    return GetLastError() == ERROR_FILE_NOT_FOUND ? std::error_code() : win32_error();
+  }
+  const std::unique_ptr<void, decltype(&FindClose)> search(handle, FindClose);
+  const auto kind = [&entry] {
+    if ((entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) == 0) return FolderEntry::Kind::file;
+    // A folder in cloud storage is a reparse point too, but does not stand for another name.
+    const bool is_link = (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
+                         IsReparseTagNameSurrogate(entry.dwReserved0) != 0;
+    return is_link ? FolderEntry::Kind::other : FolderEntry::Kind::folder;
+  };
+  do {
+    const std::string name = to_utf8(entry.cFileName);
+    if (name != "." && name != ".." && !visit({name, kind})) return {};
+  } while (FindNextFileW(handle, &entry) != 0);
+  return GetLastError() == ERROR_NO_MORE_FILES ? std::error_code() : win32_error();
 }
 
 Fd open_path(std::string_view path, DWORD access, DWORD disposition, DWORD flags) {
@@ -104,6 +151,7 @@ Fd open_path(std::string_view path, DWORD access, DWORD disposition, DWORD flags
   return Fd(to_fd(file));
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other systems move it.
 std::string comparable_name(std::string name) { return to_utf8(in_upper_case(to_utf16(name))); }
 
 std::string why_name_is_refused(std::string_view name) {

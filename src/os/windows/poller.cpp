@@ -73,7 +73,7 @@ HANDLE make_timer(Clock clock) noexcept {
     return CreateWaitableTimerExW(nullptr, nullptr, CREATE_WAITABLE_TIMER_MANUAL_RESET | flags,
                                   TIMER_ALL_ACCESS);
   };
-  const HANDLE timer = clock == Clock::monotonic ? make(high_resolution) : nullptr;
+  HANDLE timer = clock == Clock::monotonic ? make(high_resolution) : nullptr;
   return timer != nullptr ? timer : make(0);
 }
 

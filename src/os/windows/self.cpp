@@ -8,6 +8,7 @@
 #include "os/shared_library.hpp"
 #include "os/windows/win32.hpp"
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): it is the C runtime's.
 extern "C" int __wgetmainargs(int* count, wchar_t*** arguments, wchar_t*** environment,
                               int expand_wildcards, int* new_mode);
 

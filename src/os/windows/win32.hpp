@@ -10,6 +10,7 @@
 #endif
 #include <windows.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,6 +53,13 @@ Function* find_function(const wchar_t* library, const char* name) noexcept {
   const FARPROC address = GetProcAddress(GetModuleHandleW(library), name);
   return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(address));
 }
+
+struct SectionFacts {
+  ULONG attributes = 0;
+  std::uint64_t size = 0;
+};
+/// Nothing unless it is a section. GetFileType cannot tell: Wine takes a section for a file.
+std::optional<SectionFacts> section_facts(int fd) noexcept;
 
 /// Whether this thread is in a DllMain or a TLS callback. No thread can start or end meanwhile.
 bool holds_loader_lock() noexcept;

@@ -6,6 +6,7 @@
 #include <spool/pdf/error.hpp>
 
 #include "base/assert.hpp"
+#include "os/file.hpp"
 #include "os/input_file.hpp"
 #include "os/memory_file.hpp"
 
@@ -40,10 +41,8 @@ Input Input::at(const std::filesystem::path& path) {
   Input input;
   input.name_ = path.string();
   // If it fails the path is empty, and so not found. A NUL would name some other file.
-  std::error_code ignored;
-  input.path_ = input.name_.find('\0') == std::string::npos
-                    ? std::filesystem::absolute(path, ignored)
-                    : std::filesystem::path();
+  input.path_ = input.name_.find('\0') == std::string::npos ? os::absolute_path(path)
+                                                            : std::filesystem::path();
   return input;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "os/file.hpp"
 #include "os/self.hpp"
 #include "pdf/wire/requests.hpp"
 
@@ -17,7 +18,6 @@ std::filesystem::path find_worker(const RendererOptions& options,
     return *named;
 
   const std::filesystem::path name = os::has_handles ? "spool-worker.exe" : "spool-worker";
-  std::error_code ignored;
   for (const std::filesystem::path& file : {os::library_path(), os::executable_path()}) {
     if (file.empty()) continue;
     const std::filesystem::path folder = file.parent_path();
@@ -27,7 +27,7 @@ std::filesystem::path find_worker(const RendererOptions& options,
       places.push_back(prefix.parent_path() / SPOOL_WORKER_SUBDIR / name);
     }
     for (const std::filesystem::path& place : places) {
-      if (std::filesystem::is_regular_file(place, ignored)) return place;
+      if (os::size_and_time(place.string())) return place;
     }
   }
   if (package_worker.is_absolute()) return package_worker.lexically_normal();
@@ -47,7 +47,7 @@ bool is_withheld(std::string_view entry) {
 }  // namespace
 
 Launch plan_launch(const RendererOptions& options, const std::filesystem::path& package_worker) {
-  Launch launch{.program = std::filesystem::absolute(find_worker(options, package_worker)),
+  Launch launch{.program = os::absolute_path(find_worker(options, package_worker)),
                 .environment = os::environment(),
                 .start = start_request(options),
                 .nice = options.nice};

@@ -151,11 +151,13 @@ void describe_document(DocumentFacts& document, protocol::Opened reply, os::Fd f
   expect(reply.outline_size <= max_navigation_bytes, "sent too large an outline");
   const protocol::SharedBytes bytes = bytes_of(std::move(reply.page_sizes), std::move(file));
   auto sizes = protocol::decode_page_sizes(
-      bytes.bytes.first(bytes.bytes.size() - reply.outline_size), reply.page_count);
+      bytes.bytes.first(bytes.bytes.size() - static_cast<std::size_t>(reply.outline_size)),
+      reply.page_count);
   expect(sizes.has_value(), "sent impossible page sizes");
 
   if (reply.outline_size > 0) {
-    document.outline = outline_from(bytes.bytes.last(reply.outline_size), sizes->size());
+    document.outline =
+        outline_from(bytes.bytes.last(static_cast<std::size_t>(reply.outline_size)), sizes->size());
   }
   document.page_sizes = std::move(*sizes);
   if (reply.password_index >= 0) {
@@ -198,17 +200,17 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& requ
          "sent too many words or links");
 
   protocol::SharedBytes payload = bytes_of(std::move(reply.payload), std::move(file));
-  if (const auto text = payload.bytes.subspan(reply.image_size, text_size); !text.empty()) {
+  const auto image = payload.bytes.first(static_cast<std::size_t>(reply.image_size));
+  const auto text = payload.bytes.subspan(image.size(), static_cast<std::size_t>(text_size));
+  if (!text.empty()) {
     output.text.assign(reinterpret_cast<const char*>(text.data()), text.size());
     expect(base::valid_utf8(output.text), "sent text that is not UTF-8");
   }
-  const auto details = payload.bytes.last(reply.details_size);
+  const auto details = payload.bytes.subspan(image.size() + text.size());
   if (request.text) output.facts = facts_from(reply.facts);
   if (request.words) output.words = words_from(details, request, reply.size);
   if (request.info) output.info = info_from(details, reply.size, document.page_sizes.size());
-  if (reply.image_size > 0) {
-    output.image = {std::move(payload.owner), payload.bytes.first(reply.image_size)};
-  }
+  if (!image.empty()) output.image = {std::move(payload.owner), image};
   return output;
 }
 

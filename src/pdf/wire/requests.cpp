@@ -6,6 +6,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include "os/file.hpp"
+
 namespace spool::pdf::detail {
 namespace {
 
@@ -112,7 +114,7 @@ protocol::Start start_request(const RendererOptions& options) {
   for (const std::filesystem::path& folder : options.font_dirs) {
     require_option(!folder.empty(), "RendererOptions::font_dirs holds an empty path");
     size += sizeof(std::uint32_t) +
-            start.font_dirs.emplace_back(std::filesystem::absolute(folder).string()).size();
+            start.font_dirs.emplace_back(os::absolute_path(folder).string()).size();
   }
   require_option(size <= protocol::max_packet_size / 2,
                  "the paths in RendererOptions::font_dirs must not pass 32 KiB in all");

@@ -26,7 +26,8 @@ std::vector<pdfium::Point> outline_of(Annotation* annotation, int subtype) {
     return ends;
   }
   std::vector<pdfium::Point> points(pdfium::FPDFAnnot_GetVertices(annotation, nullptr, 0));
-  pdfium::FPDFAnnot_GetVertices(annotation, points.data(), points.size());
+  pdfium::FPDFAnnot_GetVertices(annotation, points.data(),
+                                static_cast<unsigned long>(points.size()));
   return points;
 }
 

@@ -19,7 +19,7 @@ inline std::string filter_of(pdfium::Object* image, int index) {
 inline std::vector<std::uint8_t> read_data(pdfium::Object* image,
                                            decltype(pdfium::FPDFImageObj_GetImageDataRaw) read) {
   std::vector<std::uint8_t> data(read(image, nullptr, 0));
-  read(image, data.data(), data.size());
+  read(image, data.data(), static_cast<unsigned long>(data.size()));
   return data;
 }
 

@@ -122,7 +122,7 @@ FontSearch::FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folde
     }
     if (table != 0) return 0;  // Table 0 is the whole file.
     if (room >= font->size()) font->copy_to({out, room});
-    return font->size();
+    return static_cast<unsigned long>(font->size());
   };
   // PDFium keeps one copy of a font for each name. It takes the size to be that of the name alone,
   // although its own search counts the NUL as well.
@@ -134,9 +134,10 @@ FontSearch::FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folde
                                      builtin_name.size());
     }
     const std::string name = font != nullptr ? font->file().string() : builtin_name.data();
-    if (room <= name.size()) return name.size() + 1;
-    std::copy_n(name.c_str(), name.size() + 1, out);
-    return name.size();
+    const auto size = static_cast<unsigned long>(name.size());
+    if (room <= size) return size + 1;
+    std::copy_n(name.c_str(), size + 1, out);
+    return size;
   };
 }
 

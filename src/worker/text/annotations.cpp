@@ -34,7 +34,7 @@ bool shows_text(const LoadedPage& page, int index) {
   };
   // Not read_utf16(), because the strings in these operators may hold zeros.
   std::u16string operators(read(nullptr, 0) / sizeof(char16_t), u'\0');
-  read(operators.data(), operators.size() * sizeof(char16_t));
+  read(operators.data(), static_cast<unsigned long>(operators.size() * sizeof(char16_t)));
   const auto has = [&](std::u16string_view name) {
     return operators.find(name) != std::u16string::npos;
   };

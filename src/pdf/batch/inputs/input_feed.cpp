@@ -1,11 +1,10 @@
 #include "pdf/batch/inputs/input_feed.hpp"
 
-#include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include "base/assert.hpp"
 #include "os/file.hpp"
+#include "os/input_file.hpp"
 
 namespace spool::pdf::batch {
 namespace {
@@ -14,8 +13,7 @@ std::optional<std::uint64_t> size_for_planning(const Input& input) {
   if (input.error) return 0;
   if (input.is_standard_input()) return std::nullopt;
   if (const auto stamp = os::size_and_time(input.path)) return stamp->size;
-  std::error_code ignored;
-  if (std::filesystem::exists(input.path, ignored)) return std::nullopt;
+  if (os::stamp_at(input.path)) return std::nullopt;
   return 0;
 }
 

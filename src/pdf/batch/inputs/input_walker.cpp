@@ -19,18 +19,6 @@ Input bad_input(const std::string& path, ErrorCode code, std::string cause) {
   return {.path = path, .error = Error(code, std::move(cause), path)};
 }
 
-bool is_present(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
-/// A broken link counts, so that it is reported. A pipe does not: nobody may ever write to it.
-bool is_pdf_file(const fs::directory_entry& entry, std::string_view name) {
-  if (!base::lower_case(name).ends_with(".pdf")) return false;
-  std::error_code ignored;
-  return entry.is_regular_file(ignored) || !entry.exists(ignored);
-}
-
 /// The path from `root` down to `folder`, in the form of Input::folder.
 std::optional<std::string> path_below(const fs::path& root, const fs::path& folder) {
   const fs::path way = folder.lexically_normal().lexically_relative(root.lexically_normal());
@@ -45,7 +33,7 @@ InputWalker::InputWalker(const BatchOptions& options)
   if (std::count(options.inputs.begin(), options.inputs.end(), "-") + standard_input_used_ > 1) {
     throw BatchOptionError("inputs", "standard input can be read only once");
   }
-  if (std::error_code error; !options.root.empty() && !fs::is_directory(options.root, error)) {
+  if (!options.root.empty() && !os::is_folder(options.root)) {
     throw BatchOptionError("root", base::in_quotes(options.root.string()) + " is not a folder");
   }
   if (options.files_from.empty()) return;
@@ -105,11 +93,11 @@ std::string InputWalker::resolve_listed(std::string listed) const {
   if (!options_.null_separated && bare.size() > 2 && bare.starts_with('"') && bare.ends_with('"')) {
     bare = bare.substr(1, bare.size() - 2);
   }
-  if ((bare == listed && options_.root.empty()) || listed == "-" || is_present(listed)) {
+  if ((bare == listed && options_.root.empty()) || listed == "-" || os::is_present(listed)) {
     return listed;
   }
-  if (is_present(bare)) return std::string(bare);
-  if (is_present(options_.root / bare)) return (options_.root / bare).string();
+  if (os::is_present(bare)) return std::string(bare);
+  if (os::is_present(options_.root / bare)) return (options_.root / bare).string();
   return listed;
 }
 
@@ -119,8 +107,7 @@ std::optional<Input> InputWalker::begin(const std::string& path) {
     return bad_input(path, ErrorCode::io, "standard input can be read only once");
   }
   if (path.empty()) return bad_input(path, ErrorCode::not_found, "the name is empty");
-  std::error_code ignored;
-  const bool is_folder = fs::is_directory(path, ignored);
+  const bool is_folder = os::is_folder(path);
   auto mirror = mirror_of(is_folder ? fs::path(path) : fs::path(path).parent_path());
   if (!mirror) {
     return bad_input(path, ErrorCode::not_found,
@@ -143,17 +130,18 @@ std::optional<Input> InputWalker::enter(const std::string& path, std::string mir
   Folder folder{path.find_last_of(os::path_separators) + 1 == path.size() ? path : path + '/',
                 std::move(mirror),
                 {}};
-  std::error_code error;
-  for (fs::directory_iterator entry(path, error), end; !error && entry != end;
-       entry.increment(error)) {
-    std::string name = entry->path().filename().string();
-    if (name.starts_with('.')) continue;
-    if (std::error_code ignored; !entry->is_symlink(ignored) && entry->is_directory(ignored)) {
-      folder.entries.push_back(name + '\0');
-    } else if (is_pdf_file(*entry, name)) {
-      folder.entries.push_back(std::move(name));
+  const std::error_code error = os::list_folder(path, [&](const os::FolderEntry& entry) {
+    if (entry.name.starts_with('.')) return true;
+    // A broken link counts, so that it is reported. A pipe does not: nobody may ever write to it.
+    using Kind = os::FolderEntry::Kind;
+    const Kind kind = entry.kind();
+    if (kind == Kind::folder) {
+      folder.entries.push_back(entry.name + '\0');
+    } else if (kind == Kind::file && base::lower_case(entry.name).ends_with(".pdf")) {
+      folder.entries.push_back(entry.name);
     }
-  }
+    return true;
+  });
   if (error) return bad_input(path, ErrorCode::io, "cannot read the folder: " + error.message());
   std::sort(folder.entries.begin(), folder.entries.end(), std::greater<>());
   tree_.push_back(std::move(folder));
@@ -185,11 +173,11 @@ std::optional<Input> InputWalker::step_in_tree() {
 
 std::optional<std::string> InputWalker::mirror_of(const fs::path& folder) const {
   if (options_.root.empty()) return std::string();
-  std::error_code ignored;
-  const fs::path root = fs::absolute(options_.root, ignored);
-  const fs::path place = fs::absolute(folder.empty() ? "." : folder, ignored);
+  const fs::path root = os::absolute_path(options_.root);
+  const fs::path place = os::absolute_path(folder.empty() ? "." : folder);
   // As written first, so that a link below the root keeps its place.
   if (auto way = path_below(root, place)) return way;
+  std::error_code ignored;
   return path_below(fs::weakly_canonical(root, ignored), fs::weakly_canonical(place, ignored));
 }
 

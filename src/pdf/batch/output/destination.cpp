@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/quote.hpp"
+#include "os/file.hpp"
+#include "os/input_file.hpp"
 #include "pdf/batch/naming/extensions.hpp"
 
 namespace spool::pdf::batch {
@@ -28,10 +30,9 @@ NameTemplate template_of(const OutputContext& context) {
 }  // namespace
 
 bool is_one_file(Product product, const std::filesystem::path& output) {
-  std::error_code ignored;
   return (product == Product::text ? extension_of(output.string()) == "txt"
                                    : format_of(output).has_value()) &&
-         !std::filesystem::is_directory(output, ignored);
+         !os::is_folder(output);
 }
 
 std::unique_ptr<Destination> make_destination(const OutputContext& context) {
@@ -49,9 +50,8 @@ std::unique_ptr<Destination> make_destination(const OutputContext& context) {
     }
     return make_page_sequence(context);
   }
-  std::error_code ignored;
-  if (const auto status = std::filesystem::status(options.output, ignored);
-      std::filesystem::exists(status) && !std::filesystem::is_directory(status)) {
+  if (const auto stamp = os::stamp_at(options.output);
+      stamp && stamp->kind != os::FileStamp::Kind::folder) {
     throw BatchOptionError("output", base::in_quotes(options.output.string()) + " is not a folder");
   }
   auto folder = std::make_unique<OutputFolder>(options.output, template_of(context));

@@ -32,7 +32,7 @@ OutputFolder::OutputFolder(const std::filesystem::path& path, NameTemplate names
     : prefix_(prefix_of(path)), names_(std::move(names)) {}
 
 void OutputFolder::create() const {
-  if (!prefix_.empty()) std::filesystem::create_directories(prefix_);
+  if (!prefix_.empty()) os::make_folders(prefix_);
 }
 
 std::uint64_t OutputFolder::clash_key_of(const Input& input) const {
@@ -83,10 +83,7 @@ void OutputFolder::check_writable(const BatchItem& item, PageReport& report,
   const std::string path = path_of(item.name_of(*report.page));
   // A missing folder will be made in the nearest one above it that exists.
   std::filesystem::path folder = std::filesystem::path(path).parent_path();
-  for (std::error_code ignored;
-       folder.has_relative_path() && !std::filesystem::exists(folder, ignored);) {
-    folder = folder.parent_path();
-  }
+  while (folder.has_relative_path() && !os::is_present(folder)) folder = folder.parent_path();
   if (os::may_write_in(folder.empty() ? "." : folder.string())) return;
   // Some network mounts answer that question wrongly, so only a real attempt fails a page.
   if (const std::error_code why = try_creating(path)) mark_unwritten(item, report, why, reporter);
@@ -101,7 +98,7 @@ void OutputFolder::mark_unwritten(const BatchItem& item, PageReport& report, std
 }
 
 void expect_other_than_input(const BatchItem& item, const std::string& path) {
-  if (std::error_code ignored; std::filesystem::equivalent(item.input.path, path, ignored)) {
+  if (os::is_same_file(item.input.path, path)) {
     throw Error(ErrorCode::name_clash, base::in_quotes(path) + " is the input itself",
                 item.input.path);
   }

@@ -16,8 +16,8 @@ std::optional<std::uint64_t> fingerprint_of_file(int fd) {
   constexpr std::uint64_t end_size = std::uint64_t{64} * 1024;
   const auto stamp = os::size_and_time(fd);
   if (!stamp) return std::nullopt;
-  const std::uint64_t head = std::min(stamp->size, end_size);
-  const std::uint64_t tail = std::min(stamp->size - head, end_size);
+  const auto head = static_cast<std::size_t>(std::min(stamp->size, end_size));
+  const auto tail = static_cast<std::size_t>(std::min(stamp->size - head, end_size));
   const std::string ends =
       os::read_range(fd, 0, head) + os::read_range(fd, stamp->size - tail, tail);
   if (ends.size() != head + tail) return std::nullopt;

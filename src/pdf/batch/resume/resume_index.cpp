@@ -67,8 +67,10 @@ std::optional<ResumeIndex> ResumeIndex::open(const std::string& path) {
   }
 
   const std::uint64_t files_at = sizeof header + header.block_table_bytes;
-  const std::string blocks = os::read_range(fd, sizeof header, header.block_table_bytes);
-  const std::string files = os::read_range(fd, files_at, header.file_table_bytes);
+  const std::string blocks =
+      os::read_range(fd, sizeof header, static_cast<std::size_t>(header.block_table_bytes));
+  const std::string files =
+      os::read_range(fd, files_at, static_cast<std::size_t>(header.file_table_bytes));
   if (hash_of_tables(blocks, files) != header.tables_hash) return std::nullopt;
   index.blocks_ = values_in<Block>(blocks);
   index.places_at_ = files_at + files.size();

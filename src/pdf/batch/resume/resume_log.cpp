@@ -27,7 +27,7 @@ bool is_resume_file_name(std::string_view name) {
 }
 
 std::uint64_t hash_before(int fd, std::uint64_t end) {
-  const std::uint64_t size = std::min<std::uint64_t>(end, longest_resume_record);
+  const auto size = static_cast<std::size_t>(std::min<std::uint64_t>(end, longest_resume_record));
   return hash_of(os::read_range(fd, end - size, size));
 }
 
@@ -73,12 +73,11 @@ void ResumeLog::load_known_files() {
 void ResumeLog::load_other_files() {
   loaded_ = Loaded::all_files;
   const std::size_t known = files_.size();
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder_.empty() ? "." : folder_, error), end;
-       !error && entry != end && !token_.cancelled(); entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    if (is_resume_file_name(name)) add_file(name);
-  }
+  os::list_folder(folder_.empty() ? "." : folder_, [this](const os::FolderEntry& entry) {
+    if (token_.cancelled()) return false;
+    if (is_resume_file_name(entry.name)) add_file(entry.name);
+    return true;
+  });
   // A folder that has an index is large, so the next call should not have to list it again.
   if (files_.size() > known) finish_loading(index_ || index_saved_);
 }
