@@ -25,6 +25,7 @@ function(spool_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZED;ASAN" "" "SOURCES;LIBRARIES;DEPENDS")
   add_executable(${name} ${arg_SOURCES})
   spool_target(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)  # Most of a file's time is GoogleTest's.
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${name} PRIVATE
