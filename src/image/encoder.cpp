@@ -14,6 +14,7 @@ bool keeps_alpha(Format format, protocol::Colour colour) noexcept {
 }
 
 bool leaves_white(const protocol::Encoding& encoding) noexcept {
+  if (encoding.format == Format::pnm) return true;
   return (encoding.format == Format::png || encoding.format == Format::jpeg) &&
          encoding.compression == protocol::Compression::fast;
 }

@@ -2,6 +2,7 @@
 
 #include "image/formats.hpp"
 #include "image/pack.hpp"
+#include "image/row_kernels.hpp"
 
 namespace spool::image {
 
@@ -17,6 +18,7 @@ Buffer encode_pnm(const Bitmap& bitmap, const Settings& settings) {
   out.resize(header.size() + row_size * bitmap.height);
   for (std::size_t y = 0; y < bitmap.height; ++y) {
     pack_row(bitmap, y, samples, out.data() + header.size() + y * row_size);
+    kernels().whiten(bitmap.row(y), bitmap.width);  // Cheap while the row is in the cache.
   }
   return out;
 }

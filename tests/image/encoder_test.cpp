@@ -42,6 +42,7 @@ struct Picture {
   Bytes encoded(const protocol::Encoding& encoding, Colour colour = Colour::full) const {
     Bytes copy = bgra;
     const Buffer file = encode({copy.data(), width, height, alpha}, {encoding, colour, 300});
+    EXPECT_TRUE(!leaves_white(encoding) || copy == Bytes(copy.size(), 0xFF));
     return {file.bytes().begin(), file.bytes().end()};
   }
 
