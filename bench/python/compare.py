@@ -11,6 +11,7 @@ import json
 import multiprocessing
 import os
 import resource
+import signal
 import statistics
 import subprocess
 import sys
@@ -152,11 +153,27 @@ def import_time() -> None:
     print(f"\nimport spool: {statistics.median(times) * 1000:.0f} ms")
 
 
+def interrupt_time(files: list[str]) -> None:
+    """From the signal to the handler, while the workers are busy with large pages."""
+    spool, times = import_module("spool"), []
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    for run in range(20):
+        delay = 0.1 + run / 400
+        due = time.perf_counter() + delay
+        signal.setitimer(signal.ITIMER_REAL, delay)
+        try:
+            for _ in spool.pages(itertools.cycle(files), dpi=600):
+                pass
+        except KeyboardInterrupt:
+            times.append(time.perf_counter() - due)
+    print(f"\nKeyboardInterrupt, the slowest of {len(times)}: {max(times) * 1000:.0f} ms")
+
+
 def main() -> None:
     if sys.argv[1:] == ["--measure"]:
         print(json.dumps(measure(*json.load(sys.stdin))))
         return
-    cases = ["speed", "memory", "import"]
+    cases = ["speed", "memory", "import", "interrupt"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="PDFs that open without a password")
     parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
@@ -172,6 +189,8 @@ def main() -> None:
         memory(files)
     if "import" in args.cases:
         import_time()
+    if "interrupt" in args.cases:
+        interrupt_time(files)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "examples" / "sample.pdf"
 # It only turns a hang into a failure.
-PATIENCE = 120
+PATIENCE = 300
 
 
 def python(code, *arguments):

@@ -1,6 +1,7 @@
 """spool inside other people's programs: threads, asyncio, signals, fork and exit."""
 
 import asyncio
+import os
 import signal
 import subprocess
 import sys
@@ -218,3 +219,11 @@ def test_the_command_is_installed():
     command = Path(sys.executable).with_name("spool")
     assert spool.__version__ in subprocess.check_output([command, "--version"], text=True)
     assert subprocess.run([command, "render", "missing.pdf", "-q"]).returncode != 0
+
+
+def test_the_build_names_the_packages_that_it_lacks():
+    configure = ["cmake", "-S", ROOT, "-B", "tree", "-G", "Ninja", "-DSPOOL_PYTHON=ON"]
+    bare = os.environ | {"PKG_CONFIG_LIBDIR": "nowhere", "PKG_CONFIG_PATH": ""}
+    done = subprocess.run(configure, env=bare, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "apt-get install libisal-dev libdeflate-dev" in done.stderr

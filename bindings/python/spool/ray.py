@@ -43,7 +43,7 @@ def read_pdf(
     num_cpus: int = 1,
     concurrency: int | None = None,
     override_num_blocks: int | None = None,
-    ray_remote_args: Mapping[str, Any] | None = None,
+    task_options: Mapping[str, Any] | None = None,
     **options: Unpack[ReadOptions],
 ) -> ray.data.Dataset:
     """A dataset with a row for each page, and one for each file that does not open.
@@ -53,7 +53,8 @@ def read_pdf(
     Args:
         inputs: fsspec URLs, or paths that every node can read, of files or folders.
         num_cpus: The CPUs of each task, which starts that many workers.
-        concurrency, override_num_blocks, ray_remote_args: As for `ray.data.read_datasource`.
+        concurrency, override_num_blocks: As for `ray.data.read_datasource`.
+        task_options: More for each task, such as `memory`, `label_selector` or `runtime_env`.
 
     It takes the keywords of `spool.pages` too, but for jobs, shard, progress, ordered and errors.
     The columns are the attributes of `spool.Page` that were asked for, and these:
@@ -69,12 +70,12 @@ def read_pdf(
     settings = settle("read_pdf", ReadOptions, options) | {"errors": "yield"}
     names = [path_of("inputs", value) for value in several(inputs)]
     files = [file for name in names for file in _find(name, settings)]
-    remote_args = {"num_cpus": num_cpus, **(ray_remote_args or {})}
+    remote_args = {"num_cpus": num_cpus, **(task_options or {})}
     return ray.data.read_datasource(
         _PdfDatasource(_count_on_cluster(files, settings, remote_args), settings),
         concurrency=concurrency,
         override_num_blocks=override_num_blocks,
-        ray_remote_args=remote_args,
+        **remote_args,
     )
 
 

@@ -13,6 +13,9 @@ if [name for _, name in socket.if_nameindex()] != ["lo"]:
 os.environ.update(
     RAY_USAGE_STATS_ENABLED="0",
     RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # It then takes loopback, and does not probe for a route.
+    RAY_worker_niceness="0",  # Or any other work on the machine starves the tasks.
+    RAY_enable_worker_prestart="0",  # A node that takes 15 seconds to start gives up.
+    RAY_prestart_worker_first_driver="0",
     RAY_DATA_DISABLE_PROGRESS_BARS="1",
     AWS_EC2_METADATA_DISABLED="true",
     AWS_ACCESS_KEY_ID="tests",
@@ -50,19 +53,23 @@ def s3(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def cluster():
+def cluster(tmp_path_factory):
     """The head, which has two CPUs. A test adds the second node."""
     import ray
     from ray._private.node import Node
     from ray.cluster_utils import Cluster
 
+    patch = pytest.MonkeyPatch()
+    patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))  # Ray writes a token there.
     # Even with statistics off, this process asks for cloud metadata and reports that they are off.
-    pytest.MonkeyPatch().setattr(Node, "start_api_server", lambda *_, **__: None)
+    patch.setattr(Node, "start_api_server", lambda *_, **__: None)
     cluster = Cluster()
     try:
-        cluster.add_node(num_cpus=2, object_store_memory=400 << 20, include_dashboard=False)
+        bare = {"include_dashboard": False, "include_log_monitor": False, "no_monitor": True}
+        cluster.add_node(num_cpus=2, object_store_memory=400 << 20, **bare)
         ray.init(cluster.address)
         yield cluster
     finally:
         ray.shutdown()
         cluster.shutdown()
+        patch.undo()

@@ -55,7 +55,7 @@ def test_a_task_has_a_worker_for_each_of_its_cpus(write):
     for cpus in 1, 2:
         fresh = {"runtime_env": {"env_vars": {"CPUS": str(cpus)}}}  # A process with no history.
         dataset = spool.ray.read_pdf(
-            name, dpi=20, num_cpus=cpus, override_num_blocks=1, ray_remote_args=fresh
+            name, dpi=20, num_cpus=cpus, override_num_blocks=1, task_options=fresh
         )
         counted = dataset.map_batches(count_workers, batch_size=None, num_cpus=cpus, **fresh)
         assert {row["workers"] for row in counted.take_all()} == {cpus}
@@ -66,7 +66,7 @@ def test_every_page_arrives_once_although_a_node_is_killed(cluster, write):
     for n in range(20):
         write(f"in/small{n}.pdf", pdfs.numbered(2, f"small{n}"))
     write("in/bad.pdf", b"no PDF")
-    doomed = cluster.add_node(num_cpus=2, object_store_memory=200 << 20)
+    doomed = cluster.add_node(num_cpus=2, object_store_memory=200 << 20, include_log_monitor=False)
     cluster.wait_for_nodes()
     doomed_id, stuck, killed = doomed.node_id, Path("stuck").absolute(), Path("killed").absolute()
 
@@ -108,7 +108,9 @@ def test_every_page_arrives_once_although_a_node_is_killed(cluster, write):
 
 def test_the_example_of_the_manual(s3, inbox):
     s3.put(inbox, "bucket/papers", recursive=True)
-    exec(examples("docs/python.md")["On Ray"], {})
+    exec(examples("docs/python.md")["On Ray"], {"output": os.path.abspath("pages")})
     rows = pyarrow.parquet.read_table("pages").to_pylist()
+    assert [row["file"] for row in rows if row["error"]] == ["s3://bucket/papers/b.pdf"]
+    rows = [row for row in rows if not row["error"]]
     assert sorted(row["text"].strip() for row in rows) == ["A 1", "A 2", "A 3", "C 1", "C 2"]
     assert all(row["image"].startswith(b"\xff\xd8") for row in rows)
