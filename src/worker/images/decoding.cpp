@@ -55,6 +55,10 @@ class Decoding {
     if (filters == 1 && codec == "CCITTFaxDecode" && is_plain_fax()) return draw_fax();
     // PDFium decodes an image once for all its uses.
     if (image_.repeated && image_.only_if_better) return false;
+    // A pattern has a bitmap of its own. PDFium decodes for the size of whichever comes first.
+    const bool reducible =
+        codec == "JPXDecode" || (codec == "DCTDecode" && width_ % 8 == 0 && height_ % 8 == 0);
+    if (reducible && image_.maybe_in_pattern) return false;
     if (codec == "JPXDecode") {
       // Asking for its depth would decode it.
       return oversize_ == 1 && dictionary_.space != Space::other && dictionary_.bits == 8 &&

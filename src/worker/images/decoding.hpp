@@ -25,6 +25,7 @@ struct PlainImage {
   /// Whether to leave it to PDFium if that takes less time or memory.
   bool only_if_better = true;
   bool repeated = false;  ///< Whether the page uses it again.
+  bool maybe_in_pattern = false;
   std::optional<SoftMask> soft_mask{};
 };
 

@@ -52,6 +52,15 @@ double gain_of(const Outline::Candidate& image, pdfium::Object* object,
   return area(image.place.visible) * (1 + source / area(image.place.whole));
 }
 
+// The twin needs room for a copy of each image's data, and for two more of one at a time.
+bool has_little_data(LoadedPage& page) {
+  std::uint64_t bytes = 0;
+  return std::ranges::all_of(page.images(), [&](const PageImage& image) {
+    bytes += pdfium::FPDFImageObj_GetImageDataRaw(image.object, nullptr, 0);
+    return bytes <= std::uint64_t{16} << 20U;
+  });
+}
+
 // PDFium blends other annotations, as it does transparent objects.
 bool has_only_plain_links(pdfium::Page* page) {
   for (int i = pdfium::FPDFPage_GetAnnotCount(page) - 1; i >= 0; --i) {
@@ -95,7 +104,7 @@ Outline LargeImages::choose(LoadedPage& page, const images::Sheet& sheet) const 
     total += std::max(gain, 0.0);
     return gain <= 0;
   });
-  if (total <= 0) return {};
+  if (total <= 0 || !has_little_data(page)) return {};
   return outline;
 }
 

@@ -61,9 +61,13 @@ std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& shee
     if (!found) continue;
     const Outline::Candidate& candidate = outline.candidates[i];
     passes.draw_up_to(candidate.entry);
-    PlainImage image{page,           outline.entries[candidate.entry].object,
-                     candidate,      found->dictionary,
-                     only_if_better, uses[found->tag] > 1};
+    PlainImage image{page,
+                     outline.entries[candidate.entry].object,
+                     candidate,
+                     found->dictionary,
+                     only_if_better,
+                     uses[found->tag] > 1,
+                     found->maybe_in_pattern};
     if (found->soft_mask) {
       image.soft_mask = {found->soft_mask->dictionary, twin.data_of(*found->soft_mask)};
     }

@@ -160,7 +160,11 @@ void Twin::read_for_pdfium(std::uint64_t at, std::span<std::uint8_t> out) {
   std::optional<Dictionary> dictionary;
   if (is_stream && out.size() >= sizeof(Tag)) {
     const std::uint64_t size = std::min<std::uint64_t>(at, buffer.size());
-    dictionary = read_dictionary(text_at(at - size, size));
+    const std::string_view before = text_at(at - size, size);
+    // A dictionary that starts out of sight may be a pattern's too.
+    met_pattern_ |=
+        before.find("/PatternType") != before.npos || before.rfind("obj") == before.npos;
+    dictionary = read_dictionary(before);
   }
   if (!dictionary) {
     file_.read(at, out);
@@ -181,7 +185,7 @@ std::optional<Twin::Facts> Twin::facts_of(Object* image, pdfium::Page* page) {
   std::memcpy(&tag, data.data(), sizeof tag);
   const Tag number = tag - static_cast<Tag>(first_tag_);
   if (number >= images_.size()) return std::nullopt;
-  Facts facts{tag, images_[number].dictionary};
+  Facts facts{tag, images_[number].dictionary, std::nullopt, met_pattern_};
   if (const std::uint32_t mask = facts.dictionary.soft_mask; mask != 0) {
     pdfium::ImageMetadata unused;
     pdfium::FPDFImageObj_GetImageMetadata(image, page, &unused);
@@ -213,6 +217,7 @@ std::vector<std::optional<Twin::Facts>> Twin::examine(int page_index, const Outl
     handle_.reset();
     images_.clear();
     by_number_.clear();
+    met_pattern_ = false;
     stream_bytes_ = other_bytes_ = 0;
   }
   return all;

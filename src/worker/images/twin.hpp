@@ -38,6 +38,7 @@ class Twin {
     std::uint32_t tag = 0;  ///< Equal for the uses of one image.
     Dictionary dictionary{};
     std::optional<Stream> soft_mask{};
+    bool maybe_in_pattern = false;  ///< No call shows what a pattern draws.
   };
 
   explicit Twin(File file);
@@ -61,6 +62,7 @@ class Twin {
   std::vector<Stream> images_;  // In the order of their tags.
   std::map<std::uint32_t, std::size_t> by_number_;
   std::uint64_t first_tag_;
+  bool met_pattern_ = false;
   // What the handle has read. It keeps the streams, and would have to read the rest again.
   std::uint64_t stream_bytes_ = 0;
   std::uint64_t other_bytes_ = 0;

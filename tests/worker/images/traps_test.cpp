@@ -204,6 +204,24 @@ TEST_F(Trap, JpegsThatPdfiumMustDecode) {
   EXPECT_EQ(with_profile(profile + ' '), 0);
 }
 
+TEST_F(Trap, AJpegThatAPatternDrawsToo) {
+  const TestImage large = jpeg_image(96, 96, {}, random_);
+  const std::string x = "/XObject<</X " + start_.add_stream(large.data, large.keys) + ">>";
+  const std::string pattern = start_.add_stream(
+      "9 0 0 9 0 0 cm /X Do",
+      "/PatternType 1/PaintType 1/TilingType 1/BBox[0 0 9 9]/XStep 9/YStep 9/Resources<<" + x +
+          ">>");
+  for (const char* more : {"", "/Pattern cs /P scn 0 0 40 40 re f"}) {
+    start_.add_page(
+        {draw_it + std::string(more), 60, 60, "", x + "/Pattern<</P " + pattern + ">>"});
+  }
+  Comparison file(folder_.write("pattern.pdf", start_.bytes()));
+  EXPECT_EQ(file.compare(0).taken, 1);
+  const auto [taken, same] = file.compare(1);
+  EXPECT_TRUE(same);
+  EXPECT_EQ(taken, 0);
+}
+
 TEST_F(Trap, FaultyJpegs) {
   const std::string& data = jpeg_.data;
   const std::string start = data.substr(0, data.size() * 2 / 3);
