@@ -153,18 +153,23 @@ void Twin::read_for_pdfium(std::uint64_t at, std::span<std::uint8_t> out) {
     return std::string_view(buffer.data(), size);
   };
   const std::uint64_t end = std::min(at + out.size(), file_.size);
+  std::string_view before;
+  if (text_at(end, std::min<std::uint64_t>(16, file_.size - end)).find("endstream") !=
+      std::string_view::npos) {
+    const std::uint64_t size = std::min<std::uint64_t>(at, buffer.size());
+    before = text_at(at - size, size);
+  }
   const bool is_stream =
-      text_at(end, std::min<std::uint64_t>(16, file_.size - end)).find("endstream") !=
-      std::string_view::npos;
+      before.substr(0, before.find_last_not_of(" \t\r\n") + 1).ends_with("stream");
   (is_stream ? stream_bytes_ : other_bytes_) += out.size();
   std::optional<Dictionary> dictionary;
-  if (is_stream && out.size() >= sizeof(Tag)) {
-    const std::uint64_t size = std::min<std::uint64_t>(at, buffer.size());
-    const std::string_view before = text_at(at - size, size);
+  if (is_stream) {
     // A dictionary that starts out of sight may be a pattern's too.
-    met_pattern_ |=
-        before.find("/PatternType") != before.npos || before.rfind("obj") == before.npos;
-    dictionary = read_dictionary(before);
+    const std::size_t previous = before.rfind("endobj");
+    met_pattern_ |= previous != before.npos
+                        ? before.find("/PatternType", previous) != before.npos
+                        : at > before.size() || before.find("/PatternType") != before.npos;
+    if (out.size() >= sizeof(Tag)) dictionary = read_dictionary(before);
   }
   if (!dictionary) {
     file_.read(at, out);
