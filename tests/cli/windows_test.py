@@ -60,6 +60,10 @@ def eventually(condition: Callable[[], object]) -> None:
         time.sleep(0.02)
 
 
+def error_codes(lines: list[dict]) -> list[str]:
+    return [line["error"]["code"] for line in lines if "error" in line]
+
+
 def drive_c() -> Path:
     asked = subprocess.run([WINE, "winepath", "-u", "C:\\"], capture_output=True, check=True)
     return Path(os.fsdecode(asked.stdout.strip())).resolve()
@@ -116,14 +120,15 @@ class Command(unittest.TestCase):
 
     def test_every_format_is_written(self) -> None:
         self.write("a.pdf")
-        starts = {"png": b"\x89PNG", "jpg": b"\xff\xd8", "webp": b"RIFF", "tif": b"II*", "ppm": b"P6"}
+        starts = {"png": b"\x89PNG", "jpg": b"\xff\xd8", "webp": b"RIFF", "tif": b"II*"}
         for extension, start in starts.items():
             self.spool("render", "a.pdf", "--dpi", "9", "-o", f"page.{extension}")
             self.assertTrue((self.folder / f"page.{extension}").read_bytes().startswith(start))
 
     def test_pipes_are_binary(self) -> None:
         document = pdf(b"%\r\n\x1a" + b" " * 300_000 + b"\n.04 .05 .1 rg 0 0 612 792 re f")
-        image = self.spool("render", "-", "--dpi", "2", "--format", "ppm", "-o", "-", input=document)
+        arguments = ("-", "--dpi", "2", "--format", "ppm", "-o", "-")
+        image = self.spool("render", *arguments, input=document)
         self.assertEqual(image.stdout, b"P6\n17 22\n255\n" + b"\n\r\x1a" * 17 * 22)
 
     def test_names_may_be_any_unicode(self) -> None:
@@ -190,7 +195,7 @@ class Command(unittest.TestCase):
             with self.subTest(code):
                 self.write("a.pdf", pdf(WORDS, content, WORDS))
                 lines = self.render("a.pdf", "--dpi", "150", *limit, status=1)
-                self.assertEqual([line["error"]["code"] for line in lines if "error" in line], [code])
+                self.assertEqual(error_codes(lines), [code])
                 self.assertEqual(self.files(), ["a-1.png", "a-3.png"])
 
     def test_wildcards_are_expanded(self) -> None:
@@ -204,7 +209,7 @@ class Command(unittest.TestCase):
         self.write("x/été.pdf")
         self.write("y/ÉTÉ.pdf")
         lines = self.render("x/été.pdf", "y/ÉTÉ.pdf", status=1)
-        self.assertEqual([line["error"]["code"] for line in lines if "error" in line], ["name_clash"])
+        self.assertEqual(error_codes(lines), ["name_clash"])
         self.assertEqual(self.files(), ["été-1.png"])
 
     # The names of devices are tested in tests/batch/names_test.cpp, where nothing can open them.
