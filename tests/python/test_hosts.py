@@ -100,6 +100,20 @@ def test_exit_while_pages_stream_to_daemon_threads():
         run_python(code, SAMPLE)
 
 
+def test_a_thread_of_ours_wakes_while_the_interpreter_ends():
+    code = """
+        import itertools, sys, time, spool
+        class Last:
+            def __del__(self, sleep=time.sleep):
+                self.stream.close()
+                sleep(0.5)
+        sys.last = Last()
+        sys.last.stream = spool.pages(itertools.repeat(sys.argv[1]), dpi=5)
+        next(sys.last.stream)
+    """
+    run_python(code, SAMPLE)
+
+
 def test_async_for_and_gather():
     async def main():
         streamed = [page.text async for page in spool.pages(pdfs.numbered(20), image=False)]
