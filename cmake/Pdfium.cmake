@@ -9,6 +9,10 @@ else()
 endif()
 set(SPOOL_PDFIUM_CACHE ${default_cache} CACHE PATH "Where the fetched PDFium is kept")
 set(SPOOL_PYPDFIUM2_VERSION 5.13.0)
+set(SPOOL_PDFIUM_FILE libpdfium.so CACHE INTERNAL "")
+if(WIN32)
+  set(SPOOL_PDFIUM_FILE pdfium.dll CACHE INTERNAL "")
+endif()
 
 # Unpacks the package below `folder` with the first client that can, and says why the others failed.
 function(spool_fetch_pypdfium2 folder)

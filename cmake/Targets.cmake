@@ -2,10 +2,8 @@
 
 # The build tree has the layout of an install, so that programs find their parts alike in both.
 set(SPOOL_WORKER_SUBDIR libexec/spool)
-set(SPOOL_PDFIUM_FILE libpdfium.so)
 if(WIN32)
   set(SPOOL_WORKER_SUBDIR bin)
-  set(SPOOL_PDFIUM_FILE pdfium.dll)
 endif()
 set(SPOOL_BUILD_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(SPOOL_BUILD_WORKER_DIR ${PROJECT_BINARY_DIR}/${SPOOL_WORKER_SUBDIR})
