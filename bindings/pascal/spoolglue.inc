@@ -46,12 +46,14 @@ procedure EnableThreads;
 var
   Thread: TThreadID;
 begin
-  Thread := BeginThread(DoNothing);
   IsMultiThread := True;
-  {$IFNDEF MSWINDOWS}
+  {$IFDEF MSWINDOWS}
+  if IsLibrary then
+    Exit;  { No thread can start under the loader lock. }
+  {$ENDIF}
+  Thread := BeginThread(DoNothing);
   if Thread <> TThreadID(0) then
     WaitForThreadTerminate(Thread, 0);
-  {$ENDIF}
   CloseThread(Thread);
 end;
 {$ELSE}

@@ -115,7 +115,7 @@ TEST_F(Inputs, AListedNameIsItsBytesIfThereIsSuchAFile) {
 TEST_F(Inputs, AListedNameMayBeRelativeToTheRoot) {
   touch({"r/x/a.pdf"});
   EXPECT_THAT(walk({.files_from = folder.write("list", "x/a.pdf\n"), .root = at("r")}),
-              ElementsAre("r/x/a.pdf>x/"));
+              ElementsAre((std::filesystem::path("r") / "x/a.pdf").string() + ">x/"));
 }
 
 TEST_F(Inputs, ALongListIsReadWhole) {

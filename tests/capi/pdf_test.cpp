@@ -1,11 +1,9 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cstddef>
 #include <cstring>
 #include <tuple>
 
 #include "capi/fixture.hpp"
+#include "os/input_file.hpp"
 #include "support/files.hpp"
 #include "support/pdfs.hpp"
 
@@ -66,15 +64,13 @@ class CApiPdf : public CApi {
 
 TEST_F(CApiPdf, OpensAPathOrADescriptorAndDescribesTheDocument) {
   const ScratchDir folder;
-  const std::string path = folder.write("a.pdf", pdfs::with_metadata());
+  const std::string path = folder.write("a.pdf", pdfs::with_metadata()).string();
   EXPECT_OK(spool_pdf_open(renderer, path.c_str(), nullptr, nullptr, &task));
   ASSERT_OK(opened());
   EXPECT_STREQ(spool_pdf_document_metadata(document, "Title"), "Café report");
   EXPECT_EQ(spool_pdf_document_metadata(document, "Colour"), nullptr);
 
-  const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  EXPECT_OK(spool_pdf_open_fd(renderer, fd, nullptr, nullptr, &task));
-  close(fd);
+  EXPECT_OK(spool_pdf_open_fd(renderer, os::open_for_reading(path).get(), nullptr, nullptr, &task));
   ASSERT_OK(opened());
   double width = 0;
   double height = 0;

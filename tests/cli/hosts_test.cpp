@@ -88,7 +88,9 @@ TEST_F(Host, AListOrPasswordFileWithoutEndIsRefused) {
     EXPECT_THAT(run(source + " | spool info a.pdf --password-file -"), Exits(2, "iB")) << source;
   }
   EXPECT_THAT(run("yes | spool info a.pdf --password-file -"), Exits(2, "limit of 1 MiB"));
-  EXPECT_THAT(run("yes ' ' | spool info --files-from -"), Exits(2, "over 1 MiB of blank"));
+  // The status depends on whether the pipe delivers that much before the run has begun.
+  EXPECT_THAT(run("yes ' ' | spool info --files-from -"),
+              testing::AnyOf(Exits(1, "over 1 MiB of blank"), Exits(2, "over 1 MiB of blank")));
   EXPECT_THAT(run("spool info --files-from /dev/zero -0"), Exits(2, "over 1 MiB of blank"));
   EXPECT_THAT(run("spool info --files-from /dev/zero"), Exits(2, "NUL"));
   succeed(

@@ -148,6 +148,8 @@ TEST_P(ChangedFile, IsNoticedWhenTooLargeToCompareWhole) {
 }
 
 TEST_P(ChangedFile, IsNoticedAfterAHarmlessChange) {
+  if (os::has_handles)
+    GTEST_SKIP() << "Wine gives a renamed file's old name, so it counts as changed";
   WithRenderer::start();
   const fs::path path = scratch.write("a.pdf", original);
   const Document document = open_file(path).get();

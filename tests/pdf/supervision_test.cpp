@@ -334,6 +334,7 @@ TEST_P(LyingAboutAPage, FailsThatPageAlone) {
   Task<Image> behind = submit(document, 0);
   EXPECT_EQ(error_of(lie).code(), ErrorCode::crashed);
   EXPECT_EQ(behind.get().width(), 150);
+  if (os::has_handles) return;  // An armed wait holds a handle, so their number is never steady.
   EXPECT_TRUE(eventually([&] { return test::open_descriptors(getpid()) <= descriptors; }));
 }
 

@@ -8,6 +8,7 @@
 #include <random>
 #include <thread>
 
+#include "os/thread.hpp"
 #include "pdf/fixtures.hpp"
 
 namespace spool::pdf {
@@ -174,7 +175,7 @@ TEST_F(PageTasks, AWorkerThatAnUndeliveredReplyHoldsIsReportedAsAStall) {
              {.dispatch = Dispatch::synchronize, .name = "cover"});
   const Stall seen = stall.get_future().get();
   EXPECT_EQ(seen.task, "cover");
-  EXPECT_EQ(seen.thread_id, gettid());
+  EXPECT_EQ(seen.thread_id, os::thread_id());
   watched.wait_idle();
 }
 

@@ -9,8 +9,17 @@
 
 namespace spool::detail {
 
+// At an unload the thread stops first. The deadline thread, which stops next, still uses the
+// timers.
+struct Reactor::Remains {
+  ~Remains() { delete reactor; }
+  Reactor* reactor = nullptr;
+};
+
 struct Reactor::Instance {
-  ~Instance() { delete reactor.load(); }
+  ~Instance() {
+    if (Reactor* running = reactor.load()) running->stop();
+  }
   Lock lock{LockRank::reactor};
   std::atomic<Reactor*> reactor{nullptr};
 };
@@ -19,7 +28,9 @@ Reactor& Reactor::get() {
   auto& instance = per_process<Instance, UnloadStage::reactor>();
   if (Reactor* reactor = instance.reactor.load(std::memory_order_acquire)) return *reactor;
   const ScopedLock lock(instance.lock);
-  if (instance.reactor.load() == nullptr) instance.reactor.store(new Reactor);
+  if (instance.reactor.load() == nullptr) {
+    instance.reactor.store(per_process<Remains>().reactor = new Reactor);
+  }
   return *instance.reactor.load();
 }
 
@@ -30,7 +41,7 @@ Reactor::Reactor() {
   thread_ = os::Thread("spool-reactor", [this] { run(); });
 }
 
-Reactor::~Reactor() {
+void Reactor::stop() noexcept {
   stopping_.store(true);
   timers_.ring_now();
   thread_.join();

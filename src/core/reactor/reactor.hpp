@@ -23,8 +23,10 @@ class Reactor {
 
  private:
   struct Instance;
+  struct Remains;
   Reactor();
-  ~Reactor();
+  ~Reactor() = default;
+  void stop() noexcept;
   void run() noexcept;
 
   os::Poller poller_;
