@@ -4,6 +4,7 @@
 
 #include "core/compose/driver.hpp"
 #include "core/compose/source_wait.hpp"
+#include "core/compose/strand_state.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/task/wait_graph.hpp"
 
