@@ -8,7 +8,6 @@
 #include <chrono>
 #include <filesystem>
 #include <future>
-#include <latch>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -211,16 +210,16 @@ TEST_F(Batch, TheExecutorsShutdownInterruptsItsWaitForMoreNames) {
 #endif
 
 TEST_F(Batch, CancellingEndsItsWaitForRoomInTheQueue) {
-  std::latch busy(1);
+  std::promise<void> busy;
   Executor tight({.workers = 1, .queue_capacity = 1});
-  tight.post([&] { busy.wait(); });
+  tight.post([released = busy.get_future()] { released.wait(); });
   tight.submit_blocking([] {});
   Renderer own(tight, {.workers = 1});
   const CancelSource source(std::chrono::milliseconds(20));
   BatchOptions options = options_for(1);
   options.token = source.token();
   EXPECT_TRUE(render_batch(own, options).interrupted);
-  busy.count_down();
+  busy.set_value();
 }
 
 TEST_F(Batch, RunsAsATaskOfAPoolWithOneWorkerAndLittleRoom) {

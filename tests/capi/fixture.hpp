@@ -1,8 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -55,6 +57,25 @@ struct Probe {
 };
 
 /// Frees the handles that a test gives it, the last first. `pool` has one worker, and room for two.
+/// Not std::atomic's wait, which in GCC 12's library for Windows can miss a wake-up.
+class Flag {
+ public:
+  void raise() {
+    const std::scoped_lock lock(mutex_);
+    raised_ = true;
+    changed_.notify_all();
+  }
+  void wait() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return raised_; });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool raised_ = false;
+};
+
 class CApi : public testing::Test {
  protected:
   void SetUp() override {
@@ -108,22 +129,19 @@ class CApi : public testing::Test {
     spool_event* const started = event();
     submit([this, started](spool_run*) {
       spool_event_set(started);
-      open_.wait(false);
+      open_.wait();
       return SPOOL_OK;
     });
     EXPECT_OK(spool_event_wait(started, SPOOL_FOREVER));
   }
-  void open_gate() {
-    open_ = true;
-    open_.notify_all();
-  }
+  void open_gate() { open_.raise(); }
   void settle() { EXPECT_OK(spool_executor_wait_idle(pool, SPOOL_FOREVER)); }
 
   spool_executor* pool = nullptr;
 
  private:
   std::vector<std::function<void()>> frees_;
-  std::atomic<bool> open_{false};
+  Flag open_;
 };
 
 }  // namespace spool::test

@@ -228,7 +228,7 @@ TEST_F(CApi, AWaitThatCouldNeverEndIsNamed) {
 TEST_F(CApi, TheStallHandlerNamesTheTask) {
   struct Heard {
     std::string message;
-    std::atomic<bool> done{false};
+    Flag done;
   } heard;
   auto made = sized<spool_executor_options>();
   made.stall_after = SPOOL_MILLISECONDS(1);
@@ -236,8 +236,7 @@ TEST_F(CApi, TheStallHandlerNamesTheTask) {
   made.on_stall = [](void* user, const char* message) {
     auto& to = *static_cast<Heard*>(user);
     to.message = message;
-    to.done = true;
-    to.done.notify_all();
+    to.done.raise();
   };
   ASSERT_OK(spool_executor_new(&made, &pool));
   Probe reply;
@@ -245,22 +244,18 @@ TEST_F(CApi, TheStallHandlerNamesTheTask) {
   options.dispatch = SPOOL_DISPATCH_SYNCHRONIZE;
   options.name = "held";
   submit([](spool_run*) { return SPOOL_OK; }, &options);
-  heard.done.wait(false);
+  heard.done.wait();
   spool_executor_free(pool);
   EXPECT_THAT(heard.message, testing::HasSubstr("held"));
   EXPECT_EQ(reply.calls, 1);
 }
 
 TEST_F(CApi, ASpareStandsInForABlockingCall) {
-  std::atomic<bool> done{false};
-  using Flag = std::atomic<bool>;
+  Flag done;
   spool_task* const blocked = submit([&](spool_run*) {
-    return spool_call_blocking([](void* flag) { static_cast<Flag*>(flag)->wait(false); }, &done);
+    return spool_call_blocking([](void* flag) { static_cast<Flag*>(flag)->wait(); }, &done);
   });
-  const auto finish = [](void* flag) {
-    *static_cast<Flag*>(flag) = true;
-    static_cast<Flag*>(flag)->notify_all();
-  };
+  const auto finish = [](void* flag) { static_cast<Flag*>(flag)->raise(); };
   EXPECT_OK(spool_executor_post(pool, finish, &done, nullptr, SPOOL_PRIORITY_LOW));
   EXPECT_OK(spool_task_get(blocked, nullptr));
   settle();

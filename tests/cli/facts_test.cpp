@@ -52,7 +52,7 @@ std::string with_a_scan(const std::string& pixels, int width, int height) {
 
 class Facts : public CommandTest {
  protected:
-  Facts() { put("a.pdf", with_a_scan(std::string(612 * 792, '\xEE'), 612, 792)); }
+  Facts() { put("a.pdf", with_a_scan(std::string(std::size_t{612} * 792, '\xEE'), 612, 792)); }
 };
 
 TEST_F(Facts, BoxesLieOnTheInkHoweverThePageIsTurnedCutAndSized) {
@@ -207,7 +207,8 @@ TEST_F(Facts, TheOcrRecipeReadsTheScanOnce) {
   put("paper.pdf", make_pdf({{show_text("The harbour report", 72, 500)}}));
   succeed("spool render paper.pdf -o paper.pgm -r 144");
   const std::string file = read("paper.pgm");
-  put("inbox/deep/a b.pdf", with_a_scan(file.substr(file.size() - 1224 * 1584), 1224, 1584));
+  put("inbox/deep/a b.pdf",
+      with_a_scan(file.substr(file.size() - std::size_t{1224} * 1584), 1224, 1584));
   put("passwords.txt", "");
   succeed(R"(sed -n '/^## OCR/,/^## Thumb/p' ')" SPOOL_SOURCE_DIR
           R"(/docs/recipes.md' | sed -n '/^```sh/,/^```$/{/^```/d;p}' >recipe; . ./recipe)");
@@ -284,7 +285,8 @@ TEST_F(Navigation, TextThatManyEntriesAndPagesShareIsBounded) {
   std::string entry = "null";
   for (int i = 0; i < 600; ++i) {
     links += link + ' ';
-    entry = pdf.add_object("<</Title " + text + "/Next " + entry + ">>");
+    entry =
+        pdf.add_object(std::string("<</Title ").append(text).append("/Next ").append(entry) + ">>");
   }
   for (int i = 0; i < 5; ++i) pdf.add_page({.keys = "/Annots[" + links + "]"});
   pdf.add_to_catalog("/Outlines<</First " + entry + ">>/PageLabels<</Nums[0<</P " + text + ">>]>>");

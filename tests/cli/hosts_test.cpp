@@ -36,7 +36,8 @@ class Host : public CommandTest {
 TEST_F(Host, ResumeSkipsOnAMountThatSetsTimesAtCloseOrRename) {
   for (const std::string fault : {"close", "rename"}) {
     for (const std::string command : {"render -r 9 --text", "render -r 9 --name a.tiff", "text"}) {
-      const std::string call = command + " a.pdf --resume --json -o " + fault;
+      const std::string call =
+          std::string(command).append(" a.pdf --resume --json -o ").append(fault);
       EXPECT_THAT(with_fault(fault, call).fields({"status"}), ElementsAre("ok", "ok")) << call;
       EXPECT_THAT(with_fault(fault, call).fields({"status"}), ElementsAre("skipped", "skipped"))
           << call;

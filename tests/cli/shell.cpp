@@ -13,17 +13,9 @@
 #include <nlohmann/json.hpp>
 
 #include "os/atomic_file.hpp"
+#include "support/processes.hpp"
 
 namespace spool::test {
-namespace {
-
-std::array<os::Fd, 2> make_pipe() {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) os::throw_errno("pipe");
-  return {os::Fd(ends[0]), os::Fd(ends[1])};
-}
-
-}  // namespace
 
 JsonLine parse_json_line(const std::string& line) {
   const nlohmann::json flat = nlohmann::json::parse(line).flatten();
@@ -62,11 +54,11 @@ void PrintTo(const Outcome& outcome, std::ostream* stream) {
 Script::Script(const std::string& text, const std::filesystem::path& folder) {
   auto in = make_pipe();
   auto out = make_pipe();
-  ::fcntl(out[0].get(), F_SETPIPE_SZ, 4096);
+  ::fcntl(out.first.get(), F_SETPIPE_SZ, 4096);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, in[0].get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, out[1].get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, in.first.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, out.second.get(), STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (logs_ / "err").c_str(),
                                    O_WRONLY | O_CREAT | O_APPEND, 0600);
   posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
@@ -84,8 +76,8 @@ Script::Script(const std::string& text, const std::filesystem::path& folder) {
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) throw std::system_error(error, std::generic_category(), "bash");
-  in_ = std::move(in[1]);
-  out_ = std::move(out[0]);
+  in_ = std::move(in.second);
+  out_ = std::move(out.first);
 }
 
 Script::~Script() {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <latch>
 
 #include "compose/support.hpp"
 
@@ -19,8 +18,11 @@ TEST(Bulk, CallsEachIndexOnce) {
 TEST(Bulk, UsesEveryWorkerAndOnePlaceInTheQueue) {
   Executor pool({.workers = 3, .queue_capacity = 1});
   Hold hold(pool);
-  std::latch all_inside(3);
-  const auto task = pool.bulk(3, [&](std::size_t) { all_inside.arrive_and_wait(); });
+  Count inside{0};
+  const auto task = pool.bulk(3, [&](std::size_t) {
+    ++inside;
+    await(inside, 3);
+  });
   EXPECT_THROW(pool.bulk(1, [](std::size_t) {}), QueueFull);
   hold.release();
   task.get();
