@@ -56,7 +56,6 @@ struct Probe {
   std::atomic<int> destroyed{0};
 };
 
-/// Frees the handles that a test gives it, the last first. `pool` has one worker, and room for two.
 /// Not std::atomic's wait, which in GCC 12's library for Windows can miss a wake-up.
 class Flag {
  public:
@@ -76,6 +75,7 @@ class Flag {
   bool raised_ = false;
 };
 
+/// Frees the handles that a test gives it, the last first. `pool` has one worker, and room for two.
 class CApi : public testing::Test {
  protected:
   void SetUp() override {

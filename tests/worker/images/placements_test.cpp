@@ -36,7 +36,8 @@ class RandomPage {
     std::string resources = "/XObject<</X " + pdf.add_stream(image.data, image.keys) + ">>";
     std::string content = "q " + clip() + place() + "/X Do Q ";
     for (int forms = below(5) - 2; forms > 0; --forms) {
-      resources = "/XObject<</X " + pdf.add_form(mark() + content + mark(), resources) + ">>";
+      const std::string form = pdf.add_form(mark().append(content).append(mark()), resources);
+      resources = "/XObject<</X " + form + ">>";
       content =
           "q " + clip() +
           numbers({between(.8, 1.2), 0, 0, between(.8, 1.2), between(-4, 4), between(-4, 4)}) +

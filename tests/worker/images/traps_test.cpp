@@ -211,9 +211,9 @@ TEST_F(Trap, AJpegThatAPatternDrawsToo) {
       "9 0 0 9 0 0 cm /X Do",
       "/PatternType 1/PaintType 1/TilingType 1/BBox[0 0 9 9]/XStep 9/YStep 9/Resources<<" + x +
           ">>");
+  const std::string resources = x + "/Pattern<</P " + pattern + ">>";
   for (const char* more : {"", "/Pattern cs /P scn 0 0 40 40 re f"}) {
-    start_.add_page(
-        {draw_it + std::string(more), 60, 60, "", x + "/Pattern<</P " + pattern + ">>"});
+    start_.add_page({draw_it + std::string(more), 60, 60, "", resources});
   }
   Comparison file(folder_.write("pattern.pdf", start_.bytes()));
   EXPECT_EQ(file.compare(0).taken, 1);
