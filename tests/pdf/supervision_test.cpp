@@ -39,7 +39,11 @@ TEST_F(Supervision, APageWhoseWorkerDiesIsTriedAgainInAFreshOne) {
 TEST_F(Supervision, APageThatCrashesTwiceFailsAlone) {
   const Document document = open_pages("ok crash ok ok");
   std::vector<Task<Image>> pages;
-  for (const int page : {0, 1, 2, 3}) pages.push_back(submit(document, page));
+  for (const int page : {0, 1, 2, 3}) {
+    pages.push_back(submit(document, page));
+    // There a result that the parent has yet to take dies with its worker, and is made again.
+    if (os::has_handles && page == 0) pages[0].wait();
+  }
 
   const Error error = error_of(pages[1]);
   EXPECT_EQ(error.code(), ErrorCode::crashed);

@@ -87,7 +87,9 @@ class Drain {
     }
     constexpr Time long_search = 100'000;
     const Time spent = now() - start;
-    if (spent > long_search && !seen_.only_promises) next_search_at_ = start + 10 * spent;
+    if (spent <= long_search || seen_.only_promises) return;
+    constexpr Time longest_pause = 500'000'000;  // The thread may only have been suspended.
+    next_search_at_ = start + spent + std::min(10 * spent, longest_pause);
   }
 
   void count(bool only_promises = false) noexcept SPOOL_REQUIRES(executor_lock) {

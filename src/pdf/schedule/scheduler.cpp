@@ -131,7 +131,7 @@ Scheduler::Availability Scheduler::availability_of(const Worker& worker) {
   if (worker.assignments.empty()) return Availability::idle;
   const WorkItem* running = worker.assignments.front().item;
   const bool full = sent_ahead(worker) || worker.assignments.size() == max_assignments ||
-                    (running && running->holds_worker);
+                    (running && (running->holds_worker || running->retried));
   return full ? Availability::none : Availability::room_ahead;
 }
 

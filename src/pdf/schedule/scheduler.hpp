@@ -24,6 +24,10 @@ struct WorkItem {
   bool tile = false;          ///< Its page stays loaded afterwards.
   bool holds_worker = false;  ///< Its worker pauses afterwards, so nothing is sent ahead behind it.
 
+  /// It is with its second worker, and gets no third. Nothing is sent ahead behind it either: on
+  /// Windows, a crash on the next page can take this one's result with it.
+  bool retried = false;
+
   // Only the scheduler changes these.
   std::uint64_t order = 0;
   int times_passed = 0;

@@ -41,7 +41,6 @@ struct Operation : WorkItem {
       task;
   std::shared_ptr<DocumentState> state;  // None for worker_info().
   bool started = false;
-  bool retried = false;       // It has had its second worker, and gets no third.
   Clock::duration elapsed{};  // What workers have spent on its failed attempts.
 
   // For a page.
