@@ -103,7 +103,8 @@ def cpu_seconds() -> float:
 
 
 def peak_megabytes(process: Path) -> float:
-    return int((process / "status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    after = (process / "status").read_text().partition("VmHWM:")[2]  # Empty if it has ended.
+    return int(after.split()[0]) * 1024 / 1e6 if after else 0
 
 
 def measure(name: str, files: list[str], limit: int | None) -> dict[str, float]:
