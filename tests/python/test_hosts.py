@@ -1,6 +1,7 @@
 """spool inside other people's programs: threads, asyncio, signals, fork and exit."""
 
 import asyncio
+import io
 import os
 import signal
 import subprocess
@@ -141,6 +142,52 @@ def test_cancelling_a_task_cancels_its_page(slow, streamed):
         wait_until(lambda: state_of(worker) != "R")
 
     asyncio.run(main())
+
+
+def test_a_stream_that_timed_out_does_not_look_complete(slow):
+    async def main():
+        stream = spool.pages(slow, timeout=0)
+        assert (await anext(stream)).number == 1
+        other = asyncio.ensure_future(anext(stream))
+        with pytest.raises(asyncio.TimeoutError):
+            await asyncio.wait_for(anext(stream), 0.01)
+        for waiting in other, anext(stream):
+            with pytest.raises(RuntimeError, match="cancelled"):
+                await waiting
+        with pytest.raises(RuntimeError, match="cancelled"):
+            next(stream)
+
+    asyncio.run(main())
+
+
+def test_a_stream_that_ctrl_c_stopped_does_not_look_complete(slow):
+    code = """
+        import signal, spool
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        stream = spool.pages("slow.pdf", pages=2)
+        for _ in range(2):
+            try:
+                list(stream)
+            except BaseException as error:
+                print(type(error).__name__)
+    """
+    with subprocess.Popen(python(code), stdout=subprocess.PIPE, text=True) as child:
+        busy_worker(child.pid)
+        child.send_signal(signal.SIGINT)
+        assert child.communicate(timeout=PATIENCE)[0] == "KeyboardInterrupt\nRuntimeError\n"
+
+
+def test_a_file_is_read_on_the_callers_thread():
+    readers = set()
+
+    class File(io.BytesIO):
+        def read(self, size=-1):
+            readers.add(threading.current_thread())
+            return super().read(size)
+
+    assert len(list(spool.pages(File(pdfs.numbered(1)), dpi=5))) == 1
+    assert spool.render([File(pdfs.numbered(1))], "out", dpi=5).done == 1
+    assert readers == {threading.current_thread()}
 
 
 def test_many_threads():

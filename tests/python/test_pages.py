@@ -50,6 +50,46 @@ def test_every_kind_of_input(write):
     assert texts([]) == []
 
 
+@pytest.mark.parametrize("wrap", [lambda one: one, lambda one: [one]], ids=["alone", "listed"])
+def test_buffers_and_files_are_read_by_the_call(write, wrap):
+    old, new = pdfs.numbered(1, "Old"), pdfs.numbered(1, "New")
+    array, memory = bytearray(old), io.BytesIO(old)
+    with open(write("a.pdf", old), "rb") as file:
+        given = array, memoryview(array), memory, file
+        streams = [spool.pages(wrap(one), image=False) for one in given]
+    array[:] = memory.getbuffer()[:] = new
+    assert [(page.file, page.text.strip()) for (page,) in streams] == [
+        *[("input-1", "Old 1")] * 3,
+        ("a.pdf", "Old 1"),
+    ]
+
+
+@pytest.mark.parametrize("kind", [list, iter])
+def test_relative_paths_start_from_the_folder_of_the_call(write, kind):
+    for name in "a.pdf", "in/b.pdf":
+        write(name, pdfs.numbered(1, "Here"))
+        write(f"other/{name}", pdfs.numbered(1, "There"))
+    write("other/c.pdf", pdfs.numbered(1, "There"))
+    whole = os.path.abspath("a.pdf")
+    stream = spool.pages(kind(["a.pdf", "in", whole, "c.pdf"]), image=False, errors="yield")
+    os.chdir("other")
+    *found, missing = stream
+    assert [(page.file, page.text.strip()) for page in found] == [
+        (name, "Here 1") for name in ("a.pdf", "in/b.pdf", whole)
+    ]
+    assert (missing.file, missing.error.file, missing.error.code) == ("c.pdf", "c.pdf", "not_found")
+
+
+def test_the_current_folder_may_have_been_removed(write, tmp_path):
+    write("a.pdf", pdfs.numbered(1))
+    os.mkdir("gone")
+    os.chdir("gone")
+    os.rmdir(tmp_path / "gone")
+    stream = spool.pages([tmp_path / "a.pdf", "a.pdf"], image=False, errors="yield")
+    os.chdir(tmp_path)
+    assert [page.error and page.error.code for page in stream] == [None, "not_found"]
+
+
 def test_a_name_that_is_not_utf8(write):
     name = write(os.fsdecode(b"caf\xe9\x1b.pdf"), b"no")
     (page,) = spool.pages(".", errors="yield")
@@ -219,6 +259,7 @@ def test_errors_and_pages_can_be_pickled(inbox):
         (dict(gray="yes"), TypeError),
         (dict(rotate=45), ValueError),
         (dict(region=(1, 2, 3)), ValueError),
+        (dict(box="media", image=False), ValueError),
         (dict(format="gif"), ValueError),
         (dict(transparent=True, format="jpeg"), ValueError),
         (dict(pages="3-1x"), ValueError),

@@ -1,5 +1,6 @@
 """spool.render."""
 
+import os
 from pathlib import Path
 
 import fsspec
@@ -33,6 +34,22 @@ def test_names_one_file_and_text(write):
     assert files_in("out") == ["b/01.webp", "b/02.webp", "input-1/01.webp", "input-1/02.webp"]
     spool.render("b.pdf", "text", image=False)
     assert Path("text/b.txt").read_text().split() == ["Page", "1", "Page", "2"]
+
+
+def test_the_output_and_root_stay_put_when_the_current_folder_changes(write):
+    write("in/deep/a.pdf", pdfs.numbered(1))
+    write("other/in/deep/a.pdf", pdfs.numbered(2))
+    home = Path.cwd()
+
+    def inputs():
+        os.chdir("other")
+        yield from ["in/deep/a.pdf"] * 2
+
+    summary = spool.render(inputs(), "out", root="in", dpi=5)
+    assert files_in(home / "out") == ["deep/a-1.png"]
+    (clash,) = summary.errors
+    assert clash.file == "in/deep/a.pdf"
+    assert clash.cause.endswith("an earlier input, 'in/deep/a.pdf'")
 
 
 def test_shards_cover_each_page_once(inbox):

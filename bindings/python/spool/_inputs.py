@@ -68,7 +68,9 @@ def local_path(value: Any) -> str:
 
 def expand(value: Any, position: int, settings: Settings) -> Iterator[str | Fetched | Error]:
     """The local path or the PDFs that an input stands for. `position` counts from 1."""
-    if is_url(value):
+    if isinstance(value, Fetched | Error):
+        yield value
+    elif is_url(value):
         for found in find_remote(value, settings):
             yield found if isinstance(found, Error) else fetch(found, settings)
     else:

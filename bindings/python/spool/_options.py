@@ -254,7 +254,7 @@ _EXCLUSIVE = [
     ("rgb", "mono"),
     ("rgb", "transparent"),
 ]
-_NOT_FOR_TEXT = ("region", "rotate", "only")
+_NOT_FOR_TEXT = ("region", "rotate", "box", "only")
 
 
 def checked(keyword: str, check: Check, value: Any) -> Any:
@@ -295,7 +295,7 @@ def settle(
         if values.get(one) and settings[other] != _DEFAULTS[other]:
             raise ValueError(f"{one}: it cannot go with {other}")
     for keyword in _NOT_FOR_TEXT:
-        if values.get(keyword) and not settings["image"]:
+        if settings[keyword] != _DEFAULTS[keyword] and not settings["image"]:
             raise ValueError(f"{keyword}: it cannot go with image=False")
     index, count = settings["shard"]
     if index >= count:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._batch import Batch, prepare
 from ._engine import ready
+from ._errors import Error
 from ._inputs import Inputs
 from ._options import PagesOptions, Settings, settle
 from ._page import Page, make_page
@@ -46,11 +47,15 @@ class Pages:
 
     It starts at the first page that is asked for. Like a generator, it is closed by `close`, by an
     exception and by dropping it. A `with` statement closes it too. Threads may share it.
+
+    After any exception but a `spool.Error`, such as a time-out of `anext`, asking for another page
+    raises `RuntimeError`.
     """
 
     def __init__(self, inputs: Inputs, settings: Settings) -> None:
         self._batch: Batch | None = None
         self._closed = False
+        self._interrupted_by = ""
         self._lock = threading.RLock()
         self._settings = settings | {"output": ""}
         self._to_feed = prepare(inputs, self._settings)
@@ -70,10 +75,11 @@ class Pages:
             batch = self._start()
             if batch and (report := batch.next()):
                 return self._page_of(report)
-            raise StopIteration
-        except BaseException:
-            self.close()
+        except BaseException as error:
+            self._abandon(error)
             raise
+        self._finish()
+        raise StopIteration
 
     def __aiter__(self) -> Pages:
         return self
@@ -85,10 +91,11 @@ class Pages:
                 await ready(batch.job)
                 if report := batch.poll():
                     return self._page_of(report)
-            raise StopAsyncIteration
-        except BaseException:
-            self.close()
+        except BaseException as error:
+            self._abandon(error)
             raise
+        self._finish()
+        raise StopAsyncIteration
 
     def __enter__(self) -> Pages:
         return self
@@ -111,6 +118,19 @@ class Pages:
                 if self._batch is None and not self._closed:
                     self._batch = Batch(self._settings, self._to_feed)
         return None if self._closed else self._batch
+
+    def _abandon(self, error: BaseException) -> None:
+        if not self._closed and not isinstance(error, Error):
+            self._interrupted_by = type(error).__name__
+        self.close()
+
+    def _finish(self) -> None:
+        self.close()
+        if self._interrupted_by:  # Or the pages so far would pass for all of them.
+            raise RuntimeError(
+                f"the rest of the pages were cancelled by an earlier {self._interrupted_by}; "
+                "call spool.pages again"
+            )
 
     def _page_of(self, report: dict[str, Any]) -> Page:
         page = make_page(report, self._settings)
