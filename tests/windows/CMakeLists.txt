@@ -11,7 +11,7 @@ foreach(target core_user c_user)
 endforeach()
 
 spool_add_test(windows_tests SOURCES dll_test.cpp handles_test.cpp message_loop_test.cpp
-               LIBRARIES core_test_support DEPENDS core_user c_user)
+               os_test.cpp LIBRARIES core_test_support DEPENDS core_user c_user)
 
 if(NOT TARGET capi_test AND NOT SPOOL_PDF)
   file(GLOB sources CONFIGURE_DEPENDS ../capi/*_test.cpp)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <limits>
 #include <vector>
 
 #include "os/windows/win32.hpp"
@@ -19,10 +18,9 @@ Fd make_job(const ChildProcess::Setup& setup) {
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
   DWORD& flags = limits.BasicLimitInformation.LimitFlags;
   flags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-  if (setup.max_memory > 0 && setup.max_memory <= std::numeric_limits<SIZE_T>::max()) {
-    constexpr std::uint64_t enough_to_start = std::uint64_t{32} << 20U;
+  if (setup.max_memory > 0) {
     flags |= JOB_OBJECT_LIMIT_PROCESS_MEMORY;
-    limits.ProcessMemoryLimit = static_cast<SIZE_T>(std::max(setup.max_memory, enough_to_start));
+    limits.ProcessMemoryLimit = job_memory_limit(setup.max_memory);
   }
   if (setup.confined) {
     flags |= JOB_OBJECT_LIMIT_ACTIVE_PROCESS;
@@ -88,6 +86,13 @@ const char* meaning_of_status(DWORD status) {
 
 }  // namespace
 
+SIZE_T job_memory_limit(std::uint64_t wanted) noexcept {
+  constexpr SIZE_T enough_to_start = SIZE_T{32} << 20U;
+  constexpr SIZE_T most_in_whole_pages = ~SIZE_T{0xFFF};
+  return static_cast<SIZE_T>(
+      std::clamp<std::uint64_t>(wanted, enough_to_start, most_in_whole_pages));
+}
+
 // The child is in its job from its first instruction, so there is no moment at which our death
 // would leave it behind. It has no console, so Ctrl-C does not reach it.
 ChildProcess::ChildProcess(const Setup& setup) : lifeline_(make_job(setup)) {
@@ -111,12 +116,15 @@ ChildProcess::ChildProcess(const Setup& setup) : lifeline_(make_job(setup)) {
   environment += L'\0';
   std::wstring command = L'"' + setup.program.native() + L'"';
   const Fd token = setup.confined ? make_restricted_token() : Fd();
+  // Nobody can remove or rename a folder that is some process's current one.
+  std::array<wchar_t, MAX_PATH> folder{};
+  if (GetSystemDirectoryW(folder.data(), MAX_PATH) == 0) throw_last_error("");
   PROCESS_INFORMATION made{};
   if (CreateProcessAsUserW(
           token ? to_handle(token.get()) : nullptr, setup.program.c_str(), command.data(), nullptr,
           nullptr, TRUE,
           DETACHED_PROCESS | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT,
-          environment.data(), nullptr, &startup.StartupInfo, &made) == 0) {
+          environment.data(), folder.data(), &startup.StartupInfo, &made) == 0) {
     throw_last_error("");
   }
   CloseHandle(made.hThread);

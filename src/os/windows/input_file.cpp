@@ -1,8 +1,10 @@
 #include "os/input_file.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <string>
 
+#include "os/terminal.hpp"
 #include "os/windows/path.hpp"
 
 namespace spool::os {
@@ -17,6 +19,23 @@ FileStamp::Time since_1970(LARGE_INTEGER time) {
 
 DWORD size_of_one_read(std::size_t wanted) {
   return static_cast<DWORD>(std::min<std::size_t>(wanted, 1 << 24));
+}
+
+// ReadFile would give the console's code page, which is seldom UTF-8.
+std::size_t read_console(int fd, std::span<std::byte> buffer) {
+  constexpr std::size_t most_bytes_per_unit = 3;
+  std::wstring typed(std::min<std::size_t>(buffer.size() / most_bytes_per_unit, 8192), L'\0');
+  DWORD count = 0;
+  if (ReadConsoleW(to_handle(fd), typed.data(), static_cast<DWORD>(typed.size()), &count,
+                   nullptr) == 0) {
+    throw_last_error("cannot read the console");
+  }
+  typed.resize(count);
+  constexpr wchar_t ctrl_z = 0x1A;
+  if (typed.starts_with(ctrl_z)) return 0;
+  const std::string text = to_utf8(typed);
+  std::memcpy(buffer.data(), text.data(), text.size());
+  return text.size();
 }
 
 }  // namespace
@@ -75,6 +94,7 @@ std::filesystem::path current_name(int fd) {
 }
 
 std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer) {
+  if (is_terminal(fd)) return read_console(fd, buffer);
   DWORD count = size_of_one_read(buffer.size());
   DWORD waiting = 0;
   if (GetFileType(to_handle(fd)) == FILE_TYPE_PIPE &&
@@ -93,18 +113,20 @@ std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer) {
 }
 
 std::size_t read_at(int fd, std::uint64_t offset, std::span<std::byte> buffer) {
+  // The caller's handle may be an overlapped one, so each read signals an event of ours. The low
+  // bit keeps the read from posting to a completion port that the handle is bound to.
+  const Flag ended;
   std::size_t filled = 0;
   while (filled < buffer.size()) {
     OVERLAPPED place{};
+    place.hEvent = to_handle(ended.fd() | 1);
     place.Offset = static_cast<DWORD>(offset + filled);
     place.OffsetHigh = static_cast<DWORD>((offset + filled) >> 32U);
     DWORD count = 0;
     BOOL done = ReadFile(to_handle(fd), &buffer[filled], size_of_one_read(buffer.size() - filled),
                          &count, &place);
     if (done == 0 && GetLastError() == ERROR_IO_PENDING) {
-      // The caller's handle is an overlapped one. Its own signal may be for another process's read.
-      while (static_cast<volatile ULONG_PTR&>(place.Internal) == STATUS_PENDING) SwitchToThread();
-      done = GetOverlappedResult(to_handle(fd), &place, &count, FALSE);
+      done = GetOverlappedResult(to_handle(fd), &place, &count, TRUE);
     }
     if (done == 0 && GetLastError() != ERROR_HANDLE_EOF) throw_last_error("cannot read a file");
     if (count == 0) break;

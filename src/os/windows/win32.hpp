@@ -70,5 +70,7 @@ void listen_for_process_end() noexcept;
 
 /// How many CPUs' worth, rounded up, a job's CPU rate control allows. None unless it is a cap.
 std::optional<int> job_cpu_limit(DWORD flags, DWORD rate, int machine_cpus) noexcept;
+/// The nearest limit that a job can be given. In a 32-bit program that is less than 4 GiB.
+SIZE_T job_memory_limit(std::uint64_t wanted) noexcept;
 
 }  // namespace spool::os
