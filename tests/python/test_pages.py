@@ -185,6 +185,29 @@ def test_inputs_are_read_a_bounded_distance_ahead():
     assert next(taken) < 1000 + 300
 
 
+@pytest.mark.parametrize("yielded", ["work/a.pdf", "work"])
+def test_a_generator_may_remove_what_it_has_yielded(write, yielded):
+    def inputs():
+        for n in range(100):
+            write("work/a.pdf", pdfs.numbered(1, n))
+            yield yielded
+            os.remove("work/a.pdf")
+
+    assert texts(inputs(), jobs=2) == [f"{n} 1" for n in range(100)]
+
+
+def test_a_file_that_a_generator_overwrites_is_right_or_an_error(write):
+    inputs = (write("a.pdf", pdfs.numbered(1, n)) for n in range(100))
+    pages = list(spool.pages(inputs, image=False, errors="yield"))
+    assert len(pages) == 100 and pages[-1].error is None
+    for n, page in enumerate(pages):
+        if page.error:
+            assert (page.error.code, page.error.file) == ("io", "a.pdf")
+            assert "changed" in page.error.cause
+        else:
+            assert page.text.strip() == f"{n} 1"
+
+
 def test_an_iterable_that_blocks_holds_up_no_page():
     inputs = queue.SimpleQueue()
     stream = spool.pages(iter(inputs.get, None), image=False)

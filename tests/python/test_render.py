@@ -1,5 +1,6 @@
 """spool.render."""
 
+import io
 import os
 from pathlib import Path
 
@@ -24,6 +25,19 @@ def test_a_batch_counts_and_resumes(inbox):
     assert files_in("out") == [f"{stem}.jpg" for stem in STEMS]
     Path("out/a-2.jpg").unlink()
     assert spool.render(inbox, "out", dpi=20, format="jpeg", resume=True)[:3] == (1, 4, 1)
+
+
+def test_paths_from_an_iterator_resume(inbox):
+    assert spool.render(iter([inbox]), "out", dpi=20, resume=True)[:3] == (5, 0, 1)
+    assert spool.render(iter([inbox]), "out", dpi=20, resume=True)[:3] == (0, 5, 1)
+
+
+def test_a_resume_does_not_take_a_file_object_for_the_file_of_its_name(write):
+    spool.render(write("a.pdf", pdfs.numbered(1, "Disk")), "out", image=False)
+    member = io.BytesIO(pdfs.numbered(1, "Archive"))
+    member.name = "a.pdf"
+    assert spool.render(member, "out", image=False, resume=True)[:3] == (1, 0, 0)
+    assert Path("out/a.txt").read_text().split() == ["Archive", "1"]
 
 
 def test_names_one_file_and_text(write):

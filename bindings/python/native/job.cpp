@@ -50,10 +50,12 @@ void Exchange::set_progress(const pdf::BatchProgress& progress) {
 pdf::detail::BatchHooks Exchange::input_hooks() {
   const auto next_input = [this]() -> std::optional<pdf::detail::SuppliedInput> {
     Lock lock(mutex_);
-    if (inputs_.empty()) return std::nullopt;
+    if (inputs_.empty()) {
+      if (!std::exchange(input_wanted_, true)) announce(std::move(lock));
+      return std::nullopt;
+    }
     pdf::detail::SuppliedInput input = std::move(inputs_.front());
     inputs_.pop_front();
-    announce(std::move(lock));
     return input;
   };
   const auto inputs_ended = [this] {
@@ -104,7 +106,7 @@ void Exchange::cancel() {
 
 bool Exchange::wait_for_demand() {
   Lock lock(mutex_);
-  changed_.wait(lock, [this] { return inputs_.empty() || cancelled_ || ended_; });
+  changed_.wait(lock, [this] { return input_wanted_ || cancelled_ || ended_; });
   return !cancelled_ && !ended_;
 }
 
@@ -113,6 +115,7 @@ void Exchange::supply(std::optional<pdf::detail::SuppliedInput> input) {
     const Lock lock(mutex_);
     if (input) {
       inputs_.push_back(std::move(*input));
+      input_wanted_ = false;
     } else {
       inputs_ended_ = true;
     }

@@ -74,7 +74,8 @@ class Exchange {
   /// Pages done, and pages expected.
   std::pair<int, int> progress();
   void cancel();
-  /// Blocks until the batch has taken the last input. False if it will take no more.
+  /// Blocks until the batch asks for another input, by when it has opened the files of all the
+  /// earlier ones. False if it will take no more.
   bool wait_for_demand();
   /// Hands over an input, or with nothing says that there are no more.
   void supply(std::optional<pdf::detail::SuppliedInput> input);
@@ -95,6 +96,7 @@ class Exchange {
   std::deque<pdf::detail::SuppliedInput> inputs_;
   std::vector<std::pair<std::shared_ptr<Tickets>, std::uint64_t>> to_notify_;
   std::pair<int, int> progress_;
+  bool input_wanted_ = false;
   bool inputs_ended_ = false;
   bool cancelled_ = false;
   bool ended_ = false;

@@ -7,6 +7,8 @@
 
 #include "os/file.hpp"
 #include "os/terminal.hpp"
+#include "pdf/source/input.hpp"
+#include "pdf/supervise/handles.hpp"
 
 namespace spool::pdf::batch {
 
@@ -43,11 +45,17 @@ void Opener::start(Input input) {
   const std::shared_ptr<Source> supplied = std::move(item.input.source);
   if (!supplied) item.stamp = os::size_and_time(item.input.path);
   if (prepare_) prepare_(item);
+  if (supplied) item.fingerprint.reset();  // A file of the same name may hold anything.
   std::optional<Source> source;
   try {
     source = supplied                         ? std::move(*supplied)
              : item.input.is_standard_input() ? Source::descriptor(os::standard_input)
                                               : Source(item.input.path);
+    // A supplier may remove or overwrite the file as soon as it is asked for the next one.
+    if (options_.hooks.next_input && !supplied) detail::Access::input(*source)->descriptor();
+  } catch (const Error& error) {
+    item.input.error = Error(error.code(), std::string(error.cause()), item.input.path);
+    return;
   } catch (const std::system_error& error) {
     item.input.error =
         Error(ErrorCode::io, "cannot read it: " + error.code().message(), item.input.path);
