@@ -21,7 +21,8 @@ struct ThreadTime {
 
 std::map<std::string, ThreadTime> cpu_times() {
   std::map<std::string, ThreadTime> times;
-  for (const fs::path thread : fs::directory_iterator("/proc/self/task")) {
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/task")) {
+    const fs::path& thread = entry.path();
     ThreadTime& time = times[thread.filename()];
     std::getline(std::ifstream(thread / "comm"), time.name);
     std::ifstream(thread / "schedstat") >> time.nanoseconds;

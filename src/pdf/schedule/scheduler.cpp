@@ -13,6 +13,10 @@ namespace spool::pdf::detail {
 // assignments before it and after it may all be cancelled too, with two requests each.
 static_assert((2 * Scheduler::max_assignments - 1) * 2 <= protocol::CancelList::capacity);
 
+Scheduler::Scheduler(std::size_t workers) : workers_(workers) {
+  for (std::size_t index = 0; index < workers; ++index) reindex(index);
+}
+
 void Scheduler::add(WorkItem& item) {
   SPOOL_ASSERT(!item.worker && !waiting_.contains(&item));
   item.order = ++last_order_;
@@ -39,10 +43,12 @@ void Scheduler::close(protocol::DocumentId document) {
 }
 
 std::optional<Scheduler::Placement> Scheduler::next(Clock::time_point now, bool may_start) {
+  SPOOL_ASSERT(is_indexed());
   keep_lanes_strict(now);
   for (const Availability availability :
        {Availability::idle, Availability::vacant, Availability::room_ahead}) {
     if (availability == Availability::vacant && !may_start) continue;
+    if (workers_with(availability).empty()) continue;
     take_back_for(availability, now);
     if (const auto placement = best_placement(availability, now)) return placement;
   }
@@ -76,7 +82,9 @@ const Scheduler::Assignment& Scheduler::assign(Placement placement, Clock::time_
     if (item.tile) worker.loaded_page = page;
     if (worker.loaded_page != page) worker.loaded_page.reset();
   }
-  return worker.assignments.emplace_back(assignment);
+  worker.assignments.push_back(assignment);
+  reindex(placement.worker);
+  return worker.assignments.back();
 }
 
 bool Scheduler::has_open(std::size_t worker, protocol::DocumentId document) const {
@@ -108,6 +116,17 @@ void Scheduler::answered(std::size_t worker, Clock::time_point now) {
     assignments.pop_front();
   }
   if (!assignments.empty()) assignments.front().since = now;
+  reindex(worker);
+}
+
+void Scheduler::set_state(std::size_t worker, State state) {
+  workers_[worker].state = state;
+  reindex(worker);
+}
+
+void Scheduler::set_held(std::size_t worker, bool held) {
+  workers_[worker].held = held;
+  reindex(worker);
 }
 
 void Scheduler::requeue_all(std::size_t index) {
@@ -121,7 +140,7 @@ void Scheduler::requeue_all(std::size_t index) {
   worker.assignments.clear();
   worker.documents.clear();
   worker.loaded_page.reset();
-  worker.state = State::leaving;
+  set_state(index, State::leaving);
   std::erase_if(notices_, [index](const Notice& notice) { return notice.worker == index; });
 }
 
@@ -142,6 +161,35 @@ WorkItem* Scheduler::sent_ahead(const Worker& worker) {
 
 bool Scheduler::is_slow(const Worker& worker, Clock::time_point now) {
   return !worker.assignments.empty() && now - worker.assignments.front().since >= slow_after;
+}
+
+Scheduler::Keys Scheduler::keys_of(const Worker& worker) {
+  WorkItem* item = sent_ahead(worker);
+  return {availability_of(worker), item,
+          item ? worker.assignments.front().since : Clock::time_point()};
+}
+
+void Scheduler::reindex(std::size_t index) {
+  const Keys keys = keys_of(workers_[index]);
+  const Keys old = std::exchange(workers_[index].indexed, keys);
+  available_[static_cast<std::size_t>(old.availability)].erase(index);
+  if (keys.availability != Availability::none) {
+    available_[static_cast<std::size_t>(keys.availability)].insert(index);
+  }
+  if (old.sent_ahead) {
+    sent_ahead_.erase(old.sent_ahead);
+    holding_up_.erase({old.since, index});
+  }
+  if (keys.sent_ahead) {
+    sent_ahead_.insert(keys.sent_ahead);
+    holding_up_.emplace(keys.since, index);
+  }
+}
+
+bool Scheduler::is_indexed() const {
+  return sent_ahead_.size() == holding_up_.size() &&
+         std::all_of(workers_.begin(), workers_.end(),
+                     [](const Worker& worker) { return worker.indexed == keys_of(worker); });
 }
 
 Scheduler::Candidate Scheduler::candidate_for(WorkItem& item) const {
@@ -165,41 +213,41 @@ Scheduler::Fit Scheduler::fit(const Candidate& candidate, std::size_t worker) co
 
 // The highest lane with an item that has not begun.
 int Scheduler::top_lane() const {
-  int top = waiting_.empty() ? std::numeric_limits<int>::min() : (*waiting_.begin())->lane;
-  for (const Worker& worker : workers_) {
-    if (const WorkItem* item = sent_ahead(worker)) top = std::max(top, item->lane);
-  }
-  return top;
+  const auto top_of = [](const std::set<WorkItem*, Earlier>& items) {
+    return items.empty() ? std::numeric_limits<int>::min() : (*items.begin())->lane;
+  };
+  return std::max(top_of(waiting_), top_of(sent_ahead_));
 }
 
 // Nobody knows which worker will finish first, so none may have a lower lane's item lined up.
 void Scheduler::keep_lanes_strict(Clock::time_point now) {
   const int top = top_lane();
-  for (const Worker& worker : workers_) {
-    WorkItem* item = sent_ahead(worker);
-    if (item && item->lane < top) take_back(*item, now);
+  while (!sent_ahead_.empty() && (*sent_ahead_.rbegin())->lane < top) {
+    take_back(**sent_ahead_.rbegin(), now);
   }
 }
 
 // Takes back the oldest items that such workers should have instead. Among busy workers an item
 // moves only from a slow one to one that is not, so it never bounces.
 void Scheduler::take_back_for(Availability takers, Clock::time_point now) {
-  auto wanted = std::count_if(workers_.begin(), workers_.end(), [&](const Worker& worker) {
-    return availability_of(worker) == takers && !is_slow(worker, now);
-  });
-  if (wanted == 0) return;
   const bool are_busy = takers == Availability::room_ahead;
-  if (!are_busy) wanted = 1;  // The next call serves the next.
   const bool have_nothing_to_do =
       !are_busy && (waiting_.empty() || (*waiting_.begin())->lane < top_lane());
   std::vector<WorkItem*> items;
-  for (const Worker& other : workers_) {
-    WorkItem* item = sent_ahead(other);
-    if (item && (have_nothing_to_do || is_slow(other, now))) items.push_back(item);
+  if (have_nothing_to_do && !sent_ahead_.empty()) {
+    items.push_back(*sent_ahead_.begin());
+  } else {
+    for (const auto& [since, index] : holding_up_) {
+      if (now - since < slow_after) break;
+      items.push_back(workers_[index].indexed.sent_ahead);
+    }
   }
+  if (items.empty()) return;
+  const auto is_quick = [&](std::size_t index) { return !is_slow(workers_[index], now); };
+  // For the others, the next call serves the next.
+  const auto wanted = are_busy ? std::ranges::count_if(workers_with(takers), is_quick) : 1;
   const auto last = items.begin() + std::min(wanted, std::ssize(items));
-  std::nth_element(items.begin(), last, items.end(),
-                   [](const WorkItem* a, const WorkItem* b) { return a->order < b->order; });
+  std::nth_element(items.begin(), last, items.end(), Earlier());
   for (auto item = items.begin(); item != last; ++item) {
     take_back(**item, now);
     (*item)->times_passed = lookahead;
@@ -208,11 +256,6 @@ void Scheduler::take_back_for(Availability takers, Clock::time_point now) {
 
 std::optional<Scheduler::Placement> Scheduler::best_placement(Availability availability,
                                                               Clock::time_point now) const {
-  const auto is_available = [&](const Worker& worker) {
-    return availability_of(worker) == availability;
-  };
-  if (waiting_.empty() || std::none_of(workers_.begin(), workers_.end(), is_available))
-    return std::nullopt;
   const int top = top_lane();
   std::vector<Candidate> candidates;
   for (WorkItem* item : waiting_) {
@@ -220,15 +263,18 @@ std::optional<Scheduler::Placement> Scheduler::best_placement(Availability avail
     candidates.push_back(candidate_for(*item));
     if (item->times_passed >= lookahead) break;
   }
+  if (candidates.empty()) return std::nullopt;
+  const bool any_is_loaded = std::ranges::any_of(candidates, &Candidate::page_is_loaded);
+  const std::tuple least_cost{false, any_is_loaded ? Fit::page_loaded : Fit::as_good_as_any, 0U};
   std::optional<Placement> best;
   std::tuple<bool, Fit, std::size_t> best_cost;
-  for (std::size_t index = 0; index < workers_.size(); ++index) {
-    if (!is_available(workers_[index])) continue;
+  for (const std::size_t index : workers_with(availability)) {
     const bool slow = is_slow(workers_[index], now);
     for (std::size_t depth = 0; depth < candidates.size(); ++depth) {
       const std::tuple cost{slow, fit(candidates[depth], index), depth};
       if (best && cost >= best_cost) continue;
       best = Placement{candidates[depth].item, index};
+      if (cost == least_cost) return best;
       best_cost = cost;
     }
   }
@@ -253,6 +299,7 @@ void Scheduler::take_back(WorkItem& item, Clock::time_point now) {
     assignment.interrupted = &assignment == current(index);
   }
   SPOOL_ASSERT(!item.worker);
+  reindex(index);
   // The worker may open the document before it sees the cancellation.
   if (never_opened) close_in(index, item.document);
 }

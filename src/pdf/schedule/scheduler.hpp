@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -80,7 +81,7 @@ class Scheduler {
     leaving,  ///< It takes no more.
   };
 
-  explicit Scheduler(std::size_t workers) : workers_(workers) {}
+  explicit Scheduler(std::size_t workers);
 
   void add(WorkItem& item);
   /// Removes an item that is waiting or assigned. Does nothing to any other.
@@ -91,8 +92,8 @@ class Scheduler {
   void close(protocol::DocumentId document);
 
   /// A waiting item and the worker to give it to, which is vacant only if `may_start`. The caller
-  /// must assign or remove the item, or forbid the start, before it asks again. It takes time in
-  /// proportion to the number of workers.
+  /// must assign or remove the item, or forbid the start, before it asks again. It does not look at
+  /// workers that are busy with a quick page and have their next.
   std::optional<Placement> next(Clock::time_point now, bool may_start);
   /// The item must be waiting, and the worker serving.
   const Assignment& assign(Placement placement, Clock::time_point now);
@@ -109,15 +110,24 @@ class Scheduler {
   void answered(std::size_t worker, Clock::time_point now);
 
   State state(std::size_t worker) const { return workers_[worker].state; }
-  void set_state(std::size_t worker, State state) { workers_[worker].state = state; }
+  void set_state(std::size_t worker, State state);
   /// A held worker is given nothing.
-  void set_held(std::size_t worker, bool held) { workers_[worker].held = held; }
+  void set_held(std::size_t worker, bool held);
   bool is_held(std::size_t worker) const { return workers_[worker].held; }
   /// The worker's process will answer no more. Its items wait again, in their old places.
   void requeue_all(std::size_t index);
 
  private:
   using PageKey = std::pair<protocol::DocumentId, int>;
+
+  enum class Availability { idle, vacant, room_ahead, none };
+  /// A worker's keys in the indexes.
+  struct Keys {
+    Availability availability = Availability::none;
+    WorkItem* sent_ahead = nullptr;
+    Clock::time_point since{};  // Of the assignment that holds that item up.
+    bool operator==(const Keys&) const = default;
+  };
 
   struct Worker {
     State state = State::vacant;
@@ -126,6 +136,7 @@ class Scheduler {
     // These two are as they will be once all assignments are done.
     std::vector<protocol::DocumentId> documents;  // Least recently used first.
     std::optional<PageKey> loaded_page;
+    Keys indexed;
   };
 
   struct Earlier {
@@ -134,7 +145,6 @@ class Scheduler {
     }
   };
 
-  enum class Availability { idle, vacant, room_ahead, none };
   enum class Fit { page_loaded, as_good_as_any, better_elsewhere };
   /// A waiting item, with what some worker or other has ready for it.
   struct Candidate {
@@ -146,6 +156,12 @@ class Scheduler {
   static Availability availability_of(const Worker& worker);
   static WorkItem* sent_ahead(const Worker& worker);
   static bool is_slow(const Worker& worker, Clock::time_point now);
+  static Keys keys_of(const Worker& worker);
+  void reindex(std::size_t index);
+  bool is_indexed() const;
+  const std::set<std::size_t>& workers_with(Availability availability) const {
+    return available_[static_cast<std::size_t>(availability)];
+  }
   int top_lane() const;
   Candidate candidate_for(WorkItem& item) const;
   Fit fit(const Candidate& candidate, std::size_t worker) const;
@@ -160,6 +176,10 @@ class Scheduler {
   // An item is here exactly while it has no worker. Its lane and order are its key, so they
   // change only while it is not here.
   std::set<WorkItem*, Earlier> waiting_;
+  // Indexes of the workers. Whatever changes a worker ends with reindex().
+  std::array<std::set<std::size_t>, 4> available_;  // By Availability.
+  std::set<WorkItem*, Earlier> sent_ahead_;
+  std::set<std::pair<Clock::time_point, std::size_t>> holding_up_;  // Such an item, since then.
   std::unordered_map<protocol::DocumentId, int> open_in_;  // How many workers have each document.
   std::vector<Notice> notices_;
   std::uint64_t last_order_ = 0;

@@ -48,13 +48,14 @@ Supervisor::Supervisor(RendererOptions options, Launch launch)
                .close = [this](protocol::DocumentId id) { scheduler_.close(id); }}),
       pool_(executor_, options_, launch_, scheduler_, *this),
       holds_(static_cast<std::size_t>(options_.workers)),
-      retries_(holds_.size()) {
+      retries_(holds_.size()),
+      dispatch_(executor_, [this] { dispatch(); }) {
   SPOOL_ASSERT(options_.workers > 0);
 }
 
 // Every callback that refers to the supervisor is either posted by the command queue, and so comes
-// before shut_down(), or belongs to a Wait or Timer that shut_down() closes on the same thread. The
-// supervisor lives until shut_down() has returned.
+// before shut_down(), or belongs to a Wait, Timer or Work that shut_down() closes on the same
+// thread. The supervisor lives until shut_down() has returned.
 void Supervisor::stop(std::shared_ptr<Supervisor> supervisor) {
   Supervisor& self = *supervisor;
   self.commands_->close();
@@ -70,7 +71,7 @@ void Supervisor::stop(std::shared_ptr<Supervisor> supervisor) {
 void Supervisor::run_commands() {
   thread_ = std::this_thread::get_id();
   for (Command& command : commands_->take()) std::visit([this](auto& one) { run(one); }, command);
-  dispatch();
+  dispatch_soon();
 }
 
 void Supervisor::run(Submit& command) {
@@ -117,12 +118,20 @@ void Supervisor::run(const CloseDocument& command) {
 
 void Supervisor::shut_down() noexcept {
   while (!operations_.empty()) cancel_at_shutdown(remove(*operations_.begin()->second)->remote());
+  dispatch_.close();
   pool_.shut_down();
   holds_.clear();
 }
 
+// It goes behind the events that are ready. So the busier this thread is, the more pages share one
+// look at all the workers, and none is thought slow whose answer is only waiting to be read.
+void Supervisor::dispatch_soon() {
+  if (!std::exchange(dispatch_is_queued_, true)) dispatch_.submit();
+}
+
 void Supervisor::dispatch() {
   SPOOL_ASSERT(is_own_thread());
+  dispatch_is_queued_ = false;
   // Both uses ask about the same moment. If a pause in starting workers ended between them,
   // operations would neither start nor fail.
   const auto may_start = [this, now = Clock::now()] { return pool_.start_policy().may_start(now); };
@@ -189,7 +198,7 @@ void Supervisor::read_stream(Operation& operation, int stream) {
       inputs_.put(operation.document, Input::of_descriptor(std::move(file)));
       scheduler_.add(operation);
     }
-    dispatch();
+    dispatch_soon();
   };
   operation.reader = std::make_unique<StreamReader>(
       executor_, stream, static_cast<std::uint64_t>(options_.max_memory), done);

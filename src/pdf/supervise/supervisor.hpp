@@ -26,7 +26,7 @@ namespace spool::pdf::detail {
 ///
 /// Everything here belongs to the one thread of a private executor, so there are no locks, and a
 /// full pool of the user's cannot hold it up. Other threads reach it through the command queue.
-/// Each event changes some state and then calls dispatch(), which does whatever has become
+/// Each event changes some state and then asks for dispatch(), which does whatever has become
 /// possible.
 class Supervisor final : private WorkerPool::Listener {
  public:
@@ -60,6 +60,7 @@ class Supervisor final : private WorkerPool::Listener {
   void run(const CloseDocument& command);
   void shut_down() noexcept;
 
+  void dispatch_soon();
   void dispatch();
   void place(Operation& operation, std::size_t worker);
   void read_stream(Operation& operation, int stream);
@@ -69,7 +70,7 @@ class Supervisor final : private WorkerPool::Listener {
   void on_reply(std::size_t worker, protocol::Reply reply, os::Fd file) override;
   void on_fault(std::size_t worker, WorkItem& item, WorkerFault fault) override;
   void on_reaped(std::size_t worker, const std::string& ending) override;
-  void on_progress() override { dispatch(); }
+  void on_progress() override { dispatch_soon(); }
 
   void on_opened(std::size_t worker, protocol::Opened reply, os::Fd file);
   void on_page(std::size_t worker, protocol::PageDone reply, os::Fd file);
@@ -103,6 +104,8 @@ class Supervisor final : private WorkerPool::Listener {
   // These two have an entry for each worker.
   std::vector<Hold> holds_;
   std::vector<Retry> retries_;
+  Work dispatch_;
+  bool dispatch_is_queued_ = false;
 };
 
 }  // namespace spool::pdf::detail
