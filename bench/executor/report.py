@@ -22,6 +22,7 @@ HEADLINE = {
     "descriptor_waits": "10,000 waits on descriptors",
 }
 FURTHER = {
+    "tree_in_order": "Tasks that post tasks, through a first-in, first-out queue",
     "new_deadlines": "Make, cancel and destroy 500,000 deadlines",
     "mixed_deadlines": "The same, of mixed lengths",
     "busy_1us": "Tasks of 1 µs",

@@ -149,6 +149,7 @@ void blocked_submitters(Run& run, int threads) {
 
 const Cases spool_cases([] {
   add_pool_cases<SpoolPool>("spool");
+  add_case("tree_in_order", "spool", post_tree<SpoolPool>);
   add_case("deadlines", "spool", [](Run& run) { spool_timers(run, deadline_count); });
   add_case("new_deadlines", "spool",
            [](Run& run) { spool_cancel_sources(run, false, deadline_count); });

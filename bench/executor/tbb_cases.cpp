@@ -39,6 +39,12 @@ class TbbPool {
   tbb::task_group group_;
 };
 
+/// Children go through the arena's shared queue, which is roughly first in, first out.
+struct TbbQueue : TbbPool {
+  using TbbPool::TbbPool;
+  void post_child(auto task) { post(task); }
+};
+
 /// Here the caller is one of the workers, as is usual for parallel_for.
 void tbb_bulk(Run& run, bool skewed) {
   tbb::task_arena arena(workers);
@@ -49,6 +55,7 @@ void tbb_bulk(Run& run, bool skewed) {
 
 const Cases tbb_cases([] {
   add_pool_cases<TbbPool>("oneTBB");
+  add_case("tree_in_order", "oneTBB", post_tree<TbbQueue>);
   add_case("bulk_even", "oneTBB", [](Run& run) { tbb_bulk(run, false); });
   add_case("bulk_skewed", "oneTBB", [](Run& run) { tbb_bulk(run, true); });
 });

@@ -88,6 +88,13 @@ void CancelState::set_task(const TaskHandle& task) noexcept {
   if (!cancelled()) task_ = task;
 }
 
+TaskHandle CancelState::detach_cancelled() noexcept {
+  unlinked_ = true;
+  if (!bare_) return detach();
+  unlink();
+  return {};
+}
+
 TaskHandle CancelState::detach() noexcept {
   unlink();
   const ScopedLock lock(lock_);
@@ -100,11 +107,13 @@ bool CancelState::try_cancel(const Cancellation& cancellation, const TaskHandle*
   if (cancelled() || !try_retain()) return false;
   cancellation_ = cancellation;
   if (task != nullptr && !task_) task_ = *task;
+  bare_ = children_.empty() && callbacks_.empty() && !task_ && !stop_;
   flag_.open(wakeups);
   return true;
 }
 
 bool CancelState::run_one_callback() noexcept {
+  if (bare_) return false;
   std::stop_source source(std::nostopstate);
   Ref<CancelCallback> callback;
   {
@@ -157,7 +166,7 @@ Time CancelState::expire(Wakeups& wakeups) noexcept {
 void CancelState::dispose() noexcept {
   static thread_local CancelState* dying = nullptr;
   static thread_local bool disposing = false;
-  unlink();
+  if (!unlinked_) unlink();
   next_ = std::exchange(dying, this);
   if (std::exchange(disposing, true)) return;
   while (dying != nullptr) {

@@ -22,6 +22,7 @@ bool Canceller::add(CancelState& state, const Cancellation& cancellation, const 
   if (!state.try_cancel(cancellation, task, wakeups)) return false;
   append(state, state);
   for (CancelState* parent = &state; parent != nullptr; parent = parent->next_) {
+    if (parent->bare_) continue;
     const ScopedLock lock(parent->lock_);
     while (CancelState::ParentLink* link = parent->children_.pop_front()) {
       CancelState& child = *link->child;
@@ -49,7 +50,8 @@ void Canceller::run() noexcept {
   while (next_to_call_ != nullptr) {
     if (next_to_detach_ != nullptr) {
       CancelState& state = *std::exchange(next_to_detach_, next_to_detach_->next_);
-      if (const TaskHandle task = state.detach()) TaskAccess::task(task)->on_cancel(*this);
+      if (const TaskHandle task = state.detach_cancelled())
+        TaskAccess::task(task)->on_cancel(*this);
     } else if (CancelState* state = next_to_call_; !state->run_one_callback()) {
       next_to_call_ = state->next_;
     }

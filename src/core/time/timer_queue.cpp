@@ -6,7 +6,7 @@
 namespace spool::detail {
 
 void TimerQueue::add(TimerEntry& entry) {
-  SPOOL_ASSERT(entry.due <= entry.latest && entry.heap_index == TimerEntry::not_in_heap);
+  SPOOL_ASSERT(entry.due <= entry.latest && entry.slot == TimerEntry::not_in_heap);
   if (TimerEntry* last = sorted_.back(); last != nullptr && entry.due < last->due) {
     const TimerEntry* second_last = List<TimerEntry>::before(*last);
     if (second_last != nullptr && entry.due < second_last->due) return push_heap(entry);
@@ -18,8 +18,8 @@ void TimerQueue::add(TimerEntry& entry) {
 }
 
 bool TimerQueue::remove(TimerEntry& entry) noexcept {
-  if (entry.heap_index == TimerEntry::not_in_heap) return sorted_.remove_if_present(entry);
-  erase_heap(std::exchange(entry.heap_index, TimerEntry::not_in_heap));
+  if (entry.slot == TimerEntry::not_in_heap) return sorted_.remove_if_present(entry);
+  erase_heap(std::exchange(entry.slot, TimerEntry::not_in_heap));
   return true;
 }
 
@@ -40,8 +40,8 @@ Time TimerQueue::next_wake() const {
     next.pop();
     wake = entry->due;
     limit = std::min(limit, entry->latest);
-    if (entry->heap_index != TimerEntry::not_in_heap) {
-      const std::size_t children = entry->heap_index * arity + 1;
+    if (entry->slot != TimerEntry::not_in_heap) {
+      const std::size_t children = positions_[entry->slot] * arity + 1;
       for (std::size_t child = children; child < std::min(children + arity, heap_.size());
            ++child) {
         next.push(heap_[child].entry);
@@ -67,15 +67,22 @@ TimerEntry* TimerQueue::first() const noexcept {
 }
 
 void TimerQueue::push_heap(TimerEntry& entry) {
+  if (free_slot_ == positions_.size()) positions_.push_back(free_slot_ + 1);
   heap_.emplace_back();
-  sift(heap_.size() - 1, {entry.due, &entry});
+  entry.slot = std::exchange(free_slot_, positions_[free_slot_]);
+  sift(heap_.size() - 1, {entry.due, &entry, entry.slot});
 }
 
-void TimerQueue::erase_heap(std::size_t index) noexcept {
+void TimerQueue::erase_heap(std::uint32_t slot) noexcept {
+  const std::size_t index = std::exchange(positions_[slot], std::exchange(free_slot_, slot));
   const HeapNode last = heap_.back();
   heap_.pop_back();
   if (index < heap_.size()) sift(index, last);
   if (heap_.capacity() > 1024 && heap_.size() < heap_.capacity() / 8) heap_.shrink_to_fit();
+  if (heap_.empty() && positions_.size() > 1024) {
+    positions_ = std::vector<std::uint32_t>();
+    free_slot_ = 0;
+  }
 }
 
 void TimerQueue::sift(std::size_t hole, HeapNode node) noexcept {
@@ -97,7 +104,7 @@ void TimerQueue::sift(std::size_t hole, HeapNode node) noexcept {
 
 void TimerQueue::place(std::size_t index, HeapNode node) noexcept {
   heap_[index] = node;
-  node.entry->heap_index = static_cast<std::uint32_t>(index);
+  positions_[node.slot] = static_cast<std::uint32_t>(index);
 }
 
 }  // namespace spool::detail

@@ -14,7 +14,7 @@ struct TimerEntry : Link {
 
   Time due = 0;
   Time latest = 0;
-  std::uint32_t heap_index = not_in_heap;
+  std::uint32_t slot = not_in_heap;  // See TimerQueue::positions_.
 };
 
 /// Entries in order of `due`. A plain structure: it has no lock, and time is an argument.
@@ -37,19 +37,24 @@ class TimerQueue {
 
  private:
   struct HeapNode {
-    Time key;  // A copy of `due`, so that sifting reads no entry.
+    Time key;  // A copy of `due`.
     TimerEntry* entry;
+    std::uint32_t slot;
   };
   static constexpr std::size_t arity = 4;
 
   TimerEntry* first() const noexcept;
   void push_heap(TimerEntry& entry);
-  void erase_heap(std::size_t index) noexcept;
+  void erase_heap(std::uint32_t slot) noexcept;
   void sift(std::size_t hole, HeapNode node) noexcept;
   void place(std::size_t index, HeapNode node) noexcept;
 
   List<TimerEntry> sorted_;
   std::vector<HeapNode> heap_;
+  // For each slot, where its node is in the heap, or else the next free slot. Entries lie all over
+  // memory, so if they held this, each step of sifting would miss the cache.
+  std::vector<std::uint32_t> positions_;
+  std::uint32_t free_slot_ = 0;  // The first. The list ends at positions_.size().
 };
 
 }  // namespace spool::detail
