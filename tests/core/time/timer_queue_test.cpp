@@ -71,6 +71,7 @@ TEST(TimerQueue, AgreesWithASortedSetUnderRandomOperations) {
         model.emplace(entry.due, &entry);
       }
       advance(step % 5000 == 0 ? 9500 : below(3));
+      if (step == 8000) advance(10'000);  // An empty heap starts its slots again.
       ASSERT_EQ(queue.next_wake(), last_due_within_all_windows(model));
     }
   }

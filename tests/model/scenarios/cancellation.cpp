@@ -85,6 +85,17 @@ SPOOL_SCENARIO(a_callback_runs_once_and_never_after_its_reset, .seeds = 15'000) 
   captured.reset();
 }
 
+SPOOL_SCENARIO(what_joins_a_bare_source_during_its_cancel_is_not_missed, .seeds = 10'000) {
+  const CancelSource source(maybe() ? Timeout(a_moment()) : Timeout::never());
+  const Event called;
+  const Thread other([&] { source.cancel(); });
+  const CancelToken token =
+      maybe() ? source.token() : CancelSource::linked({source.token()}).token();
+  const CancelRegistration registration = token.on_cancel([&] { called.set(); });
+  called.wait();
+  SPOOL_CHECK(token.cancelled());
+}
+
 SPOOL_SCENARIO(a_linked_source_dies_while_its_parents_cancel, .seeds = 10'000) {
   const std::array<CancelSource, 2> parents;
   std::optional<CancelSource> child =
