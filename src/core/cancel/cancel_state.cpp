@@ -88,13 +88,6 @@ void CancelState::set_task(const TaskHandle& task) noexcept {
   if (!cancelled()) task_ = task;
 }
 
-TaskHandle CancelState::detach_cancelled() noexcept {
-  unlinked_ = true;
-  if (!bare_) return detach();
-  unlink();
-  return {};
-}
-
 TaskHandle CancelState::detach() noexcept {
   unlink();
   const ScopedLock lock(lock_);
@@ -166,7 +159,7 @@ Time CancelState::expire(Wakeups& wakeups) noexcept {
 void CancelState::dispose() noexcept {
   static thread_local CancelState* dying = nullptr;
   static thread_local bool disposing = false;
-  if (!unlinked_) unlink();
+  unlink();
   next_ = std::exchange(dying, this);
   if (std::exchange(disposing, true)) return;
   while (dying != nullptr) {

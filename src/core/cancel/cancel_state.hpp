@@ -73,7 +73,6 @@ class CancelState final : public Counted, Timed {
   /// Sets the flag and takes a reference for the winner. False if it is cancelled or dying.
   bool try_cancel(const Cancellation& cancellation, const TaskHandle* task,
                   Wakeups& wakeups) noexcept;
-  TaskHandle detach_cancelled() noexcept;
   /// False if there was none left.
   bool run_one_callback() noexcept;
   void follow(ParentLink& link, Canceller& canceller) noexcept;
@@ -88,10 +87,10 @@ class CancelState final : public Counted, Timed {
   std::vector<ParentLink> parents_;  // Each is in its parent's children_, under that one's lock.
 
   Lock lock_{LockRank::cancel_state};
-  // Only the winning Canceller writes these, and it holds a reference meanwhile.
-  bool bare_ = false;      // It had no child, callback or task. Once cancelled, it can get none.
-  bool unlinked_ = false;  // So dispose() need not.
-  Latch flag_;             // Opened under the lock.
+  // It had no child, callback or task when it was cancelled, and can get none afterwards. So the
+  // winning Canceller, which alone uses this, has no more to do. dispose() unlinks it.
+  bool bare_ = false;
+  Latch flag_;                 // Opened under the lock.
   Cancellation cancellation_;  // Written once, under the lock, before the flag opens.
   List<CancelCallback> callbacks_ SPOOL_GUARDED_BY(lock_);
   List<ParentLink> children_ SPOOL_GUARDED_BY(lock_);

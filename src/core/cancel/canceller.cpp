@@ -50,8 +50,8 @@ void Canceller::run() noexcept {
   while (next_to_call_ != nullptr) {
     if (next_to_detach_ != nullptr) {
       CancelState& state = *std::exchange(next_to_detach_, next_to_detach_->next_);
-      if (const TaskHandle task = state.detach_cancelled())
-        TaskAccess::task(task)->on_cancel(*this);
+      if (state.bare_) continue;
+      if (const TaskHandle task = state.detach()) TaskAccess::task(task)->on_cancel(*this);
     } else if (CancelState* state = next_to_call_; !state->run_one_callback()) {
       next_to_call_ = state->next_;
     }

@@ -92,8 +92,8 @@ class Scheduler {
   void close(protocol::DocumentId document);
 
   /// A waiting item and the worker to give it to, which is vacant only if `may_start`. The caller
-  /// must assign or remove the item, or forbid the start, before it asks again. It does not look at
-  /// workers that are busy with a quick page and have their next.
+  /// must assign or remove the item, or forbid the start, before it asks again. Except for tiles,
+  /// it does not look at workers that are busy with a quick page and have their next.
   std::optional<Placement> next(Clock::time_point now, bool may_start);
   /// The item must be waiting, and the worker serving.
   const Assignment& assign(Placement placement, Clock::time_point now);

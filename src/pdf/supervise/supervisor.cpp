@@ -126,6 +126,7 @@ void Supervisor::shut_down() noexcept {
 // It goes behind the events that are ready. So the busier this thread is, the more pages share one
 // look at all the workers, and none is thought slow whose answer is only waiting to be read.
 void Supervisor::dispatch_soon() {
+  pool_.send_notices();  // The grace of a cancelled request has begun already.
   if (!std::exchange(dispatch_is_queued_, true)) dispatch_.submit();
 }
 

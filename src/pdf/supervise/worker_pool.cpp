@@ -357,7 +357,6 @@ void WorkerPool::fail_start(std::size_t index, const std::string& cause) {
   kill(index);
 }
 
-// This may run inside a callback of the process that it destroys. Nothing uses the process after.
 void WorkerPool::on_exit(std::size_t index) {
   Worker worker = std::exchange(workers_[index], {});
   SPOOL_ASSERT(worker.killed && !scheduler_.current(index));

@@ -51,7 +51,7 @@ class WorkerPool {
     virtual void on_fault(std::size_t worker, WorkItem& item, WorkerFault fault) = 0;
     /// The worker's place is vacant. `ending` completes "the worker ...".
     virtual void on_reaped(std::size_t worker, const std::string& ending) = 0;
-    /// Follows each event. It is the only call in which the listener may reap().
+    /// Follows each event. The listener must not reap() inside any of the other calls.
     virtual void on_progress() = 0;
 
    protected:
