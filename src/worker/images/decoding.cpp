@@ -25,7 +25,8 @@ std::uint64_t area_of(const Outline::Candidate& image) {
 
 // When PDFium decodes for us, it hands out a byte for a bit, and three for a colour from a palette.
 // By itself it would keep the image as it is, and a copy that is scaled across.
-bool fits_in_memory(const Outline::Candidate& image, unsigned bits_per_pixel, bool gray) {
+bool fits_in_memory(const Outline::Candidate& image, unsigned bits_per_pixel, bool gray,
+                    bool only_if_better) {
   const protocol::Rect visible = image.place.visible;
   const auto across =
       static_cast<std::uint64_t>(image.place.turned ? visible.height : visible.width);
@@ -33,9 +34,10 @@ bool fits_in_memory(const Outline::Candidate& image, unsigned bits_per_pixel, bo
   const std::uint64_t area = area_of(image);
   const std::uint64_t by_pdfium =
       area * bits_per_pixel / 8 + bytes * across * static_cast<std::uint64_t>(image.height);
-  constexpr std::uint64_t tolerated = std::uint64_t{6} << 20U;
+  // Bits gain the most time. This lets in a page of them at 300 dpi that is drawn at 150.
+  const std::uint64_t tolerated = bits_per_pixel == 1 ? std::uint64_t{4} << 20U : 0;
   // It never holds all of a very large image.
-  return area * bytes < 50'000'000 && area * bytes <= by_pdfium + tolerated;
+  return area * bytes < 50'000'000 && (!only_if_better || area * bytes <= by_pdfium + tolerated);
 }
 
 class Decoding {
@@ -52,13 +54,13 @@ class Decoding {
   bool draw() {
     const int filters = pdfium::FPDFImageObj_GetImageFilterCount(image_.object);
     const std::string codec = filter_of(image_.object, filters - 1);
-    if (filters == 1 && codec == "CCITTFaxDecode" && is_plain_fax()) return draw_fax();
+    if (filters == 1 && codec == "CCITTFaxDecode" && dictionary_.fax &&
+        is_plain_fax(*dictionary_.fax))
+      return draw_fax(*dictionary_.fax);
     // PDFium decodes an image once for all its uses.
     if (image_.repeated && image_.only_if_better) return false;
     // A pattern has a bitmap of its own. PDFium decodes for the size of whichever comes first.
-    const bool reducible =
-        codec == "JPXDecode" || (codec == "DCTDecode" && width_ % 8 == 0 && height_ % 8 == 0);
-    if (reducible && image_.maybe_in_pattern) return false;
+    if (is_reducible(image_.candidate, codec) && image_.maybe_in_pattern) return false;
     if (codec == "JPXDecode") {
       // Asking for its depth would decode it.
       return oversize_ == 1 && dictionary_.space != Space::other && dictionary_.bits == 8 &&
@@ -92,16 +94,13 @@ class Decoding {
     return true;
   }
 
-  bool is_plain_fax() const {
-    const std::optional<Dictionary::Fax>& fax = dictionary_.fax;
-    return fax && fax->columns == width_ &&
-           (fax->rows == 0 || (fax->rows >= height_ && fax->rows <= 65535)) &&
+  bool is_plain_fax(const Dictionary::Fax& fax) const {
+    return fax.columns == width_ && (fax.rows == 0 || (fax.rows >= height_ && fax.rows <= 65535)) &&
            dictionary_.bits == 1 && dictionary_.space == Space::gray &&
            dictionary_.decode != Decode::other;
   }
 
-  bool draw_fax() {
-    const Dictionary::Fax fax = dictionary_.fax.value_or(Dictionary::Fax());
+  bool draw_fax(const Dictionary::Fax& fax) {
     const auto data = read_data(image_.object, pdfium::FPDFImageObj_GetImageDataRaw);
     FaxDecoder decoder(data, width_, fax.byte_aligned);
     const bool inverted = dictionary_.decode == Decode::inverted;
@@ -157,9 +156,9 @@ class Decoding {
     if (bytes.find("\xFF\xD9", bytes.size() - 4) == bytes.npos) return false;
     const bool in_units = width % unit_width == 0 && height % unit_height == 0;
     const int reduction = in_units ? std::min(oversize_, 8) : 1;
-    // PDFium smooths an image of this many bytes in any case.
-    if (std::uint64_t{bits_per_pixel} / 8 * area_of(image_.candidate) > 60'000'000)
-      dictionary_.interpolate = true;
+    // PDFium smooths an image that it has decoded to this many bytes in any case.
+    const std::int64_t pixels = std::int64_t{width / reduction} * (height / reduction);
+    if (pixels * (colour ? 3 : 1) > 60'000'000) dictionary_.interpolate = true;
     return reader.start(reduction) &&
            scale(reduction, colour ? Samples::bgrx : Samples::gray, [&](std::size_t) {
              if (!reader.read_row(scaler_.row())) return false;
@@ -178,8 +177,9 @@ class Decoding {
     // PDFium applies a palette to bits after it has scaled them.
     if (bits_per_pixel == 0 || (bits ? !plain_gray : inverted)) return false;
     if (!fits_in_memory(image_.candidate, bits_per_pixel,
-                        plain_gray && (bits || dictionary_.bits == 8)))
+                        plain_gray && (bits || dictionary_.bits == 8), image_.only_if_better))
       return false;
+    poll_();
     const pdfium::Owned<pdfium::Bitmap> decoded(pdfium::FPDFImageObj_GetBitmap(image_.object));
     const int format = pdfium::FPDFBitmap_GetFormat(decoded.get());
     const bool gray = format == pdfium::bitmap_gray;
@@ -229,30 +229,35 @@ std::string document_of(const SoftMask& mask, const std::string& coding) {
       "<</Length 5>>stream\n/X Do\nendstream",
       "<</Subtype/Image/ColorSpace/DeviceGray/Width " + std::to_string(keys.width) + "/Height " +
           std::to_string(keys.height) + "/BitsPerComponent " + std::to_string(keys.bits) + coding +
-          "/Length " + std::to_string(mask.data.size()) + ">>stream\n" + mask.data + "\nendstream"};
+          "/Length " + std::to_string(mask.data.size()) + ">>stream\n"};
   std::string file = "%PDF-1.7\n";
   std::string table = "xref\n0 6\n0000000000 65535 f \n";
   for (std::size_t i = 0; i < objects.size(); ++i) {
     table.append(std::to_string(10'000'000'000 + file.size()), 1).append(" 00000 n \n");
-    file.append(std::to_string(i + 1)).append(" 0 obj").append(objects[i]).append(" endobj\n");
+    file.append(std::to_string(i + 1)).append(" 0 obj").append(objects[i]);
+    if (i + 1 < objects.size()) file += " endobj\n";
   }
-  table += "trailer<</Size 6/Root 1 0 R>>\nstartxref\n" + std::to_string(file.size()) + "\n%%EOF\n";
-  return file + table;
+  constexpr std::string_view end = "\nendstream endobj\n";
+  const std::size_t table_at = file.size() + mask.data.size() + end.size();
+  table += "trailer<</Size 6/Root 1 0 R>>\nstartxref\n" + std::to_string(table_at) + "\n%%EOF\n";
+  file.reserve(table_at + table.size());
+  file.append(mask.data).append(end).append(table);
+  return file;
 }
 
 // PDFium scales the image and its mask on a bitmap of their own, and then blends that in. Nothing
 // reaches the page before all has gone well.
-bool draw_masked(PlainImage image, const SoftMask& mask, const image::Bitmap& bitmap,
+bool draw_masked(PlainImage& image, const SoftMask& mask, const image::Bitmap& bitmap,
                  Scaler& scaler, const std::function<void()>& poll) {
   const Dictionary& keys = mask.dictionary;
+  if (!keys.coding) return false;
+  const std::string& coding = *keys.coding;
   const bool inverted_bits = keys.bits == 1 && keys.decode == Decode::inverted;
   // The worker mends JPEGs as PDFium reads them, which this copy has missed. For JPEG 2000 the
   // depth need not be the stated one.
-  const auto is_coded = [&](const char* name) {
-    return keys.coding.value_or("").find(name) != std::string::npos;
-  };
-  if (is_coded("DCT") || is_coded("JPX") || bitmap.alpha || !keys.coding ||
-      keys.space != Space::gray || keys.soft_mask != 0 || (keys.bits != 1 && keys.bits != 8) ||
+  const auto is_coded = [&](const char* name) { return coding.find(name) != std::string::npos; };
+  if (is_coded("DCT") || is_coded("JPX") || bitmap.alpha || keys.space != Space::gray ||
+      keys.soft_mask != 0 || (keys.bits != 1 && keys.bits != 8) ||
       (keys.decode != Decode::plain && !inverted_bits) || std::min(keys.width, keys.height) < 1 ||
       std::max(keys.width, keys.height) > 65535 || mask.data.starts_with("\xFF\xD8") ||
       (image.repeated && image.only_if_better)) {
@@ -267,7 +272,8 @@ bool draw_masked(PlainImage image, const SoftMask& mask, const image::Bitmap& bi
   if (!place || place->visible != all) return false;
   image.candidate.place = *place;
   const Outline::Candidate mask_shape{.width = keys.width, .height = keys.height, .place = *place};
-  if (!is_coded("CCITT") && !fits_in_memory(mask_shape, static_cast<unsigned>(keys.bits), true))
+  if (!is_coded("CCITT") &&
+      !fits_in_memory(mask_shape, static_cast<unsigned>(keys.bits), true, image.only_if_better))
     return false;
 
   image::Bitmap layer{nullptr, static_cast<std::size_t>(all.width),
@@ -277,11 +283,12 @@ bool draw_masked(PlainImage image, const SoftMask& mask, const image::Bitmap& bi
   std::memset(layer.pixels + layer.size(), 0, Kernels::slack);
   if (!Decoding(image, oversize(image.candidate, bitmap), layer, scaler, poll).draw()) return false;
 
-  const std::string file = document_of(mask, keys.coding.value_or(""));
+  const std::string file = document_of(mask, coding);
   const pdfium::Owned<pdfium::Document> document(
       pdfium::FPDF_LoadMemDocument(file.data(), static_cast<int>(file.size()), ""));
   const pdfium::Owned<pdfium::Page> page(pdfium::FPDF_LoadPage(document.get(), 0));
-  PlainImage alpha{page.get(), pdfium::FPDFPage_GetObject(page.get(), 0), mask_shape, keys};
+  PlainImage alpha{page.get(), pdfium::FPDFPage_GetObject(page.get(), 0), mask_shape, keys,
+                   image.only_if_better};
   alpha.dictionary.interpolate = image.dictionary.interpolate;  // The mask's own is ignored.
   if (!Decoding(alpha, 1, layer, scaler, poll).draw_as_mask()) return false;
 
@@ -301,7 +308,12 @@ int oversize(const Outline::Candidate& image, const image::Bitmap& bitmap) {
   return static_cast<int>(std::bit_floor(std::max<std::size_t>(times, 1)));
 }
 
-bool draw_image(const PlainImage& image, const image::Bitmap& bitmap, Scaler& scaler,
+bool is_reducible(const Outline::Candidate& image, std::string_view codec) {
+  return codec == "JPXDecode" ||
+         (codec == "DCTDecode" && image.width % 8 == 0 && image.height % 8 == 0);
+}
+
+bool draw_image(PlainImage image, const image::Bitmap& bitmap, Scaler& scaler,
                 const std::function<void()>& poll) {
   if (image.soft_mask) return draw_masked(image, *image.soft_mask, bitmap, scaler, poll);
   return Decoding(image, oversize(image.candidate, bitmap), bitmap, scaler, poll).draw();

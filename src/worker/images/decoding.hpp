@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "image/bitmap.hpp"
 #include "worker/images/parse/dictionary.hpp"
@@ -33,9 +34,12 @@ struct PlainImage {
 /// two. PDFium may decode it that much smaller.
 int oversize(const Outline::Candidate& image, const image::Bitmap& bitmap);
 
+/// Whether PDFium decodes the image smaller if it is oversized.
+bool is_reducible(const Outline::Candidate& image, std::string_view codec);
+
 /// Decodes the image and scales it onto the bitmap. If it returns false, PDFium must draw the
 /// image, and thereby covers any rows that this has drawn. `poll` is called often, and may throw.
-[[nodiscard]] bool draw_image(const PlainImage& image, const image::Bitmap& bitmap, Scaler& scaler,
+[[nodiscard]] bool draw_image(PlainImage image, const image::Bitmap& bitmap, Scaler& scaler,
                               const std::function<void()>& poll);
 
 }  // namespace spool::worker::images

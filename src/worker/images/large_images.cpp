@@ -43,12 +43,11 @@ double gain_of(const Outline::Candidate& image, pdfium::Object* object,
   const std::string codec = filter_of(object, filters - 1);
   const int oversize = images::oversize(image, bitmap);
   if (codec == "JPXDecode" && oversize > 1) return 0;
-  const bool reduced = codec == "DCTDecode" && image.width % 8 == 0 && image.height % 8 == 0;
+  const int reduction = images::is_reducible(image, codec) ? oversize : 1;
   const auto area = [](protocol::Rect part) {
     return static_cast<double>(part.width) * part.height;
   };
-  const double source =
-      area({0, 0, image.width, image.height}) / (reduced ? oversize : 1) / (reduced ? oversize : 1);
+  const double source = area({0, 0, image.width, image.height}) / reduction / reduction;
   return area(image.place.visible) * (1 + source / area(image.place.whole));
 }
 

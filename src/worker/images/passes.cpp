@@ -1,11 +1,15 @@
 #include "worker/images/passes.hpp"
 
 #include <map>
+#include <utility>
 
 #include "worker/images/decoding.hpp"
 
 namespace spool::worker::images {
 namespace {
+
+// In bytes of the file. Drawing a soft mask takes three copies of its data.
+constexpr std::size_t largest_mask = std::size_t{4} << 20U;
 
 // Lets PDFium draw a page in parts. It leaves all objects on, since the page may be drawn again.
 class Passes {
@@ -47,8 +51,8 @@ class Passes {
 
 std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& sheet,
                            const Outline& outline, Twin& twin, bool only_if_better) {
-  const auto facts =
-      twin.examine(page_index, outline, inverse_of(sheet.page_to_points) * sheet.page_to_pixels);
+  const auto facts = twin.examine(
+      page_index, outline, inverse_of(sheet.page_to_points) * sheet.page_to_pixels, sheet.poll);
   std::map<std::uint32_t, int> uses;
   for (const std::optional<Twin::Facts>& image : facts) {
     if (image) ++uses[image->tag];
@@ -58,7 +62,7 @@ std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& shee
   std::size_t taken = 0;
   for (std::size_t i = 0; i < facts.size(); ++i) {
     const std::optional<Twin::Facts>& found = facts[i];
-    if (!found) continue;
+    if (!found || (found->soft_mask && found->soft_mask->size > largest_mask)) continue;
     const Outline::Candidate& candidate = outline.candidates[i];
     passes.draw_up_to(candidate.entry);
     PlainImage image{page,
@@ -71,7 +75,7 @@ std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& shee
     if (found->soft_mask) {
       image.soft_mask = {found->soft_mask->dictionary, twin.data_of(*found->soft_mask)};
     }
-    if (!draw_image(image, sheet.bitmap, scaler, sheet.poll)) continue;
+    if (!draw_image(std::move(image), sheet.bitmap, scaler, sheet.poll)) continue;
     passes.skip_one();
     ++taken;
   }

@@ -200,13 +200,30 @@ std::optional<Twin::Facts> Twin::facts_of(Object* image, pdfium::Page* page) {
   return facts;
 }
 
+// Loading it afresh frees its streams, but must not become most of the work. The strips of a scan
+// have hardly any data, and take memory all the same.
+void Twin::close_if_large() {
+  if (stream_bytes_ <= std::max(std::uint64_t{1} << 20U, 4 * other_bytes_) &&
+      images_.size() <= 2000) {
+    return;
+  }
+  handle_.reset();
+  images_.clear();
+  by_number_.clear();
+  met_pattern_ = false;
+  stream_bytes_ = other_bytes_ = 0;
+}
+
 std::vector<std::optional<Twin::Facts>> Twin::examine(int page_index, const Outline& outline,
-                                                      const Matrix& points_to_pixels) {
+                                                      const Matrix& points_to_pixels,
+                                                      const std::function<void()>& poll) {
+  close_if_large();  // The last page may have been cancelled.
   std::vector<std::optional<Facts>> all(outline.candidates.size());
   if (!handle_) handle_.reset(pdfium::FPDF_LoadCustomDocument(&access_, ""));
   pdfium::Owned<pdfium::Page> page(pdfium::FPDF_LoadPage(handle_.get(), page_index));
   const std::vector<Object*> objects = match_objects(page.get(), outline);
   for (std::size_t i = 0; i < all.size() && !objects.empty(); ++i) {
+    poll();
     const Outline::Candidate& candidate = outline.candidates[i];
     Object* image = objects[candidate.entry];
     const std::optional<Facts> facts = facts_of(image, page.get());
@@ -217,14 +234,7 @@ std::vector<std::optional<Twin::Facts>> Twin::examine(int page_index, const Outl
     }
   }
   page.reset();
-  // Loading it afresh frees its streams, but must not become most of the work.
-  if (stream_bytes_ > std::max(std::uint64_t{1} << 20U, 4 * other_bytes_)) {
-    handle_.reset();
-    images_.clear();
-    by_number_.clear();
-    met_pattern_ = false;
-    stream_bytes_ = other_bytes_ = 0;
-  }
+  close_if_large();
   return all;
 }
 

@@ -46,9 +46,10 @@ class Twin {
   Twin& operator=(const Twin&) = delete;
 
   /// The facts for each of the outline's candidates, if it is drawn plainly. `points_to_pixels`
-  /// starts from the top left of the page as it is shown.
+  /// starts from the top left of the page as it is shown. `poll` may throw.
   std::vector<std::optional<Facts>> examine(int page_index, const Outline& outline,
-                                            const pdfium::Matrix& points_to_pixels);
+                                            const pdfium::Matrix& points_to_pixels,
+                                            const std::function<void()>& poll);
 
   std::string data_of(const Stream& stream) const;
 
@@ -56,6 +57,7 @@ class Twin {
   void rename_soft_masks(std::uint64_t at, std::span<std::uint8_t> out) const;
   void read_for_pdfium(std::uint64_t at, std::span<std::uint8_t> out);
   std::optional<Facts> facts_of(pdfium::Object* image, pdfium::Page* page);
+  void close_if_large();
 
   File file_;
   pdfium::FileAccess access_;

@@ -222,6 +222,52 @@ TEST_F(Trap, AJpegThatAPatternDrawsToo) {
   EXPECT_EQ(taken, 0);
 }
 
+TEST_F(Trap, AHugeJpegIsSmoothedOnlyIfItStaysHuge) {
+  // Just over 60 MB. PDFium decodes the first at an eighth of its size.
+  for (const auto& [width, side] : {std::pair{4480, "2000"}, {4481, "14000"}}) {
+    const std::string place = std::string(side) + " 0 0 " + side + " -900 -900 cm /X Do";
+    EXPECT_EQ(taken_in(pdf_of(jpeg_image(width, 4480, {}, random_), {place})), 1) << width;
+  }
+}
+
+TEST_F(Trap, ImagesThatWouldTakeMoreMemory) {
+  const std::string padded = gray_.data + std::string(std::size_t{4} << 20U, ' ');
+  EXPECT_EQ(taken_with(jpeg_, "/SMask " + start_.add_stream(padded, gray_.keys)), 0);
+  // PDFium hands out three bytes for each colour from a palette.
+  const auto shrunk = [&](const std::string& space) {
+    return taken_in(pdf_of(flate_image(1200, 1200, 8, "/ColorSpace" + space, random_)), {},
+                    Comparison::Use::where_better);
+  };
+  EXPECT_EQ(shrunk("/DeviceGray"), 1);
+  EXPECT_EQ(shrunk("[/Indexed/DeviceRGB 1<C01020 1020F0>]"), 0);
+}
+
+TEST_F(Trap, TheTwinLetsGoOfManySmallImages) {
+  for (int page = 0; page < 3; ++page) {
+    std::string content;
+    std::string names;
+    for (int strip = 0; strip < 1100; ++strip) {
+      const std::string name = "/X" + std::to_string(strip) + ' ';
+      content += name + "Do ";
+      names += name + start_.add_stream(
+                          "grey", image_keys(4, 1) + "/ColorSpace/DeviceGray/BitsPerComponent 8");
+    }
+    start_.add_page({content, 60, 60, "", "/XObject<<" + names + ">>"});
+  }
+  const std::string pdf = start_.bytes();
+  const Comparison starts_pdfium(folder_.write("strips.pdf", pdf));
+  bool opened = false;
+  worker::images::Twin twin({pdf.size(), [&](std::uint64_t at, std::span<std::uint8_t> out) {
+                               opened |= at + out.size() == pdf.size();
+                               pdf.copy(reinterpret_cast<char*>(out.data()), out.size(), at);
+                             }});
+  for (int page = 0; page < 3; ++page) {
+    opened = false;
+    twin.examine(page, {}, {}, [] {});
+    EXPECT_EQ(opened, page != 1) << page;
+  }
+}
+
 TEST_F(Trap, FaultyJpegs) {
   const std::string& data = jpeg_.data;
   const std::string start = data.substr(0, data.size() * 2 / 3);
@@ -290,6 +336,21 @@ TEST_F(Trap, PagesThatShareAnImage) {
     EXPECT_TRUE(same);
     EXPECT_EQ(taken, index == 1 ? 0 : 1);
   }
+}
+
+TEST_F(Trap, ACancelledPageStopsBeforeAnImageIsExaminedOrDecoded) {
+  Comparison file(folder_.write("page.pdf", pdf_of(gray_)));
+  worker::LoadedPage page(file.document(), 0, protocol::Box::crop);
+  std::vector<std::uint32_t> pixels(std::size_t{60} * 60);
+  const worker::pdfium::Matrix flip{1, 0, 0, -1, 0, 60};
+  int polls = 0;
+  file.large_images().draw(page, {{reinterpret_cast<std::uint8_t*>(pixels.data()), 60, 60},
+                                  flip,
+                                  flip,
+                                  true,
+                                  [](bool) {},
+                                  [&] { ++polls; }});
+  EXPECT_EQ(polls, 2 + 3) << "three are for its 90 rows";
 }
 
 TEST_F(Trap, ACancelledPageCanBeDrawnAgain) {
