@@ -2,8 +2,8 @@
 #   build/asan/tests/fuzz/fuzz_messages -max_total_time=600
 if(NOT SPOOL_SANITIZE MATCHES "address" OR NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Never built here, but linted.
-  add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fax.cpp image_dictionary.cpp messages.cpp
-              resume_record.cpp)
+  add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fax.cpp image_dictionary.cpp jbig2.cpp
+              messages.cpp resume_record.cpp)
   spool_target(fuzz_targets)
   target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/include)
   set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD OFF)
@@ -27,6 +27,7 @@ endfunction()
 
 spool_add_fuzzer(fax worker/images/parse/fax.cpp)
 spool_add_fuzzer(image_dictionary worker/images/parse/dictionary.cpp)
+spool_add_fuzzer(jbig2 worker/images/parse/jbig2.cpp)
 spool_add_fuzzer(messages pdf/wire/replies.cpp protocol/codec.cpp protocol/geometry.cpp
                  protocol/payload.cpp)
 spool_add_fuzzer(resume_record pdf/batch/naming/hash.cpp pdf/batch/resume/resume_record.cpp

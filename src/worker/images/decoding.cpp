@@ -10,6 +10,7 @@
 #include "image/jpeg/reader.hpp"
 #include "worker/images/kernels.hpp"
 #include "worker/images/parse/fax.hpp"
+#include "worker/images/parse/jbig2.hpp"
 #include "worker/pdfium/image_data.hpp"
 
 namespace spool::worker::images {
@@ -18,6 +19,9 @@ namespace {
 using Decode = Dictionary::Decode;
 using Samples = Scaler::Samples;
 using Space = Dictionary::Space;
+
+// Of a decoded image. PDFium seldom holds all of a much larger one.
+constexpr std::uint64_t most_bytes = 50'000'000;
 
 std::uint64_t area_of(const Outline::Candidate& image) {
   return static_cast<std::uint64_t>(image.width) * static_cast<std::uint64_t>(image.height);
@@ -36,8 +40,7 @@ bool fits_in_memory(const Outline::Candidate& image, unsigned bits_per_pixel, bo
       area * bits_per_pixel / 8 + bytes * across * static_cast<std::uint64_t>(image.height);
   // Bits gain the most time. This lets in a page of them at 300 dpi that is drawn at 150.
   const std::uint64_t tolerated = bits_per_pixel == 1 ? std::uint64_t{4} << 20U : 0;
-  // It never holds all of a very large image.
-  return area * bytes < 50'000'000 && (!only_if_better || area * bytes <= by_pdfium + tolerated);
+  return area * bytes < most_bytes && (!only_if_better || area * bytes <= by_pdfium + tolerated);
 }
 
 class Decoding {
@@ -59,6 +62,9 @@ class Decoding {
       return draw_fax(*dictionary_.fax);
     // PDFium decodes an image once for all its uses.
     if (image_.repeated && image_.only_if_better) return false;
+    if (filters == 1 && codec == "JBIG2Decode") {
+      if (std::optional<Jbig2Image> bits = decode_jbig2()) return draw_jbig2(*bits);
+    }
     // A pattern has a bitmap of its own. PDFium decodes for the size of whichever comes first.
     if (is_reducible(image_.candidate, codec) && image_.maybe_in_pattern) return false;
     if (codec == "JPXDecode") {
@@ -94,19 +100,42 @@ class Decoding {
     return true;
   }
 
+  bool has_plain_bits() const {
+    return dictionary_.bits == 1 && dictionary_.space == Space::gray &&
+           dictionary_.decode != Decode::other;
+  }
+
+  Samples kind_of_bits() const {
+    return dictionary_.decode == Decode::inverted ? Samples::inverted_bits : Samples::bits;
+  }
+
   bool is_plain_fax(const Dictionary::Fax& fax) const {
     return fax.columns == width_ && (fax.rows == 0 || (fax.rows >= height_ && fax.rows <= 65535)) &&
-           dictionary_.bits == 1 && dictionary_.space == Space::gray &&
-           dictionary_.decode != Decode::other;
+           has_plain_bits();
   }
 
   bool draw_fax(const Dictionary::Fax& fax) {
     const auto data = read_data(image_.object, pdfium::FPDFImageObj_GetImageDataRaw);
     FaxDecoder decoder(data, width_, fax.byte_aligned);
-    const bool inverted = dictionary_.decode == Decode::inverted;
-    return scale(1, inverted ? Samples::inverted_bits : Samples::bits, [&](std::size_t) {
+    return scale(1, kind_of_bits(), [&](std::size_t) {
       if (!decoder.next_row()) return false;
       scaler_.add_changes(decoder.changes(), fax.black_is_1 ? 0 : 255);
+      return true;
+    });
+  }
+
+  std::optional<Jbig2Image> decode_jbig2() const {
+    if (!has_plain_bits() || dictionary_.has_parameters ||
+        area_of(image_.candidate) / 8 >= most_bytes) {
+      return std::nullopt;
+    }
+    return Jbig2Image::decode(read_data(image_.object, pdfium::FPDFImageObj_GetImageDataRaw),
+                              width_, height_, poll_);
+  }
+
+  bool draw_jbig2(Jbig2Image& bits) {
+    return scale(1, kind_of_bits(), [&](std::size_t row) {
+      scaler_.add_changes(bits.changes(row), 255);
       return true;
     });
   }
@@ -194,7 +223,7 @@ class Decoding {
     const auto width = static_cast<std::size_t>(width_);
     if (bits) {
       std::vector<std::int32_t> changes(width);
-      return scale(1, inverted ? Samples::inverted_bits : Samples::bits, [&](std::size_t row) {
+      return scale(1, kind_of_bits(), [&](std::size_t row) {
         const std::size_t count =
             kernels()->find_changes(pixels + row * stride, width, changes.data());
         scaler_.add_changes({changes.data(), count}, 255);

@@ -32,17 +32,26 @@ std::string noisy_jpeg(std::size_t width, std::size_t height, protocol::Colour c
   return bytes;
 }
 
+// 13 by 9. Any bytes will do for its pixels.
+std::string noisy_jbig2() {
+  using namespace std::string_literals;
+  const std::string sides = "\0\0\0\x0D\0\0\0\x09"s + std::string(8, '\0');
+  const std::string page = "\0\0\0\0\x30\0\1\0\0\0\x13"s + sides + "\0\0\0"s;
+  return page + "\0\0\0\1\x26\0\1\0\0\0\x3C"s + sides + "\0\0\x03\xFF\xFD\xFF\x02\xFE\xFE\xFE"s +
+         noise(32) + "\xFF\xAC";
+}
+
 struct TestImage {
   const char* state;  // It places the image in a cell of the page.
   const char* keys;
   std::string data;
 };
 
-constexpr std::size_t images_to_take = 9;
+constexpr std::size_t images_to_take = 10;
 
 std::string test_file() {
   const char* const rgb = "/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 5/Height 4";
-  const std::array<TestImage, 13> images{{
+  const std::array<TestImage, 14> images{{
       // To be left alone.
       {"/Half gs 7 0 0 9 0 0 cm", rgb, noise(60)},
       {"/Transfer gs 7 0 0 9 0 0 cm", rgb, noise(60)},
@@ -73,6 +82,9 @@ std::string test_file() {
        "/ColorSpace/DeviceGray/BitsPerComponent 1/Width 11/Height 4/Decode[1 0]"
        "/Filter/CCITTFaxDecode/DecodeParms<</K -1/Columns 11>>",
        "\x30\xF7\x58\xC0"},
+      {"7 0 0 7 0 0 cm",
+       "/ColorSpace/DeviceGray/BitsPerComponent 1/Width 13/Height 9/Filter/JBIG2Decode",
+       noisy_jbig2()},
   }};
   std::string content;
   std::string names;

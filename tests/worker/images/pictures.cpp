@@ -7,10 +7,69 @@
 #include <tiffio.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "support/files.hpp"
+#include "worker/images/parse/jbig2_states.hpp"
 
 namespace spool::test {
+namespace {
+
+// Annex E of ITU-T T.88.
+class ArithmeticEncoder {
+ public:
+  void add(unsigned context_number, bool bit) {
+    auto& [number, likely] = contexts_[context_number];
+    const worker::images::Jbig2State state = worker::images::jbig2_states[number];
+    const bool rare = bit != likely;
+    range_ -= state.odds;
+    if (rare == (range_ < state.odds)) {
+      code_ += state.odds;
+    } else {
+      range_ = state.odds;
+    }
+    if (range_ >= 0x8000) return;
+    number = rare ? state.after_rare : state.after_likely;
+    if (rare && state.swaps) likely = bit;
+    for (; range_ < 0x8000; range_ <<= 1U) shift();
+  }
+
+  std::string finish() {
+    const std::uint32_t end = code_ + range_;
+    code_ |= 0xFFFFU;
+    if (code_ >= end) code_ -= 0x8000;
+    for (const std::size_t size = bytes_.size() + 2; bytes_.size() < size;) shift();
+    if (bytes_.back() != 0xFF) bytes_.push_back(0xFF);
+    bytes_.push_back(0xAC);
+    return {bytes_.begin() + 1, bytes_.end()};
+  }
+
+ private:
+  void shift() {
+    code_ <<= 1U;
+    if (--room_ > 0) return;
+    if (bytes_.back() != 0xFF && code_ >= 1U << 27U) {
+      ++bytes_.back();
+      code_ -= 1U << 27U;
+    }
+    room_ = bytes_.back() == 0xFF ? 7 : 8;
+    bytes_.push_back(static_cast<std::uint8_t>(code_ >> (27 - room_)));
+    code_ %= 1U << (27 - room_);
+  }
+
+  std::vector<std::pair<std::uint8_t, bool>> contexts_{std::size_t{1} << 16U};
+  std::vector<std::uint8_t> bytes_{0};
+  std::uint32_t range_ = 0x8000;
+  std::uint32_t code_ = 0;
+  unsigned room_ = 12;
+};
+
+std::string four_bytes(auto number) {
+  return {static_cast<char>(number >> 24U), static_cast<char>(number >> 16U),
+          static_cast<char>(number >> 8U), static_cast<char>(number)};
+}
+
+}  // namespace
 
 std::string image_keys(int width, int height) {
   return "/Subtype/Image/Width " + std::to_string(width) + "/Height " + std::to_string(height);
@@ -97,6 +156,41 @@ TestImage fax_image(int width, int height, const std::string& parameters, std::m
               "/DecodeParms<</K -1/Columns " +
               std::to_string(width) + parameters + ">>",
           read_file(path).substr(start, size)};
+}
+
+TestImage jbig2_image(int width, int height, bool mark_repeated_rows, std::mt19937& random) {
+  const std::string grays = blotches(width, height, 1, random);
+  const unsigned rarity = 2U << (random() % 6);
+  const auto is_black = [&](int x, int y) {
+    const int at = y * width + x;
+    return x >= 0 && x < width && y >= 0 &&
+           static_cast<std::uint8_t>(grays[static_cast<std::size_t>(at)]) % rarity == 1;
+  };
+  ArithmeticEncoder encoder;
+  bool was_repeated = false;
+  for (int y = 0; y < height; ++y) {
+    bool repeated = mark_repeated_rows;
+    for (int x = 0; x < width && repeated; ++x) repeated = is_black(x, y) == is_black(x, y - 1);
+    if (mark_repeated_rows) encoder.add(0x9B25, repeated != was_repeated);
+    was_repeated = repeated;
+    for (int x = 0; x < width && !repeated; ++x) {
+      unsigned context = 0;
+      for (const auto& [up, from, to] : {std::array{2, -2, 2}, {1, -3, 3}, {0, -4, -1}}) {
+        for (int i = from; i <= to; ++i) context = 2 * context + (is_black(x + i, y - up) ? 1 : 0);
+      }
+      encoder.add(context, is_black(x, y));
+    }
+  }
+  const auto segment = [&](int number, char type, const std::string& rest) {
+    const std::string data = four_bytes(width) + four_bytes(height) + std::string(8, '\0') + rest;
+    return four_bytes(number) + std::string{type, 0, 1} + four_bytes(data.size()) + data;
+  };
+  return {
+      image_keys(width, height) + "/BitsPerComponent 1/ColorSpace/DeviceGray/Filter/JBIG2Decode",
+      segment(0, 48, std::string(3, '\0')) +
+          segment(1, 38,
+                  std::string{0, mark_repeated_rows ? '\x08' : '\0'} +
+                      "\x03\xFF\xFD\xFF\x02\xFE\xFE\xFE" + encoder.finish())};
 }
 
 TestImage flate_image(int width, int height, int bits, const std::string& keys,

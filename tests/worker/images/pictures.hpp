@@ -29,6 +29,8 @@ struct JpegStyle {
 TestImage jpeg_image(int width, int height, const JpegStyle& style, std::mt19937& random);
 /// Group 4, written by libtiff.
 TestImage fax_image(int width, int height, const std::string& parameters, std::mt19937& random);
+/// One generic region. Its header takes the first 67 bytes, of which 30 are the page's.
+TestImage jbig2_image(int width, int height, bool mark_repeated_rows, std::mt19937& random);
 /// `bits` is for a whole pixel.
 TestImage flate_image(int width, int height, int bits, const std::string& keys,
                       std::mt19937& random);

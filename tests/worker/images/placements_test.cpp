@@ -74,7 +74,7 @@ class RandomPage {
     const int width = side();
     const int height = side();
     const std::string inverse = below(3) == 0 ? "/Decode[1 0]" : "";
-    switch (below(10)) {
+    switch (below(12)) {
       case 0: return flate_image(width, height, 24, "/ColorSpace/DeviceRGB", random_);
       case 1:
         return flate_image(width, height, 8 >> below(3), "/ColorSpace/DeviceGray" + inverse,
@@ -92,6 +92,12 @@ class RandomPage {
         fax.keys += inverse;
         return fax;
       }
+      case 7:
+      case 8: {
+        TestImage jbig2 = jbig2_image(width, height, below(2) == 0, random_);
+        jbig2.keys += inverse;
+        return jbig2;
+      }
       default: {
         const int across = 1 + below(2);
         return jpeg_image(width, height,
@@ -105,10 +111,11 @@ class RandomPage {
   TestImage make_mask() {
     const int width = side();
     const int height = side();
-    const int kind = below(3);
-    TestImage mask = kind == 0 ? fax_image(width, height, "", random_)
-                               : flate_image(width, height, kind == 1 ? 1 : 8,
-                                             "/ColorSpace/DeviceGray", random_);
+    const int kind = below(4);
+    TestImage mask = kind == 0   ? fax_image(width, height, "", random_)
+                     : kind == 3 ? jbig2_image(width, height, false, random_)
+                                 : flate_image(width, height, kind == 1 ? 1 : 8,
+                                               "/ColorSpace/DeviceGray", random_);
     if (kind != 2 && below(2) == 0) mask.keys += "/Decode[1 0]";
     if (below(2) == 0) mask.keys += "/Interpolate true";
     return mask;

@@ -69,6 +69,7 @@ class Trap : public testing::Test {
   const TestImage jpeg_ = jpeg_image(70, 90, {}, random_);
   const TestImage gray_ = flate_image(70, 90, 8, "/ColorSpace/DeviceGray", random_);
   const TestImage fax_ = fax_image(70, 90, "", random_);
+  const TestImage jbig2_ = jbig2_image(70, 90, false, random_);
 };
 
 TEST_F(Trap, Masks) {
@@ -297,6 +298,32 @@ TEST_F(Trap, Faxes) {
   EXPECT_EQ(taken({aligned, "\x30\xE1" + std::string(89, '\xE0')}), 0);
 }
 
+// PDFium could decode an image for us, but not an inverted one. So these count only if spool did.
+TEST_F(Trap, Jbig2) {
+  const auto decoded = [&](const TestImage& image) { return taken_with(image, "/Decode[1 0]"); };
+  for (int round = 0; round < 40; ++round) {
+    EXPECT_EQ(decoded(jbig2_image(1 + 7 * round, 40, round % 2 == 0, random_)), 1) << round;
+  }
+  const auto& [keys, data] = jbig2_;
+  const std::string end_of_page("\0\0\0\2\x31\0\1\0\0\0\0", 11);
+  EXPECT_EQ(decoded({keys, data + end_of_page}), 1);
+  EXPECT_EQ(decoded({keys, data + data.substr(30)}), 0);
+  EXPECT_EQ(decoded({keys, data.substr(0, data.size() - 1)}), 0);
+  EXPECT_EQ(decoded({keys, std::string(data).replace(70, 2, "\xFF\xAC")}), 0);
+  EXPECT_EQ(decoded({replaced(keys, "Height 90", "Height 80"), data}), 0);
+  const std::string globals = "/DecodeParms<</JBIG2Globals " + start_.add_stream(data) + ">>";
+  EXPECT_EQ(decoded({keys + globals, data}), 0);
+  EXPECT_EQ(taken({keys, data + data.substr(30)}), 1);
+  for (std::size_t bit = 0; bit < std::size_t{8} * 67; ++bit) {
+    TestImage image = jbig2_;
+    image.data[bit / 8] = static_cast<char>(image.data[bit / 8] ^ 1 << bit % 8);
+    SCOPED_TRACE(bit);
+    // PDFium would take long over a huge region.
+    const bool huge = bit / 8 >= 41 && bit / 8 < 49 && (bit / 8 - 41) % 4 < 2;
+    if (!huge) decoded(image);
+  }
+}
+
 TEST_F(Trap, AnyDamagedByte) {
   const TestImage progressive = jpeg_image(40, 40, {.progressive = true}, random_);
   std::size_t still_taken = 0;
@@ -308,6 +335,16 @@ TEST_F(Trap, AnyDamagedByte) {
   }
   EXPECT_GT(still_taken, 30);
   EXPECT_LT(still_taken, 270);
+}
+
+TEST_F(Trap, AnyDamagedByteInJbig2Pixels) {
+  for (int round = 0; round < 100; ++round) {
+    TestImage image = jbig2_image(70, 30, round % 2 == 0, random_);
+    image.data[67 + random_() % (image.data.size() - 67)] =
+        static_cast<char>(round % 4 == 0 ? 0xFF : random_());
+    SCOPED_TRACE(round);
+    taken(image);
+  }
 }
 
 TEST_F(Trap, FilesWithoutUsableTables) {
