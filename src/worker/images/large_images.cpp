@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "os/self.hpp"
 #include "worker/images/decoding.hpp"
@@ -78,6 +79,18 @@ bool can_have_twin(pdfium::Document* document) {
          pdfium::FPDF_DocumentHasValidCrossReferenceTable(document) != 0;
 }
 
+// The search for broken images would decode a blank JBIG2 page again, and goes over each strip of
+// a fax. Of these two formats it asks only what drawing them has shown.
+void note_sound_images(LoadedPage& page, std::span<pdfium::Object* const> taken) {
+  for (PageImage& image : page.images()) {
+    if (taken.empty() || image.object != taken.front()) continue;
+    taken = taken.subspan(1);
+    const std::string codec =
+        filter_of(image.object, pdfium::FPDFImageObj_GetImageFilterCount(image.object) - 1);
+    if (codec == "CCITTFaxDecode" || codec == "JBIG2Decode") image.known_sound = true;
+  }
+}
+
 }  // namespace
 
 LargeImages::Use LargeImages::use_from_environment() {
@@ -118,8 +131,10 @@ void LargeImages::draw(LoadedPage& page, const images::Sheet& sheet) {
         file.size(),
         [&file](std::uint64_t at, std::span<std::uint8_t> out) { file.read(at, out); }});
   }
-  taken_ += images::draw_in_passes(page.handle(), page.index(), sheet, outline, *twin_,
-                                   use_ == Use::where_better);
+  const auto taken = images::draw_in_passes(page.handle(), page.index(), sheet, outline, *twin_,
+                                            use_ == Use::where_better);
+  taken_ += taken.size();
+  note_sound_images(page, taken);
 }
 
 void LargeImages::forget(const Document& document) noexcept {

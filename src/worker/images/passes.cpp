@@ -49,8 +49,9 @@ class Passes {
 
 }  // namespace
 
-std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& sheet,
-                           const Outline& outline, Twin& twin, bool only_if_better) {
+std::vector<pdfium::Object*> draw_in_passes(pdfium::Page* page, int page_index, const Sheet& sheet,
+                                            const Outline& outline, Twin& twin,
+                                            bool only_if_better) {
   const auto facts = twin.examine(
       page_index, outline, inverse_of(sheet.page_to_points) * sheet.page_to_pixels, sheet.poll);
   std::map<std::uint32_t, int> uses;
@@ -59,14 +60,15 @@ std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& shee
   }
   Passes passes(outline, sheet);
   Scaler scaler;
-  std::size_t taken = 0;
+  std::vector<pdfium::Object*> taken;
   for (std::size_t i = 0; i < facts.size(); ++i) {
     const std::optional<Twin::Facts>& found = facts[i];
     if (!found || (found->soft_mask && found->soft_mask->size > largest_mask)) continue;
     const Outline::Candidate& candidate = outline.candidates[i];
     passes.draw_up_to(candidate.entry);
+    pdfium::Object* const object = outline.entries[candidate.entry].object;
     PlainImage image{page,
-                     outline.entries[candidate.entry].object,
+                     object,
                      candidate,
                      found->dictionary,
                      only_if_better,
@@ -77,7 +79,7 @@ std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& shee
     }
     if (!draw_image(std::move(image), sheet.bitmap, scaler, sheet.poll)) continue;
     passes.skip_one();
-    ++taken;
+    taken.push_back(object);
   }
   passes.draw_up_to(outline.entries.size());
   return taken;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <vector>
 
 #include "image/bitmap.hpp"
 #include "worker/images/placement.hpp"
@@ -22,8 +23,9 @@ struct Sheet {
 };
 
 /// Draws the page: those candidates that qualify by itself, and what lies between them by PDFium.
-/// Returns how many it took.
-std::size_t draw_in_passes(pdfium::Page* page, int page_index, const Sheet& sheet,
-                           const Outline& outline, Twin& twin, bool only_if_better);
+/// Returns those that it took, in order.
+std::vector<pdfium::Object*> draw_in_passes(pdfium::Page* page, int page_index, const Sheet& sheet,
+                                            const Outline& outline, Twin& twin,
+                                            bool only_if_better);
 
 }  // namespace spool::worker::images

@@ -65,7 +65,9 @@ bool Scaler::start(const Source& source, const Placement& place, const image::Bi
   ring_stride_ = (is_colour() ? 4 : 1) * count_ + Kernels::slack;
   ring_.resize((down_.taps + 1) * ring_stride_);
   tap_rows_.resize(down_.taps);
-  pixels_.resize(canvas_pixel * count_);
+  // The rows of a turned image are columns. Several together fill the bitmap's cache lines.
+  gathered_ = turned ? 16 : 1;
+  pixels_.resize(gathered_ * canvas_pixel * count_);
   rows_in_ = rows_out_ = 0;
   is_mask_ = source.is_mask;
   return true;
@@ -172,16 +174,22 @@ void Scaler::put_row(const std::uint8_t* row) {
     return;
   }
   const bool straight = std::cmp_equal(step_across_, canvas_pixel);
-  std::uint8_t* const pixels = straight ? start : pixels_.data();
+  const std::size_t waiting = rows_out_ % gathered_;
+  const std::size_t row_size = canvas_pixel * count_;
+  std::uint8_t* const pixels = straight ? start : &pixels_[waiting * row_size];
   if (is_colour()) {
     kernels()->put_colours(row, count_, pixels);
   } else {
     kernels()->put_grays(row, count_, flip, pixels);
   }
-  if (straight) return;
+  if (straight || (waiting + 1 < gathered_ && rows_out_ + 1 < down_.size())) return;
+  const std::ptrdiff_t step_down = step_down_;
   for (std::size_t i = 0, count = count_; i < count; ++i) {
-    std::memcpy(start + static_cast<std::ptrdiff_t>(i) * step, pixels + i * canvas_pixel,
-                canvas_pixel);
+    std::uint8_t* const last = start + static_cast<std::ptrdiff_t>(i) * step;
+    for (std::size_t back = 0; back <= waiting; ++back) {
+      std::memcpy(last - static_cast<std::ptrdiff_t>(back) * step_down,
+                  pixels - back * row_size + i * canvas_pixel, canvas_pixel);
+    }
   }
 }
 

@@ -65,7 +65,8 @@ class Scaler {
   std::vector<std::uint8_t> ring_;  // The last rows, scaled across, and one for the result.
   std::size_t ring_stride_ = 0;
   std::vector<const std::uint8_t*> tap_rows_;
-  std::vector<std::uint8_t> pixels_;
+  std::vector<std::uint8_t> pixels_;  // Finished rows that cannot go straight onto the bitmap.
+  std::size_t gathered_ = 1;          // How many of those go there together.
   std::size_t rows_in_ = 0;
   std::size_t rows_out_ = 0;
 

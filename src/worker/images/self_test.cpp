@@ -141,7 +141,7 @@ bool run_self_test() {
                file.copy(reinterpret_cast<char*>(out.data()), out.size(), at);
              }});
   const Outline outline = make_outline(page.get(), flip, page_side, page_side);
-  return draw_in_passes(page.get(), 0, sheet, outline, twin, false) == images_to_take &&
+  return draw_in_passes(page.get(), 0, sheet, outline, twin, false).size() == images_to_take &&
          pixels == wanted;
 }
 
