@@ -330,6 +330,16 @@ def test_ten_thousand_arrays_outlive_all_else():
     assert run_python(code, "a.pdf") == "10000 True\n"
 
 
+def test_paths_from_an_iterator_leave_descriptors_for_the_workers(write):
+    code = """
+        import resource, sys, spool
+        resource.setrlimit(resource.RLIMIT_NOFILE, (60, 60))
+        pages = spool.pages(iter([sys.argv[1]] * 300), jobs=10, dpi=20, errors="yield")
+        print([page.error for page in pages] == [None] * 300)
+    """
+    assert run_python(code, write("a.pdf", pdfs.numbered(1))) == "True\n"
+
+
 def test_a_slow_consumer_holds_the_workers_back():
     def pages_in_memory():
         return Path("/proc/self/maps").read_text().count("memfd:spool-payload")

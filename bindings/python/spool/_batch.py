@@ -32,7 +32,7 @@ def prepare(inputs: Any, settings: Settings) -> Iterable[Any] | None:
         if sharded:
             raise ValueError("shard: it needs local paths as the inputs")
         inputs = [
-            value if is_url(value) else resolve(value, position, settings)
+            value if is_url(value) or is_path(value) else resolve(value, position, settings)
             for position, value in enumerate(inputs, 1)
         ]
     settings["inputs"] = []

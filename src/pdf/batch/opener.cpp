@@ -6,11 +6,22 @@
 #include <utility>
 
 #include "os/file.hpp"
+#include "os/input_file.hpp"
 #include "os/terminal.hpp"
 #include "pdf/source/input.hpp"
 #include "pdf/supervise/handles.hpp"
 
 namespace spool::pdf::batch {
+namespace {
+
+/// A supplied input holds a descriptor while it waits, which the renderer does not count yet.
+std::size_t room_for(const Renderer& renderer, const BatchOptions& options) {
+  const auto room = 3 * static_cast<std::size_t>(renderer.options().workers);
+  if (!options.hooks.next_input) return room;
+  return std::clamp<std::size_t>(os::descriptor_limit() / 16, 1, room);
+}
+
+}  // namespace
 
 Opener::Opener(Renderer& renderer, const BatchOptions& options, InputFeed feed, const Waker& waker,
                Prepare prepare, bool in_order, bool outlines)
@@ -20,7 +31,8 @@ Opener::Opener(Renderer& renderer, const BatchOptions& options, InputFeed feed, 
       waker_(waker),
       prepare_(std::move(prepare)),
       in_order_(in_order),
-      outlines_(outlines) {}
+      outlines_(outlines),
+      room_(room_for(renderer, options)) {}
 
 Opener::~Opener() {
   for (Opening& opening : ahead_) give_up(opening.task);
@@ -28,8 +40,7 @@ Opener::~Opener() {
 
 bool Opener::start_opens() {
   const std::size_t before = ahead_.size();
-  const auto room = 3 * static_cast<std::size_t>(renderer_.options().workers);
-  while (ahead_.size() < room) {
+  while (ahead_.size() < room_) {
     std::optional<Input> input = feed_.next();
     if (!input) break;
     start(std::move(*input));

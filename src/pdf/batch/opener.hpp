@@ -59,6 +59,7 @@ class Opener {
   Prepare prepare_;
   bool in_order_;
   bool outlines_;
+  std::size_t room_;
   std::vector<Opening> ahead_;
 };
 
