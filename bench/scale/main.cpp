@@ -1,12 +1,13 @@
 // Simulates a large machine: how many workers at 20 ms a page could each thread of the parent
-// serve? Usage: bench_scale FOLDER [WORKERS]. It writes 20,000 pages there, and removes each at
-// once.
+// serve? Usage: bench_scale FOLDER [WORKERS [PAGES]]. It writes 20,000 pages below there, from
+// documents of so many pages, and removes each at once.
 
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <map>
 #include <string>
+#include <vector>
 
 #include <spool/pdf.hpp>
 
@@ -33,10 +34,21 @@ std::map<std::string, ThreadTime> cpu_times() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc < 2) throw std::runtime_error("usage: bench_scale FOLDER [WORKERS]");
+  if (argc < 2) throw std::runtime_error("usage: bench_scale FOLDER [WORKERS [PAGES]]");
   const int workers = argc > 2 ? std::stoi(argv[2]) : 256;
+  constexpr int all_pages = 20'000;
+  const int pages = argc > 3 ? std::stoi(argv[3]) : all_pages;
+  if (pages < 1) throw std::runtime_error("a document needs a page");
   constexpr int first_measured = 4'000;  // By then all workers have started.
   constexpr int measured = 15'000;
+
+  const fs::path folder = fs::path(argv[1]) / "bench_scale";
+  if (!fs::create_directories(folder)) throw std::runtime_error(folder.string() + " exists");
+  std::vector<fs::path> inputs;
+  for (int first = 0; first < all_pages; first += pages) {
+    inputs.push_back(folder / (std::to_string(first) + ".pdf"));
+    std::ofstream(inputs.back()) << std::string(static_cast<std::size_t>(pages), ' ');
+  }
 
   spool::Executor pool({.workers = 1, .name = "replies"});
   spool::Executor cleaner({.workers = 1, .name = "cleaner"});
@@ -50,7 +62,9 @@ int main(int argc, char** argv) try {
     if (++done == first_measured) before = cpu_times();
     if (done == first_measured + measured) after = cpu_times();
   };
-  spool::pdf::render_batch(renderer, {.inputs = {SPOOL_SAMPLE}, .output = argv[1]}, on_page);
+  spool::pdf::render_batch(renderer, {.inputs = inputs, .output = folder / "out"}, on_page);
+  cleaner.wait_idle();
+  fs::remove_all(folder);
 
   std::puts(
       "| Thread | CPU microseconds for each page | Workers that it could serve |\n| --- | ---: | "

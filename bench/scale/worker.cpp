@@ -1,10 +1,12 @@
 // A stand-in for spool-worker that sleeps for a page's time, and returns a result of a page's size.
+// A file has a page for each of its bytes.
 
 #include <chrono>
 #include <thread>
 #include <vector>
 
 #include "os/channel.hpp"
+#include "os/input_file.hpp"
 #include "protocol/codec.hpp"
 #include "protocol/payload.hpp"
 
@@ -12,7 +14,6 @@ int main() try {
   using namespace spool::protocol;
   using spool::os::Channel;
   constexpr std::chrono::milliseconds page_time{20};
-  constexpr int page_count = 20'000;
   constexpr PageSize letter{612, 792};
   const std::vector<std::byte> image(330'000, std::byte{1});
 
@@ -28,7 +29,9 @@ int main() try {
     if (std::holds_alternative<Start>(request)) {
       heard = send(Hello{}, -1);
     } else if (const auto* open = std::get_if<Open>(&request)) {
-      const std::vector<PageSize> sizes(open->page_sizes ? page_count : 0, letter);
+      const auto page_count = static_cast<int>(spool::os::stamp_of(packet.fd.get()).size);
+      const std::vector<PageSize> sizes(open->page_sizes ? static_cast<std::size_t>(page_count) : 0,
+                                        letter);
       const OutgoingPayload out = make_payload({encode_page_sizes(sizes)});
       heard = send(Opened{.id = open->id, .page_count = page_count, .page_sizes = out.payload},
                    out.file.get());

@@ -85,8 +85,9 @@ std::shared_ptr<BatchItem> Opener::next() {
   const bool by_weight = feed_.ended() && renderer_.options().workers > 1;
   auto best = ahead_.end();
   for (auto place = ahead_.begin(); place != ahead_.end(); ++place) {
-    if (!may_go(place)) continue;
-    if (best == ahead_.end() || weight_of(*place) > weight_of(*best)) best = place;
+    // The weight is asked first, since may_go() looks at all the earlier inputs.
+    if ((best != ahead_.end() && weight_of(*place) <= weight_of(*best)) || !may_go(place)) continue;
+    best = place;
     if (!by_weight) break;
   }
   if (best == ahead_.end()) return nullptr;
