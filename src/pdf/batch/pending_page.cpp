@@ -23,17 +23,21 @@ void set_text(PageReport& report, const auto& result) {
 }  // namespace
 
 void PendingPage::collect() {
+  if (!(image_task ? has_ended(*image_task) : text_task && has_ended(*text_task))) return;
+  // The handles outlive the handler, so that no other thread is left to free what it has just read.
+  const auto ended_image = std::exchange(image_task, std::nullopt);
+  const auto ended_text = std::exchange(text_task, std::nullopt);
   try {
-    if (image_task && has_ended(*image_task)) {
-      report.image = std::exchange(image_task, std::nullopt)->get();
+    if (ended_image) {
+      report.image = ended_image->get();
       report.width = report.image.width();
       report.height = report.image.height();
       report.dpi = report.image.dpi();
       report.elapsed = report.image.elapsed();
       report.warnings = report.image.warnings();
       if (report.image.facts()) set_text(report, report.image);
-    } else if (text_task && has_ended(*text_task)) {
-      const PageText text = std::exchange(text_task, std::nullopt)->get();
+    } else if (ended_text) {
+      const PageText& text = ended_text->get();
       report.elapsed = text.elapsed();
       report.warnings = text.warnings();
       set_text(report, text);
