@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the rules of docs/architecture.md for which folder may include which."""
+"""Checks the rules of docs/internals/architecture.md for which folder may include which."""
 
 import re
 import sys

@@ -211,7 +211,7 @@ TEST_F(Facts, TheOcrRecipeReadsTheScanOnce) {
       with_a_scan(file.substr(file.size() - std::size_t{1224} * 1584), 1224, 1584));
   put("passwords.txt", "");
   succeed(R"(sed -n '/^## OCR/,/^## Thumb/p' ')" SPOOL_SOURCE_DIR
-          R"(/docs/recipes.md' | sed -n '/^```sh/,/^```$/{/^```/d;p}' >recipe; . ./recipe)");
+          R"(/docs/pdf/recipes.md' | sed -n '/^```sh/,/^```$/{/^```/d;p}' >recipe; . ./recipe)");
   EXPECT_THAT(files("ocr"), ElementsAre("deep/a b-1.txt", "deep/a b-2.ocr.txt", "deep/a b-2.png",
                                         "deep/a b-2.txt", "deep/a b-3.txt"));
   EXPECT_THAT(read("ocr/deep/a b-2.ocr.txt"), HasSubstr("The harbour report"));

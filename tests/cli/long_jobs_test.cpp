@@ -198,7 +198,7 @@ TEST_F(Shards, TheGnuParallelRecipeRendersEveryPage) {
   put("in/long.pdf", pdfs::numbered(20));
   succeed(R"(mv in corpus
     sed -n '/^## GNU parallel/,/^```$/p' ')" SPOOL_SOURCE_DIR
-          R"(/docs/recipes.md' | sed '1,/^```sh/d;$d' >recipe
+          R"(/docs/pdf/recipes.md' | sed '1,/^```sh/d;$d' >recipe
     . ./recipe
     spool render corpus -o plain)");
   EXPECT_EQ(files("pages").size(), 60U);

@@ -146,7 +146,7 @@ TEST_F(Pipeline, AShardStartsOnceItsListHasAWholeGroupOrEnds) {
 
 TEST_F(Pipeline, TheRecipeForOneBlackAndWhiteTiffPromisesNoFax) {
   succeed("mv a.pdf report.pdf; grep -e '^spool .* --mono' '" SPOOL_SOURCE_DIR
-          "/docs/recipes.md' >recipe; . ./recipe");
+          "/docs/pdf/recipes.md' >recipe; . ./recipe");
   const std::vector<Picture> pages = read_pictures(folder / "pages.tiff");
   ASSERT_EQ(pages.size(), 2U);
   EXPECT_TRUE(pages[0].group4);

@@ -184,7 +184,7 @@ TEST_F(Usage, EveryFlagIsInTheManualTheCompletionsAndTheReference) {
     flags=$(for command in render text info; do spool $command -h; done | grep -oE -- '--[a-z-]+' | sort -u)
     test $(wc -w <<<"$flags") -gt 30
     for flag in $flags; do
-      for file in manual bash zsh ')" SPOOL_SOURCE_DIR R"(/docs/command.md'; do
+      for file in manual bash zsh ')" SPOOL_SOURCE_DIR R"(/docs/pdf/command.md'; do
         grep -qwe $flag "$file" || echo "$flag is not in $file"
       done
       grep -qwe "-l ${flag#--}" fish || echo "$flag is not in fish"

@@ -1,4 +1,4 @@
-# The model checker. See docs/model-checking.md.
+# The model checker. See docs/internals/model-checking.md.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR SPOOL_SANITIZE)
   message(FATAL_ERROR "SPOOL_MODEL needs Clang and no sanitizer; use the preset 'model'")
 endif()

@@ -1,4 +1,4 @@
-// The model checker's command. See docs/model-checking.md.
+// The model checker's command. See docs/internals/model-checking.md.
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a scenario needs from the model checker. See docs/model-checking.md.
+// What a scenario needs from the model checker. See docs/internals/model-checking.md.
 
 #include <chrono>
 #include <cstdint>

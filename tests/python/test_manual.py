@@ -1,4 +1,4 @@
-"""Runs the examples of docs/python.md and README.md. Those for clusters are in cluster/."""
+"""Runs the examples of docs/pdf/python.md and README.md. Those for clusters are in cluster/."""
 
 import asyncio
 import io
@@ -15,7 +15,7 @@ from support import ROOT, SAMPLE, examples
 
 import spool
 
-EXAMPLES = examples("docs/python.md")
+EXAMPLES = examples("docs/pdf/python.md")
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +43,8 @@ def test_the_readme_lists_every_page():
     listed = re.findall(
         r"\(docs/(\S+\.md)\)", (ROOT / "README.md").read_text().split("## Manual")[1]
     )
-    assert {file.name for file in (ROOT / "docs").glob("*.md")} - set(listed) == set()
+    pages = {str(file.relative_to(ROOT / "docs")) for file in (ROOT / "docs").rglob("*.md")}
+    assert pages - set(listed) == set()
 
 
 def test_the_first_example(capsys):

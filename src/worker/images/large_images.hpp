@@ -9,7 +9,7 @@
 namespace spool::worker {
 
 /// Draws a page's large images several times as fast as PDFium, with the same pixels. Any image
-/// for which that is not certain stays with PDFium. docs/render-performance.md describes the way.
+/// for which that is not certain stays with PDFium. docs/benchmarks.md describes the way.
 class LargeImages {
  public:
   /// `wherever_possible` is for tests, since it may cost time.

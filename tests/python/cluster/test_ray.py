@@ -108,7 +108,7 @@ def test_every_page_arrives_once_although_a_node_is_killed(cluster, write):
 
 def test_the_example_of_the_manual(s3, inbox):
     s3.put(inbox, "bucket/papers", recursive=True)
-    exec(examples("docs/python.md")["On Ray"], {"output": os.path.abspath("pages")})
+    exec(examples("docs/pdf/python.md")["On Ray"], {"output": os.path.abspath("pages")})
     rows = pyarrow.parquet.read_table("pages").to_pylist()
     assert [row["file"] for row in rows if row["error"]] == ["s3://bucket/papers/b.pdf"]
     rows = [row for row in rows if not row["error"]]

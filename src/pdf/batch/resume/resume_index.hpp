@@ -1,6 +1,6 @@
 #pragma once
 
-// The index of a folder's resume files. docs/resume-format.md describes it. It is only a cache.
+// The index of a folder's resume files, which is only a cache. See docs/internals/resume-format.md.
 
 #include <cstddef>
 #include <cstdint>

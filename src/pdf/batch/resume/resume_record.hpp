@@ -1,6 +1,6 @@
 #pragma once
 
-// One line of a resume file. docs/resume-format.md describes it.
+// One line of a resume file. docs/internals/resume-format.md describes it.
 
 #include <cstddef>
 #include <cstdint>
