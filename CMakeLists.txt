@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(spool VERSION 0.2.0 LANGUAGES C CXX
+project(spool VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "A deadlock-free executor and a parallel, crash-proof PDF renderer")
 
 option(SPOOL_PDF "Build the PDF renderer and the spool command" ON)
