@@ -1,5 +1,7 @@
 """PDF pages as numpy arrays, images and text, on every core and safe from bad files.
 
+For example::
+
     for page in spool.pages("inbox/", dpi=150, text=True):
         page.to_numpy(), page.text
 

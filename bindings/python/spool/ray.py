@@ -59,9 +59,9 @@ def read_pdf(
     It takes the keywords of `spool.pages` too, but for jobs, shard, progress, ordered and errors.
     The columns are the attributes of `spool.Page` that were asked for, and these:
 
-        image: An array as from `to_numpy`, or with `format` the bytes of a file. It is empty
-            where there is no image.
-        error, error_message: The code and the text of a `spool.Error`, or None.
+    - image: An array as from `to_numpy`, or with `format` the bytes of a file. It is empty
+      where there is no image.
+    - error, error_message: The code and the text of a `spool.Error`, or None.
     """
     if "jobs" in options:
         raise TypeError("jobs: a task has one worker for each of its CPUs; set num_cpus")
