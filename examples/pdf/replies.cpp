@@ -1,4 +1,4 @@
-// The README's example. Run it from the top of the checkout.
+// The example of docs/start/cpp.md. Run it from the top of the checkout.
 
 #include <iostream>
 

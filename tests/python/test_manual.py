@@ -1,4 +1,4 @@
-"""Runs the examples of docs/pdf/python.md and README.md. Those for clusters are in cluster/."""
+"""Runs the manual's Python examples. Those for clusters are in cluster/."""
 
 import asyncio
 import io
@@ -15,7 +15,7 @@ from support import ROOT, SAMPLE, examples
 
 import spool
 
-EXAMPLES = examples("docs/pdf/python.md")
+EXAMPLES = examples("docs/start/python.md") | examples("docs/pdf/python.md")
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +48,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_first_example(capsys):
-    run("spool for Python")
+    run("Every page of a folder")
     lines = capsys.readouterr().out
     assert "inbox/a.pdf 1 (1650, 1275, 3) A 1" in lines and "inbox/b.pdf: " in lines
 

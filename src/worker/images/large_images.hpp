@@ -1,5 +1,26 @@
 #pragma once
 
+// PDFium spends most of a scanned page on scaling its image, so spool draws such images itself, and
+// lets PDFium draw what lies under and over them. It decodes JPEG and CCITT Group 4 row by row, and
+// JBIG2 that is one generic region. PDFium decodes the rest, and spool only scales it.
+//
+// An image stays with PDFium if there is any doubt about it, or nothing to gain:
+// - It is a stencil, has a mask other than a plain soft one of up to 4 MiB, is in CMYK, is inline,
+//   is damaged, has an unknown key, or is a JPEG that a pattern might share.
+// - PDFium would decode it for us, and that takes more memory than drawing it. A black and white
+//   image may take 4 MiB more.
+// - It is slanted, transparent or hidden, or has a clip that is no rectangle, a transfer function
+//   or a default colour space.
+// - The page has few image pixels for its other content, over 16 MiB of image data, a later
+//   transparent object, or an annotation that is no link.
+// - The job is a tile or a crop, or the file is encrypted or has a damaged cross-reference table.
+// - The machine lacks AVX2, or its PDFium fails the self-test at a worker's first large image.
+//
+// PDFium has no call that shows most of these. So the worker opens the document a second time,
+// reads each image's dictionary as PDFium fetches it, and has a ramp of greys drawn in the image's
+// place. If the ramp comes out unchanged, nothing hidden acts on the image. The second handle holds
+// memory for each image, so it is closed after 2,000 of them.
+
 #include <cstddef>
 #include <optional>
 
@@ -9,7 +30,7 @@
 namespace spool::worker {
 
 /// Draws a page's large images several times as fast as PDFium, with the same pixels. Any image
-/// for which that is not certain stays with PDFium. docs/benchmarks.md describes the way.
+/// for which that is not certain stays with PDFium.
 class LargeImages {
  public:
   /// `wherever_possible` is for tests, since it may cost time.

@@ -1,6 +1,14 @@
 #pragma once
 
 // The index of a folder's resume files, which is only a cache. See docs/internals/resume-format.md.
+//
+// Numbers have 64 bits, in the writer's byte order, and hashes are XXH3. The parts are:
+// - Header: the signature, the sizes of the two tables in bytes, and the hash of the file table,
+//   seeded with that of the block table.
+// - Block table: for each block, its last key and its hash.
+// - File table: for each resume file, how many of its bytes are indexed, the hash of the last 512
+//   of those, and its name with a NUL.
+// - Blocks: 256 RecordPlaces each, or fewer in the last, sorted by key.
 
 #include <cstddef>
 #include <cstdint>
