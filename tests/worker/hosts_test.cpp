@@ -1,5 +1,6 @@
 // The worker on systems that differ from the one that built it.
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <filesystem>
@@ -40,27 +41,26 @@ INSTANTIATE_TEST_SUITE_P(Each, WorkerWithAPreloadedAllocator,
                          testing::Values("libjemalloc.so.2", "libtcmalloc_minimal.so.4",
                                          "libmimalloc.so.2"));
 
-TEST(WorkerWithAnotherPdfium, StartsWithoutExperimentalCallsButNotWithoutOthers) {
+TEST(WorkerWithAnotherPdfium, NamesAMissingCallAndTheBuildThatHasIt) {
   const std::filesystem::path built = SPOOL_TEST_WORKER;
   const ScratchDir scratch;
   std::filesystem::copy_file(built, scratch / "spool-worker");
-  std::string library = read_file(built.parent_path() / "libpdfium.so");
-  const auto remove_call = [&](const std::string& name) {
-    for (std::size_t at = 0; (at = library.find(name + '\0', at)) != library.npos;) {
+  const std::string whole = read_file(built.parent_path() / "libpdfium.so");
+  const auto error_with = [&](const std::string& library) {
+    scratch.write("libpdfium.so", library);
+    return WorkerClient({}, scratch / "spool-worker").hello().error;
+  };
+  EXPECT_EQ(error_with(whole), "");
+  // PDFium's headers call the first stable, and the others experimental.
+  for (const std::string call :
+       {"FPDF_GetFileVersion", "FPDFAnnot_GetLine", "FPDFPage_InsertObjectAtIndex"}) {
+    std::string library = whole;
+    for (std::size_t at = 0; (at = library.find(call + '\0', at)) != library.npos;) {
       library[at] = 'X';
     }
-    scratch.write("libpdfium.so", library);
-  };
-  for (const char* name : {"FPDFAnnot_GetLine", "FPDFText_IsHyphen"}) remove_call(name);
-  {
-    WorkerClient worker({}, scratch / "spool-worker");
-    ASSERT_EQ(worker.hello().error, "");
-    worker.open(make_pdf({{.keys = "/Annots[<</Subtype/Line/Rect[0 0 9 9]/L[0 0 9 9]>>]"}}));
-    EXPECT_TRUE(draw_pixels(worker).warnings.missing_annotation);
+    EXPECT_THAT(error_with(library), testing::EndsWith("/libpdfium.so lacks " + call +
+                                                       "; spool needs PDFium build 7999 or later"));
   }
-  remove_call("FPDF_GetFileVersion");
-  const std::string error = WorkerClient({}, scratch / "spool-worker").hello().error;
-  EXPECT_TRUE(error.ends_with("it lacks FPDF_GetFileVersion")) << error;
 }
 
 }  // namespace

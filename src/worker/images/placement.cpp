@@ -100,7 +100,8 @@ class Walk {
     if (type != pdfium::object_image && type != pdfium::object_form) return;
 
     Matrix own{};
-    if (pdfium::FPDFPageObj_GetMatrix(object, &own) == 0 || text_clips_) clip.reset();
+    pdfium::FPDFPageObj_GetMatrix(object, &own);
+    if (text_clips_) clip.reset();
     if (clip) clip = clipped(*clip, object, to_pixels);
     if (type == pdfium::object_form) return visit_form(number, own * to_pixels, clip);
     unsigned width = 0;

@@ -24,10 +24,8 @@ std::vector<Object*> match_objects(pdfium::Page* page, const Outline& outline) {
                          ? pdfium::FPDFPage_GetObject(page, entry.index)
                          : pdfium::FPDFFormObj_GetObject(objects[entry.form],
                                                          static_cast<unsigned long>(entry.index));
-    if (pdfium::FPDFPageObj_GetType(object) != pdfium::FPDFPageObj_GetType(entry.object) ||
-        pdfium::FPDFPageObj_SetIsActive(object, entry.opened ? 1 : 0) == 0) {
-      return {};
-    }
+    if (pdfium::FPDFPageObj_GetType(object) != pdfium::FPDFPageObj_GetType(entry.object)) return {};
+    pdfium::FPDFPageObj_SetIsActive(object, entry.opened ? 1 : 0);
     objects.push_back(object);
   }
   return objects;
@@ -50,10 +48,7 @@ bool has_no_default_gray(Object* image, pdfium::Page* page) {
                               std::memcpy(out, jpeg.data() + at, count);
                               return 1;
                             }};
-  static const auto load =
-      reinterpret_cast<int (*)(pdfium::Page**, int, Object*, pdfium::FileAccess*)>(
-          pdfium::find("FPDFImageObj_LoadJpegFileInline"));
-  return load != nullptr && load(nullptr, 0, image, &access) != 0 &&
+  return pdfium::FPDFImageObj_LoadJpegFileInline(nullptr, 0, image, &access) != 0 &&
          is_in_space(image, page, pdfium::space_gray);
 }
 

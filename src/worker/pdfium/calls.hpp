@@ -7,7 +7,7 @@
 #include <type_traits>
 
 // The part of PDFium's C interface that the worker uses. The library is loaded at run time,
-// so that any recent build will do. No call is thread-safe; the worker has one thread.
+// so that a user can replace it. No call is thread-safe; the worker has one thread.
 
 namespace spool::worker::pdfium {
 
@@ -170,11 +170,13 @@ inline constexpr int field_list_box = 5;
 inline constexpr int field_text = 6;
 inline constexpr int field_flag_password = 1 << 13;
 
+/// The oldest build that is known to have all the calls below. PDFium has no call that gives its
+/// version, so load() goes by the calls, and this is the advice that it gives when one is missing.
+inline constexpr int minimum_build = 7999;
+
 // clang-format off
-// The worker does not start without these.
 #define SPOOL_PDFIUM_CALLS(CALL) \
   CALL(FPDF_InitLibraryWithConfig, void(const LibraryConfig*)) \
-  CALL(FSDK_SetUnSpObjProcessHandler, int(UnsupportedInfo*)) \
   CALL(FPDF_GetDefaultSystemFontInfo, FontInfo*()) \
   CALL(FPDF_SetSystemFontInfo, void(FontInfo*)) \
   CALL(FPDF_LoadCustomDocument, Document*(FileAccess*, const char* password)) \
@@ -188,6 +190,26 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDF_GetFormType, int(Document*)) \
   CALL(FPDF_GetMetaText, unsigned long(Document*, const char* key, void* out, unsigned long size)) \
   CALL(FPDF_GetPageLabel, unsigned long(Document*, int index, void* out, unsigned long size)) \
+  CALL(FPDF_LoadPage, Page*(Document*, int index)) \
+  CALL(FPDF_ClosePage, void(Page*)) \
+  CALL(FPDF_GetPageWidthF, float(Page*)) \
+  CALL(FPDF_GetPageHeightF, float(Page*)) \
+  CALL(FPDF_GetPageBoundingBox, int(Page*, Rect*)) \
+  CALL(FPDF_RenderPageBitmap, \
+       void(Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags)) \
+  CALL(FPDF_RenderPageBitmap_Start, \
+       int(Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags, Pause*)) \
+  CALL(FPDF_RenderPage_Continue, int(Page*, Pause*)) \
+  CALL(FPDF_RenderPage_Close, void(Page*)) \
+  CALL(FPDF_RenderPageBitmapWithMatrix, \
+       void(Bitmap*, Page*, const Matrix*, const Rect* clip, int flags)) \
+  CALL(FPDF_FFLDraw, \
+       void(Form*, Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags)) \
+  CALL(FPDF_DocumentHasValidCrossReferenceTable, int(Document*)) \
+  CALL(FPDF_CreateNewDocument, Document*()) \
+  CALL(FPDF_ImportPagesByIndex, \
+       int(Document* to, Document* from, const int* pages, unsigned long count, int at)) \
+  CALL(FSDK_SetUnSpObjProcessHandler, int(UnsupportedInfo*)) \
   CALL(FPDFBookmark_GetFirstChild, Bookmark*(Document*, Bookmark*)) \
   CALL(FPDFBookmark_GetNextSibling, Bookmark*(Document*, Bookmark*)) \
   CALL(FPDFBookmark_GetTitle, unsigned long(Bookmark*, void* out, unsigned long size)) \
@@ -204,14 +226,17 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFDOC_ExitFormFillEnvironment, void(Form*)) \
   CALL(FORM_OnAfterLoadPage, void(Page*, Form*)) \
   CALL(FORM_OnBeforeClosePage, void(Page*, Form*)) \
-  CALL(FPDF_LoadPage, Page*(Document*, int index)) \
-  CALL(FPDF_ClosePage, void(Page*)) \
-  CALL(FPDF_GetPageWidthF, float(Page*)) \
-  CALL(FPDF_GetPageHeightF, float(Page*)) \
-  CALL(FPDF_GetPageBoundingBox, int(Page*, Rect*)) \
   CALL(FPDFPage_GetAnnotCount, int(Page*)) \
   CALL(FPDFPage_GetRotation, int(Page*)) \
   CALL(FPDFPage_SetCropBox, void(Page*, float left, float bottom, float right, float top)) \
+  CALL(FPDFPage_CountObjects, int(Page*)) \
+  CALL(FPDFPage_GetObject, Object*(Page*, int index)) \
+  CALL(FPDFPage_Flatten, int(Page*, int usage)) \
+  CALL(FPDFPage_RemoveAnnot, int(Page*, int index)) \
+  CALL(FPDFPage_InsertObjectAtIndex, int(Page*, Object*, std::size_t index)) \
+  CALL(FPDFPage_RemoveObject, int(Page*, Object*)) \
+  CALL(FPDFPage_GetAnnot, Annotation*(Page*, int index)) \
+  CALL(FPDFPage_CloseAnnot, void(Annotation*)) \
   CALL(FPDFBitmap_CreateEx, Bitmap*(int width, int height, int format, void* pixels, int stride)) \
   CALL(FPDFBitmap_GetFormat, int(Bitmap*)) \
   CALL(FPDFBitmap_GetWidth, int(Bitmap*)) \
@@ -219,36 +244,43 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFBitmap_GetStride, int(Bitmap*)) \
   CALL(FPDFBitmap_GetBuffer, void*(Bitmap*)) \
   CALL(FPDFBitmap_Destroy, void(Bitmap*)) \
-  CALL(FPDF_RenderPageBitmap, \
-       void(Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags)) \
-  CALL(FPDF_RenderPageBitmap_Start, \
-       int(Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags, Pause*)) \
-  CALL(FPDF_RenderPage_Continue, int(Page*, Pause*)) \
-  CALL(FPDF_RenderPage_Close, void(Page*)) \
-  CALL(FPDF_RenderPageBitmapWithMatrix, \
-       void(Bitmap*, Page*, const Matrix*, const Rect* clip, int flags)) \
-  CALL(FPDF_FFLDraw, \
-       void(Form*, Bitmap*, Page*, int x, int y, int width, int height, int turns, int flags)) \
-  CALL(FPDFPage_CountObjects, int(Page*)) \
-  CALL(FPDFPage_GetObject, Object*(Page*, int index)) \
   CALL(FPDFFormObj_CountObjects, int(Object*)) \
   CALL(FPDFFormObj_GetObject, Object*(Object*, unsigned long index)) \
   CALL(FPDFPageObj_GetType, int(Object*)) \
   CALL(FPDFPageObj_GetBounds, int(Object*, float* left, float* bottom, float* right, float* top)) \
   CALL(FPDFPageObj_Transform, void(Object*, double, double, double, double, double, double)) \
-  CALL(FPDFImageObj_GetBitmap, Bitmap*(Object*)) \
   CALL(FPDFPageObj_HasTransparency, int(Object*)) \
+  CALL(FPDFPageObj_CreateNewRect, Object*(float x, float y, float width, float height)) \
+  CALL(FPDFPageObj_Destroy, void(Object*)) \
+  CALL(FPDFPageObj_SetIsActive, int(Object*, int active)) \
+  CALL(FPDFPageObj_SetMatrix, int(Object*, const Matrix*)) \
+  CALL(FPDFPageObj_SetFillColor, int(Object*, unsigned r, unsigned g, unsigned b, unsigned a)) \
+  CALL(FPDFPageObj_AddExistingMark, int(Object*, Mark*)) \
+  CALL(FPDFPageObj_GetClipPath, ClipPath*(Object*)) \
+  CALL(FPDFPageObj_GetMatrix, int(Object*, Matrix*)) \
+  CALL(FPDFPageObj_CountMarks, int(Object*)) \
+  CALL(FPDFPageObj_GetMark, Mark*(Object*, unsigned long index)) \
+  CALL(FPDFImageObj_GetBitmap, Bitmap*(Object*)) \
   CALL(FPDFImageObj_GetImageDataRaw, unsigned long(Object*, void* out, unsigned long size)) \
   CALL(FPDFImageObj_GetImageDataDecoded, unsigned long(Object*, void* out, unsigned long size)) \
   CALL(FPDFImageObj_GetImageFilterCount, int(Object*)) \
   CALL(FPDFImageObj_GetImageFilter, \
        unsigned long(Object*, int index, void* out, unsigned long size)) \
+  CALL(FPDFImageObj_GetImageMetadata, int(Object*, Page*, ImageMetadata*)) \
+  CALL(FPDFImageObj_SetBitmap, int(Page** pages, int count, Object*, Bitmap*)) \
+  CALL(FPDFImageObj_LoadJpegFileInline, int(Page** pages, int count, Object*, FileAccess*)) \
+  CALL(FPDFImageObj_GetIccProfileDataDecoded, \
+       int(Object*, Page*, std::uint8_t* out, std::size_t room, std::size_t* size)) \
+  CALL(FPDFImageObj_GetImagePixelSize, int(Object*, unsigned* width, unsigned* height)) \
   CALL(FPDFTextObj_SetTextRenderMode, int(Object*, int mode)) \
   CALL(FPDFTextObj_GetFont, Font*(Object*)) \
   CALL(FPDFTextObj_GetTextRenderMode, int(Object*)) \
+  CALL(FPDFTextObj_GetFontSize, int(Object*, float* size)) \
   CALL(FPDFFont_GetIsEmbedded, int(Font*)) \
   CALL(FPDFFont_GetFontData, int(Font*, std::uint8_t* out, std::size_t room, std::size_t* size)) \
   CALL(FPDFFont_GetGlyphPath, GlyphPath*(Font*, std::uint32_t character, float size)) \
+  CALL(FPDFFont_GetBaseFontName, std::size_t(Font*, char* out, std::size_t size)) \
+  CALL(FPDFFont_GetFamilyName, std::size_t(Font*, char* out, std::size_t size)) \
   CALL(FPDFText_LoadPage, TextPage*(Page*)) \
   CALL(FPDFText_ClosePage, void(TextPage*)) \
   CALL(FPDFText_CountChars, int(TextPage*)) \
@@ -258,71 +290,24 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFText_GetCharBox, \
        int(TextPage*, int index, double* left, double* right, double* bottom, double* top)) \
   CALL(FPDFText_GetCharOrigin, int(TextPage*, int index, double* x, double* y)) \
-  CALL(FPDFText_GetFontSize, double(TextPage*, int index))
-
-// PDFium calls these experimental, so a user's own build may lack some. A missing one does nothing
-// and returns zero or null.
-#define SPOOL_PDFIUM_OPTIONAL_CALLS(CALL) \
-  CALL(FPDF_DocumentHasValidCrossReferenceTable, int(Document*)) \
-  CALL(FPDFFont_GetBaseFontName, std::size_t(Font*, char* out, std::size_t size)) \
-  CALL(FPDFFont_GetFamilyName, std::size_t(Font*, char* out, std::size_t size)) \
-  CALL(FPDFText_IsGenerated, int(TextPage*, int index)) \
   CALL(FPDFText_IsHyphen, int(TextPage*, int index)) \
   CALL(FPDFText_GetLooseCharBox, int(TextPage*, int index, Rect*)) \
-  CALL(FPDFText_GetMatrix, int(TextPage*, int index, Matrix*)) \
-  CALL(FPDFText_GetCharAngle, float(TextPage*, int index)) \
-  CALL(FPDFText_GetFontInfo, \
-       unsigned long(TextPage*, int index, void* name, unsigned long size, int* flags)) \
-  CALL(FPDFText_GetFillColor, \
-       int(TextPage*, int index, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
-  CALL(FPDF_CreateNewDocument, Document*()) \
-  CALL(FPDF_ImportPagesByIndex, \
-       int(Document* to, Document* from, const int* pages, unsigned long count, int at)) \
-  CALL(FPDFPage_Flatten, int(Page*, int usage)) \
-  CALL(FPDFPage_RemoveAnnot, int(Page*, int index)) \
-  CALL(FPDFPage_InsertObject, void(Page*, Object*)) \
-  CALL(FPDFPage_InsertObjectAtIndex, int(Page*, Object*, std::size_t index)) \
-  CALL(FPDFPage_RemoveObject, int(Page*, Object*)) \
-  CALL(FPDFPageObj_CreateNewRect, Object*(float x, float y, float width, float height)) \
-  CALL(FPDFPageObj_Destroy, void(Object*)) \
-  CALL(FPDFPageObj_SetIsActive, int(Object*, int active)) \
-  CALL(FPDFPageObj_SetMatrix, int(Object*, const Matrix*)) \
-  CALL(FPDFPageObj_SetFillColor, int(Object*, unsigned r, unsigned g, unsigned b, unsigned a)) \
-  CALL(FPDFPageObj_AddExistingMark, int(Object*, Mark*)) \
   CALL(FPDFPageObjMark_GetParamBlobValue, \
        int(Mark*, const char* key, unsigned char* out, unsigned long room, unsigned long* size)) \
-  CALL(FPDFPageObj_GetClipPath, ClipPath*(Object*)) \
+  CALL(FPDFPageObjMark_GetName, \
+       int(Mark*, char16_t* out, unsigned long room, unsigned long* size)) \
   CALL(FPDFClipPath_CountPaths, int(ClipPath*)) \
   CALL(FPDFClipPath_CountPathSegments, int(ClipPath*, int path)) \
   CALL(FPDFClipPath_GetPathSegment, const PathSegment*(ClipPath*, int path, int index)) \
   CALL(FPDFPathSegment_GetPoint, int(const PathSegment*, float* x, float* y)) \
+  CALL(FPDFPathSegment_GetType, int(const PathSegment*)) \
   CALL(FPDFPath_CountSegments, int(Object*)) \
   CALL(FPDFPath_GetDrawMode, int(Object*, int* fill, int* stroke)) \
   CALL(FPDFPath_SetDrawMode, int(Object*, int fill, int stroke)) \
-  CALL(FPDFTextObj_GetFontSize, int(Object*, float* size)) \
-  CALL(FPDFPageObj_GetMatrix, int(Object*, Matrix*)) \
-  CALL(FPDFPageObj_GetFillColor, \
-       int(Object*, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
-  CALL(FPDFImageObj_GetImageMetadata, int(Object*, Page*, ImageMetadata*)) \
-  CALL(FPDFImageObj_SetBitmap, int(Page** pages, int count, Object*, Bitmap*)) \
-  CALL(FPDFPathSegment_GetType, int(const PathSegment*)) \
-  CALL(FPDFImageObj_GetIccProfileDataDecoded, \
-       int(Object*, Page*, std::uint8_t* out, std::size_t room, std::size_t* size)) \
-  CALL(FPDFImageObj_GetImagePixelSize, int(Object*, unsigned* width, unsigned* height)) \
-  CALL(FPDFPageObj_CountMarks, int(Object*)) \
-  CALL(FPDFPageObj_GetMark, Mark*(Object*, unsigned long index)) \
-  CALL(FPDFPageObjMark_GetName, \
-       int(Mark*, char16_t* out, unsigned long room, unsigned long* size)) \
-  CALL(FPDFPageObjMark_GetParamStringValue, \
-       int(Mark*, const char* key, char16_t* out, unsigned long room, unsigned long* size)) \
-  CALL(FPDFPage_GetAnnot, Annotation*(Page*, int index)) \
-  CALL(FPDFPage_CloseAnnot, void(Annotation*)) \
   CALL(FPDFAnnot_GetSubtype, int(Annotation*)) \
   CALL(FPDFAnnot_GetFlags, int(Annotation*)) \
   CALL(FPDFAnnot_GetRect, int(Annotation*, Rect*)) \
   CALL(FPDFAnnot_HasKey, int(Annotation*, const char* key)) \
-  CALL(FPDFAnnot_GetStringValue, \
-       unsigned long(Annotation*, const char* key, char16_t* out, unsigned long size)) \
   CALL(FPDFAnnot_SetStringValue, int(Annotation*, const char* key, const char16_t* value)) \
   CALL(FPDFAnnot_GetAP, unsigned long(Annotation*, int mode, char16_t* out, unsigned long size)) \
   CALL(FPDFAnnot_GetLine, int(Annotation*, Point* start, Point* end)) \
@@ -331,32 +316,18 @@ inline constexpr int field_flag_password = 1 << 13;
   CALL(FPDFAnnot_GetBorder, int(Annotation*, float* x_radius, float* y_radius, float* width)) \
   CALL(FPDFAnnot_GetColor, \
        int(Annotation*, int which, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
-  CALL(FPDFAnnot_GetObjectCount, int(Annotation*)) \
-  CALL(FPDFAnnot_GetObject, Object*(Annotation*, int index)) \
   CALL(FPDFAnnot_GetFormFieldType, int(Form*, Annotation*)) \
   CALL(FPDFAnnot_GetFormFieldFlags, int(Form*, Annotation*)) \
   CALL(FPDFAnnot_GetFormFieldValue, \
-       unsigned long(Form*, Annotation*, char16_t* out, unsigned long size)) \
-  CALL(FPDFAnnot_GetFontSize, int(Form*, Annotation*, float* size))
+       unsigned long(Form*, Annotation*, char16_t* out, unsigned long size))
 // clang-format on
 
 #define SPOOL_DECLARE_CALL(name, type) inline std::add_pointer_t<type> name = nullptr;
 SPOOL_PDFIUM_CALLS(SPOOL_DECLARE_CALL)
-SPOOL_PDFIUM_OPTIONAL_CALLS(SPOOL_DECLARE_CALL)
 #undef SPOOL_DECLARE_CALL
 
 /// Fills in the calls above. Throws std::runtime_error, which names the file and the cause.
 void load(const std::filesystem::path& library);
-
-/// The address of a call in the loaded library, or null.
-void* find(const char* name) noexcept;
-
-/// Fills in an optional call, after load(). If the library lacks it, it returns zero or null.
-template <class Result, class... Arguments>
-void bind_optional(Result (*&call)(Arguments...), const char* name) noexcept {
-  call = reinterpret_cast<Result (*)(Arguments...)>(find(name));
-  if (call == nullptr) call = [](Arguments...) { return Result(); };
-}
 
 struct Release {
   void operator()(Annotation* annotation) const noexcept { FPDFPage_CloseAnnot(annotation); }

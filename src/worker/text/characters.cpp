@@ -123,8 +123,8 @@ class CharacterReader {
     glyph.origin = origin;
     glyph.ink = ink;
     pdfium::Rect loose;
-    const bool known = pdfium::FPDFText_GetLooseCharBox(text, index, &loose) != 0;
-    glyph.advance = style_->advance_from(known ? transformed(to_shown_, loose) : ink, glyph);
+    pdfium::FPDFText_GetLooseCharBox(text, index, &loose);
+    glyph.advance = style_->advance_from(transformed(to_shown_, loose), glyph);
   }
 
   // The ink of an italic f hides where its advance ends. PDFium knows, and has seen a gap there.
@@ -189,7 +189,7 @@ std::vector<PageGlyph> read_in_batches(pdfium::Page* page, const std::vector<Pla
   CharacterReader reader(texts, to_shown);
   const pdfium::Matrix from_shown{to_shown.a, to_shown.c, to_shown.b, to_shown.d, 0, 0};
   const auto ends = batch_ends(texts, from_shown * matrix_to_shown_points(page, 0));
-  if (ends.size() == 1 || pdfium::FPDFPageObj_SetIsActive(texts[0].handle, 1) == 0) {
+  if (ends.size() == 1) {
     reader.read(page);
     return reader.take();
   }

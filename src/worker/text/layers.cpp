@@ -40,9 +40,7 @@ class Squares {
                                                square_side);
     pdfium::FPDFPageObj_SetFillColor(square, 0, 0, 0, 255);
     pdfium::FPDFPath_SetDrawMode(square, fill_by_winding, 0);
-    if (pdfium::FPDFPage_InsertObjectAtIndex(page_, square, 0) == 0) {
-      pdfium::FPDFPage_InsertObject(page_, square);  // An older PDFium lacks that call.
-    }
+    pdfium::FPDFPage_InsertObjectAtIndex(page_, square, 0);
     return square;
   }
 
