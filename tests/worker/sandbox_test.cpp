@@ -1,7 +1,12 @@
 #include <gtest/gtest.h>
+#include <linux/seccomp.h>
 #include <netinet/in.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
 
 #include "support/files.hpp"
 #include "worker/shell.hpp"
@@ -39,15 +44,27 @@ std::string deeds_of_stand_in(const std::string& mode) {
   return finished.output;
 }
 
+// These two ask the kernel and not spool, so that a broken sandbox cannot excuse itself.
+bool kernel_has_landlock() {
+  constexpr long create_ruleset = 444;  // Older kernel headers lack both numbers.
+  constexpr unsigned ask_for_version = 1;
+  return ::syscall(create_ruleset, nullptr, std::size_t{0}, ask_for_version) >= 1;
+}
+
+// A kernel that has filters gets as far as reading this one, from a null address.
+bool kernel_has_seccomp_filters() {
+  return ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, nullptr, 0, 0) != 0 && errno == EFAULT;
+}
+
 class WorkerSandbox : public testing::Test {
  protected:
   void SetUp() override {
-    const std::string gap = WorkerClient().hello().sandbox_gap;
-    if (!gap.empty()) GTEST_SKIP() << gap;
+    if (!kernel_has_landlock()) GTEST_SKIP() << "the kernel offers no Landlock";
+    if (!kernel_has_seccomp_filters()) GTEST_SKIP() << "the kernel offers no seccomp filters";
   }
 };
 
-TEST_F(WorkerSandbox, SwitchedOffStopsNothing) {
+TEST(WorkerWithoutSandbox, IsStoppedByNothing) {
   EXPECT_EQ(deeds_of_stand_in("off"),
             "read a given file\nread a font\nread another file\nread through a link\n"
             "list another folder\nwrite\ncreate\ntruncate\nchmod\ndelete\nconnect locally\n"
@@ -74,6 +91,7 @@ TEST_F(WorkerSandbox, IsEnteredByTheRealWorkerUnlessOff) {
   const auto filters = [](protocol::Sandbox sandbox) {
     const WorkerClient worker({.sandbox = sandbox});
     EXPECT_EQ(worker.hello().error, "");
+    EXPECT_EQ(worker.hello().sandbox_gap, "");
     const std::string status = read_file("/proc/" + std::to_string(worker.pid()) + "/status");
     const std::string key = "Seccomp_filters:";
     return std::stoi(status.substr(status.find(key) + key.size()));
