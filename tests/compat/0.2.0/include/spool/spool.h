@@ -1,0 +1,753 @@
+// The C interface of spool, for C99 and for any language that calls C. Link with -lspool.
+//
+// Statuses   A call that can fail returns a spool_status. If that is not SPOOL_OK,
+//            spool_last_message() says why, and what the call would have handed out is NULL or 0.
+// Handles    They are opaque. Each that a call hands out is yours to free, in any order and on any
+//            thread, once your other calls on it have returned. Freeing NULL does nothing.
+// Threads    Any thread may make any call, also from a callback, unless its comment says otherwise.
+//            A callback must return: no longjmp or exception may leave it.
+// User data  Each user pointer comes with a destroy function, which may be NULL. It is called
+//            exactly once, when no callback can use the pointer any more: also if the call that was
+//            given it fails, unless a struct's `size` is wrong. Any thread may be the one that
+//            calls it. It and the callback may run before that call has handed out its handle, so
+//            do not have the handle written into memory that they use.
+// Options    Zero the struct, set `size` to its sizeof, and set what you need. Zero is the default
+//            of every field, and a NULL struct is all defaults. Nothing in it need outlive the
+//            call.
+// Growth     Later releases add calls, enum values, flags, and fields at the end of structs. Treat
+//            a status that you do not know as a failure.
+// Traps      Floating-point exceptions that you have unmasked are masked inside spool, and unmasked
+//            again for your callbacks.
+
+#ifndef SPOOL_SPOOL_H
+#define SPOOL_SPOOL_H
+
+// NOLINTBEGIN(modernize-*): this is C
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define SPOOL_IS_INT : int  // So that, as in C, an enum may hold any int.
+extern "C" {
+#else
+#define SPOOL_IS_INT
+#endif
+
+// Statuses ----------------------------------------------------------------------------------------
+
+typedef enum spool_status SPOOL_IS_INT {
+  SPOOL_OK = 0,
+  SPOOL_FAILED = 1,  ///< A task failed, for a cause that has no status of its own.
+  SPOOL_CANCELLED = 2,
+  SPOOL_TIMED_OUT = 3,  ///< The wait is over; what it waited for goes on.
+  SPOOL_TOO_LATE = 4,   ///< There was nothing left to cancel, move or disarm.
+  SPOOL_QUEUE_FULL = 5,
+  SPOOL_CLOSED = 6,    ///< The object, its group, its executor or its thread has ended.
+  SPOOL_DEADLOCK = 7,  ///< The wait could never end. The message names the parties.
+  SPOOL_INVALID_ARGUMENT = 8,
+  SPOOL_MISUSE = 9,        ///< A call on the wrong thread, or on a handle from before a fork.
+  SPOOL_UNSUPPORTED = 10,  ///< An option is set that only a later library knows.
+  SPOOL_NO_MEMORY = 11,
+  SPOOL_SYSTEM_ERROR = 12,  ///< The system refused; errno says how.
+
+  SPOOL_PDF_NOT_FOUND = 100,
+  SPOOL_PDF_NOT_PDF = 101,
+  SPOOL_PDF_DAMAGED = 102,
+  SPOOL_PDF_PASSWORD_REQUIRED = 103,
+  SPOOL_PDF_WRONG_PASSWORD = 104,
+  SPOOL_PDF_PAGE_OUT_OF_RANGE = 105,
+  SPOOL_PDF_TOO_LARGE = 106,
+  SPOOL_PDF_TIMEOUT = 107,
+  SPOOL_PDF_OUT_OF_MEMORY = 108,
+  SPOOL_PDF_CRASHED = 109,
+  SPOOL_PDF_NAME_CLASH = 110,
+  SPOOL_PDF_IO = 111,
+  SPOOL_PDF_WORKER_UNAVAILABLE = 112,
+
+  SPOOL_FIRST_USER_STATUS = 1000  ///< This and those above are free for your tasks to return.
+} spool_status;
+
+/// The release of the library in use, such as "0.1.0".
+const char* spool_version(void);
+/// Static text such as "queue_full"; "unknown" for a status that is not spool's.
+const char* spool_status_name(spool_status status);
+/// Why this thread's last call that did not give SPOOL_OK did not. Never NULL. It is valid until
+/// the thread's next call that returns a status.
+const char* spool_last_message(void);
+/// Sets this thread's last message and returns `status`: how a task's body says why it failed.
+spool_status spool_fail(spool_status status, const char* message);
+
+// Common types ------------------------------------------------------------------------------------
+
+/// Nanoseconds. As a time-out it runs on the monotonic clock, and a negative one is zero.
+typedef int64_t spool_duration;
+#define SPOOL_FOREVER INT64_MAX
+#define SPOOL_MILLISECONDS(count) ((spool_duration)((count)*INT64_C(1000000)))
+#define SPOOL_SECONDS(count) ((spool_duration)((count)*INT64_C(1000000000)))
+
+/// The monotonic clock, in nanoseconds. On Linux it is CLOCK_MONOTONIC.
+int64_t spool_now(void);
+
+/// Asks for zero in a field that says so, since 0 there means the default.
+#define SPOOL_ZERO INT32_MIN
+
+typedef struct spool_cancel_source spool_cancel_source;
+typedef struct spool_dispatcher spool_dispatcher;
+typedef struct spool_event spool_event;
+typedef struct spool_executor spool_executor;
+typedef struct spool_group spool_group;
+typedef struct spool_message_loop spool_message_loop;
+typedef struct spool_promise spool_promise;
+typedef struct spool_registration spool_registration;
+typedef struct spool_run spool_run;
+typedef struct spool_semaphore spool_semaphore;
+typedef struct spool_strand spool_strand;
+typedef struct spool_task spool_task;
+typedef struct spool_timer spool_timer;
+typedef struct spool_token spool_token;
+typedef struct spool_wait spool_wait;
+typedef struct spool_work spool_work;
+
+typedef void (*spool_destroy_fn)(void* user);
+typedef void (*spool_call_fn)(void* user);
+typedef void (*spool_message_fn)(void* user, const char* message);
+
+/// Four strict lanes, each first in, first out. Nothing is pre-empted.
+typedef enum spool_priority SPOOL_IS_INT {
+  SPOOL_PRIORITY_LOW = -1,
+  SPOOL_PRIORITY_NORMAL = 0,
+  SPOOL_PRIORITY_HIGH = 1,
+  SPOOL_PRIORITY_CRITICAL = 2,
+} spool_priority;
+
+/// What becomes of unfinished work.
+typedef enum spool_pending SPOOL_IS_INT {
+  SPOOL_PENDING_RUN = 0,
+  SPOOL_PENDING_CANCEL = 1,
+} spool_pending;
+
+// Cancellation ------------------------------------------------------------------------------------
+
+typedef enum spool_reason SPOOL_IS_INT {
+  SPOOL_REASON_USER = 0,
+  SPOOL_REASON_TIMEOUT = 1,
+  SPOOL_REASON_SHUTDOWN = 2,
+  SPOOL_REASON_GROUP = 3,
+  SPOOL_REASON_SUPERSEDED = 4,
+} spool_reason;
+
+/// What the first canceller said. It lives as long as the handle that gave it.
+typedef struct spool_cancellation {
+  size_t size;
+  const char* message;  ///< Never NULL.
+  int64_t at;           ///< On the clock of spool_now.
+  spool_reason reason;
+  int reserved;
+} spool_cancellation;
+
+/// A source that also follows the first of `parents` to be cancelled, and cancels itself after
+/// `timeout`. For a plain one, pass NULL, 0, SPOOL_FOREVER.
+spool_status spool_cancel_source_new(spool_token* const* parents, size_t parent_count,
+                                     spool_duration timeout, spool_cancel_source** source);
+/// Cancels nothing.
+void spool_cancel_source_free(spool_cancel_source* source);
+/// Runs the tokens' callbacks. SPOOL_TOO_LATE for all but the first. `message` may be NULL.
+spool_status spool_cancel_source_cancel(spool_cancel_source* source, spool_reason reason,
+                                        const char* message);
+spool_status spool_cancel_source_token(spool_cancel_source* source, spool_token** token);
+
+void spool_token_free(spool_token* token);
+/// NULL until it is cancelled.
+const spool_cancellation* spool_token_cancellation(spool_token* token);
+/// SPOOL_OK once it is cancelled.
+spool_status spool_token_wait(spool_token* token, spool_duration timeout);
+/// The callback runs once: on the thread that cancels, or here if that has happened.
+spool_status spool_token_on_cancel(spool_token* token, spool_call_fn callback, void* user,
+                                   spool_destroy_fn destroy, spool_registration** registration);
+/// Removes the callback, and waits for it if it is running on another thread.
+void spool_registration_free(spool_registration* registration);
+
+// Dispatchers: each thread's queue of replies -----------------------------------------------------
+
+spool_status spool_dispatcher_current(spool_dispatcher** dispatcher);
+/// Frees the handle. The queue lasts as long as its thread.
+void spool_dispatcher_free(spool_dispatcher* dispatcher);
+/// Only on its own thread: waits up to `timeout` for a first reply, and runs those present.
+/// `count`, which may be NULL, is how many ran; none is no failure.
+spool_status spool_dispatcher_pump(spool_dispatcher* dispatcher, spool_duration timeout,
+                                   int* count);
+/// Queues a function for the next pump.
+spool_status spool_dispatcher_post(spool_dispatcher* dispatcher, spool_call_fn function, void* user,
+                                   spool_destroy_fn destroy);
+/// A descriptor that is readable while there is something to pump. Do not read or close it.
+/// Not on Windows.
+spool_status spool_dispatcher_fd(spool_dispatcher* dispatcher, int* fd);
+/// Only on Windows: the HANDLE of an event that is set while there is something to pump. Do not
+/// reset or close it.
+spool_status spool_dispatcher_handle(spool_dispatcher* dispatcher, void** handle);
+/// `notify` is called, on any thread, when a first reply has arrived since the last pump began. It
+/// should only ask your loop to pump. It replaces the previous function; NULL removes that.
+/// A loop nested in a reply should pump on entry, for the replies that were already announced.
+spool_status spool_dispatcher_on_ready(spool_dispatcher* dispatcher, spool_call_fn notify,
+                                       void* user, spool_destroy_fn destroy);
+
+/// Only on Windows. While it lives, any message loop on this thread runs the thread's replies, also
+/// that of a modal dialog or a dragged window.
+spool_status spool_message_loop_new(spool_message_loop** loop);
+/// Only on the thread that made it. Replies that are left stay queued.
+void spool_message_loop_free(spool_message_loop* loop);
+
+typedef enum spool_wait_stage SPOOL_IS_INT {
+  SPOOL_WAIT_BEGINS = 0,
+  SPOOL_WAIT_WOKEN = 1,
+  SPOOL_WAIT_ENDS = 2,
+} spool_wait_stage;
+
+typedef void (*spool_wait_hook_fn)(void* user, spool_wait_stage stage);
+
+/// For a language binding that has a queue of its own to serve while this thread blocks in spool.
+/// Only on the dispatcher's thread. That thread calls `hook` in each wait that is not satisfied at
+/// once, also inside a reply or a _free call. If the hook waits in turn, the calls nest. It
+/// replaces the previous hook; NULL removes that.
+spool_status spool_dispatcher_on_wait(spool_dispatcher* dispatcher, spool_wait_hook_fn hook,
+                                      void* user, spool_destroy_fn destroy);
+/// If the dispatcher's thread is in a wait, it calls its hook with SPOOL_WAIT_WOKEN and waits on.
+spool_status spool_dispatcher_wake(spool_dispatcher* dispatcher);
+
+// Executors ---------------------------------------------------------------------------------------
+
+/// A flag of spool_executor_options: the workers do not block signals, so neither do children that
+/// tasks start with system, popen or posix_spawn.
+#define SPOOL_EXECUTOR_ALLOW_SIGNALS UINT64_C(1)
+
+typedef void (*spool_failure_fn)(void* user, spool_status status, const char* message);
+
+typedef struct spool_executor_options {
+  size_t size;
+  int workers;                 ///< By default one for each usable CPU.
+  int queue_capacity;          ///< The most tasks that may wait, or SPOOL_ZERO. By default any.
+  const char* name;            ///< For messages and thread names.
+  spool_duration stall_after;  ///< How long a reply may hold something up. By default 5 s.
+  spool_message_fn on_stall;   ///< Told when one has. By default the message goes to stderr.
+  void* stall_user;
+  spool_destroy_fn stall_destroy;
+  /// Told once of a failed task whose last reference goes before any call has given its status.
+  /// It runs on the thread that drops that reference. By default a line goes to stderr.
+  spool_failure_fn on_unobserved;
+  void* unobserved_user;
+  spool_destroy_fn unobserved_destroy;
+  size_t stack_size;  ///< Bytes for each worker. By default the system's.
+  int max_spares;     ///< Threads to stand in for blocked workers, or SPOOL_ZERO. By default 256.
+  uint32_t flags;
+} spool_executor_options;
+
+typedef struct spool_stats {
+  size_t size;  ///< Set by the caller.
+  int queued;
+  int running;
+  int blocked;
+  int replies_pending;
+  int64_t rejected;
+  int64_t succeeded;
+  int64_t failed;
+  int64_t cancelled;
+} spool_stats;
+
+/// Replies come to the calling thread, unless a task says otherwise.
+spool_status spool_executor_new(const spool_executor_options* options, spool_executor** executor);
+/// A handle to the process's one shared executor. Freeing it frees only the handle.
+spool_status spool_executor_shared(spool_executor** executor);
+/// Shuts down with SPOOL_PENDING_RUN. From one of its own tasks or replies it does not wait.
+void spool_executor_free(spool_executor* executor);
+/// Blocks until nothing is queued or running and every reply has run, and runs this thread's.
+spool_status spool_executor_wait_idle(spool_executor* executor, spool_duration timeout);
+/// Refuses new tasks, disarms waits and timers, waits for idle, and joins the workers.
+spool_status spool_executor_shutdown(spool_executor* executor, spool_pending pending);
+spool_status spool_executor_stats(spool_executor* executor, spool_stats* stats);
+/// The cheapest way to run something: no handle and no reply.
+spool_status spool_executor_post(spool_executor* executor, spool_call_fn function, void* user,
+                                 spool_destroy_fn destroy, spool_priority priority);
+/// Calls a function that blocks where spool cannot see it. If this thread is a worker, a spare
+/// takes its place meanwhile.
+spool_status spool_call_blocking(spool_call_fn function, void* user);
+
+/// Only in a task's body, or in the callback of a wait, timer or work: runs `action` on this thread
+/// once that has returned, and before any wait for it ends. Actions run in the order given.
+spool_status spool_callback_on_return(spool_call_fn action, void* user, spool_destroy_fn destroy);
+/// From here on, _wait_callbacks and _free do not wait for the calling callback, so it must not use
+/// its handle any more. Its user pointer stays valid. In a task's body this does nothing.
+spool_status spool_callback_disassociate(void);
+
+// Tasks -------------------------------------------------------------------------------------------
+
+typedef enum spool_task_state SPOOL_IS_INT {
+  SPOOL_TASK_QUEUED = 0,
+  SPOOL_TASK_RUNNING = 1,
+  SPOOL_TASK_SUCCEEDED = 2,
+  SPOOL_TASK_FAILED = 3,
+  SPOOL_TASK_CANCELLED = 4,
+} spool_task_state;
+
+typedef enum spool_dispatch SPOOL_IS_INT {
+  /// The reply runs when its thread pumps. The worker is free at once.
+  SPOOL_DISPATCH_QUEUED = 0,
+  /// Also when its thread blocks in any call of spool. The worker is held until it returns.
+  SPOOL_DISPATCH_SYNCHRONIZE = 1,
+  /// It runs on a worker.
+  SPOOL_DISPATCH_WORKER = 2,
+} spool_dispatch;
+
+/// A flag of spool_task_options: on a full queue, block instead of giving SPOOL_QUEUE_FULL.
+#define SPOOL_TASK_WAIT_FOR_ROOM UINT64_C(1)
+
+/// SPOOL_OK ends the task as succeeded, SPOOL_CANCELLED as cancelled, and any other as failed, with
+/// the message of the call that gave that status. `run` is valid until the body returns.
+typedef spool_status (*spool_body_fn)(void* user, spool_run* run);
+/// `task` is the pointer that the submitter gets. To keep it, call spool_task_ref.
+typedef void (*spool_reply_fn)(void* user, spool_task* task);
+
+typedef struct spool_task_options {
+  size_t size;
+  /// Runs once, however an accepted task ends, after the body's user pointer has been destroyed.
+  spool_reply_fn reply;
+  void* reply_user;
+  spool_destroy_fn reply_destroy;
+  spool_priority priority;
+  spool_dispatch dispatch;
+  uint64_t flags;
+  spool_dispatcher* reply_on;  ///< By default the thread that made the executor.
+  spool_token* reply_until;    ///< The reply is skipped if this is cancelled by its turn.
+  spool_token* token;          ///< Cancels the task.
+  spool_duration timeout;      ///< Cancels the task, counted from now. By default there is none.
+  spool_group* group;          ///< Owns the task until its reply has run.
+  const char* name;            ///< What deadlock and stall messages call it.
+} spool_task_options;
+
+/// A refused task runs neither body nor reply. `task` may be NULL.
+spool_status spool_executor_submit(spool_executor* executor, spool_body_fn body, void* user,
+                                   spool_destroy_fn destroy, const spool_task_options* options,
+                                   spool_task** task);
+
+/// SPOOL_CANCELLED once the task has been asked to stop, for the body to return.
+spool_status spool_run_check(spool_run* run);
+/// The same as a token, which may outlive the run.
+spool_status spool_run_token(spool_run* run, spool_token** token);
+/// What spool_task_get will give. It is destroyed with the task, or at once if the body fails.
+spool_status spool_run_set_result(spool_run* run, void* result, spool_destroy_fn destroy);
+
+/// Adds a reference, and returns `task`.
+spool_task* spool_task_ref(spool_task* task);
+/// Gives a reference up. It cancels nothing.
+void spool_task_unref(spool_task* task);
+/// SPOOL_OK once the task has ended, whichever way. Its reply may not have run yet.
+spool_status spool_task_wait(spool_task* task, spool_duration timeout);
+/// Waits, and returns the task's own status. `result` may be NULL; what it gets stays the task's.
+spool_status spool_task_get(spool_task* task, void** result);
+/// Ends a waiting task at once, and asks a running one. Never waits. `message` may be NULL.
+spool_status spool_task_cancel(spool_task* task, spool_reason reason, const char* message);
+/// Moves a waiting task to the back of that lane.
+spool_status spool_task_set_priority(spool_task* task, spool_priority priority);
+spool_task_state spool_task_get_state(spool_task* task);
+/// NULL unless it was asked to stop.
+const spool_cancellation* spool_task_cancellation(spool_task* task);
+
+// Promises: tasks that your own code ends, such as the callback of another library ----------------
+
+/// `task`, which may be NULL, is an ordinary task with those options. It takes no room in the
+/// queue, spool_executor_wait_idle does not wait for it, and a shutdown cancels it.
+spool_status spool_promise_new(spool_executor* executor, const spool_task_options* options,
+                               spool_promise** promise, spool_task** task);
+/// If the task has not ended, this ends it with SPOOL_FAILED.
+void spool_promise_free(spool_promise* promise);
+/// These two end the task, or give SPOOL_TOO_LATE if it has ended or been cancelled. `result` is
+/// what spool_task_get will give.
+spool_status spool_promise_succeed(spool_promise* promise, void* result, spool_destroy_fn destroy);
+/// SPOOL_CANCELLED cancels the task instead. `message` may be NULL.
+spool_status spool_promise_fail(spool_promise* promise, spool_status status, const char* message);
+/// A token that is cancelled when the task is, so that the work for it can stop.
+spool_status spool_promise_token(spool_promise* promise, spool_token** token);
+
+// Strands: tasks that run in the order given, and never two at once -------------------------------
+
+/// It holds no thread, and may outlive the executor.
+spool_status spool_strand_new(spool_executor* executor, spool_strand** strand);
+/// Neither waits nor cancels.
+void spool_strand_free(spool_strand* strand);
+/// As on the executor, whose capacity they use, but SPOOL_TASK_WAIT_FOR_ROOM is refused. A task
+/// that waits for a later one of its strand gets SPOOL_DEADLOCK.
+spool_status spool_strand_submit(spool_strand* strand, spool_body_fn body, void* user,
+                                 spool_destroy_fn destroy, const spool_task_options* options,
+                                 spool_task** task);
+spool_status spool_strand_post(spool_strand* strand, spool_call_fn function, void* user,
+                               spool_destroy_fn destroy, spool_priority priority);
+
+// Events and semaphores. They may be freed while a wait is armed on them. -------------------------
+
+typedef enum spool_reset SPOOL_IS_INT {
+  SPOOL_RESET_MANUAL = 0,     ///< Lets every waiter through until it is reset.
+  SPOOL_RESET_AUTOMATIC = 1,  ///< Lets one waiter through each time it is set.
+} spool_reset;
+
+spool_status spool_event_new(spool_reset reset, spool_event** event);
+void spool_event_free(spool_event* event);
+spool_status spool_event_set(spool_event* event);
+spool_status spool_event_reset(spool_event* event);
+spool_status spool_event_wait(spool_event* event, spool_duration timeout);
+
+spool_status spool_semaphore_new(int count, spool_semaphore** semaphore);
+void spool_semaphore_free(spool_semaphore* semaphore);
+spool_status spool_semaphore_release(spool_semaphore* semaphore, int count);
+spool_status spool_semaphore_wait(spool_semaphore* semaphore, spool_duration timeout);
+
+// Waits, timers and work: callbacks on a worker ---------------------------------------------------
+//
+// _free            disarms, drops queued callbacks, and waits for those running on other threads.
+//                  Until then they may use the handle that they are given. They may free it, too.
+// _close           does the same without waiting, and leaves the handle to be freed.
+// _disarm          stops an arming, or gives SPOOL_TOO_LATE. Queued callbacks still run.
+// _is_armed        is 1 if _disarm would stop an arming now, and otherwise 0.
+// _wait_callbacks  waits for queued and running callbacks, and never for a signal.
+
+typedef struct spool_callback_options {
+  size_t size;
+  spool_group* group;
+  spool_priority priority;
+  uint32_t flags;  ///< There are none yet.
+  /// Runs on the closing thread, after the last callback, if spool_group_close_members with
+  /// SPOOL_PENDING_CANCEL ends the object. The group also runs the one that it was given last for
+  /// each task that it ends.
+  spool_call_fn on_group_cancel;
+  void* group_cancel_user;
+  spool_destroy_fn group_cancel_destroy;
+} spool_callback_options;
+
+/// `result` is SPOOL_OK for a signal, or SPOOL_TIMED_OUT. One arming gives at most one callback.
+typedef void (*spool_wait_fn)(void* user, spool_wait* wait, spool_status result);
+
+spool_status spool_wait_new(spool_executor* executor, spool_wait_fn callback, void* user,
+                            spool_destroy_fn destroy, const spool_callback_options* options,
+                            spool_wait** wait);
+void spool_wait_free(spool_wait* wait);
+spool_status spool_wait_close(spool_wait* wait);
+/// Each of these replaces any earlier arming.
+spool_status spool_wait_arm_event(spool_wait* wait, spool_event* event, spool_duration timeout);
+spool_status spool_wait_arm_semaphore(spool_wait* wait, spool_semaphore* semaphore,
+                                      spool_duration timeout);
+spool_status spool_wait_arm_token(spool_wait* wait, spool_token* token, spool_duration timeout);
+spool_status spool_wait_arm_task(spool_wait* wait, spool_task* task, spool_duration timeout);
+/// These two are not on Windows.
+spool_status spool_wait_arm_readable(spool_wait* wait, int fd, spool_duration timeout);
+spool_status spool_wait_arm_writable(spool_wait* wait, int fd, spool_duration timeout);
+/// Only on Windows: any waitable HANDLE but a mutex. It may be closed while the wait is armed.
+spool_status spool_wait_arm_handle(spool_wait* wait, void* handle, spool_duration timeout);
+spool_status spool_wait_arm_process_exit(spool_wait* wait, int pid, spool_duration timeout);
+spool_status spool_wait_disarm(spool_wait* wait);
+int spool_wait_is_armed(spool_wait* wait);
+spool_status spool_wait_wait_callbacks(spool_wait* wait, spool_pending pending);
+
+/// What a timer's due time counts from.
+typedef enum spool_clock SPOOL_IS_INT {
+  SPOOL_CLOCK_RELATIVE = 0,   ///< Now.
+  SPOOL_CLOCK_MONOTONIC = 1,  ///< The zero of spool_now.
+  SPOOL_CLOCK_REALTIME = 2,   ///< 1970. It follows the wall clock when that is set.
+} spool_clock;
+
+typedef struct spool_timer_options {
+  size_t size;
+  spool_duration period;  ///< Repeats on a grid; missed ticks merge into one. By default once.
+  spool_duration window;  ///< How late it may be, to share a wake-up with other timers.
+  spool_clock clock;
+  uint32_t flags;  ///< There are none yet.
+} spool_timer_options;
+
+typedef void (*spool_timer_fn)(void* user, spool_timer* timer);
+
+spool_status spool_timer_new(spool_executor* executor, spool_timer_fn callback, void* user,
+                             spool_destroy_fn destroy, const spool_callback_options* options,
+                             spool_timer** timer);
+void spool_timer_free(spool_timer* timer);
+spool_status spool_timer_close(spool_timer* timer);
+spool_status spool_timer_arm(spool_timer* timer, spool_duration due,
+                             const spool_timer_options* options);
+spool_status spool_timer_disarm(spool_timer* timer);
+int spool_timer_is_armed(spool_timer* timer);
+spool_status spool_timer_wait_callbacks(spool_timer* timer, spool_pending pending);
+
+typedef void (*spool_work_fn)(void* user, spool_work* work);
+
+spool_status spool_work_new(spool_executor* executor, spool_work_fn callback, void* user,
+                            spool_destroy_fn destroy, const spool_callback_options* options,
+                            spool_work** work);
+void spool_work_free(spool_work* work);
+spool_status spool_work_close(spool_work* work);
+/// Queues one run, however full the queue is. Runs may overlap.
+spool_status spool_work_submit(spool_work* work);
+spool_status spool_work_wait_callbacks(spool_work* work, spool_pending pending);
+
+// Groups: one call to end many tasks, waits, timers and work --------------------------------------
+
+spool_status spool_group_new(spool_group** group);
+/// Closes the members with SPOOL_PENDING_CANCEL.
+void spool_group_free(spool_group* group);
+/// Ends every member, and waits for their callbacks and replies, running this thread's. The group
+/// can be used again. The members' handles give SPOOL_CLOSED from then on, and must still be freed.
+spool_status spool_group_close_members(spool_group* group, spool_pending pending);
+/// Cancels the tasks, disarms the rest and drops their queued callbacks. It does not block.
+spool_status spool_group_cancel(spool_group* group);
+
+// PDFs. A library built with -DSPOOL_PDF=OFF has no spool_pdf_ calls. -----------------------------
+
+typedef struct spool_pdf_document spool_pdf_document;
+typedef struct spool_pdf_output spool_pdf_output;
+typedef struct spool_pdf_renderer spool_pdf_renderer;
+
+/// For the renderer's `timeout`, `max_memory` and `max_pixels`.
+#define SPOOL_NO_LIMIT INT64_MAX
+
+typedef enum spool_pdf_sandbox SPOOL_IS_INT {
+  SPOOL_PDF_SANDBOX_AUTO = 0,
+  SPOOL_PDF_SANDBOX_REQUIRE = 1,
+  SPOOL_PDF_SANDBOX_OFF = 2,
+} spool_pdf_sandbox;
+
+typedef struct spool_pdf_renderer_options {
+  size_t size;
+  int workers;  ///< The most worker processes. By default one for each usable CPU.
+  spool_pdf_sandbox sandbox;
+  spool_duration timeout;       ///< For one page or one open. By default 120 s.
+  int64_t max_memory;           ///< Bytes for one worker. By default 4 GiB.
+  int64_t max_pixels;           ///< In one image. By default 400 million.
+  spool_duration cancel_grace;  ///< Until a worker that will not stop is killed. By default 250 ms.
+  const char* worker_path;      ///< By default $SPOOL_WORKER, or the one installed with spool.
+  const char* const* font_dirs;  ///< Searched besides the system's folders.
+  size_t font_dir_count;
+  spool_message_fn on_notice;  ///< Told what part of the sandbox is refused. It must not block.
+  void* notice_user;
+  spool_destroy_fn notice_destroy;
+  int nice;        ///< From 0 to 19: how much nicer than this process the workers are.
+  uint32_t flags;  ///< There are none yet.
+} spool_pdf_renderer_options;
+
+/// The flag of spool_pdf_open_options: also read the outline.
+#define SPOOL_PDF_OPEN_OUTLINE UINT64_C(1)
+
+typedef struct spool_pdf_open_options {
+  size_t size;
+  const char* const* passwords;  ///< In UTF-8, tried in turn.
+  size_t password_count;
+  const char* name;  ///< What messages call the document. By default its path.
+  uint64_t flags;
+} spool_pdf_open_options;
+
+/// The flags of spool_pdf_render_options.
+#define SPOOL_PDF_GRAY UINT64_C(1)
+#define SPOOL_PDF_MONO UINT64_C(2)
+#define SPOOL_PDF_TRANSPARENT UINT64_C(4)
+#define SPOOL_PDF_MEDIA_BOX UINT64_C(8)
+#define SPOOL_PDF_NO_ANNOTATIONS UINT64_C(16)
+
+typedef struct spool_pdf_render_options {
+  size_t size;
+  double dpi;  ///< By default 150. Unused if `width` or `height` is set.
+  int width;   ///< One or both sides of a box to fit the page in.
+  int height;
+  int max_side;  ///< Shrinks the page until no side is longer.
+  int rotate;    ///< Degrees clockwise, a multiple of 90.
+  uint64_t flags;
+  int region_x;  ///< The part to draw, in output pixels. By default the whole page.
+  int region_y;
+  int region_width;
+  int region_height;
+  double crop_x;  ///< In place of the region: the same in points. Either also bounds the text.
+  double crop_y;
+  double crop_width;
+  double crop_height;
+} spool_pdf_render_options;
+
+typedef enum spool_pdf_format SPOOL_IS_INT {
+  SPOOL_PDF_FORMAT_PNG = 0,
+  SPOOL_PDF_FORMAT_JPEG = 1,
+  SPOOL_PDF_FORMAT_WEBP = 2,
+  SPOOL_PDF_FORMAT_TIFF = 3,
+  SPOOL_PDF_FORMAT_PPM = 4,
+} spool_pdf_format;
+
+/// The flags of spool_pdf_encode_options: a smaller file for more time, and the page's text too.
+#define SPOOL_PDF_ENCODE_SMALL UINT64_C(1)
+#define SPOOL_PDF_ENCODE_WITH_TEXT UINT64_C(2)
+/// The text, and each word with its box.
+#define SPOOL_PDF_ENCODE_WITH_WORDS UINT64_C(4)
+/// Text comes as the file draws it, and not in reading order.
+#define SPOOL_PDF_ENCODE_CONTENT_ORDER UINT64_C(8)
+/// The text, and an image only if the page needs OCR. Otherwise the image has no bytes.
+#define SPOOL_PDF_ENCODE_ONLY_NEEDS_OCR UINT64_C(16)
+/// Three channels, also in the PNG of a page with no colour.
+#define SPOOL_PDF_ENCODE_RGB UINT64_C(32)
+
+typedef struct spool_pdf_encode_options {
+  size_t size;
+  spool_pdf_format format;
+  int quality;  ///< From 1 to 100, for JPEG and WebP. By default 90.
+  uint64_t flags;
+} spool_pdf_encode_options;
+
+/// The flags of spool_pdf_text_options, which mean the same as those above.
+#define SPOOL_PDF_TEXT_WITH_WORDS UINT64_C(4)
+#define SPOOL_PDF_TEXT_CONTENT_ORDER UINT64_C(8)
+
+typedef struct spool_pdf_text_options {
+  size_t size;
+  uint64_t flags;
+  double crop_x;  ///< The part to read, in points. By default the whole page.
+  double crop_y;
+  double crop_width;
+  double crop_height;
+} spool_pdf_text_options;
+
+/// Edges, from the top left of the page as it is shown. This struct never grows.
+typedef struct spool_pdf_box {
+  double x0;
+  double y0;
+  double x1;
+  double y1;
+} spool_pdf_box;
+
+// spool fills in the next five. Set their `size` first. Strings are UTF-8, are never NULL, and live
+// as long as the handle that they came from.
+
+typedef struct spool_pdf_word {
+  size_t size;
+  const char* text;
+  spool_pdf_box box;  ///< In the pixels of the image, or in points if there is only text.
+  int line;           ///< Both count from 0 through the page.
+  int block;
+} spool_pdf_word;
+
+typedef struct spool_pdf_facts {
+  size_t size;
+  double image_coverage;  ///< The share of the page that images cover, from 0 to 1.
+  double image_dpi;       ///< Of the largest image, or 0 if there is none.
+  int invisible_chars;    ///< Drawn without ink, as those of an earlier OCR run are.
+  int unmapped_chars;     ///< Glyphs of which the file does not say what letters they are.
+  int needs_ocr;          ///< The page shows writing that its text does not hold.
+  uint32_t flags;         ///< There are none yet.
+} spool_pdf_facts;
+
+typedef struct spool_pdf_info {
+  size_t size;
+  const char* label;  ///< What the document calls the page, such as "iv", or "".
+  size_t link_count;
+  int links_truncated;  ///< The page has over 10,000 links or 16 MiB of URIs.
+  int rotation;         ///< The page's own, in degrees clockwise.
+} spool_pdf_info;
+
+typedef struct spool_pdf_link {
+  size_t size;
+  const char* uri;    ///< "" if it leads to a page.
+  spool_pdf_box box;  ///< In points.
+  int page;           ///< -1 if it leads to a URI.
+  uint32_t flags;     ///< There are none yet.
+} spool_pdf_link;
+
+typedef struct spool_pdf_outline_entry {
+  size_t size;
+  const char* title;
+  int page;   ///< -1 if it leads to no page of this document.
+  int depth;  ///< From 0. An entry is followed by its children, which are one deeper.
+} spool_pdf_outline_entry;
+
+/// Why a page that rendered may not show what its author meant.
+#define SPOOL_PDF_WARNING_MISSING_FONT UINT64_C(1)
+#define SPOOL_PDF_WARNING_XFA UINT64_C(2)
+#define SPOOL_PDF_WARNING_PORTFOLIO UINT64_C(4)
+#define SPOOL_PDF_WARNING_UNMAPPED_LETTERS UINT64_C(8)
+#define SPOOL_PDF_WARNING_BROKEN_IMAGE UINT64_C(16)
+#define SPOOL_PDF_WARNING_MISSING_ANNOTATION UINT64_C(32)
+#define SPOOL_PDF_WARNING_TRUNCATED_FILE UINT64_C(64)
+
+/// Its tasks belong to `executor`, but run in worker processes.
+spool_status spool_pdf_renderer_new(spool_executor* executor,
+                                    const spool_pdf_renderer_options* options,
+                                    spool_pdf_renderer** renderer);
+/// Cancels what is pending. Documents and outputs stay valid.
+void spool_pdf_renderer_free(spool_pdf_renderer* renderer);
+
+/// These make a task for spool_pdf_task_document. Bytes are copied, and a descriptor duplicated.
+spool_status spool_pdf_open(spool_pdf_renderer* renderer, const char* path,
+                            const spool_pdf_open_options* options,
+                            const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_open_bytes(spool_pdf_renderer* renderer, const void* bytes, size_t count,
+                                  const spool_pdf_open_options* options,
+                                  const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_open_fd(spool_pdf_renderer* renderer, int fd,
+                               const spool_pdf_open_options* options,
+                               const spool_task_options* task_options, spool_task** task);
+
+/// These make a task for spool_pdf_task_output: pixels, an image file, or text. Pages count from 0.
+spool_status spool_pdf_render(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                              const spool_pdf_render_options* options,
+                              const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_encode(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                              const spool_pdf_render_options* options,
+                              const spool_pdf_encode_options* encoding,
+                              const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_text(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                            const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_text_with_options(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                         int page, const spool_pdf_text_options* options,
+                                         const spool_task_options* task_options, spool_task** task);
+/// Its output has only the page's label, rotation and links: see spool_pdf_output_info.
+spool_status spool_pdf_page_info(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                 int page, const spool_task_options* task_options,
+                                 spool_task** task);
+
+/// As spool_task_get, but they give a new handle, which may outlive the task.
+spool_status spool_pdf_task_document(spool_task* task, spool_pdf_document** document);
+spool_status spool_pdf_task_output(spool_task* task, spool_pdf_output** output);
+
+/// Pages that are under way keep the document open.
+void spool_pdf_document_free(spool_pdf_document* document);
+int spool_pdf_document_page_count(const spool_pdf_document* document);
+/// In points (1/72 inch).
+spool_status spool_pdf_document_page_size(const spool_pdf_document* document, int page,
+                                          double* width, double* height);
+/// `key` is "Title", "Author" and so on. UTF-8 that lives as long as the handle; NULL if not set.
+const char* spool_pdf_document_metadata(const spool_pdf_document* document, const char* key);
+/// 0 without SPOOL_PDF_OPEN_OUTLINE. `truncated`, which may be NULL, says whether entries are left
+/// out, as they are past 100,000 entries, 64 levels or 16 MiB of titles.
+size_t spool_pdf_document_outline_count(const spool_pdf_document* document, int* truncated);
+spool_status spool_pdf_document_outline_entry(const spool_pdf_document* document, size_t index,
+                                              spool_pdf_outline_entry* entry);
+
+/// What an output's calls return lives as long as the handle. It is 0 or NULL where it has none.
+void spool_pdf_output_free(spool_pdf_output* output);
+int spool_pdf_output_width(const spool_pdf_output* output);
+int spool_pdf_output_height(const spool_pdf_output* output);
+double spool_pdf_output_dpi(const spool_pdf_output* output);
+/// Bytes from one row of pixels to the next.
+int spool_pdf_output_stride(const spool_pdf_output* output);
+/// The image file, or the pixels: top row first, as blue, green, red and 0xFF (or straight alpha,
+/// with SPOOL_PDF_TRANSPARENT). `count`, which may be NULL, is the number of bytes.
+const uint8_t* spool_pdf_output_data(const spool_pdf_output* output, size_t* count);
+/// UTF-8 with LF line ends and a final NUL. Never NULL.
+const char* spool_pdf_output_text(const spool_pdf_output* output);
+/// SPOOL_PDF_WARNING_ bits.
+uint64_t spool_pdf_output_warnings(const spool_pdf_output* output);
+/// 0 unless words were asked for. They are in the order of the text.
+size_t spool_pdf_output_word_count(const spool_pdf_output* output);
+
+/// These give SPOOL_INVALID_ARGUMENT if the output has no such thing. All text comes with facts.
+spool_status spool_pdf_output_word(const spool_pdf_output* output, size_t index,
+                                   spool_pdf_word* word);
+spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_facts* facts);
+spool_status spool_pdf_output_info(const spool_pdf_output* output, spool_pdf_info* info);
+spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
+                                   spool_pdf_link* link);
+
+#ifdef __cplusplus
+}
+#endif
+#undef SPOOL_IS_INT
+// NOLINTEND(modernize-*)
+
+#endif
