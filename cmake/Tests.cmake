@@ -12,8 +12,8 @@ else()
 endif()
 include(GoogleTest)
 
-set(SPOOL_CORPUS "${PROJECT_SOURCE_DIR}/../shared/corpus" CACHE PATH
-    "Real PDFs, in bench/ and features/; the tests that need them skip without it")
+set(SPOOL_CORPUS "${PROJECT_SOURCE_DIR}/build/corpus" CACHE PATH
+    "Real PDFs, as scripts/fetch-corpus lays them out; the tests that need them skip without it")
 
 # Everything that the sanitizer presets build.
 add_custom_target(sanitized_tests)

@@ -61,7 +61,7 @@ void expect_plain_pixels(const Corpus& corpus) {
 
 void expect_plain_pixels_in(const std::string& name) {
   const auto folder = std::filesystem::path(SPOOL_CORPUS_DIR) / name;
-  if (!exists(folder)) GTEST_SKIP() << folder << " is missing; set SPOOL_CORPUS";
+  if (!exists(folder)) GTEST_SKIP() << folder << " is missing; run scripts/fetch-corpus";
   Corpus corpus;
   std::istringstream manifest(read_file(folder / "MANIFEST.tsv"));
   std::string line;
@@ -70,6 +70,7 @@ void expect_plain_pixels_in(const std::string& name) {
     std::string file, pages, password;
     for (std::string* cell : {&file, &pages, &password}) std::getline(cells, *cell, '\t');
     corpus[folder / file] = password;
+    EXPECT_EQ(PlainRender(folder / file, password).page_count(), std::stoi(pages)) << file;
   }
   ASSERT_FALSE(corpus.empty());
   expect_plain_pixels(corpus);
