@@ -29,6 +29,8 @@ class Dispatcher {
   int pump(Timeout timeout = std::chrono::seconds(0)) const;
 
   /// Queues a function for pump. False if the thread has ended.
+  /// One that comes from a task or from another thread also runs before any later reply does, and
+  /// in wait_idle, shutdown and close_members.
   template <detail::CallableWith F>
   bool post(F&& function) const {
     return enqueue(std::forward<F>(function));

@@ -20,7 +20,8 @@ struct Job : Link {
     reply,               ///< A TaskBase that has ended.
     synchronized_reply,  ///< The same, with Dispatch::synchronize.
     step,                ///< Part of a composed task, for a Dispatcher.
-    function,            ///< From Dispatcher::post.
+    function,            ///< From Dispatcher::post, by the thread itself and outside any task.
+    sent_function,       ///< From Dispatcher::post, by another thread or a task.
     runnable             ///< A Runnable, such as a timer whose callback is due.
   };
 

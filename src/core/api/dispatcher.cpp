@@ -19,8 +19,9 @@ namespace {
 
 class PostedFunction final : public Mail {
  public:
-  explicit PostedFunction(Callback<> function) noexcept
-      : Mail(Kind::function), function_(std::move(function)) {}
+  PostedFunction(Callback<> function, bool to_own_thread) noexcept
+      : Mail(to_own_thread && !is_in_task() ? Kind::function : Kind::sent_function),
+        function_(std::move(function)) {}
 
   bool deliver(const Mailbox& /*mailbox*/, bool run) noexcept override {
     const Frame frame(Frame::Kind::reply);
@@ -35,6 +36,11 @@ class PostedFunction final : public Mail {
   }
 
  private:
+  static bool is_in_task() noexcept {
+    const Frame* frame = Frame::innermost();
+    return frame != nullptr && frame->kind == Frame::Kind::task;
+  }
+
   Callback<> function_;
 };
 
@@ -73,7 +79,7 @@ int Dispatcher::pump(Timeout timeout) const {
 bool Dispatcher::enqueue(detail::Callback<> function) const {
   state_->check();
   const auto target = state_;  // The function may run, and destroy this handle, before we return.
-  auto* posted = new detail::PostedFunction(std::move(function));
+  auto* posted = new detail::PostedFunction(std::move(function), is_current());
   if (detail::Wakeups wakeups; !target->mailbox.push(*posted, wakeups)) {
     delete posted;
     return false;

@@ -85,6 +85,9 @@ class Blocker {
   bool take(Ref<Signal> signal, const Deadline& deadline = {}, Time pause_at = os::never,
             const std::atomic<bool>* give_up = nullptr);
 
+  /// Runs the mail that is present and that this wait may run. True if there was any.
+  bool serve_present() noexcept { return thread_.mailbox.has_mail() && serve(); }
+
   /// Polls for something that gives no notice, in place of the first spin of a wait to follow.
   template <class Ready>
   bool spin(Ready ready, const Deadline& deadline) {

@@ -31,7 +31,7 @@ Mailbox::Round Mailbox::run(Selection& selection) noexcept {
     if (mail->deliver(*this, true)) ++round.ran;
     nested_steps_ -= step;
   }
-  if (queued_.empty() && released_.empty() && holding_.empty() && steps_.empty())
+  if (queued_.empty() && sent_.empty() && released_.empty() && holding_.empty() && steps_.empty())
     has_collected_.store(false);
   return round;
 }
@@ -60,6 +60,15 @@ void Mailbox::close() noexcept {
   has_collected_.store(false);
 }
 
+List<Mail>& Mailbox::list_for(Job::Kind kind) noexcept {
+  switch (kind) {
+    case Job::Kind::step: return steps_;
+    case Job::Kind::synchronized_reply: return holding_;
+    case Job::Kind::sent_function: return sent_;
+    default: return queued_;
+  }
+}
+
 void Mailbox::collect(bool and_close) noexcept {
   if (urgent_arrived_.load()) urgent_arrived_.store(false);
   race_point();
@@ -67,19 +76,16 @@ void Mailbox::collect(bool and_close) noexcept {
   has_collected_.store(true);
   // A long batch is out of the cache, so one that all goes to one list is walked only once.
   List<Mail> batch;
-  bool any_urgent = false;
+  bool mixed = false;
   inbox_.take_all(and_close, [&, stamp = next_stamp_++](Job& job) {
     job.stamp = stamp;
-    any_urgent |= is_urgent(job);
+    mixed |= !batch.empty() && job.kind != batch.front()->kind;
     batch.push_front(static_cast<Mail&>(job));
   });
-  if (!any_urgent) return queued_.append(batch);
+  if (!mixed && !batch.empty()) return list_for(batch.front()->kind).append(batch);
   while (Mail* mail = batch.pop_front()) {
     mail->stamp = next_stamp_++;
-    (!is_urgent(*mail)               ? queued_
-     : mail->kind == Job::Kind::step ? steps_
-                                     : holding_)
-        .push_back(*mail);
+    list_for(mail->kind).push_back(*mail);
   }
 }
 
@@ -95,6 +101,7 @@ Mail* Mailbox::take_next(Selection& selection, std::uint64_t before_stamp) noexc
     List<Mail>& synchronized = released_.empty() ? holding_ : released_;
     prefer_older(synchronized, synchronized.front());
     prefer_older(queued_, first_queued(selection));
+    if (mail != nullptr || selection.takes_queued()) prefer_older(sent_, sent_.front());
   }
   if (mail == nullptr || mail->stamp >= before_stamp) return nullptr;
   list->remove(*mail);

@@ -12,7 +12,8 @@
 namespace spool::detail {
 
 /// Which queued replies a wait runs, besides all the synchronized ones and all steps of composed
-/// tasks. By default none.
+/// tasks. By default none. A wait that runs any also runs the functions that were sent to the
+/// thread.
 struct Selection {
   bool all = false;
   const void* owner = nullptr;  ///< An executor or a group.
@@ -26,6 +27,9 @@ struct Selection {
 };
 
 /// One thread's replies, steps and posted functions. Only that thread calls it, except where noted.
+///
+/// A reply may free what its body's posted functions use, so no reply overtakes a sent function.
+/// Nor does a step, unless the wait may run only steps.
 class Mailbox {
  public:
   explicit Mailbox(Parker& owner) noexcept : owner_(owner) {}
@@ -59,6 +63,7 @@ class Mailbox {
   /// A step that blocks runs the next step inside its wait, and the stack has to hold them all.
   static constexpr int deepest_step = 128;
 
+  List<Mail>& list_for(Job::Kind kind) noexcept;
   void collect(bool and_close = false) noexcept;
   Mail* take_next(Selection& selection, std::uint64_t before_stamp) noexcept;
   Mail* first_queued(Selection& selection) noexcept;
@@ -70,6 +75,7 @@ class Mailbox {
 
   alignas(64) std::atomic<bool> has_collected_{false};  // False only if the lists are empty.
   List<Mail> queued_;
+  List<Mail> sent_;  // Kind::sent_function.
   List<Mail> steps_;
   List<Mail> holding_;   // Synchronized replies that hold a worker.
   List<Mail> released_;  // Those that no longer do. All are older than any in holding_.

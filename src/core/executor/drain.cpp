@@ -34,6 +34,14 @@ class Drain {
   Drain(ExecutorCore& core, Goal goal) : core_(core), goal_(goal) {}
 
   Outcome wait(const Deadline& deadline) {
+    const Outcome outcome = wait_for_work(deadline);
+    // The last tasks may have posted functions here, and those may submit more.
+    return outcome != Outcome::timed_out && blocker_.serve_present() ? wait_for_work(deadline)
+                                                                     : outcome;
+  }
+
+ private:
+  Outcome wait_for_work(const Deadline& deadline) {
     if (look(); seen_.idle) return Outcome::idle;
     Canceller::finish_enclosing();
     const WaitList::Entry entry(core_.idle_waiters, core_.lock, blocker_.thread().parker);
@@ -57,7 +65,6 @@ class Drain {
     }
   }
 
- private:
   /// How far the executor is from idle, as this thread sees it.
   struct Progress {
     int unfinished = 0;  // Less what waits for open promises, or for this thread's cancel callback.

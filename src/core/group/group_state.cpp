@@ -59,7 +59,8 @@ class GroupState::Closing {
     if (pending_ == Pending::cancel) cancel_all(members);
     if (!awaited.empty()) Canceller::finish_enclosing();
     for (const auto& member : awaited) member->await(blocker_);
-    return !members.empty();
+    // What the members have posted here must not outlive the close. It may add members.
+    return !members.empty() || (!std::exchange(has_served_, true) && blocker_.serve_present());
   }
 
  private:
@@ -76,6 +77,7 @@ class GroupState::Closing {
   Members callers_;
   std::vector<std::pair<Ref<GroupMember>, GroupCancelHandler>> handlers_;
   std::uint64_t serial_ = 0;
+  bool has_served_ = false;
 };
 
 void GroupMember::leave_group() noexcept {

@@ -136,6 +136,57 @@ TEST(Pumping, QueuedRepliesRunOnlyForTheirOwnExecutorOrGroup) {
   EXPECT_EQ(Dispatcher::current().pump(), 1);
 }
 
+TEST(Pumping, WhatABodyPostedRunsBeforeItsReplyOrStep) {
+  for (const std::string call : {"pump", "wait_idle", "shutdown", "close_members", "wait"}) {
+    for (const std::string ending : {"queued", "synchronize", "step"}) {
+      Log log;
+      Executor pool({.workers = 1});
+      CleanupGroup group;
+      const auto ui = Dispatcher::current();
+      const auto body = [&] { ui.post(log.note("a")), ui.post(log.note("b")); };
+      const auto dispatch = ending == "queued" ? Dispatch::queued : Dispatch::synchronize;
+      const auto task =
+          ending == "step"
+              ? pool.submit(body).then(ui, [&] { log.add("end"); }, {.group = &group})
+              : pool.submit(body, log.note("end"), {.dispatch = dispatch, .group = &group});
+      if (call == "wait_idle") pool.wait_idle();
+      if (call == "shutdown") pool.shutdown();
+      if (call == "close_members") group.close_members();
+      if (call == "wait") task.wait(), pool.submit(nothing).wait();
+      while (log.text().size() < 7) ui.pump(1min);
+      EXPECT_EQ(log.text(), "a b end") << call << ' ' << ending;
+    }
+  }
+}
+
+TEST(Pumping, WaitsForAllTheWorkRunWhatItPosted) {
+  for (const std::string call : {"wait_idle", "shutdown", "close_members"}) {
+    Log log;
+    Executor pool({.workers = 1});
+    CleanupGroup group;
+    const auto ask_and_tell = [&, ui = Dispatcher::current()] {
+      const Event answered;
+      ui.post([answered] { answered.set(); });
+      answered.wait();
+      ui.post(log.note("last"));
+    };
+    pool.submit(ask_and_tell, {.group = &group});
+    if (call == "wait_idle") pool.wait_idle();
+    if (call == "shutdown") pool.shutdown();
+    if (call == "close_members") group.close_members();
+    EXPECT_EQ(log.text(), "last") << call;
+  }
+}
+
+TEST(Pumping, APlainWaitLeavesPostedFunctionsForPump) {
+  Log log;
+  Executor pool({.workers = 1});
+  pool.submit([&, ui = Dispatcher::current()] { ui.post(log.note("posted")); }).wait();
+  Event().wait(1ms);
+  EXPECT_EQ(log.text(), "");
+  EXPECT_EQ(Dispatcher::current().pump(), 1);
+}
+
 TEST(Pumping, ASignalIsNotStrandedOnAWaiterThatIsBusyInAReply) {
   const Semaphore semaphore;
   Executor pool({.workers = 1});
