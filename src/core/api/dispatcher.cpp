@@ -3,7 +3,6 @@
 #include <stdexcept>
 #include <system_error>
 
-#include <spool/detail/wait_hook.hpp>
 #include <spool/dispatcher.hpp>
 
 #include "core/base/access.hpp"
@@ -45,19 +44,6 @@ class PostedFunction final : public Mail {
 };
 
 }  // namespace
-
-void set_wait_hook(WaitHook hook) {
-  auto held = hook ? std::make_shared<const WaitHook>(std::move(hook)) : nullptr;
-  ThreadState::current().wait_hook.swap(held);
-}
-
-void wake_wait_hook(const Dispatcher& dispatcher) {
-  ThreadState& thread = use(Access::state(dispatcher));
-  thread.wait_hook_woken.store(true);
-  Wakeups wakeups;
-  thread.parker.notify(wakeups);
-}
-
 }  // namespace detail
 
 using detail::ThreadState;

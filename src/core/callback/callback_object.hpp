@@ -58,6 +58,10 @@ class CallbackObject : public GroupMember, public Runnable {
   /// Once true it stays true. Under the executor's lock it does not change.
   bool inert() const noexcept { return closed_.load() || core_->closed(); }
   bool has_queued() const noexcept SPOOL_REQUIRES(executor_lock) { return queued_ > 0; }
+  /// Callbacks are numbered from 0 as they are queued. This is the one that started last.
+  std::uint32_t last_started() const noexcept SPOOL_REQUIRES(executor_lock) {
+    return last_started_;
+  }
   /// For one that is not inert. `firing` holds one for a Wait, and is otherwise null.
   void queue_one(Wakeups& wakeups, Firings* firing = nullptr) noexcept
       SPOOL_REQUIRES(executor_lock);

@@ -87,19 +87,33 @@ bool Blocker::serve() noexcept {
   }
   selection_.steps_only = defers_replies_;
   const bool stepped_aside = position_ != nullptr && position_->step_aside();
+  const bool told_hook = tell_hook_of_mail();
   const Mailbox::Round round = thread_.run_replies(selection_);
   served_.taken += round.taken;
   served_.ran += round.ran;
-  return stepped_aside || round.taken > 0;
+  return stepped_aside || told_hook || round.taken > 0;
 }
 
 bool Blocker::serve_hook() noexcept {
   if (!thread_.wait_hook_woken.exchange(false) && hook_) return false;
   if (position_ != nullptr) position_->step_aside();
+  call_hook();
+  return true;
+}
+
+bool Blocker::tell_hook_of_mail() noexcept {
+  const std::uint64_t mark = thread_.wait_hook ? thread_.mark_mail() : Selection().before;
+  if (std::exchange(selection_.before, mark) == mark || mark == 0 || !thread_.wait_hook) {
+    return false;
+  }
+  call_hook();
+  return true;
+}
+
+void Blocker::call_hook() noexcept {
   const WaitStage stage = hook_ ? WaitStage::woken : WaitStage::begins;
   if (!hook_) hook_ = thread_.wait_hook;
   (*hook_)(stage);
-  return true;
 }
 
 void Blocker::sleep(Time limit) noexcept {
@@ -110,7 +124,9 @@ void Blocker::sleep(Time limit) noexcept {
                            ? parker.has_notice()
                            : spin_until([&] { return parker.has_notice(); }, limit);
   if (!noticed && wants_spare_ && !blocked_) blocked_.emplace();
-  parker.park(limit);
+  parker.park_serving_messages(limit, [this] {
+    if (position_ != nullptr) position_->step_aside();
+  });
   if (traced) trace_waking();
 }
 

@@ -123,6 +123,10 @@ class Blocker {
   bool serve() noexcept;
   /// The same for the thread's WaitHook.
   bool serve_hook() noexcept;
+  /// Calls the hook if mail has come, and leaves later mail out of the next round. So what a body
+  /// put in the hook's own queue runs before its reply. True if it called the hook.
+  bool tell_hook_of_mail() noexcept;
+  void call_hook() noexcept;
 
   ThreadState& thread_;
   Selection selection_;

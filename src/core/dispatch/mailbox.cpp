@@ -1,5 +1,7 @@
 #include "core/dispatch/mailbox.hpp"
 
+#include <algorithm>
+
 namespace spool::detail {
 namespace {
 
@@ -23,7 +25,7 @@ bool Mailbox::push(Mail& mail, Wakeups& wakeups) noexcept {
 Mailbox::Round Mailbox::run(Selection& selection) noexcept {
   Round round;
   collect();
-  const std::uint64_t end = next_stamp_;
+  const std::uint64_t end = std::min(next_stamp_, selection.before);
   while (Mail* mail = take_next(selection, end)) {
     ++round.taken;
     const int step = mail->kind == Job::Kind::step ? 1 : 0;

@@ -18,6 +18,8 @@ struct Selection {
   bool all = false;
   const void* owner = nullptr;  ///< An executor or a group.
   bool steps_only = false;      ///< Not even the synchronized replies.
+  /// Only the mail that was present at this Mailbox::mark().
+  std::uint64_t before = UINT64_MAX;
 
   // Where the search stopped, so that a long wait passes over each foreign reply once.
   const Mail* last_skipped = nullptr;
@@ -51,6 +53,11 @@ class Mailbox {
     int ran = 0;  ///< Less those whose reply_while had expired.
   };
   Round run(Selection& selection) noexcept;
+  /// Stands for the mail that is present, in a Selection. 0 if there is none.
+  std::uint64_t mark() noexcept {
+    collect();
+    return has_collected_.load() ? next_stamp_ : 0;
+  }
   /// Frees the workers that are held for replies in here. The replies stay.
   void release_senders() noexcept;
   int count_replies_of(const void* owner) noexcept;

@@ -34,6 +34,11 @@ class ThreadState final : public Counted, public Link {
 
   /// Runs the selected replies that are present. Only on this thread.
   Mailbox::Round run_replies(Selection& selection) noexcept;
+  /// Mailbox::mark(), after which more mail is announced to the thread's loop again.
+  std::uint64_t mark_mail() noexcept {
+    alerts.before_round();
+    return mailbox.mark();
+  }
 
   const int id = os::thread_id();
   BlockingObserver* observer = nullptr;       // Set on a worker. Only this thread uses it.

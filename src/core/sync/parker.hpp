@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "core/sync/lock_order.hpp"
 #include "core/sync/race_point.hpp"
@@ -23,11 +24,24 @@ class Wakeups {
   }
   void flush() noexcept {
     while (count_ != 0) os::futex_wake(words_[--count_]);
+#ifdef _WIN32
+    add_message_sleep(0);
+#endif
   }
+#ifdef _WIN32
+  void add_message_sleep(std::uint32_t id) noexcept {
+    if (const std::uint32_t earlier = std::exchange(message_sleep_, id); earlier != 0) {
+      os::MessageSleep::wake(earlier);
+    }
+  }
+#endif
 
  private:
   std::array<const os::Futex*, 8> words_;
   std::size_t count_ = 0;
+#ifdef _WIN32
+  std::uint32_t message_sleep_ = 0;
+#endif
 };
 
 /// Where one thread sleeps. A notice is kept until the thread takes it, so none is lost, and costs
@@ -39,7 +53,11 @@ class Parker {
  public:
   void notify(Wakeups& wakeups) noexcept {
     const os::Futex* address = &word_;
-    if (word_.exchange(notified, std::memory_order_acq_rel) == asleep) wakeups.add(address);
+    const std::uint32_t before = word_.exchange(notified, std::memory_order_acq_rel);
+    if (before == asleep) wakeups.add(address);
+#ifdef _WIN32
+    if (before > asleep) wakeups.add_message_sleep(before);
+#endif
   }
 
   /// Only the owner makes these calls.
@@ -54,7 +72,27 @@ class Parker {
     word_.exchange(awake, std::memory_order_acq_rel);
   }
 
+  /// For a user's thread, which on Windows may own a window. If another thread sends that a message
+  /// meanwhile, this calls `before_serving`, runs the window's procedure, and returns.
+  template <class BeforeServing>
+  void park_serving_messages(os::Time until,
+                             [[maybe_unused]] BeforeServing before_serving) noexcept {
+#ifdef _WIN32
+    if (const os::MessageSleep sleep; sleep.id() != 0) {
+      LockOrder::assert_none_held();
+      const bool sent =
+          word_.exchange(sleep.id(), std::memory_order_acq_rel) != notified && sleep.sleep(until);
+      word_.exchange(awake, std::memory_order_acq_rel);
+      if (!sent) return;
+      before_serving();
+      return os::MessageSleep::serve();
+    }
+#endif
+    park(until);
+  }
+
  private:
+  // Any higher value is the id of an os::MessageSleep.
   enum : std::uint32_t { awake, notified, asleep };
   os::Futex word_{awake};
 };

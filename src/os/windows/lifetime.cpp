@@ -58,7 +58,7 @@ void NTAPI on_loader_event(void* /*module*/, DWORD reason, void* /*reserved*/) {
 
 }  // namespace
 
-bool holds_loader_lock() noexcept {
+CRITICAL_SECTION* loader_lock() noexcept {
   // TEB::ProcessEnvironmentBlock and PEB::LoaderLock, which have not moved since Windows XP.
   constexpr std::size_t environment_at = sizeof(void*) == 8 ? 0x60 : 0x30;
   constexpr std::size_t lock_at = sizeof(void*) == 8 ? 0x110 : 0xA0;
@@ -69,8 +69,10 @@ bool holds_loader_lock() noexcept {
 #pragma GCC diagnostic ignored "-Warray-bounds"  // GCC takes the segment offset for an address.
   void* const lock = follow(follow(NtCurrentTeb(), environment_at), lock_at);
 #pragma GCC diagnostic pop
-  return RtlIsCriticalSectionLockedByThread(static_cast<CRITICAL_SECTION*>(lock)) != 0;
+  return static_cast<CRITICAL_SECTION*>(lock);
 }
+
+bool holds_loader_lock() noexcept { return RtlIsCriticalSectionLockedByThread(loader_lock()) != 0; }
 
 bool is_last_thread() noexcept { return RtlDllShutdownInProgress() != 0; }
 

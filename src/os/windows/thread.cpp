@@ -1,4 +1,4 @@
-// Threads, and the small facilities that they use: clocks, futexes and the number of CPUs.
+// Threads, and the small facilities that they use: clocks, and the number of CPUs.
 
 #include "os/thread.hpp"
 
@@ -89,18 +89,6 @@ Time read_clock(Clock clock) noexcept {
              ? nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()
              : nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
-
-void futex_wait(const Futex& word, std::uint32_t expected, Time until) noexcept {
-  DWORD milliseconds = INFINITE;
-  if (until != never) {
-    const Time now = read_clock(Clock::monotonic);
-    if (until <= now) return;
-    milliseconds = static_cast<DWORD>(std::min<Time>((until - now - 1) / 1'000'000 + 1, MAXLONG));
-  }
-  WaitOnAddress(const_cast<Futex*>(&word), &expected, sizeof expected, milliseconds);
-}
-
-void futex_wake(const Futex* word) noexcept { WakeByAddressSingle(const_cast<Futex*>(word)); }
 
 Thread::Thread(const std::string& name, std::function<void()> body, const ThreadOptions& options) {
   const std::wstring wide_name = to_utf16(name);

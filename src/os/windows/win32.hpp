@@ -61,6 +61,7 @@ struct SectionFacts {
 /// Nothing unless it is a section. GetFileType cannot tell: Wine takes a section for a file.
 std::optional<SectionFacts> section_facts(int fd) noexcept;
 
+CRITICAL_SECTION* loader_lock() noexcept;
 /// Whether this thread is in a DllMain or a TLS callback. No thread can start or end meanwhile.
 bool holds_loader_lock() noexcept;
 /// Whether ExitProcess has ended all the other threads, which may have held any lock.
