@@ -2,9 +2,10 @@
 
 enable_language(RC)
 if(NOT SPOOL_PROGRAMS)
-  # The renderer's library needs only this header. /usr/include must stay off the search path.
-  set(SPOOL_XXHASH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/xxhash)
-  configure_file(/usr/include/xxhash.h ${SPOOL_XXHASH_INCLUDE_DIR}/xxhash.h COPYONLY)
+  # The renderer's library needs only these headers. /usr/include must stay off the search path.
+  set(SPOOL_XXHASH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/headers)
+  set(SPOOL_JSON_INCLUDE_DIR ${SPOOL_XXHASH_INCLUDE_DIR})
+  file(COPY /usr/include/xxhash.h /usr/include/nlohmann DESTINATION ${SPOOL_XXHASH_INCLUDE_DIR})
   return()
 endif()
 
@@ -15,6 +16,7 @@ execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/windows-dependencies ${gat
                 COMMAND_ERROR_IS_FATAL ANY)
 
 set(SPOOL_XXHASH_INCLUDE_DIR ${gathered}/include)
+set(SPOOL_JSON_INCLUDE_DIR ${gathered}/include)
 set(SPOOL_STB_INCLUDE_DIR ${gathered}/include)
 
 function(spool_import name)
@@ -27,8 +29,6 @@ endfunction()
 spool_import(PkgConfig::SPOOL_CODECS libisal.a libdeflate.a libjpeg.a libwebp.a libtiff.a)
 spool_import(PkgConfig::SPOOL_UNICODE libfribidi.dll.a libutf8proc.a)
 target_compile_definitions(PkgConfig::SPOOL_UNICODE INTERFACE UTF8PROC_STATIC)
-spool_import(CLI11::CLI11)
-spool_import(nlohmann_json::nlohmann_json)
 spool_import(fmt::fmt-header-only)
 target_compile_definitions(fmt::fmt-header-only INTERFACE FMT_HEADER_ONLY)
 

@@ -14,7 +14,7 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
     "capi": ([""], ["os", "base"]),
     "pdf": (
         ["batch", "batch/resume", "batch/output", "batch/naming", "batch/inputs"]
-        + ["api", "supervise", "schedule", "source", "wire"],
+        + ["api", "options", "supervise", "schedule", "source", "wire"],
         ["protocol", "os", "base"],
     ),
     "worker": (

@@ -18,7 +18,7 @@ foreach(pair libisal=libisal-dev libdeflate=libdeflate-dev libjpeg=libjpeg-dev l
     list(APPEND missing ${package})
   endif()
 endforeach()
-foreach(pair CLI/CLI.hpp=libcli11-dev fmt/format.h=libfmt-dev nlohmann/json.hpp=nlohmann-json3-dev
+foreach(pair fmt/format.h=libfmt-dev nlohmann/json.hpp=nlohmann-json3-dev
              xxhash.h=libxxhash-dev stb_truetype.h=libstb-dev)
   string(REPLACE "=" ";" pair ${pair})
   list(POP_FRONT pair header package)

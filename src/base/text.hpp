@@ -38,6 +38,13 @@ constexpr bool valid_utf8(std::string_view text) noexcept {
   return true;
 }
 
+/// Without the spaces and tabs at its ends.
+inline std::string_view trim(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return text.substr(text.size());
+  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
 /// Changes only the letters of ASCII.
 inline std::string lower_case(std::string_view text) {
   std::string lower(text);

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include <spool/pdf/image.hpp>
+#include <spool/pdf/page.hpp>
 
 #include "capi/task.hpp"
 

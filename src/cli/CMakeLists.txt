@@ -1,20 +1,16 @@
 if(NOT WIN32)
-  find_package(CLI11 REQUIRED)
   find_package(fmt REQUIRED)
-  find_package(nlohmann_json REQUIRED)
 endif()
 
 # Includes point from this folder to manual, arguments, report and io, in that order only.
 add_executable(spool_cli
   commands.cpp interrupts.cpp main.cpp
-  manual/completions.cpp manual/help.cpp manual/man_page.cpp
-  arguments/flags.cpp arguments/mistakes.cpp arguments/parse.cpp arguments/quantities.cpp
-  arguments/settings.cpp
-  report/json_lines.cpp report/messages.cpp report/progress.cpp
+  manual/completions.cpp manual/help.cpp manual/man_page.cpp manual/reference.cpp
+  arguments/flags.cpp arguments/mistakes.cpp arguments/parse.cpp arguments/settings.cpp
+  report/messages.cpp report/progress.cpp
   io/console.cpp io/output.cpp io/words.cpp)
 spool_target(spool_cli)
-target_link_libraries(spool_cli PRIVATE
-  spool::pdf spool_os CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_link_libraries(spool_cli PRIVATE spool::pdf spool_os fmt::fmt-header-only)
 target_compile_definitions(spool_cli PRIVATE SPOOL_COMMAND_VERSION="${PROJECT_VERSION}")
 set_target_properties(spool_cli PROPERTIES
   OUTPUT_NAME spool RUNTIME_OUTPUT_DIRECTORY "$<1:${SPOOL_BUILD_BIN_DIR}>")

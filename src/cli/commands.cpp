@@ -1,6 +1,5 @@
 #include "cli/commands.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -13,7 +12,6 @@
 #include "cli/interrupts.hpp"
 #include "cli/io/output.hpp"
 #include "cli/io/words.hpp"
-#include "cli/report/json_lines.hpp"
 #include "cli/report/messages.hpp"
 #include "cli/report/progress.hpp"
 #include "os/file.hpp"
@@ -83,9 +81,9 @@ class CommandRun {
     if (settings_.progress || (!settings_.quiet && !screen_in_use && Console::can_show_status())) {
       batch.on_progress = [this](const pdf::BatchProgress& now) { progress_.update(now); };
     }
-    const auto on_page = [this](const pdf::PageReport& report) { report_page(report); };
-    return settings_.command == Command::text ? pdf::text_batch(renderer, batch, on_page)
-                                              : pdf::render_batch(renderer, batch, on_page);
+    pdf::Batch pages(renderer, settings_.request, batch);
+    while (const std::optional<pdf::PageReport> report = pages.next()) report_page(*report);
+    return pages.summary();
   }
 
   void write_pages(std::span<const std::byte> bytes) const {
@@ -98,12 +96,16 @@ class CommandRun {
     progress_.count(report);
     if (report.error) messages_.failure(*report.error);
     messages_.warnings(report);
+    write_json(report);
+  }
+
+  void write_json(const auto& report) const {
     if (!json_) return;
     const bool text_only_here =
         settings_.command == Command::text && settings_.batch.output.empty() && !stream_;
-    json_->write(json_line(report, {.text = text_only_here,
-                                    .words = settings_.batch.encode.words,
-                                    .ascii = json_->is_terminal()}));
+    const pdf::JsonStyle style{text_only_here, settings_.request.parts, json_->is_terminal(),
+                               message_for};
+    json_->write(pdf::to_json(report, style) + '\n');
   }
 
   pdf::BatchSummary describe_inputs(pdf::Renderer& renderer) {
@@ -111,7 +113,7 @@ class CommandRun {
     const char* gap = "";
     return pdf::open_batch(renderer, settings_.batch, [&](const pdf::DocumentReport& report) {
       if (report.error) messages_.failure(*report.error);
-      if (json_) json_->write(json_line(report, {.ascii = json_->is_terminal()}));
+      write_json(report);
       if (report.document && !settings_.json) {
         standard_output.write(std::exchange(gap, "\n") + describe(report));
       }
@@ -125,12 +127,6 @@ class CommandRun {
   MessageLog messages_;
   ProgressDisplay progress_;
 };
-
-std::string in_terms_of_flags(const pdf::BatchOptionError& error) {
-  std::string flag = "--" + std::string(error.option());
-  std::replace(flag.begin(), flag.end(), '_', '-');
-  return flag.append(": ").append(error.cause());
-}
 
 }  // namespace
 
@@ -147,8 +143,6 @@ int run_command(Settings settings, Console& console) {
     const pdf::BatchSummary summary = CommandRun(settings, console, outputs).run(renderer);
     if (summary.interrupted) return interrupts.exit_status();
     return summary.failed > 0 ? exit_status::failed : exit_status::done;
-  } catch (const pdf::BatchOptionError& error) {
-    throw UsageError(in_terms_of_flags(error));
   } catch (const OutputError&) {
     // Ctrl-C ends the reader of a pipe too.
     if (interrupts.exit_status() != 0) return interrupts.exit_status();

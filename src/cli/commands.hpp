@@ -13,7 +13,7 @@ inline constexpr int wrong_call = 2;
 inline constexpr int reader_gone = 141;
 }  // namespace exit_status
 
-// Each returns the exit status, and may throw UsageError or OutputError.
+// Each returns the exit status, and may throw UsageError, pdf::OptionError or OutputError.
 
 /// Runs render, text or info.
 int run_command(Settings settings, Console& console);

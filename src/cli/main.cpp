@@ -33,10 +33,11 @@ const CommandInfo* find_command(const std::string& name) {
 
 std::string generated(const std::string& kind) {
   if (kind == "man") return man_page();
+  if (kind == "markdown") return markdown_reference();
   if (kind == "bash") return bash_completions();
   if (kind == "zsh") return zsh_completions();
   if (kind == "fish") return fish_completions();
-  throw UsageError("--generate needs one of man, bash, zsh and fish");
+  throw UsageError("--generate needs one of man, markdown, bash, zsh and fish");
 }
 
 int dispatch(std::span<const std::string> arguments, Console& console) {
@@ -76,6 +77,9 @@ int run_program(const std::vector<std::string>& arguments) {
     return dispatch(arguments, console);
   } catch (const UsageError& error) {
     console.say(error.what());
+    return exit_status::wrong_call;
+  } catch (const pdf::OptionError& error) {
+    console.say(error.in_flags());
     return exit_status::wrong_call;
   } catch (const OutputError& error) {
     if (error.code() == std::errc::broken_pipe) return exit_status::reader_gone;

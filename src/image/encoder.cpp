@@ -7,16 +7,14 @@
 
 namespace spool::image {
 
-using protocol::Format;
-
-bool keeps_alpha(Format format, protocol::Colour colour) noexcept {
-  return format != Format::jpeg && format != Format::pnm && colour != protocol::Colour::mono;
+bool keeps_alpha(Format format, Colour colour) noexcept {
+  return format != Format::jpeg && format != Format::ppm && colour != Colour::mono;
 }
 
-bool leaves_white(const protocol::Encoding& encoding) noexcept {
-  if (encoding.format == Format::pnm) return true;
+bool leaves_white(const Encoding& encoding) noexcept {
+  if (encoding.format == Format::ppm) return true;
   return (encoding.format == Format::png || encoding.format == Format::jpeg) &&
-         encoding.compression == protocol::Compression::fast;
+         encoding.compression == Compression::fast;
 }
 
 void check_size(Format format, std::size_t width, std::size_t height) {
@@ -37,9 +35,7 @@ Buffer encode(const Bitmap& bitmap, const Settings& settings) {
     case Format::jpeg: return encode_jpeg(bitmap, settings);
     case Format::webp: return encode_webp(bitmap, settings);
     case Format::tiff: return encode_tiff(bitmap, settings);
-    case Format::pnm: return encode_pnm(bitmap, settings);
-    case Format::none:
-    case Format::pixels: break;
+    case Format::ppm: return encode_pnm(bitmap, settings);
   }
   throw std::invalid_argument("not a file format");
 }

@@ -5,13 +5,13 @@
 
 #include "image/bitmap.hpp"
 #include "image/buffer.hpp"
-#include "protocol/messages.hpp"
+#include "image/encoding.hpp"
 
 namespace spool::image {
 
 struct Settings {
-  protocol::Encoding encoding{};
-  protocol::Colour colour = protocol::Colour::full;
+  Encoding encoding{};
+  Colour colour = Colour::full;
   double dpi = 72;
 };
 
@@ -21,13 +21,13 @@ class TooLarge : public std::runtime_error {
 };
 
 /// Whether the result can have alpha. If not, the bitmap must have none.
-bool keeps_alpha(protocol::Format format, protocol::Colour colour) noexcept;
+bool keeps_alpha(Format format, Colour colour) noexcept;
 
 /// Throws TooLarge if the format has no room for such sides: to ask before anything is drawn.
-void check_size(protocol::Format format, std::size_t width, std::size_t height);
+void check_size(Format format, std::size_t width, std::size_t height);
 
 /// Whether encode() leaves every byte of the bitmap 0xFF, ready for the next page.
-bool leaves_white(const protocol::Encoding& encoding) noexcept;
+bool leaves_white(const Encoding& encoding) noexcept;
 
 /// The contents of an image file. It may change the bitmap's pixels.
 /// Throws TooLarge, std::bad_alloc, or std::runtime_error if a codec fails.

@@ -35,9 +35,9 @@ void pack_gray_alpha(const std::uint8_t* in, std::size_t width, std::uint8_t* ou
 
 }  // namespace
 
-Samples samples_for(const Bitmap& bitmap, protocol::Colour colour, Samples for_mono) noexcept {
-  if (colour == protocol::Colour::mono) return for_mono;
-  if (colour == protocol::Colour::gray) return bitmap.alpha ? Samples::gray_alpha : Samples::gray;
+Samples samples_for(const Bitmap& bitmap, Colour colour, Samples for_mono) noexcept {
+  if (colour == Colour::mono) return for_mono;
+  if (colour == Colour::gray) return bitmap.alpha ? Samples::gray_alpha : Samples::gray;
   return bitmap.alpha ? Samples::rgba : Samples::rgb;
 }
 
@@ -71,11 +71,11 @@ bool all_gray(const Bitmap& bitmap) {
   return kernels().all_gray(bitmap.pixels, bitmap.width * bitmap.height);
 }
 
-void finish_pixels(const Bitmap& bitmap, protocol::Colour colour) {
-  if (colour != protocol::Colour::full) {
+void finish_pixels(const Bitmap& bitmap, Colour colour) {
+  if (colour != Colour::full) {
     for (std::size_t at = 0; at < bitmap.size(); at += Bitmap::pixel_size) {
       std::uint8_t gray = luma(bitmap.pixels + at);
-      if (colour == protocol::Colour::mono) gray = is_white(gray) ? 255 : 0;
+      if (colour == Colour::mono) gray = is_white(gray) ? 255 : 0;
       std::fill_n(bitmap.pixels + at, 3, gray);
     }
   }

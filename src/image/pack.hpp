@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "image/bitmap.hpp"
-#include "protocol/messages.hpp"
+#include "image/encoding.hpp"
 
 namespace spool::image {
 
@@ -13,7 +13,7 @@ namespace spool::image {
 enum class Samples { white_bits, black_bits, gray, gray_alpha, rgb, rgba };
 
 /// The bytes that `colour` needs, or `for_mono`.
-Samples samples_for(const Bitmap& bitmap, protocol::Colour colour, Samples for_mono) noexcept;
+Samples samples_for(const Bitmap& bitmap, Colour colour, Samples for_mono) noexcept;
 
 /// 1 for bits.
 std::size_t samples_per_pixel(Samples samples) noexcept;
@@ -25,6 +25,6 @@ void pack_row(const Bitmap& bitmap, std::size_t y, Samples samples, std::uint8_t
 bool all_gray(const Bitmap& bitmap);
 
 /// Gives the pixels themselves their final colour, and 0xFF for a fourth byte that is not alpha.
-void finish_pixels(const Bitmap& bitmap, protocol::Colour colour);
+void finish_pixels(const Bitmap& bitmap, Colour colour);
 
 }  // namespace spool::image

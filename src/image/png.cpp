@@ -159,16 +159,15 @@ void append_resolution(Buffer& out, double dpi) {
 }  // namespace
 
 Buffer encode_png(const Bitmap& bitmap, const Settings& settings) {
-  protocol::Colour colour = settings.colour;
+  Colour colour = settings.colour;
   // With alpha the page stays RGBA, which is what programs that composite it expect.
-  if (colour == protocol::Colour::full && !settings.encoding.rgb && !bitmap.alpha &&
-      all_gray(bitmap)) {
-    colour = protocol::Colour::gray;
+  if (colour == Colour::full && !settings.encoding.rgb && !bitmap.alpha && all_gray(bitmap)) {
+    colour = Colour::gray;
   }
   const Samples samples = samples_for(bitmap, colour, Samples::white_bits);
   FilteredRows rows(bitmap, samples);
   Buffer stream;
-  if (settings.encoding.compression == protocol::Compression::small) {
+  if (settings.encoding.compression == Compression::small) {
     deflate_rows_small(rows, stream);
   } else {
     deflate_rows_fast(rows, stream);

@@ -113,7 +113,7 @@ Buffer encode_tiff(const Bitmap& bitmap, const Settings& settings) {
       continue;
     }
     deflated.resize(0);
-    if (settings.encoding.compression == protocol::Compression::small) {
+    if (settings.encoding.compression == Compression::small) {
       deflate_small(rows.bytes(), deflated);
     } else {
       deflater.add(rows.bytes(), deflated);

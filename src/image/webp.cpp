@@ -40,11 +40,11 @@ Buffer encode_webp(const Bitmap& bitmap, const Settings& settings) {
     throw std::runtime_error("libwebp is not the version that spool was built for");
   }
   const std::unique_ptr<WebPPicture, void (*)(WebPPicture*)> owner(&picture, WebPPictureFree);
-  config.method = settings.encoding.compression == protocol::Compression::small ? 5 : 2;
+  config.method = settings.encoding.compression == Compression::small ? 5 : 2;
   // Lossy coding would smear two levels into many, in a larger file.
-  config.lossless = settings.colour == protocol::Colour::mono;
-  if (!config.lossless) config.quality = settings.encoding.quality;
-  if (settings.colour != protocol::Colour::full) finish_pixels(bitmap, settings.colour);
+  config.lossless = settings.colour == Colour::mono;
+  if (!config.lossless) config.quality = static_cast<float>(settings.encoding.quality);
+  if (settings.colour != Colour::full) finish_pixels(bitmap, settings.colour);
 
   Buffer out;
   picture.width = static_cast<int>(bitmap.width);

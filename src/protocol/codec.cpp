@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 #include <stdexcept>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -13,6 +14,7 @@
 // in the machine's byte order; a string or a list starts with its length.
 
 #include "base/text.hpp"
+#include "protocol/request_options.hpp"
 
 namespace spool::protocol {
 namespace {
@@ -24,16 +26,15 @@ concept Is = std::is_same_v<std::remove_const_t<T>, Message>;
 struct Version {};
 
 void fields(auto& io, Is<PageSize> auto& m) { io(m.width, m.height); }
-void fields(auto& io, Is<Rect> auto& m) { io(m.x, m.y, m.width, m.height); }
-void fields(auto& io, Is<Area> auto& m) { io(m.left, m.top, m.right, m.bottom); }
-void fields(auto& io, Is<Geometry> auto& m) {
-  io(m.dpi, m.width, m.height, m.max_side, m.quarter_turns, m.region, m.max_pixels, m.crop);
+void fields(auto& io, Is<pdf::PageSize> auto& m) { io(m.width, m.height); }
+void fields(auto& io, Is<pdf::Bounds> auto& m) { io(m.x0, m.y0, m.x1, m.y1); }
+void fields(auto& io, Is<pdf::Region> auto& m) { io(m.x, m.y, m.width, m.height); }
+void fields(auto& io, Is<pdf::Crop> auto& m) { io(m.x, m.y, m.width, m.height); }
+void fields(auto& io, Is<pdf::PageRequest> auto& m) {
+  std::apply([&](const auto&... option) { io(m.*option.member...); }, request_options);
 }
-void fields(auto& io, Is<Appearance> auto& m) { io(m.box, m.colour, m.transparent, m.annotations); }
-void fields(auto& io, Is<Encoding> auto& m) { io(m.format, m.quality, m.compression, m.rgb); }
-void fields(auto& io, Is<Warnings> auto& m) {
-  io(m.missing_font, m.xfa, m.portfolio, m.unmapped_letters, m.broken_image, m.missing_annotation,
-     m.truncated_file);
+void fields(auto& io, pdf::detail::HasFields auto& m) {
+  pdf::detail::for_each_field(m, [&](const auto& /*field*/, auto& value) { io(value); });
 }
 void fields(auto& io, Is<Usage> auto& m) {
   io(m.resident_bytes, m.microseconds, m.began, m.cpu_microseconds);
@@ -46,21 +47,12 @@ void fields(auto& io, Is<Metadata> auto& m) {
 }
 void fields(auto& io, Is<OutlineEntry> auto& m) { io(m.title, m.page, m.depth); }
 void fields(auto& io, Is<Outline> auto& m) { io(m.entries, m.truncated); }
-void fields(auto& io, Is<Link> auto& m) { io(m.box, m.page, m.uri); }
-void fields(auto& io, Is<PageInfo> auto& m) { io(m.label, m.quarter_turns, m.links, m.truncated); }
-void fields(auto& io, Is<Word> auto& m) { io(m.text, m.box, m.line, m.block); }
-void fields(auto& io, Is<Facts> auto& m) {
-  io(m.needs_ocr, m.image_coverage, m.image_dpi, m.invisible_chars, m.unmapped_chars);
-}
 void fields(auto& io, Is<Start> auto& m) { io(Version{}, m.sandbox, m.max_memory, m.font_dirs); }
 void fields(auto& io, Is<Open> auto& m) {
   io(m.id, m.document, m.passwords, m.page_sizes, m.outline);
 }
 void fields(auto& io, Is<Close> auto& m) { io(m.document); }
-void fields(auto& io, Is<Page> auto& m) {
-  io(m.id, m.document, m.index, m.geometry, m.appearance, m.encoding, m.text, m.order, m.words,
-     m.only_needs_ocr, m.info);
-}
+void fields(auto& io, Is<Page> auto& m) { io(m.id, m.document, m.index, m.request, m.max_pixels); }
 void fields(auto& io, Is<Hello> auto& m) {
   io(Version{}, m.error, m.pdfium_version, m.sandbox_gap);
 }
@@ -69,7 +61,7 @@ void fields(auto& io, Is<Opened> auto& m) {
      m.metadata, m.page_sizes, m.outline_size);
 }
 void fields(auto& io, Is<PageDone> auto& m) {
-  io(m.id, m.usage, m.size, m.warnings, m.image_size, m.payload, m.details_size, m.facts, m.stages);
+  io(m.id, m.usage, m.size, m.warnings, m.image_size, m.payload, m.stages);
 }
 void fields(auto& io, Is<Failed> auto& m) { io(m.id, m.usage, m.code, m.exiting, m.message); }
 
@@ -89,13 +81,15 @@ class Writer {
     if (size > limit_ - packet_.size()) {
       throw std::length_error("spool: a message is over the limit of 64 KiB");
     }
-    packet_.resize(packet_.size() + size);
-    if (size > 0) std::memcpy(&packet_[packet_.size() - size], data, size);
+    const auto* const first = static_cast<const std::byte*>(data);
+    packet_.insert(packet_.end(), first, first + size);
   }
 
   template <class T>
   void put(const T& value) {
-    if constexpr (std::is_scalar_v<T>) {
+    if constexpr (std::is_enum_v<T>) {
+      put(static_cast<std::uint8_t>(value));
+    } else if constexpr (std::is_arithmetic_v<T>) {
       append(&value, sizeof value);
     } else if constexpr (Bytes<T>) {
       put(static_cast<std::uint32_t>(value.size()));
@@ -105,6 +99,12 @@ class Writer {
     }
   }
   void put(Version) { put(version); }
+  template <class Enum>
+  void put(pdf::EnumSet<Enum> set) {
+    std::uint32_t bits = 0;
+    set.for_each([&](Enum value) { bits |= 1U << static_cast<unsigned>(value); });
+    put(bits);
+  }
   template <class T>
   void put(const std::optional<T>& value) {
     put(value.has_value());
@@ -123,8 +123,9 @@ class Writer {
 // After a fault it reads nothing more, and leaves the remaining fields as they were.
 class Reader {
  public:
-  enum class Strings { bytes, utf8 };
-  Reader(std::span<const std::byte> packet, Strings strings) : rest_(packet), strings_(strings) {}
+  /// A worker's strings must be UTF-8. The parent's may be paths.
+  enum class From { parent, worker };
+  Reader(std::span<const std::byte> packet, From from) : rest_(packet), from_(from) {}
 
   void operator()(auto&&... values) { (get(values), ...); }
   bool read_exactly() const { return sound_ && rest_.empty(); }
@@ -155,15 +156,28 @@ class Reader {
 
   template <class T>
   void get(T& value) {
-    if constexpr (std::is_enum_v<T>) {
+    if constexpr (pdf::NamedEnum<T>) {
+      value = up_to(static_cast<T>(names(value).size() - 1));
+    } else if constexpr (std::is_enum_v<T>) {
       value = up_to(T::last);
     } else if constexpr (std::is_arithmetic_v<T>) {
       value = number<T>();
+      // A crop may reach to infinity. No result may, as JSON could not hold it.
+      if constexpr (std::is_floating_point_v<T>)
+        require(from_ == From::parent || std::isfinite(value));
     } else {
       fields(*this, value);
     }
   }
   void get(bool& flag) { flag = up_to(true); }
+  template <class Enum>
+  void get(pdf::EnumSet<Enum>& set) {
+    std::uint32_t bits = number<std::uint32_t>();
+    for (std::size_t index = 0; index < names(Enum()).size(); ++index, bits >>= 1U) {
+      set.set(static_cast<Enum>(index), (bits & 1U) != 0);
+    }
+    require(bits == 0);
+  }
   void get(Version) { require(number<std::uint32_t>() == version); }
   template <class T>
   void get(std::optional<T>& value) {
@@ -176,7 +190,7 @@ class Reader {
   void get(std::string& text) {
     const auto bytes = next(number<std::uint32_t>());
     if (!bytes.empty()) text.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    require(strings_ == Strings::bytes || base::valid_utf8(text));
+    require(from_ == From::parent || base::valid_utf8(text));
   }
   template <class T>
   void get(std::vector<T>& list) {
@@ -184,7 +198,7 @@ class Reader {
   }
 
   std::span<const std::byte> rest_;
-  Strings strings_;
+  From from_;
   bool sound_ = true;
 };
 
@@ -197,9 +211,7 @@ bool in_range(const Start&) { return true; }
 bool in_range(const Open& m) { return m.id != 0; }
 bool in_range(const Close&) { return true; }
 bool in_range(const Page& m) {
-  return m.id != 0 && valid(m.geometry) && m.encoding.quality >= 1 && m.encoding.quality <= 100 &&
-         (m.text || !(m.words || m.only_needs_ocr)) &&
-         (!m.info || (!m.text && m.encoding.format == Format::none));
+  return m.id != 0 && valid(m.geometry()) && m.request.quality >= 1 && m.request.quality <= 100;
 }
 bool in_range(const Hello&) { return true; }
 bool in_range(const Opened& m) {
@@ -209,14 +221,8 @@ bool in_range(const Opened& m) {
          (m.page_sizes.size == 0 || m.page_sizes.size - m.outline_size ==
                                         static_cast<std::size_t>(m.page_count) * sizeof(PageSize));
 }
-bool in_range(const Facts& m) {
-  const float dpi = m.image_dpi.value_or(1);
-  return m.image_coverage >= 0 && m.image_coverage <= 1 && std::isfinite(dpi) && dpi > 0 &&
-         std::in_range<std::int32_t>(std::max(m.invisible_chars, m.unmapped_chars));
-}
 bool in_range(const PageDone& m) {
-  return in_range(m.size) && in_range(m.payload) && m.image_size <= m.payload.size &&
-         m.details_size <= m.payload.size - m.image_size && in_range(m.facts);
+  return in_range(m.size) && in_range(m.payload) && m.image_size <= m.payload.size;
 }
 bool in_range(const Failed&) { return true; }
 bool in_range(const Outline& m) {
@@ -227,22 +233,30 @@ bool in_range(const Outline& m) {
   }
   return m.entries.size() <= max_outline_entries;
 }
-bool in_range(const PageInfo& m) {
-  return m.label.size() <= max_label_size && m.quarter_turns < 4 && m.links.size() <= max_links &&
-         std::all_of(m.links.begin(), m.links.end(), [](const Link& link) {
-           return valid(link.box) && (link.uri.empty() ? link.page >= 0 : link.page == -1);
+bool in_range(const pdf::PageFacts& m) {
+  return m.image_coverage >= 0 && m.image_coverage <= 1 && m.image_dpi.value_or(1) > 0 &&
+         m.invisible_chars >= 0 && m.unmapped_chars >= 0;
+}
+bool in_range(const std::vector<pdf::Link>& links) {
+  return links.size() <= max_links && std::all_of(links.begin(), links.end(), [](const auto& link) {
+           return link.uri.empty() == link.page.has_value();
          });
 }
-bool in_range(const std::vector<Word>& words) {
-  const Word* last = words.data();
-  for (const Word& word : words) {
-    if (word.text.empty() || !valid(word.box) || word.line < last->line ||
-        word.block < last->block || !std::in_range<std::int32_t>(std::max(word.line, word.block))) {
-      return false;
-    }
-    last = &word;
-  }
-  return true;
+bool in_range(const std::vector<pdf::Word>& words) {
+  int line = 0;
+  int block = 0;
+  return std::all_of(words.begin(), words.end(), [&](const pdf::Word& word) {
+    return !word.text.empty() && std::exchange(line, word.line) <= word.line &&
+           std::exchange(block, word.block) <= word.block;
+  });
+}
+// Every box and page number is checked against its document, in pdf/wire. These are the other
+// rules.
+bool in_range(const pdf::PageContent& m) {
+  using pdf::detail::or_empty;
+  return or_empty(m.label).size() <= max_label_size && m.rotation >= 0 && m.rotation < 360 &&
+         m.rotation % 90 == 0 && in_range(or_empty(m.facts)) && in_range(or_empty(m.words)) &&
+         in_range(or_empty(m.links));
 }
 
 std::vector<std::byte> write_details(const auto& details) {
@@ -253,9 +267,9 @@ std::vector<std::byte> write_details(const auto& details) {
 
 template <class Message>
 std::optional<Message> read_message(std::span<const std::byte> bytes,
-                                    Reader::Strings strings = Reader::Strings::utf8) {
+                                    Reader::From from = Reader::From::worker) {
   Message message;
-  Reader reader(bytes, strings);
+  Reader reader(bytes, from);
   reader(message);
   if (!reader.read_exactly() || !in_range(message)) return std::nullopt;
   return message;
@@ -270,13 +284,13 @@ std::vector<std::byte> encode_variant(const Variant& message) {
 }
 
 template <class Variant, std::size_t Index = 0>
-std::optional<Variant> decode_variant(std::span<const std::byte> packet, Reader::Strings strings) {
+std::optional<Variant> decode_variant(std::span<const std::byte> packet, Reader::From from) {
   if constexpr (Index == std::variant_size_v<Variant>) {
     return std::nullopt;
   } else {
     if (packet.empty() || packet.size() > max_packet_size) return std::nullopt;
-    if (packet[0] != std::byte{Index}) return decode_variant<Variant, Index + 1>(packet, strings);
-    return read_message<std::variant_alternative_t<Index, Variant>>(packet.subspan(1), strings);
+    if (packet[0] != std::byte{Index}) return decode_variant<Variant, Index + 1>(packet, from);
+    return read_message<std::variant_alternative_t<Index, Variant>>(packet.subspan(1), from);
   }
 }
 
@@ -287,11 +301,11 @@ std::vector<std::byte> encode(const Request& request) { return encode_variant(re
 std::vector<std::byte> encode(const Reply& reply) { return encode_variant(reply); }
 
 std::optional<Request> decode_request(std::span<const std::byte> packet) {
-  return decode_variant<Request>(packet, Reader::Strings::bytes);
+  return decode_variant<Request>(packet, Reader::From::parent);
 }
 
 std::optional<Reply> decode_reply(std::span<const std::byte> packet) {
-  return decode_variant<Reply>(packet, Reader::Strings::utf8);
+  return decode_variant<Reply>(packet, Reader::From::worker);
 }
 
 std::vector<std::byte> encode_page_sizes(std::span<const PageSize> sizes) {
@@ -312,22 +326,16 @@ std::optional<std::vector<PageSize>> decode_page_sizes(std::span<const std::byte
 
 std::vector<std::byte> encode_details(const Outline& outline) { return write_details(outline); }
 
-std::vector<std::byte> encode_details(const PageInfo& info) { return write_details(info); }
-
-std::vector<std::byte> encode_details(const std::vector<Word>& words) {
-  return write_details(words);
+std::vector<std::byte> encode_details(const pdf::PageContent& content) {
+  return write_details(content);
 }
 
 std::optional<Outline> decode_outline(std::span<const std::byte> bytes) {
   return read_message<Outline>(bytes);
 }
 
-std::optional<PageInfo> decode_page_info(std::span<const std::byte> bytes) {
-  return read_message<PageInfo>(bytes);
-}
-
-std::optional<std::vector<Word>> decode_words(std::span<const std::byte> bytes) {
-  return read_message<std::vector<Word>>(bytes);
+std::optional<pdf::PageContent> decode_content(std::span<const std::byte> bytes) {
+  return read_message<pdf::PageContent>(bytes);
 }
 
 }  // namespace spool::protocol

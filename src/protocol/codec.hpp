@@ -27,10 +27,8 @@ std::optional<std::vector<PageSize>> decode_page_sizes(std::span<const std::byte
 /// What may be too large for a packet, and so travels in a payload. The decoders take any bytes,
 /// and give nothing unless every field is in its range.
 std::vector<std::byte> encode_details(const Outline& outline);
-std::vector<std::byte> encode_details(const PageInfo& info);
-std::vector<std::byte> encode_details(const std::vector<Word>& words);
+std::vector<std::byte> encode_details(const pdf::PageContent& content);
 std::optional<Outline> decode_outline(std::span<const std::byte> bytes);
-std::optional<PageInfo> decode_page_info(std::span<const std::byte> bytes);
-std::optional<std::vector<Word>> decode_words(std::span<const std::byte> bytes);
+std::optional<pdf::PageContent> decode_content(std::span<const std::byte> bytes);
 
 }  // namespace spool::protocol

@@ -32,11 +32,31 @@ Rect covering(const Area& area, double dpi) {
           std::max(to_pixels(area.bottom, dpi) - y, 1)};
 }
 
-}  // namespace
-
 bool valid(const Area& area) noexcept {
   return area.left >= 0 && area.top >= 0 && area.right >= area.left && area.bottom >= area.top &&
          std::isfinite(area.right) && std::isfinite(area.bottom);
+}
+
+}  // namespace
+
+Geometry geometry_of(const pdf::PageRequest& request, std::int64_t max_pixels) noexcept {
+  Geometry geometry{.width = request.width,
+                    .height = request.height,
+                    .max_side = request.max_side,
+                    .quarter_turns = static_cast<std::uint8_t>((request.rotate / 90 % 4 + 4) % 4),
+                    .max_pixels = max_pixels};
+  if (request.dpi) geometry.dpi = *request.dpi;
+  if (const pdf::Region& region = request.region; region != pdf::Region{}) {
+    geometry.region = Rect{region.x, region.y, region.width, region.height};
+  }
+  if (const pdf::Crop& crop = request.crop; crop != pdf::Crop{}) {
+    const auto edge = [](double points) {
+      return static_cast<float>(std::clamp<double>(points, -1, std::numeric_limits<float>::max()));
+    };
+    geometry.crop = {edge(crop.x), edge(crop.y), edge(crop.x + crop.width),
+                     edge(crop.y + crop.height)};
+  }
+  return geometry;
 }
 
 PageSize turned(PageSize page, int quarter_turns) noexcept {

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include <spool/pdf/request.hpp>
+
 namespace spool::protocol {
 
 /// In points, after the page's own /Rotate. Both are 0 for a page that cannot be read.
@@ -56,10 +58,11 @@ struct Layout {
 /// PDFium places things with floats, which past this cannot tell one pixel from the next.
 inline constexpr std::int32_t max_page_side = 1 << 24;
 
+/// The geometry that a request asks for.
+Geometry geometry_of(const pdf::PageRequest& request, std::int64_t max_pixels) noexcept;
+
 /// Whether every field is in its range.
 bool valid(const Geometry& geometry) noexcept;
-/// Whether its sides are finite, not negative, and in order. It may be empty.
-bool valid(const Area& area) noexcept;
 
 /// The size of a page after these turns.
 PageSize turned(PageSize page, int quarter_turns) noexcept;

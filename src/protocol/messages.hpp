@@ -7,6 +7,9 @@
 #include <variant>
 #include <vector>
 
+#include <spool/pdf/request.hpp>
+#include <spool/pdf/warning.hpp>
+
 #include "protocol/geometry.hpp"
 
 // What a parent and its worker say to each other, one message a packet of an os::Channel.
@@ -24,7 +27,7 @@
 namespace spool::protocol {
 
 /// Changes whenever a message does. Start and Hello always begin with it.
-inline constexpr std::uint32_t version = 3;
+inline constexpr std::uint32_t version = 4;
 /// Where a worker finds its end of the channel. It takes no arguments.
 inline constexpr int worker_channel_fd = 3;
 inline constexpr std::size_t max_packet_size = std::size_t{64} * 1024;
@@ -44,23 +47,9 @@ inline constexpr std::size_t max_label_size = 1024;
 using RequestId = std::uint64_t;
 using DocumentId = std::uint64_t;
 
-// Each enum names its last value, for the decoder.
-enum class Sandbox : std::uint8_t { require, automatic, off, last = off };
-enum class Box : std::uint8_t { crop, media, last = media };
-enum class Colour : std::uint8_t { full, gray, mono, last = mono };
-enum class Compression : std::uint8_t { fast, small, last = small };
-enum class Order : std::uint8_t { reading, content, last = content };
-
-enum class Format : std::uint8_t {
-  none,    ///< No image: for text alone.
-  pixels,  ///< Rows of width * 4 bytes: BGRx with x = 0xFF, or straight BGRA if transparent.
-  png,
-  jpeg,
-  webp,
-  tiff,
-  pnm,  ///< PPM, PGM or PBM, as the colour says.
-  last = pnm,
-};
+using pdf::Box;
+using pdf::Sandbox;
+using Warnings = pdf::EnumSet<pdf::Warning>;
 
 enum class Code : std::uint8_t {
   cancelled,
@@ -72,18 +61,7 @@ enum class Code : std::uint8_t {
   too_large,
   out_of_memory,
   io,
-  last = io,
-};
-
-struct Warnings {
-  bool missing_font = false;
-  bool xfa = false;
-  bool portfolio = false;
-  bool unmapped_letters = false;
-  bool broken_image = false;
-  bool missing_annotation = false;
-  bool truncated_file = false;
-  bool operator==(const Warnings&) const = default;
+  last = io,  ///< For the decoder.
 };
 
 // Requests.
@@ -111,37 +89,15 @@ struct Close {
   bool operator==(const Close&) const = default;
 };
 
-struct Appearance {
-  Box box = Box::crop;
-  Colour colour = Colour::full;
-  bool transparent = false;  ///< Ignored by JPEG, PNM and mono, which have no alpha.
-  bool annotations = true;   ///< Form fields too.
-  bool operator==(const Appearance&) const = default;
-};
-
-struct Encoding {
-  Format format = Format::pixels;
-  std::uint8_t quality = 90;  ///< 1 to 100, for JPEG and WebP.
-  Compression compression = Compression::fast;
-  bool rgb = false;  ///< A grey picture keeps its three channels.
-  bool operator==(const Encoding&) const = default;
-};
-
 /// Fails with `io` if the document is not open, as when it follows an Open that failed.
 /// After a request with a region the page stays loaded, until one for another page comes.
 struct Page {
   RequestId id = 0;
   DocumentId document = 0;
   std::int32_t index = 0;
-  Geometry geometry{};
-  Appearance appearance{};
-  Encoding encoding{};
-  bool text = false;
-  // The next three need `text`.
-  Order order = Order::reading;
-  bool words = false;
-  bool only_needs_ocr = false;  ///< Any other page gets no image.
-  bool info = false;            ///< Asks for a PageInfo, and for no image or text.
+  pdf::PageRequest request{};
+  std::int64_t max_pixels = Geometry().max_pixels;
+  Geometry geometry() const { return geometry_of(request, max_pixels); }
   bool operator==(const Page&) const = default;
 };
 
@@ -198,38 +154,6 @@ struct Outline {
   bool operator==(const Outline&) const = default;
 };
 
-struct Link {
-  Area box{};
-  std::int32_t page = -1;  ///< -1 exactly if there is a URI.
-  std::string uri{};
-  bool operator==(const Link&) const = default;
-};
-
-struct PageInfo {
-  std::string label{};
-  std::uint8_t quarter_turns = 0;  ///< The page's own /Rotate.
-  std::vector<Link> links{};
-  bool truncated = false;
-  bool operator==(const PageInfo&) const = default;
-};
-
-struct Word {
-  std::string text{};
-  Area box{};
-  std::uint32_t line = 0;
-  std::uint32_t block = 0;
-  bool operator==(const Word&) const = default;
-};
-
-struct Facts {
-  bool needs_ocr = false;
-  float image_coverage = 0;
-  std::optional<float> image_dpi{};
-  std::uint32_t invisible_chars = 0;
-  std::uint32_t unmapped_chars = 0;
-  bool operator==(const Facts&) const = default;
-};
-
 struct Opened {
   RequestId id = 0;
   Usage usage{};
@@ -258,10 +182,8 @@ struct PageDone {
   Usage usage{};
   PageSize size{};  ///< Of the box that was asked for. lay_out() gives the image's size from it.
   Warnings warnings{};           ///< The document's too.
-  std::uint64_t image_size = 0;  ///< The payload is this much image, and then the text.
+  std::uint64_t image_size = 0;  ///< The payload is this much image, and then a pdf::PageContent.
   Payload payload{};
-  std::uint64_t details_size = 0;  ///< It ends in this much of encoded words, or of a PageInfo.
-  Facts facts{};                   ///< With the text.
   Stages stages{};
   bool operator==(const PageDone&) const = default;
 };

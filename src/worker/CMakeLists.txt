@@ -14,7 +14,7 @@ find_path(SPOOL_STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 target_include_directories(spool_pages SYSTEM PRIVATE ${SPOOL_STB_INCLUDE_DIR})
 target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol)
 
-add_executable(spool_worker main.cpp navigation.cpp server.cpp)
+add_executable(spool_worker content.cpp main.cpp navigation.cpp server.cpp)
 spool_target(spool_worker)
 spool_add_manifest(spool_worker)
 target_link_libraries(spool_worker PRIVATE spool_pages spool_os_sandbox spool_os_worker)

@@ -89,35 +89,38 @@ protocol::Outline read_outline(const Document& document) {
   return outline;
 }
 
-protocol::PageInfo read_page_info(const Document& document, const LoadedPage& page) {
+std::optional<std::string> read_label(const Document& document, const LoadedPage& page) {
   const std::string label = read_utf8([&](char16_t* out, unsigned long size) {
     return pdfium::FPDF_GetPageLabel(document.handle(), page.index(), out, size);
   });
-  protocol::PageInfo info{
-      .label = base::shortened(label, protocol::max_label_size),
-      .quarter_turns = static_cast<std::uint8_t>(pdfium::FPDFPage_GetRotation(page.handle()) & 3)};
-  const layout::Box whole{0, 0, page.size().width, page.size().height};
-  const pdfium::Matrix to_shown = matrix_to_shown_points(page.handle(), 0);
+  if (label.empty()) return std::nullopt;
+  return base::shortened(label, protocol::max_label_size);
+}
+
+void read_links(const Document& document, const LoadedPage& page, const TextOptions& view,
+                pdf::PageContent& content) {
+  std::vector<pdf::Link>& links = content.links.emplace();
+  const layout::Box part = taken_part(page.size(), view);
+  const pdfium::Matrix to_shown = matrix_to_shown_points(page.handle(), view.quarter_turns);
   std::size_t text_size = 0;
   pdfium::Link* link = nullptr;
   for (int position = 0; pdfium::FPDFLink_Enumerate(page.handle(), &position, &link) != 0;) {
     pdfium::Rect rect;
     pdfium::FPDFLink_GetAnnotRect(link, &rect);
-    const layout::Box box = intersection(transformed(to_shown, rect), whole);
+    const layout::Box box = intersection(transformed(to_shown, rect), part);
     if (box.empty()) continue;
     pdfium::Action* const action = pdfium::FPDFLink_GetAction(link);
-    protocol::Link found{
-        {box.left, box.top, box.right, box.bottom},
-        target_page(document, action, pdfium::FPDFLink_GetDest(document.handle(), link)),
-        target_uri(document, action)};
-    if (found.page < 0 && found.uri.empty()) continue;
+    pdf::Link found{.box = bounds_of(box), .uri = target_uri(document, action)};
+    const int target =
+        target_page(document, action, pdfium::FPDFLink_GetDest(document.handle(), link));
+    if (target >= 0) found.page = target;
+    if (!found.page && found.uri.empty()) continue;
     text_size += found.uri.size();
-    info.truncated =
-        info.links.size() == protocol::max_links || text_size > protocol::max_navigation_text;
-    if (info.truncated) break;
-    info.links.push_back(std::move(found));
+    content.links_truncated =
+        links.size() == protocol::max_links || text_size > protocol::max_navigation_text;
+    if (content.links_truncated) break;
+    links.push_back(std::move(found));
   }
-  return info;
 }
 
 }  // namespace spool::worker

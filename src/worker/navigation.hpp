@@ -1,10 +1,14 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "protocol/messages.hpp"
 #include "worker/pdfium/document.hpp"
 #include "worker/pdfium/page.hpp"
+#include "worker/text/text.hpp"
 
-// What a viewer finds its way by: the outline, and each page's label, rotation and links. Both
+// What a viewer finds its way by: the outline, and each page's label and links. These
 // calls keep to the limits in protocol/messages.hpp.
 
 namespace spool::worker {
@@ -12,8 +16,11 @@ namespace spool::worker {
 /// An entry that the file reaches twice, as in a circle, is listed once.
 protocol::Outline read_outline(const Document& document);
 
-/// Leaves out links that lie off the page, or lead neither to one of its document's pages nor to a
-/// URI.
-protocol::PageInfo read_page_info(const Document& document, const LoadedPage& page);
+std::optional<std::string> read_label(const Document& document, const LoadedPage& page);
+
+/// Sets `links` and `links_truncated`. It leaves out links that lie outside the part that `view`
+/// takes, or lead neither to one of the document's pages nor to a URI.
+void read_links(const Document& document, const LoadedPage& page, const TextOptions& view,
+                pdf::PageContent& content);
 
 }  // namespace spool::worker

@@ -12,15 +12,14 @@
 #include "os/mapping.hpp"
 #include "os/memory_file.hpp"
 #include "protocol/codec.hpp"
+#include "worker/content.hpp"
 #include "worker/navigation.hpp"
 #include "worker/pdfium/failure.hpp"
-#include "worker/text/text.hpp"
 
 namespace spool::worker {
 namespace {
 
 using protocol::Code;
-using protocol::Format;
 
 class Stopwatch {
  public:
@@ -38,11 +37,17 @@ std::string sides(std::int32_t width, std::int32_t height) {
   return std::to_string(width) + " x " + std::to_string(height) + " pixels";
 }
 
-image::Bitmap shape_of(const protocol::Layout& layout, const protocol::Page& request) {
-  return {.width = static_cast<std::size_t>(layout.output.width),
-          .height = static_cast<std::size_t>(layout.output.height),
-          .alpha = request.appearance.transparent &&
-                   image::keeps_alpha(request.encoding.format, request.appearance.colour)};
+image::Colour colour_of(const pdf::PageRequest& request) {
+  if (request.mono) return image::Colour::mono;
+  return request.gray ? image::Colour::gray : image::Colour::full;
+}
+
+image::Bitmap shape_of(const protocol::Layout& layout, const pdf::PageRequest& request) {
+  return {
+      .width = static_cast<std::size_t>(layout.output.width),
+      .height = static_cast<std::size_t>(layout.output.height),
+      .alpha = request.transparent &&
+               image::keeps_alpha(request.format.value_or(pdf::Format::png), colour_of(request))};
 }
 
 // Refuses a crop or a region that misses the page.
@@ -60,9 +65,9 @@ void check_part(protocol::PageSize size, const protocol::Geometry& geometry) {
   }
 }
 
-protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& request) {
-  check_part(size, request.geometry);
-  const protocol::Layout layout = protocol::lay_out(size, request.geometry);
+protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& asked) {
+  check_part(size, asked.geometry());
+  const protocol::Layout layout = protocol::lay_out(size, asked.geometry());
   const protocol::Rect output = layout.output;
   if (std::max(layout.page_width, layout.page_height) > protocol::max_page_side) {
     throw Failure(Code::too_large, "a side would be longer than the limit of " +
@@ -70,48 +75,20 @@ protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& req
   }
   if (layout.verdict == protocol::Layout::Verdict::too_large) {
     throw Failure(Code::too_large, sides(output.width, output.height) + " is over the limit of " +
-                                       std::to_string(request.geometry.max_pixels));
+                                       std::to_string(asked.max_pixels));
   }
-  const image::Bitmap shape = shape_of(layout, request);
-  image::check_size(request.encoding.format, shape.width, shape.height);
+  const image::Bitmap shape = shape_of(layout, asked.request);
+  if (const auto format = asked.request.format)
+    image::check_size(*format, shape.width, shape.height);
   return layout;
-}
-
-// Puts the facts in the reply, and gives what follows the image in its payload.
-std::vector<std::byte> add_text(protocol::PageDone& done, const LoadedPage& page,
-                                const protocol::Page& request) {
-  check_part(done.size, request.geometry);
-  PageText read = read_text(page, text_options_for(request, done.size));
-  done.warnings.unmapped_letters = read.facts.unmapped_letters;
-  done.facts = {read.facts.needs_ocr, read.facts.image_coverage, read.facts.image_dpi,
-                read.facts.invisible_chars, read.facts.unmapped_chars};
-  const auto text = std::as_bytes(std::span(read.text));
-  std::vector<std::byte> bytes;
-  if (request.words) {
-    std::vector<protocol::Word> words;
-    words.reserve(read.words.size());
-    for (layout::Word& word : read.words) {
-      // Cutting a box to the bounds may have left nothing of it.
-      const layout::Box box = word.box;
-      words.push_back(
-          {std::move(word.text),
-           {box.left, box.top, std::max(box.left, box.right), std::max(box.top, box.bottom)},
-           word.line,
-           word.block});
-    }
-    bytes = protocol::encode_details(words);
-    done.details_size = bytes.size();
-  }
-  bytes.insert(bytes.begin(), text.begin(), text.end());
-  return bytes;
 }
 
 // Draws in a memory file that the parent then maps, so that the pixels are never copied.
 protocol::OutgoingPayload draw_shared(LoadedPage& page, const Drawing& drawing,
-                                      image::Bitmap bitmap, protocol::Colour colour,
-                                      std::span<const std::byte> text,
+                                      image::Bitmap bitmap, image::Colour colour,
+                                      std::span<const std::byte> content,
                                       protocol::Warnings& warnings) {
-  const std::size_t size = bitmap.size() + text.size();
+  const std::size_t size = bitmap.size() + content.size();
   // The kernel's memory limit does not count shared memory. This private mapping of the same size
   // is never touched, and makes the limit apply.
   const os::Mapping counted = os::Mapping::anonymous(size);
@@ -122,7 +99,7 @@ protocol::OutgoingPayload draw_shared(LoadedPage& page, const Drawing& drawing,
     if (!bitmap.alpha) std::memset(bitmap.pixels, 0xFF, bitmap.size());  // It starts out clear.
     draw(page, drawing, bitmap, warnings);
     image::finish_pixels(bitmap, colour);
-    std::copy(text.begin(), text.end(), memory.bytes().last(text.size()).begin());
+    std::copy(content.begin(), content.end(), memory.bytes().last(content.size()).begin());
   }
   os::seal_contents(out.file.get());
   return out;
@@ -189,71 +166,68 @@ Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
   }
 }
 
-Answer<protocol::PageDone> Server::make_page(Document& document, const protocol::Page& request) {
+Answer<protocol::PageDone> Server::make_page(Document& document, const protocol::Page& asked) {
   Stopwatch stopwatch;
-  const Format format = request.encoding.format;
+  const pdf::PageRequest& request = asked.request;
   // Refuse before the content is parsed. The media box is no smaller than the crop box, but only
   // a loaded page tells its size.
-  if (format != Format::none && !request.only_needs_ocr &&
-      request.appearance.box == protocol::Box::crop) {
-    const protocol::PageSize size = document.page_size(request.index);
-    if (size != protocol::PageSize{}) check_layout(size, request);
+  if (request.image && request.only == pdf::Only::all && request.box == protocol::Box::crop) {
+    const protocol::PageSize size = document.page_size(asked.index);
+    if (size != protocol::PageSize{}) check_layout(size, asked);
   }
-  LoadedPage& page = load_page(document, request);
-  stop_if_cancelled(request.id);
+  LoadedPage& page = load_page(document, asked);
+  stop_if_cancelled(asked.id);
   protocol::PageDone done{.size = page.size(), .warnings = document.warnings()};
   done.stages.load = stopwatch.lap();
-  std::vector<std::byte> after_image;
-  if (request.text) {
-    after_image = add_text(done, page, request);
-    done.stages.text = stopwatch.lap();
-  } else if (request.info) {
-    after_image = protocol::encode_details(read_page_info(document, page));
-    done.details_size = after_image.size();
-  }
+  check_part(done.size, asked.geometry());
+  const pdf::PageContent found = read_content(document, page, asked, done.warnings);
+  const std::vector<std::byte> content = protocol::encode_details(found);
+  if (request.extracts_text() || !request.parts.empty()) done.stages.text = stopwatch.lap();
 
   protocol::OutgoingPayload out;
-  if (format == Format::none || (request.only_needs_ocr && !done.facts.needs_ocr)) {
-    out = protocol::make_payload({after_image});
+  if (!request.draws(found)) {
+    out = protocol::make_payload({content});
   } else {
-    const Drawing drawing{check_layout(done.size, request),
-                          request.geometry.quarter_turns,
-                          request.appearance.annotations,
-                          request.appearance.colour == protocol::Colour::mono,
-                          [&] { return cancel_list_.cancelled(request.id); },
+    const Drawing drawing{check_layout(done.size, asked),
+                          asked.geometry().quarter_turns,
+                          !request.no_annotations,
+                          request.mono,
+                          [&] { return cancel_list_.cancelled(asked.id); },
                           &large_images_};
     image::Bitmap bitmap = shape_of(drawing.layout, request);
-    const protocol::Colour colour = request.appearance.colour;
-    if (format == Format::pixels && bitmap.size() > protocol::max_inline_payload) {
-      out = draw_shared(page, drawing, bitmap, colour, after_image, done.warnings);
+    const image::Colour colour = colour_of(request);
+    if (!request.format && bitmap.size() > protocol::max_inline_payload) {
+      out = draw_shared(page, drawing, bitmap, colour, content, done.warnings);
       done.stages.draw = stopwatch.lap();
     } else {
       canvas_.supply(bitmap);
       draw(page, drawing, bitmap, done.warnings);
       done.stages.draw = stopwatch.lap();
-      if (format == Format::pixels) {
+      if (!request.format) {
         image::finish_pixels(bitmap, colour);
         out = protocol::make_payload(
-            {std::as_bytes(std::span(bitmap.pixels, bitmap.size())), after_image});
+            {std::as_bytes(std::span(bitmap.pixels, bitmap.size())), content});
       } else {
-        const auto file = image::encode(bitmap, {request.encoding, colour, drawing.layout.dpi});
-        if (image::leaves_white(request.encoding)) canvas_.mark_white();
-        out = protocol::make_payload({std::as_bytes(file.bytes()), after_image});
+        const image::Encoding encoding{*request.format, request.quality, request.compression,
+                                       request.rgb};
+        const auto file = image::encode(bitmap, {encoding, colour, drawing.layout.dpi});
+        if (image::leaves_white(encoding)) canvas_.mark_white();
+        out = protocol::make_payload({std::as_bytes(file.bytes()), content});
         done.stages.encode = stopwatch.lap();
       }
     }
   }
-  done.image_size = out.payload.size - after_image.size();
+  done.image_size = out.payload.size - content.size();
   done.payload = std::move(out.payload);
   return {std::move(done), std::move(out.file)};
 }
 
-LoadedPage& Server::load_page(Document& document, const protocol::Page& request) {
-  PageKey key{request.document, request.index, request.appearance.box, request.geometry,
-              request.encoding.format != Format::none};
+LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
+  PageKey key{asked.document, asked.index, asked.request.box, asked.geometry(),
+              asked.request.image};
+  keep_page_ = key.scale.is_partial();
   key.scale.region.reset();
   key.scale.crop.reset();
-  keep_page_ = request.geometry.is_partial();
   if (page_ && key == page_key_) return *page_;
   // PDFium keeps one form view and one crop box for a page, however often it is loaded.
   if (page_key_.document == key.document && page_key_.index == key.index) page_.reset();
@@ -265,14 +239,14 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& request)
   }
   previous_page_ = std::move(page_);
   page_key_ = key;
-  page_ = std::make_unique<LoadedPage>(document, request.index, request.appearance.box);
+  page_ = std::make_unique<LoadedPage>(document, key.index, key.box);
   // Which fonts lack letters shows only once the page is loaded.
   if (!key.drawn && !page_->may_lose_text()) return *page_;
   if (std::vector<FontUse> fonts = page_->fonts_to_mend(); !fonts.empty()) {
     previous_page_.reset();
     page_.reset();
     document.reload();
-    page_ = std::make_unique<LoadedPage>(document, request.index, key.box, std::move(fonts));
+    page_ = std::make_unique<LoadedPage>(document, key.index, key.box, std::move(fonts));
   }
   return *page_;
 }

@@ -49,8 +49,8 @@ class Server {
   };
 
   void stop_if_cancelled(protocol::RequestId id) const;
-  Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& request);
-  LoadedPage& load_page(Document& document, const protocol::Page& request);
+  Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& asked);
+  LoadedPage& load_page(Document& document, const protocol::Page& asked);
 
   protocol::CancelList cancel_list_;
   std::uint64_t max_memory_;

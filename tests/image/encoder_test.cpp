@@ -14,9 +14,9 @@
 namespace spool::image::test {
 namespace {
 
-using protocol::Colour;
-using protocol::Compression;
-using protocol::Format;
+using image::Colour;
+using image::Compression;
+using image::Format;
 using Bytes = std::vector<std::uint8_t>;
 
 // Three smooth ramps, so that lossy formats come close and each PNG filter wins somewhere.
@@ -39,7 +39,7 @@ struct Picture {
     return *this;
   }
 
-  Bytes encoded(const protocol::Encoding& encoding, Colour colour = Colour::full) const {
+  Bytes encoded(const image::Encoding& encoding, Colour colour = Colour::full) const {
     Bytes copy = bgra;
     const Buffer file = encode({copy.data(), width, height, alpha}, {encoding, colour, 300});
     EXPECT_TRUE(!leaves_white(encoding) || copy == Bytes(copy.size(), 0xFF));
@@ -223,7 +223,7 @@ TEST(Pnm, IsAHeaderAndPlainSamples) {
   Picture picture(2, 1);
   picture.bgra = {'a', 'b', 'c', 0, 200, 200, 200, 0};
   const auto text = [&](Colour colour) {
-    const Bytes file = picture.encoded({Format::pnm}, colour);
+    const Bytes file = picture.encoded({Format::ppm}, colour);
     return std::string(file.begin(), file.end());
   };
   EXPECT_EQ(text(Colour::full), "P6\n2 1\n255\ncba\xC8\xC8\xC8");

@@ -1,25 +1,28 @@
 #pragma once
 
-// Whole jobs: many files in, many files out. The spool command is a client of these three calls.
+// Whole jobs: many files in, and pages or files out.
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <spool/pdf/batch_hooks.hpp>
+#include <spool/detail/fork_guard.hpp>
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
-#include <spool/pdf/facts.hpp>
-#include <spool/pdf/image.hpp>
 #include <spool/pdf/options.hpp>
+#include <spool/pdf/page.hpp>
 #include <spool/pdf/renderer.hpp>
+#include <spool/pdf/request.hpp>
+#include <spool/pdf/source.hpp>
 #include <spool/pdf/warning.hpp>
 #include <spool/spool.hpp>
 
@@ -29,6 +32,8 @@ namespace spool::pdf {
 struct Shard {
   int index = 0;
   int count = 1;
+
+  friend bool operator==(const Shard&, const Shard&) = default;
 };
 
 struct BatchProgress {
@@ -49,18 +54,18 @@ struct BatchOptions {
   /// for ".pdf" in any letter case, without dot files and linked folders.
   std::vector<std::filesystem::path> inputs{};
   /// A folder, made if missing, that mirrors what is below each input folder. A name that ends in
-  /// an image extension (".txt" for text_batch) is one file, in the format that it names. If this
-  /// is empty no file is written, and pages arrive in order.
+  /// an image extension (".txt" without a picture) is one file, in the format that it names. If
+  /// this is empty no file is written. Where text is asked for beside a picture, each image gets a
+  /// ".txt" beside it, and a page that Only::needs_ocr does not draw gets that alone.
   std::filesystem::path output{};
   /// Names the files in the folder, from {stem}, {name}, {page}, {page:04} and {ext}. By default
-  /// "{stem}-{page}.{ext}", and "{stem}.{ext}" for text_batch. Without {page}, TIFF and text files
-  /// hold all pages of their input.
+  /// "{stem}-{page}.{ext}", and "{stem}.{ext}" without a picture. Without {page}, TIFF and text
+  /// files hold all pages of their input.
   std::string name{};
   /// As people type them, so from 1: "1-3,7,10-", "last", "odd", "even". Empty is all.
   std::string pages{};
+  /// These two stand for the PageRequest of render_batch and text_batch. A Batch refuses them.
   RenderOptions render{};
-  /// With `text`, each image in a folder gets a ".txt" beside it. So it does with `only_needs_ocr`,
-  /// and then a page that is not drawn gets the ".txt" alone.
   EncodeOptions encode{};
   /// User or owner passwords, tried in turn on each locked input.
   std::vector<std::string> passwords{};
@@ -83,14 +88,16 @@ struct BatchOptions {
   std::function<void(const BatchProgress& progress)> on_progress{};
   /// Has open_batch read each outline, and fill in DocumentReport::pages.
   bool navigation = false;
-  /// For language bindings.
-  detail::BatchHooks hooks{};
+  /// Where there is no output and no stream, reports pages in order. Otherwise as they finish.
+  bool ordered = true;
+  /// Lets Batch::add go on after the first Batch::next. The batch then ends only after close().
+  bool keep_open = false;
 };
 
 enum class PageStatus { ok, skipped, failed, cancelled };
-
-/// The status as it is spelled above. The text is static and ends in a NUL.
-std::string_view to_string(PageStatus status) noexcept;
+constexpr auto names(PageStatus /*unused*/) {
+  return std::array{"ok", "skipped", "failed", "cancelled"};
+}
 
 /// What became of a page, or of an input that failed as a whole.
 struct PageReport {
@@ -114,13 +121,14 @@ struct PageReport {
   std::optional<int> chars{};
   /// Set exactly when the status is `failed`.
   std::optional<Error> error{};
-  /// The page itself, if it is `ok`. Both are empty where one file holds all pages of an input.
+  /// The page itself, if it is `ok`. Where one file holds all pages of an input, it has neither its
+  /// picture's bytes nor its text.
+  Page result{};
+  /// These three are copies from `result`.
   EncodedImage image{};
   std::string text{};
-  /// If EncodeOptions::words is set and the page is `ok`.
   std::vector<Word> words{};
-  /// Set like `chars`, except for a page that the first release of spool wrote and this run
-  /// skipped.
+  /// Set like `chars`, except for a skipped page whose resume record has none.
   std::optional<PageFacts> facts{};
 };
 
@@ -145,35 +153,93 @@ struct BatchSummary {
   std::optional<Error> stopped_by{};
 };
 
-/// An option of a batch makes no sense. Nothing has been written.
-class BatchOptionError : public std::invalid_argument {
- public:
-  /// `option` must be a string literal.
-  BatchOptionError(const char* option, const std::string& cause);
+namespace detail {
+class BatchState;
+}
 
-  /// The field of BatchOptions, such as "pages".
-  std::string_view option() const noexcept { return option_; }
-  /// what(), without the field's name.
-  std::string_view cause() const noexcept;
+/// Makes the same request of each page of many inputs, a bounded distance ahead of the caller.
+///
+///     Batch batch(renderer, {.dpi = 300, .text = true});
+///     batch.add("inbox/");
+///     batch.add(Source::bytes(upload), "upload.pdf");
+///     while (const auto report = batch.next()) use(report->result);
+///
+/// It has no thread of its own. Whoever is in next() starts pages, writes the files and calls
+/// BatchOptions::stream and on_progress, so a slow caller holds rendering back. A bad input or page
+/// is reported, never thrown. Any thread may make any call, and each report is given once. Several
+/// batches may share a Renderer, which must outlive them.
+class Batch {
+ public:
+  /// Throws OptionError. It writes nothing yet. If the pages go to files or a stream, their format
+  /// is by default that of an extension in `output` or `name`, or else PNG.
+  Batch(Renderer& renderer, const PageRequest& request, const BatchOptions& options = {});
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  /// Cancels what is left, and removes unfinished files. It waits for a next_task() to let go.
+  ~Batch();
+
+  /// Adds a file, a folder, bytes or a descriptor, after BatchOptions::inputs and `files_from`. It
+  /// never blocks. Throws std::logic_error once the batch is closed.
+  ///
+  /// Reports call it `name`, by default its path, and its outputs are named after the last part of
+  /// that. They go in `folder` below the output folder, if that is set. Only a path can be skipped
+  /// by `resume`.
+  void add(Source source, std::string name = {}, std::string folder = {});
+  /// Adds an input that could not be fetched. It is reported in its place, by the error's file().
+  void add_failure(const Error& error);
+  /// For a thread that feeds a batch with `keep_open`: blocks until all that was added has been
+  /// opened and there is room for more. False if the batch takes no more, as when it is cancelled.
+  bool wait_for_room();
+  /// Says that nothing more will be added. Without `keep_open` the first next() does that.
+  void close();
+
+  /// Blocks until the next report: of a page, or of an input that failed as a whole. Nothing at the
+  /// end. An exception from a callback leaves this call and ends the batch. So does an OptionError
+  /// that only an input can reveal, such as one PNG file for many pages.
+  std::optional<PageReport> next();
+  /// The same, but it also gives nothing once the time is up. Then ended() is false.
+  std::optional<PageReport> next(std::chrono::nanoseconds timeout);
+  /// The same as a task of the renderer's executor, which holds no thread while it waits.
+  /// Cancelling it loses no report. It takes a reply and TaskOptions as Executor::spawn does.
+  template <detail::ReplyOrOptions<std::optional<PageReport>> R = TaskOptions>
+  Task<std::optional<PageReport>> next_task(R&& reply = R(),
+                                            const detail::After<R>& task = detail::After<R>()) {
+    if constexpr (detail::IsTaskOptions<R>) {
+      return executor_.spawn(await_next(), reply);
+    } else {
+      return executor_.spawn(await_next(), std::forward<R>(reply), task);
+    }
+  }
+
+  /// Stops the batch, as BatchOptions::token does. It does not block. Pages under way are still
+  /// reported, as cancelled.
+  void cancel();
+  /// True once next() has given its last report.
+  bool ended() const;
+  /// Counts the reports that next() has given. The rest of it is set once ended() is true.
+  BatchSummary summary() const;
+  /// The request, with the format that the names imply.
+  const PageRequest& request() const noexcept;
 
  private:
-  const char* option_;
+  detail::BatchState& state() const;
+  Coroutine<std::optional<PageReport>> await_next();
+
+  spool::detail::ForkGuard fork_guard_;
+  Executor& executor_;
+  std::shared_ptr<detail::BatchState> state_;
 };
 
+using BatchOptionError = OptionError;
 using PageCallback = std::function<void(const PageReport& report)>;
 using DocumentCallback = std::function<void(const DocumentReport& report)>;
 
-// A batch blocks the calling thread, which runs every callback; to put one in
-// the background, submit it as a task. While a callback runs no more pages are started, so a slow
-// one holds rendering back. An exception from one cancels the batch and leaves the call. A bad
-// input or page is reported, never thrown. Several batches may share a Renderer.
-
-/// Renders pages to image files. They are reported as they finish, unless `output` says otherwise.
+/// A loop over a Batch of image files, with request_for(options.render, options.encode). An
+/// exception from `on_page` cancels the batch and leaves the call.
 BatchSummary render_batch(Renderer& renderer, const BatchOptions& options,
                           const PageCallback& on_page = {});
 
-/// Extracts the text of pages. Of `render` it uses only `crop`, and of `encode` `order` and
-/// `words`.
+/// The same for text. Of `render` it uses only `crop`, and of `encode` `order` and `words`.
 BatchSummary text_batch(Renderer& renderer, const BatchOptions& options,
                         const PageCallback& on_page = {});
 
@@ -191,8 +257,18 @@ std::optional<Format> format_of(const std::filesystem::path& name);
 std::vector<std::string> read_passwords(const std::filesystem::path& file);
 
 namespace detail {
-/// Sets what the extension of an output's name implies: `mono` for ".pbm" and `gray` for ".pgm".
-void apply_extension(const std::filesystem::path& name, RenderOptions& render);
+/// The request with all that the options imply, as a Batch makes it. Throws OptionError.
+PageRequest settle(PageRequest request, const BatchOptions& options);
+
+/// The files that a batch would open for these inputs, in order, and those that it would refuse.
+struct FoundInput {
+  std::string path{};
+  std::optional<Error> error{};
+};
+std::vector<FoundInput> find_inputs(std::vector<std::filesystem::path> inputs);
+
+/// The pages, from 0, that BatchOptions::pages chooses of a document. Throws OptionError.
+std::vector<int> choose_pages(std::string_view pages, int page_count);
 }  // namespace detail
 
 }  // namespace spool::pdf

@@ -2,10 +2,12 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
-#include <spool/pdf/facts.hpp>
+#include <spool/pdf/parts.hpp>
 #include <spool/pdf/warning.hpp>
 
 namespace spool::pdf {
@@ -15,12 +17,25 @@ struct DocumentState;
 struct Access;
 }  // namespace detail
 
-/// In points (1/72 inch): the CropBox, after the page's own rotation.
-struct PageSize {
-  double width = 0;
-  double height = 0;
+struct OutlineEntry {
+  std::string title{};
+  /// From 0. None if the entry leads to no page of this document.
+  std::optional<int> page{};
+  std::vector<OutlineEntry> children{};
 
-  friend bool operator==(const PageSize&, const PageSize&) = default;
+  static constexpr auto fields() {
+    using detail::Field;
+    return std::tuple{Field("title", &OutlineEntry::title),
+                      Field("page", &OutlineEntry::page, {.page_number = true}),
+                      Field("children", &OutlineEntry::children)};
+  }
+};
+
+/// A document's table of contents, which viewers also call its bookmarks.
+struct Outline {
+  std::vector<OutlineEntry> entries{};
+  /// It has over 100,000 entries, 64 levels or 16 MiB of titles, and the rest is left out.
+  bool truncated = false;
 };
 
 /// An open PDF, as a copyable handle. No call blocks, any thread may make them, and they still
@@ -34,7 +49,8 @@ class Document {
   /// What messages call it: OpenOptions::name, or else its path.
   const std::string& name() const noexcept;
   int page_count() const noexcept;
-  /// Pages count from 0. A page too damaged to measure is 0 by 0. Throws Error (page_out_of_range).
+  /// Of the CropBox. Pages count from 0, and one too damaged to measure is 0 by 0. Throws Error
+  /// (page_out_of_range).
   PageSize page_size(int page) const;
   /// True also where it opened without a password.
   bool encrypted() const noexcept;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -58,6 +59,27 @@ class Error : public std::runtime_error {
   std::optional<int> page_;
   std::chrono::nanoseconds elapsed_{};
   std::shared_ptr<const Text> text_;  // Shared, so that copying an exception cannot throw.
+};
+
+/// An option makes no sense. what() reads "OPTION: CAUSE".
+class OptionError : public std::invalid_argument {
+ public:
+  OptionError(std::string_view option, const std::string& cause);
+  /// For a fixed `rule` that names other options by their flags: "it cannot go with --max-side".
+  static OptionError against(std::string_view option, std::string_view rule);
+
+  /// Its name, such as "max_side".
+  std::string_view option() const noexcept;
+  /// what(), without the name.
+  std::string_view cause() const noexcept;
+  /// what(), with flags in place of names: "--max-side: ...".
+  const std::string& in_flags() const noexcept { return *in_flags_; }
+
+ private:
+  OptionError(std::string_view option, const std::string& cause, std::string_view with_flags);
+
+  std::size_t option_size_;
+  std::shared_ptr<const std::string> in_flags_;
 };
 
 }  // namespace spool::pdf

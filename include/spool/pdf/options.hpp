@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -8,6 +9,8 @@
 #include <type_traits>
 #include <vector>
 
+#include <spool/pdf/fields.hpp>
+
 namespace spool::pdf {
 
 enum class Sandbox {
@@ -15,6 +18,7 @@ enum class Sandbox {
   require,    ///< Fail with ErrorCode::worker_unavailable unless all of it is in force.
   off
 };
+constexpr auto names(Sandbox /*unused*/) { return std::array{"auto", "require", "off"}; }
 
 struct RendererOptions {
   /// The most worker processes; 0 is one for each usable CPU. They start as work arrives.
@@ -50,18 +54,6 @@ struct OpenOptions {
   bool outline = false;
 };
 
-/// Pixels to the inch. It converts from any number, and to a double.
-class Dpi {
- public:
-  template <class Number>
-  requires std::is_arithmetic_v<Number>
-  constexpr Dpi(Number value) noexcept : value_(static_cast<double>(value)) {}
-  constexpr operator double() const noexcept { return value_; }
-
- private:
-  double value_;
-};
-
 /// A rectangle of output pixels, from the top left.
 struct Region {
   int x = 0;
@@ -83,69 +75,75 @@ struct Crop {
 };
 
 enum class Box { crop, media };
-
-struct RenderOptions {
-  /// A side has ceil(points * dpi / 72 - 0.001) pixels. Unused if width or height is set.
-  Dpi dpi = 150;
-  /// One or both sides of a box to fit the page in, with its aspect kept. 0 is unset.
-  int width = 0;
-  int height = 0;
-  /// Shrinks the page, if need be, until no side is longer than this. 0 is unset.
-  int max_side = 0;
-  /// The part to draw of the scaled and rotated page, clipped to it. All zero is the whole page.
-  Region region{};
-  bool gray = false;
-  /// Black and white only.
-  bool mono = false;
-  /// Leaves the paper transparent instead of white.
-  bool transparent = false;
-  /// Degrees clockwise, a multiple of 90, on top of the page's own rotation.
-  int rotate = 0;
-  Box box = Box::crop;
-  /// Draws annotations and form fields.
-  bool annotations = true;
-  /// In place of `region`: the same, but in points. Either one also bounds the page's text.
-  Crop crop{};
-};
+constexpr auto names(Box /*unused*/) { return std::array{"crop", "media"}; }
 
 enum class TextOrder {
   reading,  ///< Columns one after another, and tables by rows.
   content   ///< As the file draws it.
 };
+constexpr auto names(TextOrder /*unused*/) { return std::array{"reading", "content"}; }
 
-struct TextOptions {
-  TextOrder order = TextOrder::reading;
-  /// Also gives each word with its box.
-  bool words = false;
-  /// The part of the page to read. All zero is the whole page.
-  Crop crop{};
-};
-
-/// `ppm` gives PGM with RenderOptions::gray, and PBM with RenderOptions::mono.
+/// `ppm` gives PGM with `gray`, and PBM with `mono`.
 enum class Format { png, jpeg, webp, tiff, ppm };
+constexpr auto names(Format /*unused*/) { return std::array{"png", "jpeg", "webp", "tiff", "ppm"}; }
 
 // Microsoft's <windows.h> defines `small` as `char`.
 #pragma push_macro("small")
 #undef small
 enum class Compression { fast, small };
 #pragma pop_macro("small")
+constexpr auto names(Compression /*unused*/) { return std::array{"fast", "small"}; }
 
+/// Pixels to the inch. It converts from any number, and to a double.
+class Dpi {
+ public:
+  template <class Number>
+  requires std::is_arithmetic_v<Number>
+  constexpr Dpi(Number value) noexcept : value_(static_cast<double>(value)) {}
+  constexpr operator double() const noexcept { return value_; }
+
+ private:
+  double value_;
+};
+
+/// For Renderer::render and encode. The members mean what those of PageRequest do.
+struct RenderOptions {
+  /// Unused if `width` or `height` is set.
+  Dpi dpi = 150;
+  int width = 0;
+  int height = 0;
+  int max_side = 0;
+  Region region{};
+  bool gray = false;
+  bool mono = false;
+  bool transparent = false;
+  int rotate = 0;
+  Box box = Box::crop;
+  /// Draws annotations and form fields.
+  bool annotations = true;
+  Crop crop{};
+};
+
+/// For Renderer::encode. The members mean what those of PageRequest do.
 struct EncodeOptions {
   Format format = Format::png;
-  /// From 1 to 100, for JPEG and WebP.
   int quality = 90;
   Compression compression = Compression::fast;
-  /// Also extracts the page's text, which costs little while the page is loaded.
   bool text = false;
   TextOrder order = TextOrder::reading;
-  /// Extracts the text, and gives each word with its box.
+  /// Part::words.
   bool words = false;
-  /// Extracts the text, and draws the page only if PageFacts::needs_ocr. Any other page comes as an
-  /// image of no bytes, 0 by 0.
+  /// Only::needs_ocr.
   bool only_needs_ocr = false;
-  /// Always three channels. Otherwise the PNG of a page with no colour has one. It cannot go with
-  /// RenderOptions::gray, mono or transparent.
   bool rgb = false;
+};
+
+/// For Renderer::text. The members mean what those of PageRequest do.
+struct TextOptions {
+  TextOrder order = TextOrder::reading;
+  /// Part::words.
+  bool words = false;
+  Crop crop{};
 };
 
 }  // namespace spool::pdf

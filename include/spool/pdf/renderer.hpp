@@ -7,10 +7,10 @@
 
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
-#include <spool/pdf/facts.hpp>
-#include <spool/pdf/image.hpp>
 #include <spool/pdf/options.hpp>
+#include <spool/pdf/page.hpp>
 #include <spool/pdf/reply.hpp>
+#include <spool/pdf/request.hpp>
 #include <spool/pdf/source.hpp>
 #include <spool/spool.hpp>
 
@@ -39,11 +39,15 @@ struct WorkerInfo {
 /// Any thread may call it. Each call makes a Task of the executor and obeys its rules (priorities,
 /// queue_capacity, cancellation, replies, groups, wait_idle, shutdown), but takes none of its
 /// threads. As with submit, a plain call throws QueueFull or ShutDown, a try_ call gives nothing
-/// instead, and a _blocking call waits for room. A reply is anything invocable with Task<T>&.
-/// With Dispatch::synchronize a page holds its worker process until the reply has returned.
+/// instead, and a _blocking call waits for room.
 ///
-/// A task fails with pdf::Error. Cancelling it ends it at once, even in mid-page. Options that make
-/// no sense, or a Document of another Renderer, throw std::invalid_argument from the call.
+/// After its own arguments each call takes a reply, TaskOptions, both in that order, or neither. A
+/// reply is anything invocable with Task<T>&. With Dispatch::synchronize a page holds its worker
+/// process until the reply has returned.
+///
+/// A task fails with pdf::Error. Cancelling it ends it at once, even in mid-page. The call itself
+/// throws OptionError for options that make no sense, and std::invalid_argument for a Document of
+/// another Renderer.
 class Renderer {
  public:
   explicit Renderer(Executor& executor, RendererOptions options = {})
@@ -58,122 +62,44 @@ class Renderer {
   ~Renderer();
 
   /// Opens a path, or another Source, in a worker.
-  Task<Document> open(Source source, OpenOptions options = OpenOptions(),
-                      const TaskOptions& task = TaskOptions());
-  Task<Document> open(Source source, OpenOptions options, detail::Reply<Document> reply,
-                      const TaskOptions& task = TaskOptions());
-  std::optional<Task<Document>> try_open(Source source, OpenOptions options = OpenOptions(),
-                                         const TaskOptions& task = TaskOptions());
-  std::optional<Task<Document>> try_open(Source source, OpenOptions options,
-                                         detail::Reply<Document> reply,
-                                         const TaskOptions& task = TaskOptions());
-  Task<Document> open_blocking(Source source, OpenOptions options = OpenOptions(),
-                               const TaskOptions& task = TaskOptions());
-  Task<Document> open_blocking(Source source, OpenOptions options, detail::Reply<Document> reply,
-                               const TaskOptions& task = TaskOptions());
-
-  /// Short for open(Source::bytes(bytes), ...).
-  template <detail::ByteRange Range>
-  Task<Document> open_bytes(const Range& bytes, OpenOptions options = OpenOptions(),
-                            const TaskOptions& task = TaskOptions()) {
-    return open(Source::bytes(bytes), std::move(options), task);
+  template <detail::ReplyOrOptions<Document> R = TaskOptions>
+  Task<Document> open(Source source, const OpenOptions& options = OpenOptions(), R&& reply = R(),
+                      const detail::After<R>& task = detail::After<R>()) {
+    return *call<Document>(Admission::or_throw, std::forward<R>(reply), task, std::move(source),
+                           options);
   }
-  template <detail::ByteRange Range>
-  Task<Document> open_bytes(const Range& bytes, OpenOptions options, detail::Reply<Document> reply,
-                            const TaskOptions& task = TaskOptions()) {
-    return open(Source::bytes(bytes), std::move(options), std::move(reply), task);
+  template <detail::ReplyOrOptions<Document> R = TaskOptions>
+  std::optional<Task<Document>> try_open(Source source, const OpenOptions& options = OpenOptions(),
+                                         R&& reply = R(),
+                                         const detail::After<R>& task = detail::After<R>()) {
+    return call<Document>(Admission::or_refuse, std::forward<R>(reply), task, std::move(source),
+                          options);
+  }
+  template <detail::ReplyOrOptions<Document> R = TaskOptions>
+  Task<Document> open_blocking(Source source, const OpenOptions& options = OpenOptions(),
+                               R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+    return *call<Document>(Admission::blocking, std::forward<R>(reply), task, std::move(source),
+                           options);
   }
 
-  /// Draws a page, counted from 0.
-  Task<Image> render(const Document& document, int page, const RenderOptions& options = {},
-                     const TaskOptions& task = TaskOptions());
-  Task<Image> render(const Document& document, int page, const RenderOptions& options,
-                     detail::Reply<Image> reply, const TaskOptions& task = TaskOptions());
-  std::optional<Task<Image>> try_render(const Document& document, int page,
-                                        const RenderOptions& options = {},
-                                        const TaskOptions& task = TaskOptions());
-  std::optional<Task<Image>> try_render(const Document& document, int page,
-                                        const RenderOptions& options, detail::Reply<Image> reply,
-                                        const TaskOptions& task = TaskOptions());
-  Task<Image> render_blocking(const Document& document, int page, const RenderOptions& options = {},
-                              const TaskOptions& task = TaskOptions());
-  Task<Image> render_blocking(const Document& document, int page, const RenderOptions& options,
-                              detail::Reply<Image> reply, const TaskOptions& task = TaskOptions());
-
-  /// Draws a page and encodes it, both in the worker.
-  Task<EncodedImage> encode(const Document& document, int page, const RenderOptions& options = {},
-                            const EncodeOptions& encoding = {},
-                            const TaskOptions& task = TaskOptions());
-  Task<EncodedImage> encode(const Document& document, int page, const RenderOptions& options,
-                            const EncodeOptions& encoding, detail::Reply<EncodedImage> reply,
-                            const TaskOptions& task = TaskOptions());
-  std::optional<Task<EncodedImage>> try_encode(const Document& document, int page,
-                                               const RenderOptions& options = {},
-                                               const EncodeOptions& encoding = {},
-                                               const TaskOptions& task = TaskOptions());
-  std::optional<Task<EncodedImage>> try_encode(const Document& document, int page,
-                                               const RenderOptions& options,
-                                               const EncodeOptions& encoding,
-                                               detail::Reply<EncodedImage> reply,
-                                               const TaskOptions& task = TaskOptions());
-  Task<EncodedImage> encode_blocking(const Document& document, int page,
-                                     const RenderOptions& options = {},
-                                     const EncodeOptions& encoding = {},
-                                     const TaskOptions& task = TaskOptions());
-  Task<EncodedImage> encode_blocking(const Document& document, int page,
-                                     const RenderOptions& options, const EncodeOptions& encoding,
-                                     detail::Reply<EncodedImage> reply,
-                                     const TaskOptions& task = TaskOptions());
-
-  /// Extracts a page's text.
-  Task<PageText> text(const Document& document, int page, const TaskOptions& task = TaskOptions());
-  Task<PageText> text(const Document& document, int page, detail::Reply<PageText> reply,
-                      const TaskOptions& task = TaskOptions());
-  std::optional<Task<PageText>> try_text(const Document& document, int page,
-                                         const TaskOptions& task = TaskOptions());
-  std::optional<Task<PageText>> try_text(const Document& document, int page,
-                                         detail::Reply<PageText> reply,
-                                         const TaskOptions& task = TaskOptions());
-  Task<PageText> text_blocking(const Document& document, int page,
-                               const TaskOptions& task = TaskOptions());
-  Task<PageText> text_blocking(const Document& document, int page, detail::Reply<PageText> reply,
-                               const TaskOptions& task = TaskOptions());
-
-  /// The same, with options. Some are templates only so that `{}` still means TaskOptions.
-  template <class = void>
-  Task<PageText> text(const Document& document, int page, const TextOptions& options,
-                      const TaskOptions& task = TaskOptions());
-  Task<PageText> text(const Document& document, int page, const TextOptions& options,
-                      detail::Reply<PageText> reply, const TaskOptions& task = TaskOptions());
-  template <class = void>
-  std::optional<Task<PageText>> try_text(const Document& document, int page,
-                                         const TextOptions& options,
-                                         const TaskOptions& task = TaskOptions());
-  std::optional<Task<PageText>> try_text(const Document& document, int page,
-                                         const TextOptions& options, detail::Reply<PageText> reply,
-                                         const TaskOptions& task = TaskOptions());
-  template <class = void>
-  Task<PageText> text_blocking(const Document& document, int page, const TextOptions& options,
-                               const TaskOptions& task = TaskOptions());
-  Task<PageText> text_blocking(const Document& document, int page, const TextOptions& options,
-                               detail::Reply<PageText> reply,
-                               const TaskOptions& task = TaskOptions());
-
-  /// Reads a page's label, rotation and links. It loads the page, but does not draw it.
-  Task<PageInfo> page_info(const Document& document, int page,
-                           const TaskOptions& task = TaskOptions());
-  Task<PageInfo> page_info(const Document& document, int page, detail::Reply<PageInfo> reply,
-                           const TaskOptions& task = TaskOptions());
-  std::optional<Task<PageInfo>> try_page_info(const Document& document, int page,
-                                              const TaskOptions& task = TaskOptions());
-  std::optional<Task<PageInfo>> try_page_info(const Document& document, int page,
-                                              detail::Reply<PageInfo> reply,
-                                              const TaskOptions& task = TaskOptions());
-  Task<PageInfo> page_info_blocking(const Document& document, int page,
-                                    const TaskOptions& task = TaskOptions());
-  Task<PageInfo> page_info_blocking(const Document& document, int page,
-                                    detail::Reply<PageInfo> reply,
-                                    const TaskOptions& task = TaskOptions());
+  /// Makes any mix of a picture, text and parts of a page, which counts from 0 and is loaded once.
+  template <detail::ReplyOrOptions<Page> R = TaskOptions>
+  Task<Page> page(const Document& document, int index, const PageRequest& request = PageRequest(),
+                  R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+    return *call<Page>(Admission::or_throw, std::forward<R>(reply), task, document, index, request);
+  }
+  template <detail::ReplyOrOptions<Page> R = TaskOptions>
+  std::optional<Task<Page>> try_page(const Document& document, int index,
+                                     const PageRequest& request = PageRequest(), R&& reply = R(),
+                                     const detail::After<R>& task = detail::After<R>()) {
+    return call<Page>(Admission::or_refuse, std::forward<R>(reply), task, document, index, request);
+  }
+  template <detail::ReplyOrOptions<Page> R = TaskOptions>
+  Task<Page> page_blocking(const Document& document, int index,
+                           const PageRequest& request = PageRequest(), R&& reply = R(),
+                           const detail::After<R>& task = detail::After<R>()) {
+    return *call<Page>(Admission::blocking, std::forward<R>(reply), task, document, index, request);
+  }
 
   /// Asks a worker about itself, starting one if need be.
   Task<WorkerInfo> worker_info();
@@ -183,8 +109,129 @@ class Renderer {
   /// The executor that the tasks belong to, for as long as that lives.
   Executor& executor() const noexcept;
 
+  // The rest are short for open() and page().
+
+  /// Opens Source::bytes(bytes).
+  template <detail::ByteRange Range, detail::ReplyOrOptions<Document> R = TaskOptions>
+  Task<Document> open_bytes(const Range& bytes, const OpenOptions& options = OpenOptions(),
+                            R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+    return open(Source::bytes(bytes), options, std::forward<R>(reply), task);
+  }
+
+  /// A page as pixels.
+  template <detail::ReplyOrOptions<Image> R = TaskOptions>
+  Task<Image> render(const Document& document, int index, const RenderOptions& options = {},
+                     R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+    return *call<Image>(Admission::or_throw, std::forward<R>(reply), task, document, index,
+                        request_for(options));
+  }
+  template <detail::ReplyOrOptions<Image> R = TaskOptions>
+  std::optional<Task<Image>> try_render(const Document& document, int index,
+                                        const RenderOptions& options = {}, R&& reply = R(),
+                                        const detail::After<R>& task = detail::After<R>()) {
+    return call<Image>(Admission::or_refuse, std::forward<R>(reply), task, document, index,
+                       request_for(options));
+  }
+  template <detail::ReplyOrOptions<Image> R = TaskOptions>
+  Task<Image> render_blocking(const Document& document, int index,
+                              const RenderOptions& options = {}, R&& reply = R(),
+                              const detail::After<R>& task = detail::After<R>()) {
+    return *call<Image>(Admission::blocking, std::forward<R>(reply), task, document, index,
+                        request_for(options));
+  }
+
+  /// A page as an image file.
+  template <detail::ReplyOrOptions<EncodedImage> R = TaskOptions>
+  Task<EncodedImage> encode(const Document& document, int index, const RenderOptions& options = {},
+                            const EncodeOptions& encoding = {}, R&& reply = R(),
+                            const detail::After<R>& task = detail::After<R>()) {
+    return *call<EncodedImage>(Admission::or_throw, std::forward<R>(reply), task, document, index,
+                               request_for(options, encoding));
+  }
+  template <detail::ReplyOrOptions<EncodedImage> R = TaskOptions>
+  std::optional<Task<EncodedImage>> try_encode(const Document& document, int index,
+                                               const RenderOptions& options = {},
+                                               const EncodeOptions& encoding = {}, R&& reply = R(),
+                                               const detail::After<R>& task = detail::After<R>()) {
+    return call<EncodedImage>(Admission::or_refuse, std::forward<R>(reply), task, document, index,
+                              request_for(options, encoding));
+  }
+  template <detail::ReplyOrOptions<EncodedImage> R = TaskOptions>
+  Task<EncodedImage> encode_blocking(const Document& document, int index,
+                                     const RenderOptions& options = {},
+                                     const EncodeOptions& encoding = {}, R&& reply = R(),
+                                     const detail::After<R>& task = detail::After<R>()) {
+    return *call<EncodedImage>(Admission::blocking, std::forward<R>(reply), task, document, index,
+                               request_for(options, encoding));
+  }
+
+  /// A page's text.
+  template <detail::ReplyOrOptions<PageText> R = TaskOptions>
+  Task<PageText> text(const Document& document, int index, const TextOptions& options = {},
+                      R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+    return *call<PageText>(Admission::or_throw, std::forward<R>(reply), task, document, index,
+                           request_for(options));
+  }
+  template <detail::ReplyOrOptions<PageText> R = TaskOptions>
+  std::optional<Task<PageText>> try_text(const Document& document, int index,
+                                         const TextOptions& options = {}, R&& reply = R(),
+                                         const detail::After<R>& task = detail::After<R>()) {
+    return call<PageText>(Admission::or_refuse, std::forward<R>(reply), task, document, index,
+                          request_for(options));
+  }
+  template <detail::ReplyOrOptions<PageText> R = TaskOptions>
+  Task<PageText> text_blocking(const Document& document, int index, const TextOptions& options = {},
+                               R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+    return *call<PageText>(Admission::blocking, std::forward<R>(reply), task, document, index,
+                           request_for(options));
+  }
+
+  /// A page's label, rotation and links.
+  template <detail::ReplyOrOptions<PageInfo> R = TaskOptions>
+  Task<PageInfo> page_info(const Document& document, int index, R&& reply = R(),
+                           const detail::After<R>& task = detail::After<R>()) {
+    return *call<PageInfo>(Admission::or_throw, std::forward<R>(reply), task, document, index,
+                           info_request());
+  }
+  template <detail::ReplyOrOptions<PageInfo> R = TaskOptions>
+  std::optional<Task<PageInfo>> try_page_info(const Document& document, int index, R&& reply = R(),
+                                              const detail::After<R>& task = detail::After<R>()) {
+    return call<PageInfo>(Admission::or_refuse, std::forward<R>(reply), task, document, index,
+                          info_request());
+  }
+  template <detail::ReplyOrOptions<PageInfo> R = TaskOptions>
+  Task<PageInfo> page_info_blocking(const Document& document, int index, R&& reply = R(),
+                                    const detail::After<R>& task = detail::After<R>()) {
+    return *call<PageInfo>(Admission::blocking, std::forward<R>(reply), task, document, index,
+                           info_request());
+  }
+
  private:
+  using Admission = spool::detail::Admission;
+
   Renderer(Executor& executor, RendererOptions options, const char* package_worker);
+
+  static PageRequest info_request() { return {.image = false, .parts = Part::links}; }
+
+  template <class T, class R, class... What>
+  std::optional<Task<T>> call(Admission admission, R&& reply, const detail::After<R>& task,
+                              What&&... what) {
+    if constexpr (detail::IsTaskOptions<R>) {
+      return submit(admission, std::optional<detail::Reply<T>>(), reply,
+                    std::forward<What>(what)...);
+    } else {
+      return submit(admission, std::optional(detail::Reply<T>(std::forward<R>(reply))), task,
+                    std::forward<What>(what)...);
+    }
+  }
+  std::optional<Task<Document>> submit(Admission admission,
+                                       std::optional<detail::Reply<Document>> reply,
+                                       const TaskOptions& task, Source source,
+                                       const OpenOptions& options);
+  template <class T>
+  std::optional<Task<T>> submit(Admission admission, std::optional<detail::Reply<T>> reply,
+                                const TaskOptions& task, const Document& document, int index,
+                                const PageRequest& request);
 
   detail::RendererImpl* impl_;  // Owned.
 };

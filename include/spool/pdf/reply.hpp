@@ -1,24 +1,43 @@
 #pragma once
 
+#include <concepts>
+#include <type_traits>
 #include <utility>
 
 #include <spool/detail/callback.hpp>
 #include <spool/task.hpp>
+#include <spool/task_options.hpp>
 
 namespace spool::pdf::detail {
 
-/// Holds any reply, move-only ones too, so that the Renderer's calls need not be templates.
-/// It cannot be empty, so `{}` in its place means TaskOptions.
+/// Holds any reply, move-only ones too, so that the Renderer's code need not be in its header.
 template <class T>
 class Reply {
  public:
   template <spool::detail::CallableWith<Task<T>&> F>
-  Reply(F reply) : target_(std::move(reply)) {}
+  explicit Reply(F reply) : target_(std::move(reply)) {}
 
   void operator()(Task<T>& task) { target_(task); }
 
  private:
   spool::detail::Callback<Task<T>&> target_;
 };
+
+template <class R>
+concept IsTaskOptions = std::same_as<std::remove_cvref_t<R>, TaskOptions>;
+
+/// What follows a call's own arguments. Braces deduce nothing, so they give the default of R, which
+/// is TaskOptions.
+template <class R, class T>
+concept ReplyOrOptions = IsTaskOptions<R> || spool::detail::CallableWith < R,
+        Task<T>
+& > ;
+
+/// The last argument: TaskOptions after a reply, and nothing that can be given after TaskOptions.
+struct NothingMore {
+  explicit NothingMore() = default;
+};
+template <class R>
+using After = std::conditional_t<IsTaskOptions<R>, NothingMore, TaskOptions>;
 
 }  // namespace spool::pdf::detail

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <string_view>
+
+#include <spool/pdf/fields.hpp>
 
 namespace spool::pdf {
 
-/// Why a page that rendered may not show what its author meant.
+/// Why a page that rendered may not show what its author meant. to_string() spells it.
 enum class Warning {
   missing_font,      ///< Some text needs a font that is neither embedded nor installed.
   xfa,               ///< The document is an XFA form; its pages may be placeholders.
@@ -14,8 +17,13 @@ enum class Warning {
   missing_annotation,  ///< An annotation or a form field's value is not drawn in full.
   truncated_file,      ///< The end of the file is missing, so pages or their parts may be too.
 };
+constexpr auto names(Warning /*unused*/) {
+  return std::array{"missing_font",     "xfa",          "portfolio",
+                    "unmapped_letters", "broken_image", "missing_annotation",
+                    "truncated_file"};
+}
 
-/// The warning as it is spelled above. The text is static and ends in a NUL.
-std::string_view to_string(Warning warning) noexcept;
+/// What the warning means, as a phrase for people.
+std::string_view meaning_of(Warning warning) noexcept;
 
 }  // namespace spool::pdf

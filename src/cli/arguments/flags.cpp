@@ -1,11 +1,8 @@
 #include "cli/arguments/flags.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
-
-#include "base/quote.hpp"
-#include "cli/arguments/quantities.hpp"
-#include "os/file.hpp"
 
 namespace spool::cli {
 namespace {
@@ -16,223 +13,59 @@ constexpr Commands render_only = only(Command::render);
 constexpr Commands page_commands = render_only | only(Command::text);
 constexpr Commands every_command = page_commands | only(Command::info);
 
-int parse_side(Value text) { return parse_integer(text, 1, 1 << 24); }
-
 Value not_empty(Value text) {
   if (text.empty()) throw UsageError("the value is empty");
   return text;
 }
 
-void add_font_folder(Settings& settings, Value path) {
-  if (!os::is_folder(path)) {
-    throw UsageError(base::in_quotes(path) + " is not a folder");
+Flag flag_for(const pdf::Option& option) {
+  using Kind = pdf::Option::Kind;
+  constexpr std::array<Commands, 4> commands{render_only, page_commands, every_command, 0};
+  Flag flag{.group = option.group,
+            .commands = commands.at(static_cast<std::size_t>(option.commands)),
+            .name = std::string(option.name),
+            .letter = option.letter,
+            .value = option.value,
+            .summary = option.summary,
+            .details = option.details,
+            .default_value = option.default_value,
+            .choices = option.choices,
+            .completes = option.kind == Kind::file     ? Completes::file
+                         : option.kind == Kind::folder ? Completes::folder
+                                                       : Completes::nothing,
+            .repeatable = option.repeatable,
+            .option = option.name};
+  std::replace(flag.name.begin(), flag.name.end(), '_', '-');
+  if (flag.default_value == "false") flag.default_value.clear();
+  if (option.name == "password_file") {
+    // It may be standard input, so it is read only once the call has been found right.
+    flag.apply = [](Settings& s, Value v) { s.password_files.push_back(not_empty(v)); };
+  } else if (option.name == "files_from") {
+    flag.apply = [](Settings& s, Value v) {
+      if (!s.batch.files_from.empty()) throw UsageError("it takes one list; join them with cat");
+      s.set("files_from", v);
+    };
   }
-  settings.renderer.font_dirs.emplace_back(path);
-}
-
-void set_rotation(Settings& settings, Value text) {
-  const int degrees = parse_integer(text, -360, 360);
-  if (degrees % 90 != 0) throw UsageError(base::in_quotes(text) + " is not a multiple of 90");
-  settings.batch.render.rotate = (degrees + 360) % 360;
-}
-
-void set_sandbox(Settings& settings, Value mode) {
-  using enum pdf::Sandbox;
-  settings.renderer.sandbox = mode == "require" ? require : mode == "off" ? off : automatic;
+  return flag;
 }
 
 // clang-format off
 std::vector<Flag> output_flags() {
   return {
-    {.commands = render_only, .name = "output", .letter = 'o', .value = "OUT",
+    {.group = "Output", .commands = render_only, .name = "output", .letter = 'o', .value = "OUT",
      .summary = "Folder, file or - for the images",
      .details = "A folder is made if missing. A name ending in an image extension is one file: one "
-                "page, or a multi-page TIFF. - is standard output, in page order. Default: the "
-                "current folder.",
-     .completes = Completes::file,
+                "page, or a multi-page TIFF. - is standard output, in page order.",
+     .default_value = "the current folder", .completes = Completes::file,
      .apply = [](Settings& s, Value v) { s.output = not_empty(v); }},
-    {.commands = only(Command::text), .name = "output", .letter = 'o', .value = "OUT",
-     .summary = "Folder, file or - for the text",
-     .details = "A folder gets a .txt for each input. A name ending in .txt is one file for them "
-                "all. Default: standard output.",
-     .completes = Completes::file,
+    {.group = "Output", .commands = only(Command::text), .name = "output", .letter = 'o',
+     .value = "OUT", .summary = "Folder, file or - for the text",
+     .details = "A folder gets a .txt for each input. A name ending in .txt is one file for them all.",
+     .default_value = "standard output", .completes = Completes::file,
      .apply = [](Settings& s, Value v) { s.output = not_empty(v); }},
-    {.commands = page_commands, .name = "name", .value = "TEMPLATE",
-     .summary = "How to name the files in the folder",
-     .details = "Made of {stem}, {name}, {page}, {page:04} and {ext}; {page} is padded to the page "
-                "count's width. Without it, TIFF and text files hold all pages of their input. "
-                "Default: {stem}-{page}.{ext}, and {stem}.{ext} for text.",
-     .apply = [](Settings& s, Value v) { s.batch.name = not_empty(v); }},
-    {.commands = render_only, .name = "format", .letter = 'f', .value = "FORMAT",
-     .summary = "Image format",
-     .details = "Default: that of an extension in --output or --name, or else png.",
-     .choices = {"png", "jpeg", "jpg", "webp", "tiff", "tif", "ppm", "pgm", "pbm"},
-     .apply = [](Settings& s, Value v) { s.format = v; }},
-    {.commands = render_only, .name = "quality", .value = "N",
-     .summary = "Quality of JPEG and WebP, from 1 to 100", .details = "Default: 90.",
-     .apply = [](Settings& s, Value v) { s.batch.encode.quality = parse_integer(v, 1, 100); }},
-    {.commands = render_only, .name = "compression", .value = "MODE",
-     .summary = "Trade speed for smaller files", .details = "Default: fast.",
-     .choices = {"fast", "small"},
-     .apply = [](Settings& s, Value v) {
-       s.batch.encode.compression = v == "small" ? pdf::Compression::small : pdf::Compression::fast;
-     }},
-  };
-}
-
-std::vector<Flag> text_flags() {
-  return {
-    {.commands = render_only, .name = "text",
-     .summary = "Also write a .txt beside each image",
-     .apply = [](Settings& s, Value) { s.batch.encode.text = true; }},
-    {.commands = render_only, .name = "only", .value = "PAGES",
-     .summary = "Draw only the pages that need OCR",
-     .details = "Every page gets its .txt, as with --text.", .choices = {"needs-ocr"},
-     .apply = [](Settings& s, Value) { s.batch.encode.only_needs_ocr = true; }},
-    {.commands = page_commands, .name = "order", .value = "ORDER",
-     .summary = "The order of the text",
-     .details = "Default: reading, which takes columns one after another and tables by rows. "
-                "content is the order in which the file draws it.",
-     .choices = {"reading", "content"},
-     .apply = [](Settings& s, Value v) {
-       s.batch.encode.order = v == "content" ? pdf::TextOrder::content : pdf::TextOrder::reading;
-     }},
-    {.commands = page_commands, .name = "words",
-     .summary = "Add each word and its box to the JSON",
-     .details = "Boxes are in the pixels of the image, or in points if there is only text.",
-     .apply = [](Settings& s, Value) { s.batch.encode.words = true; }},
-  };
-}
-
-std::vector<Flag> size_flags() {
-  return {
-    {.commands = page_commands, .name = "pages", .letter = 'p', .value = "PAGES",
-     .summary = "Which pages, counted from 1",
-     .details = "Such as 1-3,7,10- or last, odd, even. Clamped to each file; an error only if "
-                "nothing is left. Default: all.",
-     .repeatable = true,
-     .apply = [](Settings& s, Value v) {
-       s.batch.pages += (s.batch.pages.empty() ? "" : ",") + not_empty(v);
-     }},
-    {.commands = render_only, .name = "dpi", .letter = 'r', .value = "DPI",
-     .summary = "Resolution", .details = "Default: 150.",
-     .apply = [](Settings& s, Value v) { s.batch.render.dpi = parse_dpi(v); s.has_dpi = true; }},
-    {.commands = render_only, .name = "width", .value = "PIXELS",
-     .summary = "Fit pages to this width, keeping their aspect",
-     .apply = [](Settings& s, Value v) { s.batch.render.width = parse_side(v); }},
-    {.commands = render_only, .name = "height", .value = "PIXELS",
-     .summary = "Fit pages to this height, keeping their aspect",
-     .details = "With --width, they fit inside both.",
-     .apply = [](Settings& s, Value v) { s.batch.render.height = parse_side(v); }},
-    {.commands = render_only, .name = "max-side", .value = "PIXELS",
-     .summary = "Shrink pages until no side is longer", .details = "It never enlarges.",
-     .apply = [](Settings& s, Value v) { s.batch.render.max_side = parse_side(v); }},
-  };
-}
-
-std::vector<Flag> appearance_flags() {
-  return {
-    {.commands = render_only, .name = "gray", .summary = "Shades of grey",
-     .apply = [](Settings& s, Value) { s.batch.render.gray = true; }},
-    {.commands = render_only, .name = "mono", .summary = "Black and white, one bit a pixel",
-     .details = "TIFF then uses Group 4.",
-     .apply = [](Settings& s, Value) { s.batch.render.mono = true; }},
-    {.commands = render_only, .name = "rgb", .summary = "Always three channels",
-     .details = "Otherwise the PNG of a page with no colour has one.",
-     .apply = [](Settings& s, Value) { s.batch.encode.rgb = true; }},
-    {.commands = render_only, .name = "transparent",
-     .summary = "Leave the paper transparent", .details = "For png, webp and tiff.",
-     .apply = [](Settings& s, Value) { s.batch.render.transparent = true; }},
-    {.commands = render_only, .name = "rotate", .value = "DEGREES",
-     .summary = "Turn pages clockwise by 90, 180 or 270", .apply = set_rotation},
-    {.commands = render_only, .name = "region", .value = "X,Y,W,H",
-     .summary = "Draw only this part of each page",
-     .details = "In output pixels from the top left, after scaling and turning. It also bounds "
-                "the text.",
-     .apply = [](Settings& s, Value v) { s.batch.render.region = parse_region(v); }},
-    {.commands = only(Command::text), .name = "region", .value = "X,Y,W,H",
+    {.group = "Appearance", .commands = only(Command::text), .name = "region", .value = "X,Y,W,H",
      .summary = "The same as --crop, as text has no pixels",
-     .apply = [](Settings& s, Value v) { s.batch.render.crop = parse_crop(v); }},
-    {.commands = page_commands, .name = "crop", .value = "X,Y,W,H",
-     .summary = "Take only this part of each page, in points",
-     .details = "From the top left of the page as it is shown. A point is 1/72 inch.",
-     .apply = [](Settings& s, Value v) { s.batch.render.crop = parse_crop(v); }},
-    {.commands = render_only, .name = "box", .value = "BOX",
-     .summary = "Which box bounds the page", .details = "Default: crop, as viewers show it.",
-     .choices = {"crop", "media"},
-     .apply = [](Settings& s, Value v) {
-       s.batch.render.box = v == "media" ? pdf::Box::media : pdf::Box::crop;
-     }},
-    {.commands = render_only, .name = "no-annotations",
-     .summary = "Leave out annotations and form fields",
-     .apply = [](Settings& s, Value) { s.batch.render.annotations = false; }},
-    {.commands = page_commands, .name = "font-dir", .value = "DIR",
-     .summary = "Also look here for fonts that are not embedded", .details = "Repeatable.",
-     .completes = Completes::folder, .repeatable = true, .apply = add_font_folder},
-  };
-}
-
-std::vector<Flag> input_flags() {
-  return {
-    {.commands = every_command, .name = "password", .value = "PASSWORD",
-     .summary = "A user or owner password to try",
-     .details = "Repeatable. Other users of the machine can see a command line, but not "
-                "--password-file or SPOOL_PASSWORD.",
-     .repeatable = true,
-     .apply = [](Settings& s, Value v) { s.batch.passwords.push_back(v); }},
-    {.commands = every_command, .name = "password-file", .value = "FILE",
-     .summary = "Passwords to try, one a line", .details = "Repeatable. At most 1 MiB each.",
-     .completes = Completes::file, .repeatable = true,
-     .apply = [](Settings& s, Value v) { s.password_files.push_back(not_empty(v)); }},
-    {.commands = every_command, .name = "files-from", .value = "FILE",
-     .summary = "Read more inputs from a list, one a line", .details = "- is standard input.",
-     .completes = Completes::file,
-     .apply = [](Settings& s, Value v) {
-       if (!s.batch.files_from.empty()) throw UsageError("it takes one list; join them with cat");
-       s.batch.files_from = not_empty(v);
-     }},
-    {.commands = every_command, .name = "null", .letter = '0',
-     .summary = "Names in the list end in a NUL", .details = "As find -print0 writes them.",
-     .apply = [](Settings& s, Value) { s.batch.null_separated = true; }},
-    {.commands = every_command, .name = "root", .value = "DIR",
-     .summary = "Mirror where each input lies below DIR", .completes = Completes::folder,
-     .apply = [](Settings& s, Value v) { s.batch.root = not_empty(v); }},
-  };
-}
-
-std::vector<Flag> limit_flags() {
-  return {
-    {.commands = every_command, .name = "jobs", .letter = 'j', .value = "N",
-     .summary = "Worker processes", .details = "Default: one for each usable CPU.",
-     .apply = [](Settings& s, Value v) { s.renderer.workers = parse_integer(v, 1, 1024); }},
-    {.commands = every_command, .name = "timeout", .value = "TIME",
-     .summary = "Limit for one page or one open",
-     .details = "Such as 2, 2s, 500ms or 5m; 0 is none. Default: 120s.",
-     .apply = [](Settings& s, Value v) { s.renderer.timeout = parse_duration(v); }},
-    {.commands = every_command, .name = "max-memory", .value = "SIZE",
-     .summary = "Limit for one worker", .details = "Such as 512M; 0 is none. Default: 4G.",
-     .apply = [](Settings& s, Value v) { s.renderer.max_memory = parse_bytes(v); }},
-    {.commands = render_only, .name = "max-pixels", .value = "N",
-     .summary = "Limit for one image", .details = "0 is none. Default: 400M, or 400 million.",
-     .apply = [](Settings& s, Value v) { s.renderer.max_pixels = parse_pixels(v); }},
-    {.commands = every_command, .name = "sandbox", .value = "MODE",
-     .summary = "How strictly to confine the workers",
-     .details = "Default: auto, which uses what the kernel allows and says what it does not.",
-     .choices = {"auto", "require", "off"}, .apply = set_sandbox},
-  };
-}
-
-std::vector<Flag> long_job_flags() {
-  return {
-    {.commands = page_commands, .name = "resume",
-     .summary = "Skip pages that are written already",
-     .details = "Those from the same input with the same options, by any earlier run.",
-     .apply = [](Settings& s, Value) { s.batch.resume = true; }},
-    {.commands = page_commands, .name = "shard", .value = "I/N",
-     .summary = "Take share I, from 0, of N",
-     .details = "The N shares cover each page once, and may write to one folder. A list is shared "
-                "out 1,024 names at a time, so a shorter one must end before work starts.",
-     .apply = [](Settings& s, Value v) { s.batch.shard = parse_shard(v); }},
+     .apply = [](Settings& s, Value v) { s.set("crop", v); }},
   };
 }
 
@@ -265,18 +98,16 @@ std::vector<Flag> report_flags() {
 // clang-format on
 
 std::vector<Flag> grouped_flags() {
-  std::vector<Flag> flags;
-  const auto add = [&](std::string_view group, std::vector<Flag> members) {
-    for (Flag& flag : members) flags.emplace_back(std::move(flag)).group = group;
+  std::vector<Flag> flags = output_flags();
+  for (const pdf::Option& option : pdf::all_options()) flags.push_back(flag_for(option));
+  for (Flag& flag : report_flags()) flags.emplace_back(std::move(flag)).group = "Reports";
+  constexpr auto groups = std::to_array<std::string_view>(
+      {"Output", "Text and parts", "Pages and size", "Appearance", "Input", "Limits", "Long jobs"});
+  const auto rank = [&](const Flag& flag) {
+    return std::find(groups.begin(), groups.end(), flag.group);
   };
-  add("Output", output_flags());
-  add("Text", text_flags());
-  add("Pages and size", size_flags());
-  add("Appearance", appearance_flags());
-  add("Input", input_flags());
-  add("Limits", limit_flags());
-  add("Long jobs", long_job_flags());
-  add("Reports", report_flags());
+  std::stable_sort(flags.begin(), flags.end(),
+                   [&](const Flag& one, const Flag& other) { return rank(one) < rank(other); });
   return flags;
 }
 
@@ -323,8 +154,8 @@ std::span<const Flag> general_flags() {
       {.name = "version", .letter = 'V', .summary = "Show the versions of spool and PDFium"},
       {.name = "generate",
        .value = "KIND",
-       .summary = "Print the man page, or completions for a shell",
-       .choices = {"man", "bash", "zsh", "fish"}}};
+       .summary = "Print the man page, the reference, or completions",
+       .choices = {"man", "markdown", "bash", "zsh", "fish"}}};
   return flags;
 }
 

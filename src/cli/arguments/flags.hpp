@@ -1,7 +1,7 @@
 #pragma once
 
-// The one definition of the command line. The parser, --help, the man page and the completions are
-// all made from it.
+// The command line: the library's options, and a few flags of the command's own. The parser,
+// --help, the man page, the reference and the completions are all made from it.
 
 #include <span>
 #include <string>
@@ -22,7 +22,7 @@ struct Flag {
   std::string_view group{};
   Commands commands = 0;
   /// Without dashes.
-  std::string_view name{};
+  std::string name{};
   char letter = 0;
   /// What the help calls its value; empty if it takes none.
   std::string_view value{};
@@ -30,16 +30,20 @@ struct Flag {
   std::string_view summary{};
   /// Whole sentences that add to it.
   std::string_view details{};
+  std::string default_value{};
   /// If any, the value must be one of these.
   std::vector<std::string_view> choices{};
   Completes completes = Completes::nothing;
   /// Each use adds to the earlier ones. Otherwise the last value counts.
   bool repeatable = false;
-  /// Called for each use, in order. Throws UsageError, which need not name the flag.
+  /// The library's option that it stands for, if any.
+  std::string_view option{};
+  /// Called for each use, in order, in place of setting `option`. Throws UsageError, which need not
+  /// name the flag.
   void (*apply)(Settings& settings, const std::string& value) = nullptr;
 
   bool belongs_to(Command command) const { return (commands & only(command)) != 0; }
-  std::string long_form() const { return "--" + std::string(name); }
+  std::string long_form() const { return "--" + name; }
   std::string short_form() const { return letter == 0 ? "" : std::string{'-', letter}; }
 };
 
@@ -56,7 +60,8 @@ struct CommandInfo {
   std::vector<Entry> examples;
 };
 
-/// In the order of the help, where the flags of a group are together.
+/// In the order of the help, where the flags of a group are together. Those of no command are
+/// options that only the library takes.
 std::span<const Flag> all_flags();
 std::vector<const Flag*> flags_of(Command command);
 std::span<const CommandInfo> all_commands();

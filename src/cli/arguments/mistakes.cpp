@@ -86,7 +86,7 @@ std::string explain_unknown_flag(std::string_view flag, const CommandInfo& comma
       const std::size_t distance = edit_distance(bare, known.name);
       if (distance < least) nearest = &known;
       least = std::min(least, distance);
-    } else if (flag == known.long_form() || flag == known.short_form()) {
+    } else if (known.commands != 0 && (flag == known.long_form() || flag == known.short_form())) {
       return std::string(flag) + " is not a flag of this command; see '" + help + "'";
     }
   }

@@ -1,17 +1,13 @@
 #include "cli/arguments/parse.hpp"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-
 #include "base/quote.hpp"
-#include "base/text.hpp"
 #include "cli/arguments/mistakes.hpp"
-#include "cli/io/words.hpp"
 
 namespace spool::cli {
 namespace {
@@ -41,24 +37,36 @@ bool is_flag(const CommandInfo& command, const std::string& argument) {
          find_flag(command, argument.substr(0, argument.find('='))) != nullptr;
 }
 
-/// The flag that an argument ends in, such as --dpi=300 or -qj2, and whether its value is attached.
-std::pair<const Flag*, bool> identify(const CommandInfo& command, const std::string& argument) {
-  const std::string form = argument.substr(0, argument.find('='));
+struct Use {
   const Flag* flag = nullptr;
-  bool attached = form.size() < argument.size();
-  if (argument.starts_with("--")) {
-    flag = find_flag(command, form);
-    if (flag != nullptr && attached && flag->value.empty())
-      throw UsageError(form + " takes no value");
-  } else if (!is_long_flag_with_one_dash(command, form)) {
-    for (std::size_t i = 1; i < argument.size(); ++i) {
-      flag = find_flag(command, {'-', argument[i]});
-      attached = i + 1 < argument.size();
-      if (flag == nullptr || !flag->value.empty()) break;
+  /// None until it is known. A flag that takes no value has "true".
+  std::optional<std::string> value{};
+};
+
+/// The flags in one argument, such as --dpi=300 or -qj2. Only the last may still need its value.
+std::vector<Use> uses_in(const CommandInfo& command, const std::string& argument) {
+  const std::string form = argument.substr(0, argument.find('='));
+  const auto known = [&](const std::string& one) {
+    const Flag* const flag = find_flag(command, one);
+    if (flag == nullptr) throw UsageError(explain_unknown_flag(form, command));
+    return flag->value.empty() ? Use{flag, "true"} : Use{flag};
+  };
+  if (argument.starts_with("--") || is_long_flag_with_one_dash(command, form)) {
+    Use use = known(form);
+    if (form.size() < argument.size()) {
+      if (use.value) throw UsageError(form + " takes no value");
+      use.value = argument.substr(form.size() + 1);
     }
+    return {use};
   }
-  if (flag == nullptr) throw UsageError(explain_unknown_flag(form, command));
-  return {flag, attached};
+  std::vector<Use> uses;
+  for (std::size_t i = 1; i < argument.size(); ++i) {
+    Use& use = uses.emplace_back(known({'-', argument[i]}));
+    if (use.value) continue;
+    if (i + 1 < argument.size()) use.value = argument.substr(i + 1);
+    break;
+  }
+  return uses;
 }
 
 /// Checks a value that is an argument of its own and looks like a flag, as in "-o -png".
@@ -75,12 +83,10 @@ void check_dashed_value(const Flag& flag, const std::string& value, Settings& se
                               " as a name, though it looks like a flag; " + way_out);
 }
 
-/// Separates the inputs from the flags before CLI11 sees them. It would take a file called "[a,b]"
-/// for a list, read -png as -p "ng", and repeat all that it does not know, passwords too.
-std::vector<std::string> split_arguments(const CommandInfo& command,
-                                         std::span<const std::string> arguments,
-                                         Settings& settings) {
-  std::vector<std::string> flags;
+/// Puts the inputs in the settings, and gives the flags with their values.
+std::vector<Use> split_arguments(const CommandInfo& command, std::span<const std::string> arguments,
+                                 Settings& settings) {
+  std::vector<Use> uses;
   bool only_inputs = false;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string& argument = arguments[i];
@@ -92,73 +98,53 @@ std::vector<std::string> split_arguments(const CommandInfo& command,
     } else if (auto habit = explain_pdftoppm_habit(argument, last ? "" : arguments[i + 1])) {
       throw UsageError(*habit);
     } else {
-      const auto [flag, attached] = identify(command, argument);
-      flags.push_back(argument);
-      if (argument == flag->long_form() + '=') flags.emplace_back();
-      if (flag->value.empty() || attached) continue;
+      for (Use& use : uses_in(command, argument)) uses.push_back(std::move(use));
+      auto& [flag, value] = uses.back();
+      if (value) continue;
       if (last || (flag->name != "password" && is_flag(command, arguments[i + 1]))) {
         throw UsageError(base::shortened(argument) + " needs a value: " + std::string(flag->value));
       }
-      flags.push_back(arguments[++i]);
-      check_dashed_value(*flag, flags.back(), settings);
+      value = arguments[++i];
+      check_dashed_value(*flag, *value, settings);
     }
   }
-  return flags;
+  return uses;
 }
 
-std::string chosen(const Flag& flag, const std::string& value) {
-  std::string lower = base::lower_case(value);
-  if (std::find(flag.choices.begin(), flag.choices.end(), lower) != flag.choices.end())
-    return lower;
-  throw UsageError(base::in_quotes(value) + " is not one of " + join(flag.choices, ", "));
+void apply(const Flag& flag, const std::string& value, Settings& settings) {
+  try {
+    flag.apply != nullptr ? flag.apply(settings, value) : settings.set(flag.option, value);
+  } catch (const UsageError& error) {
+    throw UsageError(flag.long_form() + ": " + error.what());
+  } catch (const pdf::OptionError& error) {
+    throw UsageError(flag.long_form() + ": " + std::string(error.cause()));
+  }
 }
 
 /// Only a warning, because scripts override a default by giving the flag again.
-void warn_of_replaced_value(const Flag& flag, const std::vector<std::string>& values,
-                            Settings& settings) {
-  if (flag.value.empty() || flag.repeatable) return;
-  const auto replaced = std::find_if(values.begin(), values.end(), [&](const std::string& value) {
-    return value != values.back();
-  });
-  if (replaced == values.end()) return;
-  settings.warnings.push_back(flag.long_form() + " takes one value, so " +
-                              base::in_quotes(values.back()) + " replaces " +
-                              base::in_quotes(*replaced));
-}
-
-void apply_uses(const Flag& flag, const CLI::Option& option, Settings& settings) {
-  for (const std::string& value : option.results()) {
-    try {
-      flag.apply(settings, flag.choices.empty() ? value : chosen(flag, value));
-    } catch (const UsageError& error) {
-      throw UsageError(flag.long_form() + ": " + error.what());
-    }
+void warn_of_replaced_values(const std::vector<Use>& uses, Settings& settings) {
+  std::map<const Flag*, std::string> last;
+  for (const auto& [flag, value] : uses) {
+    if (!flag->repeatable) last[flag] = *value;
   }
-  warn_of_replaced_value(flag, option.results(), settings);
+  for (const auto& [flag, value] : uses) {
+    const auto kept = last.find(flag);
+    if (kept == last.end() || kept->second == *value) continue;
+    settings.warnings.push_back(flag->long_form() + " takes one value, so " +
+                                base::in_quotes(kept->second) + " replaces " +
+                                base::in_quotes(*value));
+    last.erase(kept);
+  }
 }
 
 }  // namespace
 
 Settings parse_arguments(const CommandInfo& command, std::span<const std::string> arguments) {
-  Settings settings{.command = command.command};
-  std::vector<std::string> words = split_arguments(command, arguments, settings);
-
-  CLI::App app;
-  app.set_help_flag();
-  std::vector<std::pair<const Flag*, const CLI::Option*>> options;
-  for (const Flag* flag : flags_of(command.command)) {
-    const std::string forms =
-        (flag->letter == 0 ? "" : flag->short_form() + ',') + flag->long_form();
-    CLI::Option* option = flag->value.empty() ? app.add_flag(forms) : app.add_option(forms);
-    options.emplace_back(flag, option->take_all());
-  }
-  try {
-    std::reverse(words.begin(), words.end());
-    app.parse(words);
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(base::shortened(error.what()));
-  }
-  for (const auto& [flag, option] : options) apply_uses(*flag, *option, settings);
+  Settings settings;
+  settings.command = command.command;
+  const std::vector<Use> uses = split_arguments(command, arguments, settings);
+  for (const auto& [flag, value] : uses) apply(*flag, *value, settings);
+  warn_of_replaced_values(uses, settings);
   return settings;
 }
 

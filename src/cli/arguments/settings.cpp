@@ -1,13 +1,11 @@
 #include "cli/arguments/settings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <utility>
 
 #include "base/quote.hpp"
 #include "base/text.hpp"
-#include "cli/io/words.hpp"
 #include "os/file.hpp"
 #include "os/self.hpp"
 #include "os/terminal.hpp"
@@ -99,71 +97,30 @@ void resolve_output(Settings& settings) {
   // The lines of JSON then carry the text themselves.
   if (text && settings.json && output == "-") return;
   settings.stream = output;
-  refuse_if(settings.batch.encode.text, "--text needs a file or a folder as the output");
-  refuse_if(settings.batch.encode.only_needs_ocr, "--only needs a file or a folder as the output");
+  refuse_if(settings.request.text, "--text needs a file or a folder as the output");
+  refuse_if(settings.request.only != pdf::Only::all,
+            "--only needs a file or a folder as the output");
   if (text || output != "-") return;
   refuse_if(settings.json, "--json and -o - both need standard output; use --json-file FILE");
   refuse_if(os::is_terminal(os::standard_output),
             "-o -: standard output is a terminal; redirect it, or name a file");
 }
 
-/// Without this, "-o page.gif" would make a folder, and "--name {page}.gif" would give PNGs a false
-/// name.
-void refuse_foreign_format(const std::string& flag, const fs::path& name) {
-  constexpr std::array foreign{".avif", ".bmp", ".eps", ".gif", ".heic", ".ico", ".jp2",
-                               ".jxl",  ".pam", ".pdf", ".ps",  ".svg",  ".tga"};
-  const std::string extension = base::lower_case(name.extension().string());
-  refuse_if(std::find(foreign.begin(), foreign.end(), extension) != foreign.end(),
-            flag + ": cannot write " + extension + " files; use .png, .jpg, .webp, .tiff or .ppm");
-}
-
-/// The format comes from --format, or else from an extension in --output or --name.
-void resolve_format(Settings& settings) {
-  pdf::BatchOptions& batch = settings.batch;
-  fs::path named = batch.name;
-  refuse_foreign_format("--name", named);
-  if (settings.output && !os::is_folder(*settings.output)) {
-    refuse_foreign_format("--output", *settings.output);
-    if (pdf::format_of(*settings.output)) named = *settings.output;
-  }
-  const fs::path deciding = settings.format ? fs::path("page." + *settings.format) : named;
-  batch.encode.format = pdf::format_of(deciding).value_or(pdf::Format::png);
-  refuse_if(pdf::format_of(named).value_or(batch.encode.format) != batch.encode.format,
-            "--format " + settings.format.value_or("") + " does not match " +
-                base::in_quotes(named.string()));
-
-  pdf::detail::apply_extension(deciding, batch.render);
-  pdf::detail::apply_extension(named, batch.render);
-}
-
-void resolve_appearance(Settings& settings) {
-  pdf::RenderOptions& render = settings.batch.render;
-  const pdf::Format format = settings.batch.encode.format;
-  refuse_if(settings.has_dpi && (render.width > 0 || render.height > 0),
-            "--dpi and --width or --height both set the size; to cap a resolution, use --max-side");
-  refuse_if(render.transparent && (format == pdf::Format::jpeg || format == pdf::Format::ppm),
-            "--transparent needs a format with an alpha channel: png, webp or tiff");
-  refuse_if(render.transparent && render.mono, "--mono has no room for --transparent");
-  refuse_if(settings.batch.encode.rgb && (render.gray || render.mono || render.transparent),
-            "--rgb cannot go with --gray, --mono, --transparent, pgm or pbm");
-  refuse_if(render.region != pdf::Region{} && render.crop != pdf::Crop{},
-            "--region and --crop both choose the part of the page; give one of them");
-  if (render.mono) render.gray = false;
-}
-
 void resolve_passwords(Settings& settings) {
-  std::vector<std::string>& passwords = settings.batch.passwords;
-  for (const std::string& file : settings.password_files) {
-    try {
-      const std::vector<std::string> listed = pdf::read_passwords(file);
-      passwords.insert(passwords.end(), listed.begin(), listed.end());
-    } catch (const std::runtime_error& error) {
-      throw UsageError(std::string("--password-file: ") + error.what());
-    }
-  }
+  for (const std::string& file : settings.password_files) settings.set("password_file", file);
   // The renderer keeps this variable from its workers, which are our only children.
-  if (auto password = os::environment_variable("SPOOL_PASSWORD")) passwords.push_back(*password);
-  std::erase(passwords, "");
+  if (auto password = os::environment_variable("SPOOL_PASSWORD"))
+    settings.set("password", *password);
+}
+
+/// Wrong options are refused now, before the files for JSON and the trace are emptied.
+void check_request(Settings& settings) {
+  pdf::BatchOptions batch = settings.batch;
+  if (settings.stream) {
+    batch.stream = [](auto /*bytes*/) {};
+    batch.name = *settings.stream;  // A named pipe may give the format too.
+  }
+  settings.request = pdf::detail::settle(settings.request, batch);
 }
 
 }  // namespace
@@ -174,14 +131,16 @@ void resolve(Settings& settings) {
   resolve_json(settings);
   check_trace(settings);
   const bool has_json = settings.json || settings.json_file;
-  refuse_if(settings.batch.encode.words && !has_json, "--words needs --json or --json-file");
+  refuse_if(!settings.request.parts.empty() && !has_json,
+            "--parts or --words needs --json or --json-file");
   settings.batch.navigation = has_json && settings.command == Command::info;
   resolve_output(settings);
-  if (settings.command == Command::render) {
-    refuse_output_prefix(settings);
-    resolve_format(settings);
-    resolve_appearance(settings);
+  if (settings.command == Command::render) refuse_output_prefix(settings);
+  if (settings.command == Command::text) {
+    settings.request.image = false;
+    settings.request.text = true;
   }
+  check_request(settings);
   resolve_passwords(settings);
 }
 

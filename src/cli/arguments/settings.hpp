@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <spool/pdf/batch.hpp>
+#include <spool/pdf/option_table.hpp>
 
 namespace spool::cli {
 
@@ -18,10 +18,8 @@ class UsageError : public std::runtime_error {
 };
 
 /// What the command line asks for.
-struct Settings {
+struct Settings : pdf::Options {
   Command command = Command::render;
-  pdf::BatchOptions batch{};
-  pdf::RendererOptions renderer{};
   /// The lines of JSON go to standard output. After resolve(), never together with `json_file`.
   bool json = false;
   std::optional<std::string> json_file{};
@@ -34,8 +32,6 @@ struct Settings {
 
   // As the flags gave them; resolve() turns them into the fields above.
   std::optional<std::string> output{};
-  std::optional<std::string> format{};
-  bool has_dpi = false;
   std::vector<std::string> password_files{};
 
   /// Set by resolve() if the pages go to "-", standard output, or to a pipe or device of this name.
@@ -43,7 +39,7 @@ struct Settings {
 };
 
 /// Checks the flags against each other, fills in what follows from them, and reads the passwords.
-/// Throws UsageError.
+/// Throws UsageError or pdf::OptionError.
 void resolve(Settings& settings);
 
 }  // namespace spool::cli

@@ -56,6 +56,8 @@ std::string description_of(const Flag& flag) {
   if (!flag.choices.empty()) text += ": " + join(flag.choices, ", ");
   text += '.';
   if (!flag.details.empty()) text.append(" ").append(flag.details);
+  if (flag.repeatable) text += " Repeatable.";
+  if (!flag.default_value.empty()) text += " Default: " + flag.default_value + '.';
   return text;
 }
 

@@ -66,6 +66,7 @@ std::string man_page() {
   text += ".SH OPTIONS\n";
   std::string_view group;
   for (const Flag& flag : all_flags()) {
+    if (flag.commands == 0) continue;
     if (std::exchange(group, flag.group) != flag.group) text += ".SS " + roff(group) + '\n';
     text += man_flag(flag);
   }

@@ -14,6 +14,7 @@ std::string command_help(const CommandInfo& command);
 std::string description_of(const Flag& flag);
 
 std::string man_page();
+std::string markdown_reference();
 
 std::string bash_completions();
 std::string zsh_completions();

@@ -30,24 +30,9 @@ std::string_view remedy_for(const pdf::Error& error) {
   }
 }
 
-std::string_view meaning_of(pdf::Warning warning) {
-  switch (warning) {
-    case pdf::Warning::missing_font:
-      return "some text needs a font that is not installed, and may be blank; add one with "
-             "--font-dir";
-    case pdf::Warning::xfa: return "this is an XFA form, and its pages may be only placeholders";
-    case pdf::Warning::portfolio:
-      return "this is a bundle of files, and its pages are only the cover";
-    case pdf::Warning::unmapped_letters:
-      return "the file does not say which letters some glyphs are, so the text has gaps; OCR can "
-             "read them";
-    case pdf::Warning::broken_image: return "an image is damaged, and may be missing or cut off";
-    case pdf::Warning::missing_annotation:
-      return "an annotation or the value of a form field cannot be drawn in full";
-    case pdf::Warning::truncated_file:
-      return "the file is cut short, so pages or parts of them may be missing";
-  }
-  return {};
+std::string explained(pdf::Warning warning) {
+  return fmt::format("{}: {}{}", to_string(warning), meaning_of(warning),
+                     warning == pdf::Warning::missing_font ? "; add one with --font-dir" : "");
 }
 
 std::string subject_of_error(const pdf::Error& error) {
@@ -102,7 +87,7 @@ std::string describe(const pdf::DocumentReport& report) {
   add("Encrypted", document.encrypted() ? "yes" : "no");
   for (const auto& [key, value] : document.metadata()) add(key, value);
   for (const pdf::Warning warning : document.warnings()) {
-    add("Warning", fmt::format("{}: {}", to_string(warning), meaning_of(warning)));
+    add("Warning", explained(warning));
   }
   return text;
 }
@@ -129,8 +114,7 @@ void MessageLog::warnings(const pdf::PageReport& report) {
         recent_warnings_.end()) {
       continue;
     }
-    console_.say(
-        fmt::format("{}: warning: {}: {}", told.first, to_string(warning), meaning_of(warning)));
+    console_.say(fmt::format("{}: warning: {}", told.first, explained(warning)));
     recent_warnings_.push_front(std::move(told));
     if (recent_warnings_.size() > most_remembered) recent_warnings_.pop_back();
   }

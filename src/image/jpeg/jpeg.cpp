@@ -107,9 +107,9 @@ class JpegWriter {
     codec_.input_components = Bitmap::pixel_size;
     codec_.in_color_space = JCS_EXT_BGRX;
     jpeg_set_defaults(&codec_);
-    if (settings.colour != protocol::Colour::full) jpeg_set_colorspace(&codec_, JCS_GRAYSCALE);
+    if (settings.colour != Colour::full) jpeg_set_colorspace(&codec_, JCS_GRAYSCALE);
     jpeg_set_quality(&codec_, settings.encoding.quality, TRUE);
-    codec_.optimize_coding = settings.encoding.compression == protocol::Compression::small;
+    codec_.optimize_coding = settings.encoding.compression == Compression::small;
     codec_.density_unit = 1;  // Dots to the inch, in whole numbers.
     codec_.X_density = static_cast<UINT16>(std::clamp(std::round(settings.dpi), 1.0, 65535.0));
     codec_.Y_density = codec_.X_density;
@@ -129,9 +129,9 @@ class JpegWriter {
 }  // namespace
 
 Buffer encode_jpeg(const Bitmap& bitmap, const Settings& settings) {
-  if (settings.colour == protocol::Colour::mono) finish_pixels(bitmap, settings.colour);
+  if (settings.colour == Colour::mono) finish_pixels(bitmap, settings.colour);
   // Small files need Huffman tables of their own, and so two passes.
-  const bool fast = settings.encoding.compression == protocol::Compression::fast;
+  const bool fast = settings.encoding.compression == Compression::fast;
   const ScanWriter own = fast ? scan_writer() : nullptr;
   Buffer file = JpegWriter().write(bitmap, settings, own);
   if (fast && own == nullptr) kernels().whiten(bitmap.pixels, bitmap.width * bitmap.height);

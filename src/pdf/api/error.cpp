@@ -1,5 +1,6 @@
 #include <spool/pdf/error.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace spool::pdf {
@@ -13,6 +14,24 @@ std::string whole_message(const std::string& cause, const std::string& file,
   message += cause;
   if (!remedy.empty()) message.append("; ").append(remedy);
   return message;
+}
+
+constexpr std::string_view after_option = ": ";
+
+std::string flag_for(std::string_view option) {
+  std::string flag = "--" + std::string(option);
+  std::replace(flag.begin(), flag.end(), '_', '-');
+  return flag;
+}
+
+/// Makes "max_side" of "--max-side".
+std::string with_names_for_flags(std::string text) {
+  for (std::size_t at = 0; (at = text.find("--", at)) != std::string::npos;) {
+    for (text.erase(at, 2); at < text.size() && text[at] != ' '; ++at) {
+      if (text[at] == '-') text[at] = '_';
+    }
+  }
+  return text;
 }
 
 }  // namespace
@@ -32,6 +51,26 @@ Error::Error(ErrorCode code, std::string cause, std::string file, std::optional<
 const std::string& Error::file() const noexcept { return text_->file; }
 
 const std::string& Error::cause() const noexcept { return text_->cause; }
+
+OptionError::OptionError(std::string_view option, const std::string& cause)
+    : OptionError(option, cause, cause) {}
+
+OptionError::OptionError(std::string_view option, const std::string& cause,
+                         std::string_view with_flags)
+    : std::invalid_argument(std::string(option).append(after_option) + cause),
+      option_size_(option.size()),
+      in_flags_(std::make_shared<const std::string>(
+          flag_for(option).append(after_option).append(with_flags))) {}
+
+OptionError OptionError::against(std::string_view option, std::string_view rule) {
+  return {option, with_names_for_flags(std::string(rule)), rule};
+}
+
+std::string_view OptionError::option() const noexcept { return {what(), option_size_}; }
+
+std::string_view OptionError::cause() const noexcept {
+  return what() + option_size_ + after_option.size();
+}
 
 std::string_view to_string(ErrorCode code) noexcept {
   switch (code) {

@@ -7,8 +7,6 @@
 
 namespace spool::pdf {
 
-using detail::Admission;
-using detail::NoReply;
 using detail::Reply;
 
 Renderer::Renderer(Executor& executor, RendererOptions options, const char* package_worker)
@@ -24,254 +22,39 @@ const RendererOptions& Renderer::options() const noexcept { return impl_->option
 Executor& Renderer::executor() const noexcept { return impl_->executor(); }
 
 Task<WorkerInfo> Renderer::worker_info() {
-  return *impl_->submit<WorkerInfo>(Admission::or_throw, impl_->new_operation(), NoReply{}, {});
+  return *impl_->submit<WorkerInfo>(Admission::or_throw, impl_->new_operation(), std::nullopt, {});
 }
 
-Task<Document> Renderer::open(Source source, OpenOptions options, const TaskOptions& task) {
-  return *impl_->submit<Document>(
-      Admission::or_throw, impl_->open(std::move(source), std::move(options)), NoReply{}, task);
-}
-
-Task<Document> Renderer::open(Source source, OpenOptions options, Reply<Document> reply,
-                              const TaskOptions& task) {
-  return *impl_->submit<Document>(Admission::or_throw,
-                                  impl_->open(std::move(source), std::move(options)),
-                                  std::move(reply), task);
-}
-
-std::optional<Task<Document>> Renderer::try_open(Source source, OpenOptions options,
-                                                 const TaskOptions& task) {
-  return impl_->submit<Document>(
-      Admission::or_refuse, impl_->open(std::move(source), std::move(options)), NoReply{}, task);
-}
-
-std::optional<Task<Document>> Renderer::try_open(Source source, OpenOptions options,
-                                                 Reply<Document> reply, const TaskOptions& task) {
-  return impl_->submit<Document>(Admission::or_refuse,
-                                 impl_->open(std::move(source), std::move(options)),
+std::optional<Task<Document>> Renderer::submit(Admission admission,
+                                               std::optional<Reply<Document>> reply,
+                                               const TaskOptions& task, Source source,
+                                               const OpenOptions& options) {
+  return impl_->submit<Document>(admission, impl_->open(std::move(source), options),
                                  std::move(reply), task);
 }
 
-Task<Document> Renderer::open_blocking(Source source, OpenOptions options,
-                                       const TaskOptions& task) {
-  return *impl_->submit<Document>(
-      Admission::blocking, impl_->open(std::move(source), std::move(options)), NoReply{}, task);
+template <class T>
+std::optional<Task<T>> Renderer::submit(Admission admission, std::optional<Reply<T>> reply,
+                                        const TaskOptions& task, const Document& document,
+                                        int index, const PageRequest& request) {
+  return impl_->submit<T>(admission, impl_->page(document, index, request), std::move(reply), task);
 }
 
-Task<Document> Renderer::open_blocking(Source source, OpenOptions options, Reply<Document> reply,
-                                       const TaskOptions& task) {
-  return *impl_->submit<Document>(Admission::blocking,
-                                  impl_->open(std::move(source), std::move(options)),
-                                  std::move(reply), task);
-}
-
-Task<Image> Renderer::render(const Document& document, int page, const RenderOptions& options,
-                             const TaskOptions& task) {
-  return *impl_->submit<Image>(Admission::or_throw, impl_->render(document, page, options),
-                               NoReply{}, task);
-}
-
-Task<Image> Renderer::render(const Document& document, int page, const RenderOptions& options,
-                             Reply<Image> reply, const TaskOptions& task) {
-  return *impl_->submit<Image>(Admission::or_throw, impl_->render(document, page, options),
-                               std::move(reply), task);
-}
-
-std::optional<Task<Image>> Renderer::try_render(const Document& document, int page,
-                                                const RenderOptions& options,
-                                                const TaskOptions& task) {
-  return impl_->submit<Image>(Admission::or_refuse, impl_->render(document, page, options),
-                              NoReply{}, task);
-}
-
-std::optional<Task<Image>> Renderer::try_render(const Document& document, int page,
-                                                const RenderOptions& options, Reply<Image> reply,
-                                                const TaskOptions& task) {
-  return impl_->submit<Image>(Admission::or_refuse, impl_->render(document, page, options),
-                              std::move(reply), task);
-}
-
-Task<Image> Renderer::render_blocking(const Document& document, int page,
-                                      const RenderOptions& options, const TaskOptions& task) {
-  return *impl_->submit<Image>(Admission::blocking, impl_->render(document, page, options),
-                               NoReply{}, task);
-}
-
-Task<Image> Renderer::render_blocking(const Document& document, int page,
-                                      const RenderOptions& options, Reply<Image> reply,
-                                      const TaskOptions& task) {
-  return *impl_->submit<Image>(Admission::blocking, impl_->render(document, page, options),
-                               std::move(reply), task);
-}
-
-Task<EncodedImage> Renderer::encode(const Document& document, int page,
-                                    const RenderOptions& options, const EncodeOptions& encoding,
-                                    const TaskOptions& task) {
-  return *impl_->submit<EncodedImage>(
-      Admission::or_throw, impl_->encode(document, page, options, encoding), NoReply{}, task);
-}
-
-Task<EncodedImage> Renderer::encode(const Document& document, int page,
-                                    const RenderOptions& options, const EncodeOptions& encoding,
-                                    Reply<EncodedImage> reply, const TaskOptions& task) {
-  return *impl_->submit<EncodedImage>(Admission::or_throw,
-                                      impl_->encode(document, page, options, encoding),
-                                      std::move(reply), task);
-}
-
-std::optional<Task<EncodedImage>> Renderer::try_encode(const Document& document, int page,
-                                                       const RenderOptions& options,
-                                                       const EncodeOptions& encoding,
-                                                       const TaskOptions& task) {
-  return impl_->submit<EncodedImage>(
-      Admission::or_refuse, impl_->encode(document, page, options, encoding), NoReply{}, task);
-}
-
-std::optional<Task<EncodedImage>> Renderer::try_encode(const Document& document, int page,
-                                                       const RenderOptions& options,
-                                                       const EncodeOptions& encoding,
-                                                       Reply<EncodedImage> reply,
-                                                       const TaskOptions& task) {
-  return impl_->submit<EncodedImage>(Admission::or_refuse,
-                                     impl_->encode(document, page, options, encoding),
-                                     std::move(reply), task);
-}
-
-Task<EncodedImage> Renderer::encode_blocking(const Document& document, int page,
-                                             const RenderOptions& options,
-                                             const EncodeOptions& encoding,
-                                             const TaskOptions& task) {
-  return *impl_->submit<EncodedImage>(
-      Admission::blocking, impl_->encode(document, page, options, encoding), NoReply{}, task);
-}
-
-Task<EncodedImage> Renderer::encode_blocking(const Document& document, int page,
-                                             const RenderOptions& options,
-                                             const EncodeOptions& encoding,
-                                             Reply<EncodedImage> reply, const TaskOptions& task) {
-  return *impl_->submit<EncodedImage>(Admission::blocking,
-                                      impl_->encode(document, page, options, encoding),
-                                      std::move(reply), task);
-}
-
-Task<PageText> Renderer::text(const Document& document, int page, const TaskOptions& task) {
-  return *impl_->submit<PageText>(Admission::or_throw, impl_->text(document, page), NoReply{},
-                                  task);
-}
-
-Task<PageText> Renderer::text(const Document& document, int page, Reply<PageText> reply,
-                              const TaskOptions& task) {
-  return *impl_->submit<PageText>(Admission::or_throw, impl_->text(document, page),
-                                  std::move(reply), task);
-}
-
-std::optional<Task<PageText>> Renderer::try_text(const Document& document, int page,
-                                                 const TaskOptions& task) {
-  return impl_->submit<PageText>(Admission::or_refuse, impl_->text(document, page), NoReply{},
-                                 task);
-}
-
-std::optional<Task<PageText>> Renderer::try_text(const Document& document, int page,
-                                                 Reply<PageText> reply, const TaskOptions& task) {
-  return impl_->submit<PageText>(Admission::or_refuse, impl_->text(document, page),
-                                 std::move(reply), task);
-}
-
-Task<PageText> Renderer::text_blocking(const Document& document, int page,
-                                       const TaskOptions& task) {
-  return *impl_->submit<PageText>(Admission::blocking, impl_->text(document, page), NoReply{},
-                                  task);
-}
-
-Task<PageText> Renderer::text_blocking(const Document& document, int page, Reply<PageText> reply,
-                                       const TaskOptions& task) {
-  return *impl_->submit<PageText>(Admission::blocking, impl_->text(document, page),
-                                  std::move(reply), task);
-}
-
-template <class>
-Task<PageText> Renderer::text(const Document& document, int page, const TextOptions& options,
-                              const TaskOptions& task) {
-  return *impl_->submit<PageText>(Admission::or_throw, impl_->text(document, page, options),
-                                  NoReply{}, task);
-}
-template Task<PageText> Renderer::text<void>(const Document&, int, const TextOptions&,
-                                             const TaskOptions&);
-
-Task<PageText> Renderer::text(const Document& document, int page, const TextOptions& options,
-                              Reply<PageText> reply, const TaskOptions& task) {
-  return *impl_->submit<PageText>(Admission::or_throw, impl_->text(document, page, options),
-                                  std::move(reply), task);
-}
-
-template <class>
-std::optional<Task<PageText>> Renderer::try_text(const Document& document, int page,
-                                                 const TextOptions& options,
-                                                 const TaskOptions& task) {
-  return impl_->submit<PageText>(Admission::or_refuse, impl_->text(document, page, options),
-                                 NoReply{}, task);
-}
-template std::optional<Task<PageText>> Renderer::try_text<void>(const Document&, int,
-                                                                const TextOptions&,
-                                                                const TaskOptions&);
-
-std::optional<Task<PageText>> Renderer::try_text(const Document& document, int page,
-                                                 const TextOptions& options, Reply<PageText> reply,
-                                                 const TaskOptions& task) {
-  return impl_->submit<PageText>(Admission::or_refuse, impl_->text(document, page, options),
-                                 std::move(reply), task);
-}
-
-template <class>
-Task<PageText> Renderer::text_blocking(const Document& document, int page,
-                                       const TextOptions& options, const TaskOptions& task) {
-  return *impl_->submit<PageText>(Admission::blocking, impl_->text(document, page, options),
-                                  NoReply{}, task);
-}
-template Task<PageText> Renderer::text_blocking<void>(const Document&, int, const TextOptions&,
-                                                      const TaskOptions&);
-
-Task<PageText> Renderer::text_blocking(const Document& document, int page,
-                                       const TextOptions& options, Reply<PageText> reply,
-                                       const TaskOptions& task) {
-  return *impl_->submit<PageText>(Admission::blocking, impl_->text(document, page, options),
-                                  std::move(reply), task);
-}
-
-Task<PageInfo> Renderer::page_info(const Document& document, int page, const TaskOptions& task) {
-  return *impl_->submit<PageInfo>(Admission::or_throw, impl_->page_info(document, page), NoReply{},
-                                  task);
-}
-
-Task<PageInfo> Renderer::page_info(const Document& document, int page, Reply<PageInfo> reply,
-                                   const TaskOptions& task) {
-  return *impl_->submit<PageInfo>(Admission::or_throw, impl_->page_info(document, page),
-                                  std::move(reply), task);
-}
-
-std::optional<Task<PageInfo>> Renderer::try_page_info(const Document& document, int page,
-                                                      const TaskOptions& task) {
-  return impl_->submit<PageInfo>(Admission::or_refuse, impl_->page_info(document, page), NoReply{},
-                                 task);
-}
-
-std::optional<Task<PageInfo>> Renderer::try_page_info(const Document& document, int page,
-                                                      Reply<PageInfo> reply,
-                                                      const TaskOptions& task) {
-  return impl_->submit<PageInfo>(Admission::or_refuse, impl_->page_info(document, page),
-                                 std::move(reply), task);
-}
-
-Task<PageInfo> Renderer::page_info_blocking(const Document& document, int page,
-                                            const TaskOptions& task) {
-  return *impl_->submit<PageInfo>(Admission::blocking, impl_->page_info(document, page), NoReply{},
-                                  task);
-}
-
-Task<PageInfo> Renderer::page_info_blocking(const Document& document, int page,
-                                            Reply<PageInfo> reply, const TaskOptions& task) {
-  return *impl_->submit<PageInfo>(Admission::blocking, impl_->page_info(document, page),
-                                  std::move(reply), task);
-}
+template std::optional<Task<Page>> Renderer::submit(Admission, std::optional<Reply<Page>>,
+                                                    const TaskOptions&, const Document&, int,
+                                                    const PageRequest&);
+template std::optional<Task<Image>> Renderer::submit(Admission, std::optional<Reply<Image>>,
+                                                     const TaskOptions&, const Document&, int,
+                                                     const PageRequest&);
+template std::optional<Task<EncodedImage>> Renderer::submit(Admission,
+                                                            std::optional<Reply<EncodedImage>>,
+                                                            const TaskOptions&, const Document&,
+                                                            int, const PageRequest&);
+template std::optional<Task<PageText>> Renderer::submit(Admission, std::optional<Reply<PageText>>,
+                                                        const TaskOptions&, const Document&, int,
+                                                        const PageRequest&);
+template std::optional<Task<PageInfo>> Renderer::submit(Admission, std::optional<Reply<PageInfo>>,
+                                                        const TaskOptions&, const Document&, int,
+                                                        const PageRequest&);
 
 }  // namespace spool::pdf

@@ -1,10 +1,12 @@
 #include "pdf/api/renderer_impl.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
 #include <utility>
 
 #include "os/input_file.hpp"
+#include "pdf/options/table.hpp"
 
 namespace spool::pdf::detail {
 namespace {
@@ -27,11 +29,12 @@ class TaskObserver final : public spool::detail::RemoteOwner {
   bool holds_worker_;
 };
 
-RendererOptions with_worker_count(RendererOptions options) {
+RendererOptions checked(RendererOptions options) {
   // A worker costs three descriptors. The workers get at most half of them.
   const auto affordable = std::clamp<std::size_t>(os::descriptor_limit() / 6, 1, 4096);
   options.workers = std::min(options.workers == 0 ? usable_cpus() : options.workers,
                              static_cast<int>(affordable));
+  options::check_ranges(Option::Target::renderer, {.renderer = options});
   return options;
 }
 
@@ -40,7 +43,7 @@ RendererOptions with_worker_count(RendererOptions options) {
 RendererImpl::RendererImpl(Executor& executor, RendererOptions options, const char* package_worker)
     : executor_(executor),
       executor_handle_(executor),
-      options_(with_worker_count(std::move(options))),
+      options_(checked(std::move(options))),
       supervisor_(std::make_shared<Supervisor>(options_, plan_launch(options_, package_worker))),
       commands_(supervisor_->commands()) {}
 
@@ -50,7 +53,7 @@ std::unique_ptr<Operation> RendererImpl::new_operation() {
   return operation;
 }
 
-std::unique_ptr<Operation> RendererImpl::open(Source source, OpenOptions options) {
+std::unique_ptr<Operation> RendererImpl::open(Source source, const OpenOptions& options) {
   Input* input = Access::input(source);
   if (!input) throw std::invalid_argument("spool: the Source has been moved from");
   std::unique_ptr<Operation> operation = new_operation();
@@ -59,13 +62,14 @@ std::unique_ptr<Operation> RendererImpl::open(Source source, OpenOptions options
   operation->state->id = operation->document = operation->id;
   operation->state->name = options.name.empty() ? input->name() : options.name;
   operation->input = std::move(*input);
-  operation->passwords = std::move(options.passwords);
+  operation->passwords = options.passwords;
   operation->outline = options.outline;
   return operation;
 }
 
-std::unique_ptr<Operation> RendererImpl::page_operation(const Document& document, int page,
-                                                        const protocol::Page& request) {
+std::unique_ptr<Operation> RendererImpl::page(const Document& document, int index,
+                                              const PageRequest& request) {
+  validate(request);
   const std::shared_ptr<DocumentState>& state = Access::state(document);
   if (!state) throw std::invalid_argument("spool: the Document is empty");
   if (state->commands != commands_) {
@@ -73,10 +77,14 @@ std::unique_ptr<Operation> RendererImpl::page_operation(const Document& document
   }
   std::unique_ptr<Operation> operation = new_operation();
   operation->state = state;
-  operation->request = request;
-  operation->request.document = operation->document = state->id;
-  operation->page = operation->request.index = page;
-  operation->tile = request.geometry.is_partial();
+  operation->document = state->id;
+  operation->page = index;
+  const std::int64_t most = options_.max_pixels;
+  operation->asked = {.document = state->id,
+                      .index = index,
+                      .request = request,
+                      .max_pixels = most > 0 ? most : std::numeric_limits<std::int64_t>::max()};
+  operation->tile = operation->asked.geometry().is_partial();
   return operation;
 }
 

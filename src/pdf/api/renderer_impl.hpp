@@ -3,13 +3,11 @@
 #include <atomic>
 #include <memory>
 #include <optional>
-#include <type_traits>
 #include <utility>
 
 #include <spool/pdf/renderer.hpp>
 
 #include "pdf/supervise/supervisor.hpp"
-#include "pdf/wire/requests.hpp"
 
 namespace spool::pdf::detail {
 
@@ -30,31 +28,15 @@ class RendererImpl {
   const RendererOptions& options() const { return options_; }
 
   std::unique_ptr<Operation> new_operation();
-  std::unique_ptr<Operation> open(Source source, OpenOptions options);
-  std::unique_ptr<Operation> render(const Document& document, int page,
-                                    const RenderOptions& options) {
-    return page_operation(document, page, render_request(options, options_));
-  }
-  std::unique_ptr<Operation> encode(const Document& document, int page,
-                                    const RenderOptions& options, const EncodeOptions& encoding) {
-    return page_operation(document, page, encode_request(options, encoding, options_));
-  }
-  std::unique_ptr<Operation> text(const Document& document, int page,
-                                  const TextOptions& options = {}) {
-    return page_operation(document, page, text_request(options));
-  }
-  std::unique_ptr<Operation> page_info(const Document& document, int page) {
-    return page_operation(document, page, info_request());
-  }
+  std::unique_ptr<Operation> open(Source source, const OpenOptions& options);
+  std::unique_ptr<Operation> page(const Document& document, int index, const PageRequest& request);
 
-  template <class T, class R>
+  template <class T>
   std::optional<Task<T>> submit(Admission admission, std::unique_ptr<Operation> operation,
-                                R&& reply, const TaskOptions& options);
+                                std::optional<Reply<T>> reply, const TaskOptions& options);
 
  private:
   std::shared_ptr<spool::detail::RemoteOwner> observer_for(const Operation& operation) const;
-  std::unique_ptr<Operation> page_operation(const Document& document, int page,
-                                            const protocol::Page& request);
 
   Executor& executor_;
   const spool::detail::ExecutorHandle executor_handle_;
@@ -64,17 +46,20 @@ class RendererImpl {
   std::atomic<OperationId> last_id_ = 0;
 };
 
-template <class T, class R>
+template <class T>
 std::optional<Task<T>> RendererImpl::submit(Admission admission,
-                                            std::unique_ptr<Operation> operation, R&& reply,
+                                            std::unique_ptr<Operation> operation,
+                                            std::optional<Reply<T>> reply,
                                             const TaskOptions& options) {
   operation->lane = static_cast<int>(options.priority);
-  operation->holds_worker =
-      options.dispatch == Dispatch::synchronize && !std::is_same_v<R, NoReply>;
+  operation->holds_worker = options.dispatch == Dispatch::synchronize && reply;
   // A blocking call runs replies, and one of those may destroy the Renderer.
   const std::shared_ptr<CommandQueue> commands = commands_;
-  const auto remote = RemoteTask<T>::accept(executor_handle_, admission, observer_for(*operation),
-                                            std::forward<R>(reply), options);
+  const auto accept = [&](auto its_reply) {
+    return RemoteTask<T>::accept(executor_handle_, admission, observer_for(*operation),
+                                 std::move(its_reply), options);
+  };
+  const auto remote = reply ? accept(std::move(*reply)) : accept(NoReply{});
   if (!remote) return std::nullopt;
   operation->task = *remote;
   if (!commands->push(Submit{std::move(operation)})) cancel_at_shutdown(*remote);

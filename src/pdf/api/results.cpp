@@ -1,5 +1,5 @@
 #include <spool/pdf/document.hpp>
-#include <spool/pdf/image.hpp>
+#include <spool/pdf/page.hpp>
 
 #include "pdf/supervise/handles.hpp"
 
@@ -39,44 +39,9 @@ const std::vector<Warning>& Document::warnings() const noexcept {
 
 const Outline& Document::outline() const noexcept { return or_blank(state_).outline; }
 
-int Image::stride() const noexcept { return width() * 4; }
-
-const std::uint8_t* Image::data() const noexcept {
-  return reinterpret_cast<const std::uint8_t*>(output().image.bytes.data());
-}
-
-bool Image::has_alpha() const noexcept { return output().has_alpha; }
-
-std::span<const std::byte> EncodedImage::bytes() const noexcept { return output().image.bytes; }
-
-const std::string& EncodedImage::text() const noexcept { return output().text; }
-
-const std::vector<Word>& EncodedImage::words() const noexcept { return output().words; }
-
-const std::optional<PageFacts>& EncodedImage::facts() const noexcept { return output().facts; }
-
-const std::string& PageText::text() const noexcept { return output().text; }
-
-const std::vector<Word>& PageText::words() const noexcept { return output().words; }
-
-PageFacts PageText::facts() const noexcept { return output().facts.value_or(PageFacts()); }
-
-namespace detail {
-
-const PageOutput& PageResult::output() const noexcept {
-  static const PageOutput blank;
+const detail::PageOutput& Page::output() const noexcept {
+  static const detail::PageOutput blank;
   return output_ ? *output_ : blank;
 }
 
-const std::vector<Warning>& PageResult::warnings() const noexcept { return output().warnings; }
-
-std::chrono::nanoseconds PageResult::elapsed() const noexcept { return output().elapsed; }
-
-int RasterResult::width() const noexcept { return output().width; }
-
-int RasterResult::height() const noexcept { return output().height; }
-
-double RasterResult::dpi() const noexcept { return output().dpi; }
-
-}  // namespace detail
 }  // namespace spool::pdf

@@ -1,170 +1,126 @@
 #include <spool/pdf/batch.hpp>
 
-#include <deque>
 #include <memory>
-#include <optional>
-#include <string>
+#include <stdexcept>
+#include <tuple>
 #include <utility>
-#include <vector>
 
-#include "pdf/batch/inputs/line_reader.hpp"
-#include "pdf/batch/inputs/text.hpp"
-#include "pdf/batch/opener.hpp"
-#include "pdf/batch/output/destination.hpp"
-#include "pdf/batch/page_run.hpp"
-#include "pdf/batch/waker.hpp"
+#include "pdf/batch/batch_state.hpp"
+#include "pdf/batch/naming/extensions.hpp"
+#include "pdf/source/input.hpp"
+#include "pdf/supervise/handles.hpp"
 
 namespace spool::pdf {
 namespace {
 
-constexpr std::string_view after_option = ": ";
-
-void expect_valid_shard(Shard shard) {
-  if (shard.index < 0 || shard.index >= shard.count) {
-    throw BatchOptionError("shard", "share " + std::to_string(shard.index) + " of " +
-                                        std::to_string(shard.count) +
-                                        " does not exist; they count from 0");
+const BatchOptions& without_short_options(const BatchOptions& options) {
+  if (request_for(options.render, options.encode) != request_for({}, {})) {
+    throw OptionError("render", "it and encode are for render_batch; give a Batch a PageRequest");
   }
-}
-
-/// The name of a single output file decides its format.
-BatchOptions with_format_of_output(BatchOptions options) {
-  if (!batch::is_one_file(batch::Product::images, options.output)) return options;
-  options.encode.format = *format_of(options.output);
-  detail::apply_extension(options.output, options.render);
   return options;
 }
 
-/// The pages that are with the renderer, in order. Those that are left at the end are given up.
-struct InfoTasks {
-  InfoTasks() = default;
-  InfoTasks(const InfoTasks&) = delete;
-  InfoTasks& operator=(const InfoTasks&) = delete;
-  ~InfoTasks() {
-    for (auto& task : tasks) batch::give_up(task);
-  }
-
-  std::deque<std::optional<Task<PageInfo>>> tasks;
-};
-
-/// Pages can share their links, so a small file could otherwise fill the memory with them.
-void keep_links_within(std::size_t& bytes_left, PageInfo& info) {
-  std::size_t bytes = 0;
-  for (const Link& link : info.links) bytes += sizeof link + link.uri.size();
-  if (bytes <= bytes_left) {
-    bytes_left -= bytes;
-  } else {
-    info.links = std::vector<Link>();
-    info.links_truncated = true;
-  }
+void add_to(detail::BatchState& state, batch::Input input) {
+  if (state.inputs().add(std::move(input))) return;
+  throw std::logic_error(
+      "spool: the batch is closed; to add inputs after the first next(), set keep_open");
 }
 
-/// Throws Cancelled or ShutDown if the batch is stopped, and an Error that is not one page's fault.
-std::vector<std::optional<PageInfo>> read_page_infos(Renderer& renderer, const Document& document,
-                                                     batch::Waker& waker) {
-  const auto window = 4 * static_cast<std::size_t>(renderer.options().workers);
-  std::vector<std::optional<PageInfo>> infos;
-  InfoTasks running;
-  std::size_t room_for_links = std::size_t{64} << 20U;
-  auto& tasks = running.tasks;
-  for (int next = 0; std::ssize(infos) < document.page_count(); tasks.pop_front()) {
-    while (next < document.page_count() && tasks.size() < window) {
-      tasks.emplace_back(
-          renderer.page_info_blocking(document, next++, waker.reply(), waker.task_options()));
-    }
-    while (!batch::has_ended(*tasks.front())) static_cast<void>(waker.wait(std::nullopt));
-    try {
-      PageInfo info = tasks.front()->get();
-      keep_links_within(room_for_links, info);
-      infos.emplace_back(std::move(info));
-    } catch (const Error& error) {
-      if (error.code() == ErrorCode::io || error.code() == ErrorCode::worker_unavailable) throw;
-      infos.emplace_back();
-    }
-  }
-  return infos;
+BatchSummary run_to_end(Renderer& renderer, const PageRequest& request, BatchOptions options,
+                        const PageCallback& on_page) {
+  options.keep_open = false;
+  return detail::BatchState(renderer, request, std::move(options)).for_each(on_page);
 }
 
 }  // namespace
 
-std::string_view to_string(PageStatus status) noexcept {
-  switch (status) {
-    case PageStatus::ok: return "ok";
-    case PageStatus::skipped: return "skipped";
-    case PageStatus::failed: return "failed";
-    case PageStatus::cancelled: return "cancelled";
+Batch::Batch(Renderer& renderer, const PageRequest& request, const BatchOptions& options)
+    : executor_(renderer.executor()),
+      state_(std::make_shared<detail::BatchState>(renderer, request,
+                                                  without_short_options(options))) {}
+
+Batch::~Batch() {
+  if (fork_guard_.inherited()) {
+    // Its locks may be held for ever here, and its unfinished files are the parent's.
+    std::ignore = std::make_unique<decltype(state_)>(std::move(state_)).release();
+  } else {
+    state_->abandon();
   }
-  return "unknown";
 }
 
-BatchOptionError::BatchOptionError(const char* option, const std::string& cause)
-    : std::invalid_argument(option + std::string(after_option) + cause), option_(option) {}
-
-std::string_view BatchOptionError::cause() const noexcept {
-  return std::string_view(what()).substr(option().size() + after_option.size());
+detail::BatchState& Batch::state() const {
+  fork_guard_.check();
+  return *state_;
 }
+
+void Batch::add(Source source, std::string name, std::string folder) {
+  const detail::Input* const given = detail::Access::input(source);
+  if (given == nullptr) throw std::invalid_argument("spool: the Source has been moved from");
+  if (!folder.empty() && !folder.ends_with('/')) folder += '/';
+  batch::Input input{.name = name.empty() ? given->name() : std::move(name),
+                     .folder = std::move(folder)};
+  if (given->path()) {
+    input.location = given->path()->string();
+  } else {
+    input.location.emplace();
+    input.source = std::make_shared<Source>(std::move(source));
+  }
+  add_to(state(), std::move(input));
+}
+
+void Batch::add_failure(const Error& error) {
+  add_to(state(), {.name = error.file(), .location = "", .error = error});
+}
+
+// A callback or another thread may destroy the Batch during these calls, so they hold its state.
+
+bool Batch::wait_for_room() {
+  fork_guard_.check();
+  return std::shared_ptr(state_)->inputs().wait_for_room();
+}
+
+std::optional<PageReport> Batch::next() { return next(std::chrono::nanoseconds::max()); }
+
+std::optional<PageReport> Batch::next(std::chrono::nanoseconds timeout) {
+  fork_guard_.check();
+  using Deadline = detail::BatchState::Deadline;
+  const Deadline now = std::chrono::steady_clock::now();
+  return std::shared_ptr(state_)->next(timeout < Deadline::max() - now ? now + timeout
+                                                                       : Deadline::max());
+}
+
+Coroutine<std::optional<PageReport>> Batch::await_next() {
+  fork_guard_.check();
+  return detail::BatchState::await_next(state_);
+}
+
+void Batch::close() { state().inputs().close(); }
+
+void Batch::cancel() {
+  if (!fork_guard_.inherited()) state_->cancel();
+}
+
+bool Batch::ended() const { return state().ended(); }
+
+BatchSummary Batch::summary() const { return state().summary(); }
+
+const PageRequest& Batch::request() const noexcept { return state_->request(); }
 
 BatchSummary render_batch(Renderer& renderer, const BatchOptions& options,
                           const PageCallback& on_page) {
-  expect_valid_shard(options.shard);
-  return batch::run_pages(batch::Product::images, renderer, with_format_of_output(options),
-                          on_page);
+  PageRequest request = request_for(options.render, options.encode);
+  // EncodeOptions always has a format, so a name decides if it is one file's, or meets the default.
+  if (batch::is_one_file(request, options.output) ||
+      (request.format == EncodeOptions().format && format_of(options.name))) {
+    request.format.reset();
+  }
+  return run_to_end(renderer, request, options, on_page);
 }
 
 BatchSummary text_batch(Renderer& renderer, const BatchOptions& options,
                         const PageCallback& on_page) {
-  expect_valid_shard(options.shard);
-  return batch::run_pages(batch::Product::text, renderer, options, on_page);
-}
-
-BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
-                        const DocumentCallback& on_document) {
-  batch::Waker waker(renderer.executor(), options);
-  batch::Opener opener(renderer, options, batch::InputFeed(batch::InputWalker(options)), waker,
-                       nullptr, true, options.navigation);
-  BatchSummary summary;
-  while (!opener.ended() && !summary.stopped_by && !summary.interrupted) {
-    std::shared_ptr<batch::BatchItem> item;
-    std::vector<std::optional<PageInfo>> pages;
-    try {
-      options.token.throw_if_cancelled();
-      opener.start_opens();
-      item = opener.next();
-      if (!item && !opener.ended()) summary.interrupted = !waker.wait(opener.feed().awaited_fd());
-      if (item && options.navigation) pages = read_page_infos(renderer, item->document, waker);
-    } catch (const Cancelled&) {
-      summary.interrupted = true;
-    } catch (const ShutDown&) {
-      summary.interrupted = true;
-    } catch (const Error& error) {
-      if (!item) throw;
-      item->document = {};
-      item->input.error = error;
-    }
-    if (!item || summary.interrupted) continue;
-    const std::optional<Error>& error = item->input.error;
-    ++(error ? summary.failed : summary.ok);
-    if (error && error->code() == ErrorCode::worker_unavailable) summary.stopped_by = error;
-    if (on_document) on_document({item->input.path, item->document, error, std::move(pages)});
-  }
-  return summary;
-}
-
-std::vector<std::string> read_passwords(const std::filesystem::path& file) {
-  constexpr std::size_t most_mebibytes = 1;
-  batch::LineReader reader(file, batch::LineReader::Separator::line_end, most_mebibytes);
-  std::vector<std::string> passwords;
-  while (!reader.ended()) {
-    if (const auto line = reader.next()) {
-      passwords.push_back(*line);
-      // Blanks around a password may be part of it or a mistake, and trying both is harmless.
-      if (const std::string_view bare = batch::trim(*line); bare != *line)
-        passwords.emplace_back(bare);
-    } else if (!reader.ended()) {
-      reader.wait();
-    }
-  }
-  return passwords;
+  const TextOptions text{options.encode.order, options.encode.words, options.render.crop};
+  return run_to_end(renderer, request_for(text), options, on_page);
 }
 
 }  // namespace spool::pdf

@@ -12,16 +12,6 @@
 #include "pdf/supervise/handles.hpp"
 
 namespace spool::pdf::batch {
-namespace {
-
-/// A supplied input holds a descriptor while it waits, which the renderer does not count yet.
-std::size_t room_for(const Renderer& renderer, const BatchOptions& options) {
-  const auto room = 3 * static_cast<std::size_t>(renderer.options().workers);
-  if (!options.hooks.next_input) return room;
-  return std::clamp<std::size_t>(os::descriptor_limit() / 16, 1, room);
-}
-
-}  // namespace
 
 Opener::Opener(Renderer& renderer, const BatchOptions& options, InputFeed feed, const Waker& waker,
                Prepare prepare, bool in_order, bool outlines)
@@ -32,7 +22,8 @@ Opener::Opener(Renderer& renderer, const BatchOptions& options, InputFeed feed, 
       prepare_(std::move(prepare)),
       in_order_(in_order),
       outlines_(outlines),
-      room_(room_for(renderer, options)) {}
+      room_(3 * static_cast<std::size_t>(renderer.options().workers)),
+      room_if_fed_(std::clamp<std::size_t>(os::descriptor_limit() / 16, 1, room_)) {}
 
 Opener::~Opener() {
   for (Opening& opening : ahead_) give_up(opening.task);
@@ -40,7 +31,7 @@ Opener::~Opener() {
 
 bool Opener::start_opens() {
   const std::size_t before = ahead_.size();
-  while (ahead_.size() < room_) {
+  while (ahead_.size() < (feed_.is_fed() ? room_if_fed_ : room_)) {
     std::optional<Input> input = feed_.next();
     if (!input) break;
     start(std::move(*input));
@@ -54,28 +45,27 @@ void Opener::start(Input input) {
   BatchItem& item = *opening.item;
   if (item.input.error) return;
   const std::shared_ptr<Source> supplied = std::move(item.input.source);
-  if (!supplied) item.stamp = os::size_and_time(item.input.path);
+  item.stamp = os::size_and_time(item.input.path());
   if (prepare_) prepare_(item);
-  if (supplied) item.fingerprint.reset();  // A file of the same name may hold anything.
   std::optional<Source> source;
   try {
     source = supplied                         ? std::move(*supplied)
              : item.input.is_standard_input() ? Source::descriptor(os::standard_input)
-                                              : Source(item.input.path);
-    // A supplier may remove or overwrite the file as soon as it is asked for the next one.
-    if (options_.hooks.next_input && !supplied) detail::Access::input(*source)->descriptor();
+                                              : Source(item.input.path());
+    // A feeder may remove or overwrite the file as soon as it is asked for the next one.
+    if (feed_.is_fed() && !supplied) detail::Access::input(*source)->descriptor();
   } catch (const Error& error) {
-    item.input.error = Error(error.code(), std::string(error.cause()), item.input.path);
+    item.input.error = Error(error.code(), std::string(error.cause()), item.input.name);
     return;
   } catch (const std::system_error& error) {
     item.input.error =
-        Error(ErrorCode::io, "cannot read it: " + error.code().message(), item.input.path);
+        Error(ErrorCode::io, "cannot read it: " + error.code().message(), item.input.name);
     return;
   }
   opening.submitted = std::chrono::steady_clock::now();
   opening.task = renderer_.open_blocking(
       std::move(*source),
-      {.passwords = options_.passwords, .name = item.input.path, .outline = outlines_},
+      {.passwords = options_.passwords, .name = item.input.name, .outline = outlines_},
       waker_.reply(), waker_.task_options());
 }
 

@@ -60,6 +60,8 @@ class Opener {
   bool in_order_;
   bool outlines_;
   std::size_t room_;
+  /// A fed input holds a descriptor while it waits, which the renderer does not count yet.
+  std::size_t room_if_fed_;
   std::vector<Opening> ahead_;
 };
 

@@ -1,6 +1,8 @@
 #include "pdf/batch/pending_page.hpp"
 
 #include <algorithm>
+#include <string>
+#include <type_traits>
 #include <utility>
 
 #include <spool/detail/trace.hpp>
@@ -11,37 +13,44 @@
 namespace spool::pdf::batch {
 namespace {
 
-void set_text(PageReport& report, const auto& result) {
-  const std::string& text = result.text();
-  report.words = result.words();
-  report.facts = result.facts();
+/// What a member of a result holds beyond its own size.
+template <class T>
+std::size_t bytes_in(const T& value) {
+  std::size_t bytes = 0;
+  if constexpr (detail::HasFields<T>) {
+    detail::for_each_field(
+        value, [&](const auto& /*field*/, const auto& member) { bytes += bytes_in(member); });
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    bytes = value.size();
+  } else if constexpr (requires { value.has_value(); }) {
+    if (value) bytes = bytes_in(*value);
+  } else if constexpr (requires { value.begin(); }) {
+    for (const auto& item : value) bytes += sizeof item + bytes_in(item);
+  }
+  return bytes;
+}
+
+int characters_in(const std::string& text) {
   const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
-  report.text = text;
-  report.chars = static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
+  return static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
 }
 
 }  // namespace
 
 void PendingPage::collect() {
-  if (!(image_task ? has_ended(*image_task) : text_task && has_ended(*text_task))) return;
-  // The handles outlive the handler, so that no other thread is left to free what it has just read.
-  const auto ended_image = std::exchange(image_task, std::nullopt);
-  const auto ended_text = std::exchange(text_task, std::nullopt);
+  if (!task || !has_ended(*task)) return;
+  // The handle outlives the handler, so that no other thread is left to free what it has just read.
+  const auto ended = std::exchange(task, std::nullopt);
   try {
-    if (ended_image) {
-      report.image = ended_image->get();
-      report.width = report.image.width();
-      report.height = report.image.height();
-      report.dpi = report.image.dpi();
-      report.elapsed = report.image.elapsed();
-      report.warnings = report.image.warnings();
-      if (report.image.facts()) set_text(report, report.image);
-    } else if (ended_text) {
-      const PageText& text = ended_text->get();
-      report.elapsed = text.elapsed();
-      report.warnings = text.warnings();
-      set_text(report, text);
-    }
+    const Page& page = report.result = ended->get();
+    report.width = page.width();
+    report.height = page.height();
+    report.dpi = page.dpi();
+    report.elapsed = page.elapsed();
+    report.warnings = page.warnings();
+    report.facts = page.facts();
+    if (page.facts()) report.chars = characters_in(page.text());
+    bytes_held = page.bytes().size() + bytes_in(page.content());
   } catch (const Error& error) {
     mark_failed(report, error);
   }
@@ -58,8 +67,7 @@ void PendingPage::write(const Destination& destination) {
 }
 
 void PendingPage::cancel() {
-  give_up(image_task);
-  give_up(text_task);
+  give_up(task);
   const bool written = write_error == std::error_code();
   if (report.status == PageStatus::ok && !written) mark_cancelled(report);
 }

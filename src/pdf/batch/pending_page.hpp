@@ -18,8 +18,7 @@ struct PendingPage {
   std::shared_ptr<BatchItem> item;
   /// Complete once there is no task.
   PageReport report;
-  std::optional<Task<EncodedImage>> image_task{};
-  std::optional<Task<PageText>> text_task{};
+  std::optional<Task<Page>> task{};
   std::chrono::steady_clock::time_point submitted{};
 
   /// While it is set, a writer thread may be using the report.
@@ -27,10 +26,10 @@ struct PendingPage {
   /// Set once there has been an attempt to write its own file.
   std::optional<std::error_code> write_error{};
 
-  bool running() const { return image_task || text_task; }
-  std::size_t bytes_held() const {
-    return report.image.bytes().size() + report.text.size() + report.words.size() * sizeof(Word);
-  }
+  /// About how much memory the finished page takes.
+  std::size_t bytes_held = 0;
+
+  bool running() const { return task.has_value(); }
 
   /// If the task has ended, moves its outcome into the report.
   void collect();

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <utility>
 
 #include <spool/pdf/batch.hpp>
 #include <spool/spool.hpp>
@@ -14,8 +15,13 @@ namespace spool::pdf::batch {
 /// more names, or the batch is cancelled. It does not say which, so the thread checks them all.
 class Waker {
  public:
-  Waker(Executor& executor, const BatchOptions& options)
-      : event_(options.hooks.wake.value_or(Event(Event::Reset::automatic))),
+  /// A sleep ends after this, so that progress is reported during a slow page. That also finds a
+  /// shutdown, which ends a watch without a callback.
+  static constexpr std::chrono::milliseconds longest_sleep{250};
+
+  /// It sets `wake`, an automatic event.
+  Waker(Executor& executor, const BatchOptions& options, const Event& wake)
+      : event_(wake),
         priority_(options.priority),
         token_(options.token),
         on_cancel_(token_.on_cancel([event = event_] { event.set(); })),
@@ -36,16 +42,15 @@ class Waker {
     return {.priority = priority_, .dispatch = Dispatch::worker, .token = token_};
   }
 
-  /// Waits to be woken, or for `fd` to be readable, for a quarter of a second at most. That limit
-  /// lets progress be reported during a slow page. It also finds a shutdown, which disarms the wait
-  /// for `fd` without a callback. False if the executor has shut down, so that `fd` cannot be
-  /// watched.
-  [[nodiscard]] bool wait(std::optional<int> fd) {
-    if (fd && !on_readable_.arm(spool::detail::ready(watch_.next_fd(*fd)))) return false;
-    event_.wait(std::chrono::milliseconds(250));
-    if (fd) on_readable_.disarm();
-    return true;
+  /// Also wakes when `fd` is readable. False if the executor has shut down, so that it cannot.
+  [[nodiscard]] bool watch(std::optional<int> fd) {
+    watching_ = fd.has_value();
+    return !fd || on_readable_.arm(spool::detail::ready(watch_.next_fd(*fd)));
   }
+  void stop_watching() {
+    if (std::exchange(watching_, false)) on_readable_.disarm();
+  }
+  void wait() const { event_.wait(longest_sleep); }
 
  private:
   Event event_;
@@ -54,6 +59,7 @@ class Waker {
   CancelRegistration on_cancel_;
   os::StreamWatch watch_;
   Wait on_readable_;
+  bool watching_ = false;
 };
 
 template <class T>

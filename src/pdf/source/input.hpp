@@ -27,6 +27,10 @@ class Input {
   /// What messages call it, unless the caller has a better name.
   const std::string& name() const { return name_; }
 
+  /// Where it is, if it was made by at() and has not been opened. It is empty if there is no such
+  /// place.
+  const std::optional<std::filesystem::path>& path() const { return path_; }
+
   /// A descriptor that can only be read. Throws Error, without the file's name.
   int descriptor();
   /// After descriptor(): it is a pipe or the like, which has yet to be read into memory.

@@ -12,7 +12,7 @@ std::string_view remedy_for(ErrorCode code) {
     case ErrorCode::password_required: return "give one in OpenOptions::passwords";
     case ErrorCode::wrong_password: return "check OpenOptions::passwords";
     case ErrorCode::too_large:
-      return "shrink it with RenderOptions::max_side or dpi, or see RendererOptions::max_pixels";
+      return "shrink it with max_side or dpi, or see RendererOptions::max_pixels";
     case ErrorCode::timeout: return "raise the limit with RendererOptions::timeout";
     case ErrorCode::out_of_memory: return "raise the limit with RendererOptions::max_memory";
     default: return {};

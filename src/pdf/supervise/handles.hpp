@@ -8,7 +8,7 @@
 
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
-#include <spool/pdf/image.hpp>
+#include <spool/pdf/page.hpp>
 #include <spool/pdf/source.hpp>
 
 #include "pdf/wire/results.hpp"
@@ -41,12 +41,12 @@ struct Access {
     document.state_ = std::move(state);
     return document;
   }
-  template <class Result>
-  static Result result(PageOutput output) {
-    Result result;
-    result.output_ = std::make_shared<const PageOutput>(std::move(output));
-    return result;
+  static Page page(PageOutput output) {
+    Page page;
+    page.output_ = std::make_shared<const PageOutput>(std::move(output));
+    return page;
   }
+  static const PageOutput& output(const Page& page) { return page.output(); }
   static void set_elapsed(Error& error, std::chrono::nanoseconds elapsed) {
     error.elapsed_ = elapsed;
   }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -30,13 +31,32 @@ struct Operation : WorkItem {
     return std::visit([](const RemoteHandle& any) -> const RemoteHandle& { return any; }, task);
   }
 
+  /// Each is false if the task has ended already.
+  bool succeed(Document opened) const {
+    return std::get<RemoteTask<Document>>(task).succeed(std::move(opened));
+  }
+  bool succeed(Page made) const {
+    const auto give = [&]<class T>(const RemoteTask<T>& typed) {
+      if constexpr (std::is_base_of_v<Page, T>) {
+        return typed.succeed(T{std::move(made)});
+      } else if constexpr (std::is_same_v<T, PageInfo>) {
+        const PageContent& content = made.content();
+        return typed.succeed(
+            {content.label.value_or(""), content.rotation, made.links(), content.links_truncated});
+      } else {
+        return false;
+      }
+    };
+    return std::visit(give, task);
+  }
+
   /// Makes its task running. Its priority is then fixed, even if it has to wait for another worker.
   void mark_started() {
     if (!std::exchange(started, true)) remote().start();
   }
 
   OperationId id = 0;
-  std::variant<RemoteTask<Document>, RemoteTask<Image>, RemoteTask<EncodedImage>,
+  std::variant<RemoteTask<Document>, RemoteTask<Page>, RemoteTask<Image>, RemoteTask<EncodedImage>,
                RemoteTask<PageText>, RemoteTask<PageInfo>, RemoteTask<WorkerInfo>>
       task;
   std::shared_ptr<DocumentState> state;  // None for worker_info().
@@ -44,7 +64,7 @@ struct Operation : WorkItem {
   Clock::duration elapsed{};  // What workers have spent on its failed attempts.
 
   // For a page.
-  protocol::Page request;
+  protocol::Page asked;
 
   // For an open.
   std::optional<Input> input;

@@ -30,8 +30,7 @@ std::vector<std::string> passwords_to_send(const Operation& operation) {
 
 const char* activity_of(const Operation& operation, bool opening) {
   if (opening) return "opening the document";
-  return operation.request.encoding.format == protocol::Format::none ? "extracting the text"
-                                                                     : "rendering";
+  return operation.asked.request.image ? "rendering" : "extracting the text";
 }
 
 }  // namespace
@@ -180,8 +179,8 @@ void Supervisor::place(Operation& operation, std::size_t worker) {
                file);
   }
   if (asked.page != 0) {
-    operation.request.id = asked.page;
-    pool_.send(worker, operation.request);
+    operation.asked.id = asked.page;
+    pool_.send(worker, operation.asked);
   }
 }
 
@@ -297,16 +296,9 @@ void Supervisor::on_opened(std::size_t worker, protocol::Opened reply, os::Fd fi
 
 void Supervisor::on_page(std::size_t worker, protocol::PageDone reply, os::Fd file) {
   Operation& operation = *current_operation(worker);
-  PageOutput output =
-      page_output(*operation.state, operation.request, std::move(reply), std::move(file));
-  if (operation.request.info) return succeed(operation, worker, std::move(output.info));
-  switch (operation.request.encoding.format) {
-    case protocol::Format::none:
-      return succeed(operation, worker, Access::result<PageText>(std::move(output)));
-    case protocol::Format::pixels:
-      return succeed(operation, worker, Access::result<Image>(std::move(output)));
-    default: return succeed(operation, worker, Access::result<EncodedImage>(std::move(output)));
-  }
+  succeed(operation, worker,
+          Access::page(
+              page_output(*operation.state, operation.asked, std::move(reply), std::move(file))));
 }
 
 void Supervisor::on_failed(std::size_t worker, const protocol::Failed& reply) {
@@ -379,7 +371,7 @@ template <class Result>
 void Supervisor::succeed(Operation& operation, std::size_t worker, Result result) {
   scheduler_.answered(worker, pool_.now());
   const std::unique_ptr<Operation> done = remove(operation);
-  if (std::get<RemoteTask<Result>>(done->task).succeed(std::move(result)) && done->holds_worker) {
+  if (done->succeed(std::move(result)) && done->holds_worker) {
     SPOOL_ASSERT(holds_[worker].operation == 0);
     holds_[worker] = {done->id, done->remote().stall_timer(executor_, "a PDF worker of")};
     scheduler_.set_held(worker, true);

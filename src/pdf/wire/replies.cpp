@@ -1,18 +1,21 @@
 #include "pdf/wire/replies.hpp"
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
 
 #include "base/text.hpp"
 #include "protocol/codec.hpp"
+#include "protocol/payload.hpp"
 
 namespace spool::pdf::detail {
 namespace {
 
 // Far more than any page holds, and little enough to copy.
-constexpr std::uint64_t max_text_bytes = std::uint64_t{64} << 20U;
-constexpr std::uint64_t max_words_bytes = std::uint64_t{256} << 20U;
-// The text of an outline or of a page's links, and room for the numbers of each entry.
+constexpr std::uint64_t max_content_bytes = std::uint64_t{320} << 20U;
+// With neither text nor parts, the label is the only content whose size is not fixed.
+constexpr std::uint64_t max_bare_content_bytes = protocol::max_packet_size;
+// The text of an outline, and room for the numbers of each entry.
 constexpr std::uint64_t max_navigation_bytes =
     protocol::max_navigation_text + 16 * protocol::max_outline_entries;
 
@@ -28,13 +31,7 @@ protocol::SharedBytes bytes_of(protocol::Payload payload, os::Fd file) {
 
 std::vector<Warning> warning_list(protocol::Warnings warnings) {
   std::vector<Warning> list;
-  if (warnings.missing_font) list.push_back(Warning::missing_font);
-  if (warnings.xfa) list.push_back(Warning::xfa);
-  if (warnings.portfolio) list.push_back(Warning::portfolio);
-  if (warnings.unmapped_letters) list.push_back(Warning::unmapped_letters);
-  if (warnings.broken_image) list.push_back(Warning::broken_image);
-  if (warnings.missing_annotation) list.push_back(Warning::missing_annotation);
-  if (warnings.truncated_file) list.push_back(Warning::truncated_file);
+  warnings.for_each([&](Warning warning) { list.push_back(warning); });
   return list;
 }
 
@@ -51,23 +48,14 @@ std::map<std::string, std::string> metadata_map(const protocol::Metadata& fields
   return map;
 }
 
-void measure_image(PageOutput& output, const protocol::Page& request,
-                   const protocol::PageDone& reply) {
-  const protocol::Layout layout = protocol::lay_out(reply.size, request.geometry);
+void check_image_size(const protocol::Page& asked, const protocol::Layout& layout,
+                      std::uint64_t size) {
   expect(layout.verdict == protocol::Layout::Verdict::ok, "drew a page that it should refuse");
-  output.width = layout.output.width;
-  output.height = layout.output.height;
-  output.dpi = layout.dpi;
-  output.has_alpha =
-      request.appearance.transparent && request.appearance.colour != protocol::Colour::mono;
-
-  const std::uint64_t pixel_bytes =
-      static_cast<std::uint64_t>(output.width) * static_cast<std::uint64_t>(output.height) * 4;
+  const std::uint64_t pixel_bytes = static_cast<std::uint64_t>(layout.output.width) *
+                                    static_cast<std::uint64_t>(layout.output.height) * 4;
   // An encoder may expand noise and pad thin images to whole blocks, but not by this much.
   const std::uint64_t most_encoded = pixel_bytes * 16 + (std::uint64_t{1} << 20U);
-  expect(request.encoding.format == protocol::Format::pixels
-             ? reply.image_size == pixel_bytes
-             : reply.image_size > 0 && reply.image_size <= most_encoded,
+  expect(asked.request.format ? size <= most_encoded : size == pixel_bytes,
          "sent an image of the wrong size");
 }
 
@@ -88,58 +76,62 @@ Outline outline_from(std::span<const std::byte> bytes, std::size_t page_count) {
   return outline;
 }
 
-Bounds bounds_on(protocol::PageSize page, const protocol::Area& area) {
-  expect(area.right <= page.width && area.bottom <= page.height, "sent a box that is off the page");
-  return {area.left, area.top, area.right, area.bottom};
-}
+/// Checks each box and page number in a page's content, and scales the boxes to its picture.
+struct ContentWalk {
+  protocol::PageSize page;         // As the request turns it.
+  const protocol::Layout* layout;  // Null if boxes stay in points.
+  std::size_t page_count;
 
-PageInfo info_from(std::span<const std::byte> bytes, protocol::PageSize page,
-                   std::size_t page_count) {
-  auto sent = protocol::decode_page_info(bytes);
-  expect(sent.has_value(), "sent an impossible description of the page");
-  PageInfo info{.label = std::move(sent->label),
-                .rotation = 90 * sent->quarter_turns,
-                .links_truncated = sent->truncated};
-  for (protocol::Link& link : sent->links) {
-    info.links.push_back(
-        {bounds_on(page, link.box), target_of(link.page, page_count), std::move(link.uri)});
+  void operator()(Bounds& box) const {
+    expect(0 <= box.x0 && box.x0 <= box.x1 && box.x1 <= page.width && 0 <= box.y0 &&
+               box.y0 <= box.y1 && box.y1 <= page.height,
+           "sent a box that is off the page");
+    if (layout == nullptr) return;
+    // The page is stretched to fill whole pixels, so each side has a scale of its own.
+    const protocol::Rect part = layout->output;
+    const auto x = [&](double at) {
+      return std::clamp<double>(at * layout->page_width / page.width - part.x, 0, part.width);
+    };
+    const auto y = [&](double at) {
+      return std::clamp<double>(at * layout->page_height / page.height - part.y, 0, part.height);
+    };
+    box = {x(box.x0), y(box.y0), x(box.x1), y(box.y1)};
   }
-  return info;
-}
-
-// The page is stretched to fill whole pixels, so each side has a scale of its own.
-Bounds in_pixels(const Bounds& box, protocol::PageSize page, const protocol::Layout& layout) {
-  const auto x = [&](double at) {
-    return std::clamp<double>(at * layout.page_width / page.width - layout.output.x, 0,
-                              layout.output.width);
-  };
-  const auto y = [&](double at) {
-    return std::clamp<double>(at * layout.page_height / page.height - layout.output.y, 0,
-                              layout.output.height);
-  };
-  return {x(box.x0), y(box.y0), x(box.x1), y(box.y1)};
-}
-
-std::vector<Word> words_from(std::span<const std::byte> bytes, const protocol::Page& request,
-                             protocol::PageSize size) {
-  auto sent = protocol::decode_words(bytes);
-  expect(sent.has_value(), "sent impossible words");
-  const protocol::PageSize page = protocol::turned(size, request.geometry.quarter_turns);
-  const protocol::Layout layout = protocol::lay_out(size, request.geometry);
-  std::vector<Word> words;
-  words.reserve(sent->size());
-  for (protocol::Word& word : *sent) {
-    Bounds box = bounds_on(page, word.box);
-    if (request.encoding.format != protocol::Format::none) box = in_pixels(box, page, layout);
-    words.push_back(
-        {std::move(word.text), box, static_cast<int>(word.line), static_cast<int>(word.block)});
+  template <class T>
+  void operator()(std::optional<T>& value) const {
+    if (value) (*this)(*value);
   }
-  return words;
-}
+  template <class T>
+  void operator()(std::vector<T>& list) const {
+    for (T& item : list) (*this)(item);
+  }
+  template <class T>
+  void operator()([[maybe_unused]] T& owner) const {
+    if constexpr (HasFields<T>) {
+      for_each_field(owner, [this](const auto& field, auto& value) {
+        using Value = std::remove_reference_t<decltype(value)>;
+        if constexpr (std::is_same_v<Value, std::optional<int>> || std::is_same_v<Value, int>) {
+          const std::optional<int> number = value;
+          expect(!field.traits.page_number || !number || target_of(*number, page_count),
+                 "named a page that the document does not have");
+        }
+        (*this)(value);
+      });
+    }
+  }
+};
 
-PageFacts facts_from(const protocol::Facts& sent) {
-  return {sent.needs_ocr, sent.image_coverage, sent.image_dpi,
-          static_cast<int>(sent.invisible_chars), static_cast<int>(sent.unmapped_chars)};
+void expect_what_was_asked(const PageContent& content, const PageRequest& request) {
+  constexpr const char* otherwise = "sent other text or parts than it was asked for";
+  expect(content.text.has_value() == request.extracts_text() &&
+             content.facts.has_value() == request.extracts_text(),
+         otherwise);
+  for_each_field(content, [&](const auto& field, [[maybe_unused]] const auto& value) {
+    if constexpr (requires { value->size(); }) {
+      const std::optional<Part> part = from_string<Part>(field.name);
+      expect(!part || value.has_value() == request.parts.contains(*part), otherwise);
+    }
+  });
 }
 
 }  // namespace
@@ -176,41 +168,47 @@ void check_reopened(const DocumentFacts& document, const protocol::Opened& reply
          "described the document differently the second time");
 }
 
-PageOutput page_output(const DocumentFacts& document, const protocol::Page& request,
+PageOutput page_output(const DocumentFacts& document, const protocol::Page& asked,
                        protocol::PageDone reply, os::Fd file) {
   constexpr std::uint64_t a_year = std::uint64_t{365} * 24 * 3600 * 1'000'000;
   expect(reply.usage.microseconds <= a_year, "reported an impossible time");
-  const protocol::PageSize known = document.page_sizes[static_cast<std::size_t>(request.index)];
-  expect(reply.size == known || known == protocol::PageSize{} ||
-             request.appearance.box != protocol::Box::crop,
+  const PageRequest& request = asked.request;
+  const protocol::PageSize known = document.page_sizes[static_cast<std::size_t>(asked.index)];
+  expect(reply.size == known || known == protocol::PageSize{} || request.box != Box::crop,
          "gave the page another size than before");
 
-  PageOutput output{.warnings = warning_list(reply.warnings),
-                    .elapsed = std::chrono::microseconds(reply.usage.microseconds)};
-  if (request.encoding.format == protocol::Format::none ||
-      (request.only_needs_ocr && !reply.facts.needs_ocr)) {
-    expect(reply.image_size == 0, "sent an image that nobody asked for");
-  } else {
-    measure_image(output, request, reply);
-  }
-  const std::uint64_t text_size = reply.payload.size - reply.image_size - reply.details_size;
-  expect(text_size <= (request.text ? max_text_bytes : 0), "sent too much text");
-  const std::uint64_t most_links = request.info ? max_navigation_bytes : 0;
-  expect(reply.details_size <= (request.words ? max_words_bytes : most_links),
-         "sent too many words or links");
-
+  // The sizes are checked before any memory is mapped.
+  const protocol::Geometry geometry = asked.geometry();
+  const protocol::Layout layout = protocol::lay_out(reply.size, geometry);
+  if (reply.image_size > 0) check_image_size(asked, layout, reply.image_size);
+  const bool bare = !request.extracts_text() && request.parts.empty();
+  expect(
+      reply.payload.size - reply.image_size <= (bare ? max_bare_content_bytes : max_content_bytes),
+      "sent too much text");
   protocol::SharedBytes payload = bytes_of(std::move(reply.payload), std::move(file));
   const auto image = payload.bytes.first(static_cast<std::size_t>(reply.image_size));
-  const auto text = payload.bytes.subspan(image.size(), static_cast<std::size_t>(text_size));
-  if (!text.empty()) {
-    output.text.assign(reinterpret_cast<const char*>(text.data()), text.size());
-    expect(base::valid_utf8(output.text), "sent text that is not UTF-8");
-  }
-  const auto details = payload.bytes.subspan(image.size() + text.size());
-  if (request.text) output.facts = facts_from(reply.facts);
-  if (request.words) output.words = words_from(details, request, reply.size);
-  if (request.info) output.info = info_from(details, reply.size, document.page_sizes.size());
-  if (!image.empty()) output.image = {std::move(payload.owner), image};
+
+  std::optional<PageContent> content =
+      protocol::decode_content(payload.bytes.subspan(image.size()));
+  expect(content.has_value(), "sent impossible text or parts");
+  expect_what_was_asked(*content, request);
+  expect(content->size == PageSize{reply.size.width, reply.size.height}, "gave the page two sizes");
+  expect(request.draws(*content) == !image.empty(),
+         image.empty() ? "sent no image" : "sent an image that nobody asked for");
+  ContentWalk{protocol::turned(reply.size, geometry.quarter_turns),
+              request.image ? &layout : nullptr, document.page_sizes.size()}(*content);
+
+  PageOutput output{.content = std::move(*content),
+                    .warnings = warning_list(reply.warnings),
+                    .elapsed = std::chrono::microseconds(reply.usage.microseconds)};
+  if (image.empty()) return output;
+  output.picture = image;
+  output.picture_owner = std::move(payload.owner);
+  output.width = layout.output.width;
+  output.height = layout.output.height;
+  output.dpi = layout.dpi;
+  output.is_file = request.format.has_value();
+  output.has_alpha = request.transparent;
   return output;
 }
 

@@ -30,7 +30,7 @@ void describe_document(DocumentFacts& document, protocol::Opened reply, os::Fd f
 void check_reopened(const DocumentFacts& document, const protocol::Opened& reply);
 
 /// Throws std::system_error if the image cannot be mapped.
-PageOutput page_output(const DocumentFacts& document, const protocol::Page& request,
+PageOutput page_output(const DocumentFacts& document, const protocol::Page& asked,
                        protocol::PageDone reply, os::Fd file);
 
 /// For a request that was not cancelled.

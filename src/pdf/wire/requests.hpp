@@ -8,19 +8,12 @@
 
 #include "protocol/messages.hpp"
 
-// From the caller's options to a worker's requests. Options that make no sense throw
-// std::invalid_argument.
+// From the caller's options to a worker's requests.
 
 namespace spool::pdf::detail {
 
+/// The options must be in their ranges. Throws OptionError.
 protocol::Start start_request(const RendererOptions& options);
-
-// These leave the ids and the page's number to the caller.
-protocol::Page render_request(const RenderOptions& options, const RendererOptions& limits);
-protocol::Page encode_request(const RenderOptions& options, const EncodeOptions& encoding,
-                              const RendererOptions& limits);
-protocol::Page text_request(const TextOptions& options);
-protocol::Page info_request();
 
 /// As many of the first passwords as go in one Open; at least one if there are any.
 std::vector<std::string> passwords_for_one_open(std::span<const std::string> passwords);

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <chrono>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include <spool/pdf/facts.hpp>
+#include <spool/pdf/document.hpp>
+#include <spool/pdf/page.hpp>
 #include <spool/pdf/warning.hpp>
 
 #include "protocol/messages.hpp"
-#include "protocol/payload.hpp"
 
 // What workers have found and made, once their replies have been checked.
 
@@ -25,20 +23,6 @@ struct DocumentFacts {
   std::map<std::string, std::string> metadata{};
   std::vector<Warning> warnings{};
   Outline outline{};
-};
-
-struct PageOutput {
-  protocol::SharedBytes image{};
-  std::string text{};
-  int width = 0;
-  int height = 0;
-  double dpi = 0;
-  bool has_alpha = false;
-  std::vector<Warning> warnings{};
-  std::chrono::nanoseconds elapsed{};
-  std::vector<Word> words{};
-  std::optional<PageFacts> facts{};
-  PageInfo info{};
 };
 
 }  // namespace spool::pdf::detail

@@ -175,9 +175,11 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
   } else {
     draw_bands(page, drawing, bitmap);
   }
-  warnings.missing_font = page.lacks_a_font();
-  warnings.broken_image = has_broken_image(page, drawing.layout, drawing.quarter_turns, bitmap);
-  warnings.missing_annotation = drawing.annotations && misses_an_annotation(page.handle());
+  warnings.set(pdf::Warning::missing_font, page.lacks_a_font());
+  warnings.set(pdf::Warning::broken_image,
+               has_broken_image(page, drawing.layout, drawing.quarter_turns, bitmap));
+  warnings.set(pdf::Warning::missing_annotation,
+               drawing.annotations && misses_an_annotation(page.handle()));
   if (drawing.mono) darken_thin_rules(bitmap);
 }
 

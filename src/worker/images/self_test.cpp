@@ -20,15 +20,14 @@ std::string noise(std::size_t size) {
   return bytes;
 }
 
-std::string noisy_jpeg(std::size_t width, std::size_t height, protocol::Colour colour) {
+std::string noisy_jpeg(std::size_t width, std::size_t height, image::Colour colour) {
   std::string pixels = noise(width * height * image::Bitmap::pixel_size);
   const image::Buffer file =
       image::encode({reinterpret_cast<std::uint8_t*>(pixels.data()), width, height},
-                    {{protocol::Format::jpeg, 50}, colour});
+                    {{image::Format::jpeg, 50}, colour});
   std::string bytes(file.bytes().begin(), file.bytes().end());
   // Huge steps for chroma make the DCT overflow, and builds of libjpeg differ in the result.
-  if (colour == protocol::Colour::full)
-    bytes.replace(bytes.find("\xFF\xDB") + 69 + 5, 8, 8, '\xFF');
+  if (colour == image::Colour::full) bytes.replace(bytes.find("\xFF\xDB") + 69 + 5, 8, 8, '\xFF');
   return bytes;
 }
 
@@ -60,13 +59,13 @@ std::string test_file() {
       // JPEG: halved, not halved for its odd size, and grey.
       {"7.3 0 0 9.1 .2 .4 cm",
        "/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 64/Height 80/Filter/DCTDecode",
-       noisy_jpeg(64, 80, protocol::Colour::full)},
+       noisy_jpeg(64, 80, image::Colour::full)},
       {"-7 0 0 -9 7.5 9.5 cm",
        "/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 72/Height 64/Filter/DCTDecode",
-       noisy_jpeg(72, 64, protocol::Colour::full)},
+       noisy_jpeg(72, 64, image::Colour::full)},
       {"0 9 -7 0 7 0 cm",
        "/ColorSpace/DeviceGray/BitsPerComponent 8/Width 21/Height 19/Filter/DCTDecode",
-       noisy_jpeg(21, 19, protocol::Colour::gray)},
+       noisy_jpeg(21, 19, image::Colour::gray)},
       // Enlarged: smoothly and clipped, blocky, and smoothly on request.
       {"1.5 1.5 5 7 re W n 7 0 0 9 0 0 cm", rgb, noise(60)},
       {"0 0 7 9 re W n 0 -21 19 0 -5 15 cm", rgb, noise(60)},

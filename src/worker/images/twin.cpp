@@ -41,7 +41,7 @@ bool is_in_space(Object* image, pdfium::Page* page, int space) {
 bool has_no_default_gray(Object* image, pdfium::Page* page) {
   static image::Buffer jpeg = [] {
     std::array<std::uint8_t, image::Bitmap::pixel_size> pixel{};
-    return image::encode({pixel.data(), 1, 1}, {{protocol::Format::jpeg}, protocol::Colour::gray});
+    return image::encode({pixel.data(), 1, 1}, {{image::Format::jpeg}, image::Colour::gray});
   }();
   pdfium::FileAccess access{static_cast<unsigned long>(jpeg.size()),
                             [](void*, unsigned long at, unsigned char* out, unsigned long count) {

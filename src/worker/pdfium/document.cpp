@@ -117,7 +117,7 @@ bool Document::load() {
   unsigned long error = try_to_load();
   if (error == pdfium::error_format && ending_.empty()) {
     ending_ = make_trailer(reader_);
-    warnings_.truncated_file = true;
+    warnings_.set(pdf::Warning::truncated_file);
     if (!ending_.empty()) error = try_to_load();
   }
   if (!handle_) {
@@ -128,11 +128,11 @@ bool Document::load() {
   }
   form_.reset(pdfium::FPDFDOC_InitFormFillEnvironment(handle(), &form_info_));
   const int form_type = pdfium::FPDF_GetFormType(handle());
-  warnings_.xfa =
-      form_type == pdfium::form_type_xfa_full || form_type == pdfium::form_type_xfa_foreground;
-  warnings_.portfolio = portfolio.seen;
+  warnings_.set(pdf::Warning::xfa, form_type == pdfium::form_type_xfa_full ||
+                                       form_type == pdfium::form_type_xfa_foreground);
+  warnings_.set(pdf::Warning::portfolio, portfolio.seen);
   if (is_truncated(reader_, pdfium::FPDF_DocumentHasValidCrossReferenceTable(handle()) == 0)) {
-    warnings_.truncated_file = true;
+    warnings_.set(pdf::Warning::truncated_file);
   }
   read_until_loaded_ = reader_.bytes_read();
   read_by_load_ = read_until_loaded_ - read_before;

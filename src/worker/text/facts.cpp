@@ -60,9 +60,10 @@ std::optional<float> dpi_of_largest(const std::vector<PlacedObject>& images) {
 
 PageFacts find_facts(const PageObjects& objects, const std::vector<PageGlyph>& glyphs,
                      const Box& bounds) {
-  PageFacts facts{.unmapped_letters = has_unmapped_letters(glyphs),
-                  .image_coverage = coverage_of(objects.images, bounds),
-                  .image_dpi = dpi_of_largest(objects.images)};
+  PageFacts facts;
+  facts.unmapped_letters = has_unmapped_letters(glyphs);
+  facts.image_coverage = coverage_of(objects.images, bounds);
+  facts.image_dpi = dpi_of_largest(objects.images);
   // Headers, page numbers and filing stamps lie in the margins.
   const float across = 0.08F * bounds.width();
   const float down = 0.125F * bounds.height();
@@ -73,9 +74,9 @@ PageFacts find_facts(const PageObjects& objects, const std::vector<PageGlyph>& g
   bool recognised = false;
   for (const PageGlyph& each : glyphs) {
     if (layout::kind_of(each.glyph.text[0]) == layout::Kind::space) continue;
-    const auto count = static_cast<std::uint32_t>(each.glyph.text.size());
-    if (each.invisible) facts.invisible_chars += count;
-    if (each.unmapped) facts.unmapped_chars += count;
+    const std::size_t count = each.glyph.text.size();
+    if (each.invisible) facts.invisible_chars += static_cast<int>(count);
+    if (each.unmapped) facts.unmapped_chars += static_cast<int>(count);
     if (each.glyph.annotation == 0 && body.contains(each.glyph.origin)) {
       in_body += count;
       recognised = recognised || each.invisible;

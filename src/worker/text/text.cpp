@@ -1,5 +1,6 @@
 #include "worker/text/text.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "worker/draw/page_matrix.hpp"
@@ -18,15 +19,16 @@ layout::Box shown_page(protocol::PageSize size, int quarter_turns) {
 
 }  // namespace
 
-TextOptions text_options_for(const protocol::Page& request, protocol::PageSize size) {
-  TextOptions options{.order = request.order == protocol::Order::content ? layout::Order::content
-                                                                         : layout::Order::reading,
-                      .quarter_turns = request.geometry.quarter_turns,
-                      .annotations = request.appearance.annotations};
-  if (const auto& crop = request.geometry.crop) {
+TextOptions text_options_for(const protocol::Page& asked, protocol::PageSize size) {
+  const protocol::Geometry geometry = asked.geometry();
+  const bool as_drawn = asked.request.order == pdf::TextOrder::content;
+  TextOptions options{.order = as_drawn ? layout::Order::content : layout::Order::reading,
+                      .quarter_turns = geometry.quarter_turns,
+                      .annotations = !asked.request.no_annotations};
+  if (const auto& crop = geometry.crop) {
     options.bounds = {crop->left, crop->top, crop->right, crop->bottom};
-  } else if (request.geometry.region) {
-    const protocol::Layout pixels = protocol::lay_out(size, request.geometry);
+  } else if (geometry.region) {
+    const protocol::Layout pixels = protocol::lay_out(size, geometry);
     const layout::Box page = shown_page(size, options.quarter_turns);
     const auto x = [&](int at) {
       return page.width() * static_cast<float>(at) / static_cast<float>(pixels.page_width);
@@ -40,9 +42,17 @@ TextOptions text_options_for(const protocol::Page& request, protocol::PageSize s
   return options;
 }
 
+layout::Box taken_part(protocol::PageSize size, const TextOptions& options) {
+  const layout::Box whole = shown_page(size, options.quarter_turns);
+  return intersection(whole, options.bounds.value_or(whole));
+}
+
+pdf::Bounds bounds_of(const layout::Box& box) {
+  return {box.left, box.top, std::max(box.left, box.right), std::max(box.top, box.bottom)};
+}
+
 PageText read_text(const LoadedPage& page, const TextOptions& options) {
-  const layout::Box whole = shown_page(page.size(), options.quarter_turns);
-  const layout::Box bounds = intersection(whole, options.bounds.value_or(whole));
+  const layout::Box bounds = taken_part(page.size(), options);
   if (bounds.empty()) return {};
   const pdfium::Matrix to_shown = matrix_to_shown_points(page.handle(), options.quarter_turns);
   const PageObjects objects = list_objects(page.handle(), to_shown, bounds);

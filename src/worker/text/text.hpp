@@ -27,7 +27,13 @@ struct PageText {
 };
 
 /// The text that goes with the picture of a request: turned alike, and bounded by its region.
-TextOptions text_options_for(const protocol::Page& request, protocol::PageSize size);
+TextOptions text_options_for(const protocol::Page& asked, protocol::PageSize size);
+
+/// The part of the page that the options take.
+layout::Box taken_part(protocol::PageSize size, const TextOptions& options);
+
+/// A box of which cutting may have left nothing, as a result has it.
+pdf::Bounds bounds_of(const layout::Box& box);
 
 /// Leaves the page as it was, so that it draws the same afterwards. Throws Failure.
 PageText read_text(const LoadedPage& page, const TextOptions& options);

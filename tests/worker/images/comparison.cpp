@@ -45,7 +45,7 @@ Picture draw_page(worker::LoadedPage& page, const View& view, worker::LargeImage
                 .cancelled = [] { return false; },
                 .large_images = large_images},
                bitmap, picture.warnings);
-  image::finish_pixels(bitmap, protocol::Colour::full);
+  image::finish_pixels(bitmap, image::Colour::full);
   return picture;
 }
 

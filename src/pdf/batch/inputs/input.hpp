@@ -21,22 +21,25 @@ struct Share {
 };
 
 struct Input {
-  /// As it was named or found; "-" is standard input.
-  std::string path{};
+  /// What reports call it, and what its outputs are named after.
+  std::string name{};
+  /// Where it is, if `name` is not its path. It is empty for an input that is no file.
+  std::optional<std::string> location{};
   /// Where its outputs go below the output folder: empty, or ending in a slash.
   std::string folder{};
   /// Set if it is known to be bad without opening it.
   std::optional<Error> error{};
   Share share{};
-  /// The PDF, if the caller has supplied it, until it is opened. `path` is then only a name.
+  /// The PDF, if the caller has supplied it, until it is opened.
   std::shared_ptr<Source> source{};
 
-  bool is_standard_input() const { return path == "-"; }
+  const std::string& path() const { return location ? *location : name; }
+  bool is_standard_input() const { return !location && name == "-"; }
 
   std::string_view file_name() const {
     return is_standard_input()
                ? "stdin"
-               : std::string_view(path).substr(path.find_last_of(os::path_separators) + 1);
+               : std::string_view(name).substr(name.find_last_of(os::path_separators) + 1);
   }
 };
 

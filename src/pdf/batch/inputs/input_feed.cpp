@@ -11,9 +11,9 @@ namespace {
 
 std::optional<std::uint64_t> size_for_planning(const Input& input) {
   if (input.error) return 0;
-  if (input.is_standard_input()) return std::nullopt;
-  if (const auto stamp = os::size_and_time(input.path)) return stamp->size;
-  if (os::stamp_at(input.path)) return std::nullopt;
+  if (input.is_standard_input() || input.source) return std::nullopt;
+  if (const auto stamp = os::size_and_time(input.path())) return stamp->size;
+  if (os::stamp_at(input.path())) return std::nullopt;
   return 0;
 }
 
@@ -31,7 +31,7 @@ std::optional<Input> InputFeed::next() {
   }
   Input input = std::move(ready_.front());
   ready_.pop_front();
-  ready_bytes_ -= input.path.size();
+  ready_bytes_ -= input.name.size();
   return input;
 }
 
@@ -45,14 +45,14 @@ void InputFeed::look_ahead() {
   constexpr std::size_t most_bytes = std::size_t{128} << 20;
   // The run is about to wait on the list's descriptor. If names were read now, nothing would wake
   // it.
-  if (waits_for_list_ || walker_.is_supplied()) return;
+  if (waits_for_list_ || walker_.is_fed()) return;
   for (int i = 0; i < at_a_time && ready_.size() < most && ready_bytes_ < most_bytes; ++i) {
     if (all_found() || !advance()) return;
   }
 }
 
 void InputFeed::add_ready(Input input) {
-  ready_bytes_ += input.path.size();
+  ready_bytes_ += input.name.size();
   ready_.push_back(std::move(input));
 }
 
@@ -69,6 +69,21 @@ bool InputFeed::advance() {
   return true;
 }
 
+InputFeed::Packed InputFeed::packed(Input input) {
+  if (input.location) return std::make_unique<Input>(std::move(input));
+  std::string text = input.name + '\0' + input.folder;
+  text.shrink_to_fit();
+  return text;
+}
+
+Input InputFeed::unpacked(Packed input) {
+  const std::string* const text = std::get_if<std::string>(&input);
+  if (text == nullptr) return std::move(*std::get<std::unique_ptr<Input>>(input));
+  const std::size_t split = text->find('\0');
+  return {
+      .name = text->substr(0, split), .folder = text->substr(split + 1), .share = {.ours = false}};
+}
+
 void InputFeed::assign_group() {
   std::vector<std::optional<std::uint64_t>> sizes;
   sizes.reserve(group_.size());
@@ -83,9 +98,9 @@ void InputFeed::assign_group() {
       if (input.share.ours) {
         queue_clash_candidates(clash_key_(input));
       } else {
-        std::string packed = input.path + '\0' + input.folder;
-        packed.shrink_to_fit();
-        other_shards_inputs_.emplace(clash_key_(input), std::move(packed));
+        const std::uint64_t key = clash_key_(input);
+        other_shards_inputs_.emplace(key, packed(std::move(input)));
+        continue;
       }
     }
     if (input.share.ours) add_ready(std::move(input));
@@ -96,10 +111,7 @@ void InputFeed::assign_group() {
 void InputFeed::queue_clash_candidates(std::uint64_t clash_key) {
   const auto [first, end] = other_shards_inputs_.equal_range(clash_key);
   for (auto other = first; other != end; ++other) {
-    const std::size_t split = other->second.find('\0');
-    add_ready({.path = other->second.substr(0, split),
-               .folder = other->second.substr(split + 1),
-               .share = {.ours = false}});
+    add_ready(unpacked(std::move(other->second)));
   }
   other_shards_inputs_.erase(first, end);
 }

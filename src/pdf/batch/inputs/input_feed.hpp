@@ -4,8 +4,10 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <spool/pdf/batch.hpp>
@@ -38,9 +40,15 @@ class InputFeed {
   /// Finds a few more inputs ahead of need, so that they can be counted.
   void look_ahead();
   std::size_t found_ahead() const { return ready_.size(); }
+  bool is_fed() const { return walker_.is_fed(); }
   bool all_found() const { return walker_.ended() && group_.empty(); }
 
  private:
+  /// A path, a NUL and a folder where that is all, as there may be millions and an Input is large.
+  using Packed = std::variant<std::string, std::unique_ptr<Input>>;
+  static Packed packed(Input input);
+  static Input unpacked(Packed input);
+
   bool advance();
   void add_ready(Input input);
   void assign_group();
@@ -51,10 +59,8 @@ class InputFeed {
   ClashKey clash_key_;
   std::vector<Input> group_;
   std::deque<Input> ready_;
-  std::size_t ready_bytes_ = 0;  // Of their paths.
-  // By clash key. Each is a path, a NUL and a folder, as there may be millions and an Input is
-  // large.
-  std::multimap<std::uint64_t, std::string> other_shards_inputs_;
+  std::size_t ready_bytes_ = 0;                               // Of their paths.
+  std::multimap<std::uint64_t, Packed> other_shards_inputs_;  // By clash key.
   bool waits_for_list_ = false;
 };
 

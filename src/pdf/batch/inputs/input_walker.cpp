@@ -10,13 +10,24 @@
 #include "os/file.hpp"
 #include "pdf/batch/inputs/text.hpp"
 
-namespace spool::pdf::batch {
+namespace spool::pdf {
+namespace batch {
 namespace {
 
 namespace fs = std::filesystem;
 
-Input bad_input(const std::string& path, ErrorCode code, std::string cause) {
-  return {.path = path, .error = Error(code, std::move(cause), path)};
+Input bad_input(const std::string& name, ErrorCode code, std::string cause) {
+  return {.name = name, .error = Error(code, std::move(cause), name)};
+}
+
+Input entry_in(Input folder, const std::string& entry) {
+  folder.name += entry;
+  if (folder.location) *folder.location += entry;
+  return folder;
+}
+
+void end_in_slash(std::string& path) {
+  if (path.find_last_of(os::path_separators) + 1 != path.size()) path += '/';
 }
 
 /// The path from `root` down to `folder`, in the form of Input::folder.
@@ -28,13 +39,13 @@ std::optional<std::string> path_below(const fs::path& root, const fs::path& fold
 
 }  // namespace
 
-InputWalker::InputWalker(const BatchOptions& options)
-    : options_(options), standard_input_used_(options.files_from == "-") {
+InputWalker::InputWalker(const BatchOptions& options, InputQueue<Input>* added)
+    : options_(options), added_(added), standard_input_used_(options.files_from == "-") {
   if (std::count(options.inputs.begin(), options.inputs.end(), "-") + standard_input_used_ > 1) {
-    throw BatchOptionError("inputs", "standard input can be read only once");
+    throw OptionError("inputs", "standard input can be read only once");
   }
   if (!options.root.empty() && !os::is_folder(options.root)) {
-    throw BatchOptionError("root", base::in_quotes(options.root.string()) + " is not a folder");
+    throw OptionError("root", base::in_quotes(options.root.string()) + " is not a folder");
   }
   if (options.files_from.empty()) return;
   try {
@@ -42,7 +53,7 @@ InputWalker::InputWalker(const BatchOptions& options)
     list_.emplace(options.files_from, options.null_separated ? null : line_end);
     first_listed_ = list_->next();  // So that a file that is no list is refused before any work.
   } catch (const std::runtime_error& error) {
-    throw BatchOptionError("files_from", error.what());
+    throw OptionError("files_from", error.what());
   }
 }
 
@@ -52,11 +63,11 @@ std::optional<Input> InputWalker::next() {
     if (!tree_.empty()) {
       input = step_in_tree();
     } else if (next_argument_ < options_.inputs.size()) {
-      input = begin(options_.inputs[next_argument_++].string());
-    } else if (is_supplied()) {
-      std::optional<detail::SuppliedInput> supplied = options_.hooks.next_input();
-      if (!supplied) break;
-      input = begin_supplied(std::move(*supplied));
+      input = begin({.name = options_.inputs[next_argument_++].string()});
+    } else if (!first_listed_ && (!list_ || list_->ended())) {
+      std::optional<Input> added = added_->take();
+      if (!added) break;
+      input = begin(std::move(*added));
     } else {
       std::optional<std::string> listed;
       try {
@@ -66,8 +77,8 @@ std::optional<Input> InputWalker::next() {
         return bad_input(options_.files_from.string(), ErrorCode::io,
                          std::string("the rest of the list is lost: ") + error.what());
       }
-      if (!listed) break;
-      input = begin(resolve_listed(std::move(*listed)));
+      if (!listed && !list_->ended()) break;
+      if (listed) input = begin({.name = resolve_listed(std::move(*listed))});
     }
   }
   return input;
@@ -75,7 +86,7 @@ std::optional<Input> InputWalker::next() {
 
 bool InputWalker::ended() const {
   return tree_.empty() && next_argument_ == options_.inputs.size() && !first_listed_ &&
-         (!list_ || list_->ended()) && (!is_supplied() || options_.hooks.inputs_ended());
+         (!list_ || list_->ended()) && (added_ == nullptr || added_->ended());
 }
 
 std::optional<std::string> InputWalker::next_listed() {
@@ -101,36 +112,34 @@ std::string InputWalker::resolve_listed(std::string listed) const {
   return listed;
 }
 
-std::optional<Input> InputWalker::begin(const std::string& path) {
-  if (path == "-") {
-    if (!std::exchange(standard_input_used_, true)) return Input{.path = path};
-    return bad_input(path, ErrorCode::io, "standard input can be read only once");
+std::optional<Input> InputWalker::begin(Input input) {
+  if (input.source || input.error) return input;
+  if (input.is_standard_input()) {
+    if (!std::exchange(standard_input_used_, true)) return input;
+    return bad_input(input.name, ErrorCode::io, "standard input can be read only once");
   }
-  if (path.empty()) return bad_input(path, ErrorCode::not_found, "the name is empty");
+  const std::string& path = input.path();
+  if (path.empty()) {
+    return bad_input(input.name, ErrorCode::not_found,
+                     input.name.empty() ? "the name is empty" : "no such file");
+  }
   const bool is_folder = os::is_folder(path);
-  auto mirror = mirror_of(is_folder ? fs::path(path) : fs::path(path).parent_path());
+  const auto mirror = mirror_of(is_folder ? fs::path(path) : fs::path(path).parent_path());
   if (!mirror) {
-    return bad_input(path, ErrorCode::not_found,
+    return bad_input(input.name, ErrorCode::not_found,
                      "it is not below the root folder " + base::in_quotes(options_.root.string()));
   }
-  if (!is_folder) return Input{.path = path, .folder = std::move(*mirror)};
+  input.folder += *mirror;
+  if (!is_folder) return input;
   tree_had_input_ = false;
-  return enter(path, std::move(*mirror));
+  return enter(std::move(input));
 }
 
-std::optional<Input> InputWalker::begin_supplied(detail::SuppliedInput supplied) {
-  if (!supplied.source && !supplied.error) return begin(supplied.path);
-  return Input{.path = std::move(supplied.path),
-               .folder = std::move(supplied.folder),
-               .error = std::move(supplied.error),
-               .source = std::move(supplied.source)};
-}
-
-std::optional<Input> InputWalker::enter(const std::string& path, std::string mirror) {
-  Folder folder{path.find_last_of(os::path_separators) + 1 == path.size() ? path : path + '/',
-                std::move(mirror),
-                {}};
-  const std::error_code error = os::list_folder(path, [&](const os::FolderEntry& entry) {
+std::optional<Input> InputWalker::enter(Input place) {
+  Folder folder{place, {}};
+  end_in_slash(folder.place.name);
+  if (folder.place.location) end_in_slash(*folder.place.location);
+  const std::error_code error = os::list_folder(place.path(), [&](const os::FolderEntry& entry) {
     if (entry.name.starts_with('.')) return true;
     // A broken link counts, so that it is reported. A pipe does not: nobody may ever write to it.
     using Kind = os::FolderEntry::Kind;
@@ -142,7 +151,8 @@ std::optional<Input> InputWalker::enter(const std::string& path, std::string mir
     }
     return true;
   });
-  if (error) return bad_input(path, ErrorCode::io, "cannot read the folder: " + error.message());
+  if (error)
+    return bad_input(place.name, ErrorCode::io, "cannot read the folder: " + error.message());
   std::sort(folder.entries.begin(), folder.entries.end(), std::greater<>());
   tree_.push_back(std::move(folder));
   return std::nullopt;
@@ -151,19 +161,21 @@ std::optional<Input> InputWalker::enter(const std::string& path, std::string mir
 std::optional<Input> InputWalker::step_in_tree() {
   Folder& folder = tree_.back();
   if (folder.entries.empty()) {
-    const std::string path = std::move(folder.path);
+    const std::string name = std::move(folder.place.name);
     tree_.pop_back();
     if (!tree_.empty() || tree_had_input_) return std::nullopt;
-    return bad_input(path, ErrorCode::not_found, "there is no PDF file in this folder");
+    return bad_input(name, ErrorCode::not_found, "there is no PDF file in this folder");
   }
   std::string name = std::move(folder.entries.back());
   folder.entries.pop_back();
   std::optional<Input> input;
   if (name.ends_with('\0')) {
     name.pop_back();
-    input = enter(folder.path + name, folder.mirror + name + '/');
+    Input below = entry_in(folder.place, name);
+    below.folder += name + '/';
+    input = enter(std::move(below));
   } else {
-    input = Input{.path = folder.path + name, .folder = folder.mirror};
+    input = entry_in(folder.place, name);
   }
   tree_had_input_ = tree_had_input_ || input.has_value();
   // Now, so that ended() is true as soon as the last input has been given.
@@ -181,4 +193,16 @@ std::optional<std::string> InputWalker::mirror_of(const fs::path& folder) const 
   return path_below(fs::weakly_canonical(root, ignored), fs::weakly_canonical(place, ignored));
 }
 
-}  // namespace spool::pdf::batch
+}  // namespace batch
+
+std::vector<detail::FoundInput> detail::find_inputs(std::vector<std::filesystem::path> inputs) {
+  const BatchOptions options{.inputs = std::move(inputs)};
+  batch::InputWalker walker(options);
+  std::vector<FoundInput> found;
+  while (std::optional<batch::Input> input = walker.next()) {
+    found.push_back({std::move(input->name), std::move(input->error)});
+  }
+  return found;
+}
+
+}  // namespace spool::pdf

@@ -2,25 +2,28 @@
 
 #include <algorithm>
 #include <charconv>
-#include <stdexcept>
 #include <string>
+
+#include <spool/pdf/batch.hpp>
 
 #include "base/quote.hpp"
 #include "base/text.hpp"
 #include "pdf/batch/inputs/text.hpp"
 
-namespace spool::pdf::batch {
+namespace spool::pdf {
+namespace batch {
 namespace {
 
 /// A number too large for an int lies past the end of every document, and so does the largest int.
 int page_number(std::string_view digits, std::string_view item) {
   if (!all_digits(digits)) {
-    throw std::invalid_argument(base::in_quotes(item) +
-                                " is not a page or a range; write 1-3,7,10- or last, odd or even");
+    throw OptionError(
+        "pages",
+        base::in_quotes(item) + " is not a page or a range; write 1-3,7,10- or last, odd or even");
   }
   int number = std::numeric_limits<int>::max();
   std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (number == 0) throw std::invalid_argument("there is no page 0; pages count from 1");
+  if (number == 0) throw OptionError("pages", "there is no page 0; pages count from 1");
   return number;
 }
 
@@ -56,8 +59,8 @@ void PageRanges::add(std::string_view item) {
     const Range range{from.empty() ? 1 : page_number(from, item),
                       to.empty() || to == "last" ? last_page : page_number(to, item)};
     if (range.first > range.last) {
-      throw std::invalid_argument(base::in_quotes(item) +
-                                  " runs backwards; put the lower page first");
+      throw OptionError("pages",
+                        base::in_quotes(item) + " runs backwards; put the lower page first");
     }
     ranges_.push_back(range);
   }
@@ -80,4 +83,10 @@ std::vector<int> PageRanges::select(int page_count) const {
   return pages;
 }
 
-}  // namespace spool::pdf::batch
+}  // namespace batch
+
+std::vector<int> detail::choose_pages(std::string_view pages, int page_count) {
+  return batch::PageRanges(pages).select(page_count);
+}
+
+}  // namespace spool::pdf

@@ -10,7 +10,7 @@ namespace spool::pdf::batch {
 /// Its memory follows the length of the text, never the numbers in it.
 class PageRanges {
  public:
-  /// Empty text is every page. Throws std::invalid_argument.
+  /// Empty text is every page. Throws OptionError.
   explicit PageRanges(std::string_view text = {});
 
   /// The chosen pages of a document, ascending and counted from 0.

@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include "base/text.hpp"
+
 namespace spool::pdf::batch {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -15,11 +17,7 @@ inline bool all_digits(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
 }
 
-inline std::string_view trim(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
+using base::trim;
 
 inline std::span<const std::byte> bytes_of(std::string_view text) {
   return std::as_bytes(std::span(text));

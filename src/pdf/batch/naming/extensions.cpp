@@ -1,57 +1,77 @@
 #include "pdf/batch/naming/extensions.hpp"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 
 #include <spool/pdf/batch.hpp>
 
+#include "base/quote.hpp"
 #include "base/text.hpp"
+#include "os/file.hpp"
+#include "pdf/options/formats.hpp"
 
 namespace spool::pdf {
 namespace {
 
-std::optional<Format> format_of_extension(std::string_view extension) {
-  if (extension == "png") return Format::png;
-  if (extension == "jpg" || extension == "jpeg") return Format::jpeg;
-  if (extension == "webp") return Format::webp;
-  if (extension == "tif" || extension == "tiff") return Format::tiff;
-  if (extension == "ppm" || extension == "pgm" || extension == "pbm") return Format::ppm;
-  return std::nullopt;
+/// Without this, an output "page.gif" would make a folder, and a name "{page}.gif" would give PNGs
+/// a false name.
+void refuse_foreign_format(std::string_view option, const std::string& name) {
+  constexpr std::array foreign{"avif", "bmp", "eps", "gif", "heic", "ico", "jp2",
+                               "jxl",  "pam", "pdf", "ps",  "svg",  "tga"};
+  const std::string extension = batch::extension_of(name);
+  if (std::find(foreign.begin(), foreign.end(), extension) == foreign.end()) return;
+  throw OptionError(option, "cannot write ." + extension +
+                                " files; use .png, .jpg, .webp, .tiff or .ppm" +
+                                (option == "output" ? ", or end a folder's name in a slash" : ""));
+}
+
+void take_format_from(const std::string& name, PageRequest& request) {
+  const std::optional<Format> asked = request.format;
+  if (options::set_format(request, batch::extension_of(name)) && asked && asked != request.format) {
+    throw OptionError("format",
+                      std::string(to_string(*asked)) + " does not match " + base::in_quotes(name));
+  }
 }
 
 }  // namespace
 
 std::optional<Format> format_of(const std::filesystem::path& name) {
-  return format_of_extension(batch::extension_of(name.string()));
+  return options::format_called(batch::extension_of(name.string()));
 }
 
-void detail::apply_extension(const std::filesystem::path& name, RenderOptions& render) {
-  const std::string extension = batch::extension_of(name.string());
-  if (extension == "pbm") render.mono = true;
-  if (extension == "pgm" && !render.mono) render.gray = true;
+PageRequest detail::settle(PageRequest request, const BatchOptions& options) {
+  const bool writes = options.stream || !options.output.empty();
+  if (writes && request.image) {
+    refuse_foreign_format("name", options.name);
+    if (!os::is_folder(options.output)) refuse_foreign_format("output", options.output.string());
+    const bool one_file = batch::is_one_file(request, options.output);
+    take_format_from(one_file ? options.output.string() : options.name, request);
+    if (!request.format) request.format = Format::png;
+  }
+  if (writes && !request.image) request.text = true;
+  validate(request);
+  if (request.mono) request.gray = false;
+  return request;
 }
 
 namespace batch {
 
-std::string_view extension_for(Format format, const RenderOptions& options) {
-  switch (format) {
-    case Format::png: return "png";
-    case Format::jpeg: return "jpg";
-    case Format::webp: return "webp";
-    case Format::tiff: return "tiff";
-    case Format::ppm: break;
-  }
-  if (options.mono) return "pbm";
-  return options.gray ? "pgm" : "ppm";
+std::string extension_of(std::string_view path) {
+  const std::size_t dot = path.rfind('.');
+  if (dot == std::string_view::npos) return {};
+  const std::string_view rest = path.substr(dot + 1);
+  return rest.find_first_of(os::path_separators) == std::string_view::npos ? base::lower_case(rest)
+                                                                           : "";
 }
 
-std::string extension_of(std::string_view path) {
-  const std::size_t dot = path.find_last_of("./");
-  return dot == std::string_view::npos || path[dot] == '/' ? ""
-                                                           : base::lower_case(path.substr(dot + 1));
+bool is_one_file(const PageRequest& request, const std::filesystem::path& output) {
+  return (request.image ? format_of(output).has_value() : extension_of(output.string()) == "txt") &&
+         !os::is_folder(output);
 }
 
 std::string sidecar_of(std::string_view image) {
-  if (const std::string extension = extension_of(image); format_of_extension(extension)) {
+  if (const std::string extension = extension_of(image); options::format_called(extension)) {
     image.remove_suffix(extension.size() + 1);
   }
   return std::string(image) + ".txt";

@@ -1,17 +1,20 @@
 #pragma once
 
+// What the extensions of a batch's names mean.
+
+#include <filesystem>
 #include <string>
 #include <string_view>
 
-#include <spool/pdf/options.hpp>
+#include <spool/pdf/request.hpp>
 
 namespace spool::pdf::batch {
 
-/// Without its dot.
-std::string_view extension_for(Format format, const RenderOptions& options);
-
 /// What follows the last dot of the file's name, in lower case; empty if there is none.
 std::string extension_of(std::string_view path);
+
+/// True if `output` names one file rather than a folder.
+bool is_one_file(const PageRequest& request, const std::filesystem::path& output);
 
 /// The name of the text file beside an image.
 std::string sidecar_of(std::string_view image);

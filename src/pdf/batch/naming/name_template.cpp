@@ -14,17 +14,10 @@ bool only_dots(std::string_view text) {
 }
 
 void expect_plain_relative_path(std::string_view text) {
-  for (std::size_t at = 0; at <= text.size();) {
-    const std::size_t end = std::min(text.find('/', at), text.size());
-    const std::string_view step = text.substr(at, end - at);
-    if (only_dots(step) || step.find('\0') != std::string_view::npos) {
-      throw std::invalid_argument(
-          base::in_quotes(text) +
-          " must name a file inside the output folder, without '..', '.' or "
-          "a slash at either end");
-    }
-    at = end + 1;
-  }
+  if (stays_inside(text)) return;
+  throw std::invalid_argument(base::in_quotes(text) +
+                              " must name a file inside the output folder, without '..', '.' or "
+                              "a slash at either end");
 }
 
 /// The name without its extension, unless that would leave "." or "..", which are folders.
@@ -34,6 +27,16 @@ std::string_view stem_of(std::string_view file_name) {
 }
 
 }  // namespace
+
+bool stays_inside(std::string_view path) {
+  for (std::size_t at = 0; at <= path.size();) {
+    const std::size_t end = std::min(path.find('/', at), path.size());
+    const std::string_view step = path.substr(at, end - at);
+    if (step.empty() || step == "." || step == "..") return false;
+    at = end + 1;
+  }
+  return path.find('\0') == std::string_view::npos;
+}
 
 std::string NamePattern::name(int page, int page_count) const {
   const std::string number = std::to_string(page + 1);

@@ -6,6 +6,9 @@
 
 namespace spool::pdf::batch {
 
+/// True for a relative path with no NUL, and no step that is empty, "." or "..".
+bool stays_inside(std::string_view path);
+
 /// The output names of one input: fixed text, with gaps for the page number.
 class NamePattern {
  public:

@@ -14,9 +14,6 @@
 
 namespace spool::pdf::batch {
 
-/// What a batch makes of each page.
-enum class Product { images, text };
-
 /// An input on its way through a batch.
 struct BatchItem {
   Input input{};
@@ -44,7 +41,7 @@ struct BatchItem {
   std::string name_of(int page) const { return names.name(page, *page_count); }
 
   PageReport report_of(std::optional<int> page, PageStatus status) const {
-    return {.file = input.path, .page = page, .page_count = page_count, .status = status};
+    return {.file = input.name, .page = page, .page_count = page_count, .status = status};
   }
 };
 

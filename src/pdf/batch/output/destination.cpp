@@ -8,56 +8,50 @@
 #include "os/file.hpp"
 #include "os/input_file.hpp"
 #include "pdf/batch/naming/extensions.hpp"
+#include "pdf/options/formats.hpp"
 
 namespace spool::pdf::batch {
 namespace {
 
 NameTemplate template_of(const OutputContext& context) {
   const BatchOptions& options = context.options;
-  const bool text = context.product == Product::text;
+  const bool text = !context.request.image;
   const char* const usual = text ? "{stem}.{ext}" : "{stem}-{page}.{ext}";
   if (context.sidecars() && extension_of(options.name) == "txt") {
-    throw BatchOptionError("name", "an image cannot end in .txt, which is for the text beside it");
+    throw OptionError("name", "an image cannot end in .txt, which is for the text beside it");
   }
   try {
     return {options.name.empty() ? usual : options.name,
-            text ? "txt" : extension_for(options.encode.format, options.render)};
+            text ? "txt" : options::extension_for(context.request)};
   } catch (const std::invalid_argument& error) {
-    throw BatchOptionError("name", error.what());
+    throw OptionError("name", error.what());
   }
 }
 
 }  // namespace
 
-bool is_one_file(Product product, const std::filesystem::path& output) {
-  return (product == Product::text ? extension_of(output.string()) == "txt"
-                                   : format_of(output).has_value()) &&
-         !os::is_folder(output);
-}
-
 std::unique_ptr<Destination> make_destination(const OutputContext& context) {
   const BatchOptions& options = context.options;
   if (options.stream && !options.output.empty()) {
-    throw BatchOptionError("stream", "pages go to a stream or to an output, not to both");
+    throw OptionError("stream", "pages go to a stream or to an output, not to both");
   }
-  if (options.output.empty() || is_one_file(context.product, options.output)) {
-    if (options.resume) throw BatchOptionError("resume", "it needs a folder as the output");
-    if (!options.name.empty()) throw BatchOptionError("name", "it needs a folder as the output");
+  if (options.output.empty() || is_one_file(context.request, options.output)) {
+    if (options.resume) throw OptionError("resume", "it needs a folder as the output");
+    if (!options.name.empty()) throw OptionError("name", "it needs a folder as the output");
     if (options.shard.count > 1 && !options.output.empty()) {
-      throw BatchOptionError("shard",
-                             "it needs a folder as the output, or each share would replace " +
-                                 base::in_quotes(options.output.string()));
+      throw OptionError("shard", "it needs a folder as the output, or each share would replace " +
+                                     base::in_quotes(options.output.string()));
     }
     return make_page_sequence(context);
   }
   if (const auto stamp = os::stamp_at(options.output);
       stamp && stamp->kind != os::FileStamp::Kind::folder) {
-    throw BatchOptionError("output", base::in_quotes(options.output.string()) + " is not a folder");
+    throw OptionError("output", base::in_quotes(options.output.string()) + " is not a folder");
   }
   auto folder = std::make_unique<OutputFolder>(options.output, template_of(context));
-  const bool holds_many = context.product == Product::text || options.encode.format == Format::tiff;
-  return holds_many && !folder->names_pages() ? make_file_per_input(context, std::move(folder))
-                                              : make_file_per_page(context, std::move(folder));
+  return context.joins_pages() && !folder->names_pages()
+             ? make_file_per_input(context, std::move(folder))
+             : make_file_per_page(context, std::move(folder));
 }
 
 }  // namespace spool::pdf::batch

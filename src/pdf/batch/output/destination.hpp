@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <utility>
@@ -32,10 +32,11 @@ class Destination {
   /// Null unless the inputs name the outputs.
   OutputFolder* folder() const { return folder_.get(); }
 
-  /// Called first. Throws std::system_error.
-  virtual void open() { folder_->create(); }
+  /// Called first, with how many inputs have been named so far. Throws std::system_error, and
+  /// OptionError to refuse the batch.
+  virtual void open(std::size_t /*inputs*/) { folder_->create(); }
   /// Called for each input once it is open, with the pages that any shard takes of it. Throws Error
-  /// to refuse the input, and BatchOptionError to refuse the batch.
+  /// to refuse the input, and OptionError to refuse the batch.
   virtual void admit(BatchItem& item, std::span<const int> chosen) = 0;
   /// Called before a page is made. It marks the report as failed if the page could not be written,
   /// which saves making it. The report then comes to put() like any other.
@@ -67,10 +68,7 @@ std::unique_ptr<Destination> make_file_per_input(const OutputContext& context,
 /// One file or one stream for the whole batch, or nothing but the reports.
 std::unique_ptr<Destination> make_page_sequence(const OutputContext& context);
 
-/// True if `output` names one file rather than a folder.
-bool is_one_file(Product product, const std::filesystem::path& output);
-
-/// The destination that the options ask for. It touches no file yet. Throws BatchOptionError.
+/// The destination that the options ask for. It touches no file yet. Throws OptionError.
 std::unique_ptr<Destination> make_destination(const OutputContext& context);
 
 }  // namespace spool::pdf::batch

@@ -9,9 +9,20 @@
 #include "base/assert.hpp"
 #include "pdf/batch/output/destination.hpp"
 #include "pdf/batch/output/joined_file.hpp"
+#include "pdf/supervise/handles.hpp"
 
 namespace spool::pdf::batch {
 namespace {
+
+/// The reports wait for the input's last page, and must not hold all of its pictures and text.
+void drop_what_is_written(Page& page) {
+  if (!page) return;
+  detail::PageOutput rest = detail::Access::output(page);
+  rest.picture = {};
+  rest.picture_owner.reset();
+  rest.content.text.reset();
+  page = detail::Access::page(std::move(rest));
+}
 
 /// An input's pages are reported together, once their file has its name.
 class FilePerInput final : public Destination {
@@ -35,7 +46,7 @@ class FilePerInput final : public Destination {
 
   void put(const BatchItem& item, PageReport report) override {
     if (!report.page || report.status == PageStatus::skipped) {
-      return context_.reporter.report(report);
+      return context_.reporter.report(std::move(report));
     }
     SPOOL_ASSERT(current_ == (report.page == item.pages.front() ? nullptr : &item));
     const bool last = report.page == item.pages.back();
@@ -46,8 +57,7 @@ class FilePerInput final : public Destination {
     } catch (const std::system_error& error) {
       write_error_ = error.code();
     }
-    held_.back().image = {};
-    std::string().swap(held_.back().text);
+    drop_what_is_written(held_.back().result);
     if (last || write_error_) report_held(item);
     if (last) write_error_.clear();
   }
@@ -56,7 +66,7 @@ class FilePerInput final : public Destination {
     file_.reset();
     for (PageReport& report : std::exchange(held_, {})) {
       if (report.status == PageStatus::ok) mark_cancelled(report);
-      context_.reporter.report(report);
+      context_.reporter.report(std::move(report));
     }
   }
 
@@ -77,7 +87,7 @@ class FilePerInput final : public Destination {
         if (context_.is_in_output(report)) report.output = path_of(item);
         if (write_error_) folder()->mark_unwritten(item, report, write_error_, context_.reporter);
       }
-      context_.reporter.report(report);
+      context_.reporter.report(std::move(report));
     }
   }
 

@@ -21,7 +21,7 @@ class FilePerPage final : public Destination {
       throw Error(ErrorCode::name_clash,
                   "its " + std::to_string(chosen.size()) + " pages would all be called " +
                       base::in_quotes(item.name_of(0)) + ", as the name has no {page}",
-                  item.input.path);
+                  item.input.name);
     }
     folder()->take_names(item, chosen, context_.sidecars());
   }
@@ -31,14 +31,14 @@ class FilePerPage final : public Destination {
   }
 
   void put(const BatchItem& /*item*/, PageReport report) override {
-    context_.reporter.report(report);
+    context_.reporter.report(std::move(report));
   }
 
   void write(const BatchItem& item, PageReport& report) const override {
     const std::string path = folder()->path_of(item.name_of(*report.page));
     OutputFile file(path, context_.sidecars());
-    file.write(context_.product == Product::text ? bytes_of(report.text) : report.image.bytes());
-    file.write_sidecar(report.text);
+    file.write(context_.request.image ? report.result.bytes() : bytes_of(report.result.text()));
+    file.write_sidecar(report.result.text());
     file.commit([&](const FileStamps& stamps) { context_.on_file(item, {&report, 1}, stamps); });
     if (context_.is_in_output(report)) report.output = path;
   }

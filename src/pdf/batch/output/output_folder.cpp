@@ -50,9 +50,10 @@ void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages,
                 "its names may be taken by an earlier input, " +
                     base::in_quotes(unknown->second.file()) +
                     ", which this shard could not open: " + std::string(unknown->second.cause()),
-                item.input.path);
+                item.input.name);
   }
-  const std::string input_name = os::comparable_name(std::string(item.input.file_name()));
+  const std::string input_name =
+      os::comparable_name(std::filesystem::path(item.input.path()).filename().string());
   const auto for_each_name = [&](const auto& visit) {
     for (const int page : pages) {
       const std::string name = item.name_of(page);
@@ -61,20 +62,23 @@ void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages,
     }
   };
   for_each_name([&](const std::string& name) {
-    if (const std::string why = os::why_name_is_refused(name); !why.empty()) {
+    // The caller of Batch::add may have taken the input's name from anywhere.
+    const std::string why = stays_inside(name) ? os::why_name_is_refused(name)
+                                               : "that is no name inside the output folder";
+    if (!why.empty()) {
       throw Error(ErrorCode::io, "cannot write " + base::in_quotes(path_of(name)) + ": " + why,
-                  item.input.path);
+                  item.input.name);
     }
     const std::string comparable = os::comparable_name(name);
     if (const auto owner = taken_.owner_of(comparable)) {
       throw Error(ErrorCode::name_clash,
                   base::in_quotes(path_of(name)) + " is taken by an earlier input, " +
                       base::in_quotes(*owner),
-                  item.input.path);
+                  item.input.name);
     }
     if (comparable.ends_with(input_name)) expect_other_than_input(item, path_of(name));
   });
-  taken_.begin_owner(item.input.path);
+  taken_.begin_owner(item.input.name);
   for_each_name([&](const std::string& name) { taken_.take(os::comparable_name(name)); });
 }
 
@@ -98,9 +102,9 @@ void OutputFolder::mark_unwritten(const BatchItem& item, PageReport& report, std
 }
 
 void expect_other_than_input(const BatchItem& item, const std::string& path) {
-  if (os::is_same_file(item.input.path, path)) {
+  if (os::is_same_file(item.input.path(), path)) {
     throw Error(ErrorCode::name_clash, base::in_quotes(path) + " is the input itself",
-                item.input.path);
+                item.input.name);
   }
 }
 

@@ -10,18 +10,18 @@
 namespace spool::pdf::batch {
 
 PageJoiner::PageJoiner(const OutputContext& context, Sink sink)
-    : product_(context.product), sink_(std::move(sink)) {
-  if (product_ == Product::images && context.options.encode.format == Format::tiff) {
+    : text_(!context.request.image), sink_(std::move(sink)) {
+  if (context.request.format == Format::tiff) {
     tiff_.emplace(context.tiff_limit);
   }
 }
 
 void PageJoiner::add(PageReport& report) {
   if (!report.page) return;
-  if (product_ == Product::text) {
-    sink_(bytes_of(report.text + '\f'));
+  if (text_) {
+    sink_(bytes_of(report.result.text() + '\f'));
   } else if (report.status == PageStatus::ok && report.width > 0) {
-    tiff_ ? add_tiff(report) : sink_(report.image.bytes());
+    tiff_ ? add_tiff(report) : sink_(report.result.bytes());
   }
   has_pages_ = has_pages_ || report.status == PageStatus::ok;
 }
@@ -30,7 +30,7 @@ void PageJoiner::add_tiff(PageReport& report) {
   if (full_) return mark_tiff_full(report);
   std::vector<std::byte> bytes;
   try {
-    bytes = tiff_->add(report.image.bytes());
+    bytes = tiff_->add(report.result.bytes());
   } catch (const std::length_error&) {
     full_ = true;
     return mark_tiff_full(report);

@@ -33,7 +33,7 @@ class PageJoiner {
  private:
   void add_tiff(PageReport& report);
 
-  Product product_;
+  bool text_;
   Sink sink_;
   std::optional<protocol::TiffJoiner> tiff_;
   bool has_pages_ = false;

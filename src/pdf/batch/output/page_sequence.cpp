@@ -16,19 +16,18 @@ namespace {
 class PageStream final : public Destination {
  public:
   explicit PageStream(const OutputContext& context)
-      : Destination({.pages_in_order = context.options.stream || !context.options.hooks.any_order},
-                    nullptr),
+      : Destination({.pages_in_order = context.options.stream || context.options.ordered}, nullptr),
         reporter_(context.reporter) {
     if (context.options.stream) joiner_.emplace(context, std::ref(context.options.stream));
   }
 
-  void open() override {}
+  void open(std::size_t /*inputs*/) override {}
   void admit(BatchItem& /*item*/, std::span<const int> /*chosen*/) override {}
 
   void put(const BatchItem& /*item*/, PageReport report) override {
     if (joiner_) joiner_->add(report);
     if (is_full()) reporter_.stop(*report.error);
-    reporter_.report(report);
+    reporter_.report(std::move(report));
   }
 
   void finish() override {
@@ -53,12 +52,12 @@ class OneFile final : public Destination {
       : Destination({.pages_in_order = true}, nullptr),
         context_(context),
         path_(context.options.output.string()),
-        holds_one_page_(context.product == Product::images &&
-                        context.options.encode.format != Format::tiff) {
-    if (holds_one_page_ && context.options.inputs.size() > 1) refuse("several inputs");
-  }
+        holds_one_page_(!context.joins_pages()) {}
 
-  void open() override { file_.emplace(path_, context_); }
+  void open(std::size_t inputs) override {
+    if (holds_one_page_ && inputs > 1) refuse("several inputs");
+    file_.emplace(path_, context_);
+  }
 
   void admit(BatchItem& item, std::span<const int> chosen) override {
     expect_other_than_input(item, path_);
@@ -67,10 +66,10 @@ class OneFile final : public Destination {
       throw Error(
           ErrorCode::name_clash,
           base::in_quotes(path_) + " is taken by an earlier input, " + base::in_quotes(*owner_),
-          item.input.path);
+          item.input.name);
     }
     if (chosen.size() > 1) refuse(std::to_string(chosen.size()) + " pages");
-    owner_ = item.input.path;
+    owner_ = item.input.name;
   }
 
   void put(const BatchItem& /*item*/, PageReport report) override {
@@ -82,14 +81,14 @@ class OneFile final : public Destination {
         if (report.status == PageStatus::ok && context_.is_in_output(report)) report.output = path_;
       });
     }
-    context_.reporter.report(report);
+    context_.reporter.report(std::move(report));
   }
 
   void finish() override {
     if (holds_one_page_) return;
     PageReport report{.file = path_};
     try_writing(report, [this] { file_->commit(); });
-    if (report.error) context_.reporter.report(report);
+    if (report.error) context_.reporter.report(std::move(report));
   }
 
   // A full TIFF file stops the batch, but keeps the pages that it has.
@@ -99,9 +98,9 @@ class OneFile final : public Destination {
 
  private:
   [[noreturn]] void refuse(const std::string& surplus) const {
-    throw BatchOptionError("output", base::in_quotes(path_) + " holds one page, but there are " +
-                                         surplus +
-                                         "; choose one page, or name a folder or a .tiff file");
+    throw OptionError("output", base::in_quotes(path_) + " holds one page, but there are " +
+                                    surplus +
+                                    "; choose one page, or name a folder or a .tiff file");
   }
 
   template <class Write>

@@ -24,16 +24,16 @@ void reset_report(PageReport& report, PageStatus status) {
 
 }  // namespace
 
-void Reporter::report(const PageReport& report) {
+void Reporter::report(PageReport report) {
   SPOOL_ASSERT(report.error.has_value() == (report.status == PageStatus::failed));
-  switch (report.status) {
-    case PageStatus::ok: ++summary_.ok; break;
-    case PageStatus::skipped: ++summary_.skipped; break;
-    case PageStatus::failed: ++summary_.failed; break;
-    case PageStatus::cancelled: ++summary_.cancelled; break;
-  }
   if (report.error && report.error->code() == ErrorCode::worker_unavailable) stop(*report.error);
-  if (on_page_) on_page_(report);
+  reports_.push_back(std::move(report));
+}
+
+PageReport Reporter::take_report() {
+  PageReport report = std::move(reports_.front());
+  reports_.pop_front();
+  return report;
 }
 
 void Reporter::mark_unwritten(PageReport& report, const std::string& path, std::error_code why) {
@@ -43,7 +43,7 @@ void Reporter::mark_unwritten(PageReport& report, const std::string& path, std::
 }
 
 void Reporter::stop(const Error& error) {
-  if (!summary_.stopped_by) summary_.stopped_by = error;
+  if (!stopped_by_) stopped_by_ = error;
 }
 
 void mark_failed(PageReport& report, ErrorCode code, std::string cause) {

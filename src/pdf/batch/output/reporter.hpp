@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -8,26 +9,27 @@
 
 namespace spool::pdf::batch {
 
-/// Counts the reports of a batch and passes them on, and knows when it is useless to go on.
+/// Holds the reports of a batch until the caller takes them, and knows when it is useless to go on.
 class Reporter {
  public:
-  explicit Reporter(const PageCallback& on_page) : on_page_(on_page) {}
-
-  void report(const PageReport& report);
+  void report(PageReport report);
+  bool has_report() const { return !reports_.empty(); }
+  PageReport take_report();
 
   /// Makes `report` that of a failed write to `path`. A failure that every later write would share,
   /// such as a full disk, stops the batch.
   void mark_unwritten(PageReport& report, const std::string& path, std::error_code why);
 
   void stop(const Error& error);
-  void interrupt() { summary_.interrupted = true; }
-  bool stopped() const { return summary_.interrupted || summary_.stopped_by; }
-
-  const BatchSummary& summary() const { return summary_; }
+  void interrupt() { interrupted_ = true; }
+  bool stopped() const { return interrupted_ || stopped_by_; }
+  bool interrupted() const { return interrupted_; }
+  const std::optional<Error>& stopped_by() const { return stopped_by_; }
 
  private:
-  const PageCallback& on_page_;
-  BatchSummary summary_;
+  std::deque<PageReport> reports_;
+  bool interrupted_ = false;
+  std::optional<Error> stopped_by_;
 };
 
 /// Makes `report` that of a failure, and drops what it said of the page.

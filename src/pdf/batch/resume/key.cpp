@@ -1,13 +1,17 @@
 #include "pdf/batch/resume/key.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <numeric>
+#include <set>
 #include <string>
 
 #include "os/fd.hpp"
 #include "os/file.hpp"
 #include "os/terminal.hpp"
 #include "pdf/batch/naming/hash.hpp"
+#include "pdf/options/table.hpp"
 
 namespace spool::pdf::batch {
 namespace {
@@ -27,49 +31,80 @@ std::optional<std::uint64_t> fingerprint_of_file(int fd) {
 
 std::string bits_of(double number) { return std::to_string(std::bit_cast<std::uint64_t>(number)); }
 
-/// The options that the first release did not have, each only if it bears on the files.
-std::string later_options(Product product, const BatchOptions& options) {
-  const EncodeOptions& encode = options.encode;
-  const bool images = product == Product::images;
+/// What a batch writes of each page.
+struct Written {
+  explicit Written(const PageRequest& request)
+      : picture(request.image), text(!picture || request.text || request.only == Only::needs_ocr) {}
+  bool picture;
+  bool text;
+};
+
+/// The options whose spelling in the key is fixed below, by the releases that stored it. This list
+/// is closed.
+constexpr auto spelled_by_hand = std::to_array<std::string_view>(
+    {"image",   "dpi",         "width",       "height", "max_side", "region",         "gray",
+     "mono",    "rgb",         "transparent", "rotate", "box",      "no_annotations", "format",
+     "quality", "compression", "only",        "crop",   "text",     "order",          "font_dir"});
+
+std::string picture_options(const PageRequest& request, const RenderOptions& render) {
+  const bool lossy = request.format == Format::jpeg || request.format == Format::webp;
+  // The key of render_batch has its dpi and gray even where width and mono leave them unused.
+  std::string text = bits_of(request.dpi.value_or(render.dpi));
+  for (const int value :
+       {request.width, request.height, request.max_side, request.region.x, request.region.y,
+        request.region.width, request.region.height, int{request.gray || render.gray},
+        int{request.mono}, int{request.transparent}, (request.rotate % 360 + 360) % 360,
+        static_cast<int>(request.box), int{!request.no_annotations},
+        static_cast<int>(request.format.value_or(Format::png)), lossy ? request.quality : 0,
+        static_cast<int>(request.compression), int{Written(request).text}}) {
+    text += ' ' + std::to_string(value);
+  }
+  return text;
+}
+
+std::string optional_options(const PageRequest& request) {
   std::string text;
-  if (const Crop crop = options.render.crop; crop != Crop{}) {
+  if (const Crop crop = request.crop; crop != Crop{}) {
     text += " crop=" + bits_of(crop.x) + ',' + bits_of(crop.y) + ',' + bits_of(crop.width) + ',' +
             bits_of(crop.height);
   }
-  if (encode.order == TextOrder::content && (!images || encode.text || encode.only_needs_ocr)) {
-    text += " order=content";
-  }
-  if (images && encode.rgb) text += " rgb=1";
-  if (images && encode.only_needs_ocr) text += " only=needs-ocr";
+  if (request.order == TextOrder::content && Written(request).text) text += " order=content";
+  if (request.rgb) text += " rgb=1";
+  if (request.only == Only::needs_ocr) text += " only=needs-ocr";
   return text;
+}
+
+/// Every other option that bears on what is written and is not at its default, sorted by name.
+std::string declared_options(const Options& given) {
+  using enum Option::Effect;
+  const Written written(given.request);
+  std::set<std::string> used;
+  for (const Option& option : all_options()) {
+    const bool bears = option.effect == both || (option.effect == picture && written.picture) ||
+                       (option.effect == text && written.text);
+    if (!bears || std::count(spelled_by_hand.begin(), spelled_by_hand.end(), option.name) > 0)
+      continue;
+    const std::string value = options::value_of(option, given);
+    if (value != options::value_of(option, {}))
+      used.insert(' ' + std::string(option.name) + '=' + value);
+  }
+  return std::accumulate(used.begin(), used.end(), std::string());
 }
 
 }  // namespace
 
 std::optional<std::uint64_t> fingerprint_of(const Input& input) {
   if (input.is_standard_input()) return fingerprint_of_file(os::standard_input);
-  return fingerprint_of_file(os::open_regular_file(input.path).get());
+  return fingerprint_of_file(os::open_regular_file(input.path()).get());
 }
 
-std::uint64_t fingerprint_of(Product product, const BatchOptions& options,
-                             const RendererOptions& renderer) {
-  std::string fonts;
-  for (const std::filesystem::path& folder : renderer.font_dirs) fonts += '\0' + folder.string();
-  if (product == Product::text) return hash_of("text" + later_options(product, options) + fonts);
-  const RenderOptions& render = options.render;
-  const EncodeOptions& encode = options.encode;
-  const bool lossy = encode.format == Format::jpeg || encode.format == Format::webp;
-  std::string text = bits_of(render.dpi);
-  // This list is closed. A new option goes in later_options().
-  for (const int value :
-       {render.width, render.height, render.max_side, render.region.x, render.region.y,
-        render.region.width, render.region.height, int{render.gray}, int{render.mono},
-        int{render.transparent}, (render.rotate % 360 + 360) % 360, static_cast<int>(render.box),
-        int{render.annotations}, static_cast<int>(encode.format), lossy ? encode.quality : 0,
-        static_cast<int>(encode.compression), int{encode.text || encode.only_needs_ocr}}) {
-    text += ' ' + std::to_string(value);
-  }
-  return hash_of(text + later_options(product, options) + fonts);
+std::uint64_t fingerprint_of(const Options& options) {
+  const PageRequest& request = options.request;
+  std::string text = request.image ? picture_options(request, options.batch.render) : "text";
+  text += optional_options(request) + declared_options(options);
+  for (const std::filesystem::path& folder : options.renderer.font_dirs)
+    text += '\0' + folder.string();
+  return hash_of(text);
 }
 
 std::uint64_t fingerprint_of(std::span<const int> pages) {

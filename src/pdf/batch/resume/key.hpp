@@ -4,17 +4,16 @@
 //
 // The values are stored in users' folders, so they must never change for a call that an earlier
 // release could make. An option that is added later enters the hash only when it is used, that is,
-// when it differs from what the first release did. No version number may enter it.
+// when it differs from its default. No version number may enter it.
 
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
 
-#include <spool/pdf/batch.hpp>
+#include <spool/pdf/option_table.hpp>
 
 #include "pdf/batch/inputs/input.hpp"
-#include "pdf/batch/output/batch_item.hpp"
 
 namespace spool::pdf::batch {
 
@@ -23,8 +22,7 @@ namespace spool::pdf::batch {
 std::optional<std::uint64_t> fingerprint_of(const Input& input);
 
 /// From the options that bear on a page's bytes, and no others: no password goes into it.
-std::uint64_t fingerprint_of(Product product, const BatchOptions& options,
-                             const RendererOptions& renderer);
+std::uint64_t fingerprint_of(const Options& options);
 
 /// From the numbers of the pages that share one file.
 std::uint64_t fingerprint_of(std::span<const int> pages);

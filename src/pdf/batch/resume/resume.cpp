@@ -12,7 +12,7 @@ Resume::Resume(const OutputContext& context, const RendererOptions& renderer,
     : context_(context),
       folder_(*destination.folder()),
       pages_share_file_(destination.needs().whole_inputs),
-      options_fingerprint_(fingerprint_of(context.product, context.options, renderer)),
+      options_fingerprint_(fingerprint_of({renderer, context.request, context.options})),
       log_(folder_.path_of(""), context.options.shard, context.options.token) {}
 
 void Resume::prepare(BatchItem& item) {
@@ -47,7 +47,7 @@ std::optional<PageReport> Resume::find_done(const BatchItem& item, std::size_t i
     std::span<const int> pages = item.pages;
     if (!pages_share_file_) pages = pages.subspan(index, 1);
     found_ = find_file(item, pages, true);
-    if (found_.empty() && context_.options.encode.only_needs_ocr && context_.sidecars()) {
+    if (found_.empty() && context_.request.only == Only::needs_ocr) {
       found_ = find_file(item, pages, false);
     }
   }
@@ -61,7 +61,7 @@ std::optional<PageReport> Resume::find_done(const BatchItem& item, std::size_t i
   report.dpi = record.dpi;
   if (context_.is_in_output(report))
     report.output = folder_.path_of(item.name_of(item.pages[index]));
-  if (context_.extracts_text()) {
+  if (context_.request.extracts_text()) {
     report.chars = record.chars;
     report.facts = record.facts;
   }

@@ -40,19 +40,10 @@ bool read_chars(std::string_view text, std::optional<int>& chars) {
   return text == absent || (read_digits(text, chars.emplace()) && *chars >= 0);
 }
 
-/// Goes by to_string, so that a new warning can be read back as soon as it can be written.
-std::optional<Warning> warning_called(std::string_view word) {
-  const std::string_view unknown = to_string(static_cast<Warning>(-1));
-  for (int value = 0; to_string(static_cast<Warning>(value)) != unknown; ++value) {
-    if (to_string(static_cast<Warning>(value)) == word) return static_cast<Warning>(value);
-  }
-  return std::nullopt;
-}
-
 bool read_warnings(std::string_view text, std::vector<Warning>& warnings) {
   if (text == absent) return true;
   do {
-    const std::optional<Warning> warning = warning_called(cut(text, ','));
+    const std::optional<Warning> warning = from_string<Warning>(cut(text, ','));
     if (!warning) return false;
     warnings.push_back(*warning);
   } while (!text.empty());
@@ -60,9 +51,11 @@ bool read_warnings(std::string_view text, std::vector<Warning>& warnings) {
 }
 
 std::string format_facts(const PageFacts& facts) {
-  return digits_of(int{facts.needs_ocr}) + ' ' + digits_of(facts.image_coverage) + ' ' +
-         (facts.image_dpi ? digits_of(*facts.image_dpi) : std::string(absent)) + ' ' +
-         digits_of(facts.invisible_chars) + ' ' + digits_of(facts.unmapped_chars);
+  // A new fact does not compile here, since it needs a new version of the record.
+  const auto& [needs_ocr, coverage, dpi, invisible, unmapped] = facts;
+  return digits_of(int{needs_ocr}) + ' ' + digits_of(coverage) + ' ' +
+         (dpi ? digits_of(*dpi) : std::string(absent)) + ' ' + digits_of(invisible) + ' ' +
+         digits_of(unmapped);
 }
 
 bool read_facts(const auto& next, PageFacts& facts) {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include <spool/pdf/facts.hpp>
+#include <spool/pdf/parts.hpp>
 #include <spool/pdf/warning.hpp>
 
 #include "os/file.hpp"

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include <spool/pdf/options.hpp>
+#include <spool/pdf/parts.hpp>
+
+namespace spool::pdf {
+
+/// Which pages are drawn.
+enum class Only {
+  all,
+  needs_ocr  ///< Those with PageFacts::needs_ocr. It implies the text.
+};
+constexpr auto names(Only /*unused*/) { return std::array{"all", "needs-ocr"}; }
+
+/// What to make of a page: any mix of a picture, its text and parts. Each member is the option of
+/// that name, which has its range and its help in the reference of options.
+///
+///     renderer.page(document, 3, {.dpi = 300, .format = Format::png, .parts = Part::words});
+///     renderer.page(document, 3, {.image = false, .text = true, .parts = Part::links});
+///
+/// An option is honoured or refused with OptionError. So one that is only for a picture, from `dpi`
+/// to `only`, cannot go with `image = false`.
+struct PageRequest {
+  /// Draws the page.
+  bool image = true;
+  /// By default 150. A side has ceil(points * dpi / 72 - 0.001) pixels.
+  std::optional<double> dpi{};
+  /// In place of `dpi`: one or both sides of a box to fit the page in. 0 is unset.
+  int width = 0;
+  int height = 0;
+  /// Shrinks the page, if need be, until no side is longer than this. 0 is unset.
+  int max_side = 0;
+  /// The part to draw of the scaled and rotated page, clipped to it. All zero is the whole page.
+  Region region{};
+  bool gray = false;
+  /// Black and white only.
+  bool mono = false;
+  /// Always three channels. Otherwise the PNG of a page with no colour has one.
+  bool rgb = false;
+  /// Leaves the paper transparent instead of white.
+  bool transparent = false;
+  /// Degrees clockwise, a multiple of 90, on top of the page's own rotation.
+  int rotate = 0;
+  Box box = Box::crop;
+  /// Leaves out annotations and form fields.
+  bool no_annotations = false;
+  /// Makes an image file of the picture. Without one, the page has pixels.
+  std::optional<Format> format{};
+  /// From 1 to 100, for JPEG and WebP.
+  int quality = 90;
+  Compression compression = Compression::fast;
+  Only only = Only::all;
+
+  /// The part of the page to draw and to read, in points. All zero is the whole page.
+  Crop crop{};
+  /// Extracts the text and the facts. Part::words implies it.
+  bool text = false;
+  TextOrder order = TextOrder::reading;
+  Parts parts{};
+
+  bool extracts_text() const noexcept {
+    return text || parts.contains(Part::words) || only == Only::needs_ocr;
+  }
+  /// Whether a page with this content gets a picture.
+  bool draws(const PageContent& content) const noexcept {
+    return image && (only == Only::all || detail::or_empty(content.facts).needs_ocr);
+  }
+  friend bool operator==(const PageRequest&, const PageRequest&) = default;
+};
+
+/// Throws OptionError if an option is out of its range, or cannot go with another. The Renderer and
+/// the Batch call it themselves.
+void validate(const PageRequest& request);
+
+/// The requests that Renderer::render, encode and text make.
+PageRequest request_for(const RenderOptions& render);
+PageRequest request_for(const RenderOptions& render, const EncodeOptions& encode);
+PageRequest request_for(const TextOptions& text);
+
+}  // namespace spool::pdf

@@ -1,0 +1,55 @@
+#include "pdf/options/formats.hpp"
+
+#include <array>
+#include <utility>
+
+namespace spool::pdf::options {
+namespace {
+
+// A format's first word is the extension that spool gives its files.
+constexpr auto spellings =
+    std::to_array<std::pair<std::string_view, Format>>({{"png", Format::png},
+                                                        {"jpg", Format::jpeg},
+                                                        {"jpeg", Format::jpeg},
+                                                        {"webp", Format::webp},
+                                                        {"tiff", Format::tiff},
+                                                        {"tif", Format::tiff},
+                                                        {"ppm", Format::ppm},
+                                                        {"pgm", Format::ppm},
+                                                        {"pbm", Format::ppm}});
+
+}  // namespace
+
+std::vector<std::string_view> format_words() {
+  std::vector<std::string_view> words;
+  words.reserve(spellings.size());
+  for (const auto& [word, format] : spellings) words.push_back(word);
+  return words;
+}
+
+std::optional<Format> format_called(std::string_view word) {
+  for (const auto& [spelling, format] : spellings) {
+    if (spelling == word) return format;
+  }
+  return std::nullopt;
+}
+
+bool set_format(PageRequest& request, std::string_view word) {
+  const std::optional<Format> format = format_called(word);
+  if (!format) return false;
+  request.format = format;
+  request.gray = request.gray || word == "pgm";
+  request.mono = request.mono || word == "pbm";
+  return true;
+}
+
+std::string_view extension_for(const PageRequest& request) {
+  if (request.format == Format::ppm && request.mono) return "pbm";
+  if (request.format == Format::ppm && request.gray) return "pgm";
+  for (const auto& [word, format] : spellings) {
+    if (format == request.format) return word;
+  }
+  return {};
+}
+
+}  // namespace spool::pdf::options
