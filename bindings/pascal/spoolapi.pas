@@ -27,7 +27,6 @@ const
 {$IFEND}
 
   SPOOL_FOREVER = High(Int64);
-  SPOOL_NO_LIMIT = High(Int64);
   SPOOL_ZERO = Low(Int32);
 
   SPOOL_OK = 0;
@@ -93,39 +92,8 @@ const
   SPOOL_CLOCK_MONOTONIC = 1;
   SPOOL_CLOCK_REALTIME = 2;
 
-  SPOOL_PDF_SANDBOX_AUTO = 0;
-  SPOOL_PDF_SANDBOX_REQUIRE = 1;
-  SPOOL_PDF_SANDBOX_OFF = 2;
-
-  SPOOL_PDF_FORMAT_PNG = 0;
-  SPOOL_PDF_FORMAT_JPEG = 1;
-  SPOOL_PDF_FORMAT_WEBP = 2;
-  SPOOL_PDF_FORMAT_TIFF = 3;
-  SPOOL_PDF_FORMAT_PPM = 4;
-
   SPOOL_EXECUTOR_ALLOW_SIGNALS = 1;
   SPOOL_TASK_WAIT_FOR_ROOM = 1;
-  SPOOL_PDF_OPEN_OUTLINE = 1;
-  SPOOL_PDF_GRAY = 1;
-  SPOOL_PDF_MONO = 2;
-  SPOOL_PDF_TRANSPARENT = 4;
-  SPOOL_PDF_MEDIA_BOX = 8;
-  SPOOL_PDF_NO_ANNOTATIONS = 16;
-  SPOOL_PDF_ENCODE_SMALL = 1;
-  SPOOL_PDF_ENCODE_WITH_TEXT = 2;
-  SPOOL_PDF_ENCODE_WITH_WORDS = 4;
-  SPOOL_PDF_ENCODE_CONTENT_ORDER = 8;
-  SPOOL_PDF_ENCODE_ONLY_NEEDS_OCR = 16;
-  SPOOL_PDF_ENCODE_RGB = 32;
-  SPOOL_PDF_TEXT_WITH_WORDS = 4;
-  SPOOL_PDF_TEXT_CONTENT_ORDER = 8;
-  SPOOL_PDF_WARNING_MISSING_FONT = 1;
-  SPOOL_PDF_WARNING_XFA = 2;
-  SPOOL_PDF_WARNING_PORTFOLIO = 4;
-  SPOOL_PDF_WARNING_UNMAPPED_LETTERS = 8;
-  SPOOL_PDF_WARNING_BROKEN_IMAGE = 16;
-  SPOOL_PDF_WARNING_MISSING_ANNOTATION = 32;
-  SPOOL_PDF_WARNING_TRUNCATED_FILE = 64;
 
 type
   TSpoolDuration = Int64;
@@ -138,8 +106,6 @@ type
   TSpoolWaitStage = cint;
   TSpoolReset = cint;
   TSpoolClock = cint;
-  TSpoolPdfSandbox = cint;
-  TSpoolPdfFormat = cint;
 
   TSpoolCancelSource = record end;
   PSpoolCancelSource = ^TSpoolCancelSource;
@@ -188,15 +154,6 @@ type
   TSpoolWork = record end;
   PSpoolWork = ^TSpoolWork;
   PPSpoolWork = ^PSpoolWork;
-  TSpoolPdfDocument = record end;
-  PSpoolPdfDocument = ^TSpoolPdfDocument;
-  PPSpoolPdfDocument = ^PSpoolPdfDocument;
-  TSpoolPdfOutput = record end;
-  PSpoolPdfOutput = ^TSpoolPdfOutput;
-  PPSpoolPdfOutput = ^PSpoolPdfOutput;
-  TSpoolPdfRenderer = record end;
-  PSpoolPdfRenderer = ^TSpoolPdfRenderer;
-  PPSpoolPdfRenderer = ^PSpoolPdfRenderer;
 
   TSpoolDestroyFn = procedure(user: Pointer); cdecl;
   TSpoolCallFn = procedure(user: Pointer); cdecl;
@@ -284,124 +241,6 @@ type
     window: TSpoolDuration;
     clock: TSpoolClock;
     flags: UInt32;
-  end;
-
-  PSpoolPdfRendererOptions = ^TSpoolPdfRendererOptions;
-  TSpoolPdfRendererOptions = record
-    size: csize_t;
-    workers: cint;
-    sandbox: TSpoolPdfSandbox;
-    timeout: TSpoolDuration;
-    max_memory: Int64;
-    max_pixels: Int64;
-    cancel_grace: TSpoolDuration;
-    worker_path: PAnsiChar;
-    font_dirs: PPAnsiChar;
-    font_dir_count: csize_t;
-    on_notice: TSpoolMessageFn;
-    notice_user: Pointer;
-    notice_destroy: TSpoolDestroyFn;
-    nice: cint;
-    flags: UInt32;
-  end;
-
-  PSpoolPdfOpenOptions = ^TSpoolPdfOpenOptions;
-  TSpoolPdfOpenOptions = record
-    size: csize_t;
-    passwords: PPAnsiChar;
-    password_count: csize_t;
-    name: PAnsiChar;
-    flags: UInt64;
-  end;
-
-  PSpoolPdfRenderOptions = ^TSpoolPdfRenderOptions;
-  TSpoolPdfRenderOptions = record
-    size: csize_t;
-    dpi: Double;
-    width: cint;
-    height: cint;
-    max_side: cint;
-    rotate: cint;
-    flags: UInt64;
-    region_x: cint;
-    region_y: cint;
-    region_width: cint;
-    region_height: cint;
-    crop_x: Double;
-    crop_y: Double;
-    crop_width: Double;
-    crop_height: Double;
-  end;
-
-  PSpoolPdfEncodeOptions = ^TSpoolPdfEncodeOptions;
-  TSpoolPdfEncodeOptions = record
-    size: csize_t;
-    format: TSpoolPdfFormat;
-    quality: cint;
-    flags: UInt64;
-  end;
-
-  PSpoolPdfTextOptions = ^TSpoolPdfTextOptions;
-  TSpoolPdfTextOptions = record
-    size: csize_t;
-    flags: UInt64;
-    crop_x: Double;
-    crop_y: Double;
-    crop_width: Double;
-    crop_height: Double;
-  end;
-
-  TSpoolPdfBox = record
-    x0: Double;
-    y0: Double;
-    x1: Double;
-    y1: Double;
-  end;
-
-  PSpoolPdfWord = ^TSpoolPdfWord;
-  TSpoolPdfWord = record
-    size: csize_t;
-    text: PAnsiChar;
-    box: TSpoolPdfBox;
-    line: cint;
-    block: cint;
-  end;
-
-  PSpoolPdfFacts = ^TSpoolPdfFacts;
-  TSpoolPdfFacts = record
-    size: csize_t;
-    image_coverage: Double;
-    image_dpi: Double;
-    invisible_chars: cint;
-    unmapped_chars: cint;
-    needs_ocr: cint;
-    flags: UInt32;
-  end;
-
-  PSpoolPdfInfo = ^TSpoolPdfInfo;
-  TSpoolPdfInfo = record
-    size: csize_t;
-    label_: PAnsiChar;
-    link_count: csize_t;
-    links_truncated: cint;
-    rotation: cint;
-  end;
-
-  PSpoolPdfLink = ^TSpoolPdfLink;
-  TSpoolPdfLink = record
-    size: csize_t;
-    uri: PAnsiChar;
-    box: TSpoolPdfBox;
-    page: cint;
-    flags: UInt32;
-  end;
-
-  PSpoolPdfOutlineEntry = ^TSpoolPdfOutlineEntry;
-  TSpoolPdfOutlineEntry = record
-    size: csize_t;
-    title: PAnsiChar;
-    page: cint;
-    depth: cint;
   end;
 
 function spool_version: PAnsiChar; cdecl; external SpoolLibrary;
@@ -581,63 +420,7 @@ function spool_group_close_members(group: PSpoolGroup; pending: TSpoolPending): 
   external SpoolLibrary;
 function spool_group_cancel(group: PSpoolGroup): TSpoolStatus; cdecl; external SpoolLibrary;
 
-function spool_pdf_renderer_new(executor: PSpoolExecutor; options: PSpoolPdfRendererOptions;
-  renderer: PPSpoolPdfRenderer): TSpoolStatus; cdecl; external SpoolLibrary;
-procedure spool_pdf_renderer_free(renderer: PSpoolPdfRenderer); cdecl; external SpoolLibrary;
-function spool_pdf_open(renderer: PSpoolPdfRenderer; path: PAnsiChar; options: PSpoolPdfOpenOptions;
-  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_open_bytes(renderer: PSpoolPdfRenderer; bytes: Pointer; count: csize_t;
-  options: PSpoolPdfOpenOptions; task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus;
-  cdecl; external SpoolLibrary;
-function spool_pdf_open_fd(renderer: PSpoolPdfRenderer; fd: cint; options: PSpoolPdfOpenOptions;
-  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_render(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
-  options: PSpoolPdfRenderOptions; task_options: PSpoolTaskOptions;
-  task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_encode(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
-  options: PSpoolPdfRenderOptions; encoding: PSpoolPdfEncodeOptions;
-  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_text(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
-  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_text_with_options(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument;
-  page: cint; options: PSpoolPdfTextOptions; task_options: PSpoolTaskOptions;
-  task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_page_info(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
-  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_task_document(task: PSpoolTask; document: PPSpoolPdfDocument): TSpoolStatus;
-  cdecl; external SpoolLibrary;
-function spool_pdf_task_output(task: PSpoolTask; output: PPSpoolPdfOutput): TSpoolStatus; cdecl;
-  external SpoolLibrary;
-procedure spool_pdf_document_free(document: PSpoolPdfDocument); cdecl; external SpoolLibrary;
-function spool_pdf_document_page_count(document: PSpoolPdfDocument): cint; cdecl;
-  external SpoolLibrary;
-function spool_pdf_document_page_size(document: PSpoolPdfDocument; page: cint; width: PDouble;
-  height: PDouble): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_document_metadata(document: PSpoolPdfDocument; key: PAnsiChar): PAnsiChar; cdecl;
-  external SpoolLibrary;
-function spool_pdf_document_outline_count(document: PSpoolPdfDocument; truncated: pcint): csize_t;
-  cdecl; external SpoolLibrary;
-function spool_pdf_document_outline_entry(document: PSpoolPdfDocument; index: csize_t;
-  entry: PSpoolPdfOutlineEntry): TSpoolStatus; cdecl; external SpoolLibrary;
-procedure spool_pdf_output_free(output: PSpoolPdfOutput); cdecl; external SpoolLibrary;
-function spool_pdf_output_width(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
-function spool_pdf_output_height(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
-function spool_pdf_output_dpi(output: PSpoolPdfOutput): Double; cdecl; external SpoolLibrary;
-function spool_pdf_output_stride(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
-function spool_pdf_output_data(output: PSpoolPdfOutput; count: pcsize_t): PByte; cdecl;
-  external SpoolLibrary;
-function spool_pdf_output_text(output: PSpoolPdfOutput): PAnsiChar; cdecl; external SpoolLibrary;
-function spool_pdf_output_warnings(output: PSpoolPdfOutput): UInt64; cdecl; external SpoolLibrary;
-function spool_pdf_output_word_count(output: PSpoolPdfOutput): csize_t; cdecl;
-  external SpoolLibrary;
-function spool_pdf_output_word(output: PSpoolPdfOutput; index: csize_t;
-  word: PSpoolPdfWord): TSpoolStatus; cdecl; external SpoolLibrary;
-function spool_pdf_output_facts(output: PSpoolPdfOutput; facts: PSpoolPdfFacts): TSpoolStatus;
-  cdecl; external SpoolLibrary;
-function spool_pdf_output_info(output: PSpoolPdfOutput; info: PSpoolPdfInfo): TSpoolStatus; cdecl;
-  external SpoolLibrary;
-function spool_pdf_output_link(output: PSpoolPdfOutput; index: csize_t;
-  link: PSpoolPdfLink): TSpoolStatus; cdecl; external SpoolLibrary;
+{$I pdf/api.inc}
 
 implementation
 

@@ -10,7 +10,7 @@ uses
   {$IFDEF FPC}Classes, SysUtils,{$ELSE}System.Classes, System.SysUtils,{$ENDIF} Spool, SpoolApi;
 
 type
-  { These hold what the structs of <spool/spool.h> do, with strings of their own. }
+  { These hold what the structs of <spool/pdf.h> do, with strings of their own. }
   TPdfWord = record
     Text: string;
     Box: TSpoolPdfBox;  { In the pixels of the image, or in points if there is only text. }
@@ -26,15 +26,21 @@ type
   end;
 
   TPdfLink = record
-    Box: TSpoolPdfBox;  { In points. }
+    Box: TSpoolPdfBox;  { In the pixels of the image, or in points if there is none. }
     Page: Integer;      { -1 if it leads to a URI. }
     Uri: string;
+  end;
+  TPdfLinks = array of TPdfLink;
+
+  { In points. }
+  TPdfSize = record
+    Width, Height: Double;
   end;
 
   TPdfPageInfo = record
     PageLabel: string;
     Rotation: Integer;
-    Links: array of TPdfLink;
+    Links: TPdfLinks;
     LinksTruncated: Boolean;
   end;
 
@@ -49,6 +55,18 @@ type
     Truncated: Boolean;
   end;
 
+  { Any options of the command, by name. Each is for a renderer, a page or a batch, and a call that
+    cannot honour one raises ESpoolError. Calls copy what they need, and nil is all defaults. }
+  IPdfOptions = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E21}']
+    { Each changes this object and gives it back, or raises ESpoolError and changes nothing. No
+      other thread may use it meanwhile. }
+    function Put(const Name, Value: string): IPdfOptions; overload;
+    function Put(const Name: string; Value: Double): IPdfOptions; overload;
+    function Put(const Name: string; Value: Boolean): IPdfOptions; overload;
+    function Handle: PSpoolPdfOptions;
+  end;
+
   IPdfDocument = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E11}']
     function PageCount: Integer;
@@ -61,7 +79,7 @@ type
     function Outline: TPdfOutline;
   end;
 
-  { Pixels, an image file or text, as the task was asked. }
+  { A page: any mix of a picture, text and parts, as was asked. }
   IPdfOutput = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E12}']
     function Width: Integer;
@@ -79,6 +97,74 @@ type
     function Words: TPdfWords;
     { Raises ESpoolError unless the text was asked for. }
     function Facts: TPdfFacts;
+    { Like Words. }
+    function Links: TPdfLinks;
+    { What the document calls the page, such as 'iv', or empty. }
+    function PageLabel: string;
+    function PageSize: TPdfSize;
+    { The page's own, in degrees clockwise. }
+    function Rotation: Integer;
+    { One field or part, such as 'words', or an object with them all. Pages count from 1 there.
+      Raises ESpoolError if it has no such field. }
+    function Json(const Field: string = ''): string;
+  end;
+
+  { psSkipped: with 'resume', the folder holds the page already. }
+  TPdfPageStatus = (psOk, psSkipped, psFailed, psCancelled);
+
+  { What became of a page, or of an input that failed as a whole. }
+  IPdfReport = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E22}']
+    function Status: TPdfPageStatus;
+    { The input, as it was named or found. }
+    function FileName: string;
+    { -1 where the whole input failed. }
+    function Page: Integer;
+    { Of the input, or 0 if that did not open. }
+    function PageCount: Integer;
+    { The file that holds the page, or empty. }
+    function OutputFile: string;
+    { SPOOL_OK and empty, unless Status is psFailed. }
+    function Error: TSpoolStatus;
+    function ErrorMessage: string;
+    { Raises ESpoolError unless Status is psOk. }
+    function Output: IPdfOutput;
+    { Its line as in `spool render --json`, with the text and parts that it has. }
+    function Json: string;
+    function Handle: PSpoolPdfReport;
+  end;
+
+  TPdfSummary = record
+    { These count the reports that have been given. }
+    Ok, Skipped, Failed, Cancelled: Integer;
+    { There are no more reports. The next two are set from then on. }
+    Ended: Boolean;
+    { It was cancelled, or its executor shut down. }
+    Interrupted: Boolean;
+    { SPOOL_OK, or a reported failure after which it gave up: a full disk, say. }
+    StoppedBy: TSpoolStatus;
+  end;
+
+  { Makes the same request of each page of many inputs. It moves on only while you ask for its next
+    report. Releasing the last reference cancels what is left, and removes unfinished files. }
+  IPdfBatch = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E23}']
+    { A file or a folder. Reports and output files are named after Name, by default the path. }
+    procedure Add(const Path: string; const Name: string = '');
+    { The bytes are copied. }
+    procedure AddBytes(const Bytes: TBytes; const Name: string);
+    { Says that nothing more will be added. Without 'keep_open', asking for a report does that. }
+    procedure Close;
+    { False at the end, and on time-out: Summary.Ended tells which. A bad input or page is a report,
+      not an exception. }
+    function Next(out Report: IPdfReport; Timeout: Cardinal = SpoolForever): Boolean;
+    { The same without blocking, for ReportOf. Cancelling the task loses no report. }
+    function NextTask(Reply: TTaskReply): ITask; overload;
+    function NextTask(const Options: TTaskOptions): ITask; overload;
+    { It does not block. Pages under way are still reported, as cancelled. }
+    procedure Cancel;
+    function Summary: TPdfSummary;
+    function Handle: PSpoolPdfBatch;
   end;
 
   { Releasing the last reference cancels what is pending. }
@@ -91,7 +177,13 @@ type
     { Flags is 0 or SPOOL_PDF_OPEN_OUTLINE. }
     function Open(const FileName: string; const Passwords: array of string; Flags: UInt64;
       const Options: TTaskOptions): ITask; overload;
-    { For OutputOf. }
+    { For OutputOf: any mix of a picture, text and parts, from one loading of the page. The picture
+      is pixels, or with 'format' an image file. }
+    function Page(const Document: IPdfDocument; Index: Integer;
+      const Request: IPdfOptions = nil): ITask; overload;
+    function Page(const Document: IPdfDocument; Index: Integer; const Request: IPdfOptions;
+      const Options: TTaskOptions): ITask; overload;
+    { These are short for Page. }
     function Render(const Document: IPdfDocument; Page: Integer; const Look: TSpoolPdfRenderOptions;
       const Options: TTaskOptions): ITask;
     function Encode(const Document: IPdfDocument; Page: Integer; const Look: TSpoolPdfRenderOptions;
@@ -106,10 +198,17 @@ type
     function Handle: PSpoolPdfRenderer;
   end;
 
+function NewPdfOptions: IPdfOptions;
+
 { Start the options from Default(...); their size is set for you. }
 function NewPdfRenderer(const Executor: IExecutor): IPdfRenderer; overload;
 function NewPdfRenderer(const Executor: IExecutor; Options: TSpoolPdfRendererOptions): IPdfRenderer;
   overload;
+function NewPdfRenderer(const Executor: IExecutor; const Options: IPdfOptions): IPdfRenderer;
+  overload;
+{ It takes the options of a page and of a batch. With 'output' it writes files, as `spool render`
+  does. It holds a reference to Renderer. }
+function NewPdfBatch(const Renderer: IPdfRenderer; const Options: IPdfOptions = nil): IPdfBatch;
 
 { Options, whose other fields you may then set. }
 function AtDpi(Dpi: Double): TSpoolPdfRenderOptions;
@@ -121,387 +220,15 @@ function AsText(Flags: UInt64): TSpoolPdfTextOptions;
 function DocumentOf(const Task: ITask): IPdfDocument;
 function OutputOf(const Task: ITask): IPdfOutput;
 function PageInfoOf(const Task: ITask): TPdfPageInfo;
+{ nil at the end of the batch. }
+function ReportOf(const Task: ITask): IPdfReport;
 
 implementation
 
-type
-  TPdfDocument = class(TInterfacedObject, IPdfDocument)
-    FHandle: PSpoolPdfDocument;
-    destructor Destroy; override;
-    function PageCount: Integer;
-    procedure GetPageSize(Page: Integer; out Width, Height: Double);
-    function Metadata(const Key: string): string;
-    function Handle: PSpoolPdfDocument;
-    function Outline: TPdfOutline;
-  end;
-
-  TPdfOutput = class(TInterfacedObject, IPdfOutput)
-    FHandle: PSpoolPdfOutput;
-    destructor Destroy; override;
-    function Width: Integer;
-    function Height: Integer;
-    function Stride: Integer;
-    function Data: PByte;
-    function Size: NativeInt;
-    function Text: string;
-    function Warnings: UInt64;
-    procedure SaveToFile(const FileName: string);
-    function Handle: PSpoolPdfOutput;
-    function Words: TPdfWords;
-    function Facts: TPdfFacts;
-  end;
-
-  TPdfRenderer = class(TInterfacedObject, IPdfRenderer)
-    FExecutor: IExecutor;
-    FHandle: PSpoolPdfRenderer;
-    destructor Destroy; override;
-    function Open(const FileName: string): ITask; overload;
-    function Open(const FileName: string; const Passwords: array of string;
-      const Options: TTaskOptions): ITask; overload;
-    function Open(const FileName: string; const Passwords: array of string; Flags: UInt64;
-      const Options: TTaskOptions): ITask; overload;
-    function Render(const Document: IPdfDocument; Page: Integer; const Look: TSpoolPdfRenderOptions;
-      const Options: TTaskOptions): ITask;
-    function Encode(const Document: IPdfDocument; Page: Integer; const Look: TSpoolPdfRenderOptions;
-      const Encoding: TSpoolPdfEncodeOptions; const Options: TTaskOptions): ITask;
-    function Text(const Document: IPdfDocument; Page: Integer; const Options: TTaskOptions): ITask;
-      overload;
-    function Text(const Document: IPdfDocument; Page: Integer; const How: TSpoolPdfTextOptions;
-      const Options: TTaskOptions): ITask; overload;
-    function PageInfo(const Document: IPdfDocument; Page: Integer;
-      const Options: TTaskOptions): ITask;
-    function Handle: PSpoolPdfRenderer;
-  end;
-
-function AtDpi(Dpi: Double): TSpoolPdfRenderOptions;
-begin
-  Result := Default(TSpoolPdfRenderOptions);
-  Result.size := SizeOf(Result);
-  Result.dpi := Dpi;
-end;
-
-function InFormat(Format: TSpoolPdfFormat): TSpoolPdfEncodeOptions;
-begin
-  Result := Default(TSpoolPdfEncodeOptions);
-  Result.size := SizeOf(Result);
-  Result.format := Format;
-end;
-
-function AsText(Flags: UInt64): TSpoolPdfTextOptions;
-begin
-  Result := Default(TSpoolPdfTextOptions);
-  Result.size := SizeOf(Result);
-  Result.flags := Flags;
-end;
-
-function HandleOf(const Document: IPdfDocument): PSpoolPdfDocument;
-begin
-  if Document = nil then
-    Exit(nil);
-  Result := Document.Handle;
-end;
-
-function DocumentOf(const Task: ITask): IPdfDocument;
-var
-  Made: PSpoolPdfDocument;
-  Document: TPdfDocument;
-  Kept: ITask;  { As in ITask.Get. }
-begin
-  Kept := Task;
-  SpoolCheck(spool_pdf_task_document(Kept.Handle, @Made));
-  Document := TPdfDocument.Create;
-  Document.FHandle := Made;
-  Result := Document;
-end;
-
-destructor TPdfDocument.Destroy;
-begin
-  spool_pdf_document_free(FHandle);
-  inherited;
-end;
-
-function TPdfDocument.PageCount: Integer;
-begin
-  Result := spool_pdf_document_page_count(FHandle);
-end;
-
-procedure TPdfDocument.GetPageSize(Page: Integer; out Width, Height: Double);
-begin
-  SpoolCheck(spool_pdf_document_page_size(FHandle, Page, @Width, @Height));
-end;
-
-function TPdfDocument.Metadata(const Key: string): string;
-begin
-  Result := SpoolString(spool_pdf_document_metadata(FHandle, PAnsiChar(SpoolUtf8(Key))));
-end;
-
-function TPdfDocument.Handle: PSpoolPdfDocument;
-begin
-  Result := FHandle;
-end;
-
-function TPdfDocument.Outline: TPdfOutline;
-var
-  Entry: TSpoolPdfOutlineEntry;
-  Truncated, Index: Integer;
-begin
-  Result := Default(TPdfOutline);
-  SetLength(Result.Entries, spool_pdf_document_outline_count(FHandle, @Truncated));
-  Result.Truncated := Truncated <> 0;
-  Entry.size := SizeOf(Entry);
-  for Index := 0 to High(Result.Entries) do
-  begin
-    SpoolCheck(spool_pdf_document_outline_entry(FHandle, Index, @Entry));
-    Result.Entries[Index].Title := SpoolString(Entry.title);
-    Result.Entries[Index].Page := Entry.page;
-    Result.Entries[Index].Depth := Entry.depth;
-  end;
-end;
-
-function OutputOf(const Task: ITask): IPdfOutput;
-var
-  Made: PSpoolPdfOutput;
-  Output: TPdfOutput;
-  Kept: ITask;  { As in ITask.Get. }
-begin
-  Kept := Task;
-  SpoolCheck(spool_pdf_task_output(Kept.Handle, @Made));
-  Output := TPdfOutput.Create;
-  Output.FHandle := Made;
-  Result := Output;
-end;
-
-destructor TPdfOutput.Destroy;
-begin
-  spool_pdf_output_free(FHandle);
-  inherited;
-end;
-
-function TPdfOutput.Width: Integer;
-begin
-  Result := spool_pdf_output_width(FHandle);
-end;
-
-function TPdfOutput.Height: Integer;
-begin
-  Result := spool_pdf_output_height(FHandle);
-end;
-
-function TPdfOutput.Stride: Integer;
-begin
-  Result := spool_pdf_output_stride(FHandle);
-end;
-
-function TPdfOutput.Data: PByte;
-begin
-  Result := spool_pdf_output_data(FHandle, nil);
-end;
-
-function TPdfOutput.Size: NativeInt;
-var
-  Count: NativeUInt;
-begin
-  spool_pdf_output_data(FHandle, @Count);
-  Result := Count;
-end;
-
-function TPdfOutput.Text: string;
-begin
-  Result := SpoolString(spool_pdf_output_text(FHandle));
-end;
-
-function TPdfOutput.Warnings: UInt64;
-begin
-  Result := spool_pdf_output_warnings(FHandle);
-end;
-
-procedure TPdfOutput.SaveToFile(const FileName: string);
-var
-  Stream: TFileStream;
-begin
-  Stream := TFileStream.Create({$IFDEF FPC}SpoolUtf8{$ENDIF}(FileName), fmCreate);
-  try
-    Stream.WriteBuffer(Data^, Size);
-  finally
-    Stream.Free;
-  end;
-end;
-
-function TPdfOutput.Handle: PSpoolPdfOutput;
-begin
-  Result := FHandle;
-end;
-
-function TPdfOutput.Words: TPdfWords;
-var
-  Found: TSpoolPdfWord;
-  Index: Integer;
-begin
-  Result := nil;
-  SetLength(Result, spool_pdf_output_word_count(FHandle));
-  Found.size := SizeOf(Found);
-  for Index := 0 to High(Result) do
-  begin
-    SpoolCheck(spool_pdf_output_word(FHandle, Index, @Found));
-    Result[Index].Text := SpoolString(Found.text);
-    Result[Index].Box := Found.box;
-    Result[Index].Line := Found.line;
-    Result[Index].Block := Found.block;
-  end;
-end;
-
-function TPdfOutput.Facts: TPdfFacts;
-var
-  Found: TSpoolPdfFacts;
-begin
-  Found.size := SizeOf(Found);
-  SpoolCheck(spool_pdf_output_facts(FHandle, @Found));
-  Result.NeedsOcr := Found.needs_ocr <> 0;
-  Result.ImageCoverage := Found.image_coverage;
-  Result.ImageDpi := Found.image_dpi;
-  Result.InvisibleChars := Found.invisible_chars;
-  Result.UnmappedChars := Found.unmapped_chars;
-end;
-
-function PageInfoOf(const Task: ITask): TPdfPageInfo;
-var
-  Output: IPdfOutput;
-  Info: TSpoolPdfInfo;
-  Link: TSpoolPdfLink;
-  Index: Integer;
-begin
-  Output := OutputOf(Task);
-  Info.size := SizeOf(Info);
-  SpoolCheck(spool_pdf_output_info(Output.Handle, @Info));
-  Result := Default(TPdfPageInfo);
-  Result.PageLabel := SpoolString(Info.label_);
-  Result.Rotation := Info.rotation;
-  Result.LinksTruncated := Info.links_truncated <> 0;
-  SetLength(Result.Links, Info.link_count);
-  Link.size := SizeOf(Link);
-  for Index := 0 to High(Result.Links) do
-  begin
-    SpoolCheck(spool_pdf_output_link(Output.Handle, Index, @Link));
-    Result.Links[Index].Box := Link.box;
-    Result.Links[Index].Page := Link.page;
-    Result.Links[Index].Uri := SpoolString(Link.uri);
-  end;
-end;
-
-function NewPdfRenderer(const Executor: IExecutor): IPdfRenderer;
-begin
-  Result := NewPdfRenderer(Executor, Default(TSpoolPdfRendererOptions));
-end;
-
-function NewPdfRenderer(const Executor: IExecutor; Options: TSpoolPdfRendererOptions): IPdfRenderer;
-var
-  Made: PSpoolPdfRenderer;
-  Renderer: TPdfRenderer;
-begin
-  Options.size := SizeOf(Options);
-  SpoolCheck(spool_pdf_renderer_new(Executor.Handle, @Options, @Made));
-  Renderer := TPdfRenderer.Create;
-  Renderer.FExecutor := Executor;
-  Renderer.FHandle := Made;
-  Result := Renderer;
-end;
-
-destructor TPdfRenderer.Destroy;
-begin
-  spool_pdf_renderer_free(FHandle);
-  inherited;
-end;
-
-function TPdfRenderer.Open(const FileName: string): ITask;
-begin
-  Result := Open(FileName, [], Default(TTaskOptions));
-end;
-
-function TPdfRenderer.Open(const FileName: string; const Passwords: array of string;
-  const Options: TTaskOptions): ITask;
-begin
-  Result := Open(FileName, Passwords, 0, Options);
-end;
-
-function TPdfRenderer.Open(const FileName: string; const Passwords: array of string; Flags: UInt64;
-  const Options: TTaskOptions): ITask;
-var
-  Path: RawByteString;
-  Encoded: array of RawByteString;
-  Pointers: array of PAnsiChar;
-  How: TSpoolPdfOpenOptions;
-  Call: TTaskCall;
-  Index: Integer;
-begin
-  Path := SpoolUtf8(FileName);
-  Encoded := nil;
-  Pointers := nil;
-  SetLength(Encoded, Length(Passwords));
-  SetLength(Pointers, Length(Passwords));
-  for Index := 0 to High(Passwords) do
-  begin
-    Encoded[Index] := SpoolUtf8(Passwords[Index]);
-    Pointers[Index] := PAnsiChar(Encoded[Index]);
-  end;
-  How := Default(TSpoolPdfOpenOptions);
-  How.size := SizeOf(How);
-  How.passwords := Pointer(Pointers);
-  How.password_count := Length(Pointers);
-  How.flags := Flags;
-  Call := TTaskCall.Create(Options);
-  Result := Call.Finish(spool_pdf_open(FHandle, PAnsiChar(Path), @How, Call.Options, Call.Slot));
-end;
-
-function TPdfRenderer.Render(const Document: IPdfDocument; Page: Integer;
-  const Look: TSpoolPdfRenderOptions; const Options: TTaskOptions): ITask;
-var
-  Call: TTaskCall;
-begin
-  Call := TTaskCall.Create(Options);
-  Result := Call.Finish(
-    spool_pdf_render(FHandle, HandleOf(Document), Page, @Look, Call.Options, Call.Slot));
-end;
-
-function TPdfRenderer.Encode(const Document: IPdfDocument; Page: Integer;
-  const Look: TSpoolPdfRenderOptions; const Encoding: TSpoolPdfEncodeOptions;
-  const Options: TTaskOptions): ITask;
-var
-  Call: TTaskCall;
-begin
-  Call := TTaskCall.Create(Options);
-  Result := Call.Finish(
-    spool_pdf_encode(FHandle, HandleOf(Document), Page, @Look, @Encoding, Call.Options, Call.Slot));
-end;
-
-function TPdfRenderer.Text(const Document: IPdfDocument; Page: Integer;
-  const Options: TTaskOptions): ITask;
-begin
-  Result := Text(Document, Page, AsText(0), Options);
-end;
-
-function TPdfRenderer.Text(const Document: IPdfDocument; Page: Integer;
-  const How: TSpoolPdfTextOptions; const Options: TTaskOptions): ITask;
-var
-  Call: TTaskCall;
-begin
-  Call := TTaskCall.Create(Options);
-  Result := Call.Finish(
-    spool_pdf_text_with_options(FHandle, HandleOf(Document), Page, @How, Call.Options, Call.Slot));
-end;
-
-function TPdfRenderer.PageInfo(const Document: IPdfDocument; Page: Integer;
-  const Options: TTaskOptions): ITask;
-var
-  Call: TTaskCall;
-begin
-  Call := TTaskCall.Create(Options);
-  Result := Call.Finish(
-    spool_pdf_page_info(FHandle, HandleOf(Document), Page, Call.Options, Call.Slot));
-end;
-
-function TPdfRenderer.Handle: PSpoolPdfRenderer;
-begin
-  Result := FHandle;
-end;
+{$I pdf/options.inc}
+{$I pdf/document.inc}
+{$I pdf/output.inc}
+{$I pdf/renderer.inc}
+{$I pdf/batch.inc}
 
 end.

@@ -14,7 +14,7 @@ set_target_properties(spool_c PROPERTIES OUTPUT_NAME spool SOVERSION 1 UNITY_BUI
 file(READ libspool.map exports)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS libspool.map)
 if(SPOOL_PDF)
-  target_sources(spool_c PRIVATE pdf_renderer.cpp pdf_results.cpp)
+  target_sources(spool_c PRIVATE pdf_batch.cpp pdf_options.cpp pdf_renderer.cpp pdf_results.cpp)
   target_compile_definitions(spool_c PRIVATE SPOOL_WITH_PDF)
   target_link_libraries(spool_c PRIVATE spool_pdf)
 else()

@@ -49,7 +49,7 @@ struct spool_dispatcher {
 
 struct spool_executor {
   spool::Executor& executor;
-  std::unique_ptr<spool::Executor> owned{};  // Null for the shared executor.
+  std::shared_ptr<spool::Executor> owned{};  // Null for the shared executor. Batches watch it.
 };
 
 struct spool_event {

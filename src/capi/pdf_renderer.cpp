@@ -2,12 +2,7 @@
 
 #include <spool/pdf/renderer.hpp>
 
-#include "capi/pdf_results.hpp"
-#include "capi/task.hpp"
-
-struct spool_pdf_renderer {
-  spool::pdf::Renderer renderer;
-};
+#include "capi/pdf_handles.hpp"
 
 using namespace spool;
 using namespace spool::capi;
@@ -96,13 +91,38 @@ spool_status open_source(spool_pdf_renderer* renderer, const spool_pdf_open_opti
                          MakeSource source) {
   return guard([&] {
     Submission submission(task_options, task);
-    pdf::Renderer& to = need(renderer, "renderer").renderer;
+    pdf::Renderer& to = *need(renderer, "renderer").renderer;
     const pdf::OpenOptions how = open_options(options);
     submission.submit<pdf::Document>([&](bool wait_for_room, auto... rest) {
       return wait_for_room ? to.open_blocking(source(), how, std::move(rest)...)
                            : to.open(source(), how, std::move(rest)...);
     });
   });
+}
+
+template <class MakeRequest>
+spool_status start_page(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                        const spool_task_options* task_options, spool_task** task,
+                        MakeRequest make_request) {
+  return guard([&] {
+    Submission submission(task_options, task);
+    pdf::Renderer& to = *need(renderer, "renderer").renderer;
+    const pdf::Document from = need(document, "document").document;
+    const pdf::PageRequest request = make_request();
+    submission.submit<pdf::Page>([&](bool wait_for_room, auto... rest) {
+      return wait_for_room ? to.page_blocking(from, page, request, std::move(rest)...)
+                           : to.page(from, page, request, std::move(rest)...);
+    });
+  });
+}
+
+spool_pdf_renderer* new_renderer(spool_executor* executor, pdf::RendererOptions options,
+                                 RendererSettings settings) {
+  const spool_executor& pool = need(executor, "executor");
+  // The shared executor has no owner, and never goes.
+  auto renderer = std::make_shared<pdf::Renderer>(pool.executor, std::move(options));
+  const auto alive = pool.owned ? pool.owned : std::shared_ptr<Executor>(renderer, &pool.executor);
+  return new spool_pdf_renderer{std::move(renderer), alive, std::move(settings)};
 }
 
 }  // namespace
@@ -133,12 +153,21 @@ spool_status spool_pdf_renderer_new(spool_executor* executor,
     if (auto tell = bind_shared(fields.on_notice, std::move(notice_user))) {
       converted.on_notice = [tell](const std::string& message) { tell(message.c_str()); };
     }
-    made = new spool_pdf_renderer{
-        pdf::Renderer(need(executor, "executor").executor, std::move(converted))};
+    made = new_renderer(executor, std::move(converted), {});
   });
 }
 
-void spool_pdf_renderer_free(spool_pdf_renderer* renderer) { delete renderer; }
+spool_status spool_pdf_renderer_new_with_options(spool_executor* executor,
+                                                 const spool_pdf_options* options,
+                                                 spool_pdf_renderer** renderer) {
+  return guard([&] {
+    auto& made = output(renderer, "renderer");
+    const spool_pdf_options& how = options_for_renderer(options);
+    made = new_renderer(executor, how.values.renderer, how.for_renderer);
+  });
+}
+
+void spool_pdf_renderer_free(spool_pdf_renderer* renderer) { free_handle(renderer); }
 
 spool_status spool_pdf_open(spool_pdf_renderer* renderer, const char* path,
                             const spool_pdf_open_options* options,
@@ -162,35 +191,26 @@ spool_status spool_pdf_open_fd(spool_pdf_renderer* renderer, int fd,
                      [&] { return pdf::Source::descriptor(fd); });
 }
 
+spool_status spool_pdf_page(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                            const spool_pdf_options* options,
+                            const spool_task_options* task_options, spool_task** task) {
+  return start_page(renderer, document, page, task_options, task,
+                    [&] { return options_for_page(options, *renderer); });
+}
+
 spool_status spool_pdf_render(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
                               const spool_pdf_render_options* options,
                               const spool_task_options* task_options, spool_task** task) {
-  return guard([&] {
-    Submission submission(task_options, task);
-    pdf::Renderer& to = need(renderer, "renderer").renderer;
-    const pdf::Document from = need(document, "document").document;
-    const pdf::RenderOptions how = render_options(options);
-    submission.submit<pdf::Image>([&](bool wait_for_room, auto... rest) {
-      return wait_for_room ? to.render_blocking(from, page, how, std::move(rest)...)
-                           : to.render(from, page, how, std::move(rest)...);
-    });
-  });
+  return start_page(renderer, document, page, task_options, task,
+                    [&] { return pdf::request_for(render_options(options)); });
 }
 
 spool_status spool_pdf_encode(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
                               const spool_pdf_render_options* options,
                               const spool_pdf_encode_options* encoding,
                               const spool_task_options* task_options, spool_task** task) {
-  return guard([&] {
-    Submission submission(task_options, task);
-    pdf::Renderer& to = need(renderer, "renderer").renderer;
-    const pdf::Document from = need(document, "document").document;
-    const pdf::RenderOptions how = render_options(options);
-    const pdf::EncodeOptions file = encode_options(encoding);
-    submission.submit<pdf::EncodedImage>([&](bool wait_for_room, auto... rest) {
-      return wait_for_room ? to.encode_blocking(from, page, how, file, std::move(rest)...)
-                           : to.encode(from, page, how, file, std::move(rest)...);
-    });
+  return start_page(renderer, document, page, task_options, task, [&] {
+    return pdf::request_for(render_options(options), encode_options(encoding));
   });
 }
 
@@ -203,28 +223,13 @@ spool_status spool_pdf_text_with_options(spool_pdf_renderer* renderer, spool_pdf
                                          int page, const spool_pdf_text_options* options,
                                          const spool_task_options* task_options,
                                          spool_task** task) {
-  return guard([&] {
-    Submission submission(task_options, task);
-    pdf::Renderer& to = need(renderer, "renderer").renderer;
-    const pdf::Document from = need(document, "document").document;
-    const pdf::TextOptions how = text_options(options);
-    submission.submit<pdf::PageText>([&](bool wait_for_room, auto... rest) {
-      return wait_for_room ? to.text_blocking(from, page, how, std::move(rest)...)
-                           : to.text(from, page, how, std::move(rest)...);
-    });
-  });
+  return start_page(renderer, document, page, task_options, task,
+                    [&] { return pdf::request_for(text_options(options)); });
 }
 
 spool_status spool_pdf_page_info(spool_pdf_renderer* renderer, spool_pdf_document* document,
                                  int page, const spool_task_options* task_options,
                                  spool_task** task) {
-  return guard([&] {
-    Submission submission(task_options, task);
-    pdf::Renderer& to = need(renderer, "renderer").renderer;
-    const pdf::Document from = need(document, "document").document;
-    submission.submit<pdf::PageInfo>([&](bool wait_for_room, auto... rest) {
-      return wait_for_room ? to.page_info_blocking(from, page, std::move(rest)...)
-                           : to.page_info(from, page, std::move(rest)...);
-    });
-  });
+  return start_page(renderer, document, page, task_options, task,
+                    [&] { return pdf::PageRequest{.image = false, .parts = pdf::Part::links}; });
 }

@@ -1,85 +1,21 @@
 // What the renderer's tasks give: documents and outputs.
 
-#include "capi/pdf_results.hpp"
-
-#include <any>
 #include <optional>
 #include <string>
 
-#include <spool/pdf/page.hpp>
+#include <spool/pdf/json.hpp>
 
-#include "capi/task.hpp"
-
-struct spool_pdf_output {
-  std::any owner;  // The C++ result. Its copies share the memory that the fields below point into.
-  std::uint64_t warnings = 0;
-  int width = 0;
-  int height = 0;
-  double dpi = 0;
-  int stride = 0;
-  std::span<const std::uint8_t> data{};
-  const char* text = "";
-  std::span<const spool::pdf::Word> words{};
-  std::optional<spool::pdf::PageFacts> facts{};
-  std::optional<spool::pdf::PageInfo> info{};
-};
+#include "capi/pdf_handles.hpp"
 
 using namespace spool;
 using namespace spool::capi;
 
 namespace {
 
-/// Null if the task is of another kind. Otherwise it waits, and throws unless there is a result.
-template <class T>
-const T* result_of(const spool_task& task) {
-  const auto* typed = dynamic_cast<const TaskOf<T>*>(&task);
-  return typed != nullptr ? &typed->handle().get() : nullptr;
-}
-
-template <class Result>
-spool_pdf_output describe_page(const Result& result) {
-  static_assert(SPOOL_PDF_WARNING_TRUNCATED_FILE ==
-                1U << static_cast<int>(pdf::Warning::truncated_file));
-  spool_pdf_output made{.owner = result};
-  for (const pdf::Warning warning : result.warnings()) {
-    made.warnings |= std::uint64_t{1} << static_cast<int>(warning);
-  }
-  if constexpr (!std::is_same_v<Result, pdf::PageText>) {
-    made.width = result.width();
-    made.height = result.height();
-    made.dpi = result.dpi();
-  }
-  if constexpr (!std::is_same_v<Result, pdf::Image>) {
-    made.text = result.text().c_str();
-    made.words = result.words();
-    made.facts = result.facts();
-  }
-  return made;
-}
-
-spool_pdf_output describe_output(const spool_task& task) {
-  spool_pdf_output made;
-  if (const auto* image = result_of<pdf::Image>(task)) {
-    made = describe_page(*image);
-    made.stride = image->stride();
-    made.data = {image->data(),
-                 static_cast<size_t>(made.stride) * static_cast<size_t>(made.height)};
-  } else if (const auto* file = result_of<pdf::EncodedImage>(task)) {
-    made = describe_page(*file);
-    made.data = {reinterpret_cast<const std::uint8_t*>(file->bytes().data()), file->bytes().size()};
-  } else if (const auto* text = result_of<pdf::PageText>(task)) {
-    made = describe_page(*text);
-  } else if (const auto* info = result_of<pdf::PageInfo>(task)) {
-    made.info = *info;
-  } else {
-    throw Failure(SPOOL_INVALID_ARGUMENT, "the task is not for a page of a PDF");
-  }
-  return made;
-}
-
-template <class Field>
-Field field_of(const spool_pdf_output* output, Field spool_pdf_output::*field) {
-  return output != nullptr ? output->*field : spool_pdf_output{}.*field;
+const pdf::Page& page_or_none(const spool_pdf_output* output) {
+  // Never destroyed, since threads may use it while the program exits.
+  static const pdf::Page& none = *new pdf::Page;
+  return output != nullptr ? output->page : none;
 }
 
 void append_entries(const std::vector<pdf::OutlineEntry>& entries, int depth,
@@ -105,9 +41,9 @@ const auto& item_at(const auto& list, size_t index) {
       "index " + std::to_string(index) + " is not below the count, " + std::to_string(list.size()));
 }
 
-const pdf::PageInfo& info_in(const spool_pdf_output* output) {
-  if (const auto& info = need(output, "output").info) return *info;
-  throw Failure(SPOOL_INVALID_ARGUMENT, "the output is not from spool_pdf_page_info");
+const std::vector<pdf::Link>& links_in(const spool_pdf_output* output) {
+  if (const auto& links = need(output, "output").page.content().links) return *links;
+  throw Failure(SPOOL_INVALID_ARGUMENT, "the page's links were not asked for");
 }
 
 }  // namespace
@@ -115,16 +51,15 @@ const pdf::PageInfo& info_in(const spool_pdf_output* output) {
 spool_status spool_pdf_task_document(spool_task* task, spool_pdf_document** document) {
   return guard([&] {
     auto& made = output(document, "document");
-    const auto* opened = result_of<pdf::Document>(need(task, "task"));
-    if (opened != nullptr) made = new spool_pdf_document(describe_document(*opened));
-    return unless(opened != nullptr, SPOOL_INVALID_ARGUMENT, "the task does not open a document");
+    made = new spool_pdf_document(
+        describe_document(result_of<pdf::Document>(task, "the task does not open a document")));
   });
 }
 
 spool_status spool_pdf_task_output(spool_task* task, spool_pdf_output** output) {
   return guard([&] {
     auto& made = capi::output(output, "output");
-    made = new spool_pdf_output(describe_output(need(task, "task")));
+    made = new spool_pdf_output{result_of<pdf::Page>(task, "the task is not for a page of a PDF")};
   });
 }
 
@@ -170,45 +105,87 @@ spool_status spool_pdf_document_outline_entry(const spool_pdf_document* document
 
 void spool_pdf_output_free(spool_pdf_output* output) { delete output; }
 
-int spool_pdf_output_width(const spool_pdf_output* output) {
-  return field_of(output, &spool_pdf_output::width);
-}
+int spool_pdf_output_width(const spool_pdf_output* output) { return page_or_none(output).width(); }
 
 int spool_pdf_output_height(const spool_pdf_output* output) {
-  return field_of(output, &spool_pdf_output::height);
+  return page_or_none(output).height();
 }
 
-double spool_pdf_output_dpi(const spool_pdf_output* output) {
-  return field_of(output, &spool_pdf_output::dpi);
-}
+double spool_pdf_output_dpi(const spool_pdf_output* output) { return page_or_none(output).dpi(); }
 
 int spool_pdf_output_stride(const spool_pdf_output* output) {
-  return field_of(output, &spool_pdf_output::stride);
+  return page_or_none(output).stride();
 }
 
 const uint8_t* spool_pdf_output_data(const spool_pdf_output* output, size_t* count) {
-  const auto data = field_of(output, &spool_pdf_output::data);
+  const auto data = page_or_none(output).bytes();
   if (count != nullptr) *count = data.size();
-  return data.data();
+  return data.empty() ? nullptr : reinterpret_cast<const uint8_t*>(data.data());
 }
 
 const char* spool_pdf_output_text(const spool_pdf_output* output) {
-  return field_of(output, &spool_pdf_output::text);
+  return page_or_none(output).text().c_str();
 }
 
 uint64_t spool_pdf_output_warnings(const spool_pdf_output* output) {
-  return field_of(output, &spool_pdf_output::warnings);
+  static_assert(SPOOL_PDF_WARNING_TRUNCATED_FILE ==
+                1U << static_cast<int>(pdf::Warning::truncated_file));
+  std::uint64_t bits = 0;
+  for (const pdf::Warning warning : page_or_none(output).warnings()) {
+    bits |= std::uint64_t{1} << static_cast<int>(warning);
+  }
+  return bits;
 }
 
 size_t spool_pdf_output_word_count(const spool_pdf_output* output) {
-  return field_of(output, &spool_pdf_output::words).size();
+  return page_or_none(output).words().size();
+}
+
+size_t spool_pdf_output_link_count(const spool_pdf_output* output) {
+  return page_or_none(output).links().size();
+}
+
+const char* spool_pdf_output_label(const spool_pdf_output* output) {
+  const auto& label = page_or_none(output).content().label;
+  return label ? label->c_str() : "";
+}
+
+int spool_pdf_output_rotation(const spool_pdf_output* output) {
+  return page_or_none(output).content().rotation;
+}
+
+spool_status spool_pdf_output_page_size(const spool_pdf_output* output, double* width,
+                                        double* height) {
+  return guard([&] {
+    capi::output(width, "width");
+    capi::output(height, "height");
+    const pdf::PageSize size = need(output, "output").page.content().size;
+    *width = size.width;
+    *height = size.height;
+  });
+}
+
+spool_status spool_pdf_output_json(const spool_pdf_output* output, const char* field,
+                                   const char** json) {
+  return guard([&] {
+    auto& made = capi::output(json, "json");
+    const pdf::Page& page = need(output, "output").page;
+    const std::string name = or_empty(field);
+    made = output->json.get(name.c_str(), [&] {
+      std::optional<std::string> text =
+          name.empty() ? pdf::to_json(page) : pdf::field_to_json(page, name);
+      if (text) return std::move(*text);
+      throw Failure(SPOOL_INVALID_ARGUMENT,
+                    name + ": the page has no such field; text and parts must be asked for");
+    });
+  });
 }
 
 spool_status spool_pdf_output_word(const spool_pdf_output* output, size_t index,
                                    spool_pdf_word* word) {
   return guard([&] {
     fill(word, "spool_pdf_word", [&] {
-      const pdf::Word& found = item_at(need(output, "output").words, index);
+      const pdf::Word& found = item_at(need(output, "output").page.words(), index);
       return spool_pdf_word{0, found.text.c_str(), box_of(found.box), found.line, found.block};
     });
   });
@@ -217,7 +194,7 @@ spool_status spool_pdf_output_word(const spool_pdf_output* output, size_t index,
 spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_facts* facts) {
   return guard([&] {
     fill(facts, "spool_pdf_facts", [&] {
-      const auto& found = need(output, "output").facts;
+      const auto& found = need(output, "output").page.facts();
       if (!found) throw Failure(SPOOL_INVALID_ARGUMENT, "the page's text was not asked for");
       return spool_pdf_facts{0,
                              found->image_coverage,
@@ -233,8 +210,9 @@ spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_fa
 spool_status spool_pdf_output_info(const spool_pdf_output* output, spool_pdf_info* info) {
   return guard([&] {
     fill(info, "spool_pdf_info", [&] {
-      const pdf::PageInfo& found = info_in(output);
-      return spool_pdf_info{0, found.label.c_str(), found.links.size(), found.links_truncated,
+      const size_t count = links_in(output).size();
+      const pdf::PageContent& found = output->page.content();
+      return spool_pdf_info{0, spool_pdf_output_label(output), count, found.links_truncated,
                             found.rotation};
     });
   });
@@ -244,7 +222,7 @@ spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
                                    spool_pdf_link* link) {
   return guard([&] {
     fill(link, "spool_pdf_link", [&] {
-      const pdf::Link& found = item_at(info_in(output).links, index);
+      const pdf::Link& found = item_at(links_in(output), index);
       return spool_pdf_link{0, found.uri.c_str(), box_of(found.box), found.page.value_or(-1), 0};
     });
   });

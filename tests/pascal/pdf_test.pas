@@ -4,7 +4,7 @@ program PdfTest;
 {$H+}
 
 uses
-  {$IFDEF UNIX}cthreads,{$ENDIF} SysUtils, Math, Spool, SpoolApi, SpoolPdf, Checks;
+  {$IFDEF UNIX}cthreads,{$ENDIF} Classes, SysUtils, Math, Spool, SpoolApi, SpoolPdf, Checks;
 
 procedure RendersAndReportsPdfErrors;
 var
@@ -126,8 +126,227 @@ begin
   Expect((Info.Links[0].Box.y0 = 150) and (Info.Links[0].Box.x1 = 110), 'the link''s box');
 end;
 
+procedure OneRequestGivesAPictureTextAndParts;
+var
+  Renderer: IPdfRenderer;
+  Document: IPdfDocument;
+  Page, Plain: IPdfOutput;
+begin
+  FormatSettings.DecimalSeparator := ',';
+  Renderer := NewPdfRenderer(NewExecutor, NewPdfOptions.Put('jobs', 1).Put('timeout', 600.5));
+  Document := OpenSmallDocument(Renderer);
+  Page := OutputOf(Renderer.Page(Document, 0,
+    NewPdfOptions.Put('dpi', 144).Put('gray', False).Put('parts', 'words,links')));
+  Plain := OutputOf(Renderer.Render(Document, 0, AtDpi(144), Default(TTaskOptions)));
+  Expect((Page.Size = Plain.Size) and CompareMem(Page.Data, Plain.Data, Page.Size), 'the pixels');
+  Expect(Page.Text = OutputOf(Renderer.Text(Document, 0, Default(TTaskOptions))).Text, 'the text');
+  Expect((Length(Page.Words) = 2) and (Page.Links[0].Box.x1 = 220), 'parts, in pixels');
+  Expect((Plain.Links = nil) and (Plain.PageLabel = 'iv') and (Plain.Rotation = 0), 'no links');
+  Expect((Page.PageSize.Width = 200) and (Page.PageSize.Height = 200), 'the size in points');
+  Expect(Page.Json('links') = '[{"box":[20,300,220,360],"uri":"a:b"}]', 'a part as JSON');
+  Expect(Pos('"label":"iv"', Page.Json) > 0, 'the page as JSON');
+  Expect(OutputOf(Renderer.Page(Document, 0)).Width = 417, 'the defaults');
+end;
+
+procedure RefusalsNameTheOption;
 const
-  Tests: array[1..4] of TTest = (
+  Named: array[0..5] of string = ('colour', 'dpi', 'gray', 'pages', 'jobs', 'words');
+var
+  Renderer: IPdfRenderer;
+  Document: IPdfDocument;
+  Step: Integer;
+begin
+  Renderer := NewPdfRenderer(NewExecutor);
+  Document := OpenSmallDocument(Renderer);
+  for Step := 0 to High(Named) do
+    try
+      case Step of
+        0: NewPdfOptions.Put('colour', 'red');
+        1: NewPdfOptions.Put('dpi', True);
+        2: NewPdfRenderer(NewExecutor, NewPdfOptions.Put('gray', True));
+        3: Renderer.Page(Document, 0, NewPdfOptions.Put('pages', '1'));
+        4: NewPdfBatch(Renderer, NewPdfOptions.Put('jobs', 2));
+        5: OutputOf(Renderer.Page(Document, 0)).Json('words');
+      end;
+      Expect(False, 'a refusal of ' + Named[Step]);
+    except
+      on E: ESpoolError do
+        Expect((E.Status = SPOOL_INVALID_ARGUMENT) and (Pos(Named[Step], string(E.Message)) = 1),
+          string(E.Message));
+    end;
+end;
+
+function SampleBatch(const Options: IPdfOptions): IPdfBatch;
+begin
+  Result := NewPdfBatch(NewPdfRenderer(NewExecutor), Options.Put('dpi', 10));
+  Result.Add(string(ParamStr(2)), 'shown.pdf');
+end;
+
+procedure ABatchReportsPagesAndFailures;
+var
+  Batch: IPdfBatch;
+  Report: IPdfReport;
+begin
+  Batch := SampleBatch(NewPdfOptions.Put('pages', 'last').Put('keep_open', True));
+  Expect(Batch.Next(Report) and (Report.Status = psOk) and (Report.Error = SPOOL_OK), 'a page');
+  Expect((Report.FileName = 'shown.pdf') and (Report.Page = 3) and (Report.PageCount = 4), 'which');
+  Expect((Report.Output.Width = 85) and (Report.OutputFile = ''), 'its pixels');
+  Expect(Pos('{"file":"shown.pdf","page":4,', Report.Json) = 1, 'its line');
+  Expect(not Batch.Next(Report, 1) and (Report = nil) and not Batch.Summary.Ended, 'a time-out');
+
+  Batch.AddBytes(TBytes.Create(1, 2, 3), 'upload.pdf');
+  Batch.Close;
+  Expect(Batch.Next(Report) and (Report.Status = psFailed) and (Report.Page = -1), 'a failure');
+  Expect((Report.Error = SPOOL_PDF_NOT_PDF) and (Pos('upload.pdf', Report.ErrorMessage) = 1), 'why');
+  Expect(not Batch.Next(Report) and Batch.Summary.Ended, 'the end');
+  Expect((Batch.Summary.Ok = 1) and (Batch.Summary.Failed = 1), 'the summary');
+end;
+
+procedure RemoveFolder(const Folder: UnicodeString);
+var
+  Found: TUnicodeSearchRec;
+begin
+  if FindFirst(Folder + '/*', faAnyFile, Found) = 0 then
+    repeat
+      if Found.Attr and faDirectory = 0 then
+        DeleteFile(Folder + '/' + Found.Name)
+      else if (Found.Name <> '.') and (Found.Name <> '..') then
+        RemoveFolder(Folder + '/' + Found.Name);
+    until FindNext(Found) <> 0;
+  FindClose(Found);
+  RemoveDir(Folder);
+end;
+
+procedure WriteAndResume(const Folder: string);
+var
+  Batch: IPdfBatch;
+  Report: IPdfReport;
+begin
+  Batch := SampleBatch(NewPdfOptions.Put('output', Folder).Put('pages', '1-2'));
+  while Batch.Next(Report) do
+    Expect(FileExists(Report.OutputFile) and (Pos('shown-', Report.OutputFile) > 0), 'a file');
+  Batch := SampleBatch(NewPdfOptions.Put('output', Folder).Put('resume', True));
+  while Batch.Next(Report) do
+    Expect((Report.Status = psSkipped) = (Report.Page < 2), 'only the rest is drawn');
+  Expect((Batch.Summary.Skipped = 2) and (Batch.Summary.Ok = 2), 'the summary');
+end;
+
+procedure ABatchWritesAFolderAndResumesIt;
+var
+  Folder: UnicodeString;
+begin
+  Folder := UnicodeString(Format('pages-%d', [GetProcessID]));
+  RemoveFolder(Folder);
+  WriteAndResume(string(Folder));
+  RemoveFolder(Folder);
+end;
+
+type
+  TViewer = class
+    Batch: IPdfBatch;
+    Pages: Integer;
+    procedure Reported(const Task: ITask);
+    procedure Drawn(const Task: ITask);
+  end;
+
+procedure TViewer.Reported(const Task: ITask);
+begin
+  Expect(GetCurrentThreadId = MainThreadID, 'the main thread');
+  if ReportOf(Task) = nil then
+    Exit;
+  Expect(ReportOf(Task).Page = Pages, 'pages in order');
+  Inc(Pages);
+  Batch.NextTask({$IFDEF OBJFPC}@{$ENDIF}Reported);
+end;
+
+procedure TViewer.Drawn(const Task: ITask);
+begin
+  Expect((GetCurrentThreadId = MainThreadID) and (OutputOf(Task).Width = 85), 'a page');
+  Inc(Pages);
+end;
+
+procedure ReportsComeAsReplies;
+var
+  Pool: IExecutor;
+  Viewer: TViewer;
+begin
+  Pool := NewExecutor(1);
+  Viewer := TViewer.Create;
+  Viewer.Batch := NewPdfBatch(NewPdfRenderer(Pool), NewPdfOptions.Put('dpi', 10));
+  Viewer.Batch.Add(string(ParamStr(2)));
+  Viewer.Batch.NextTask({$IFDEF OBJFPC}@{$ENDIF}Viewer.Reported);
+  Pool.WaitIdle;
+  Expect((Viewer.Pages = 4) and Viewer.Batch.Summary.Ended, 'all pages');
+  Viewer.Free;
+end;
+
+{ In a pool built on TThread.Synchronize, the workers would wait for a thread that waits for them. }
+procedure WaitingForSynchronizedPagesFinishes;
+var
+  Pool: IExecutor;
+  Renderer: IPdfRenderer;
+  Document: IPdfDocument;
+  Viewer: TViewer;
+  Options: TTaskOptions;
+  Last: ITask;
+  Page: Integer;
+begin
+  Pool := NewExecutor;
+  Renderer := NewPdfRenderer(Pool, NewPdfOptions.Put('jobs', 1));
+  Document := DocumentOf(Renderer.Open(string(ParamStr(2))));
+  Viewer := TViewer.Create;
+  Options := Default(TTaskOptions);
+  Options.Reply := {$IFDEF OBJFPC}@{$ENDIF}Viewer.Drawn;
+  Options.Dispatch := dpSynchronize;
+  for Page := 0 to Document.PageCount - 1 do
+    Last := Renderer.Page(Document, Page, NewPdfOptions.Put('dpi', 10), Options);
+  Last.Wait;
+  Pool.WaitIdle;
+  Expect(Viewer.Pages = 4, 'all pages');
+  Viewer.Free;
+end;
+
+procedure ABatchIsCancelledOrReleasedInMidFlight;
+var
+  Renderer: IPdfRenderer;
+  Batch: IPdfBatch;
+  Report: IPdfReport;
+  Task: ITask;
+
+  { The compiler's own references to the batch go when this returns. }
+  procedure Start;
+  begin
+    Batch := NewPdfBatch(Renderer, NewPdfOptions.Put('dpi', 10).Put('keep_open', True));
+  end;
+
+begin
+  Renderer := NewPdfRenderer(NewExecutor);
+  Start;
+  Batch.Add(string(ParamStr(2)));
+  Expect(Batch.Next(Report), 'a page');
+  Batch.Cancel;
+  while Batch.Next(Report) do
+    Expect(Report.Status in [psOk, psCancelled], 'no failure');
+  Expect(Batch.Summary.Ended and Batch.Summary.Interrupted, 'it ends without Close');
+
+  Start;
+  Task := Batch.NextTask(Default(TTaskOptions));
+  Batch := nil;
+  Expect(ReportOf(Task) = nil, 'its task ends');
+end;
+
+const
+  Tests: array[1..11] of TTest = (
+    (Name: 'OneRequestGivesAPictureTextAndParts';
+      Run: @OneRequestGivesAPictureTextAndParts),
+    (Name: 'RefusalsNameTheOption'; Run: @RefusalsNameTheOption),
+    (Name: 'ABatchReportsPagesAndFailures'; Run: @ABatchReportsPagesAndFailures),
+    (Name: 'ABatchWritesAFolderAndResumesIt'; Run: @ABatchWritesAFolderAndResumesIt),
+    (Name: 'ReportsComeAsReplies'; Run: @ReportsComeAsReplies),
+    (Name: 'WaitingForSynchronizedPagesFinishes';
+      Run: @WaitingForSynchronizedPagesFinishes),
+    (Name: 'ABatchIsCancelledOrReleasedInMidFlight';
+      Run: @ABatchIsCancelledOrReleasedInMidFlight),
     (Name: 'RendersAndReportsPdfErrors'; Run: @RendersAndReportsPdfErrors),
     (Name: 'GivesWordsAndFacts'; Run: @GivesWordsAndFacts),
     (Name: 'GivesTheOutlineLabelsAndLinks';

@@ -1,0 +1,189 @@
+{ Part of the unit SpoolPdf: what a page gives. }
+
+type
+  TPdfOutput = class(TInterfacedObject, IPdfOutput)
+    FHandle: PSpoolPdfOutput;
+    destructor Destroy; override;
+    function Width: Integer;
+    function Height: Integer;
+    function Stride: Integer;
+    function Data: PByte;
+    function Size: NativeInt;
+    function Text: string;
+    function Warnings: UInt64;
+    procedure SaveToFile(const FileName: string);
+    function Handle: PSpoolPdfOutput;
+    function Words: TPdfWords;
+    function Facts: TPdfFacts;
+    function Links: TPdfLinks;
+    function PageLabel: string;
+    function PageSize: TPdfSize;
+    function Rotation: Integer;
+    function Json(const Field: string = ''): string;
+  end;
+
+{ Takes over the handle. }
+function WrapOutput(Made: PSpoolPdfOutput): IPdfOutput;
+var
+  Output: TPdfOutput;
+begin
+  Output := TPdfOutput.Create;
+  Output.FHandle := Made;
+  Result := Output;
+end;
+
+function OutputOf(const Task: ITask): IPdfOutput;
+var
+  Made: PSpoolPdfOutput;
+  Kept: ITask;  { As in ITask.Get. }
+begin
+  Kept := Task;
+  SpoolCheck(spool_pdf_task_output(Kept.Handle, @Made));
+  Result := WrapOutput(Made);
+end;
+
+destructor TPdfOutput.Destroy;
+begin
+  spool_pdf_output_free(FHandle);
+  inherited;
+end;
+
+function TPdfOutput.Width: Integer;
+begin
+  Result := spool_pdf_output_width(FHandle);
+end;
+
+function TPdfOutput.Height: Integer;
+begin
+  Result := spool_pdf_output_height(FHandle);
+end;
+
+function TPdfOutput.Stride: Integer;
+begin
+  Result := spool_pdf_output_stride(FHandle);
+end;
+
+function TPdfOutput.Data: PByte;
+begin
+  Result := spool_pdf_output_data(FHandle, nil);
+end;
+
+function TPdfOutput.Size: NativeInt;
+var
+  Count: NativeUInt;
+begin
+  spool_pdf_output_data(FHandle, @Count);
+  Result := Count;
+end;
+
+function TPdfOutput.Text: string;
+begin
+  Result := SpoolString(spool_pdf_output_text(FHandle));
+end;
+
+function TPdfOutput.Warnings: UInt64;
+begin
+  Result := spool_pdf_output_warnings(FHandle);
+end;
+
+procedure TPdfOutput.SaveToFile(const FileName: string);
+var
+  Stream: TFileStream;
+begin
+  Stream := TFileStream.Create({$IFDEF FPC}SpoolUtf8{$ENDIF}(FileName), fmCreate);
+  try
+    Stream.WriteBuffer(Data^, Size);
+  finally
+    Stream.Free;
+  end;
+end;
+
+function TPdfOutput.Handle: PSpoolPdfOutput;
+begin
+  Result := FHandle;
+end;
+
+function TPdfOutput.Words: TPdfWords;
+var
+  Found: TSpoolPdfWord;
+  Index: Integer;
+begin
+  Result := nil;
+  SetLength(Result, spool_pdf_output_word_count(FHandle));
+  Found.size := SizeOf(Found);
+  for Index := 0 to High(Result) do
+  begin
+    SpoolCheck(spool_pdf_output_word(FHandle, Index, @Found));
+    Result[Index].Text := SpoolString(Found.text);
+    Result[Index].Box := Found.box;
+    Result[Index].Line := Found.line;
+    Result[Index].Block := Found.block;
+  end;
+end;
+
+function TPdfOutput.Facts: TPdfFacts;
+var
+  Found: TSpoolPdfFacts;
+begin
+  Found.size := SizeOf(Found);
+  SpoolCheck(spool_pdf_output_facts(FHandle, @Found));
+  Result.NeedsOcr := Found.needs_ocr <> 0;
+  Result.ImageCoverage := Found.image_coverage;
+  Result.ImageDpi := Found.image_dpi;
+  Result.InvisibleChars := Found.invisible_chars;
+  Result.UnmappedChars := Found.unmapped_chars;
+end;
+
+function TPdfOutput.Links: TPdfLinks;
+var
+  Found: TSpoolPdfLink;
+  Index: Integer;
+begin
+  Result := nil;
+  SetLength(Result, spool_pdf_output_link_count(FHandle));
+  Found.size := SizeOf(Found);
+  for Index := 0 to High(Result) do
+  begin
+    SpoolCheck(spool_pdf_output_link(FHandle, Index, @Found));
+    Result[Index].Box := Found.box;
+    Result[Index].Page := Found.page;
+    Result[Index].Uri := SpoolString(Found.uri);
+  end;
+end;
+
+function TPdfOutput.PageLabel: string;
+begin
+  Result := SpoolString(spool_pdf_output_label(FHandle));
+end;
+
+function TPdfOutput.PageSize: TPdfSize;
+begin
+  SpoolCheck(spool_pdf_output_page_size(FHandle, @Result.Width, @Result.Height));
+end;
+
+function TPdfOutput.Rotation: Integer;
+begin
+  Result := spool_pdf_output_rotation(FHandle);
+end;
+
+function TPdfOutput.Json(const Field: string): string;
+var
+  Found: PAnsiChar;
+begin
+  SpoolCheck(spool_pdf_output_json(FHandle, PAnsiChar(SpoolUtf8(Field)), @Found));
+  Result := SpoolString(Found);
+end;
+
+function PageInfoOf(const Task: ITask): TPdfPageInfo;
+var
+  Output: IPdfOutput;
+  Info: TSpoolPdfInfo;
+begin
+  Output := OutputOf(Task);
+  Info.size := SizeOf(Info);
+  SpoolCheck(spool_pdf_output_info(Output.Handle, @Info));
+  Result.PageLabel := Output.PageLabel;
+  Result.Rotation := Output.Rotation;
+  Result.Links := Output.Links;
+  Result.LinksTruncated := Info.links_truncated <> 0;
+end;

@@ -1,0 +1,379 @@
+// PDFs in the C interface. <spool/spool.h> includes this, and gives the conventions. A library
+// built with -DSPOOL_PDF=OFF has no spool_pdf_ calls.
+
+#ifndef SPOOL_PDF_H
+#define SPOOL_PDF_H
+
+#include <spool/spool.h>
+
+// NOLINTBEGIN(modernize-*): this is C
+#ifdef __cplusplus
+#define SPOOL_IS_INT : int
+extern "C" {
+#else
+#define SPOOL_IS_INT
+#endif
+
+typedef struct spool_pdf_batch spool_pdf_batch;
+typedef struct spool_pdf_document spool_pdf_document;
+typedef struct spool_pdf_options spool_pdf_options;
+typedef struct spool_pdf_output spool_pdf_output;
+typedef struct spool_pdf_renderer spool_pdf_renderer;
+typedef struct spool_pdf_report spool_pdf_report;
+
+// Options by name ---------------------------------------------------------------------------------
+//
+// Each is for a renderer, a page or a batch, as the reference of options says. A call that cannot
+// honour one gives SPOOL_INVALID_ARGUMENT. A page or a batch takes a renderer's options if its
+// renderer was made with just those, so one handle can serve each in turn. Calls copy what they
+// need, and NULL is all defaults.
+
+spool_status spool_pdf_options_new(spool_pdf_options** options);
+void spool_pdf_options_free(spool_pdf_options* options);
+/// As on the command line: ("max_side", "1000"), ("parts", "words,links"), ("gray", "true"). A
+/// refusal changes nothing. No other thread may use the handle meanwhile.
+spool_status spool_pdf_options_set(spool_pdf_options* options, const char* name, const char* value);
+
+// Renderers, documents and pages ------------------------------------------------------------------
+
+/// For the renderer's `timeout`, `max_memory` and `max_pixels`.
+#define SPOOL_NO_LIMIT INT64_MAX
+
+typedef enum spool_pdf_sandbox SPOOL_IS_INT {
+  SPOOL_PDF_SANDBOX_AUTO = 0,
+  SPOOL_PDF_SANDBOX_REQUIRE = 1,
+  SPOOL_PDF_SANDBOX_OFF = 2,
+} spool_pdf_sandbox;
+
+typedef struct spool_pdf_renderer_options {
+  size_t size;
+  int workers;  ///< The most worker processes. By default one for each usable CPU.
+  spool_pdf_sandbox sandbox;
+  spool_duration timeout;       ///< For one page or one open. By default 120 s.
+  int64_t max_memory;           ///< Bytes for one worker. By default 4 GiB.
+  int64_t max_pixels;           ///< In one image. By default 400 million.
+  spool_duration cancel_grace;  ///< Until a worker that will not stop is killed. By default 250 ms.
+  const char* worker_path;      ///< By default $SPOOL_WORKER, or the one installed with spool.
+  const char* const* font_dirs;  ///< Searched besides the system's folders.
+  size_t font_dir_count;
+  spool_message_fn on_notice;  ///< Told what part of the sandbox is refused. It must not block.
+  void* notice_user;
+  spool_destroy_fn notice_destroy;
+  int nice;        ///< From 0 to 19: how much nicer than this process the workers are.
+  uint32_t flags;  ///< There are none yet.
+} spool_pdf_renderer_options;
+
+/// The flag of spool_pdf_open_options: also read the outline.
+#define SPOOL_PDF_OPEN_OUTLINE UINT64_C(1)
+
+typedef struct spool_pdf_open_options {
+  size_t size;
+  const char* const* passwords;  ///< In UTF-8, tried in turn.
+  size_t password_count;
+  const char* name;  ///< What messages call the document. By default its path.
+  uint64_t flags;
+} spool_pdf_open_options;
+
+/// The flags of spool_pdf_render_options.
+#define SPOOL_PDF_GRAY UINT64_C(1)
+#define SPOOL_PDF_MONO UINT64_C(2)
+#define SPOOL_PDF_TRANSPARENT UINT64_C(4)
+#define SPOOL_PDF_MEDIA_BOX UINT64_C(8)
+#define SPOOL_PDF_NO_ANNOTATIONS UINT64_C(16)
+
+typedef struct spool_pdf_render_options {
+  size_t size;
+  double dpi;  ///< By default 150. Unused if `width` or `height` is set.
+  int width;   ///< One or both sides of a box to fit the page in.
+  int height;
+  int max_side;  ///< Shrinks the page until no side is longer.
+  int rotate;    ///< Degrees clockwise, a multiple of 90.
+  uint64_t flags;
+  int region_x;  ///< The part to draw, in output pixels. By default the whole page.
+  int region_y;
+  int region_width;
+  int region_height;
+  double crop_x;  ///< In place of the region: the same in points. Either also bounds the text.
+  double crop_y;
+  double crop_width;
+  double crop_height;
+} spool_pdf_render_options;
+
+typedef enum spool_pdf_format SPOOL_IS_INT {
+  SPOOL_PDF_FORMAT_PNG = 0,
+  SPOOL_PDF_FORMAT_JPEG = 1,
+  SPOOL_PDF_FORMAT_WEBP = 2,
+  SPOOL_PDF_FORMAT_TIFF = 3,
+  SPOOL_PDF_FORMAT_PPM = 4,
+} spool_pdf_format;
+
+/// The flags of spool_pdf_encode_options: a smaller file for more time, and the page's text too.
+#define SPOOL_PDF_ENCODE_SMALL UINT64_C(1)
+#define SPOOL_PDF_ENCODE_WITH_TEXT UINT64_C(2)
+/// The text, and each word with its box.
+#define SPOOL_PDF_ENCODE_WITH_WORDS UINT64_C(4)
+/// Text comes as the file draws it, and not in reading order.
+#define SPOOL_PDF_ENCODE_CONTENT_ORDER UINT64_C(8)
+/// The text, and an image only if the page needs OCR. Otherwise the image has no bytes.
+#define SPOOL_PDF_ENCODE_ONLY_NEEDS_OCR UINT64_C(16)
+/// Three channels, also in the PNG of a page with no colour.
+#define SPOOL_PDF_ENCODE_RGB UINT64_C(32)
+
+typedef struct spool_pdf_encode_options {
+  size_t size;
+  spool_pdf_format format;
+  int quality;  ///< From 1 to 100, for JPEG and WebP. By default 90.
+  uint64_t flags;
+} spool_pdf_encode_options;
+
+/// The flags of spool_pdf_text_options, which mean the same as those above.
+#define SPOOL_PDF_TEXT_WITH_WORDS UINT64_C(4)
+#define SPOOL_PDF_TEXT_CONTENT_ORDER UINT64_C(8)
+
+typedef struct spool_pdf_text_options {
+  size_t size;
+  uint64_t flags;
+  double crop_x;  ///< The part to read, in points. By default the whole page.
+  double crop_y;
+  double crop_width;
+  double crop_height;
+} spool_pdf_text_options;
+
+/// Edges, from the top left of the page as it is shown. This struct never grows.
+typedef struct spool_pdf_box {
+  double x0;
+  double y0;
+  double x1;
+  double y1;
+} spool_pdf_box;
+
+// spool fills in the next five. Set their `size` first. Strings are UTF-8, are never NULL, and live
+// as long as the handle that they came from.
+
+typedef struct spool_pdf_word {
+  size_t size;
+  const char* text;
+  spool_pdf_box box;  ///< In the pixels of the image, or in points if there is only text.
+  int line;           ///< Both count from 0 through the page.
+  int block;
+} spool_pdf_word;
+
+typedef struct spool_pdf_facts {
+  size_t size;
+  double image_coverage;  ///< The share of the page that images cover, from 0 to 1.
+  double image_dpi;       ///< Of the largest image, or 0 if there is none.
+  int invisible_chars;    ///< Drawn without ink, as those of an earlier OCR run are.
+  int unmapped_chars;     ///< Glyphs of which the file does not say what letters they are.
+  int needs_ocr;          ///< The page shows writing that its text does not hold.
+  uint32_t flags;         ///< There are none yet.
+} spool_pdf_facts;
+
+typedef struct spool_pdf_info {
+  size_t size;
+  const char* label;  ///< What the document calls the page, such as "iv", or "".
+  size_t link_count;
+  int links_truncated;  ///< The page has over 10,000 links or 16 MiB of URIs.
+  int rotation;         ///< The page's own, in degrees clockwise.
+} spool_pdf_info;
+
+typedef struct spool_pdf_link {
+  size_t size;
+  const char* uri;    ///< "" if it leads to a page.
+  spool_pdf_box box;  ///< In the pixels of the image, or in points if there is none.
+  int page;           ///< -1 if it leads to a URI.
+  uint32_t flags;     ///< There are none yet.
+} spool_pdf_link;
+
+typedef struct spool_pdf_outline_entry {
+  size_t size;
+  const char* title;
+  int page;   ///< -1 if it leads to no page of this document.
+  int depth;  ///< From 0. An entry is followed by its children, which are one deeper.
+} spool_pdf_outline_entry;
+
+/// Why a page that rendered may not show what its author meant.
+#define SPOOL_PDF_WARNING_MISSING_FONT UINT64_C(1)
+#define SPOOL_PDF_WARNING_XFA UINT64_C(2)
+#define SPOOL_PDF_WARNING_PORTFOLIO UINT64_C(4)
+#define SPOOL_PDF_WARNING_UNMAPPED_LETTERS UINT64_C(8)
+#define SPOOL_PDF_WARNING_BROKEN_IMAGE UINT64_C(16)
+#define SPOOL_PDF_WARNING_MISSING_ANNOTATION UINT64_C(32)
+#define SPOOL_PDF_WARNING_TRUNCATED_FILE UINT64_C(64)
+
+/// Its tasks belong to `executor`, but run in worker processes.
+spool_status spool_pdf_renderer_new(spool_executor* executor,
+                                    const spool_pdf_renderer_options* options,
+                                    spool_pdf_renderer** renderer);
+spool_status spool_pdf_renderer_new_with_options(spool_executor* executor,
+                                                 const spool_pdf_options* options,
+                                                 spool_pdf_renderer** renderer);
+/// Cancels what is pending, once its batches are freed too. Documents and outputs stay valid.
+void spool_pdf_renderer_free(spool_pdf_renderer* renderer);
+
+/// These make a task for spool_pdf_task_document. Bytes are copied, and a descriptor duplicated.
+spool_status spool_pdf_open(spool_pdf_renderer* renderer, const char* path,
+                            const spool_pdf_open_options* options,
+                            const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_open_bytes(spool_pdf_renderer* renderer, const void* bytes, size_t count,
+                                  const spool_pdf_open_options* options,
+                                  const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_open_fd(spool_pdf_renderer* renderer, int fd,
+                               const spool_pdf_open_options* options,
+                               const spool_task_options* task_options, spool_task** task);
+
+/// Makes a task for spool_pdf_task_output: any mix of a picture, text and parts of a page, which
+/// counts from 0 and is loaded once. The picture is pixels, or with "format" an image file.
+spool_status spool_pdf_page(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                            const spool_pdf_options* options,
+                            const spool_task_options* task_options, spool_task** task);
+
+/// These are short for it: pixels, an image file, or text.
+spool_status spool_pdf_render(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                              const spool_pdf_render_options* options,
+                              const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_encode(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                              const spool_pdf_render_options* options,
+                              const spool_pdf_encode_options* encoding,
+                              const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_text(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+                            const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_text_with_options(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                         int page, const spool_pdf_text_options* options,
+                                         const spool_task_options* task_options, spool_task** task);
+/// Its output has only the page's label, rotation and links: see spool_pdf_output_info.
+spool_status spool_pdf_page_info(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                 int page, const spool_task_options* task_options,
+                                 spool_task** task);
+
+/// As spool_task_get, but they give a new handle, which may outlive the task.
+spool_status spool_pdf_task_document(spool_task* task, spool_pdf_document** document);
+spool_status spool_pdf_task_output(spool_task* task, spool_pdf_output** output);
+
+/// Pages that are under way keep the document open.
+void spool_pdf_document_free(spool_pdf_document* document);
+int spool_pdf_document_page_count(const spool_pdf_document* document);
+/// In points (1/72 inch).
+spool_status spool_pdf_document_page_size(const spool_pdf_document* document, int page,
+                                          double* width, double* height);
+/// `key` is "Title", "Author" and so on. UTF-8 that lives as long as the handle; NULL if not set.
+const char* spool_pdf_document_metadata(const spool_pdf_document* document, const char* key);
+/// 0 without SPOOL_PDF_OPEN_OUTLINE. `truncated`, which may be NULL, says whether entries are left
+/// out, as they are past 100,000 entries, 64 levels or 16 MiB of titles.
+size_t spool_pdf_document_outline_count(const spool_pdf_document* document, int* truncated);
+spool_status spool_pdf_document_outline_entry(const spool_pdf_document* document, size_t index,
+                                              spool_pdf_outline_entry* entry);
+
+/// What an output's calls return lives as long as the handle. It is 0 or NULL where it has none.
+void spool_pdf_output_free(spool_pdf_output* output);
+int spool_pdf_output_width(const spool_pdf_output* output);
+int spool_pdf_output_height(const spool_pdf_output* output);
+double spool_pdf_output_dpi(const spool_pdf_output* output);
+/// Bytes from one row of pixels to the next.
+int spool_pdf_output_stride(const spool_pdf_output* output);
+/// The image file, or the pixels: top row first, as blue, green, red and 0xFF (or straight alpha,
+/// if it is transparent). `count`, which may be NULL, is the number of bytes.
+const uint8_t* spool_pdf_output_data(const spool_pdf_output* output, size_t* count);
+/// UTF-8 with LF line ends and a final NUL. Never NULL.
+const char* spool_pdf_output_text(const spool_pdf_output* output);
+/// SPOOL_PDF_WARNING_ bits.
+uint64_t spool_pdf_output_warnings(const spool_pdf_output* output);
+/// 0 unless words were asked for. They are in the order of the text.
+size_t spool_pdf_output_word_count(const spool_pdf_output* output);
+/// 0 unless links were asked for.
+size_t spool_pdf_output_link_count(const spool_pdf_output* output);
+/// What the document calls the page, such as "iv", or "".
+const char* spool_pdf_output_label(const spool_pdf_output* output);
+/// The page's own, in degrees clockwise.
+int spool_pdf_output_rotation(const spool_pdf_output* output);
+/// Of the whole page, in points.
+spool_status spool_pdf_output_page_size(const spool_pdf_output* output, double* width,
+                                        double* height);
+/// One field or part as JSON, such as "words" or "needs_ocr", or for NULL an object with them all.
+/// Pages count from 1 there. SPOOL_INVALID_ARGUMENT if it has no such field.
+spool_status spool_pdf_output_json(const spool_pdf_output* output, const char* field,
+                                   const char** json);
+
+/// These give SPOOL_INVALID_ARGUMENT if the output has no such thing. All text comes with facts,
+/// and links come with info.
+spool_status spool_pdf_output_word(const spool_pdf_output* output, size_t index,
+                                   spool_pdf_word* word);
+spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_facts* facts);
+spool_status spool_pdf_output_info(const spool_pdf_output* output, spool_pdf_info* info);
+spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
+                                   spool_pdf_link* link);
+
+// Batches: the same request of each page of many inputs -------------------------------------------
+
+typedef enum spool_pdf_page_status SPOOL_IS_INT {
+  SPOOL_PDF_PAGE_OK = 0,
+  SPOOL_PDF_PAGE_SKIPPED = 1,  ///< With "resume": the folder holds it already.
+  SPOOL_PDF_PAGE_FAILED = 2,
+  SPOOL_PDF_PAGE_CANCELLED = 3,
+} spool_pdf_page_status;
+
+/// spool fills it in. Set its `size` first.
+typedef struct spool_pdf_summary {
+  size_t size;
+  int ok;  ///< These four count the reports that have been given.
+  int skipped;
+  int failed;
+  int cancelled;
+  int ended;                ///< There are no more reports. The next two are set from then on.
+  int interrupted;          ///< It was cancelled, or its executor shut down.
+  spool_status stopped_by;  ///< A reported failure after which it gave up: a full disk, say.
+  uint32_t flags;           ///< There are none yet.
+} spool_pdf_summary;
+
+/// It takes the options of a page and of a batch. With "output" it writes files, as `spool render`
+/// does. It has no thread: it moves on only while you ask for its next report.
+spool_status spool_pdf_batch_new(spool_pdf_renderer* renderer, const spool_pdf_options* options,
+                                 spool_pdf_batch** batch);
+/// Cancels what is left, and removes unfinished files. Its tasks still end, and reply.
+void spool_pdf_batch_free(spool_pdf_batch* batch);
+/// Adds a file or a folder. Reports and output files are named after `name`, or if that is NULL
+/// after the path. It never blocks. SPOOL_MISUSE once the batch is closed.
+spool_status spool_pdf_batch_add(spool_pdf_batch* batch, const char* path, const char* name);
+/// The same for bytes, which are copied. "resume" never skips them.
+spool_status spool_pdf_batch_add_bytes(spool_pdf_batch* batch, const void* bytes, size_t count,
+                                       const char* name);
+/// Says that nothing more will be added. Without "keep_open", asking for a report does that.
+spool_status spool_pdf_batch_close(spool_pdf_batch* batch);
+/// Waits for the report of a page, or of an input that failed as a whole. At the end it gives
+/// SPOOL_OK and NULL. A bad input or page does not fail this call.
+spool_status spool_pdf_batch_next(spool_pdf_batch* batch, spool_duration timeout,
+                                  spool_pdf_report** report);
+/// The same as a task for spool_pdf_task_report, which holds no thread while it waits. Cancelling
+/// it loses no report. SPOOL_TASK_WAIT_FOR_ROOM is refused.
+spool_status spool_pdf_batch_next_task(spool_pdf_batch* batch,
+                                       const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_task_report(spool_task* task, spool_pdf_report** report);
+/// Stops the batch, and does not block. Pages under way are still reported, as cancelled.
+spool_status spool_pdf_batch_cancel(spool_pdf_batch* batch);
+spool_status spool_pdf_batch_summary(spool_pdf_batch* batch, spool_pdf_summary* summary);
+
+/// A report may outlive its batch. Its strings are never NULL, and live as long as the handle.
+void spool_pdf_report_free(spool_pdf_report* report);
+spool_pdf_page_status spool_pdf_report_status(const spool_pdf_report* report);
+/// The input, as it was named or found.
+const char* spool_pdf_report_file(const spool_pdf_report* report);
+/// From 0, or -1 where the whole input failed.
+int spool_pdf_report_page(const spool_pdf_report* report);
+/// Of the input, or 0 if that did not open.
+int spool_pdf_report_page_count(const spool_pdf_report* report);
+/// The file that holds the page, or "".
+const char* spool_pdf_report_output_file(const spool_pdf_report* report);
+/// Why it failed, or SPOOL_OK and "" if it did not. `message` may be NULL.
+spool_status spool_pdf_report_error(const spool_pdf_report* report, const char** message);
+/// The page, as a new handle. Otherwise the report's error, SPOOL_CANCELLED, or for a skipped page
+/// SPOOL_INVALID_ARGUMENT. Where one file holds all pages of an input, it has no data or text.
+spool_status spool_pdf_report_output(const spool_pdf_report* report, spool_pdf_output** output);
+/// Its line as in `spool render --json`, with the text and parts that it has, and no line end.
+spool_status spool_pdf_report_json(const spool_pdf_report* report, const char** json);
+
+#ifdef __cplusplus
+}
+#endif
+#undef SPOOL_IS_INT
+// NOLINTEND(modernize-*)
+
+#endif
