@@ -15,7 +15,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(spool_python STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN spool
-                    native/job.cpp native/module.cpp native/options.cpp native/results.cpp)
+                    native/batch.cpp native/module.cpp native/options.cpp native/results.cpp
+                    native/task.cpp)
 target_link_libraries(spool_python PRIVATE spool::pdf)
 target_compile_definitions(spool_python PRIVATE SPOOL_PYTHON_VERSION="${spool_VERSION}")
 target_compile_options(spool_python PRIVATE

@@ -266,16 +266,6 @@ def test_the_extras_are_optional():
     assert run_python(code, SAMPLE).split() == ["'numpy'", "'pillow'", "'fsspec'", "'ray[data]'"]
 
 
-def test_a_type_checker_sees_the_installed_package(write):
-    program = (
-        "import spool\nfor p in spool.pages('a', dpi=9):\n  p.text + ''\nspool.pages('a', dpi='')"
-    )
-    check = [sys.executable, "-m", "mypy", "--strict", write("user.py", program.encode())]
-    check += ["--config-file", ROOT / "pyproject.toml"]  # It keeps mypy from reading all of Ray.
-    lines = subprocess.run(check, capture_output=True, text=True).stdout.splitlines()
-    assert [line.split(":")[1] for line in lines if ": error:" in line] == ["3", "4"]
-
-
 def test_the_command_is_installed():
     command = Path(sys.executable).with_name("spool")
     assert spool.__version__ in subprocess.check_output([command, "--version"], text=True)

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import multiprocessing
+import os
 import re
 import shutil
 from pathlib import Path
@@ -107,5 +108,19 @@ def test_a_web_handler():
             assert Image.open(io.BytesIO(await good.read())).size == (198, 256)
             bad = await client.post("/thumbnail", data=b"no PDF")
             assert (bad.status, await bad.text()) == (422, "not_pdf")
+
+    asyncio.run(main())
+
+
+def test_a_web_handler_gives_up_on_a_page_that_waits_in_the_queue():
+    names = run("In an async web handler")
+    names["DEADLINE"] = 0.2
+    slow = spool.open(pdfs.slow_middle(), timeout=10)[1]  # It shares the handler's workers.
+
+    async def main():
+        ahead = [asyncio.ensure_future(slow.render_async()) for _ in range(4 * os.cpu_count())]
+        async with TestClient(TestServer(names["app"])) as client:
+            assert (await client.post("/thumbnail", data=pdfs.colours())).status == 503
+        assert not any(task.done() for task in ahead)
 
     asyncio.run(main())

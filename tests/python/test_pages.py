@@ -10,13 +10,14 @@ import queue
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
 import pdfs
 import pytest
 from PIL import Image
-from support import SAMPLE, busy_worker, run_python, state_of, wait_until, workers
+from support import PATIENCE, SAMPLE, busy_worker, run_python, state_of, wait_until, workers
 
 import spool
 
@@ -48,6 +49,34 @@ def test_every_kind_of_input(write):
         inputs += ["memory://kinds"]
         assert texts(inputs) == texts(iter(inputs)) == [f"{name} 1" for name in "ABCDEFGH"]
     assert texts([]) == []
+
+
+def test_bytes_may_have_a_name(write):
+    write("a.pdf", pdfs.numbered(1, "Disk"))
+    named = ("a.pdf", pdfs.numbered(1, "Memory"))
+    for inputs in named, [named], iter([named]), (named,):
+        (page,) = spool.pages(inputs, image=False)
+        assert (page.file, page.text.strip()) == ("a.pdf", "Memory 1")
+    assert spool.open(named)[0].render(image=False).file == "a.pdf"
+    assert texts(["a.pdf", named[1]]) == ["Disk 1", "Memory 1"]
+    assert next(spool.pages(("bad.pdf", b"no"), errors="yield")).error.file == "bad.pdf"
+
+
+def test_odd_names_are_only_names(write):
+    write("-", pdfs.numbered(1))
+    dash, empty = spool.pages(["-", ""], image=False, errors="yield")
+    assert (dash.file, dash.text.strip(), empty.error.code) == ("-", "Page 1", "not_found")
+
+
+def test_a_number_reaches_the_library_exactly():
+    for dpi in 100 / 3, np.float32(20.1), np.int64(20):
+        assert next(spool.pages(pdfs.numbered(1), dpi=dpi)).dpi == float(dpi)
+
+
+def test_a_pickled_document_needs_no_file_of_passwords(locked, write):
+    data = pickle.dumps(spool.open(locked, password_file=write("words", b"user\n")))
+    os.remove("words")
+    assert pickle.loads(data)[0].text().strip() == "Page 1"
 
 
 @pytest.mark.parametrize("wrap", [lambda one: one, lambda one: [one]], ids=["alone", "listed"])
@@ -147,11 +176,10 @@ def test_only_the_pages_that_need_ocr_are_drawn():
         text.to_numpy()
 
 
-def test_warnings_stay_on_the_page(recwarn, capfd):
+def test_warnings_are_on_the_page():
     whole = pdfs.numbered(1)
     (page,) = spool.pages(whole[: whole.rindex(b"startxref")], dpi=20)
     assert page.warnings == ("truncated_file",)
-    assert not recwarn and capfd.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize(
@@ -237,6 +265,20 @@ def test_leaving_the_loop_cancels_the_rest():
     wait_until(lambda: state_of(worker) != "R")
 
 
+def test_closing_a_stream_lets_go_of_its_iterable():
+    ended = threading.Event()
+
+    def inputs():
+        try:
+            yield from itertools.repeat(pdfs.numbered(1))
+        finally:
+            ended.set()
+
+    with spool.pages(inputs(), dpi=5) as stream:
+        next(stream)
+    assert ended.wait(PATIENCE)
+
+
 def test_an_error_ends_the_loop_after_the_earlier_pages(inbox):
     stream = spool.pages(inbox, dpi=5)
     assert [next(stream).number for _ in range(3)] == [1, 2, 3]
@@ -283,6 +325,14 @@ def test_errors_and_pages_can_be_pickled(inbox):
         (dict(rotate=45), ValueError),
         (dict(region=(1, 2, 3)), ValueError),
         (dict(box="media", image=False), ValueError),
+        (dict(dpi=300, image=False), ValueError),
+        (dict(format="png", image=False), ValueError),
+        (dict(parts=["wrods"]), ValueError),
+        (dict(parts=[1]), TypeError),
+        (dict(pages=[]), ValueError),
+        (dict(pages=[2, -1]), ValueError),
+        (dict(timeout=10**400), ValueError),
+        (dict(resume=True), TypeError),
         (dict(format="gif"), ValueError),
         (dict(transparent=True, format="jpeg"), ValueError),
         (dict(pages="3-1x"), ValueError),
@@ -350,8 +400,8 @@ def test_a_slow_consumer_holds_the_workers_back():
         for _ in range(5):
             next(stream)
             wait_until(lambda: all(state_of(pid) != "R" for pid in workers()))
-            # The queue, the pages that were under way, and 64 MiB that may wait behind a slow one.
-            assert pages_in_memory() - before <= 4 + 8 + 11 + 1
+            # The pages that were under way, and 64 MiB that may wait behind a slow one.
+            assert pages_in_memory() - before <= 8 + 11 + 1
     wait_until(lambda: pages_in_memory() <= before)
 
 

@@ -50,6 +50,12 @@ def test_names_one_file_and_text(write):
     assert Path("text/b.txt").read_text().split() == ["Page", "1", "Page", "2"]
 
 
+def test_named_bytes_stay_in_the_output_folder():
+    names = ["../../up.pdf", "/top/abs.pdf", "plain"]
+    assert spool.render([(name, pdfs.numbered(1)) for name in names], "a/b/out", dpi=5).done == 3
+    assert files_in(".") == [f"a/b/out/{stem}-1.png" for stem in ("abs", "plain", "up")]
+
+
 def test_the_output_and_root_stay_put_when_the_current_folder_changes(write):
     write("in/deep/a.pdf", pdfs.numbered(1))
     write("other/in/deep/a.pdf", pdfs.numbered(2))
@@ -87,6 +93,8 @@ def test_urls_in_and_out(inbox):
         ("out", dict(name="{nothing}"), "name"),
         ("one.png", dict(format="jpeg"), "format"),
         ("out", dict(root="missing"), "root"),
+        ("out", dict(parts=["links"]), "parts"),
+        ("", {}, "output"),
         ("memory://out", dict(resume=True), "resume"),
     ],
 )

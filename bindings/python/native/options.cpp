@@ -1,106 +1,116 @@
 #include "options.hpp"
 
-#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <array>
-#include <chrono>
-#include <cstdint>
-#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
+
+#include <spool/pdf.hpp>
 
 namespace spool::python {
 namespace {
 
-template <class T>
-T get(const nb::dict& options, const char* key) {
-  return nb::cast<T>(options[key]);
+using pdf::Option;
+using pdf::Options;
+
+/// From a dict of each name's texts, which are bytes.
+Options options_of(const nb::dict& texts) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const auto [name, values] : texts) {
+    for (const nb::handle value : values) {
+      const auto text = nb::cast<nb::bytes>(value);
+      pairs.emplace_back(nb::cast<std::string>(name), std::string(text.c_str(), text.size()));
+    }
+  }
+  const WithoutGil unlocked;  // A file of passwords may be a pipe.
+  Options options;
+  for (const auto& [name, text] : pairs) options.set(name, text);
+  options.request = pdf::detail::settle(options.request, options.batch);
+  return options;
 }
 
-bool is(const nb::dict& options, const char* key, const char* word) {
-  return options[key].equal(nb::str(word));
+void bind_table(nb::module_& module) {
+  nb::enum_<Option::Kind>(module, "Kind")
+      .value("flag", Option::Kind::flag)
+      .value("integer", Option::Kind::integer)
+      .value("number", Option::Kind::number)
+      .value("numbers", Option::Kind::numbers)
+      .value("choice", Option::Kind::choice)
+      .value("text", Option::Kind::text)
+      .value("file", Option::Kind::file)
+      .value("folder", Option::Kind::folder);
+  nb::class_<Option>(module, "Option")
+      .def_ro("name", &Option::name)
+      .def_ro("kind", &Option::kind)
+      .def_ro("value", &Option::value)
+      .def_ro("choices", &Option::choices)
+      .def_ro("repeatable", &Option::repeatable)
+      .def_prop_ro("of_renderer",
+                   [](const Option& self) { return self.target == Option::Target::renderer; })
+      .def_prop_ro("of_request",
+                   [](const Option& self) { return self.target == Option::Target::request; })
+      .def_prop_ro("bears_on_text", [](const Option& self) {
+        return self.effect == Option::Effect::text || self.effect == Option::Effect::both;
+      });
+  module.def("all_options",
+             [] { return std::vector(pdf::all_options().begin(), pdf::all_options().end()); });
 }
 
-std::vector<std::filesystem::path> paths_of(nb::handle names) {
-  std::vector<std::filesystem::path> paths;
-  for (const nb::handle name : names) paths.emplace_back(name_of(name));
-  return paths;
+/// As Pillow names it.
+const char* mode_of(const Options& options) {
+  const pdf::PageRequest& request = options.request;
+  if (request.transparent) return "RGBA";
+  if (request.mono) return "1";
+  return request.gray ? "L" : "RGB";
 }
 
-pdf::Sandbox sandbox_of(const nb::dict& options) {
-  if (is(options, "sandbox", "require")) return pdf::Sandbox::require;
-  return is(options, "sandbox", "off") ? pdf::Sandbox::off : pdf::Sandbox::automatic;
+/// The corner that the picture starts from: one of these is in points, and one in pixels.
+nb::tuple corners_of(const Options& options) {
+  const pdf::PageRequest& request = options.request;
+  return nb::make_tuple(nb::make_tuple(request.crop.x, request.crop.y),
+                        nb::make_tuple(request.region.x, request.region.y));
 }
 
 }  // namespace
 
-std::string name_of(nb::handle name) {
-  const auto bytes = nb::steal<nb::bytes>(PyUnicode_EncodeFSDefault(name.ptr()));
-  if (!bytes.is_valid()) throw nb::python_error();
-  return {bytes.c_str(), bytes.size()};
-}
-
-pdf::RendererOptions renderer_options(const nb::dict& options) {
-  return {.workers = get<int>(options, "jobs"),
-          .timeout = std::chrono::duration<double>(get<double>(options, "timeout")),
-          .max_memory = get<std::int64_t>(options, "max_memory"),
-          .max_pixels = get<std::int64_t>(options, "max_pixels"),
-          .font_dirs = paths_of(options["font_dir"]),
-          .sandbox = sandbox_of(options),
-          .worker_path = name_of(options["worker"])};
-}
-
-pdf::RenderOptions render_options(const nb::dict& options) {
-  const auto [x, y, width, height] = get<std::array<int, 4>>(options, "region");
-  return {.dpi = get<double>(options, "dpi"),
-          .width = get<int>(options, "width"),
-          .height = get<int>(options, "height"),
-          .max_side = get<int>(options, "max_side"),
-          .region = {x, y, width, height},
-          .gray = get<bool>(options, "gray"),
-          .mono = get<bool>(options, "mono"),
-          .transparent = get<bool>(options, "transparent"),
-          .rotate = get<int>(options, "rotate"),
-          .box = is(options, "box", "media") ? pdf::Box::media : pdf::Box::crop,
-          .annotations = !get<bool>(options, "no_annotations"),
-          .crop = text_options(options).crop};
-}
-
-pdf::EncodeOptions encode_options(const nb::dict& options) {
-  const pdf::TextOptions text = text_options(options);
-  const bool small = is(options, "compression", "small");
-  return {.format = pdf::format_of("page." + get<std::string>(options, "format")).value(),
-          .quality = get<int>(options, "quality"),
-          .compression = small ? pdf::Compression::small : pdf::Compression::fast,
-          .text = get<bool>(options, "text"),
-          .order = text.order,
-          .words = text.words,
-          .only_needs_ocr = is(options, "only", "needs-ocr"),
-          .rgb = get<bool>(options, "rgb")};
-}
-
-pdf::TextOptions text_options(const nb::dict& options) {
-  const auto [x, y, width, height] = get<std::array<double, 4>>(options, "crop");
-  return {
-      .order = is(options, "order", "content") ? pdf::TextOrder::content : pdf::TextOrder::reading,
-      .words = get<bool>(options, "words"),
-      .crop = {x, y, width, height}};
-}
-
-pdf::BatchOptions batch_options(const nb::dict& options) {
-  const auto [index, count] = get<std::array<int, 2>>(options, "shard");
-  return {.inputs = paths_of(options["inputs"]),
-          .output = name_of(options["output"]),
-          .name = name_of(options["name"]),
-          .pages = get<std::string>(options, "pages"),
-          .render = render_options(options),
-          .encode = encode_options(options),
-          .passwords = get<std::vector<std::string>>(options, "password"),
-          .resume = get<bool>(options, "resume"),
-          .shard = {index, count},
-          .root = name_of(options["root"]),
-          .hooks = {.any_order = !get<bool>(options, "ordered")}};
+void bind_options(nb::module_& module) {
+  bind_table(module);
+  // It can be asked only what the package itself acts on.
+  nb::class_<Options>(module, "Options")
+      .def("__init__",
+           [](Options* self, const nb::dict& texts) { new (self) Options(options_of(texts)); })
+      .def_prop_ro("image", [](const Options& self) { return self.request.image; })
+      .def_prop_ro("has_parts", [](const Options& self) { return !self.request.parts.empty(); })
+      .def_prop_ro("format",
+                   [](const Options& self) {
+                     const std::optional<pdf::Format> format = self.request.format;
+                     return format ? std::optional(to_string(*format)) : std::nullopt;
+                   })
+      .def_prop_ro("mode", mode_of)
+      .def_prop_ro("quality", [](const Options& self) { return self.request.quality; })
+      .def_prop_ro("corners", corners_of)
+      .def_prop_ro("rotate", [](const Options& self) { return self.request.rotate; })
+      .def_prop_ro("box", [](const Options& self) { return to_string(self.request.box); })
+      .def_prop_ro("max_memory", [](const Options& self) { return self.renderer.max_memory; })
+      .def_prop_ro("sharded", [](const Options& self) { return self.batch.shard.count > 1; })
+      .def_prop_ro("resume", [](const Options& self) { return self.batch.resume; })
+      .def_prop_ro("passwords",
+                   [](const Options& self) {
+                     nb::list words;
+                     for (const std::string& word : self.batch.passwords) {
+                       words.append(nb::bytes(word.data(), word.size()));
+                     }
+                     return words;
+                   })
+      .def("choose_pages", [](const Options& self, int page_count) {
+        return pdf::detail::choose_pages(self.batch.pages, page_count);
+      });
 }
 
 }  // namespace spool::python

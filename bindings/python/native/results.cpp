@@ -7,139 +7,228 @@
 
 #include <array>
 #include <cstddef>
-#include <exception>
 #include <optional>
 #include <span>
-#include <variant>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
 #include <vector>
 
 namespace spool::python {
 namespace {
 
+using pdf::detail::FieldTraits;
+using pdf::detail::for_each_field;
+using pdf::detail::HasFields;
+
+template <class T>
+constexpr bool is_optional = false;
+template <class T>
+constexpr bool is_optional<std::optional<T>> = true;
+template <class T>
+constexpr bool is_vector = false;
+template <class T>
+constexpr bool is_vector<std::vector<T>> = true;
+
+/// Makes an instance of a subclass of `base`, without running any Python.
+nb::object instance_of(nb::handle type, PyTypeObject& base, const nb::tuple& arguments) {
+  const auto make = reinterpret_cast<newfunc>(PyType_GetSlot(&base, Py_tp_new));
+  return checked(make(reinterpret_cast<PyTypeObject*>(type.ptr()), arguments.ptr(), nullptr));
+}
+
+/// Turns any member of a result into Python.
+class ToPython {
+ public:
+  /// Boxes get this class, which is spool.Box or derives from it.
+  explicit ToPython(nb::handle box_class = {}) : box_class_(box_class) {}
+
+  template <class T>
+  nb::object operator()(const T& value, FieldTraits traits = {}) const {
+    if constexpr (is_optional<T>) {
+      return value ? (*this)(*value, traits) : nb::none();
+    } else if constexpr (is_vector<T>) {
+      return list_of(value);
+    } else if constexpr (HasFields<T>) {
+      return record_of(value, class_of<T>());
+    } else if constexpr (pdf::NamedEnum<T>) {
+      return nb::cast(to_string(value));
+    } else if constexpr (std::is_same_v<T, pdf::Bounds>) {
+      const nb::tuple edges = nb::make_tuple(value.x0, value.y0, value.x1, value.y1);
+      return instance_of(box_class_, PyTuple_Type, nb::make_tuple(edges));
+    } else if constexpr (std::is_same_v<T, pdf::PageSize>) {
+      return nb::make_tuple(value.width, value.height);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      return traits.sparse && value.empty() ? nb::none() : nb::cast(value);
+    } else if constexpr (std::is_same_v<T, int>) {
+      return nb::cast(traits.page_number ? value + 1 : value);
+    } else {
+      return nb::cast(value);
+    }
+  }
+
+  /// Calls `put(name, value)` for each field, with those of a flattened one in its place.
+  void put_fields(const auto& owner, const auto& put) const {
+    for_each_field(owner, [&]<class T>(const auto& field, const T& value) {
+      FieldTraits traits = field.traits;
+      if constexpr (is_optional<T>) {
+        if constexpr (HasFields<typename T::value_type>) {
+          if (traits.flattened) {
+            if (value) return put_fields(*value, put);
+            return put_fields(typename T::value_type(),
+                              [&](const char* name, nb::handle) { put(name, nb::none()); });
+          }
+        }
+        traits.sparse = false;  // Its default is to be unset, so an empty string stays one.
+      } else if constexpr (HasFields<T>) {
+        if (traits.flattened) return put_fields(value, put);
+      }
+      put(field.name, (*this)(value, traits));
+    });
+  }
+
+ private:
+  struct RecordClass {
+    nb::object type;
+    std::vector<nb::object> keys;
+  };
+
+  /// The class of spool/_results.py that declares the same fields, in the same order.
+  template <class T>
+  RecordClass class_of() const {
+    RecordClass found;
+    nb::list names;
+    put_fields(T(), [&](const char* name, nb::handle) {
+      names.append(found.keys.emplace_back(checked(PyUnicode_InternFromString(name))));
+    });
+    found.type = nb::module_::import_("spool._record").attr("class_with")(names);
+    return found;
+  }
+
+  nb::object record_of(const auto& value, const RecordClass& its_class) const {
+    nb::object record = instance_of(its_class.type, PyDict_Type, nb::tuple());
+    auto key = its_class.keys.begin();
+    put_fields(value, [&](const char* /*name*/, nb::handle field) {
+      if (PyDict_SetItem(record.ptr(), key++->ptr(), field.ptr()) != 0) throw nb::python_error();
+    });
+    return record;
+  }
+
+  template <class T>
+  nb::object list_of(const std::vector<T>& items) const {
+    nb::list list;
+    if constexpr (HasFields<T>) {
+      if (items.empty()) return list;
+      const RecordClass its_class = class_of<T>();
+      for (const T& item : items) list.append(record_of(item, its_class));
+    } else {
+      for (const T& item : items) list.append((*this)(item));
+    }
+    return list;
+  }
+
+  nb::handle box_class_;
+};
+
+template <class T>
+nb::object kind_of();
+
+/// Adds the kinds of the fields for which `wanted(field, is_optional)` is true.
+template <HasFields Owner>
+void add_kinds(nb::dict& kinds, const auto& wanted) {
+  const Owner owner;
+  for_each_field(owner, [&]<class T>(const auto& field, const T& /*value*/) {
+    if (!wanted(field, is_optional<T>)) return;
+    if (field.traits.flattened) return kinds.update(kind_of<T>());
+    kinds[field.name] = kind_of<T>();
+  });
+}
+
+/// Describes what ToPython makes of a type, None aside. _native.pyi has the notation.
+template <class T>
+nb::object kind_of() {
+  if constexpr (is_optional<T>) {
+    return kind_of<typename T::value_type>();
+  } else if constexpr (is_vector<T>) {
+    nb::list kind;
+    kind.append(kind_of<typename T::value_type>());
+    return kind;
+  } else if constexpr (HasFields<T>) {
+    nb::dict kinds;
+    add_kinds<T>(kinds, [](const auto& /*field*/, bool /*optional*/) { return true; });
+    return kinds;
+  } else if constexpr (std::is_same_v<T, pdf::Bounds>) {
+    return nb::str("box");
+  } else if constexpr (std::is_same_v<T, pdf::PageSize>) {
+    return nb::str("size");
+  } else {
+    return nb::getattr(ToPython()(T()).type(), "__name__");
+  }
+}
+
+nb::dict content_kinds(const pdf::Options& options) {
+  const pdf::PageRequest& request = options.request;
+  nb::dict kinds;
+  add_kinds<pdf::PageContent>(kinds, [&](const auto& field, bool optional) {
+    if (const auto part = pdf::from_string<pdf::Part>(field.name)) {
+      return request.parts.contains(*part);
+    }
+    // What may be absent altogether, and is not a part, comes with the text.
+    return !(optional && field.traits.sparse) || request.extracts_text();
+  });
+  return kinds;
+}
+
+nb::dict attributes_of(const pdf::Page& page, nb::handle box_class) {
+  nb::dict attributes;
+  ToPython(box_class).put_fields(
+      page.content(), [&](const char* name, nb::handle value) { attributes[name] = value; });
+  attributes["warnings"] = nb::tuple(ToPython()(page.warnings()));
+  if (page.width() > 0) {
+    attributes["width"] = page.width();
+    attributes["height"] = page.height();
+    attributes["dpi"] = page.dpi();
+  }
+  return attributes;
+}
+
 int lend_bytes(PyObject* self, Py_buffer* view, int flags) {
-  const std::span<const std::byte> bytes = nb::inst_ptr<pdf::EncodedImage>(self)->bytes();
+  const std::span<const std::byte> bytes = nb::inst_ptr<pdf::Page>(self)->bytes();
   return PyBuffer_FillInfo(view, self, const_cast<std::byte*>(bytes.data()),
                            static_cast<Py_ssize_t>(bytes.size()), 1, flags);
 }
 
-std::optional<int> from_one(std::optional<int> page) {
-  return page ? std::optional(*page + 1) : std::nullopt;
-}
-
-nb::tuple box_of(const pdf::Bounds& box) { return nb::make_tuple(box.x0, box.y0, box.x1, box.y1); }
-
-nb::list warnings_of(const std::vector<pdf::Warning>& warnings) {
-  nb::list names;
-  for (const pdf::Warning warning : warnings) names.append(to_string(warning));
-  return names;
-}
-
-nb::list entries_of(const std::vector<pdf::OutlineEntry>& entries) {
-  nb::list list;
-  for (const pdf::OutlineEntry& entry : entries) {
-    list.append(nb::make_tuple(entry.title, from_one(entry.page), entries_of(entry.children)));
-  }
-  return list;
-}
-
-void add_image(nb::dict& page, const pdf::EncodedImage& image) {
-  if (image.bytes().empty()) return;
-  page["_data"] = nb::cast(image, nb::rv_policy::copy);
-  page["width"] = image.width();
-  page["height"] = image.height();
-  page["dpi"] = image.dpi();
-}
-
-void add_text(nb::dict& page, const std::string& text, const std::vector<pdf::Word>& words,
-              const std::optional<pdf::PageFacts>& facts) {
-  if (!facts) return;
-  nb::list list;
-  for (const pdf::Word& word : words) {
-    list.append(nb::make_tuple(word.text, box_of(word.box), word.line, word.block));
-  }
-  page["text"] = text;
-  page["words"] = list;
-  page["needs_ocr"] = facts->needs_ocr;
-  page["image_coverage"] = facts->image_coverage;
-  page["image_dpi"] = facts->image_dpi;
-  page["invisible_chars"] = facts->invisible_chars;
-  page["unmapped_chars"] = facts->unmapped_chars;
-}
-
-/// A page becomes a dict of the attributes of spool.Page.
-struct Converter {
-  nb::object operator()(const pdf::Document& document) const {
-    return nb::cast(document, nb::rv_policy::copy);
-  }
-
-  nb::object operator()(const pdf::EncodedImage& image) const {
-    nb::dict page;
-    page["warnings"] = warnings_of(image.warnings());
-    add_image(page, image);
-    add_text(page, image.text(), image.words(), image.facts());
-    return page;
-  }
-
-  nb::object operator()(const pdf::PageText& text) const {
-    nb::dict page;
-    page["warnings"] = warnings_of(text.warnings());
-    add_text(page, text.text(), text.words(), text.facts());
-    return page;
-  }
-
-  nb::object operator()(const pdf::PageInfo& info) const {
-    nb::list links;
-    for (const pdf::Link& link : info.links) {
-      links.append(nb::make_tuple(box_of(link.box), from_one(link.page),
-                                  link.page ? std::nullopt : std::optional(link.uri)));
-    }
-    return nb::make_tuple(info.label, info.rotation, links, info.links_truncated);
-  }
-
-  nb::object operator()(const pdf::PageReport& report) const {
-    nb::dict page;
-    page["file"] = name_to_python(report.file.string());
-    page["number"] = from_one(report.page);
-    page["page_count"] = report.page_count;
-    page["warnings"] = warnings_of(report.warnings);
-    if (!report.output.empty()) page["output"] = name_to_python(report.output.string());
-    if (report.error) page["error"] = to_python(*report.error);
-    add_image(page, report.image);
-    add_text(page, report.text, report.words, report.facts);
-    return page;
-  }
-
-  nb::object operator()(const pdf::BatchSummary& summary) const {
-    if (summary.stopped_by) throw pdf::Error(*summary.stopped_by);
-    return nb::make_tuple(summary.ok, summary.skipped, summary.failed);
-  }
-
-  nb::object operator()(const std::exception_ptr& error) const { std::rethrow_exception(error); }
-};
+nb::object number_of(std::optional<int> page) { return ToPython()(page, {.page_number = true}); }
 
 }  // namespace
 
-nb::object name_to_python(const std::string& name) {
-  PyObject* text =
-      PyUnicode_DecodeFSDefaultAndSize(name.data(), static_cast<Py_ssize_t>(name.size()));
-  if (text == nullptr) throw nb::python_error();
-  return nb::steal(text);
+nb::object to_python(const pdf::PageReport& report) {
+  nb::dict page;
+  page["file"] = name_to_python(report.file.string());
+  page["number"] = number_of(report.page);
+  page["page_count"] = report.page_count;
+  page["warnings"] = nb::tuple(ToPython()(report.warnings));
+  if (!report.output.empty()) page["output"] = name_to_python(report.output.string());
+  if (report.error) page["error"] = to_python(*report.error);
+  if (report.result) page["_made"] = nb::cast(report.result, nb::rv_policy::copy);
+  return page;
 }
-
-nb::object to_python(const Outcome& outcome) { return std::visit(Converter(), outcome); }
 
 nb::object to_python(const pdf::Error& error) {
   const nb::object file = error.file().empty() ? nb::none() : name_to_python(error.file());
   return nb::module_::import_("spool._errors")
-      .attr("Error")(to_string(error.code()), name_to_python(error.cause()), file,
-                     from_one(error.page()));
+      .attr("error_of")(to_string(error.code()), name_to_python(error.cause()), file,
+                        number_of(error.page()));
 }
 
 void bind_results(nb::module_& module) {
   static std::array<PyType_Slot, 2> slots{
       {{Py_bf_getbuffer, reinterpret_cast<void*>(lend_bytes)}, {0, nullptr}}};
-  nb::class_<pdf::EncodedImage>(module, "Buffer", nb::type_slots(slots.data()))
-      .def("__len__", [](const pdf::EncodedImage& image) { return image.bytes().size(); });
+  nb::class_<pdf::Page>(module, "Page", nb::type_slots(slots.data()))
+      .def("__len__", [](const pdf::Page& page) { return page.bytes().size(); })
+      .def("size", [](const pdf::Page& page) { return ToPython()(page.content().size); })
+      .def("dpi", &pdf::Page::dpi)
+      .def("attributes", attributes_of);
 
   using pdf::Document;
   nb::class_<Document>(module, "Document")
@@ -147,15 +236,17 @@ void bind_results(nb::module_& module) {
       .def("encrypted", &Document::encrypted)
       .def("pdf_version", &Document::pdf_version)
       .def("metadata", &Document::metadata)
-      .def("warnings", [](const Document& document) { return warnings_of(document.warnings()); })
-      .def("outline",
-           [](const Document& document) { return entries_of(document.outline().entries); })
-      .def("outline_truncated",
-           [](const Document& document) { return document.outline().truncated; })
-      .def("page_size", [](const Document& document, int page) {
-        const pdf::PageSize size = document.page_size(page);
-        return nb::make_tuple(size.width, size.height);
-      });
+      .def("warnings", [](const Document& self) { return ToPython()(self.warnings()); })
+      .def("outline", [](const Document& self) { return ToPython()(self.outline().entries); })
+      .def("outline_truncated", [](const Document& self) { return self.outline().truncated; })
+      .def("page_size",
+           [](const Document& self, int page) { return ToPython()(self.page_size(page)); });
+
+  module.def("content_kinds", content_kinds);
+  module.def("meaning_of", [](std::string_view name) {
+    const auto warning = pdf::from_string<pdf::Warning>(name);
+    return warning ? pdf::meaning_of(*warning) : std::string_view();
+  });
 }
 
 }  // namespace spool::python

@@ -1,27 +1,19 @@
 #pragma once
 
-// From the renderer's results to plain Python values, which the package then gives their classes.
-
-#include <nanobind/nanobind.h>
-
-#include <string>
+// From the renderer's results to Python's values, by the lists in their fields().
 
 #include <spool/pdf.hpp>
 
-#include "job.hpp"
+#include "interpreter.hpp"
 
 namespace spool::python {
 
-namespace nb = nanobind;
-
-/// Adds Document, and Buffer, which lends an image's bytes uncopied.
+/// Adds Document, Page, and what describes the fields of a page.
 void bind_results(nb::module_& module);
 
-/// Throws what a failed job threw; a pdf::Error is raised as spool.Error.
-nb::object to_python(const Outcome& outcome);
+/// A dict of attributes of spool.Page. Under "_made" it has the Page, if there is one.
+nb::object to_python(const pdf::PageReport& report);
 /// A spool.Error.
 nb::object to_python(const pdf::Error& error);
-/// A str, as os.fsdecode gives it.
-nb::object name_to_python(const std::string& name);
 
 }  // namespace spool::python

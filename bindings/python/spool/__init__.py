@@ -14,22 +14,26 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._document import Document, DocumentPage, Link, OutlineEntry
+from ._box import Box
+from ._document import Document, DocumentPage
 from ._document import open as open
-from ._errors import Error
+from ._errors import Error, NotFoundError
 from ._native import version as _version
-from ._page import Page, Word
+from ._page import Page
 from ._pages import Pages, pages
 from ._render import Summary, render
+from ._results import Link, OutlineEntry, Word
 
 __version__: str = _version
 
 # `open` is left out, so that a star import does not hide the built-in.
 __all__ = [
+    "Box",
     "Document",
     "DocumentPage",
     "Error",
     "Link",
+    "NotFoundError",
     "OutlineEntry",
     "Page",
     "Pages",

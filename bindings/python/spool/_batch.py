@@ -1,4 +1,4 @@
-"""A running native batch: its inputs going in, and its reports coming out."""
+"""A native batch: its inputs going in, and its reports coming out."""
 
 from __future__ import annotations
 
@@ -6,124 +6,120 @@ import contextvars
 import os
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _native
-from ._engine import SLICE, engine_for, start_daemon
-from ._errors import Error
-from ._inputs import Fetched, expand, is_path, is_url, local_path, resolve, several
+from ._engine import SLICE, engine_for, result_async, start_daemon
+from ._errors import Error, WarningLog
+from ._inputs import Fetched, expand, is_path, is_url, resolve, several
 from ._options import Settings
 from ._progress import ProgressBar
 
-
-def prepare(inputs: Any, settings: Settings) -> Iterable[Any] | None:
-    """Puts the inputs in the settings if all are paths. Otherwise it gives them back, to be fed.
-
-    It takes all that the caller may change later: the current folder, and what a list holds.
-    """
-    settings["base"] = _current_base()
-    inputs = several(inputs)
-    sharded = settings["shard"][1] > 1
-    if sharded or isinstance(inputs, list | tuple):
-        inputs = list(inputs)
-        if all(map(is_path, inputs)):
-            settings["inputs"] = list(map(local_path, inputs))
-            return None
-        if sharded:
-            raise ValueError("shard: it needs local paths as the inputs")
-        inputs = [
-            value if is_url(value) or is_path(value) else resolve(value, position, settings)
-            for position, value in enumerate(inputs, 1)
-        ]
-    settings["inputs"] = []
-    return inputs  # type: ignore[no-any-return]
+Report = dict[str, Any]
 
 
-def _current_base() -> str:
-    """The current folder, spelled so oddly that it can be told from a part of the caller's path."""
+class Work(NamedTuple):
+    inputs: Iterable[Any]
+    folder: str
+    """Where relative paths start."""
+    all_paths: bool
+    """The inputs are a list of local paths, so they need no thread to fetch them."""
+
+
+def prepare(inputs: Any, settings: Settings) -> Work:
+    """Takes all that the caller may change later: the current folder, and what a list holds."""
     try:
         folder = os.getcwd()
     except FileNotFoundError:
         folder = os.devnull  # Nothing lies below this either.
-    return os.path.join(folder, os.curdir, os.curdir, "")
-
-
-def _below(base: str, path: str) -> str:
-    return path and os.path.join(base, path)
+    inputs = several(inputs)
+    if not (settings.native.sharded or isinstance(inputs, list | tuple)):
+        return Work(inputs, folder, False)
+    inputs = list(inputs)
+    all_paths = all(map(is_path, inputs))
+    if settings.native.sharded and not all_paths:
+        raise ValueError("shard: it needs local paths as the inputs")
+    taken = [
+        value if is_url(value) else resolve(value, position, settings)
+        for position, value in enumerate(inputs, 1)
+    ]
+    return Work(taken, folder, all_paths)
 
 
 class Batch:
     """Close it, or its inputs are kept alive by the thread that feeds them."""
 
-    def __init__(self, settings: Settings, to_feed: Iterable[Any] | None) -> None:
-        self._base: str = settings["base"]
-        folder = os.path.normpath(self._base)
-        paths: Settings = {key: _below(folder, settings[key]) for key in ("output", "root")}
-        paths["inputs"] = [_below(self._base, path) for path in settings["inputs"]]
-        self.job = engine_for(settings).batch(settings | paths, to_feed is not None)
+    def __init__(self, settings: Settings, work: Work) -> None:
+        options = settings.replace(keep_open=not work.all_paths).native
+        self._native = _native.Batch(engine_for(settings), options, settings.progress)
         self.counts: tuple[int, int, int] | None = None
+        self._closed = False
         self._process = os.getpid()
-        self._bar = ProgressBar() if settings["progress"] else None
+        self._bar = ProgressBar() if settings.progress else None
+        self._log = WarningLog()
         self._input_errors: list[BaseException] = []
-        if to_feed is not None:
+        if work.all_paths:
+            for path in work.inputs:
+                _add(self._native, path, work.folder)
+        else:
             # On a thread, so that an iterable that blocks holds up no page that is ready.
-            feed = partial(_feed, self.job, to_feed, settings, self._input_errors)
+            feed = partial(_feed, self._native, work, settings, self._input_errors)
             start_daemon("spool-inputs", partial(contextvars.copy_context().run, feed))
 
-    def poll(self) -> dict[str, Any] | None:
-        """The next report, if there is one. At the end it sets `counts`."""
-        try:
-            outcome = self.job.take()
-        except Error as error:
-            raise self._as_named(error) from None
-        if self._bar:
-            self._bar.update(*self.job.progress())
-        if isinstance(outcome, tuple):
-            self.counts = outcome
-            if self._input_errors:
-                raise self._input_errors.pop()
-            return None
-        if outcome:
-            outcome["file"] = outcome["file"].removeprefix(self._base)
-            if "error" in outcome:
-                outcome["error"] = self._as_named(outcome["error"])
-        return outcome  # type: ignore[no-any-return]
+    def next(self) -> Report | None:
+        """Waits for the next report. None at the end, which sets `counts`."""
+        while not self._is_answer(report := self._native.next(SLICE)):
+            pass
+        return report
 
-    def done(self) -> bool:
-        return self.counts is not None or self.job.ended()
-
-    def next(self) -> dict[str, Any] | None:
-        """Waits for the next report. None at the end."""
-        while (report := self.poll()) is None and not self.done():
-            self.job.wait(SLICE)
+    async def next_async(self) -> Report | None:
+        while not self._is_answer(report := await result_async(self._native.next_task)):
+            pass
         return report
 
     def close(self) -> None:
-        self.job.cancel()
+        """Cancels the rest. Nothing is written once it has returned."""
+        self._closed = True
+        self._native.abandon()
         if self._bar and self._process == os.getpid():
             self._bar.close()
 
-    def _as_named(self, error: Error) -> Error:
-        """The error, with its inputs spelled as the caller gave them."""
-        file = error.file and error.file.removeprefix(self._base)
-        return Error(error.code, error.cause.replace(self._base, ""), file, error.page)
+    def _is_answer(self, report: Report | None) -> bool:
+        """Takes note of what the batch gave. False if that only means that it is not ready."""
+        if self._bar:
+            self._bar.update(*self._native.progress())
+        if report:
+            self._log.add(report["file"], report["number"], report["warnings"])
+        elif not self._closed:
+            if not self._native.ended():
+                return False
+            self.counts = self._native.summary()
+            if self._input_errors:
+                raise self._input_errors.pop()
+        return True
+
+
+def _add(batch: _native.Batch, found: str | Fetched | Error, folder: str) -> None:
+    if isinstance(found, Error):
+        batch.add_failure(found.file or "", found.code == "not_found", found.cause)
+    elif isinstance(found, Fetched):
+        batch.add(found.data, found.name, found.folder)
+    elif found:
+        batch.add(os.path.join(folder, found), found, "")
+    else:  # Joined to the folder, it would stand for all that is in it.
+        batch.add_failure("", True, "the name is empty")
 
 
 def _feed(
-    job: _native.Job, inputs: Iterable[Any], settings: Settings, errors: list[BaseException]
+    batch: _native.Batch, work: Work, settings: Settings, errors: list[BaseException]
 ) -> None:
     try:
-        for position, value in enumerate(inputs, 1):
+        for position, value in enumerate(work.inputs, 1):
             for found in expand(value, position, settings):
-                if isinstance(found, Error):
-                    job.supply_error(found.file or "", found.code == "not_found", found.cause)
-                elif isinstance(found, Fetched):
-                    job.supply_bytes(*found)
-                else:
-                    job.supply_path(_below(settings["base"], found))
-                if not job.wait_for_demand():
+                _add(batch, found, work.folder)
+                if not batch.wait_for_room():
                     return
     except BaseException as error:  # The consumer gets it, after the pages of the earlier inputs.
         errors.append(error)
     finally:
-        job.end_inputs()
+        batch.close()

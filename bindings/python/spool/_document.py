@@ -4,46 +4,33 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
 from ._engine import engine_for, result, result_async
-from ._errors import Error
+from ._errors import Error, WarningLog
 from ._inputs import Input, resolve
-from ._options import ImageOptions, OpenOptions, Settings, TextOptions, settle
+from ._keywords import ImageOptions, OpenOptions, TextOptions
+from ._options import IMAGE_KEYWORDS, OPEN_KEYWORDS, TEXT_KEYWORDS, Settings, settle
 from ._page import Page, make_page
+from ._results import OutlineEntry, PartReader
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class OutlineEntry(NamedTuple):
-    """A bookmark. `page` is a number from 1, or None if it leads to no page of the document."""
-
-    title: str
-    page: int | None
-    children: list[OutlineEntry]
-
-
-class Link(NamedTuple):
-    """A link to a page's number or to a URI. Its box is (x0, y0, x1, y1), in points."""
-
-    box: tuple[float, float, float, float]
-    page: int | None
-    uri: str | None
-
-
 def open(input: Input, **options: Unpack[OpenOptions]) -> Document:
-    """Opens a path, bytes, a binary file or an fsspec URL.
+    """Opens a path, bytes, `(name, bytes)`, a binary file or an fsspec URL.
 
     It takes these keywords of `spool.pages`: password, password_file, storage_options, jobs,
-    timeout, max_memory, max_pixels, font_dir and sandbox.
+    timeout, max_memory, max_pixels, font_dir, sandbox, cancel_grace and nice.
 
     Raises:
-        Error: The file does not open.
+        Error: The file does not open. If it is missing, this is a `FileNotFoundError` too.
     """
-    return open_with(input, settle("open", OpenOptions, options))
+    return open_with(input, settle("open", OPEN_KEYWORDS, options))
 
 
 def open_with(input: Input, settings: Settings) -> Document:
@@ -61,10 +48,6 @@ def _version_of(source: str | bytes) -> tuple[int, int] | None:
     except OSError:
         return None
     return status and (status.st_size, status.st_mtime_ns)
-
-
-def _outline_of(entries: list[Any]) -> list[OutlineEntry]:
-    return [OutlineEntry(title, page, _outline_of(children)) for title, page, children in entries]
 
 
 class Document(Sequence["DocumentPage"]):
@@ -91,10 +74,12 @@ class Document(Sequence["DocumentPage"]):
         _, native = self._open(again=False)
         self._count = native.page_count()
         self.metadata = native.metadata()
-        self.outline = _outline_of(native.outline())
+        self.outline: list[OutlineEntry] = native.outline()
         self.encrypted = native.encrypted()
         self.pdf_version = native.pdf_version()
         self.warnings = tuple(native.warnings())
+        self._log = WarningLog()
+        self._log.add(file, None, self.warnings)
         if native.outline_truncated():
             self.warnings += ("outline_truncated",)
 
@@ -136,14 +121,14 @@ class Document(Sequence["DocumentPage"]):
             raise ValueError(f"{self!r} is closed")
         if opened is None or opened[0] != os.getpid():
             engine = engine_for(self._settings)
-            native = result(engine.open(self.file, source, self._settings["password"]))
+            native = result(partial(engine.open, self.file, source, self._settings.native))
             if again and _version_of(source) != self._version:
                 raise Error("io", "the file has changed since it was opened", self.file)
             opened = self._opened = (os.getpid(), engine, native)
         return opened[1:]
 
 
-class DocumentPage:
+class DocumentPage(PartReader):
     """A page of a `Document`, yet to be drawn.
 
     Attributes:
@@ -152,26 +137,26 @@ class DocumentPage:
 
     def __init__(self, document: Document, index: int) -> None:
         self._document = document
-        self._known_info: tuple[str, int, list[Any], bool] | None = None
+        self._known_info: Page | None = None
         self.number = index + 1
 
     def render(self, **options: Unpack[ImageOptions]) -> Page:
-        """Draws the page. It takes the keywords of `spool.pages` for the image and the text."""
-        settings = settle("render", ImageOptions, options)
-        return self._page_of(result(self._start(settings)), settings)
+        """Draws the page. It takes the keywords of `spool.pages` for picture, text and parts."""
+        return self._make(settle("render", IMAGE_KEYWORDS, options).in_memory())
 
     async def render_async(self, **options: Unpack[ImageOptions]) -> Page:
         """As `render`, for asyncio. Cancelling the task cancels the page."""
-        settings = settle("render_async", ImageOptions, options)
-        return self._page_of(await result_async(self._start(settings)), settings)
+        return await self._make_async(settle("render_async", IMAGE_KEYWORDS, options).in_memory())
 
     def text(self, **options: Unpack[TextOptions]) -> str:
-        """The page's text. For its words, facts and warnings use `render(image=False)`."""
-        return str(result(self._start_text("text", options))["text"])
+        """The page's text. For its facts and warnings too, use `render(image=False)`."""
+        settings = settle("text", TEXT_KEYWORDS, options)
+        return self._make(settings.replace(image=False, text=True)).text
 
     async def text_async(self, **options: Unpack[TextOptions]) -> str:
         """As `text`, for asyncio."""
-        return str((await result_async(self._start_text("text_async", options)))["text"])
+        settings = settle("text_async", TEXT_KEYWORDS, options)
+        return (await self._make_async(settings.replace(image=False, text=True))).text
 
     @property
     def size(self) -> tuple[float, float]:
@@ -181,19 +166,12 @@ class DocumentPage:
     @property
     def label(self) -> str | None:
         """What the document calls the page, such as "iv"."""
-        return self._info[0] or None
+        return self._info.label
 
     @property
     def rotation(self) -> int:
         """The page's own rotation, in degrees clockwise."""
-        return self._info[1]
-
-    @property
-    def links(self) -> list[Link]:
-        """The page's links. It raises `Error` if there are more than spool reads."""
-        if self._info[3]:
-            raise Error("too_large", "it has too many links", self._document.file, self.number)
-        return list(map(Link._make, self._info[2]))
+        return self._info.rotation
 
     def __repr__(self) -> str:
         document = self._document
@@ -204,20 +182,32 @@ class DocumentPage:
         return self.render(dpi=96, max_side=2000, format="png").to_bytes()
 
     @property
-    def _info(self) -> tuple[str, int, list[Any], bool]:
+    def _info(self) -> Page:
         if self._known_info is None:
-            engine, native = self._document._open()
-            self._known_info = result(engine.info(native, self.number - 1))
+            self._known_info = self._make(Settings().replace(image=False))
         return self._known_info
 
-    def _start(self, settings: Settings) -> _native.Job:
+    def _part(self, name: str, options: TextOptions) -> list[Any]:
+        page = self._make(settle(name, TEXT_KEYWORDS, options).replace(image=False, parts=name))
+        if getattr(page, f"{name}_truncated", False):
+            raise Error("too_large", f"it has too many {name}", page.file, page.number)
+        return list(getattr(page, name))
+
+    def _make(self, settings: Settings) -> Page:
+        return self._page_of(result(partial(self._start, settings)), settings)
+
+    async def _make_async(self, settings: Settings) -> Page:
+        return self._page_of(await result_async(partial(self._start, settings)), settings)
+
+    def _start(
+        self, settings: Settings, ticket: _native.Ticket | None
+    ) -> _native.Task[_native.Page]:
         engine, native = self._document._open()
-        return engine.page(native, self.number - 1, settings)
+        return engine.page(native, self.number - 1, settings.native, ticket)
 
-    def _start_text(self, call: str, options: Mapping[str, Any]) -> _native.Job:
-        return self._start(settle(call, TextOptions, options) | {"image": False})
-
-    def _page_of(self, fields: dict[str, Any], settings: Settings) -> Page:
+    def _page_of(self, made: _native.Page, settings: Settings) -> Page:
         document = self._document
         place = {"file": document.file, "number": self.number, "page_count": len(document)}
-        return make_page(fields | place, settings)
+        page = make_page({"_made": made, **place}, settings)
+        document._log.add(page.file, page.number, page.warnings)
+        return page

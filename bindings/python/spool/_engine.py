@@ -1,4 +1,4 @@
-"""The process's renderers, and the two ways to wait for their jobs."""
+"""The process's renderers, and the two ways to wait for their tasks."""
 
 from __future__ import annotations
 
@@ -8,17 +8,19 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 from . import _native
-from ._options import Settings
+from ._options import Settings, Texts
 
 if TYPE_CHECKING:
     import asyncio
 
+    T = TypeVar("T")
+    Start = Callable[[_native.Ticket | None], _native.Task[T]]
+
 # A blocking wait returns to the interpreter this often, so that signal handlers run.
 SLICE = 0.05
-_ENGINE_KEYWORDS = ("jobs", "timeout", "max_memory", "max_pixels", "font_dir", "sandbox")
 
 
 def program(*place: str) -> str:
@@ -30,48 +32,45 @@ def program(*place: str) -> str:
 def engine_for(settings: Settings) -> _native.Engine:
     """Calls with the same limits share their workers."""
     worker = os.environ.get("SPOOL_WORKER") or program("libexec", "spool", "spool-worker")
+    texts = settings.renderer_texts() | {"worker_path": (os.fsencode(worker),)}
     with _process.lock:
-        return _engine(worker, *(settings[keyword] for keyword in _ENGINE_KEYWORDS))
+        return _engine(frozenset(texts.items()))
 
 
-# An engine that drops out ends its workers once its last job and document have gone.
+# An engine that drops out ends its workers once its last task, batch and document have gone.
 @lru_cache(maxsize=4)
-def _engine(worker: str, *limits: Any) -> _native.Engine:
-    return _native.Engine(dict(zip(_ENGINE_KEYWORDS, limits, strict=True), worker=worker))
+def _engine(texts: frozenset[tuple[str, Texts]]) -> _native.Engine:
+    return _native.Engine(_native.Options(dict(texts)))
 
 
-def result(job: _native.Job) -> Any:
-    """Waits for a task. If the wait is interrupted, the task is cancelled."""
+def result(start: Start[T]) -> T:
+    """Starts a task and waits for it. If the wait is interrupted, the task is cancelled."""
+    task = start(None)
     try:
-        while not job.wait(SLICE):
+        while not task.wait(SLICE):
             pass
-        return job.take()
+        return task.result()
     finally:
-        job.cancel()
+        task.cancel()
 
 
-async def result_async(job: _native.Job) -> Any:
-    try:
-        await ready(job)
-        return job.take()
-    finally:
-        job.cancel()
-
-
-async def ready(job: _native.Job) -> None:
-    """Returns once the job has an outcome or has ended. It holds no thread meanwhile."""
+async def result_async(start: Start[T]) -> T:
+    """The same for asyncio. It holds no thread meanwhile."""
     import asyncio
 
-    future = asyncio.get_running_loop().create_future()
     process = _process
-    ticket = next(process.counter)
-    process.futures[ticket] = future
+    process.start_notifier()
+    number = next(process.counter)
+    future = process.futures[number] = asyncio.get_running_loop().create_future()
+    task = None
     try:
-        process.start_notifier()
-        job.notify(process.tickets, ticket)
+        task = start(process.tickets.ticket(number))
         await future
+        return task.result()
     finally:
-        del process.futures[ticket]
+        del process.futures[number]
+        if task:
+            task.cancel()
 
 
 class _Process:

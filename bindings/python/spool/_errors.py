@@ -1,8 +1,13 @@
-"""Why a file or a page failed, and why an optional package is needed."""
+"""Why a file or a page failed or may be wrong, and why an optional package is needed."""
 
 from __future__ import annotations
 
+import errno
+import os
+from collections.abc import Iterable
 from importlib import import_module
+
+from . import _native
 
 _REMEDIES = {
     "password_required": "give it with password=",
@@ -26,7 +31,7 @@ class Error(Exception):
     def __init__(
         self, code: str, cause: str, file: str | None = None, page: int | None = None
     ) -> None:
-        super().__init__(code, cause, file, page)
+        Exception.__init__(self, code, cause, file, page)  # OSError would parse them.
         self.code = code
         self.cause = cause
         self.file = file
@@ -37,8 +42,43 @@ class Error(Exception):
         message = ": ".join(part for part in parts if part)
         if remedy := _REMEDIES.get(self.code):
             message += f"; {remedy}"
-        # A file's name may hold escape sequences, or bytes that print() cannot encode.
-        return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+        return _printable(message)
+
+
+class NotFoundError(Error, FileNotFoundError):
+    """The `Error` whose code is "not_found". It is a `FileNotFoundError` too."""
+
+    def __init__(
+        self, code: str, cause: str, file: str | None = None, page: int | None = None
+    ) -> None:
+        super().__init__(code, cause, file, page)
+        self.errno, self.strerror, self.filename = errno.ENOENT, os.strerror(errno.ENOENT), file
+
+
+def error_of(code: str, cause: str, file: str | None = None, page: int | None = None) -> Error:
+    return (NotFoundError if code == "not_found" else Error)(code, cause, file, page)
+
+
+class WarningLog:
+    """Tells the logger "spool" of each kind of warning once for each file."""
+
+    def __init__(self) -> None:
+        self._told: dict[tuple[str, str], object] = {}
+
+    def add(self, file: str, page: int | None, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            # One step, so that of two threads only one is the first.
+            if self._told.setdefault((file, warning), mine := object()) is mine:
+                import logging
+
+                place = _printable(f"{file}: page {page}" if page else file)
+                meaning = _native.meaning_of(warning)
+                logging.getLogger("spool").warning("%s: %s (%s)", place, meaning, warning)
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold escape sequences, or bytes that print() cannot encode."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def require(module: str, package: str, purpose: str) -> None:

@@ -8,15 +8,17 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from ._errors import Error, require
-from ._options import Path, Settings, path_of
+from ._errors import Error, error_of, require
+from ._keywords import Path
+from ._options import Settings, path_of
 
 
 class Readable(Protocol):
     def read(self, size: int = ..., /) -> bytes: ...
 
 
-Input = Path | bytes | bytearray | memoryview | Readable
+Buffer = bytes | bytearray | memoryview
+Input = Path | Buffer | tuple[Path, Buffer] | Readable
 Inputs = Input | Iterable[Input]
 
 
@@ -42,10 +44,19 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike) and not is_url(value)
 
 
+def _is_named_buffer(value: object) -> bool:
+    return (
+        isinstance(value, tuple)
+        and len(value) == 2
+        and isinstance(value[0], str | os.PathLike)
+        and isinstance(value[1], Buffer)
+    )
+
+
 def is_one(value: object) -> bool:
     # A path may have a read method of its own, and a file object is an iterable of lines.
-    kinds = (str, os.PathLike, bytes, bytearray, memoryview)
-    return isinstance(value, kinds) or hasattr(value, "read")
+    simple = isinstance(value, str | os.PathLike | Buffer)
+    return simple or hasattr(value, "read") or _is_named_buffer(value)
 
 
 def several(inputs: Any) -> Iterable[Any]:
@@ -57,13 +68,8 @@ def several(inputs: Any) -> Iterable[Any]:
 
 
 def _wrong_kind(value: object) -> TypeError:
-    kinds = "a path, a URL, bytes or a binary file"
+    kinds = "a path, a URL, bytes, (name, bytes) or a binary file"
     return TypeError(f"inputs: expected {kinds}, got {type(value).__name__}")
-
-
-def local_path(value: Any) -> str:
-    path = path_of("inputs", value)
-    return os.path.join(os.curdir, path) if path == "-" else path  # Not standard input.
 
 
 def expand(value: Any, position: int, settings: Settings) -> Iterator[str | Fetched | Error]:
@@ -82,9 +88,11 @@ def resolve(value: Any, position: int, settings: Settings) -> str | Fetched | Er
     if is_url(value):
         return fetch(Remote(value, 0), settings)
     if is_path(value):
-        return local_path(value)
+        return path_of("inputs", value)
     name = f"input-{position}"
-    if isinstance(value, bytes | bytearray | memoryview):
+    if _is_named_buffer(value):
+        return Fetched(path_of("inputs", value[0]) or name, bytes(value[1]))
+    if isinstance(value, Buffer):
         return Fetched(name, bytes(value))
     if not hasattr(value, "read"):
         raise _wrong_kind(value)
@@ -105,14 +113,14 @@ def _read(file: Readable, settings: Settings) -> bytes:
     data = io.BytesIO()
     while chunk := file.read(16 << 20):
         data.write(chunk)
-        if 0 < settings["max_memory"] < data.tell():
+        if 0 < settings.native.max_memory < data.tell():
             raise OSError("it is larger than max_memory")
     return data.getvalue()
 
 
 def _failure(name: str, error: Exception) -> Error:
     if isinstance(error, FileNotFoundError):
-        return Error("not_found", "there is no such file", name)
+        return error_of("not_found", "there is no such file", name)
     return Error("io", f"cannot read it: {error or type(error).__name__}", name)
 
 
@@ -121,7 +129,7 @@ def file_system(url: str, settings: Settings) -> tuple[Any, str]:
     require("fsspec", "fsspec", "a URL")
     import fsspec
 
-    system, path = fsspec.core.url_to_fs(url, **settings["storage_options"])
+    system, path = fsspec.core.url_to_fs(url, **settings.storage_options)
     system.invalidate_cache(path)  # fsspec remembers listings for as long as the process lives.
     return system, path
 
@@ -160,4 +168,4 @@ def find_remote(url: str, settings: Settings) -> list[Remote | Error]:
         if below.lower().endswith(".pdf") and not hidden:
             folder = below[: below.rfind("/") + 1]
             found.append(Remote(start + below + chained + rest, listed[name]["size"] or 0, folder))
-    return found or [Error("not_found", "there is no PDF file in this folder", url)]
+    return found or [error_of("not_found", "there is no PDF file in this folder", url)]

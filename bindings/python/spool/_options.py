@@ -1,81 +1,150 @@
-"""The keywords, which are the command's flags: their types, defaults and checks."""
+"""From keywords to the library's options.
+
+The library's table has each option's name, default, range and rules. This only checks a value's
+Python type, and writes it as the text that the library reads.
+"""
 
 from __future__ import annotations
 
-import math
 import operator
 import os
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, TypedDict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
 
 from . import _native
+from ._box import Box, as_crop
+from ._native import Kind
 
-Path = str | os.PathLike[str]
-Settings = dict[str, Any]
+Texts = tuple[bytes, ...]
 
+_TABLE = {option.name: option for option in _native.all_options()}
+# Python has other ways to say these.
+_NOT_KEYWORDS = {"output", "files_from", "null", "keep_open", "worker_path"}
+_RENDERER = {name for name, option in _TABLE.items() if option.of_renderer} - _NOT_KEYWORDS
+_EVERY = _TABLE.keys() - _NOT_KEYWORDS | {"storage_options", "progress", "errors"}
 
-class OpenOptions(TypedDict, total=False):
-    password: str | Iterable[str] | None
-    password_file: Path | Iterable[Path] | None
-    storage_options: Mapping[str, Any] | None
-    jobs: int | None
-    timeout: float | None
-    max_memory: int | None
-    max_pixels: int | None
-    font_dir: Path | Iterable[Path] | None
-    sandbox: Literal["auto", "require", "off"] | None
-
-
-class TextOptions(TypedDict, total=False):
-    order: Literal["reading", "content"] | None
-    crop: tuple[float, float, float, float] | None
+OPEN_KEYWORDS = _RENDERER | {"password", "password_file", "storage_options"}
+IMAGE_KEYWORDS = {name for name, option in _TABLE.items() if option.of_request}
+TEXT_KEYWORDS = {name for name in IMAGE_KEYWORDS if _TABLE[name].bears_on_text} - {"image", "text"}
+READ_KEYWORDS = OPEN_KEYWORDS | IMAGE_KEYWORDS | {"pages"}
+PAGES_KEYWORDS = _EVERY - {"name", "root", "resume"}
+RENDER_KEYWORDS = _EVERY - {"ordered", "errors"}
 
 
-class ImageOptions(TextOptions, total=False):
-    dpi: float | None
-    width: int | None
-    height: int | None
-    max_side: int | None
-    rotate: int | None
-    region: tuple[int, int, int, int] | None
-    box: Literal["crop", "media"] | None
-    gray: bool
-    mono: bool
-    rgb: bool
-    transparent: bool
-    no_annotations: bool
-    format: Literal["png", "jpeg", "jpg", "webp", "tiff", "tif", "ppm", "pgm", "pbm"] | None
-    quality: int | None
-    compression: Literal["fast", "small"] | None
-    image: bool
-    text: bool
-    words: bool
-    only: Literal["needs-ocr"] | None
+class Settings:
+    """Checked keywords. It never changes once it is made, and can be pickled.
+
+    Attributes:
+        native: The library's options.
+        encoded: The caller asked for image files, not pixels.
+    """
+
+    def __init__(self) -> None:
+        self._texts: dict[str, Texts] = {}
+        self.native = _native.Options({})
+        self.errors = "raise"
+        self.progress = False
+        self.storage_options: dict[str, Any] = {}
+        self.encoded = True
+
+    def replace(self, **keywords: Any) -> Settings:
+        """A copy with these keywords set. One that is None is left as it is."""
+        other = Settings.__new__(Settings)
+        vars(other).update(vars(self))
+        texts = other._texts = dict(self._texts)
+        for keyword, value in keywords.items():
+            if value is None or (keyword == "crop" and isinstance(value, Box)):
+                continue
+            with _naming(keyword):
+                if keyword in _OWN:
+                    setattr(other, keyword, _OWN[keyword](value))
+                else:
+                    texts[keyword] = _texts_of(_TABLE[keyword], value)
+        other.native = _native.Options(texts)
+        if texts.pop("password_file", None):  # Once: it may be a pipe, or on this machine alone.
+            texts["password"] = tuple(other.native.passwords)
+        if isinstance(box := keywords.get("crop"), Box):
+            return other.replace(crop=as_crop(box, other.native))
+        return other
+
+    def in_memory(self) -> Settings:
+        """With what a `Page` implies: its text if it has no picture, and a way to carry pixels."""
+        if not self.native.image:
+            return self.replace(text=True)
+        if self.native.format:
+            return self
+        # A PPM file is a short header and then the rows as numpy wants them, but it has no alpha.
+        raw = self.replace(format="png" if self.native.mode == "RGBA" else "ppm")
+        raw.encoded = False
+        return raw
+
+    def renderer_texts(self) -> dict[str, Texts]:
+        """Those that say which workers to use."""
+        return {name: texts for name, texts in self._texts.items() if name in _RENDERER and texts}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"native": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, native=_native.Options(state["_texts"]))
 
 
-class ReadOptions(OpenOptions, ImageOptions, total=False):
-    pages: str | int | Iterable[int] | None
+def settle(call: str, allowed: Collection[str], given: Mapping[str, Any]) -> Settings:
+    """Checks the keywords of a call."""
+    for keyword in given:
+        if keyword not in allowed:
+            from difflib import get_close_matches
+
+            close = get_close_matches(keyword, allowed, 1)
+            hint = f"; did you mean {close[0]!r}?" if close else ""
+            raise TypeError(f"{call}() got an unexpected keyword argument {keyword!r}{hint}")
+    return Settings().replace(**given)
 
 
-class BatchOptions(ReadOptions, total=False):
-    shard: tuple[int, int] | None
-    progress: bool
+def path_of(keyword: str, value: Any) -> str:
+    with _naming(keyword):
+        return _path(value)
 
 
-class PagesOptions(BatchOptions, total=False):
-    ordered: bool
-    errors: Literal["raise", "yield"]
+@contextmanager
+def _naming(keyword: str) -> Iterator[None]:
+    """Puts the keyword in the message of a check."""
+    try:
+        yield
+    except TypeError as error:
+        raise TypeError(f"{keyword}: {error}") from None
+    except ValueError as error:
+        raise ValueError(f"{keyword}: {error}") from None
 
 
-class RenderOptions(BatchOptions, total=False):
-    name: str | None
-    root: Path | None
-    resume: bool
+def _texts_of(option: _native.Option, value: Any) -> Texts:
+    if option.name == "pages":
+        return (_pages(value).encode(),)
+    return tuple(_text_of(option, one) for one in (_each(value) if option.repeatable else [value]))
 
 
-# A check gives the value as the native module wants it. Its message is about the value alone.
-Check = Callable[[Any], Any]
-_INT_MAX = 2**31 - 1
+def _text_of(option: _native.Option, value: Any) -> bytes:
+    match option.kind:
+        case Kind.flag:
+            return b"true" if _flag(value) else b"false"
+        case Kind.integer:
+            return _integer(value).encode()
+        case Kind.number:
+            return _number(value).encode()
+        case Kind.numbers:
+            shape = f"({option.value.replace('/', ',').replace(',', ', ')})"
+            _expect(_is_several(value) and not isinstance(value, Box), shape, value)
+            return ("/" if "/" in option.value else ",").join(map(_number, value)).encode()
+        case Kind.file:
+            return os.fsencode(_path(value))
+        case Kind.folder:
+            return os.fsencode(_path(value) and os.path.abspath(_path(value)))
+        case Kind.choice | Kind.text:
+            try:
+                return _str(value).encode(errors="surrogateescape")
+            except UnicodeError:  # Its message would quote a part of a password.
+                raise ValueError("it is not valid Unicode") from None
 
 
 def _expect(holds: bool, what: str, value: object) -> None:
@@ -83,118 +152,59 @@ def _expect(holds: bool, what: str, value: object) -> None:
         raise TypeError(f"expected {what}, got {type(value).__name__}")
 
 
+def _is_several(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _each(value: Any) -> Iterable[Any]:
+    return value if _is_several(value) else [value]
+
+
 def _flag(value: Any) -> bool:
     _expect(value in (True, False), "True or False", value)
     return bool(value)
 
 
-def _integer(least: int, most: int = _INT_MAX) -> Check:
-    def check(value: Any) -> int:
-        _expect(hasattr(value, "__index__") and not isinstance(value, bool), "an int", value)
-        if not least <= value <= most:
-            raise ValueError(f"{value} is not from {least} to {most}")
-        return operator.index(value)
-
-    return check
+def _integer(value: Any) -> str:
+    _expect(hasattr(value, "__index__") and not isinstance(value, bool), "an int", value)
+    return str(operator.index(value))
 
 
-def _number(value: Any) -> float:
+def _number(value: Any) -> str:
     _expect(hasattr(value, "__float__") and not isinstance(value, bool), "a number", value)
-    if not 0 <= value < 1e18:
-        raise ValueError(f"{value} is not a finite number from 0 up")
-    return float(value)
+    try:
+        return repr(float(value)).removesuffix(".0")
+    except OverflowError:
+        return "inf"
 
 
-def _positive(value: Any) -> float:
-    if _number(value) == 0:
-        raise ValueError("it must be above 0")
-    return float(value)
-
-
-def _amount(value: Any) -> int:
-    return math.ceil(_number(value))
-
-
-def _text(value: Any) -> str:
+def _str(value: Any) -> str:
     _expect(isinstance(value, str), "a str", value)
     if "\0" in value:
         raise ValueError("it holds a NUL")
-    return str(value)
-
-
-def _password(value: Any) -> str:
-    try:
-        return _text(value).encode().decode()
-    except UnicodeError:
-        raise ValueError("it is not valid Unicode") from None
+    return str.__str__(value)
 
 
 def _path(value: Any) -> str:
     _expect(isinstance(value, str | os.PathLike), "a path", value)
-    return _text(os.fsdecode(value))
-
-
-def _folder(value: Any) -> str:
-    if not os.path.isdir(_path(value)):
-        raise ValueError(f"{value!r} is not a folder")
-    return os.path.abspath(_path(value))
-
-
-def _passwords_in(value: Any) -> list[str]:
-    try:
-        return _native.read_passwords(_path(value))
-    except (RuntimeError, OSError) as error:
-        raise ValueError(error) from None
-
-
-def _choice(*words: str) -> Check:
-    def check(value: Any) -> str:
-        if _text(value) not in words:
-            raise ValueError(f"{value!r} is not one of {', '.join(map(repr, words))}")
-        return str(value)
-
-    return check
-
-
-def _each(check: Check) -> Check:
-    """For one value, or an iterable of them."""
-
-    def check_each(value: Any) -> tuple[Any, ...]:
-        several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-        return tuple(map(check, value if several else [value]))
-
-    return check_each
-
-
-def _tuple(shape: str, *checks: Check) -> Check:
-    def check_all(value: Any) -> tuple[Any, ...]:
-        _expect(isinstance(value, Iterable) and not isinstance(value, str), shape, value)
-        parts = tuple(value)
-        if len(parts) != len(checks):
-            raise ValueError(f"expected {shape}, got {len(parts)} values")
-        return tuple(check(part) for check, part in zip(checks, parts, strict=True))
-
-    return check_all
-
-
-def _rotation(value: Any) -> int:
-    if _integer(-_INT_MAX)(value) % 90:
-        raise ValueError(f"{value} is not a multiple of 90")
-    return int(value)
+    return _str(os.fsdecode(value))
 
 
 def _pages(value: Any) -> str:
-    if isinstance(value, range) and value and value.step == 1:
-        value = f"{_integer(1)(value[0])}-{value[-1]}"
-    elif not isinstance(value, str):
-        value = ",".join(map(str, _each(_integer(1))(value)))
-    if not value:
-        raise ValueError("it chooses no page")
-    try:
-        _native.choose_pages(_password(value), 0)
-    except ValueError as error:
-        raise ValueError(str(error).removeprefix("pages: ")) from None
-    return str(value)
+    if isinstance(value, range) and value and value.step == 1 and value[0] > 0:
+        return f"{value[0]}-{value[-1]}"
+    if isinstance(value, str):
+        return _str(value)
+    numbers = list(map(_integer, _each(value)))
+    if negative := [number for number in numbers if number.startswith("-")]:
+        raise ValueError(f"{negative[0]} is no page's number")  # As text it would be a range.
+    return ",".join(numbers)
+
+
+def _errors(value: Any) -> str:
+    if _str(value) not in ("raise", "yield"):
+        raise ValueError(f"{value!r} is not one of 'raise', 'yield'")
+    return _str(value)
 
 
 def _mapping(value: Any) -> dict[str, Any]:
@@ -202,120 +212,9 @@ def _mapping(value: Any) -> dict[str, Any]:
     return dict(value)
 
 
-_BOX = "(x, y, width, height)"
-_FORMATS = ("png", "jpeg", "jpg", "webp", "tiff", "tif", "ppm", "pgm", "pbm")
-_KEYWORDS: dict[str, tuple[Any, Check]] = {
-    "password": ((), _each(_password)),
-    "password_file": ((), _each(_passwords_in)),
-    "storage_options": ({}, _mapping),
-    "jobs": (0, _integer(1, 4096)),
-    "timeout": (120.0, _number),
-    "max_memory": (4 << 30, _amount),
-    "max_pixels": (400_000_000, _amount),
-    "font_dir": ((), _each(_folder)),
-    "sandbox": ("auto", _choice("auto", "require", "off")),
-    "order": ("reading", _choice("reading", "content")),
-    "crop": ((0.0,) * 4, _tuple(_BOX, _number, _number, _positive, _positive)),
-    "dpi": (150.0, _positive),
-    "width": (0, _integer(1)),
-    "height": (0, _integer(1)),
-    "max_side": (0, _integer(1)),
-    "rotate": (0, _rotation),
-    "region": ((0,) * 4, _tuple(_BOX, _integer(0), _integer(0), _integer(1), _integer(1))),
-    "box": ("crop", _choice("crop", "media")),
-    "gray": (False, _flag),
-    "mono": (False, _flag),
-    "rgb": (False, _flag),
-    "transparent": (False, _flag),
-    "no_annotations": (False, _flag),
-    "format": ("", _choice(*_FORMATS)),
-    "quality": (90, _integer(1, 100)),
-    "compression": ("fast", _choice("fast", "small")),
-    "image": (True, _flag),
-    "text": (False, _flag),
-    "words": (False, _flag),
-    "only": ("", _choice("needs-ocr")),
-    "pages": ("", _pages),
-    "shard": ((0, 1), _tuple("(index, count)", _integer(0), _integer(1))),
-    "progress": (False, _flag),
-    "ordered": (True, _flag),
-    "errors": ("raise", _choice("raise", "yield")),
-    "name": ("", _text),
-    "root": ("", _path),
-    "resume": (False, _flag),
+# The keywords that the library knows nothing of.
+_OWN: dict[str, Callable[[Any], Any]] = {
+    "errors": _errors,
+    "progress": _flag,
+    "storage_options": _mapping,
 }
-_DEFAULTS = {keyword: default for keyword, (default, _) in _KEYWORDS.items()}
-_EXCLUSIVE = [
-    ("dpi", "width"),
-    ("dpi", "height"),
-    ("crop", "region"),
-    ("transparent", "mono"),
-    ("rgb", "gray"),
-    ("rgb", "mono"),
-    ("rgb", "transparent"),
-]
-_NOT_FOR_TEXT = ("region", "rotate", "box", "only")
-
-
-def checked(keyword: str, check: Check, value: Any) -> Any:
-    """Runs a check, and puts the keyword in its message."""
-    try:
-        return check(value)
-    except TypeError as error:
-        raise TypeError(f"{keyword}: {error}") from None
-    except ValueError as error:
-        raise ValueError(f"{keyword}: {error}") from None
-
-
-def path_of(keyword: str, value: Any) -> str:
-    return str(checked(keyword, _path, value))
-
-
-def settle(
-    call: str, allowed: type, given: Mapping[str, Any], file_names: Iterable[str] | None = None
-) -> Settings:
-    """Checks the keywords of a call, and adds the defaults. None stands for the default.
-
-    `file_names` is set if the pages go to files. Their extensions then decide the format.
-    """
-    values: Settings = {}
-    for keyword, value in given.items():
-        if keyword not in allowed.__annotations__:
-            from difflib import get_close_matches
-
-            close = get_close_matches(keyword, allowed.__annotations__, 1)
-            hint = f"; did you mean {close[0]!r}?" if close else ""
-            raise TypeError(f"{call}() got an unexpected keyword argument {keyword!r}{hint}")
-        if value is not None:
-            values[keyword] = checked(keyword, _KEYWORDS[keyword][1], value)
-
-    settings = _DEFAULTS | values
-    _settle_format(settings, file_names)
-    for one, other in _EXCLUSIVE:
-        if values.get(one) and settings[other] != _DEFAULTS[other]:
-            raise ValueError(f"{one}: it cannot go with {other}")
-    for keyword in _NOT_FOR_TEXT:
-        if settings[keyword] != _DEFAULTS[keyword] and not settings["image"]:
-            raise ValueError(f"{keyword}: it cannot go with image=False")
-    index, count = settings["shard"]
-    if index >= count:
-        raise ValueError(f"shard: share {index} of {count} does not exist; they count from 0")
-    settings["password"] = [*settings["password"], *sum(settings.pop("password_file"), [])]
-    return settings
-
-
-def _settle_format(settings: Settings, file_names: Iterable[str] | None) -> None:
-    aliases = {"jpg": "jpeg", "tif": "tiff", "pgm": "ppm", "pbm": "ppm"}
-    extensions = [os.path.splitext(name)[1][1:].lower() for name in file_names or ()]
-    named = [word for word in (settings["format"], *extensions) if word in _FORMATS]
-    formats = {aliases.get(word, word) for word in named}
-    if len(formats) > 1:
-        raise ValueError(f"format: {named[0]!r} does not match a name that ends in .{named[-1]}")
-    # A PPM file is a short header and then the rows as numpy wants them, but it has no alpha.
-    raw = file_names is None and not settings["transparent"]
-    settings["encoded"] = bool(formats)
-    settings["format"] = formats.pop() if formats else "ppm" if raw else "png"
-    settings["mono"] |= "pbm" in named
-    settings["gray"] = (settings["gray"] or "pgm" in named) and not settings["mono"]
-    if settings["transparent"] and settings["format"] in ("jpeg", "ppm"):
-        raise ValueError("transparent: it needs a format with an alpha channel: png, webp or tiff")

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import io
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+import os
+from typing import TYPE_CHECKING, Any
 
+from ._box import Box, box_class
 from ._errors import Error, require
-from ._options import Settings
+from ._keywords import Path
+from ._options import Settings, path_of
+from ._results import Content, MaybeNone
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,47 +19,28 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-class Word(NamedTuple):
-    """A word and its box, (x0, y0, x1, y1) from the top left.
-
-    The box is in pixels of the page's image, or in points with `image=False`.
-    """
-
-    text: str
-    box: tuple[float, float, float, float]
-    line: int
-    block: int
-
-
-class Page:
-    """A page's image and text, or why they could not be made.
+class Page(Content):
+    """A page's picture, text and parts, or why they could not be made.
 
     It needs nothing else to stay alive, and can be pickled. What was not asked for is None.
     """
 
     file: str = ""
     """The input, as it was named or found."""
-    number: int | None = None
+    number: int | MaybeNone = None
     """From 1. None if the whole file failed."""
-    page_count: int | None = None
+    page_count: int | MaybeNone = None
     """The number of pages in the file. None if it did not open."""
     error: Error | None = None
     """Set only with `errors="yield"`."""
     warnings: tuple[str, ...] = ()
     """Why the page may be wrong although it was made, such as "missing_font"."""
-    width: int | None = None
-    height: int | None = None
-    dpi: float | None = None
-    text: str | None = None
-    words: list[Word] | None = None
-    needs_ocr: bool | None = None
-    """True if the page shows writing that its text does not hold."""
-    image_coverage: float | None = None
-    """The share of the page that images cover, from 0 to 1."""
-    image_dpi: float | None = None
-    """The resolution of the largest image on the page."""
-    invisible_chars: int | None = None
-    unmapped_chars: int | None = None
+    width: int | MaybeNone = None
+    """Of the picture, in pixels."""
+    height: int | MaybeNone = None
+    """Of the picture, in pixels."""
+    dpi: float | MaybeNone = None
+    """The picture's resolution, after `width`, `height` and `max_side`."""
 
     _data: Any = None  # The bytes of an image file.
     _format = "ppm"
@@ -103,6 +88,29 @@ class Page:
         """The contents of an image file in the `format` that was asked for, by default PPM."""
         return bytes(self._image()[0])
 
+    def save(self, path: Path) -> None:
+        """Writes the picture to a file, in the format that the extension names.
+
+        A page that has that `format` already is written as it is. Any other is encoded with Pillow.
+
+        Raises:
+            ValueError: The extension names no format, or one that cannot hold a transparent page.
+        """
+        extension = os.path.splitext(path_of("path", path))[1]
+        if not extension[1:]:
+            raise ValueError(f"path: {os.fspath(path)!r} needs an extension, such as .png")
+        wanted = Settings().replace(format=extension[1:], transparent=self._mode == "RGBA").native
+        mode = self._mode if wanted.mode == "RGB" else wanted.mode  # .pgm and .pbm have their own.
+        if (wanted.format, mode) == (self._format, self._mode):
+            data = self._image()[0]
+        else:
+            image, encoded = self.to_pil(), io.BytesIO()
+            lossy = {"quality": wanted.quality} if wanted.format in ("jpeg", "webp") else {}
+            image.convert(mode).save(encoded, wanted.format, dpi=image.info["dpi"], **lossy)
+            data = encoded.getbuffer()
+        with open(path, "wb") as file:
+            file.write(data)
+
     def _image(self) -> tuple[memoryview, int, int]:
         if self.error:
             raise self.error
@@ -142,15 +150,11 @@ class Page:
 
 
 def make_page(fields: dict[str, Any], settings: Settings) -> Page:
-    """From what the native module gives for a page."""
-    page = Page()
-    words = fields.pop("words", None)
-    vars(page).update(fields, warnings=tuple(fields["warnings"]))
-    if words is not None and settings["words"]:
-        page.words = list(map(Word._make, words))
-    page._format = settings["format"]
-    if settings["transparent"]:
-        page._mode = "RGBA"
-    elif settings["mono"] or settings["gray"]:
-        page._mode = "1" if settings["mono"] else "L"
+    """From what the native module gives for a report."""
+    page, options = Page(), settings.native
+    page._format, page._mode = options.format or page._format, options.mode
+    if (made := fields.pop("_made", None)) is not None:
+        fields |= made.attributes(box_class(made, options) if options.has_parts else Box)
+        page._data = made if len(made) else None
+    vars(page).update(fields)
     return page

@@ -5,11 +5,11 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING, Any
 
-from ._batch import Batch, prepare
-from ._engine import ready
+from ._batch import Batch, Work, prepare
 from ._errors import Error
 from ._inputs import Inputs
-from ._options import PagesOptions, Settings, settle
+from ._keywords import PagesOptions
+from ._options import PAGES_KEYWORDS, Settings, settle
 from ._page import Page, make_page
 
 if TYPE_CHECKING:
@@ -22,24 +22,33 @@ def pages(inputs: Inputs, **options: Unpack[PagesOptions]) -> Pages:
     It works a bounded distance ahead of the loop, and leaving the loop cancels the rest.
 
     Args:
-        inputs: A path, a folder, bytes, a binary file, an fsspec URL, or any iterable of them.
+        inputs: A path, a folder, bytes, `(name, bytes)`, a binary file, an fsspec URL, or any
+            iterable of them.
         errors: "raise" ends the loop with a `spool.Error` at the first bad file or page. With
             "yield" that comes as a `Page` whose `error` is set, and the loop goes on.
         ordered: With False, pages come as they finish.
         pages: Which pages of each file, from 1: "1-3,7,10-", "last", 5 or [1, 2].
         dpi, width, height, max_side: The size of the images. The default is 150 dpi.
-        text, words: Also extract the text, or the text and each word's box.
-        image: With False, only the text is extracted.
+        text: Also extracts the text, and the facts such as `Page.needs_ocr`.
+        parts: Also gives these lists, such as ["words", "links"], each as the page's attribute of
+            that name. `words=True` is short for the first.
+        image: With False there are only the text and the parts, and a keyword that is for the
+            picture is refused.
+        crop: A part of each page: (x, y, width, height) in points, or a `Box` such as `word.box`.
         format: Encodes each image, for `Page.to_bytes`: "png", "jpeg", "webp" or "tiff".
         password: One password, or several to try.
         jobs, timeout, max_memory, max_pixels: The workers, and the limits for one page.
         progress: Shows a bar on standard error.
 
-    The other keywords are flags of the spool command too, with underscores: gray, mono, rgb,
-    transparent, rotate, region, crop, box, no_annotations, quality, compression, order, only,
-    password_file, font_dir, sandbox and shard. `storage_options` goes to fsspec.
+    The other keywords are the flags of the spool command, with underscores. None stands for the
+    default, and `storage_options` goes to fsspec. Each kind of warning goes to the logger "spool",
+    once for each file.
+
+    Raises:
+        TypeError: A keyword is unknown, or its value has the wrong type.
+        ValueError: A value is out of range, or cannot go with another.
     """
-    return Pages(inputs, settle("pages", PagesOptions, options))
+    return Pages(inputs, settle("pages", PAGES_KEYWORDS, options).in_memory())
 
 
 class Pages:
@@ -57,13 +66,13 @@ class Pages:
         self._closed = False
         self._interrupted_by = ""
         self._lock = threading.RLock()
-        self._settings = settings | {"output": ""}
-        self._to_feed = prepare(inputs, self._settings)
+        self._settings = settings
+        self._work: Work | None = prepare(inputs, settings)
 
     def close(self) -> None:
         """Cancels the pages that have not been taken."""
         self._closed = True
-        self._to_feed = None
+        self._work = None
         if self._batch:
             self._batch.close()
 
@@ -87,10 +96,8 @@ class Pages:
     async def __anext__(self) -> Page:
         try:
             batch = self._start()
-            while batch and not batch.done():
-                await ready(batch.job)
-                if report := batch.poll():
-                    return self._page_of(report)
+            if batch and (report := await batch.next_async()):
+                return self._page_of(report)
         except BaseException as error:
             self._abandon(error)
             raise
@@ -115,8 +122,10 @@ class Pages:
     def _start(self) -> Batch | None:
         if self._batch is None:
             with self._lock:
-                if self._batch is None and not self._closed:
-                    self._batch = Batch(self._settings, self._to_feed)
+                if self._batch is None and (work := self._work):
+                    self._batch = Batch(self._settings, work)
+                    if self._closed:  # By another thread, just now.
+                        self._batch.close()
         return None if self._closed else self._batch
 
     def _abandon(self, error: BaseException) -> None:
@@ -136,7 +145,7 @@ class Pages:
         page = make_page(report, self._settings)
         # Without workers no later page can be made either.
         if page.error and (
-            self._settings["errors"] == "raise" or page.error.code == "worker_unavailable"
+            self._settings.errors == "raise" or page.error.code == "worker_unavailable"
         ):
             raise page.error
         return page

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
-from ._batch import Batch, prepare
-from ._engine import SLICE
+from ._batch import Batch, Work, prepare
 from ._errors import Error
 from ._inputs import Inputs, file_system, is_url
-from ._options import Path, RenderOptions, Settings, path_of, settle
+from ._keywords import Path, RenderOptions
+from ._options import RENDER_KEYWORDS, Settings, path_of, settle
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,32 +42,30 @@ def render(inputs: Inputs, output: Path, **options: Unpack[RenderOptions]) -> Su
         text: Also writes a ".txt" beside each image.
         image: With False it writes only text, a file for each input, as `spool text` does.
 
-    It takes the other keywords of `spool.pages` too, but for `ordered`, `errors` and `words`.
+    It takes the other keywords of `spool.pages` too, but for `ordered`, `errors`, `parts` and
+    `words`.
 
     Raises:
         Error: It is useless to go on, as when the disk is full.
     """
     target = path_of("output", output)
-    if not target:
-        raise ValueError("output: the name is empty")
-    names = [name for name in (options.get("name"), target) if isinstance(name, str)]
-    settings = settle("render", RenderOptions, options, [n for n in names if not os.path.isdir(n)])
-    if settings["words"]:
-        raise ValueError("words: they are not written to files; use spool.pages")
-    to_feed = prepare(inputs, settings)
+    settings = settle("render", RENDER_KEYWORDS, options).replace(output=target)
+    if settings.native.has_parts:
+        keyword = "words" if options.get("words") else "parts"
+        raise ValueError(f"{keyword}: they are not written to files; use spool.pages")
+    work = prepare(inputs, settings)
     if not is_url(target):
-        return _run(settings | {"output": target}, to_feed, lambda file: None)
-    if settings["resume"]:
+        settings = settings.replace(output=os.path.join(work.folder, target))
+        return _run(settings, work, lambda file: None)
+    if settings.native.resume:
         raise ValueError("resume: it needs a local folder as the output")
-    return _run_and_upload(settings, to_feed, target)
+    return _run_and_upload(settings, work, target)
 
 
-def _run(
-    settings: Settings, to_feed: Iterable[Any] | None, on_file: Callable[[str], None]
-) -> Summary:
+def _run(settings: Settings, work: Work, on_file: Callable[[str], None]) -> Summary:
     errors: list[Error] = []
     warnings: list[tuple[str, int, str]] = []
-    batch = Batch(settings, to_feed)
+    batch = Batch(settings, work)
     try:
         while report := batch.next():
             warnings += [(report["file"], report["number"], w) for w in report["warnings"]]
@@ -77,13 +75,11 @@ def _run(
                 on_file(report["output"])
     finally:
         batch.close()
-        while not batch.job.wait(SLICE):  # So that nothing is written after the call.
-            pass
     assert batch.counts
     return Summary(*batch.counts, errors, warnings)
 
 
-def _run_and_upload(settings: Settings, to_feed: Iterable[Any] | None, url: str) -> Summary:
+def _run_and_upload(settings: Settings, work: Work, url: str) -> Summary:
     """Renders into a temporary folder, and moves each file to the store once it is whole."""
     import tempfile
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -119,7 +115,7 @@ def _run_and_upload(settings: Settings, to_feed: Iterable[Any] | None, url: str)
         local = (
             os.path.join(scratch, last, "") if url.endswith("/") else os.path.join(scratch, last)
         )
-        summary = _run(settings | {"output": local}, to_feed, on_file)
+        summary = _run(settings.replace(output=local), work, on_file)
         for folder, _, names in os.walk(scratch):
             for name in names:
                 if not name.startswith(".spool-resume"):

@@ -13,7 +13,8 @@ from . import _native
 from ._document import open_with
 from ._errors import Error, require
 from ._inputs import find_remote, is_url, several
-from ._options import Path, ReadOptions, Settings, path_of, settle
+from ._keywords import Path, ReadOptions
+from ._options import READ_KEYWORDS, Settings, path_of, settle
 from ._page import Page
 from ._pages import Pages
 
@@ -67,7 +68,7 @@ def read_pdf(
         raise TypeError("jobs: a task has one worker for each of its CPUs; set num_cpus")
     if not isinstance(num_cpus, int) or num_cpus < 1:
         raise ValueError(f"num_cpus: {num_cpus!r} is not a whole number from 1")
-    settings = settle("read_pdf", ReadOptions, options) | {"errors": "yield"}
+    settings = settle("read_pdf", READ_KEYWORDS, options).in_memory().replace(errors="yield")
     names = [path_of("inputs", value) for value in several(inputs)]
     files = [file for name in names for file in _find(name, settings)]
     remote_args = {"num_cpus": num_cpus, **(task_options or {})}
@@ -87,19 +88,19 @@ class _File(NamedTuple):
 
 class _Part(NamedTuple):
     location: str
-    pages: str
+    pages: tuple[int, ...]
+    """Their numbers. Empty for all that the settings choose."""
 
 
 def _find(name: str, settings: Settings) -> list[str]:
     if is_url(name):
         return [name if isinstance(f, Error) else f.url for f in find_remote(name, settings)]
-    found = _native.find_inputs(os.path.abspath(name))  # A task has another current folder.
-    return [f.file or name if isinstance(f, Error) else f for f in found]
+    return _native.find_inputs(os.path.abspath(name))  # A task has another current folder.
 
 
 def _for_this_task(settings: Settings) -> Settings:
     cpus = ray.get_runtime_context().get_assigned_resources().get("CPU", 1)
-    return settings | {"jobs": max(int(cpus), 1)}
+    return settings.replace(jobs=max(int(cpus), 1))
 
 
 def _count(locations: list[str], settings: Settings) -> list[_File]:
@@ -128,7 +129,7 @@ def _count_on_cluster(
 
 
 def _chosen(file: _File, settings: Settings) -> list[int]:
-    return _native.choose_pages(settings["pages"], file.page_count)
+    return settings.native.choose_pages(file.page_count)
 
 
 def _plan(files: list[_File], settings: Settings, tasks: int) -> Iterator[list[_Part]]:
@@ -142,7 +143,7 @@ def _plan(files: list[_File], settings: Settings, tasks: int) -> Iterator[list[_
         size = max(share, math.ceil(len(chosen) / _MOST_PARTS))
         for start in range(0, len(chosen) or 1, size):
             run = chosen[start : start + size]
-            pages = settings["pages"] if run == chosen else ",".join(str(i + 1) for i in run)
+            pages = () if run == chosen else tuple(i + 1 for i in run)
             group.append(_Part(file.location, pages))
             weight += len(run) or 1
             if weight >= share:
@@ -187,7 +188,8 @@ def _read(parts: list[_Part], settings: Settings, table_bytes: float) -> Iterato
     held: list[Page] = []
     size = 0
     for pages, alike in itertools.groupby(parts, lambda part: part.pages):
-        with Pages([part.location for part in alike], settings | {"pages": pages}) as stream:
+        chosen = settings.replace(pages=pages) if pages else settings
+        with Pages([part.location for part in alike], chosen) as stream:
             for page in stream:
                 held.append(page)
                 size += _bytes_in(page, settings)
@@ -200,35 +202,38 @@ def _read(parts: list[_Part], settings: Settings, table_bytes: float) -> Iterato
 
 def _bytes_in(page: Page, settings: Settings) -> int:
     pixels = (page.width or 0) * (page.height or 0) * len(page._mode)
-    image = len(page._data or b"") if settings["encoded"] else pixels
-    return 200 + image + len(page.text or "") + 60 * len(page.words or ())
+    image = len(page._data or b"") if settings.encoded else pixels
+    values = vars(page).values()
+    text = sum(len(value) for value in values if isinstance(value, str))
+    return 200 + image + text + 60 * sum(len(value) for value in values if isinstance(value, list))
+
+
+def _arrow_type(kind: _native.FieldKind, nested: bool = True) -> pa.DataType:
+    if isinstance(kind, list):
+        return pa.list_(_arrow_type(kind[0]))
+    if isinstance(kind, dict):
+        return pa.struct({name: _arrow_type(its_kind) for name, its_kind in kind.items()})
+    if kind == "str":
+        return pa.string() if nested else pa.large_string()
+    numbers = pa.list_(pa.float64())
+    plain = {"bool": pa.bool_(), "int": pa.int64(), "float": pa.float64()}
+    return (plain | {"box": numbers, "size": numbers})[kind]
 
 
 def _table(pages: list[Page], settings: Settings) -> pa.Table:
     """Every column has its type stated, so that a table of errors alone is like any other."""
     types = {"number": pa.int64(), "page_count": pa.int64(), "warnings": pa.list_(pa.string())}
-    if settings["image"]:
+    if settings.native.image:
         types |= {"width": pa.int64(), "height": pa.int64(), "dpi": pa.float64()}
-    if settings["text"] or settings["words"] or settings["only"] or not settings["image"]:
-        types |= {
-            "text": pa.large_string(),
-            "needs_ocr": pa.bool_(),
-            "image_coverage": pa.float64(),
-            "image_dpi": pa.float64(),
-            "invisible_chars": pa.int64(),
-            "unmapped_chars": pa.int64(),
-        }
-    if settings["words"]:
-        box, count = pa.list_(pa.float64()), pa.int64()
-        word = pa.struct({"text": pa.string(), "box": box, "line": count, "block": count})
-        types["words"] = pa.list_(word)
+    for name, kind in _native.content_kinds(settings.native).items():
+        types[name] = _arrow_type(kind, nested=False)
 
     # Arrow's strings are UTF-8, and a file's name need not be.
     files = [os.fsencode(page.file).decode(errors="backslashreplace") for page in pages]
     columns = {"file": pa.array(files, pa.string())}
     for name, kind in types.items():
         columns[name] = pa.array([getattr(page, name) for page in pages], kind)
-    if settings["image"]:
+    if settings.native.image:
         columns["image"] = _images(pages, settings)
     errors = [page.error for page in pages]
     columns["error"] = pa.array([error and error.code for error in errors], pa.string())
@@ -237,7 +242,7 @@ def _table(pages: list[Page], settings: Settings) -> pa.Table:
 
 
 def _images(pages: list[Page], settings: Settings) -> Any:
-    if settings["encoded"]:
+    if settings.encoded:
         return pa.array(
             [page.to_bytes() if page.width else b"" for page in pages], pa.large_binary()
         )

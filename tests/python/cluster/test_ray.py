@@ -20,19 +20,22 @@ pytestmark = pytest.mark.usefixtures("cluster")
 
 def test_a_row_for_each_page_and_each_bad_file(inbox):
     inputs = [os.path.abspath(inbox), os.path.abspath("missing.pdf")]
-    rows = spool.ray.read_pdf(inputs, dpi=20, words=True).take_all()
+    rows = spool.ray.read_pdf(inputs, dpi=20, parts=["words", "links"]).take_all()
     rows.sort(key=lambda row: (row["file"], row["number"]))
     for row, page in zip(
         rows, spool.pages(inputs, dpi=20, words=True, errors="yield"), strict=True
     ):
         assert row["error"] == (page.error and page.error.code)
-        for name in "file number page_count width text needs_ocr image_coverage".split():
+        for name in "file number page_count width label rotation text needs_ocr".split():
             assert row[name] == getattr(page, name)
         if page.error:
             assert (row["image"].size, row["error_message"]) == (0, str(page.error))
         else:
             assert np.array_equal(row["image"], page.to_numpy())
             assert [word["text"] for word in row["words"]] == page.text.split()
+            assert [tuple(word["box"]) for word in row["words"]] == [w.box for w in page.words]
+            assert (tuple(row["size"]), len(row["links"])) == (page.size, 0)
+            assert row["image_coverage"] == page.image_coverage
     assert Counter(row["error"] for row in rows) == {None: 5, "not_pdf": 1, "not_found": 1}
 
 

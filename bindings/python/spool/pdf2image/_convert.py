@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._document import DocumentPage
 from .._errors import Error, require
-from .._options import Path
+from .._keywords import Path
 from .._page import Page
 from .._pages import pages
 from ._info import open_options, open_or_raise

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._document import Document, DocumentPage, open
 from .._errors import Error
-from .._options import OpenOptions, Path
+from .._keywords import OpenOptions, Path
 from .exceptions import PDFPageCountError, PDFPopplerTimeoutError
 
 
