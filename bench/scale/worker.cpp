@@ -16,6 +16,8 @@ int main() try {
   constexpr std::chrono::milliseconds page_time{20};
   constexpr PageSize letter{612, 792};
   const std::vector<std::byte> image(330'000, std::byte{1});
+  const auto content =
+      encode_details(spool::pdf::PageContent{.size = {letter.width, letter.height}});
 
   const Channel channel = Channel::to_parent(worker_channel_fd);
   const auto send = [&](const Reply& reply, int file) {
@@ -37,7 +39,7 @@ int main() try {
                    out.file.get());
     } else if (const auto* page = std::get_if<Page>(&request)) {
       std::this_thread::sleep_for(page_time);
-      const OutgoingPayload out = make_payload({image});
+      const OutgoingPayload out = make_payload({image, content});
       heard = send(PageDone{.id = page->id,
                             .usage = {.cpu_microseconds = 20'000},
                             .size = letter,

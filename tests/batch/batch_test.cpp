@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "os/fd.hpp"
-#include "pdf/batch/page_run.hpp"
+#include "pdf/batch/batch_state.hpp"
 #include "support/files.hpp"
 #include "support/pdfs.hpp"
 
@@ -24,7 +24,7 @@ namespace pdfs = test::pdfs;
 using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 
-class Batch : public testing::Test {
+class Batches : public testing::Test {
  protected:
   BatchOptions options_for(int pages) const {
     return {.inputs = {folder.write("a.pdf", pdfs::numbered(pages))},
@@ -49,7 +49,7 @@ class Batch : public testing::Test {
   std::vector<std::string> notes;
 };
 
-TEST_F(Batch, ReportsEachPageOnceItsFileIsWhole) {
+TEST_F(Batches, ReportsEachPageOnceItsFileIsWhole) {
   BatchOptions options = options_for(3);
   options.encode.text = true;
   const Dispatcher caller = Dispatcher::current();
@@ -67,7 +67,7 @@ TEST_F(Batch, ReportsEachPageOnceItsFileIsWhole) {
   EXPECT_FALSE(summary.interrupted || summary.stopped_by || summary.failed > 0);
 }
 
-TEST_F(Batch, WithNoOutputPagesAndFailuresArriveInOrder) {
+TEST_F(Batches, WithNoOutputPagesAndFailuresArriveInOrder) {
   const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::numbered(2)),
                                         folder / "gone.pdf",
                                         folder.write("b.pdf", pdfs::numbered(1))}};
@@ -77,7 +77,7 @@ TEST_F(Batch, WithNoOutputPagesAndFailuresArriveInOrder) {
   EXPECT_THAT(test::list_files(folder.path()), ElementsAre("a.pdf", "b.pdf"));
 }
 
-TEST_F(Batch, AStreamGetsTextInOrderWithFormFeeds) {
+TEST_F(Batches, AStreamGetsTextInOrderWithFormFeeds) {
   std::string streamed;
   std::string expected;
   for (int page = 1; page <= 40; ++page) expected += "Page " + std::to_string(page) + '\f';
@@ -88,7 +88,7 @@ TEST_F(Batch, AStreamGetsTextInOrderWithFormFeeds) {
   EXPECT_EQ(streamed, expected);
 }
 
-TEST_F(Batch, ASlowCallbackHoldsRenderingBack) {
+TEST_F(Batches, ASlowCallbackHoldsRenderingBack) {
   int reported = 0;
   render_batch(renderer, options_for(60), [&](const PageReport&) {
     pool.wait_idle();  // As slow as can be: it lets all that has been started finish.
@@ -98,7 +98,7 @@ TEST_F(Batch, ASlowCallbackHoldsRenderingBack) {
 }
 
 #ifndef _WIN32  // It needs mkfifo.
-TEST_F(Batch, TheFirstInputKeepsItsNamesEvenIfItOpensLast) {
+TEST_F(Batches, TheFirstInputKeepsItsNamesEvenIfItOpensLast) {
   const auto slow = folder / "first/a.pdf";
   create_directory(slow.parent_path());
   ASSERT_EQ(::mkfifo(slow.c_str(), 0600), 0);
@@ -113,7 +113,7 @@ TEST_F(Batch, TheFirstInputKeepsItsNamesEvenIfItOpensLast) {
 }
 #endif
 
-TEST_F(Batch, AnInputThatFailsTakesNoNames) {
+TEST_F(Batches, AnInputThatFailsTakesNoNames) {
   BatchOptions options = options_for(1);
   options.inputs.insert(options.inputs.begin(), folder.write("x/a.pdf", pdfs::not_a_pdf()));
   render_batch(renderer, options, noting());
@@ -121,7 +121,7 @@ TEST_F(Batch, AnInputThatFailsTakesNoNames) {
 }
 
 #ifndef _WIN32  // Wine makes no symbolic links.
-TEST_F(Batch, AShardLeavesAloneTheNamesOfAnInputThatAnotherMayHaveOpened) {
+TEST_F(Batches, AShardLeavesAloneTheNamesOfAnInputThatAnotherMayHaveOpened) {
   BatchOptions options = options_for(2);
   const std::filesystem::path unreadable = folder / "x/a.pdf";
   std::filesystem::create_directory(folder / "x");
@@ -134,7 +134,7 @@ TEST_F(Batch, AShardLeavesAloneTheNamesOfAnInputThatAnotherMayHaveOpened) {
 }
 #endif
 
-TEST_F(Batch, CancellingReportsWhatWasUnderWayAndLeavesNoPartOfIt) {
+TEST_F(Batches, CancellingReportsWhatWasUnderWayAndLeavesNoPartOfIt) {
   const CancelSource source;
   const BatchSummary summary = render_batch(renderer,
                                             {.inputs = {folder.write("a.pdf", pdfs::slow_steps())},
@@ -150,7 +150,7 @@ TEST_F(Batch, CancellingReportsWhatWasUnderWayAndLeavesNoPartOfIt) {
   EXPECT_TRUE(pool.wait_idle());
 }
 
-TEST_F(Batch, WithManyWorkersOtherThreadsWriteAndEveryFileIsStillReported) {
+TEST_F(Batches, WithManyWorkersOtherThreadsWriteAndEveryFileIsStillReported) {
   Renderer many(pool, {.workers = 32});
   BatchOptions options = options_for(200);
   create_directories(out / "a-001.png/in-the-way");
@@ -176,7 +176,7 @@ TEST_F(Batch, WithManyWorkersOtherThreadsWriteAndEveryFileIsStillReported) {
   EXPECT_EQ(rest.failed, 1);
 }
 
-TEST_F(Batch, AnExceptionFromTheCallbackCancelsTheRest) {
+TEST_F(Batches, AnExceptionFromTheCallbackCancelsTheRest) {
   const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::slow_steps())}};
   EXPECT_THROW(
       render_batch(renderer, options, [](const PageReport&) { throw std::range_error("mine"); }),
@@ -185,7 +185,7 @@ TEST_F(Batch, AnExceptionFromTheCallbackCancelsTheRest) {
   EXPECT_GE(pool.stats().cancelled, 1);
 }
 
-TEST_F(Batch, TheExecutorsShutdownInterruptsIt) {
+TEST_F(Batches, TheExecutorsShutdownInterruptsIt) {
   const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::slow_steps())}};
   EXPECT_TRUE(render_batch(renderer, options, [&](const PageReport&) {
                 pool.shutdown(Pending::cancel);
@@ -193,7 +193,7 @@ TEST_F(Batch, TheExecutorsShutdownInterruptsIt) {
 }
 
 #ifndef _WIN32  // It needs mkfifo.
-TEST_F(Batch, TheExecutorsShutdownInterruptsItsWaitForMoreNames) {
+TEST_F(Batches, TheExecutorsShutdownInterruptsItsWaitForMoreNames) {
   ASSERT_EQ(::mkfifo((folder / "list").c_str(), 0600), 0);
   const os::Fd silent_writer(::open((folder / "list").c_str(), O_RDWR | O_CLOEXEC));
   const Event waiting(Event::Reset::manual);
@@ -209,7 +209,7 @@ TEST_F(Batch, TheExecutorsShutdownInterruptsItsWaitForMoreNames) {
 }
 #endif
 
-TEST_F(Batch, CancellingEndsItsWaitForRoomInTheQueue) {
+TEST_F(Batches, CancellingEndsItsWaitForRoomInTheQueue) {
   std::promise<void> busy;
   Executor tight({.workers = 1, .queue_capacity = 1});
   tight.post([released = busy.get_future()] { released.wait(); });
@@ -222,14 +222,14 @@ TEST_F(Batch, CancellingEndsItsWaitForRoomInTheQueue) {
   busy.set_value();
 }
 
-TEST_F(Batch, RunsAsATaskOfAPoolWithOneWorkerAndLittleRoom) {
+TEST_F(Batches, RunsAsATaskOfAPoolWithOneWorkerAndLittleRoom) {
   Executor tight({.workers = 1, .queue_capacity = 2});
   Renderer own(tight, {.workers = 2});
   const BatchOptions options = options_for(20);
   EXPECT_EQ(tight.submit([&] { return render_batch(own, options); }).get().ok, 20);
 }
 
-TEST_F(Batch, RunsNoneOfTheCallersQueuedReplies) {
+TEST_F(Batches, RunsNoneOfTheCallersQueuedReplies) {
   bool ran = false;
   Dispatcher::current().post([&] { ran = true; });
   EXPECT_EQ(render_batch(renderer, options_for(2)).ok, 2);
@@ -237,7 +237,7 @@ TEST_F(Batch, RunsNoneOfTheCallersQueuedReplies) {
   EXPECT_EQ(Dispatcher::current().pump(), 1);
 }
 
-TEST_F(Batch, ProgressRisesToTheExactTotal) {
+TEST_F(Batches, ProgressRisesToTheExactTotal) {
   for (int i = 0; i < 30; ++i) folder.write("in/" + std::to_string(i) + ".pdf", pdfs::numbered(2));
   BatchProgress last;
   text_batch(renderer, {.inputs = {folder / "in"}, .on_progress = [&](const BatchProgress& now) {
@@ -249,7 +249,7 @@ TEST_F(Batch, ProgressRisesToTheExactTotal) {
   EXPECT_TRUE(last.exact);
 }
 
-TEST_F(Batch, ProgressGoesOnDuringASlowPageAndNamesIt) {
+TEST_F(Batches, ProgressGoesOnDuringASlowPageAndNamesIt) {
   const CancelSource source;
   const auto slow = folder.write("a.pdf", pdfs::slow_steps());
   std::vector<std::chrono::nanoseconds> ages;
@@ -266,7 +266,7 @@ TEST_F(Batch, ProgressGoesOnDuringASlowPageAndNamesIt) {
   EXPECT_LT(ages.front(), ages.back());
 }
 
-TEST_F(Batch, StoppingEarlyLeavesNoFailureUnread) {
+TEST_F(Batches, StoppingEarlyLeavesNoFailureUnread) {
   BatchOptions options = options_for(40);
   options.inputs.resize(20, folder / "gone.pdf");
   options.output.clear();
@@ -287,7 +287,7 @@ TEST_F(Batch, StoppingEarlyLeavesNoFailureUnread) {
 }
 
 /// The limit of 4 GiB is lowered to what a few pages fill.
-class FullTiff : public Batch {
+class FullTiff : public Batches {
  protected:
   static constexpr int pages = 600;
   static constexpr std::uint32_t limit = 8000;
@@ -296,7 +296,8 @@ class FullTiff : public Batch {
 
   BatchSummary run() {
     BatchSummary summary =
-        batch::run_pages(batch::Product::images, renderer, options, noting(), limit);
+        detail::BatchState(renderer, request_for(options.render, options.encode), options, limit)
+            .for_each(noting());
     pool.wait_idle();
     EXPECT_GT(summary.ok, 1);
     EXPECT_THAT(notes, testing::Contains(testing::EndsWith(" too_large")));
@@ -348,7 +349,7 @@ TEST_F(FullTiff, AFileForEachInputFailsTheRestOfThatInputUndrawn) {
   EXPECT_EQ(pages_in(test::read_file(out / "b.tiff")), 1);
 }
 
-TEST_F(Batch, AWrongOptionIsNamedBeforeAnythingIsWritten) {
+TEST_F(Batches, AWrongOptionIsNamedBeforeAnythingIsWritten) {
   const auto refuses = [&](const char* option, const auto& spoil) {
     BatchOptions options = options_for(2);
     spoil(options);
@@ -366,7 +367,16 @@ TEST_F(Batch, AWrongOptionIsNamedBeforeAnythingIsWritten) {
   refuses("stream", [](BatchOptions& options) { options.stream = [](auto) {}; });
 }
 
-TEST_F(Batch, OpensDocumentsInOrder) {
+TEST_F(Batches, ANamesExtensionGivesTheFormatUnlessAnotherWasChosen) {
+  BatchOptions options = options_for(1);
+  options.name = "{page}.jpg";
+  render_batch(renderer, options);
+  EXPECT_THAT(test::read_file(out / "1.jpg"), testing::StartsWith("\xFF\xD8"));
+  options.encode.format = Format::webp;
+  EXPECT_THROW(render_batch(renderer, options), OptionError);
+}
+
+TEST_F(Batches, OpensDocumentsInOrder) {
   const BatchOptions options{.inputs = {folder.write("a.pdf", pdfs::many(200)),
                                         folder.write("b.pdf", pdfs::cut_short()),
                                         folder.write("c.pdf", pdfs::numbered(1))}};

@@ -33,7 +33,7 @@ class Inputs : public testing::Test {
     InputWalker walker(options);
     std::vector<std::string> found;
     while (const auto input = walker.next()) {
-      found.push_back(input->path.substr(at("").size()) +
+      found.push_back(input->name.substr(at("").size()) +
                       (input->error ? '!' + std::string(to_string(input->error->code()))
                                     : '>' + input->folder));
     }
@@ -153,12 +153,12 @@ TEST_F(Inputs, ASlowListIsNeverWaitedFor) {
   EXPECT_FALSE(walker.next());
   os::Fd writer(::open(at("pipe").c_str(), O_WRONLY | O_CLOEXEC));
   os::write_all(writer.get(), bytes_of("a.pdf\nb."));
-  EXPECT_EQ(walker.next().value().path, "a.pdf");
+  EXPECT_EQ(walker.next().value().name, "a.pdf");
   EXPECT_FALSE(walker.next());
   EXPECT_FALSE(walker.ended());
   os::write_all(writer.get(), bytes_of("pdf"));
   writer.reset();
-  EXPECT_EQ(walker.next().value().path, "b.pdf");
+  EXPECT_EQ(walker.next().value().name, "b.pdf");
   EXPECT_TRUE(walker.ended());
 }
 #endif

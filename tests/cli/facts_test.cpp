@@ -262,6 +262,32 @@ TEST_F(Navigation, InfoHasTheOutlineLabelsRotationsAndLinks) {
       R"(["iv",0,[]]["A-1",90,[{"box":[20,10,50,110],"page":1},{"box":[20,10,50,110],"uri":"mailto:caf%E9"}]])");
 }
 
+TEST_F(Navigation, PartsAddAFieldEachInTheUnitsOfThePicture) {
+  pdf.add_page({.content = show_text("Visit"),
+                .keys = "/Annots[<</Subtype/Link/Rect[10 20 110 50]/A<</S/URI/URI(a:b)>>>>]"});
+  pdf.add_to_catalog("/PageLabels<</Nums[0<</S/r/St 4>>]>>");
+  put("a.pdf", pdf.bytes());
+  const auto line = [&](const std::string& call, const std::string& filter) {
+    return run("spool " + call + " --json | jq -jc '" + filter + "'").out;
+  };
+  EXPECT_EQ(line("text a.pdf", R"([.size, .label, .rotation, has("words"), has("links")])"),
+            R"([[612,792],"iv",0,false,false])");
+  EXPECT_EQ(line("text a.pdf --parts links,words", "[.links, .words[].text]"),
+            R"([[{"box":[10,742,110,772],"uri":"a:b"}],"Visit"])");
+  EXPECT_EQ(
+      line("render a.pdf -r 144 --parts links", R"([.links[].box, has("words"), has("chars")])"),
+      "[[20,1484,220,1544],false,false]");
+  EXPECT_EQ(line("render a.pdf -r 72 --rotate 90 --parts links", ".links[].box"), "[20,10,50,110]");
+  EXPECT_EQ(line("render a.pdf -r 72 --crop 60,700,100,92 --parts links", ".links[].box"),
+            "[0,42,50,72]");
+  EXPECT_EQ(line("text a.pdf --crop 0,0,612,400 --parts links", ".links"), "[]");
+  EXPECT_EQ(line("text a.pdf -o out --parts links --words",
+                 R"([(.links, .words | length), has("text")])"),
+            "[1,1,false]");
+  EXPECT_EQ(line("text gone.pdf --parts links", R"([has("links"), .links, .size])"),
+            "[true,null,null]");
+}
+
 TEST_F(Navigation, ACircularOutlineIsListedOnce) {
   add_chain("/Next", 3);
   EXPECT_EQ(info("[(.outline | length), .outline_truncated]"), "[3,null]");

@@ -50,6 +50,8 @@ TEST_F(Usage, ABadValueNamesItsFlagAndDoesNothing) {
                                  "--region 1,2,3",
                                  "--region 0,0,0,5",
                                  "--box trim",
+                                 "--parts words,wrods",
+                                 "--parts=",
                                  "--jobs 0",
                                  "--timeout soon",
                                  "--timeout -1",
@@ -87,6 +89,7 @@ TEST_F(Usage, FlagsThatContradictEachOtherAreRefused) {
   expect_refused("render a.pdf -o /dev/stdout --json", "standard output");
   expect_refused("render a.pdf --text --name '{page}.txt'", "--name");
   expect_refused("render a.pdf a.pdf -p 1 -o a.png", "several inputs");
+  expect_refused("render a.pdf --parts links", "--json");
   expect_refused("render a.pdf -0", "--files-from");
   expect_refused("render - --files-from -", "only once");
 }
@@ -179,12 +182,12 @@ TEST_F(Usage, VersionNamesThePdfiumInUse) {
 
 TEST_F(Usage, EveryFlagIsInTheManualTheCompletionsAndTheReference) {
   const Outcome outcome = succeed(R"(
-    for kind in man bash zsh fish; do spool --generate $kind >$kind; done
+    for kind in man markdown bash zsh fish; do spool --generate $kind >$kind; done
     MANWIDTH=200 man --warnings -l ./man >manual
     flags=$(for command in render text info; do spool $command -h; done | grep -oE -- '--[a-z-]+' | sort -u)
     test $(wc -w <<<"$flags") -gt 30
     for flag in $flags; do
-      for file in manual bash zsh ')" SPOOL_SOURCE_DIR R"(/docs/pdf/command.md'; do
+      for file in manual bash zsh markdown; do
         grep -qwe $flag "$file" || echo "$flag is not in $file"
       done
       grep -qwe "-l ${flag#--}" fish || echo "$flag is not in fish"

@@ -30,5 +30,4 @@ spool_add_fuzzer(image_dictionary worker/images/parse/dictionary.cpp)
 spool_add_fuzzer(jbig2 worker/images/parse/jbig2.cpp)
 spool_add_fuzzer(messages pdf/wire/replies.cpp protocol/codec.cpp protocol/geometry.cpp
                  protocol/payload.cpp)
-spool_add_fuzzer(resume_record pdf/batch/naming/hash.cpp pdf/batch/resume/resume_record.cpp
-                 pdf/api/warning.cpp)
+spool_add_fuzzer(resume_record pdf/batch/naming/hash.cpp pdf/batch/resume/resume_record.cpp)

@@ -12,30 +12,27 @@ namespace {
 
 using namespace spool::protocol;
 using spool::fuzz::require;
-namespace parent = spool::pdf::detail;
+namespace pdf = spool::pdf;
+namespace parent = pdf::detail;
 
 constexpr PageSize tiny_page{2, 3};
 
 // A reply's id picks the request that it is checked against.
-const std::array<Page, 4> page_requests{
-    Page{.text = true},
-    Page{.geometry = {.quarter_turns = 1, .crop = Area{1, 0, 3, 2}},
-         .text = true,
-         .words = true,
-         .only_needs_ocr = true},
-    Page{.encoding = {.format = Format::none}, .text = true, .words = true},
-    Page{.encoding = {.format = Format::none}, .info = true}};
+const std::array<pdf::PageRequest, 4> page_requests{{{.dpi = 72, .text = true},
+                                                     {.dpi = 72,
+                                                      .rotate = 90,
+                                                      .only = pdf::Only::needs_ocr,
+                                                      .crop = {1, 0, 2, 2},
+                                                      .parts = pdf::Part::words},
+                                                     {.image = false, .parts = pdf::Part::words},
+                                                     {.image = false, .parts = pdf::Part::links}}};
 
-PageDone page_with(RequestId id, std::size_t image_size, const auto& details) {
-  std::vector<std::byte> bytes = encode_details(details);
-  const std::size_t details_size = bytes.size();
+PageDone page_with(RequestId id, std::size_t image_size, pdf::PageContent content) {
+  content.size = {tiny_page.width, tiny_page.height};
+  if (content.text) content.facts = {image_size > 0, 0.5, 300.0, 1, 2};
+  std::vector<std::byte> bytes = encode_details(content);
   bytes.insert(bytes.begin(), image_size, std::byte{'a'});
-  return {.id = id,
-          .size = tiny_page,
-          .image_size = image_size,
-          .payload = {bytes.size(), bytes},
-          .details_size = details_size,
-          .facts = {image_size > 0, 0.5F, 300.0F, 1, 2}};
+  return {.id = id, .size = tiny_page, .image_size = image_size, .payload = {bytes.size(), bytes}};
 }
 
 Opened opened_with(const Outline& outline) {
@@ -48,23 +45,24 @@ Opened opened_with(const Outline& outline) {
 
 std::vector<std::vector<std::byte>> sample_packets() {
   const std::vector<std::byte> sizes = encode_page_sizes(std::array{tiny_page});
-  const std::vector<std::byte> pixels_and_text(28, std::byte{'a'});
-  const std::vector<Word> words{{"a", {0, 0, 1, 1}, 0, 0}, {"é", {1, 1, 2, 2}, 1, 1}};
-  return {
-      encode(Start{.font_dirs = {"/fonts"}}),
-      encode(Open{.id = 1, .passwords = {"a", "b"}}),
-      encode(Close{1}),
-      encode(Page{.id = 1, .geometry = {.region = Rect{0, 0, 5, 5}}}),
-      encode(Hello{.pdfium_version = "7999", .sandbox_gap = "é"}),
-      encode(Opened{.id = 1, .page_count = 1, .page_sizes = {sizes.size(), sizes}}),
-      encode(
-          PageDone{.id = 4, .size = tiny_page, .image_size = 24, .payload = {28, pixels_and_text}}),
-      encode(Page{.id = 1, .geometry = {.crop = Area{1, 2, 30, 40}}}),
-      encode(opened_with({{{"a", 0, 0}, {"b", -1, 1}, {"c", 0, 2}, {"d", 0, 0}}})),
-      encode(page_with(1, 16, words)),
-      encode(page_with(2, 0, words)),
-      encode(page_with(3, 0, PageInfo{"iv", 1, {{{0, 0, 1, 1}, 0}, {{1, 1, 2, 3}, -1, "a:b"}}})),
-      encode(Failed{.id = 1, .message = "a\n\xC2\x9B€"})};
+  const std::vector<pdf::Word> words{{"a", {0, 0, 1, 1}, 0, 0}, {"é", {1, 1, 2, 2}, 1, 1}};
+  return {encode(Start{.font_dirs = {"/fonts"}}),
+          encode(Open{.id = 1, .passwords = {"a", "b"}}),
+          encode(Close{1}),
+          encode(Page{.id = 1, .request = {.region = {0, 0, 5, 5}}}),
+          encode(Hello{.pdfium_version = "7999", .sandbox_gap = "é"}),
+          encode(Opened{.id = 1, .page_count = 1, .page_sizes = {sizes.size(), sizes}}),
+          encode(page_with(4, 24, {.text = "aaaa"})),
+          encode(Page{.id = 1, .request = {.crop = {1, 2, 30, 40}}}),
+          encode(opened_with({{{"a", 0, 0}, {"b", -1, 1}, {"c", 0, 2}, {"d", 0, 0}}})),
+          encode(page_with(1, 16, {.text = "a é", .words = words})),
+          encode(page_with(2, 0, {.text = "a é", .words = words})),
+          encode(page_with(
+              3, 0,
+              {.label = "iv",
+               .rotation = 90,
+               .links = std::vector<pdf::Link>{{{0, 0, 1, 1}, 0}, {{1, 1, 2, 3}, {}, "a:b"}}})),
+          encode(Failed{.id = 1, .message = "a\n\xC2\x9B€"})};
 }
 
 void check_quote(const std::string& text) {
@@ -102,22 +100,21 @@ void check(const Opened& reply) {
 }
 
 void check(const PageDone& reply) {
-  Page request = page_requests.at(reply.id % page_requests.size());
-  request.geometry.dpi = 72;
-  request.geometry.max_pixels = std::numeric_limits<int64_t>::max();
-  request.appearance.box = Box::media;
+  Page request{.request = page_requests.at(reply.id % page_requests.size()),
+               .max_pixels = std::numeric_limits<int64_t>::max()};
+  request.request.box = Box::media;
   const auto output = parent::page_output({.page_sizes = {tiny_page}}, request, reply, {});
-  require(std::ssize(output.image.bytes) == std::int64_t{output.width} * output.height * 4,
+  require(std::ssize(output.picture) == std::int64_t{output.width} * output.height * 4,
           "an image has all of its pixels");
-  require(spool::base::valid_utf8(output.text), "text is UTF-8");
-  const bool in_points = request.encoding.format == Format::none;
-  const Rect image = lay_out(reply.size, request.geometry).output;
-  for (const auto& word : output.words) {
+  require(spool::base::valid_utf8(parent::or_empty(output.content.text)), "text is UTF-8");
+  const bool in_points = !request.request.image;
+  const Rect image = lay_out(reply.size, request.geometry()).output;
+  for (const auto& word : parent::or_empty(output.content.words)) {
     require(spool::base::valid_utf8(word.text), "a word is UTF-8");
     in_points ? check(word.box, reply.size.width, reply.size.height)
               : check(word.box, image.width, image.height);
   }
-  for (const auto& link : output.info.links) {
+  for (const auto& link : parent::or_empty(output.content.links)) {
     require(link.uri.empty() ? link.page == 0 : !link.page, "a link has one target");
     check(link.box, reply.size.width, reply.size.height);
   }
@@ -141,7 +138,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (const auto request = decode_request(packet)) {
     require(is_packet(encode(*request)), "a request has one encoding");
     if (const auto* page = std::get_if<Page>(&*request)) {
-      const Layout layout = lay_out({612, 792}, page->geometry);
+      const Layout layout = lay_out({612, 792}, page->geometry());
       require(layout.verdict != Layout::Verdict::ok ||
                   layout.output.x + layout.output.width <= layout.page_width,
               "the output lies on the page");

@@ -15,7 +15,7 @@ constexpr std::size_t side = 24;
 
 FileBytes small_jpeg() {
   FileBytes pixels(side * side * Bitmap::pixel_size, 0x80);
-  const Buffer file = encode({pixels.data(), side, side}, {{image::Format::jpeg}});
+  const Buffer file = encode({pixels.data(), side, side}, {{Format::jpeg}});
   return {file.bytes().begin(), file.bytes().end()};
 }
 

@@ -14,9 +14,6 @@
 namespace spool::image::test {
 namespace {
 
-using image::Colour;
-using image::Compression;
-using image::Format;
 using Bytes = std::vector<std::uint8_t>;
 
 // Three smooth ramps, so that lossy formats come close and each PNG filter wins somewhere.
@@ -39,7 +36,7 @@ struct Picture {
     return *this;
   }
 
-  Bytes encoded(const image::Encoding& encoding, Colour colour = Colour::full) const {
+  Bytes encoded(const Encoding& encoding, Colour colour = Colour::full) const {
     Bytes copy = bgra;
     const Buffer file = encode({copy.data(), width, height, alpha}, {encoding, colour, 300});
     EXPECT_TRUE(!leaves_white(encoding) || copy == Bytes(copy.size(), 0xFF));

@@ -48,8 +48,8 @@ std::vector<std::uint8_t> by_libjpeg(const Bitmap& bitmap, int quality, bool gra
 void expect_libjpegs_bytes(Pixels pixels, std::size_t width, int quality, bool gray) {
   const Bitmap bitmap{reinterpret_cast<std::uint8_t*>(pixels.data()), width, pixels.size() / width};
   const auto wanted = by_libjpeg(bitmap, quality, gray);
-  const image::Encoding encoding{image::Format::jpeg, static_cast<std::uint8_t>(quality)};
-  const Buffer file = encode(bitmap, {encoding, gray ? image::Colour::gray : image::Colour::full});
+  const Encoding encoding{Format::jpeg, static_cast<std::uint8_t>(quality)};
+  const Buffer file = encode(bitmap, {encoding, gray ? Colour::gray : Colour::full});
   EXPECT_TRUE(std::ranges::equal(file.bytes(), wanted))
       << width << " x " << bitmap.height << ", quality " << quality << ", grey " << gray;
   EXPECT_TRUE(leaves_white(encoding));

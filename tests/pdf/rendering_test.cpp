@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <thread>
 
@@ -37,6 +38,29 @@ TEST_F(Rendering, LetterHasItsExactSize) {
   const Image shrunk = render(document, 0, {.max_side = 396});
   EXPECT_EQ(size_of(shrunk), std::pair(306, 396));
   EXPECT_DOUBLE_EQ(shrunk.dpi(), 36);
+}
+
+TEST_F(Rendering, OnePageHasAllThatTheShortCallsGive) {
+  const Document document = open(pdfs::numbered(2));
+  const Page page =
+      renderer->page(document, 1, {.dpi = 72, .parts = Part::words | Part::links}).take();
+  EXPECT_TRUE(
+      std::ranges::equal(page.bytes(), renderer->render(document, 1, {.dpi = 72}).take().bytes()));
+  const PageText text = renderer->text(document, 1, {.words = true}).take();
+  EXPECT_EQ(page.text(), "Page 2");
+  EXPECT_EQ(page.words(), text.words());
+  EXPECT_EQ(page.facts(), text.facts());
+  EXPECT_EQ(page.content().size, document.page_size(1));
+  EXPECT_EQ(field_to_json(page, "links"), "[]");
+  EXPECT_EQ(field_to_json(page, "needs_ocr"), "false");
+  EXPECT_EQ(field_to_json(text, "links"), std::nullopt);
+
+  const Page bare =
+      renderer->page(document, 1, {.image = false}, {.priority = Priority::high}).take();
+  EXPECT_EQ(bare.content(), (PageContent{.size = {612, 792}}));
+  EXPECT_EQ(bare.data(), nullptr);
+  EXPECT_THROW(renderer->encode(document, 0, {.transparent = true}, {.format = Format::jpeg}),
+               OptionError);
 }
 
 TEST_F(Rendering, PixelsAreBgrxAndTurnClockwise) {

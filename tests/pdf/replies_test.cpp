@@ -14,13 +14,18 @@ namespace {
 
 constexpr protocol::PageSize wide_page{100, 50};
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-const protocol::Page words_request{
-    .encoding = {.format = protocol::Format::none}, .text = true, .words = true};
-const protocol::Page links_request{.encoding = {.format = protocol::Format::none}, .info = true};
+const protocol::Page words_request{.request = {.image = false, .parts = Part::words}};
+const protocol::Page links_request{.request = {.image = false, .parts = Part::links}};
 
-protocol::PageDone reply_with(const auto& details) {
-  const std::vector<std::byte> bytes = protocol::encode_details(details);
-  return {.size = wide_page, .payload = {bytes.size(), bytes}, .details_size = bytes.size()};
+protocol::PageDone reply_with(PageContent content, std::size_t image_size = 0) {
+  if (content.size == PageSize()) content.size = {wide_page.width, wide_page.height};
+  std::vector<std::byte> bytes = protocol::encode_details(content);
+  bytes.insert(bytes.begin(), image_size, std::byte());
+  return {.size = wide_page, .image_size = image_size, .payload = {bytes.size(), bytes}};
+}
+
+PageContent with_words(const std::vector<Word>& words, const PageFacts& facts = {}) {
+  return {.facts = facts, .text = "", .words = words};
 }
 
 /// Passes the reply through the decoder, as the supervisor does.
@@ -47,64 +52,62 @@ Outline outline_of(const protocol::Outline& outline) {
 }
 
 TEST(WorkerReplies, WordsMustBeTextOnThePageAndInOrder) {
-  const protocol::Word first{"a", {1, 2, 100, 50}, 1, 1};
-  const auto after_first = [&](const protocol::Word& second) {
-    return output_for(words_request, reply_with(std::vector{first, second})).words;
+  const Word first{"a", {1, 2, 100, 50}, 1, 1};
+  const auto after_first = [&](const Word& second) {
+    return output_for(words_request, reply_with(with_words({first, second}))).content.words.value();
   };
   EXPECT_EQ(after_first(first).at(1), (Word{"a", {1, 2, 100, 50}, 1, 1}));
-  for (const protocol::Word& word :
-       std::vector<protocol::Word>{{"", {}, 1, 1},
-                                   {"\xFF", {}, 1, 1},
-                                   {"past the edge", {0, 0, 9, 51}, 1, 1},
-                                   {"before the edge", {-1, 0, 9, 9}, 1, 1},
-                                   {"inside out", {9, 0, 8, 9}, 1, 1},
-                                   {"nowhere", {not_a_number, 0, 9, 9}, 1, 1},
-                                   {"line", {}, 0, 1},
-                                   {"block", {}, 1, 0},
-                                   {"not an int", {}, 1U << 31U, 1}}) {
+  for (const Word& word : std::vector<Word>{{"", {}, 1, 1},
+                                            {"\xFF", {}, 1, 1},
+                                            {"past the edge", {0, 0, 9, 51}, 1, 1},
+                                            {"before the edge", {-1, 0, 9, 9}, 1, 1},
+                                            {"inside out", {9, 0, 8, 9}, 1, 1},
+                                            {"nowhere", {not_a_number, 0, 9, 9}, 1, 1},
+                                            {"line", {}, 0, 1},
+                                            {"block", {}, 1, 0},
+                                            {"negative", {}, -1, 1}}) {
     EXPECT_THROW(after_first(word), BadReply) << word.text;
   }
 }
 
-TEST(WorkerReplies, DetailsMustBeAskedForAndFitThePayload) {
-  protocol::PageDone reply = reply_with(std::vector<protocol::Word>{{"a"}});
-  protocol::Page plain = words_request;
-  plain.words = false;
-  EXPECT_THROW(output_for(plain, reply), BadReply);
+TEST(WorkerReplies, TheContentMustBeWhatWasAskedForAndFillThePayload) {
+  protocol::PageDone reply = reply_with(with_words({{"a"}}));
+  EXPECT_NO_THROW(output_for(words_request, reply));
+  EXPECT_THROW(output_for({.request = {.image = false, .text = true}}, reply), BadReply);
   EXPECT_THROW(output_for(links_request, reply), BadReply);
-  ++reply.details_size;
+  EXPECT_THROW(output_for(links_request, reply_with({})), BadReply);
+  EXPECT_THROW(output_for(words_request, reply_with({.text = "", .words = std::vector<Word>()})),
+               BadReply);
+  reply.payload.bytes.emplace_back();
+  ++reply.payload.size;
   EXPECT_THROW(output_for(words_request, reply), BadReply);
   EXPECT_THROW(output_for(words_request, {.size = wide_page}), BadReply);
 }
 
-TEST(WorkerReplies, TooManyLinksAreRefusedByTheirSizeAlone) {
-  constexpr std::uint64_t size = 2 * protocol::max_navigation_text;
-  try {
-    output_for(links_request, {.size = wide_page, .payload = {size}, .details_size = size});
-    FAIL();
-  } catch (const BadReply& error) {
-    EXPECT_STREQ(error.what(), "sent too many words or links");
+TEST(WorkerReplies, TooMuchContentIsRefusedByItsSizeAlone) {
+  const protocol::Page bare{.request = {.image = false}};
+  for (const auto& [request, size] : {std::pair{links_request, 1U << 30U}, {bare, 1U << 20U}}) {
+    try {
+      output_for(request, {.size = wide_page, .payload = {size}});
+      FAIL();
+    } catch (const BadReply& error) {
+      EXPECT_STREQ(error.what(), "sent too much text");
+    }
   }
 }
 
 TEST(WorkerReplies, FactsMustBeInRangeAndAgreeWithTheImage) {
-  protocol::PageDone reply = reply_with(std::vector<protocol::Word>{});
-  for (const protocol::Facts& facts : std::vector<protocol::Facts>{{.image_coverage = 1.5},
-                                                                   {.image_coverage = not_a_number},
-                                                                   {.image_dpi = 0.0F},
-                                                                   {.unmapped_chars = 1U << 31U}}) {
-    reply.facts = facts;
-    EXPECT_THROW(output_for(words_request, reply), BadReply);
+  for (const PageFacts& facts :
+       std::vector<PageFacts>{{.image_coverage = 1.5},
+                              {.image_coverage = not_a_number},
+                              {.image_dpi = 0},
+                              {.image_dpi = std::numeric_limits<double>::infinity()},
+                              {.unmapped_chars = -1}}) {
+    EXPECT_THROW(output_for(words_request, reply_with(with_words({}, facts))), BadReply);
   }
-  const protocol::Page request{.geometry = {.max_pixels = 1 << 20},
-                               .encoding = {.format = protocol::Format::png},
-                               .text = true,
-                               .only_needs_ocr = true};
+  const protocol::Page request{.request = {.format = Format::png, .only = Only::needs_ocr}};
   const auto answer = [&](bool needs_ocr, std::size_t image_size) {
-    return output_for(request, {.size = wide_page,
-                                .image_size = image_size,
-                                .payload = {image_size, std::vector<std::byte>(image_size)},
-                                .facts = {needs_ocr}});
+    return output_for(request, reply_with({.facts = PageFacts{needs_ocr}, .text = ""}, image_size));
   };
   EXPECT_EQ(answer(false, 0).width, 0);
   EXPECT_GT(answer(true, 9).width, 0);
@@ -113,19 +116,27 @@ TEST(WorkerReplies, FactsMustBeInRangeAndAgreeWithTheImage) {
 }
 
 TEST(WorkerReplies, ALinkLiesOnThePageAndHasOneTargetThatExists) {
-  const auto info = [](const protocol::PageInfo& sent) {
-    return output_for(links_request, reply_with(sent)).info;
+  const auto received_link = [](const Link& link) {
+    return output_for(links_request, reply_with({.links = std::vector{link}})).content.links->at(0);
   };
-  EXPECT_EQ(info({"iv", 3, {{{1, 2, 3, 4}, 1}}}).links.at(0), (Link{{1, 2, 3, 4}, 1}));
-  EXPECT_THROW(info({.links = {{{}, 2}}}), BadReply);
-  EXPECT_THROW(info({.links = {{{}, -1}}}), BadReply);
-  EXPECT_THROW(info({.links = {{{}, 0, "a:b"}}}), BadReply);
-  EXPECT_THROW(info({.links = {{{0, 0, 101, 9}, 0}}}), BadReply);
-  EXPECT_THROW(info({.quarter_turns = 4}), BadReply);
-  EXPECT_THROW(info({std::string(protocol::max_label_size + 1, 'x')}), BadReply);
-  const protocol::PageInfo crowded{
-      .links = std::vector<protocol::Link>(protocol::max_links + 1, {{}, 0})};
-  EXPECT_FALSE(protocol::decode_page_info(protocol::encode_details(crowded)));
+  EXPECT_EQ(received_link({{1, 2, 3, 4}, 1}), (Link{{1, 2, 3, 4}, 1}));
+  for (const Link& link :
+       std::vector<Link>{{{}, 2}, {{}, -1}, {}, {{}, 0, "a:b"}, {{0, 0, 101, 9}, 0}}) {
+    EXPECT_THROW(received_link(link), BadReply);
+  }
+  const PageContent crowded{.links = std::vector<Link>(protocol::max_links + 1, {{}, 0})};
+  EXPECT_FALSE(protocol::decode_content(protocol::encode_details(crowded)));
+}
+
+TEST(WorkerReplies, APagesSizeLabelAndRotationAreInRange) {
+  const auto content_of = [](const PageContent& sent) {
+    return output_for({.request = {.image = false}}, reply_with(sent)).content;
+  };
+  EXPECT_EQ(content_of({.label = "iv", .rotation = 270}).label, "iv");
+  EXPECT_THROW(content_of({.rotation = 360}), BadReply);
+  EXPECT_THROW(content_of({.rotation = 45}), BadReply);
+  EXPECT_THROW(content_of({.label = std::string(protocol::max_label_size + 1, 'x')}), BadReply);
+  EXPECT_THROW(content_of({.size = {1, 1}}), BadReply);
 }
 
 TEST(WorkerReplies, AnOutlineIsATreeOfBoundedDepthAndSize) {

@@ -192,7 +192,7 @@ class StandIn {
 
   // The image starts with the worker's process id.
   void draw(const std::string& word, const Page& request) const {
-    const Rect area = lay_out(page_size, request.geometry).output;
+    const Rect area = lay_out(page_size, request.geometry()).output;
     std::vector<std::byte> bytes(std::size_t(area.width) * std::size_t(area.height) * 4);
     const pid_t pid = getpid();
     std::memcpy(bytes.data(), &pid, sizeof pid);
@@ -201,9 +201,13 @@ class StandIn {
                    .usage = {.resident_bytes = resident_bytes_},
                    .size = page_size,
                    .image_size = bytes.size()};
-    if (word == "bad-text" || word == "unwanted-text") bytes.push_back(std::byte{0xFF});
+    pdf::PageContent content{.size = {page_size.width, page_size.height}};
+    if (word == "bad-text" || word == "unwanted-text") {
+      content.facts.emplace();
+      content.text = word == "bad-text" ? "\xFF" : "text";
+    }
 
-    OutgoingPayload out = make_payload({bytes});
+    OutgoingPayload out = make_payload({bytes, encode_details(content)});
     reply.payload = out.payload;
     if (word == "wrong-id") ++reply.id;
     if (word == "wrong-page-size") reply.size = {144, 36};

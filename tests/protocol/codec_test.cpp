@@ -9,34 +9,32 @@ namespace spool::protocol {
 namespace {
 
 std::vector<Request> every_request() {
-  return {Start{Sandbox::require, 5, {"/fonts", "not UTF-8: \xFF"}},
-          Open{1, 2, {"foo", ""}, true, true},
-          Close{3},
-          Page{4,
-               5,
-               6,
-               {72.5, 7, 8, 9, 3, Rect{1, 2, 3, 4}, 10},
-               {Box::media, Colour::mono, true, false},
-               {Format::pnm, 11, Compression::small},
-               true},
-          Page{.id = 1,
-               .geometry = {.crop = Area{1, 2, 3, 4}},
-               .encoding = {.rgb = true},
-               .text = true,
-               .order = Order::content,
-               .words = true,
-               .only_needs_ocr = true},
-          Page{.id = 1, .encoding = {.format = Format::none}, .info = true}};
+  return {
+      Start{Sandbox::require, 5, {"/fonts", "not UTF-8: \xFF"}},
+      Open{1, 2, {"foo", ""}, true, true}, Close{3},
+      Page{4,
+           5,
+           6,
+           {.dpi = 72.5, .region = {1, 2, 3, 4}, .box = Box::media, .format = pdf::Format::ppm},
+           10},
+      Page{.id = 1, .request = {.image = false, .crop = {1, 2, 3, 4}, .parts = pdf::Part::links}}};
 }
 
 std::vector<Reply> every_reply() {
   const Payload payload{8, std::vector<std::byte>(8, std::byte{7})};
   const Metadata metadata{"a", "b", "c", "d", "e", "f", "g", "é"};
-  return {
-      Hello{"error", "1.2", "gap"},
-      Opened{1, {2, 3}, 1, 17, true, 4, {true, false, true}, metadata, payload},
-      PageDone{5, {6, 7}, {8, 9}, {false, true, false}, 3, payload, 2, {true, 0.5F, 300.0F, 4, 5}},
-      Failed{10, {11, 12}, Code::too_large, true, "cause"}};
+  return {Hello{"error", "1.2", "gap"},
+          Opened{1,
+                 {2, 3},
+                 1,
+                 17,
+                 true,
+                 4,
+                 {pdf::Warning::missing_font, pdf::Warning::portfolio},
+                 metadata,
+                 payload},
+          PageDone{5, {6, 7}, {8, 9}, pdf::Warning::xfa, 3, payload, {1, 2, 3, 4}},
+          Failed{10, {11, 12}, Code::too_large, true, "cause"}};
 }
 
 bool accepted(const Reply& reply) { return decode_reply(encode(reply)).has_value(); }
@@ -89,7 +87,7 @@ TEST(Codec, RefusesFieldsOutOfRange) {
   EXPECT_FALSE(accepted(PageDone{.size = {1, std::numeric_limits<float>::quiet_NaN()}}));
   EXPECT_FALSE(accepted(PageDone{.size = {1, 1}, .image_size = 2, .payload = {.size = 1}}));
   EXPECT_FALSE(accepted(Failed{.message = "\xFF"}));
-  EXPECT_FALSE(decode_request(encode(Page{.id = 1, .geometry = {.dpi = 0}})));
+  EXPECT_FALSE(decode_request(encode(Page{.id = 1, .request = {.dpi = 0}})));
 }
 
 TEST(Codec, RefusesToWriteMoreThanAPacket) {

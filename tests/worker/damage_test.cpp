@@ -21,7 +21,7 @@ using namespace std::string_literals;
 std::string encoded_quadrants(Format format) {
   WorkerClient worker;
   worker.open(pdfs::quadrants());
-  return worker.page({.geometry = {72}, .encoding = {format}}).payload;
+  return worker.page({.request = {.dpi = 72, .format = format}}).payload;
 }
 
 // The zlib data of a PNG of that picture, which has one chunk of it.
@@ -64,8 +64,8 @@ TEST(WorkerImages, ThatAreSoundGiveNoWarningEvenWhereTheyAreFlat) {
       WorkerClient worker;
       worker.open(pdf);
       EXPECT_TRUE(draw_pixels(worker).warnings == Warnings{});
-      const Geometry flat_tile{.dpi = 72, .region = Rect{100, 100, 100, 100}};
-      EXPECT_TRUE(draw_pixels(worker, {.geometry = flat_tile}).warnings == Warnings{});
+      const PageRequest flat_tile{.dpi = 72, .region = {100, 100, 100, 100}};
+      EXPECT_TRUE(draw_pixels(worker, {.request = flat_tile}).warnings == Warnings{});
     }
   }
 }
@@ -74,7 +74,7 @@ TEST(WorkerImages, ThatAreGarbageAreReportedInEachFormat) {
   for (const bool nested : {false, true}) {
     for (const char* filter : {"/DCTDecode", "/JPXDecode", "/JBIG2Decode", "/FlateDecode"}) {
       const Pixels pixels = draw_first_page(page_of_image(std::string(900, '?'), filter, nested));
-      EXPECT_TRUE(pixels.warnings == Warnings{.broken_image = true}) << filter << nested;
+      EXPECT_TRUE(pixels.warnings == Warning::broken_image) << filter << nested;
     }
   }
 }
@@ -87,7 +87,7 @@ TEST(WorkerImages, ThatAreCutShortAreReported) {
          {page_of_image(jpeg.substr(0, jpeg.size() / 2), "/DCTDecode", nested),
           page_of_image(with_height(jpeg, "\1\1"), "/DCTDecode", nested),
           page_of_image(rows.substr(0, rows.size() / 2), png_rows, nested)}) {
-      EXPECT_TRUE(draw_first_page(pdf).warnings.broken_image) << nested;
+      EXPECT_TRUE(draw_first_page(pdf).warnings.contains(Warning::broken_image)) << nested;
     }
   }
 }
@@ -95,8 +95,9 @@ TEST(WorkerImages, ThatAreCutShortAreReported) {
 TEST(WorkerImages, OutsideTheRegionAreNotReported) {
   WorkerClient worker;
   worker.open(page_of_image("garbage", "/DCTDecode", true));
-  const auto warns = [&](Rect region) {
-    return draw_pixels(worker, {.geometry = {.dpi = 72, .region = region}}).warnings.broken_image;
+  const auto warns = [&](Region region) {
+    return draw_pixels(worker, {.request = {.dpi = 72, .region = region}})
+        .warnings.contains(Warning::broken_image);
   };
   EXPECT_FALSE(warns({0, 0, 200, 200}));
   EXPECT_TRUE(warns({100, 350, 50, 50}));
@@ -141,9 +142,9 @@ TEST(WorkerAnnotations, ThatAreLeftOutOrSimplifiedAreReportedIfTheyShouldShow) {
                            "/Subtype/Line/L[100 600 300 600]/LE[/None/OpenArrow]"}) {
     WorkerClient worker;
     worker.open(page_with_annotation(keys));
-    EXPECT_TRUE(draw_pixels(worker).warnings.missing_annotation) << keys;
-    EXPECT_TRUE(draw_pixels(worker).warnings.missing_annotation) << keys;
-    EXPECT_TRUE(draw_pixels(worker, {.appearance = {.annotations = false}}).warnings == Warnings{});
+    EXPECT_TRUE(draw_pixels(worker).warnings.contains(Warning::missing_annotation)) << keys;
+    EXPECT_TRUE(draw_pixels(worker).warnings.contains(Warning::missing_annotation)) << keys;
+    EXPECT_TRUE(draw_pixels(worker, {.request = {.no_annotations = true}}).warnings == Warnings{});
   }
   for (const char* keys : {"/Subtype/Stamp/F 2", "/Subtype/Link", "/Subtype/Popup",
                            "/Subtype/Square/C[1 0 0]", "/Subtype/Text"}) {
@@ -161,8 +162,8 @@ TEST(WorkerMono, KeepsHairlinesWhereverTheyFallBetweenPixels) {
   WorkerClient worker;
   worker.open(make_pdf({{.content = content}}));
   for (const std::uint8_t turns : {std::uint8_t{0}, std::uint8_t{1}}) {
-    const Pixels pixels = draw_pixels(worker, {.geometry = {.dpi = 72, .quarter_turns = turns},
-                                               .appearance = {.colour = Colour::mono}});
+    const Pixels pixels =
+        draw_pixels(worker, {.request = {.dpi = 72, .mono = true, .rotate = 90 * turns}});
     for (int along = 105; along < 495; ++along) {
       int black = 0;
       for (int across = 0; across < 792; ++across) {
@@ -177,13 +178,10 @@ TEST(WorkerMono, KeepsHairlinesWhereverTheyFallBetweenPixels) {
 TEST(WorkerMono, LeavesTextAndPaleAreasToTheThreshold) {
   WorkerClient worker;
   worker.open(make_pdf({{.content = show_text("Some text") + "0.7 g 100.5 100.5 200 50 re f"}}));
-  const Pixels gray =
-      draw_pixels(worker, {.geometry = {72}, .appearance = {.colour = Colour::gray}});
+  const Pixels gray = draw_pixels(worker, {.request = {.dpi = 72, .gray = true}});
   std::string wanted = gray.bytes;
   for (char& byte : wanted) byte = static_cast<unsigned char>(byte) < 128 ? '\0' : '\xFF';
-  EXPECT_TRUE(
-      draw_pixels(worker, {.geometry = {72}, .appearance = {.colour = Colour::mono}}).bytes ==
-      wanted);
+  EXPECT_TRUE(draw_pixels(worker, {.request = {.dpi = 72, .mono = true}}).bytes == wanted);
 }
 
 TEST(WorkerFiles, ThatHaveLostTheirEndAreReadAndReported) {
@@ -195,7 +193,7 @@ TEST(WorkerFiles, ThatHaveLostTheirEndAreReadAndReported) {
         whole + "9 0 obj\n<</Type/Pa"}) {
     const Pixels pixels = draw_first_page(pdf);
     EXPECT_TRUE(pixels.bytes == wanted.bytes);
-    EXPECT_TRUE(pixels.warnings == Warnings{.truncated_file = true});
+    EXPECT_TRUE(pixels.warnings == Warning::truncated_file);
   }
   for (const std::string& pdf :
        {whole + std::string(9000, '\0'), whole + "<html>", whole.substr(0, whole.rfind("%%EOF"))}) {

@@ -70,11 +70,11 @@ TEST(WorkerDocuments, StayApartUntilClosed) {
   WorkerClient worker;
   worker.open(pdfs::numbered(1), {.document = 1});
   worker.open(pdfs::numbered(2), {.document = 2});
-  const Geometry tile{.region = Rect{0, 0, 9, 9}};
+  const PageRequest tile{.region = {0, 0, 9, 9}};
   EXPECT_EQ(failure_of(worker.page({.document = 1, .index = 1})), Code::page_out_of_range);
-  EXPECT_EQ(failure_of(worker.page({.document = 2, .index = 1, .geometry = tile})), std::nullopt);
+  EXPECT_EQ(failure_of(worker.page({.document = 2, .index = 1, .request = tile})), std::nullopt);
   worker.close(2);
-  EXPECT_EQ(failure_of(worker.page({.document = 2, .index = 1, .geometry = tile})), Code::io);
+  EXPECT_EQ(failure_of(worker.page({.document = 2, .index = 1, .request = tile})), Code::io);
   EXPECT_EQ(failure_of(worker.page({.document = 1})), std::nullopt);
 }
 
@@ -90,10 +90,10 @@ TEST(WorkerDocuments, CutShortWhileOpenFailWithoutACrash) {
 
 TEST(WorkerDocuments, ThatArePlaceholdersSaySoOnEachPage) {
   WorkerClient worker;
-  EXPECT_TRUE(as<Opened>(worker.open(pdfs::xfa())).warnings == Warnings{.xfa = true});
-  EXPECT_TRUE(draw_pixels(worker).warnings == Warnings{.xfa = true});
-  EXPECT_TRUE(as<Opened>(worker.open(pdfs::portfolio())).warnings == Warnings{.portfolio = true});
-  EXPECT_TRUE(draw_pixels(worker).warnings == Warnings{.portfolio = true});
+  EXPECT_TRUE(as<Opened>(worker.open(pdfs::xfa())).warnings == Warning::xfa);
+  EXPECT_TRUE(draw_pixels(worker).warnings == Warning::xfa);
+  EXPECT_TRUE(as<Opened>(worker.open(pdfs::portfolio())).warnings == Warning::portfolio);
+  EXPECT_TRUE(draw_pixels(worker).warnings == Warning::portfolio);
   EXPECT_TRUE(as<Opened>(worker.open(pdfs::form())).warnings == Warnings{});
 }
 

@@ -11,8 +11,9 @@ using namespace protocol;
 
 class WorkerDrawing : public testing::Test {
  protected:
-  Pixels draw(const Appearance& appearance, const Geometry& geometry = {72}) {
-    return draw_pixels(worker, {.geometry = geometry, .appearance = appearance});
+  Pixels draw(PageRequest request) {
+    if (!request.dpi) request.dpi = 72;
+    return draw_pixels(worker, {.request = request});
   }
 
   void expect_tiles_equal_whole(Page request) {
@@ -21,7 +22,7 @@ class WorkerDrawing : public testing::Test {
     std::string joined(whole.bytes.size(), '?');
     for (int y = 0; y < whole.height; y += side) {
       for (int x = 0; x < whole.width; x += side) {
-        request.geometry.region = Rect{x, y, side, side};
+        request.request.region = {x, y, side, side};
         const Pixels tile = draw_pixels(worker, request);
         const auto stride = static_cast<std::size_t>(tile.width) * 4;
         for (int row = 0; row < tile.height; ++row) {
@@ -30,7 +31,7 @@ class WorkerDrawing : public testing::Test {
         }
       }
     }
-    EXPECT_TRUE(joined == whole.bytes) << request.index << " " << +request.geometry.quarter_turns;
+    EXPECT_TRUE(joined == whole.bytes) << request.index << " " << request.request.rotate;
   }
 
   WorkerClient worker;
@@ -40,7 +41,7 @@ TEST_F(WorkerDrawing, TurnsClockwise) {
   worker.open(pdfs::quadrants());
   const std::uint32_t top_left[] = {Pixels::red, Pixels::blue, Pixels::white, Pixels::green};
   for (std::uint8_t turns = 0; turns < 4; ++turns) {
-    const Pixels pixels = draw({}, {.dpi = 9, .quarter_turns = turns});
+    const Pixels pixels = draw({.dpi = 9, .rotate = 90 * turns});
     EXPECT_EQ(pixels.width, turns % 2 == 0 ? 77 : 99);
     EXPECT_EQ(pixels.at(5, 5), top_left[turns]);
   }
@@ -48,8 +49,8 @@ TEST_F(WorkerDrawing, TurnsClockwise) {
 
 TEST_F(WorkerDrawing, ConvertsToGreyAndMono) {
   worker.open(pdfs::quadrants());
-  EXPECT_EQ(draw({.colour = Colour::gray}).at(5, 5), 0xFF4D4D4D);
-  const Pixels mono = draw({.colour = Colour::mono});
+  EXPECT_EQ(draw({.gray = true}).at(5, 5), 0xFF4D4D4D);
+  const Pixels mono = draw({.mono = true});
   EXPECT_EQ(mono.at(5, 5), Pixels::black);
   EXPECT_EQ(mono.at(600, 5), Pixels::white);
 }
@@ -57,28 +58,26 @@ TEST_F(WorkerDrawing, ConvertsToGreyAndMono) {
 TEST_F(WorkerDrawing, LeavesThePaperClearOnlyWhenAskedAndAble) {
   worker.open(pdfs::transparency());
   EXPECT_EQ(draw({}).at(5, 5), Pixels::white);
-  EXPECT_EQ(draw({.colour = Colour::mono, .transparent = true}).at(5, 5), Pixels::white);
+  EXPECT_EQ(draw({.mono = true, .transparent = true}).at(5, 5), Pixels::white);
   const Pixels clear = draw({.transparent = true});
   EXPECT_EQ(clear.at(5, 5), 0);
   EXPECT_EQ(clear.at(100, 100) & 0xFFFFFFU, 0xFF0000);
   EXPECT_NEAR(clear.at(100, 100) >> 24U, 128, 1);
-  const Received ppm =
-      worker.page({.appearance = {.transparent = true}, .encoding = {Format::pnm}});
+  const Received ppm = worker.page({.request = {.transparent = true, .format = Format::ppm}});
   EXPECT_EQ(ppm.payload.back(), '\xFF');
 }
 
 TEST_F(WorkerDrawing, LeavesNoTraceOfOnePageOnTheNext) {
   const std::string pdf = make_pdf({{.content = "0 0 1 rg 0 0 612 792 re f"}, {}});
   const auto blank_page = [&](double dpi) {
-    return worker.page({.index = 1, .geometry = {dpi}, .encoding = {Format::png}}).payload;
+    return worker.page({.index = 1, .request = {.dpi = dpi, .format = Format::png}}).payload;
   };
   worker.open(pdf);
   const std::string blank = blank_page(30);
   for (const double dpi : {20, 40}) {
     for (const Format format : {Format::png, Format::jpeg}) {
       for (const bool transparent : {false, true}) {
-        worker.page(
-            {.geometry = {dpi}, .appearance = {.transparent = transparent}, .encoding = {format}});
+        worker.page({.request = {.dpi = dpi, .transparent = transparent, .format = format}});
         blank_page(10);
         EXPECT_TRUE(blank_page(30) == blank) << dpi << " " << transparent;
       }
@@ -92,7 +91,7 @@ TEST_F(WorkerDrawing, ShowsAnnotationsAndFieldsUnlessToldNotTo) {
     const Pixels pixels = draw({});
     EXPECT_FALSE(pixels.blank());
     EXPECT_EQ(pixels.at(360, 80), Pixels::white) << "a field is tinted";
-    EXPECT_TRUE(draw({.annotations = false}).blank());
+    EXPECT_TRUE(draw({.no_annotations = true}).blank());
   }
 }
 
@@ -125,13 +124,13 @@ TEST_F(WorkerDrawing, FindsNothingToDrawInACropBoxOffThePaper) {
 
 TEST_F(WorkerDrawing, MakesTilesThatEqualTheWholePage) {
   worker.open(pdfs::drawing());
-  expect_tiles_equal_whole({.geometry = {100}});
-  expect_tiles_equal_whole({.geometry = {100}, .appearance = {.transparent = true}});
+  expect_tiles_equal_whole({.request = {.dpi = 100}});
+  expect_tiles_equal_whole({.request = {.dpi = 100, .transparent = true}});
   worker.open(pdfs::form());
-  expect_tiles_equal_whole({.geometry = {100}});
-  EXPECT_FALSE(draw({}, {.dpi = 720, .region = Rect{720, 600, 400, 400}}).blank());
+  expect_tiles_equal_whole({.request = {.dpi = 100}});
+  EXPECT_FALSE(draw({.dpi = 720, .region = {720, 600, 400, 400}}).blank());
   worker.open_file(SPOOL_SOURCE_DIR "/examples/sample.pdf");
-  expect_tiles_equal_whole({.index = 3, .geometry = {100}});
+  expect_tiles_equal_whole({.index = 3, .request = {.dpi = 100}});
 }
 
 TEST_F(WorkerDrawing, MakesSuchTilesOfTurnedAndCroppedPages) {
@@ -140,14 +139,14 @@ TEST_F(WorkerDrawing, MakesSuchTilesOfTurnedAndCroppedPages) {
         make_pdf({{.content = show_text("Tiles", 99, 180) + "20 30 m 400 370 l S",
                    .keys = std::string("/CropBox[10.3 20.7 401.1 380]/Rotate ") + degrees}}));
     for (std::uint8_t turns = 0; turns < 4; ++turns) {
-      expect_tiles_equal_whole({.geometry = {.dpi = 100, .quarter_turns = turns}});
+      expect_tiles_equal_whole({.request = {.dpi = 100, .rotate = 90 * turns}});
     }
   }
 }
 
 TEST_F(WorkerDrawing, MakesATileOfAPageTooLargeToDrawWhole) {
   worker.open(pdfs::quadrants());
-  const Pixels middle = draw({}, {.dpi = 72'000, .region = Rect{305'990, 395'990, 20, 20}});
+  const Pixels middle = draw({.dpi = 72'000, .region = {305'990, 395'990, 20, 20}});
   EXPECT_EQ(middle.at(9, 9), Pixels::red);
   EXPECT_EQ(middle.at(10, 9), Pixels::green);
   EXPECT_EQ(middle.at(9, 10), Pixels::blue);
@@ -163,13 +162,13 @@ TEST_F(WorkerDrawing, KeepsThePageLoadedFromTileToTile) {
     worker.page(request);
     return as<Failed>(worker.page({.index = 9})).usage.resident_bytes;
   };
-  const std::uint64_t after_tile = resident({.geometry = {.region = Rect{0, 0, 9, 9}}});
-  EXPECT_GT(after_tile, resident({.geometry = {9}}) + (10 << 20));
+  const std::uint64_t after_tile = resident({.request = {.region = {0, 0, 9, 9}}});
+  EXPECT_GT(after_tile, resident({.request = {.dpi = 9}}) + (10 << 20));
 }
 
 TEST_F(WorkerDrawing, RefusesARegionOutsideThePage) {
   worker.open(pdfs::numbered(1));
-  EXPECT_EQ(failure_of(worker.page({.geometry = {.region = Rect{5000, 0, 9, 9}}})),
+  EXPECT_EQ(failure_of(worker.page({.request = {.region = {5000, 0, 9, 9}}})),
             Code::page_out_of_range);
 }
 
@@ -196,7 +195,7 @@ TEST_F(WorkerDrawing, KeepsALongSlantStraightAcrossBands) {
 
 TEST_F(WorkerDrawing, KeepsASlantThatLeavesAWideRegionOfALongPage) {
   worker.open(make_pdf({{.content = "6 w 30000 5 m 55000 35 l S", .width = 70000, .height = 40}}));
-  const Pixels pixels = draw({}, {.dpi = 72, .region = Rect{0, 0, 31000, 40}});
+  const Pixels pixels = draw({.dpi = 72, .region = {0, 0, 31000, 40}});
   EXPECT_EQ(pixels.at(30999, 33), Pixels::black);
 }
 

@@ -68,7 +68,7 @@ std::string field_with(const std::string& value, const std::string& keys = "") {
 
 TEST(WorkerFonts, JapaneseShowsWithDebiansFontAndIsReportedWithoutOne) {
   const Pixels pixels = draw_first_page(pdfs::cjk_not_embedded());
-  EXPECT_EQ(pixels.warnings.missing_font, pixels.blank());
+  EXPECT_EQ(pixels.warnings.contains(Warning::missing_font), pixels.blank());
   if (std::filesystem::exists("/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc")) {
     EXPECT_FALSE(pixels.blank());
   }
@@ -78,7 +78,7 @@ TEST(WorkerFonts, AStandInThatShowsTheTextIsNoCauseForAWarning) {
   for (const char* name : {"Helvetica", "NoSuchFont"}) {
     const Pixels pixels = drawn_in(simple_font(name, "eacute"), "(A b\\240c) Tj ( )");
     EXPECT_FALSE(pixels.blank());
-    EXPECT_FALSE(pixels.warnings.missing_font);
+    EXPECT_FALSE(pixels.warnings.contains(Warning::missing_font));
   }
 }
 
@@ -93,7 +93,7 @@ TEST(WorkerFonts, LettersOfOtherScriptsComeFromAnInstalledFont) {
       worker.open(make_pdf({page_in_font(simple_font(name, glyph, type, flags), "(A)")}));
       const Pixels pixels = draw_pixels(worker);
       EXPECT_FALSE(pixels.blank()) << name << ' ' << glyph;
-      EXPECT_FALSE(pixels.warnings.missing_font) << name << ' ' << glyph;
+      EXPECT_FALSE(pixels.warnings.contains(Warning::missing_font)) << name << ' ' << glyph;
       EXPECT_TRUE(pictures.insert(pixels.bytes).second) << name << ' ' << glyph;
     }
   }
@@ -108,10 +108,11 @@ TEST(WorkerFonts, AreMendedInsideAFormOnATurnedPageAndInTheTextAlone) {
       {.content = "/X Do", .keys = "/Rotate 90", .resources = "/XObject<</X " + form + ">>"});
   WorkerClient worker;
   worker.open(pdf.bytes());
-  EXPECT_TRUE(worker.page({.encoding = {Format::none}, .text = true}).payload.starts_with("Ж"));
+  EXPECT_TRUE(
+      worker.page({.request = {.image = false, .text = true}}).content.text->starts_with("Ж"));
   const Pixels pixels = draw_pixels(worker);
   EXPECT_FALSE(pixels.blank());
-  EXPECT_FALSE(pixels.warnings.missing_font);
+  EXPECT_FALSE(pixels.warnings.contains(Warning::missing_font));
 }
 
 TEST(WorkerFonts, TwoByteCodesWithAUnicodeMapAreMendedToo) {
@@ -122,7 +123,7 @@ TEST(WorkerFonts, TwoByteCodesWithAUnicodeMapAreMendedToo) {
   pdf.add_page(page_in_font(font_of_glyph_numbers("/ToUnicode " + map), "<0007>"));
   const Pixels pixels = draw_first_page(pdf.bytes());
   EXPECT_FALSE(pixels.blank());
-  EXPECT_FALSE(pixels.warnings.missing_font);
+  EXPECT_FALSE(pixels.warnings.contains(Warning::missing_font));
 }
 
 TEST(WorkerFonts, APageDoesNotInheritTheStandInsOfAnother) {
@@ -133,33 +134,34 @@ TEST(WorkerFonts, APageDoesNotInheritTheStandInsOfAnother) {
   pdf.add_page({.content = "BT /U 24 Tf 72 720 Td (plain A) Tj ET", .fonts = fonts});
   WorkerClient worker;
   worker.open(pdf.bytes());
-  const Page second{.index = 1, .geometry = {72}};
+  const Page second{.index = 1, .request = {.dpi = 72}};
   const Pixels plain = draw_pixels(worker);
   const Pixels mended = draw_pixels(worker, second);
-  EXPECT_FALSE(mended.warnings.missing_font);
+  EXPECT_FALSE(mended.warnings.contains(Warning::missing_font));
   EXPECT_TRUE(draw_pixels(worker).bytes == plain.bytes);
   EXPECT_TRUE(draw_pixels(worker, second).bytes == mended.bytes);
 }
 
 TEST(WorkerFonts, LettersThatNoFontHasAreReportedUnlessInvisible) {
   const std::string font = simple_font("NoSuchFont", glyph_of_no_font);
-  EXPECT_TRUE(drawn_in(font, "(A)").warnings.missing_font);
-  EXPECT_TRUE(drawn_in(font, "(mostly fine, but A)").warnings.missing_font);
-  EXPECT_FALSE(drawn_in(font, "3 Tr (A)").warnings.missing_font);
+  EXPECT_TRUE(drawn_in(font, "(A)").warnings.contains(Warning::missing_font));
+  EXPECT_TRUE(drawn_in(font, "(mostly fine, but A)").warnings.contains(Warning::missing_font));
+  EXPECT_FALSE(drawn_in(font, "3 Tr (A)").warnings.contains(Warning::missing_font));
   // The stand-in for the second letter has a sign for a missing glyph, which is not the first.
   const std::string mixed =
       simple_font("NoSuchFont", glyph_of_no_font + std::string("/uni0416"), "Type1");
-  EXPECT_TRUE(drawn_in(mixed, "(AB)").warnings.missing_font);
+  EXPECT_TRUE(drawn_in(mixed, "(AB)").warnings.contains(Warning::missing_font));
 }
 
 TEST(WorkerFonts, GlyphNumbersOfAnAbsentFontAreReported) {
-  EXPECT_TRUE(drawn_in(font_of_glyph_numbers(), "<002B0048>").warnings.missing_font);
+  EXPECT_TRUE(
+      drawn_in(font_of_glyph_numbers(), "<002B0048>").warnings.contains(Warning::missing_font));
 }
 
 TEST(WorkerFonts, AnAbsentFontOfSignsIsReportedButNotOneThatPdfiumHas) {
   const auto warns = [](const std::string& name, const std::string& shown) {
     const std::string font = "/Subtype/Type1/BaseFont/" + name + "/FontDescriptor<</Flags 4>>";
-    return drawn_in(font, shown).warnings.missing_font;
+    return drawn_in(font, shown).warnings.contains(Warning::missing_font);
   };
   EXPECT_TRUE(warns("Wingdings2", "(a)"));
   EXPECT_TRUE(warns("ABCDEF+Webdings", "(a)"));
@@ -196,7 +198,7 @@ TEST(WorkerFonts, DamagedFilesAndCirclesInAFolderDoNotStopTheSearch) {
   const Pixels pixels =
       drawn_in(simple_font("NoSuchFont", "uni0416"), "(A)", {.font_dirs = {scratch.path()}});
   EXPECT_FALSE(pixels.blank());
-  EXPECT_FALSE(pixels.warnings.missing_font);
+  EXPECT_FALSE(pixels.warnings.contains(Warning::missing_font));
 }
 
 TEST(WorkerFields, ShowPolishGreekCyrillicAndHebrewValues) {
@@ -213,8 +215,8 @@ TEST(WorkerFields, ThatLoseOrMisshapeLettersAreReportedEachTime) {
   for (const char* value : {"00410531", "0628062A"}) {  // Armenian, and Arabic.
     WorkerClient worker;
     worker.open(field_with(value));
-    EXPECT_TRUE(draw_pixels(worker).warnings.missing_annotation) << value;
-    EXPECT_TRUE(draw_pixels(worker).warnings.missing_annotation) << value;
+    EXPECT_TRUE(draw_pixels(worker).warnings.contains(Warning::missing_annotation)) << value;
+    EXPECT_TRUE(draw_pixels(worker).warnings.contains(Warning::missing_annotation)) << value;
   }
   EXPECT_TRUE(draw_first_page(field_with("0531", "/Ff 8192")).warnings == Warnings{});
 }

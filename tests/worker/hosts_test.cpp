@@ -28,10 +28,10 @@ TEST_P(WorkerWithAPreloadedAllocator, DrawsTheSamePageAndKeepsItsMemoryLimit) {
   WorkerClient plain;
   WorkerClient preloaded({.max_memory = 200 << 20}, wrapper);
   for (WorkerClient* worker : {&plain, &preloaded}) worker->open(pdfs::drawing());
-  for (const auto format : {protocol::Format::pixels, protocol::Format::png}) {
-    const std::string wanted = plain.page({.encoding = {format}}).payload;
+  for (const auto format : {std::optional<Format>(), std::optional(Format::png)}) {
+    const std::string wanted = plain.page({.request = {.format = format}}).payload;
     EXPECT_FALSE(wanted.empty());
-    EXPECT_TRUE(preloaded.page({.encoding = {format}}).payload == wanted);
+    EXPECT_TRUE(preloaded.page({.request = {.format = format}}).payload == wanted);
   }
   preloaded.open(pdfs::hungry_middle());
   EXPECT_EQ(failure_of(preloaded.page({.index = 1})), protocol::Code::out_of_memory);

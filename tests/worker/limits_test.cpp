@@ -30,10 +30,10 @@ RequestId start_slow_page(WorkerClient& worker, const std::string& pdf) {
 TEST(WorkerLimits, RefuseTooManyPixelsBeforeParsingThePage) {
   WorkerClient worker({.max_memory = 100 * megabyte});
   worker.open(pdfs::hungry_middle());
-  const auto failed = as<Failed>(worker.page({.index = 1, .geometry = {.max_pixels = 1000}}));
+  const auto failed = as<Failed>(worker.page({.index = 1, .max_pixels = 1000}));
   EXPECT_EQ(failed.code, Code::too_large);
   EXPECT_EQ(failed.message, "1275 x 1650 pixels is over the limit of 1000");
-  EXPECT_EQ(failure_of(worker.page({.index = 1, .geometry = {1500}, .encoding = {Format::webp}})),
+  EXPECT_EQ(failure_of(worker.page({.index = 1, .request = {.dpi = 1500, .format = Format::webp}})),
             Code::too_large);
 }
 
@@ -59,17 +59,17 @@ TEST_F(WorkerMemoryLimit, ALayerThatDoesNotFitIsNotSilentlyLeftOut) {
   pdf.add_page({.content = "/Half gs /X Do", .resources = "/XObject<</X " + layer + ">>"});
   WorkerClient worker({.max_memory = 100 * megabyte});
   worker.open(pdfs::numbered(1));
-  EXPECT_EQ(failure_of(worker.page({.geometry = {400}})), std::nullopt);
+  EXPECT_EQ(failure_of(worker.page({.request = {.dpi = 400}})), std::nullopt);
   worker.open(pdf.bytes());
-  EXPECT_EQ(failure_of(worker.page({.geometry = {400}})), Code::out_of_memory);
+  EXPECT_EQ(failure_of(worker.page({.request = {.dpi = 400}})), Code::out_of_memory);
 }
 
 TEST_F(WorkerMemoryLimit, ABitmapThatDoesNotFitCostsOnlyItsPage) {
   WorkerClient worker({.max_memory = 100 * megabyte});
   worker.open(pdfs::numbered(1));
-  for (const Format format : {Format::pixels, Format::png}) {
+  for (const auto format : {std::optional<Format>(), std::optional(Format::png)}) {
     for (const double dpi : {525, 1000}) {
-      const Received reply = worker.page({.geometry = {dpi}, .encoding = {format}});
+      const Received reply = worker.page({.request = {.dpi = dpi, .format = format}});
       EXPECT_EQ(failure_of(reply), Code::out_of_memory) << dpi;
     }
   }
@@ -89,7 +89,7 @@ TEST_F(WorkerMemoryLimit, ADocumentLargerThanTheLimitRendersPageByPage) {
   WorkerClient worker({.max_memory = 64 * megabyte});
   worker.open(pdf.bytes());
   for (int page = 0; page < pages; ++page) {
-    ASSERT_EQ(draw_pixels(worker, {.index = page, .geometry = {4}}).at(9, 9), 0xFF787878);
+    ASSERT_EQ(draw_pixels(worker, {.index = page, .request = {.dpi = 4}}).at(9, 9), 0xFF787878);
   }
 }
 

@@ -10,6 +10,11 @@
 
 namespace spool::test {
 
+using pdf::Format;
+using pdf::PageRequest;
+using pdf::Region;
+using pdf::Warning;
+
 /// Throws if the reply is of another kind, with the cause if it is a failure.
 template <class Message>
 Message as(const Received& received) {
@@ -48,10 +53,10 @@ struct Pixels {
 };
 
 inline Pixels draw_pixels(WorkerClient& worker,
-                          const protocol::Page& request = {.geometry = {72}}) {
+                          const protocol::Page& request = {.request = {.dpi = 72}}) {
   Received received = worker.page(request);
   const auto done = as<protocol::PageDone>(received);
-  const protocol::Rect output = protocol::lay_out(done.size, request.geometry).output;
+  const protocol::Rect output = protocol::lay_out(done.size, request.geometry()).output;
   return {output.width, output.height, std::move(received.payload), done.warnings};
 }
 

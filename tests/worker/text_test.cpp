@@ -11,7 +11,7 @@ using namespace protocol;
 std::string text_of(const std::string& pdf) {
   WorkerClient worker;
   worker.open(pdf);
-  return worker.page({.encoding = {Format::none}, .text = true}).payload;
+  return worker.page({.request = {.image = false, .text = true}}).content.text.value();
 }
 
 TEST(WorkerText, HasLineFeedsAndJoinsHyphenatedWords) {
@@ -34,18 +34,19 @@ TEST(WorkerText, IsUtf8WithNoControlCharacters) {
 TEST(WorkerText, FollowsTheImageInOnePayload) {
   WorkerClient worker;
   worker.open(pdfs::numbered(1));
-  for (const Format format : {Format::pixels, Format::png}) {
-    const Received reply = worker.page({.encoding = {format}, .text = true});
-    EXPECT_EQ(reply.payload.substr(as<PageDone>(reply).image_size), "Page 1");
+  for (const auto format : {std::optional<Format>(), std::optional(Format::png)}) {
+    const Received reply = worker.page({.request = {.format = format, .text = true}});
+    EXPECT_FALSE(reply.payload.empty());
+    EXPECT_EQ(reply.content.text, "Page 1");
   }
 }
 
 TEST(WorkerText, IsBoundedByTheRegionOfTheTurnedPage) {
   WorkerClient worker;
   worker.open(make_pdf({{.content = show_text("top") + show_text("bottom", 72, 72)}}));
-  const auto text_in = [&](std::uint8_t quarter_turns, Rect region) {
-    const Geometry geometry{.dpi = 36, .quarter_turns = quarter_turns, .region = region};
-    return worker.page({.geometry = geometry, .encoding = {Format::none}, .text = true}).payload;
+  const auto text_in = [&](int turns, Region region) {
+    const PageRequest request{.dpi = 36, .region = region, .rotate = 90 * turns, .text = true};
+    return worker.page({.request = request}).content.text;
   };
   EXPECT_EQ(text_in(0, {0, 0, 150, 150}), "top");
   EXPECT_EQ(text_in(1, {0, 0, 150, 150}), "bottom");
@@ -57,8 +58,8 @@ TEST(WorkerText, WarnsOfUnmappedLetters) {
   const auto warns = [](const std::string& pdf) {
     WorkerClient worker;
     worker.open(pdf);
-    const Received reply = worker.page({.encoding = {Format::none}, .text = true});
-    return as<PageDone>(reply).warnings.unmapped_letters;
+    const Received reply = worker.page({.request = {.image = false, .text = true}});
+    return as<PageDone>(reply).warnings.contains(Warning::unmapped_letters);
   };
   EXPECT_FALSE(warns(pdfs::numbered(1)));
   PdfBuilder pdf;

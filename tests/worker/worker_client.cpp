@@ -70,8 +70,14 @@ Received WorkerClient::receive() {
   if (const auto* done = std::get_if<protocol::PageDone>(&*reply)) payload = done->payload;
   const auto shared = protocol::open_payload(std::move(payload), std::move(packet.fd));
   if (!shared) throw std::runtime_error("the worker's payload is malformed");
-  return {std::move(*reply),
-          {reinterpret_cast<const char*>(shared->bytes.data()), shared->bytes.size()}};
+  Received received{std::move(*reply)};
+  std::span<const std::byte> bytes = shared->bytes;
+  if (const auto* done = std::get_if<protocol::PageDone>(&received.reply)) {
+    received.content = protocol::decode_content(bytes.subspan(done->image_size)).value();
+    bytes = bytes.first(done->image_size);
+  }
+  received.payload.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  return received;
 }
 
 Received WorkerClient::open_descriptor(int fd, protocol::Open request) {

@@ -14,10 +14,11 @@ namespace spool::test {
 /// A worker that is built with a sanitizer sets no memory limit.
 inline constexpr bool limits_memory = SPOOL_TEST_LIMITS_MEMORY != 0;
 
-/// A reply with the bytes of its payload.
+/// A reply with its payload: the bytes of the page sizes or the picture, and a page's content.
 struct Received {
   protocol::Reply reply{};
   std::string payload{};
+  pdf::PageContent content{};
 };
 
 /// The simplest possible parent of one real worker. Its calls block.
