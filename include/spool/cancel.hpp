@@ -4,11 +4,16 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
-#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+#include <version>
+
+// Before version 20, libc++ has std::stop_token only with -fexperimental-library.
+#ifdef __cpp_lib_jthread
+#include <stop_token>
+#endif
 
 #include <spool/detail/callback.hpp>
 #include <spool/detail/ref.hpp>
@@ -65,11 +70,13 @@ class CancelToken {
  public:
   /// A token that is never cancelled.
   CancelToken() noexcept = default;
+#ifdef __cpp_lib_jthread
   /// Cancelled, with CancelReason::user, when a stop is requested.
   explicit CancelToken(const std::stop_token& stop);
   /// A stop is requested when this is cancelled. The result keeps no deadline or link in force:
   /// for that, keep a CancelToken or the source as well.
   explicit operator std::stop_token() const;
+#endif
 
   /// Whoever sees true also sees the whole cancellation().
   bool cancelled() const noexcept;

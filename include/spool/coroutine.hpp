@@ -5,15 +5,18 @@
 #include <type_traits>
 #include <utility>
 
-#include <spool/detail/coroutine_promise.hpp>
+#include <spool/detail/compose/coroutine_promise.hpp>
+#include <spool/detail/compose/resumer.hpp>
 
 namespace spool {
 
 /// The return type of a coroutine. It does nothing until it is given to Executor::spawn, or is
-/// awaited by another. It can await a Task, a Coroutine, and the calls below.
+/// awaited by another. It can await a Task, a Coroutine, the calls below, and any standard awaiter.
 ///
 /// While it is suspended it holds no thread. After an await it goes on in the place where it was.
-/// Cancelling its task cancels the task that it is awaiting, which is still waited for.
+/// Cancelling its task cancels the task that it is awaiting, which is still waited for. For a
+/// chain, that goes for each link; one that has another handle, a reply or a group is only waited
+/// for. A standard awaiter is not interrupted.
 template <class T = void>
 class [[nodiscard]] Coroutine {
   static_assert(!std::is_reference_v<T>, "spool: a Coroutine cannot return a reference");
@@ -86,17 +89,13 @@ class TaskAwaiter : public Suspension {
   TaskAwaiter(Task<T> task, bool shielded, const CoroutineStack& stack) noexcept
       : Suspension(stack), task_(std::move(task)), shielded_(shielded) {}
 
-  bool await_ready() const { return TaskAccess::checked(task_).life.settled(); }
+  bool await_ready() const { return chain_has_ended(TaskAccess::checked(task_)); }
   void await_suspend(std::coroutine_handle<> /*self*/) const {
     stepper_.await_task(task_, shielded_);
   }
   Result await_resume() const {
     stepper_.check_place();
-    if constexpr (std::is_reference_v<Result>) {
-      return task_.get();
-    } else {
-      return task_.take();
-    }
+    return awaited_result<Result>(task_);
   }
 
  private:
@@ -126,6 +125,7 @@ struct ResumeOn {
 };
 
 struct ThisToken {};
+struct ThisStepper {};
 
 template <class Source, class Result>
 class SourceAwaiter : public Suspension {
@@ -160,6 +160,12 @@ class TokenAwaiter : public Suspension {
   CancelToken await_resume() const { return stepper_.token(); }
 };
 
+class StepperAwaiter : public TokenAwaiter {
+ public:
+  using TokenAwaiter::TokenAwaiter;
+  Stepper& await_resume() const noexcept { return stepper_; }
+};
+
 template <class T>
 CoroutineCall<T> awaiter_for(Coroutine<T>&& callee, CoroutineStack& stack) {
   return {std::move(callee), stack};
@@ -185,8 +191,22 @@ inline PlaceAwaiter awaiter_for(ResumeOn resume, CoroutineStack& stack) {
   return {std::move(resume.place), stack};
 }
 inline auto awaiter_for(ThisToken /*tag*/, CoroutineStack& stack) { return TokenAwaiter(stack); }
+inline auto awaiter_for(ThisStepper /*tag*/, CoroutineStack& stack) {
+  return StepperAwaiter(stack);
+}
 
 }  // namespace detail
+
+/// Lets another library's coroutine await a task, and all of its chain. It goes on in a worker of
+/// the task's executor, or at once if the task has ended.
+template <class T>
+detail::Resumer<T, T> operator co_await(Task<T>&& task) noexcept {
+  return detail::Resumer<T, T>(std::move(task));
+}
+template <class T>
+auto operator co_await(const Task<T>& task) noexcept {
+  return detail::Resumer<T, std::add_lvalue_reference_t<T>>(task);
+}
 
 /// `co_await this_token` gives the CancelToken of the coroutine's task.
 inline constexpr detail::ThisToken this_token{};

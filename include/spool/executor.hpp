@@ -6,10 +6,10 @@
 #include <utility>
 
 #include <spool/detail/admission.hpp>
-#include <spool/detail/bulk_node.hpp>
 #include <spool/detail/callback.hpp>
-#include <spool/detail/continuation.hpp>
-#include <spool/detail/coroutine_node.hpp>
+#include <spool/detail/compose/bulk_node.hpp>
+#include <spool/detail/compose/continuation.hpp>
+#include <spool/detail/compose/coroutine_node.hpp>
 #include <spool/detail/task_node.hpp>
 #include <spool/environment.hpp>
 #include <spool/errors.hpp>
@@ -38,9 +38,9 @@ struct ExecutorStats {
 /// A pool of worker threads. Any thread may call it, its own tasks and replies too: no user code
 /// runs under its locks.
 ///
-/// A body is T() or T(CancelToken), and may be move-only. A reply is invocable with Task<T>&. An
-/// accepted task ends exactly once, with its body already destroyed, and its reply then runs
-/// exactly once, whatever the ending. A refused task never calls back.
+/// A body is T(), T(CancelToken) or T(std::stop_token), and may be move-only. A reply is invocable
+/// with Task<T>&. An accepted task ends exactly once, with its body already destroyed, and its
+/// reply then runs exactly once, whatever the ending. A refused task never calls back.
 class Executor {
  public:
   Executor() : Executor(ExecutorOptions{}) {}
@@ -58,24 +58,27 @@ class Executor {
 
   /// Throws QueueFull or ShutDown.
   template <detail::Body F>
-  Task<detail::ResultOf<F>> submit(F&& body, const TaskOptions& options = TaskOptions()) {
+  Task<detail::ResultOf<F>> submit(F&& body, const TaskOptions& options = TaskOptions(),
+                                   detail::NotInAwaitIf<F> = {}) {
     return accept_now(std::forward<F>(body), detail::NoReply{}, options);
   }
   template <detail::Body F, detail::ReplyTo<F> R>
-  Task<detail::ResultOf<F>> submit(F&& body, R&& reply,
-                                   const TaskOptions& options = TaskOptions()) {
+  Task<detail::ResultOf<F>> submit(F&& body, R&& reply, const TaskOptions& options = TaskOptions(),
+                                   detail::NotInAwaitIf<F, R> = {}) {
     return accept_now(std::forward<F>(body), std::forward<R>(reply), options);
   }
 
   /// Empty when full or shut down, and then the body and the reply are left unmoved.
   template <detail::Body F>
   std::optional<Task<detail::ResultOf<F>>> try_submit(F&& body,
-                                                      const TaskOptions& options = TaskOptions()) {
+                                                      const TaskOptions& options = TaskOptions(),
+                                                      detail::NotInAwaitIf<F> = {}) {
     return accept(detail::Admission::or_refuse, std::forward<F>(body), detail::NoReply{}, options);
   }
   template <detail::Body F, detail::ReplyTo<F> R>
   std::optional<Task<detail::ResultOf<F>>> try_submit(F&& body, R&& reply,
-                                                      const TaskOptions& options = TaskOptions()) {
+                                                      const TaskOptions& options = TaskOptions(),
+                                                      detail::NotInAwaitIf<F, R> = {}) {
     return accept(detail::Admission::or_refuse, std::forward<F>(body), std::forward<R>(reply),
                   options);
   }
@@ -85,12 +88,14 @@ class Executor {
   /// priority first. A task of this executor gets it even past the capacity, if every worker is
   /// blocked and no spare can be added.
   template <detail::Body F>
-  Task<detail::ResultOf<F>> submit_blocking(F&& body, const TaskOptions& options = TaskOptions()) {
+  Task<detail::ResultOf<F>> submit_blocking(F&& body, const TaskOptions& options = TaskOptions(),
+                                            detail::NotInAwaitIf<F> = {}) {
     return *accept(detail::Admission::blocking, std::forward<F>(body), detail::NoReply{}, options);
   }
   template <detail::Body F, detail::ReplyTo<F> R>
   Task<detail::ResultOf<F>> submit_blocking(F&& body, R&& reply,
-                                            const TaskOptions& options = TaskOptions()) {
+                                            const TaskOptions& options = TaskOptions(),
+                                            detail::NotInAwaitIf<F, R> = {}) {
     return *accept(detail::Admission::blocking, std::forward<F>(body), std::forward<R>(reply),
                    options);
   }
@@ -106,19 +111,23 @@ class Executor {
   /// Runs a Coroutine<T> as a task, or a function that returns one, which then lives until the end.
   /// It takes room in the queue only until it starts. Throws QueueFull or ShutDown.
   template <class C>
-  Task<detail::SpawnResult<C>> spawn(C&& coroutine, const TaskOptions& options = TaskOptions()) {
-    return start(std::forward<C>(coroutine), detail::NoReply{}, options);
+  Task<detail::SpawnResult<C>> spawn(C&& coroutine, const TaskOptions& options = TaskOptions(),
+                                     detail::NotInAwaitIf<C> = {}) {
+    return detail::spawn(*this, std::forward<C>(coroutine), detail::NoReply{}, options);
   }
   template <class C, detail::CallableWith<Task<detail::SpawnResult<C>>&> R>
   Task<detail::SpawnResult<C>> spawn(C&& coroutine, R&& reply,
-                                     const TaskOptions& options = TaskOptions()) {
-    return start(std::forward<C>(coroutine), std::forward<R>(reply), options);
+                                     const TaskOptions& options = TaskOptions(),
+                                     detail::NotInAwaitIf<C, R> = {}) {
+    return detail::spawn(*this, std::forward<C>(coroutine), std::forward<R>(reply), options);
   }
 
   /// One task that calls `body` for each index below `count`, on all the workers at once. An
-  /// exception or a cancel stops it between calls. Throws QueueFull or ShutDown.
-  template <detail::CallableWith<std::size_t> F>
-  Task<void> bulk(std::size_t count, F&& body, const TaskOptions& options = TaskOptions()) {
+  /// exception or a cancel stops it between calls, and further exceptions go to `on_unobserved`. A
+  /// CancelToken or std::stop_token may follow the index. Throws QueueFull or ShutDown.
+  template <detail::BulkBody F>
+  Task<void> bulk(std::size_t count, F&& body, const TaskOptions& options = TaskOptions(),
+                  detail::NotInAwaitIf<F> = {}) {
     using Node = detail::BulkNode<std::decay_t<F>>;
     return (new Node(std::in_place, std::forward<F>(body)))
         ->start(detail::start_bulk, *this, count, Node::run_range, options);
@@ -148,16 +157,6 @@ class Executor {
   static detail::TaskBase& make(F&& body, R&& reply) {
     return *new detail::TaskNode<std::decay_t<F>, std::decay_t<R>>(std::forward<F>(body),
                                                                    std::forward<R>(reply));
-  }
-
-  template <class C, class R>
-  Task<detail::SpawnResult<C>> start(C&& coroutine, R&& reply, const TaskOptions& options) {
-    static_assert(std::is_constructible_v<std::decay_t<C>, C>,
-                  "spool: a Coroutine runs once, so std::move it into spawn");
-    const detail::Place place(*this);
-    return (new detail::CoroutineNode<std::decay_t<C>, std::decay_t<R>>(std::forward<C>(coroutine),
-                                                                        std::forward<R>(reply)))
-        ->start(detail::start_steps, place, options);
   }
 
   template <class F, class R>

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <spool/detail/callback.hpp>
+#include <spool/detail/compose/coroutine_node.hpp>
 #include <spool/detail/stepper.hpp>
 #include <spool/task.hpp>
 #include <spool/task_options.hpp>
@@ -25,13 +26,27 @@ class Strand {
 
   /// As on an Executor, whose capacity it uses. Throws QueueFull or ShutDown.
   template <detail::Body F>
-  Task<detail::ResultOf<F>> submit(F&& body, const TaskOptions& options = TaskOptions()) const {
+  Task<detail::ResultOf<F>> submit(F&& body, const TaskOptions& options = TaskOptions(),
+                                   detail::NotInAwaitIf<F> = {}) const {
     return start(std::forward<F>(body), detail::NoReply{}, options);
   }
   template <detail::Body F, detail::ReplyTo<F> R>
-  Task<detail::ResultOf<F>> submit(F&& body, R&& reply,
-                                   const TaskOptions& options = TaskOptions()) const {
+  Task<detail::ResultOf<F>> submit(F&& body, R&& reply, const TaskOptions& options = TaskOptions(),
+                                   detail::NotInAwaitIf<F, R> = {}) const {
     return start(std::forward<F>(body), std::forward<R>(reply), options);
+  }
+
+  /// Runs a coroutine's steps on the strand. Its other tasks may run while that is suspended.
+  template <class C>
+  Task<detail::SpawnResult<C>> spawn(C&& coroutine, const TaskOptions& options = TaskOptions(),
+                                     detail::NotInAwaitIf<C> = {}) const {
+    return detail::spawn(*this, std::forward<C>(coroutine), detail::NoReply{}, options);
+  }
+  template <class C, detail::CallableWith<Task<detail::SpawnResult<C>>&> R>
+  Task<detail::SpawnResult<C>> spawn(C&& coroutine, R&& reply,
+                                     const TaskOptions& options = TaskOptions(),
+                                     detail::NotInAwaitIf<C, R> = {}) const {
+    return detail::spawn(*this, std::forward<C>(coroutine), std::forward<R>(reply), options);
   }
 
   template <detail::Body F>

@@ -8,8 +8,10 @@
 
 #include <spool/cancel.hpp>
 #include <spool/detail/copyable.hpp>
+#include <spool/detail/not_in_await.hpp>
 #include <spool/detail/task_base.hpp>
 #include <spool/enums.hpp>
+#include <spool/task_options.hpp>
 #include <spool/timeout.hpp>
 
 namespace spool {
@@ -23,8 +25,6 @@ struct TaskSnapshot {
   /// What its reply threw.
   std::exception_ptr reply_error{};
 };
-
-struct TaskOptions;
 
 namespace detail {
 class Place;
@@ -126,39 +126,60 @@ class Task : public detail::TaskHandle {
     }
   }
 
-  /// A task that calls `function` with this one's result, once that is there. If the function
-  /// returns a Task, the new task waits for that one and takes its result. After a failure or a
-  /// cancellation the function is skipped, and the new task ends the same way.
+  /// A task that calls `function` with this one's result, once that is there. The function gets a
+  /// T&, or if it needs to own the value, what take() gives. A CancelToken or std::stop_token may
+  /// follow. If it returns a Task, the new task waits for that one and takes its result. After a
+  /// failure or a cancellation the function is skipped, and the new task ends the same way.
   ///
-  /// It runs on this task's executor, or in `place`: an Executor, a Strand or a Dispatcher. It has
-  /// this task's priority, unless the options give one other than `normal`. It needs no room in the
-  /// queue, and throws ShutDown only if the executor has finished shutting down. Cancelling it
-  /// leaves this task alone.
+  /// It runs on this task's strand or executor, or in `place`: an Executor, a Strand or a
+  /// Dispatcher. It has this task's priority, unless the options give one other than `normal`. It
+  /// needs no room in the queue, and throws ShutDown only if the executor has finished shutting
+  /// down. Cancelling it leaves this task alone, unless a co_await or a when_all waits for it.
+  ///
+  /// Called on a temporary, it takes the handle, so that only the chain holds this task.
   template <class F>
-  auto then(F&& function) const {
-    return detail::Continuations<T>::then(*this, std::forward<F>(function));
+  auto then(F&& function, const TaskOptions& options = TaskOptions(),
+            detail::NotInAwaitIf<F> = {}) const& {
+    return detail::Continuations<T>::then(*this, std::forward<F>(function), options);
   }
   template <class F>
-  auto then(const detail::Place& place, F&& function) const {
-    return detail::Continuations<T>::then(*this, std::forward<F>(function), place);
+  auto then(F&& function, const TaskOptions& options = TaskOptions(),
+            detail::NotInAwaitIf<F> = {}) && {
+    return detail::Continuations<T>::then(std::move(*this), std::forward<F>(function), options);
   }
   template <class F>
-  auto then(const detail::Place& place, F&& function, const TaskOptions& options) const {
-    return detail::Continuations<T>::then(*this, std::forward<F>(function), place, options);
+  auto then(const detail::Place& place, F&& function, const TaskOptions& options = TaskOptions(),
+            detail::NotInAwaitIf<F> = {}) const& {
+    return detail::Continuations<T>::then(*this, std::forward<F>(function), options, place);
+  }
+  template <class F>
+  auto then(const detail::Place& place, F&& function, const TaskOptions& options = TaskOptions(),
+            detail::NotInAwaitIf<F> = {}) && {
+    return detail::Continuations<T>::then(std::move(*this), std::forward<F>(function), options,
+                                          place);
   }
 
   /// As then(), but `function` takes the Task<T>&, and runs however this task ends.
   template <class F>
-  auto finally(F&& function) const {
-    return detail::Continuations<T>::finally(*this, std::forward<F>(function));
+  auto finally(F&& function, const TaskOptions& options = TaskOptions(),
+               detail::NotInAwaitIf<F> = {}) const& {
+    return detail::Continuations<T>::finally(*this, std::forward<F>(function), options);
   }
   template <class F>
-  auto finally(const detail::Place& place, F&& function) const {
-    return detail::Continuations<T>::finally(*this, std::forward<F>(function), place);
+  auto finally(F&& function, const TaskOptions& options = TaskOptions(),
+               detail::NotInAwaitIf<F> = {}) && {
+    return detail::Continuations<T>::finally(std::move(*this), std::forward<F>(function), options);
   }
   template <class F>
-  auto finally(const detail::Place& place, F&& function, const TaskOptions& options) const {
-    return detail::Continuations<T>::finally(*this, std::forward<F>(function), place, options);
+  auto finally(const detail::Place& place, F&& function, const TaskOptions& options = TaskOptions(),
+               detail::NotInAwaitIf<F> = {}) const& {
+    return detail::Continuations<T>::finally(*this, std::forward<F>(function), options, place);
+  }
+  template <class F>
+  auto finally(const detail::Place& place, F&& function, const TaskOptions& options = TaskOptions(),
+               detail::NotInAwaitIf<F> = {}) && {
+    return detail::Continuations<T>::finally(std::move(*this), std::forward<F>(function), options,
+                                             place);
   }
 
  private:

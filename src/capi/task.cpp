@@ -53,7 +53,12 @@ TaskOptions Submission::task_options() const {
   TaskOptions options{.priority = convert(fields_.priority),
                       .dispatch = convert(fields_.dispatch, Dispatch::worker, "spool_dispatch"),
                       .name = or_empty(fields_.name)};
-  if (fields_.reply_on != nullptr) options.reply_on = fields_.reply_on->dispatcher;
+  // In C, the fields about a reply count only where they apply.
+  if (fields_.reply == nullptr) {
+    options.dispatch = Dispatch::queued;
+  } else if (fields_.reply_on != nullptr && options.dispatch != Dispatch::worker) {
+    options.reply_on = fields_.reply_on->dispatcher;
+  }
   if (fields_.token != nullptr) options.token = fields_.token->token;
   if (fields_.timeout != 0) options.timeout = after(fields_.timeout);
   if (fields_.group != nullptr) options.group = &fields_.group->group;

@@ -4,6 +4,10 @@
 #include <thread>
 #include <vector>
 
+#include <asio/co_spawn.hpp>
+#include <asio/strand.hpp>
+#include <asio/use_awaitable.hpp>
+#include <asio/use_future.hpp>
 #include <spool/spool.hpp>
 
 #include "adapters/loops.hpp"
@@ -166,6 +170,22 @@ TEST(AsioAdapter, MayOutliveItsContext) {
   context.reset();
   adapter.close();
   EXPECT_EQ(Dispatcher::current().pump(), 1);
+}
+
+TEST(AsioExecutor, RunsAsiosWorkOnAWorker) {
+  Executor pool({.workers = 1});
+  const auto worker = pool.submit(std::this_thread::get_id).get();
+  std::vector<std::thread::id> threads;
+  const auto note = [&] { threads.push_back(std::this_thread::get_id()); };
+  asio::post(pool, [&, move_only = std::make_unique<int>()] { note(); });
+  asio::post(asio::make_strand(AsioExecutor(pool)), note);
+  const auto coroutine = [&]() -> asio::awaitable<void> {
+    co_await asio::post(pool, asio::use_awaitable);
+    note();
+  };
+  asio::co_spawn(AsioExecutor(pool), coroutine, asio::use_future).get();
+  pool.wait_idle();
+  EXPECT_EQ(threads, std::vector(3, worker));
 }
 
 TEST(GLibAdapter, UsesTheThreadsDefaultContext) {

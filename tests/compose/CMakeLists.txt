@@ -10,8 +10,20 @@ function(expect_compile_error case message)
   set_tests_properties(Misuse.${case} PROPERTIES LABELS plain
                        PASS_REGULAR_EXPRESSION "error: static.assert[^\n]*spool: ${message}")
 endfunction()
+function(expect_compile_errors file message)
+  add_test(NAME Misuse.${file}
+           COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                   -DINCLUDE=${PROJECT_SOURCE_DIR}/include -DMESSAGE=${message}
+                   -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${file}.cpp.in
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_errors.cmake)
+  set_tests_properties(Misuse.${file} PROPERTIES LABELS plain)
+endfunction()
 if(NOT CMAKE_CROSSCOMPILING)
   expect_compile_error(wrong_argument "the function of then")
-  expect_compile_error(foreign_awaiter "a Coroutine can await")
+  expect_compile_error(no_awaiter "a Coroutine can await")
   expect_compile_error(spawn_a_copy "a Coroutine runs once")
+  expect_compile_errors(never_run "this would make a Coroutine")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    expect_compile_errors(temporaries "GCC 12 would destroy twice")
+  endif()
 endif()

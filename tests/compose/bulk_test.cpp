@@ -60,5 +60,22 @@ TEST(Bulk, GivesWayToAHigherPriority) {
   EXPECT_EQ(why(endless), "shutdown");
 }
 
+TEST(Bulk, ReportsTheExceptionsThatGetDoesNotThrow) {
+  Log log;
+  Count inside{0};
+  Executor pool({.workers = 3, .on_unobserved = [&](const std::exception_ptr& error) {
+                   log.add(message_of(error));
+                 }});
+  const auto task = pool.bulk(3, [&](std::size_t index) {
+    ++inside;
+    await(inside, 3);
+    throw std::runtime_error(std::to_string(index));
+  });
+  log.add(error_of(task));
+  std::string all = log.text();
+  std::ranges::sort(all);
+  EXPECT_EQ(all, "  012");
+}
+
 }  // namespace
 }  // namespace spool::test

@@ -233,5 +233,25 @@ TEST(Cycles, AWaitForOnesOwnContinuationThrows) {
   EXPECT_TRUE(mentions(error_of(after), {"deadlock", "'first'", "'second'"}));
 }
 
+TEST(Then, MovesAResultThatItsFunctionMustOwn) {
+  using Box = std::unique_ptr<int>;
+  Executor pool({.workers = 1});
+  const auto box = pool.submit([] { return std::make_unique<int>(7); });
+  EXPECT_EQ(box.then([](const Box& lent) { return *lent; }).get(), 7);
+  const auto task = box.then([](Box owned) {
+                         std::vector<Box> boxes;
+                         boxes.push_back(std::move(owned));
+                         return boxes;
+                       })
+                        .then([](std::vector<Box> boxes) { return std::move(boxes[0]); })
+                        .then([](Box&& last, const CancelToken&) { return *last; });
+  EXPECT_EQ(task.get(), 7);
+  EXPECT_THROW(box.get(), std::logic_error);
+
+  const auto text = pool.submit([] { return std::string("kept"); });
+  EXPECT_EQ(text.then([](std::string&& copy) { return std::move(copy); }).get(), "kept");
+  EXPECT_EQ(text.get(), "kept");
+}
+
 }  // namespace
 }  // namespace spool::test

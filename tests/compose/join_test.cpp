@@ -157,5 +157,77 @@ TEST(WhenAll, ALongRowOfOverlappingJoinsIsCancelledWithoutRecursion) {
   EXPECT_EQ(joins.back().state(), TaskState::cancelled);
 }
 
+TEST(WhenAny, TakesTasksOfDifferentTypes) {
+  Executor pool({.workers = 1});
+  const Promise<int> never(pool);
+  EXPECT_EQ(when_any(never.task(), pool.submit(nothing)).get(), 1U);
+}
+
+Task<void> no_tasks() { return when_all(std::vector<Task<void>>()); }
+
+TEST(WhenAll, OfNothingIsFollowedAtOnceOrWhereThatIsSent) {
+  in_fresh_process([] {
+    const auto at_once = no_tasks().then(thread_id).then([](int id) { return id; });
+    EXPECT_EQ(at_once.state(), TaskState::succeeded);
+    EXPECT_EQ(at_once.get(), thread_id());
+    EXPECT_EQ(no_tasks().then(Dispatcher::current(), thread_id).get(), thread_id());
+    EXPECT_EQ(threads_named("spool-1"), 0);
+
+    Executor pool({.workers = 1});
+    const auto worker = pool.submit(thread_id);
+    EXPECT_EQ(no_tasks().then(pool, thread_id).get(), worker.get());
+    EXPECT_EQ(when_all(no_tasks(), worker).finally([](auto&) { return thread_id(); }).get(),
+              worker.get());
+  });
+}
+
+TEST(WhenAll, OfNothingMayBeFollowedByALongChainOrAReply) {
+  Executor pool({.workers = 1, .stack_size = 512 << 10});
+  const Promise<int> start(pool);
+  Task<int> last = no_tasks().then([&] { return start.task(); });
+  for (int link = 0; link < many(100'000); ++link) last = last.then([](int n) { return n + 1; });
+  pool.post([&] { start.set_value(0); });
+  EXPECT_EQ(last.get(), many(100'000));
+
+  Hold hold(pool);
+  const auto unique = no_tasks().then([&] {
+    return pool.submit([] { return std::make_unique<int>(4); }, ignore_reply,
+                       {.dispatch = Dispatch::worker});
+  });
+  hold.release();
+  EXPECT_EQ(*unique.get(), 4);
+}
+
+TEST(WhenAll, RunsCoroutinesSideBySideWhereItIsAwaited) {
+  Executor pool({.workers = 1, .queue_capacity = 1});
+  const Dispatcher here = Dispatcher::current();
+  const Event first;
+  const Event second;
+  const auto meet = [&](Event mine, Event theirs, int value) -> Coroutine<int> {
+    EXPECT_TRUE(here.is_current());
+    mine.set();
+    co_await until(theirs);
+    co_return value;
+  };
+  const auto task = pool.spawn([&]() -> Coroutine<int> {
+    co_await resume_on(here);
+    const auto [a, b, c] =
+        co_await when_all(meet(first, second, 1), meet(second, first, 2), pool.submit(nothing));
+    std::vector<Coroutine<int>> more;
+    more.push_back(meet(first, first, a));
+    more.push_back(meet(second, second, b));
+    const std::vector<int> both = co_await when_all(std::move(more));
+    co_return both[0] * 10 + both[1];
+  });
+  EXPECT_EQ(task.get(), 12);
+}
+
+TEST(WhenAll, ACoroutineThatFailsCancelsTheOthers) {
+  Executor pool({.workers = 1});
+  const auto sleeps = []() -> Coroutine<> { co_await delay(1h); };
+  const auto fails = []() -> Coroutine<int> { co_return fail(); };
+  EXPECT_EQ(error_of(pool.spawn(when_all(sleeps(), fails()))), "planned");
+}
+
 }  // namespace
 }  // namespace spool::test

@@ -112,5 +112,22 @@ TEST(Strands, ACancellingShutdownDropsWhatWaits) {
   EXPECT_EQ(pool.stats().cancelled, 2);
 }
 
+TEST(Strands, KeepTheirContinuationsUnlessTheseAreSentElsewhere) {
+  Gate gate;
+  Executor pool({.workers = 2});
+  const Strand strand(pool);
+  const auto source = strand.submit(nothing).then(nothing);
+  source.wait();
+  strand.post([&] { gate.pass(); });
+  gate.await_arrivals();
+  const auto stays = source.then(nothing);
+  const auto spawned = strand.spawn([]() -> Coroutine<> { co_return; });
+  source.then(pool, nothing).then(nothing).get();
+  EXPECT_EQ(stays.state(), TaskState::queued);
+  EXPECT_EQ(spawned.state(), TaskState::queued);
+  gate.open();
+  when_all(stays, spawned).get();
+}
+
 }  // namespace
 }  // namespace spool::test

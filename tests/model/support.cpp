@@ -46,7 +46,9 @@ Probe::~Probe() {
   SPOOL_CHECK(!task.snapshot().reply_error);
 }
 
-bool Probe::submit(Executor& pool, const TaskOptions& options, Call call) {
+bool Probe::submit(Executor& pool, TaskOptions options, Call call) {
+  if (!has_reply) options.dispatch = Dispatch::queued;
+  if (!has_reply || options.dispatch == Dispatch::worker) options.reply_on.reset();
   reply_thread_ = options.reply_on;
   replies_on_worker_ = options.dispatch == Dispatch::worker;
   auto its_body = [this, live = counted_in(live_bodies_)](const CancelToken& token) {

@@ -50,8 +50,8 @@ class Probe {
   Probe& operator=(const Probe&) = delete;
   ~Probe();
 
-  /// False if the executor refused it.
-  bool submit(Executor& pool, const TaskOptions& options = {}, Call call = Call::submit);
+  /// False if the executor refused it. Options about a reply count only where they apply.
+  bool submit(Executor& pool, TaskOptions options = {}, Call call = Call::submit);
   /// Checks that the task has ended, with an outcome that fits what its body did.
   void check_ended() const { check_ended(task); }
 

@@ -1,18 +1,45 @@
 #pragma once
 
-#ifdef _WIN32
-#error "On Windows, use spool::Dispatcher::on_ready with asio::post"
-#endif
-
 #include <memory>
 #include <utility>  // Asio 1.22 uses std::exchange without including it.
 
+#include <asio/execution.hpp>
 #include <asio/io_context.hpp>
 #include <asio/posix/stream_descriptor.hpp>
+#include <asio/post.hpp>
+#include <asio/system_executor.hpp>
 
 #include <spool/detail/loop_descriptor.hpp>
+#include <spool/executor.hpp>
 
 namespace spool {
+
+/// An Executor as Asio sees one, for asio::post, bind_executor, make_strand and co_spawn. It is
+/// copyable, and must not outlive the Executor. Functions go to Executor::post, which may throw.
+class AsioExecutor {
+ public:
+  explicit AsioExecutor(Executor& executor) noexcept : executor_(&executor) {}
+
+  template <class F>
+  void execute(F function) const {
+    executor_->post([call = std::move(function)]() mutable { std::move(call)(); });
+  }
+
+  /// Where Asio keeps the services that its strands and timers need.
+  static asio::execution_context& query(asio::execution::context_t /*property*/) noexcept {
+    return asio::query(asio::system_executor(), asio::execution::context);
+  }
+  static constexpr auto query(asio::execution::blocking_t /*property*/) noexcept {
+    return asio::execution::blocking.never;
+  }
+
+  friend bool operator==(const AsioExecutor&, const AsioExecutor&) noexcept = default;
+
+ private:
+  Executor* executor_;
+};
+
+#ifndef _WIN32  // There, use Dispatcher::on_ready with asio::post.
 
 /// Until it is closed, an Asio io_context runs this thread's replies, and has work for them. Only
 /// this thread may run the context. Either of the two may be destroyed first. Replies that are left
@@ -58,4 +85,16 @@ class AsioAdapter {
   std::weak_ptr<Watcher> watcher_;
 };
 
+#endif
+
 }  // namespace spool
+
+namespace asio {
+
+/// Asio's own overloads need a copyable executor, or a class that is derived from its context.
+template <class CompletionToken>
+auto post(spool::Executor& executor, CompletionToken&& token) {
+  return asio::post(spool::AsioExecutor(executor), std::forward<CompletionToken>(token));
+}
+
+}  // namespace asio

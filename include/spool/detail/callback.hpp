@@ -8,7 +8,25 @@
 #include <type_traits>
 #include <utility>
 
+namespace spool {
+template <class T>
+class Coroutine;
+}
+
 namespace spool::detail {
+
+template <class T>
+inline constexpr bool is_coroutine = false;
+template <class T>
+inline constexpr bool is_coroutine<Coroutine<T>> = true;
+
+/// For wherever the result of a user's function is dropped or only stored.
+template <class Result>
+constexpr bool refuse_coroutine() noexcept {
+  static_assert(!is_coroutine<std::decay_t<Result>>,
+                "spool: this would make a Coroutine and never run it; give it to Executor::spawn");
+  return true;
+}
 
 template <class F, class... Args>
 concept CallableWith = std::invocable < std::decay_t<F>
@@ -26,6 +44,7 @@ class Callback {
       // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint rules it out
       Callback(F&& function) {
     using Target = std::decay_t<F>;
+    static_assert(refuse_coroutine<std::invoke_result_t<Target&, Args...>>());
     if constexpr (fits_inline<Target>) {
       ::new (static_cast<void*>(storage_)) Target(std::forward<F>(function));
       call_ = [](void* storage, Args... args) { std::invoke(stored<Target>(storage), args...); };

@@ -44,8 +44,8 @@ class Stepper {
   Stepper& operator=(const Stepper&) = delete;
   virtual ~Stepper() = default;
 
-  /// Suspends until a task has ended, and passes cancellation on to it unless it is shielded.
-  /// Throws DeadlockError.
+  /// Suspends until a task and all of its chain have ended, and passes cancellation on to it unless
+  /// it is shielded. Throws DeadlockError.
   void await_task(const TaskHandle& task, bool shielded);
   /// Suspends until the source is signalled, the time is up or this task is cancelled.
   void await_source(const Event& event, Timeout timeout);
@@ -53,6 +53,8 @@ class Stepper {
   void await_source(const CancelToken& token, Timeout timeout);
   void await_source(const TaskHandle& task, Timeout timeout);
   void await_source(SystemSource source, Timeout timeout);
+  /// Suspends until no StepHold is left.
+  void suspend() noexcept;
   /// After await_source(). Throws Cancelled.
   WaitResult source_result();
   /// Suspends, and runs the following steps in that place.
@@ -75,6 +77,27 @@ class Stepper {
   Stepper() noexcept = default;
 };
 
+/// Made in a step, it keeps the next one from running. Any thread may destroy it.
+class StepHold {
+ public:
+  /// It sets `released` just before it lets go.
+  StepHold(Stepper& stepper, bool& released) noexcept;
+  StepHold(StepHold&&) noexcept = default;
+  ~StepHold();
+
+ private:
+  TaskPin task_;
+  bool* released_;
+};
+
+/// A continuation that is cancelled ends before its source does. This gives the nearest such
+/// earlier link of an ended task that has not ended itself, or null.
+TaskBase* unfinished_link(const TaskBase& ended) noexcept;
+
+inline bool chain_has_ended(const TaskBase& task) noexcept {
+  return task.life.settled() && (!task.is(TaskBase::composed) || unfinished_link(task) == nullptr);
+}
+
 /// A composed task that has yet to be started.
 struct Unstarted {
   TaskBase& task;
@@ -85,10 +108,13 @@ struct Unstarted {
 
 /// Its first step is queued at once, and is charged to the executor's capacity.
 void start_steps(Unstarted unstarted, const Place& place, const TaskOptions& options);
+/// From a step of `parent`, whose place, priority and reply_while it gets. It needs no room.
+void start_beside(Unstarted unstarted, Stepper& parent);
 /// Its first step runs when `source` has ended.
 void start_continuation(Unstarted unstarted, const TaskHandle& source, bool only_after_success,
                         const Place& place, const TaskOptions& options);
-enum class Join { all, any };
+/// The step of `all` and `any` must be short, since it runs on the thread that makes it ready.
+enum class Join { all, any, all_then_worker };
 void start_join(Unstarted unstarted, Join join, std::span<const TaskHandle* const> inputs);
 /// Calls the body for the indices from `begin`, and returns the first that it did not call.
 using BulkRange = std::size_t (*)(TaskBase& task, std::size_t begin, std::size_t end,

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include <spool/cancel.hpp>
 #include <spool/detail/fork_guard.hpp>
@@ -11,17 +12,7 @@
 #include <spool/detail/task_phase.hpp>
 #include <spool/enums.hpp>
 
-namespace spool {
-template <class T>
-class Coroutine;
-}
-
 namespace spool::detail {
-
-template <class T>
-inline constexpr bool is_coroutine = false;
-template <class T>
-inline constexpr bool is_coroutine<Coroutine<T>> = true;
 
 class Canceller;
 class Stepper;
@@ -38,6 +29,7 @@ class TaskBase : public Mail {
     synchronized = 4,  // Dispatch::synchronize.
     remote = 8,        // It runs on none of the executor's threads.
     composed = 16,     // It has a stepper().
+    guarded = 32,      // TaskOptions::reply_while guards its steps.
   };
 
   TaskBase(const TaskBase&) = delete;
@@ -78,10 +70,31 @@ class TaskBase : public Mail {
   virtual ~TaskBase();
 };
 
+/// Keeps a task alive for spool's own use. Unlike a handle, it does not say that anyone wants the
+/// result, so it stops neither take() from moving that nor a chain from cancelling the task.
+class TaskPin {
+ public:
+  TaskPin() noexcept = default;
+  explicit TaskPin(TaskBase& task) noexcept : task_(&task) { task.life.add_pin(); }
+  TaskPin(TaskPin&& other) noexcept : task_(std::exchange(other.task_, nullptr)) {}
+  TaskPin& operator=(TaskPin other) noexcept {
+    std::swap(task_, other.task_);
+    return *this;
+  }
+  ~TaskPin() {
+    if (task_ != nullptr) task_->release(TaskLife::pin);
+  }
+
+  explicit operator bool() const noexcept { return task_ != nullptr; }
+  TaskBase* get() const noexcept { return task_; }
+
+ private:
+  TaskBase* task_ = nullptr;
+};
+
 template <class T>
 class TaskWithResult : public TaskBase {
-  static_assert(!is_coroutine<T>,
-                "spool: this would make a Coroutine and never run it; give it to Executor::spawn");
+  static_assert(refuse_coroutine<T>());
 
  public:
   std::optional<T> result;

@@ -7,14 +7,14 @@ namespace spool::detail {
 
 /// Who keeps a task alive, and whether it has settled, in one word.
 ///
-/// The owners are its handles, its run (until it settles), its reply (until that has run) and, if
-/// other tasks await it, the thread that will tell them. A task settles when it gives up the run's
-/// share, which is also what lets waiters through. So the thread that ends a task never touches it
-/// afterwards, and the result dies with the last handle. Every change is acq_rel: it publishes the
-/// outcome, and orders all use before the deletion.
+/// The owners are its handles, its pins, its run (until it settles), its reply (until that has run)
+/// and, if other tasks await it, the thread that will tell them. A task settles when it gives up
+/// the run's share, which is also what lets waiters through. So the thread that ends a task never
+/// touches it afterwards, and the result dies with the last handle. Every change is acq_rel: it
+/// publishes the outcome, and orders all use before the deletion.
 class TaskLife {
  public:
-  enum Share : std::uint32_t { run = 1, reply = 2, dependents = 16, handle = 32 };
+  enum Share : std::uint32_t { run = 1, reply = 2, dependents = 16, pin = 32, handle = 256 };
   /// Who wants to hear of the settling: a sleeping thread, or an armed Wait.
   enum class Watcher : std::uint32_t { thread = 4, wait = 8 };
 
@@ -27,6 +27,8 @@ class TaskLife {
   explicit TaskLife(bool has_reply) noexcept : word_(handle | run | (has_reply ? reply : 0U)) {}
 
   void add_handle() noexcept { word_.fetch_add(handle, std::memory_order_relaxed); }
+  /// Eight pins at once look like a handle, which only makes the task seem more shared than it is.
+  void add_pin() noexcept { word_.fetch_add(pin, std::memory_order_relaxed); }
   /// True if no owner is left.
   [[nodiscard]] bool drop(Share share) noexcept {
     return is_only(share) ||
@@ -66,10 +68,13 @@ class TaskLife {
   bool is_only(Share share) const noexcept {
     return word_.load(std::memory_order_acquire) == share;
   }
-  bool settled() const noexcept { return (word_.load(std::memory_order_acquire) & run) == 0; }
-  bool has_one_handle() const noexcept {
-    return word_.load(std::memory_order_acquire) / handle == 1;
+  /// The same, even if it was once watched.
+  bool is_last(Share share) const noexcept {
+    return (word_.load(std::memory_order_acquire) & ~watchers) == share;
   }
+  bool settled() const noexcept { return (word_.load(std::memory_order_acquire) & run) == 0; }
+  bool has_one_handle() const noexcept { return handles() == 1; }
+  std::uint32_t handles() const noexcept { return word_.load(std::memory_order_acquire) / handle; }
 
  private:
   static constexpr std::uint32_t bit(Watcher watcher) noexcept {

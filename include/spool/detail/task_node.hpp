@@ -14,14 +14,26 @@ namespace spool::detail {
 
 struct NoReply {};
 
+#ifdef __cpp_lib_jthread
+using StopToken = std::stop_token;
+#else
+using StopToken = CancelToken;
+#endif
+
+/// The kind of token that a function takes after `Args`. A CancelToken converts to either.
+template <class F, class... Args>
+using TokenFor = std::conditional_t<CallableWith<F, Args..., CancelToken>, CancelToken, StopToken>;
+
+template <class F, class... Args>
+concept TakesToken = CallableWith<F, Args..., TokenFor<F, Args...>>;
+
 template <class F>
-concept Body = CallableWith<F, CancelToken> || CallableWith<F>;
+concept Body = TakesToken<F> || CallableWith<F>;
 
 template <Body F>
-using ResultOf =
-    std::decay_t<typename std::conditional_t<CallableWith<F, CancelToken>,
-                                             std::invoke_result<std::decay_t<F>&, CancelToken>,
-                                             std::invoke_result<std::decay_t<F>&>>::type>;
+using ResultOf = std::decay_t<
+    typename std::conditional_t<TakesToken<F>, std::invoke_result<std::decay_t<F>&, TokenFor<F>>,
+                                std::invoke_result<std::decay_t<F>&>>::type>;
 
 template <class R, class F>
 concept ReplyTo = CallableWith < R,
@@ -31,12 +43,13 @@ concept ReplyTo = CallableWith < R,
 /// A posted body, with the token that `get_token` gives if the body takes one.
 template <Body F, class GetToken>
 Callback<> to_post(F&& body, GetToken get_token) {
-  static_assert(!is_coroutine<ResultOf<F>>,
-                "spool: this would make a Coroutine and never run it; give it to Executor::spawn");
   if constexpr (CallableWith<F>) {
     return std::forward<F>(body);
   } else {
-    return [call = std::forward<F>(body), token = get_token()]() mutable { call(token); };
+    return [call = std::forward<F>(body), token = get_token()]() mutable {
+      static_assert(refuse_coroutine<ResultOf<F>>());
+      call(TokenFor<F>(std::move(token)));
+    };
   }
 }
 
@@ -62,6 +75,8 @@ struct TaskAccess {
 
 template <class T, class Reply>
 class TaskWithReply : public TaskWithResult<T> {
+  static_assert(refuse_coroutine<std::invoke_result_t<Reply&, Task<T>&>>());
+
  public:
   template <class R>
   TaskWithReply(std::in_place_t, R&& reply)
@@ -103,8 +118,8 @@ class TaskNode final : public Base<ResultOf<Function>, Reply> {
 
  private:
   decltype(auto) call() {
-    if constexpr (CallableWith<Function, CancelToken>) {
-      return std::invoke(*body_, this->token());
+    if constexpr (TakesToken<Function>) {
+      return std::invoke(*body_, TokenFor<Function>(this->token()));
     } else {
       return std::invoke(*body_);
     }

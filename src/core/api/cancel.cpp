@@ -44,6 +44,7 @@ void CancelRegistration::reset() noexcept {
   detail::Blocker().take(callback->returned.signal());
 }
 
+#ifdef __cpp_lib_jthread
 CancelToken::CancelToken(const std::stop_token& stop) {
   if (stop.stop_possible()) state_ = CancelState::following(stop);
 }
@@ -51,6 +52,7 @@ CancelToken::CancelToken(const std::stop_token& stop) {
 CancelToken::operator std::stop_token() const {
   return state_ ? use(state_).stop_token() : std::stop_token();
 }
+#endif
 
 bool CancelToken::cancelled() const noexcept { return state_ && state_->cancelled(); }
 

@@ -17,8 +17,26 @@ void check_options(const TaskOptions& options) {
   if (options.group) Access::state(options.group)->check();
 }
 
+void refuse_idle_options(const TaskBase& task, const TaskOptions& options) {
+  const auto refuse = [](const char* what) {
+    throw std::invalid_argument(std::string("spool: TaskOptions::") + what);
+  };
+  if (task.is(TaskBase::has_reply)) {
+    if (options.reply_on && options.dispatch == Dispatch::worker) {
+      refuse("reply_on names a thread and Dispatch::worker says any worker; give one of the two");
+    }
+  } else if (options.reply_on) {
+    refuse("reply_on needs a reply; to run on that thread, use then(dispatcher, f) or resume_on");
+  } else if (options.dispatch != Dispatch::queued) {
+    refuse("dispatch needs a reply, and this task has none");
+  } else if (options.reply_while && !task.is(TaskBase::guarded)) {
+    refuse("reply_while guards a reply, a continuation or a coroutine, and this task has none");
+  }
+}
+
 /// Does all that can throw, while no other thread knows of the task.
 TaskExtras& store_options(TaskBase& task, const TaskOptions& options) {
+  refuse_idle_options(task, options);
   TaskExtras& extras = extras_of(task);
   if (task.is(TaskBase::has_reply) && options.dispatch != Dispatch::worker) {
     extras.reply_thread = options.reply_on

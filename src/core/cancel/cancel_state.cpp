@@ -1,5 +1,7 @@
 #include "core/cancel/cancel_state.hpp"
 
+#include <spool/detail/task_node.hpp>
+
 #include "core/base/access.hpp"
 #include "core/cancel/canceller.hpp"
 #include "core/cancel/deadline_thread.hpp"
@@ -42,6 +44,7 @@ Ref<CancelState> CancelState::linked(std::span<const CancelToken> parents, Timeo
   return state;
 }
 
+#ifdef __cpp_lib_jthread
 Ref<CancelState> CancelState::following(const std::stop_token& stop) {
   auto state = Ref<CancelState>::make();
   auto bridge = std::make_unique<StopBridge>();
@@ -61,13 +64,15 @@ std::stop_token CancelState::stop_token() {
   const ScopedLock lock(lock_);
   if (!stop_) {
     auto bridge = std::make_unique<StopBridge>();
-    bridge->source = std::stop_source();
-    bridge->token = bridge->source.get_token();
-    if (cancelled()) bridge->source.request_stop();  // It has no callbacks yet.
+    std::stop_source source;
+    bridge->token = source.get_token();
+    if (cancelled()) source.request_stop();  // It has no callbacks yet.
+    bridge->request_stop = [source]() mutable { source.request_stop(); };
     stop_ = std::move(bridge);
   }
   return stop_->token;
 }
+#endif
 
 bool CancelState::add_callback(CancelCallback& callback) noexcept {
   const ScopedLock lock(lock_);
@@ -85,10 +90,10 @@ const ThreadState* CancelState::remove_callback(CancelCallback& callback) noexce
 
 void CancelState::set_task(const TaskHandle& task) noexcept {
   const ScopedLock lock(lock_);
-  if (!cancelled()) task_ = task;
+  if (!cancelled()) task_ = TaskPin(*TaskAccess::task(task));
 }
 
-TaskHandle CancelState::detach() noexcept {
+TaskPin CancelState::detach() noexcept {
   unlink();
   const ScopedLock lock(lock_);
   return std::move(task_);
@@ -99,7 +104,7 @@ bool CancelState::try_cancel(const Cancellation& cancellation, const TaskHandle*
   const ScopedLock lock(lock_);
   if (cancelled() || !try_retain()) return false;
   cancellation_ = cancellation;
-  if (task != nullptr && !task_) task_ = *task;
+  if (task != nullptr && !task_) task_ = TaskPin(*TaskAccess::task(*task));
   bare_ = children_.empty() && callbacks_.empty() && !task_ && !stop_;
   flag_.open(wakeups);
   return true;
@@ -107,19 +112,18 @@ bool CancelState::try_cancel(const Cancellation& cancellation, const TaskHandle*
 
 bool CancelState::run_one_callback() noexcept {
   if (bare_) return false;
-  std::stop_source source(std::nostopstate);
+  Callback<> request_stop;
   Ref<CancelCallback> callback;
   {
     const ScopedLock lock(lock_);
-    if (stop_ && stop_->source.stop_possible()) {
-      source = std::move(stop_->source);
-    } else if (!callbacks_.empty()) {
+    if (stop_) request_stop = std::move(stop_->request_stop);
+    if (!request_stop && !callbacks_.empty()) {
       callback = Ref<CancelCallback>::adopt(callbacks_.pop_front());
       callback->runner = &ThreadState::current();
     }
   }
-  if (source.stop_possible()) {
-    source.request_stop();
+  if (request_stop) {
+    request_stop();
     return true;
   }
   if (!callback) return false;

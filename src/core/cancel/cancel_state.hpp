@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <stop_token>
 #include <vector>
 
 #include <spool/cancel.hpp>
@@ -38,13 +37,15 @@ class CancelState final : public Counted, Timed {
  public:
   /// Follows the parents and the time-out. If one of them has come, it is cancelled already.
   static Ref<CancelState> linked(std::span<const CancelToken> parents, Timeout timeout);
+#ifdef __cpp_lib_jthread
   static Ref<CancelState> following(const std::stop_token& stop);
+  std::stop_token stop_token();
+#endif
 
   bool cancelled() const noexcept { return flag_.is_open(); }
   /// Only once cancelled. It never changes again.
   const Cancellation& cancellation() const noexcept { return cancellation_; }
   Ref<Signal> signal() { return flag_.signal(); }
-  std::stop_token stop_token();
 
   /// False, with nothing done, if it is cancelled already.
   [[nodiscard]] bool add_callback(CancelCallback& callback) noexcept;
@@ -55,7 +56,7 @@ class CancelState final : public Counted, Timed {
   void set_task(const TaskHandle& task) noexcept;
   /// Stops following the parents and the deadline, and gives up the task. Any thread may call it,
   /// any number of times.
-  TaskHandle detach() noexcept;
+  TaskPin detach() noexcept;
 
  private:
   friend class Canceller;
@@ -65,9 +66,11 @@ class CancelState final : public Counted, Timed {
     CancelState* child = nullptr;
   };
   struct StopBridge {
+    Callback<> request_stop;  // Empty if this follows the stop token, and once it has been called.
+#ifdef __cpp_lib_jthread
     std::stop_token token;
-    std::stop_source source{std::nostopstate};
     std::optional<std::stop_callback<std::function<void()>>> callback;
+#endif
   };
 
   /// Sets the flag and takes a reference for the winner. False if it is cancelled or dying.
@@ -94,7 +97,7 @@ class CancelState final : public Counted, Timed {
   Cancellation cancellation_;  // Written once, under the lock, before the flag opens.
   List<CancelCallback> callbacks_ SPOOL_GUARDED_BY(lock_);
   List<ParentLink> children_ SPOOL_GUARDED_BY(lock_);
-  TaskHandle task_ SPOOL_GUARDED_BY(lock_);
+  TaskPin task_ SPOOL_GUARDED_BY(lock_);
   std::unique_ptr<StopBridge> stop_ SPOOL_GUARDED_BY(lock_);
 
   CancelState* next_ = nullptr;  // In the winning Canceller's list, and later in dispose()'s.

@@ -2,8 +2,6 @@
 
 #include <string>
 
-#include <spool/detail/task_node.hpp>
-
 #include "core/dispatch/frame.hpp"
 
 namespace spool::detail {
@@ -51,7 +49,7 @@ void Canceller::run() noexcept {
     if (next_to_detach_ != nullptr) {
       CancelState& state = *std::exchange(next_to_detach_, next_to_detach_->next_);
       if (state.bare_) continue;
-      if (const TaskHandle task = state.detach()) TaskAccess::task(task)->on_cancel(*this);
+      if (const TaskPin task = state.detach()) task.get()->on_cancel(*this);
     } else if (CancelState* state = next_to_call_; !state->run_one_callback()) {
       next_to_call_ = state->next_;
     }

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <optional>
+#include <string>
 
 #include "core/compose/driver.hpp"
+#include "core/report/report.hpp"
 
 namespace spool::detail {
 namespace {
@@ -54,8 +56,9 @@ class BulkDriver final : public Driver {
         const TraceSlice slice = trace_slice("bulk", task);
         called = run_slice(chunk);
       } catch (...) {
-        if (!failed_.exchange(true)) error = std::current_exception();
+        const bool first = !failed_.exchange(true);
         stop_.store(true, std::memory_order_release);
+        first ? static_cast<void>(error = std::current_exception()) : report_further_failure();
       }
     });
     chunk_ = chunk;
@@ -99,6 +102,20 @@ class BulkDriver final : public Driver {
       }
     }
     return called;
+  }
+
+  /// In a catch block, when the task already has an exception to end with.
+  void report_further_failure() const noexcept {
+    try {
+      throw;
+    } catch (const Cancelled&) {
+      return;  // It is no failure.
+    } catch (...) {
+      const std::string origin = "a further call of " + describe_task(name_of(task));
+      const auto& handler = home().on_unobserved();
+      handler ? report_error(std::current_exception(), origin, *handler)
+              : print_error(std::current_exception(), origin);
+    }
   }
 
   TaskState outcome(const std::exception_ptr& error, bool complete) noexcept {

@@ -36,10 +36,8 @@ class StalledStep final : public Runnable {
 class DispatcherStep final : public Mail, Timed {
  public:
   DispatcherStep(Driver& driver, int thread_id) noexcept
-      : Mail(Kind::step),
-        driver_(driver),
-        kept_(TaskAccess::share<TaskHandle>(driver.task)),
-        thread_id_(thread_id) {
+      : Mail(Kind::step), driver_(driver), kept_(driver.task), thread_id_(thread_id) {
+    if (driver.home().slots() == 0) return;  // No worker could report a stall.
     try {
       timers_ = &Reactor::get().timers();
       timers_->add(*this, Deadline::after(driver.home().options().stall_after.count()));
@@ -73,7 +71,7 @@ class DispatcherStep final : public Mail, Timed {
   }
 
   Driver& driver_;
-  const TaskHandle kept_;
+  const TaskPin kept_;
   const int thread_id_;
   Timers* timers_ = nullptr;
 };

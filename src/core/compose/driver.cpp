@@ -1,6 +1,7 @@
 #include "core/compose/driver.hpp"
 
 #include <optional>
+#include <vector>
 
 #include "core/compose/dispatcher_step.hpp"
 #include "core/compose/source_wait.hpp"
@@ -16,17 +17,45 @@ namespace {
 constexpr int deepest_inline = 16;
 thread_local int inline_depth = 0;
 
+/// For an executor with no threads. The deepest call stands in for its queue.
+void run_without_worker(Driver& driver) noexcept {
+  static thread_local std::vector<TaskPin>* enclosing = nullptr;
+  if (inline_depth >= deepest_inline && enclosing != nullptr) {
+    enclosing->emplace_back(driver.task);
+    return;
+  }
+  std::vector<TaskPin> ready;
+  ready.emplace_back(driver.task);
+  std::vector<TaskPin>* const outer = std::exchange(enclosing, &ready);
+  ++inline_depth;
+  while (!ready.empty()) {
+    const TaskPin task = std::move(ready.back());
+    ready.pop_back();
+    Driver::of(*task.get()->stepper()).run_here();
+  }
+  --inline_depth;
+  enclosing = outer;
+}
+
 }  // namespace
 
-Driver::Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home, Place place) noexcept
-    : TaskDriver(its_task, its_role), home_(std::move(home)), place_(std::move(place)) {
+Driver::Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home, Place place,
+               TaskBase* followed) noexcept
+    : TaskDriver(its_task, its_role),
+      home_(std::move(home)),
+      place_(std::move(place)),
+      first_strand_(place_.strand),
+      followed_(followed) {
   SPOOL_ASSERT(!place_.executor || place_.executor == home_);
   awaited_.dependent = this;
   sources = {&awaited_, 1};
   needed_strand = place_.strand.get();
 }
 
-Driver::~Driver() { SPOOL_ASSERT(!visit_); }
+Driver::~Driver() {
+  SPOOL_ASSERT(!visit_);
+  release_upstream();
+}
 
 void Driver::accept(UnstartedGuard guard, Admission admission, const TaskOptions& options,
                     Lane lane) {
@@ -36,18 +65,22 @@ void Driver::accept(UnstartedGuard guard, Admission admission, const TaskOptions
   reservation.fill(*guard.release(), options);
 }
 
-void Driver::follow(TaskBase& source, bool only_after_success) noexcept {
+// Once the task is withdrawn, nothing holds the source.
+void Driver::follow(TaskBase* source, bool only_after_success) noexcept {
   only_after_success_ = only_after_success;
+  TaskState outcome{};
   {
     WaitGraph graph;
     // The first hold passes to the dependency.
-    if (detached_ || graph.add(awaited_, source)) return;
+    if (detached_ || graph.add(awaited_, *source)) return;
+    outcome = source->phase.state();
   }
-  on_source_ended(awaited_, source.phase.state(), nullptr);
+  on_source_ended(awaited_, outcome, nullptr);
 }
 
 void Driver::on_source_ended(const Dependency& /*dependency*/, TaskState outcome,
                              const ExecutorCore* idle_on) noexcept {
+  if (await_upstream(awaited_)) return;
   // A skipped function needs neither its place nor a worker.
   if (only_after_success_ && outcome != TaskState::succeeded) runs_inline_ = true;
   drop_hold(idle_on);
@@ -66,6 +99,8 @@ void Driver::schedule(const ExecutorCore* idle_on) noexcept {
     --inline_depth;
   } else if (place_.thread && !runs_inline_) {
     send_step(*this, *place_.thread);
+  } else if (step_executor().slots() == 0) {
+    run_without_worker(*this);
   } else {
     ExecutorCore& core = step_executor();
     Section section(core.lock);
@@ -112,13 +147,14 @@ Driver::Next Driver::step(Worker* worker) noexcept {
   holds_.store(1, std::memory_order_relaxed);
   suspended_ = false;
   only_after_success_ = false;
+  keep_upstream();
   {
     const Frame frame(Frame::Kind::task, &task, home_.get());
     try {
       const TraceSlice slice = trace_slice("step", task);
       std::optional<Worker::Call> call;
       if (worker != nullptr) call.emplace(*worker);
-      task.run_body();
+      run_guarded_body();
     } catch (...) {
       outcome_ = store_current_exception(task, extras_of(task).error);
       SPOOL_ASSERT(!suspended_);
@@ -129,6 +165,20 @@ Driver::Next Driver::step(Worker* worker) noexcept {
   }
   if (visit_) set_place({});
   return Next::ended;
+}
+
+// An inline step runs none of the user's functions. A coroutine whose owner has gone is not resumed
+// with an exception, since its handlers would use the owner too.
+void Driver::run_guarded_body() {
+  const TaskExtras* options = options_of(task);
+  if (options == nullptr || !options->reply_while || !task.is(TaskBase::guarded) || runs_inline_) {
+    return task.run_body();
+  }
+  const std::shared_ptr<const void> owner = options->reply_while->lock();
+  if (owner.use_count() > 0) return task.run_body();
+  if (awaits_source_) finish_source_wait(false);
+  TaskAccess::share<TaskHandle>(task).cancel(CancelReason::user, "its reply_while owner has gone");
+  outcome_ = TaskState::cancelled;
 }
 
 void Driver::run(Worker& worker, Section& section) noexcept {
@@ -221,7 +271,7 @@ void Driver::on_cancel(Canceller& canceller) noexcept {
   {
     // A step that begins to await after this looks at the flag under the same lock.
     const WaitGraph graph;
-    if (!shielded_ || role == Role::all) cancel_sources(*cancellation_of(task), canceller);
+    if (cancels_sources()) cancel_sources(*cancellation_of(task), canceller);
     interrupted = source_wait_ && source_wait_->try_disarm();
   }
   if (interrupted) drop_hold();
@@ -229,9 +279,15 @@ void Driver::on_cancel(Canceller& canceller) noexcept {
 
 void Driver::cancel_sources(const Cancellation& cancellation, Canceller& canceller) noexcept {
   for (const Dependency& dependency : sources) {
-    if (dependency.source == nullptr) continue;
+    // await_upstream() has cancelled an earlier link already, if it may be.
+    if (dependency.source == nullptr || dependency.upstream) continue;
     request_cancel(TaskAccess::share<TaskHandle>(*dependency.source), cancellation, canceller);
   }
+}
+
+void Driver::on_withdrawn() noexcept {
+  detach_sources();
+  keep_upstream();
 }
 
 void Driver::detach_sources() noexcept {

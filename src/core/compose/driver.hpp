@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include <spool/detail/admission.hpp>
 
@@ -24,7 +25,9 @@ namespace spool::detail {
 /// never refused, and keeps the workers from exiting.
 class Driver : public TaskDriver, public Runnable {
  public:
-  Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home, Place place) noexcept;
+  /// `followed` is a continuation's source, which the task's body holds.
+  Driver(TaskBase& its_task, Role its_role, Ref<ExecutorCore> home, Place place,
+         TaskBase* followed = nullptr) noexcept;
   ~Driver() override;
 
   /// Gives a new task its driver, and has the executor accept it. The caller must then drop the
@@ -43,7 +46,7 @@ class Driver : public TaskDriver, public Runnable {
   /// The caller holds a share of the task, or is its step.
   void drop_hold(const ExecutorCore* idle_on = nullptr) noexcept;
   /// For a continuation that has just been accepted.
-  void follow(TaskBase& source, bool only_after_success) noexcept;
+  void follow(TaskBase* source, bool only_after_success) noexcept;
   /// Makes the caller the one to end a task that has not started.
   [[nodiscard]] bool claim() noexcept;
 
@@ -53,6 +56,10 @@ class Driver : public TaskDriver, public Runnable {
   /// goes on at home if it has started.
   void lose_place(std::string_view why) noexcept;
   ExecutorCore& home() const noexcept { return *home_; }
+  /// For the driver's owner.
+  const Place& place() const noexcept { return place_; }
+  /// The strand that the task was started on, if any.
+  const Ref<StrandState>& first_strand() const noexcept { return first_strand_; }
 
   struct DeleteUnstarted {
     void operator()(TaskBase* task) const noexcept { task->destroy(); }
@@ -80,6 +87,9 @@ class Driver : public TaskDriver, public Runnable {
   void add_holds(std::size_t count) noexcept { holds_.fetch_add(count, std::memory_order_relaxed); }
   /// Stops awaiting tasks, for good.
   void detach_sources() noexcept;
+  /// The task of `dependency` has ended. If an earlier link of its chain has not, the dependency
+  /// and its hold go on to that link, and this returns true.
+  [[nodiscard]] bool await_upstream(Dependency& dependency) noexcept;
   /// Cancels the tasks that it still awaits.
   void cancel_sources(const Cancellation& cancellation, Canceller& canceller) noexcept
       SPOOL_REQUIRES(graph_lock);
@@ -90,13 +100,15 @@ class Driver : public TaskDriver, public Runnable {
 
  private:
   friend class Stepper;
+  friend class StepHold;
+  friend TaskBase* unfinished_link(const TaskBase& ended) noexcept;
   class SourceWait;
   enum class Next { ended, waits, ready };
 
   void accept(UnstartedGuard guard, Admission admission, const TaskOptions& options, Lane lane);
   void withdraw() noexcept final;
   void on_priority_changed() noexcept final;
-  void on_withdrawn() noexcept final { detach_sources(); }
+  void on_withdrawn() noexcept final;
   void help() noexcept final;
 
   ExecutorCore& step_executor() const noexcept {
@@ -104,15 +116,26 @@ class Driver : public TaskDriver, public Runnable {
   }
   void schedule(const ExecutorCore* idle_on) noexcept;
   Next step(Worker* worker) noexcept;
+  void run_guarded_body();
   void end_here() noexcept;
   /// False if the place's executor has finished. The caller has put its strand in `needed_strand`.
   bool set_place(const Place& place) noexcept;
   void await_source(WaitSource source, Timeout timeout);
   void stop_watching_task() noexcept;
+  /// Ends an await_source(). Unless `consume`, it gives back what the wait took.
+  std::optional<WaitResult> finish_source_wait(bool consume) noexcept;
+  /// Before a continuation's body can let go of its source.
+  void keep_upstream() noexcept;
+  /// Lets go of `upstream_`, and of a long row of those behind it, without recursion.
+  void release_upstream() noexcept;
+  bool cancels_sources() const noexcept SPOOL_REQUIRES(graph_lock) {
+    return !shielded_ || role == Role::all;
+  }
 
   // The driver's owner uses these: see `holds_`.
   bool suspended_ = false;
   bool lost_place_ = false;
+  bool awaits_source_ = false;
   bool watches_task_ = false;  // `awaited_` is a passive dependency.
   bool only_after_success_ = false;
   TaskState outcome_ = TaskState::succeeded;
@@ -122,7 +145,10 @@ class Driver : public TaskDriver, public Runnable {
   std::atomic<std::size_t> holds_{1};
   const Ref<ExecutorCore> home_;
   Place place_;
+  const Ref<StrandState> first_strand_;
   Dependency awaited_;
+  TaskBase* followed_;                       // Until keep_upstream().
+  TaskPin upstream_;                         // See unfinished_link(). Fixed before the task ends.
   std::unique_ptr<Visitor> visit_;           // While the place is another executor.
   std::unique_ptr<SourceWait> source_wait_;  // Set once, under the graph's lock.
 };

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "core/base/access.hpp"
+#include "core/base/per_process.hpp"
 #include "core/compose/driver.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/task/wait_graph.hpp"
@@ -17,10 +17,10 @@ namespace {
 class JoinDriver final : public Driver {
  public:
   JoinDriver(TaskBase& its_task, Join join, Ref<ExecutorCore> home, std::size_t count)
-      : Driver(its_task, join == Join::all ? Role::all : Role::any, std::move(home), {}),
+      : Driver(its_task, join == Join::any ? Role::any : Role::all, std::move(home), {}),
         inputs_(count) {
-    runs_inline_ = true;
-    add_holds(join == Join::all ? count : 1);
+    runs_inline_ = join != Join::all_then_worker;
+    add_holds(join == Join::any ? 1 : count);
     for (Dependency& input : inputs_) input.dependent = this;
   }
 
@@ -31,7 +31,9 @@ class JoinDriver final : public Driver {
       WaitGraph graph;
       sources = inputs_;
       for (std::size_t index = 0; index < tasks.size() && !detached_; ++index) {
-        if (!graph.add(inputs_[index], *TaskAccess::task(*tasks[index]))) ended.push_back(index);
+        TaskBase* const input = TaskAccess::task(*tasks[index]);
+        if (role == Role::all) inputs_[index].link = input;
+        if (!graph.add(inputs_[index], *input)) ended.push_back(index);
       }
       // Which of these ended first is not known, and a failure tells more than a cancellation.
       for (const std::size_t index : ended) {
@@ -62,12 +64,13 @@ class JoinDriver final : public Driver {
   }
 
   void note_ending(const Dependency& input, TaskState outcome) noexcept override {
+    if (input.upstream) return;
     if (role == Role::any || outcome != TaskState::succeeded) decide(index_of(input));
   }
 
   void on_source_ended(const Dependency& input, TaskState /*outcome*/,
                        const ExecutorCore* /*idle_on*/) noexcept override {
-    const bool decides = deciding_.load() == index_of(input);
+    const bool decides = !input.upstream && deciding_.load() == index_of(input);
     if (role == Role::any) {
       if (!decides) return;
       detach_sources();
@@ -80,11 +83,17 @@ class JoinDriver final : public Driver {
       }
       canceller.run_or_hand_over();
     }
-    drop_hold();
+    if (!await_upstream(inputs_[index_of(input)])) drop_hold();
   }
 
   std::vector<Dependency> inputs_;
   std::atomic<std::size_t> deciding_{undecided};
+};
+
+/// The home of a join whose inputs have none, and of what follows it. It has no threads, so each
+/// step runs on the thread that makes it ready.
+struct ThreadlessExecutor {
+  Ref<ExecutorCore> core = Ref<ExecutorCore>::make(ExecutorOptions{.max_spares = 0}, 0);
 };
 
 }  // namespace
@@ -101,7 +110,7 @@ void start_join(Unstarted unstarted, Join join, std::span<const TaskHandle* cons
   Lane lane = lane_for(Priority::normal);
   for (const TaskHandle* input : inputs) {
     home = ExecutorCore::of_even_finished(*TaskAccess::task(*input));
-    if (home && home->try_reserve_uncharged()) {
+    if (home && home->slots() > 0 && home->try_reserve_uncharged()) {
       lane = home->lane_of(*TaskAccess::task(*input));
       break;
     }
@@ -110,7 +119,7 @@ void start_join(Unstarted unstarted, Join join, std::span<const TaskHandle* cons
   const auto unreserve = [](ExecutorCore* core) { core->unreserve(Reserved::uncharged); };
   const std::unique_ptr<ExecutorCore, decltype(unreserve)> reserved(home.get());
   const Ref<ExecutorCore> chosen =
-      home ? home : Ref<ExecutorCore>::share(Access::core(Executor::shared()));
+      home ? home : per_process<ThreadlessExecutor, UnloadStage::shared_executor>().core;
   static_cast<void>(guard.release());
   Driver::start<JoinDriver>(unstarted, Admission::uncharged, {}, lane, join, chosen, inputs.size())
       .follow_all(inputs);

@@ -25,6 +25,19 @@ void start_steps(Unstarted unstarted, const Place& place, const TaskOptions& opt
       .drop_hold();
 }
 
+void start_beside(Unstarted unstarted, Stepper& parent) {
+  const Driver& driver = Driver::of(parent);
+  const Place& place = driver.place();
+  TaskOptions options;
+  if (const TaskExtras* inherited = options_of(driver.task))
+    options.reply_while = inherited->reply_while;
+  Driver::start<Driver>(unstarted, Admission::uncharged, options,
+                        driver.home().lane_of(driver.task), TaskDriver::Role::work,
+                        place.executor ? place.executor : Ref<ExecutorCore>::share(&driver.home()),
+                        place)
+      .drop_hold();
+}
+
 void start_continuation(Unstarted unstarted, const TaskHandle& source, bool only_after_success,
                         const Place& place, const TaskOptions& options) {
   Driver::UnstartedGuard guard(&unstarted.task);
@@ -36,10 +49,16 @@ void start_continuation(Unstarted unstarted, const TaskHandle& source, bool only
     throw ShutDown("spool: the executor of " + describe_task(name_of(followed)) +
                    " has been shut down; give the continuation another to run on");
   }
+  Place chosen = place;
+  if (!place.executor && !place.thread && followed.is(TaskBase::composed)) {
+    chosen.strand = Driver::of(*followed.stepper()).first_strand();
+    if (chosen.strand) chosen.executor = home;
+  }
   static_cast<void>(guard.release());
   Driver::start<Driver>(unstarted, Admission::uncharged, options, lane,
-                        TaskDriver::Role::continuation, std::move(home), place)
-      .follow(followed, only_after_success);
+                        TaskDriver::Role::continuation, std::move(home), std::move(chosen),
+                        &followed)
+      .follow(&followed, only_after_success);
 }
 
 }  // namespace spool::detail

@@ -14,16 +14,34 @@ void Stepper::await_task(const TaskHandle& task, bool shielded) {
   Driver& driver = Driver::of(*this);
   TaskBase& source = TaskAccess::checked(task);
   Canceller canceller;
+  bool pending = false;
   {
     WaitGraph graph;
     graph.refuse_cycle(driver, source);
-    if (graph.add(driver.awaited_, source)) driver.add_holds(1);
+    driver.awaited_.link = &source;
+    driver.awaited_.upstream = false;
+    driver.add_holds(1);
+    pending = graph.add(driver.awaited_, source);
     driver.shielded_ = shielded;
     driver.suspended_ = true;
     const Cancellation* cancellation = cancellation_of(driver.task);
     if (cancellation != nullptr && !shielded) driver.cancel_sources(*cancellation, canceller);
   }
   if (!canceller.empty()) canceller.run();
+  if (!pending && !driver.await_upstream(driver.awaited_)) driver.drop_hold();
+}
+
+void Stepper::suspend() noexcept { Driver::of(*this).suspended_ = true; }
+
+StepHold::StepHold(Stepper& stepper, bool& released) noexcept
+    : task_(Driver::of(stepper).task), released_(&released) {
+  Driver::of(stepper).add_holds(1);
+}
+
+StepHold::~StepHold() {
+  if (!task_) return;
+  *released_ = true;
+  Driver::of(*task_.get()->stepper()).drop_hold();
 }
 
 void Driver::await_source(WaitSource source, Timeout timeout) {
@@ -51,6 +69,7 @@ void Driver::await_source(WaitSource source, Timeout timeout) {
     }
   }
   suspended_ = true;
+  awaits_source_ = true;
   bool interrupted = false;
   {
     const WaitGraph graph;  // See on_cancel().
@@ -98,14 +117,19 @@ void Driver::stop_watching_task() noexcept {
   graph.remove(awaited_);
 }
 
-WaitResult Stepper::source_result() {
-  Driver& driver = Driver::of(*this);
-  driver.stop_watching_task();
-  const WaitSource source = driver.source_wait_->detach();
-  const std::optional<WaitResult> result = driver.source_wait_->result;
-  if (driver.lost_place_ && result == WaitResult::signalled) {
+std::optional<WaitResult> Driver::finish_source_wait(bool consume) noexcept {
+  awaits_source_ = false;
+  stop_watching_task();
+  const WaitSource source = source_wait_->detach();
+  if (!consume && source_wait_->result == WaitResult::signalled) {
     if (const Ref<Consumable> taken = source.consumable()) taken->give_back();
   }
+  return source_wait_->result;
+}
+
+WaitResult Stepper::source_result() {
+  Driver& driver = Driver::of(*this);
+  const std::optional<WaitResult> result = driver.finish_source_wait(!driver.lost_place_);
   check_place();
   if (!result) throw Cancelled(*cancellation_of(driver.task));
   return *result;
@@ -138,6 +162,11 @@ bool Stepper::leave_for_reply(const TaskHandle& source) {
   Driver& driver = Driver::of(*this);
   const TaskBase& ended = *TaskAccess::task(source);
   if (!driver.runs_inline_ || !ended.is(TaskBase::has_reply) || ended.replied.load()) return false;
+  if (driver.home().slots() == 0) {
+    Place with_workers;
+    with_workers.executor = ExecutorCore::of(ended);
+    driver.set_place(with_workers);
+  }
   driver.runs_inline_ = false;
   driver.suspended_ = true;
   return true;

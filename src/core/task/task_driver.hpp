@@ -24,6 +24,11 @@ struct Dependency : Link {
   /// It is there only for searches. The dependent hears of the ending in another way, and stops
   /// waiting if it is cancelled.
   bool passive SPOOL_GUARDED_BY(graph_lock) = false;
+  /// The last `source`, which outlasts the list. Null unless the whole of its chain is awaited.
+  /// This and the next are written before it enters the list, and read by whoever takes it out.
+  TaskBase* link = nullptr;
+  /// The task that was asked for has ended, and `link` is an earlier one of its chain.
+  bool upstream = false;
 };
 
 /// What the runtime knows of whatever moves a composed task along. The task owns it, and a caller

@@ -147,7 +147,7 @@ void WaitGraph::notify_dependents(TaskBase& source, const ExecutorCore* idle_on)
   const TaskState outcome = source.phase.state();
   for (bool first = true, last = false; !last; first = false) {
     Dependency* dependency = nullptr;
-    TaskHandle kept;  // The dependent may be cancelled and dropped at any moment.
+    TaskPin kept;  // The dependent may be cancelled and dropped at any moment.
     {
       WaitGraph graph;
       const List<Dependency>& dependents = dependents_of(source);
@@ -159,7 +159,7 @@ void WaitGraph::notify_dependents(TaskBase& source, const ExecutorCore* idle_on)
       graph.remove(*dependency);
       last = dependents.empty();
       if (dependency->passive) continue;
-      kept = TaskAccess::share<TaskHandle>(dependency->dependent->task);
+      kept = TaskPin(dependency->dependent->task);
     }
     if (tracing()) trace_ready(&dependency->dependent->task, &source);
     dependency->dependent->on_source_ended(*dependency, outcome, last ? idle_on : nullptr);

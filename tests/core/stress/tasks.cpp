@@ -67,7 +67,8 @@ TaskOptions World::task_options(Dice& dice) {
   TaskOptions options{.priority = dice.up_to(Priority::critical)};
   if (dice.one_in(3)) return options;  // These take the executor's shortest path.
   options.dispatch = dice.up_to(Dispatch::worker);
-  if (!dice.one_in(4)) options.reply_on = dice.pick(dispatchers_);
+  if (options.dispatch != Dispatch::worker && !dice.one_in(4))
+    options.reply_on = dice.pick(dispatchers_);
   if (dice.one_in(5)) options.token = some_source(dice).token();
   if (dice.one_in(6)) options.timeout = dice.moment();
   if (dice.one_in(3)) options.group = &dice.pick(groups_);
@@ -127,11 +128,13 @@ std::function<void(Task<int>&)> World::reply_for(Record& record, const TaskOptio
 Task<int> World::submit(Dice& dice, bool nested) {
   Pool& pool = dice.pick(pools_);
   Record& record = new_record();
-  const TaskOptions options = task_options(dice);
+  TaskOptions options = task_options(dice);
   Task<int> task;
   accepts([&] {
     auto body = body_for(record, dice, nested);
     if (dice.one_in(4)) {
+      options.dispatch = Dispatch::queued;
+      options.reply_on.reset();
       task = pool.executor.submit(std::move(body), options);
       return;
     }

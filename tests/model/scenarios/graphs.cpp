@@ -60,9 +60,9 @@ class Graph {
   Task<void> earlier() const {
     return tasks_[static_cast<std::size_t>(choose(static_cast<int>(tasks_.size())))];
   }
-  TaskOptions options() const {
+  TaskOptions options(Dispatch dispatch = Dispatch::queued) const {
     return {.priority = any_priority(),
-            .dispatch = any_dispatch(),
+            .dispatch = dispatch,
             .timeout = choose(6) == 0 ? Timeout(a_moment()) : Timeout::never()};
   }
   detail::Place place() const {
@@ -78,9 +78,9 @@ class Graph {
   }
 
   Task<void> make_task() {
-    switch (choose(tasks_.empty() ? 4 : 11)) {
-      case 0: return replying(pool_.submit(body(), reply(), options()));
-      case 1: return replying(strand_.submit(body(), reply(), options()));
+    switch (choose(tasks_.empty() ? 4 : 12)) {
+      case 0: return replying(pool_.submit(body(), reply(), options(any_dispatch())));
+      case 1: return replying(strand_.submit(body(), reply(), options(any_dispatch())));
       case 2: return pool_.bulk(static_cast<std::size_t>(choose(3)), body(), options());
       case 3: return promises_.emplace_back(maybe() ? pool_ : other_, options()).task();
       case 4: return earlier().then(place(), body(), options());
@@ -88,9 +88,10 @@ class Graph {
       case 6: return earlier().then([inner = earlier(), call = body()] { return call(), inner; });
       case 7: return when_all(std::vector{earlier(), earlier()});
       case 8: return when_any(std::vector{earlier(), earlier()}).then(body());
+      case 9: return when_all(std::vector<Task<void>>());
       default:
-        return replying(
-            pool_.spawn(wander(earlier(), place(), Capture(live_)), reply(), options()));
+        return replying(pool_.spawn(wander(earlier(), place(), Capture(live_)), reply(),
+                                    options(any_dispatch())));
     }
   }
 

@@ -30,7 +30,9 @@ class CoroutineNode final : public ComposedNode<T, Reply> {
   template <class C, class R>
   CoroutineNode(C&& start, R&& reply)
       : ComposedNode<T, Reply>(std::in_place, std::forward<R>(reply)),
-        start_(std::in_place, std::forward<C>(start)) {}
+        start_(std::in_place, std::forward<C>(start)) {
+    this->traits |= TaskBase::guarded;
+  }
 
   void run_body() override {
     if (!call_) {
@@ -57,5 +59,15 @@ class CoroutineNode final : public ComposedNode<T, Reply> {
   std::optional<CoroutineCall<T>> call_;
   CoroutineStack stack_;
 };
+
+template <class C, class R>
+Task<SpawnResult<C>> spawn(const Place& place, C&& coroutine, R&& reply,
+                           const TaskOptions& options) {
+  static_assert(std::is_constructible_v<std::decay_t<C>, C>,
+                "spool: a Coroutine runs once, so std::move it into spawn");
+  using Node = CoroutineNode<std::decay_t<C>, std::decay_t<R>>;
+  return (new Node(std::forward<C>(coroutine), std::forward<R>(reply)))
+      ->start(start_steps, place, options);
+}
 
 }  // namespace spool::detail

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <spool/detail/compose/foreign_awaiter.hpp>
 #include <spool/detail/stepper.hpp>
 
 namespace spool::detail {
@@ -36,7 +37,7 @@ class CoroutineStack {
   bool switched_ = false;
 };
 
-/// What `co_await` takes in a Coroutine has an overload of awaiter_for(it, CoroutineStack&).
+/// What spool makes for `co_await` has an overload of awaiter_for(it, CoroutineStack&).
 template <class A>
 concept Awaitable = requires(A&& awaited, CoroutineStack& stack) {
   awaiter_for(std::forward<A>(awaited), stack);
@@ -53,14 +54,13 @@ class CoroutinePromiseBase {
 
   template <class A>
   auto await_transform(A&& awaited) const {
-    static_assert(
-        Awaitable<A>,
-        "spool: a Coroutine can await a Task, a Coroutine (a temporary, or std::move it), "
-        "delay, until, resume_on, shield or this_token; for anything else use a Promise");
     if constexpr (Awaitable<A>) {
       return awaiter_for(std::forward<A>(awaited), *stack);
     } else {
-      return std::suspend_never();
+      static_assert(StandardAwaitable<A>,
+                    "spool: a Coroutine can await a Task, a Coroutine (a temporary, or std::move "
+                    "it), delay, until, resume_on, shield, this_token or a standard awaiter");
+      return ForeignAwaiter<A>(std::forward<A>(awaited), *stack->stepper);
     }
   }
 

@@ -1,0 +1,80 @@
+// Awaiting the whole of a chain.
+//
+// A continuation that is cancelled ends at once, while its source may run on, and use the frame of
+// whoever awaits the chain. So it keeps that source as its `upstream_`, and so does each link after
+// it. An await or a when_all goes on along those until none is left.
+
+#include "core/compose/driver.hpp"
+#include "core/executor/task_control.hpp"
+#include "core/task/wait_graph.hpp"
+
+namespace spool::detail {
+namespace {
+
+/// A handle, a group's included, or a reply says that someone else wants the outcome.
+bool only_its_chain_holds(const TaskBase& link) noexcept {
+  return link.life.handles() == 0 && !link.is(TaskBase::has_reply);
+}
+
+/// An open promise has no body, and may never be set.
+bool is_promise(const TaskBase& link) noexcept {
+  const TaskDriver* driver = TaskDriver::of(link);
+  return driver != nullptr && driver->role == TaskDriver::Role::promise;
+}
+
+Cancellation reason_for_earlier_link(const TaskBase& ended) {
+  if (ended.phase.state() == TaskState::cancelled) return why_cancelled(ended);
+  return cancelled_now(CancelReason::superseded, "a later link of its chain was cancelled");
+}
+
+}  // namespace
+
+TaskBase* unfinished_link(const TaskBase& ended) noexcept {
+  for (const TaskBase* task = &ended; task->is(TaskBase::composed);) {
+    TaskBase* const link = Driver::of(*task->stepper()).upstream_.get();
+    if (link == nullptr || !link->life.settled()) return link;
+    task = link;
+  }
+  return nullptr;
+}
+
+void Driver::keep_upstream() noexcept {
+  TaskBase* link = std::exchange(followed_, nullptr);
+  if (link != nullptr && link->life.settled()) link = unfinished_link(*link);
+  if (link != nullptr && !is_promise(*link)) upstream_ = TaskPin(*link);
+}
+
+void Driver::release_upstream() noexcept {
+  while (upstream_ && upstream_.get()->is(TaskBase::composed) &&
+         upstream_.get()->life.is_last(TaskLife::pin)) {
+    upstream_ = std::move(Driver::of(*upstream_.get()->stepper()).upstream_);
+  }
+}
+
+bool Driver::await_upstream(Dependency& dependency) noexcept {
+  if (dependency.link == nullptr) return false;
+  const TaskBase& ended = *dependency.link;
+  while (TaskBase* link = unfinished_link(*dependency.link)) {
+    Canceller canceller;
+    {
+      WaitGraph graph;
+      try {
+        graph.refuse_cycle(*this, *link);
+      } catch (const DeadlockError&) {
+        return false;  // The link waits for this task, and so cannot be waited for.
+      }
+      dependency.link = link;
+      dependency.upstream = true;
+      if (!graph.add(dependency, *link)) continue;
+      if (cancels_sources() && only_its_chain_holds(*link)) {
+        request_cancel(TaskAccess::share<TaskHandle>(*link), reason_for_earlier_link(ended),
+                       canceller);
+      }
+    }
+    canceller.run_or_hand_over();
+    return true;
+  }
+  return false;
+}
+
+}  // namespace spool::detail

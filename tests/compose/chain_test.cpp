@@ -1,0 +1,139 @@
+// An await or a when_all of a chain outlasts every body in it.
+
+#include "compose/support.hpp"
+
+namespace spool::test {
+namespace {
+
+/// A body that is running once `gate` has an arrival, and ends when that opens.
+auto held_at(Gate& gate) {
+  return [&gate](const CancelToken& token) {
+    gate.pass();
+    return why(token);
+  };
+}
+
+/// Returns once the coroutines that were queued before have suspended. One worker must be free.
+void let_steps_run(Executor& pool) { pool.submit(nothing).wait(); }
+
+TEST(Chain, ACancelledAwaitCancelsAndOutlastsEveryLink) {
+  // None of spool's own holds on a link may count as somebody's handle.
+  for (const TaskOptions& options : {TaskOptions(), TaskOptions{.timeout = 1h}}) {
+    Log log;
+    Gate gate;
+    Executor pool({.workers = 2});
+    const auto task = pool.spawn([&]() -> Coroutine<> {
+      const auto frame = on_destruction(log.note("frame"));
+      const auto first = [&](const CancelToken& token) { log.add(held_at(gate)(token)); };
+      const auto skipped = log.note("ran");
+      co_await pool.submit(first, options).then(skipped, options).finally(skipped);
+    });
+    gate.await_arrivals();
+    let_steps_run(pool);
+    task.cancel(CancelReason::timeout);
+    let_steps_run(pool);
+    EXPECT_FALSE(task.wait(0s));
+    gate.open();
+    EXPECT_EQ(error_of(task), "cancelled (timeout)");
+    EXPECT_EQ(log.text(), "timeout frame");
+  }
+}
+
+TEST(Chain, AFailedWhenAllCancelsAndOutlastsEveryLink) {
+  Log log;
+  Gate gate;
+  Executor pool({.workers = 2});
+  const auto chain = pool.submit([&](const CancelToken& token) { log.add(held_at(gate)(token)); })
+                         .then(log.note("ran"));
+  gate.await_arrivals();
+  const auto all = when_all(chain, pool.submit(fail));
+  let_steps_run(pool);
+  EXPECT_EQ(chain.state(), TaskState::cancelled);
+  EXPECT_FALSE(all.wait(0s));
+  gate.open();
+  EXPECT_EQ(error_of(all), "planned");
+  EXPECT_TRUE(mentions(log.text(), {"superseded"}));
+}
+
+TEST(Chain, ALinkThatAnotherHoldsIsOnlyWaitedFor) {
+  Gate gate;
+  Executor pool({.workers = 3});
+  const auto shared = pool.submit(held_at(gate));
+  std::string replied;
+  const auto reply = [&](Task<std::string>& task) { replied = task.get(); };
+  const auto all =
+      when_all(shared.then(ignore_reply), pool.submit(held_at(gate), reply).then(ignore_reply));
+  gate.await_arrivals(2);
+  all.cancel();
+  EXPECT_FALSE(all.wait(0s));
+  gate.open();
+  EXPECT_THROW(all.get(), Cancelled);
+  pool.wait_idle();
+  EXPECT_EQ(shared.get(), "none");
+  EXPECT_EQ(replied, "none");
+}
+
+TEST(Chain, ThatWasCancelledBeforeIsStillWaitedFor) {
+  for (const bool shielded : {false, true}) {
+    Log log;
+    Gate gate;
+    Executor pool({.workers = 2});
+    const auto middle =
+        pool.submit([&](const CancelToken& token) { log.add(held_at(gate)(token)); }).then(nothing);
+    const auto last = middle.finally([](auto&) { return 7; });
+    gate.await_arrivals();
+    middle.cancel();
+    EXPECT_EQ(last.get(), 7);
+    const auto task = pool.spawn([&]() -> Coroutine<int> {
+      if (shielded) co_return co_await shield(last);
+      co_return co_await last;
+    });
+    let_steps_run(pool);
+    EXPECT_FALSE(task.wait(0s));
+    gate.open();
+    EXPECT_EQ(task.get(), 7);
+    EXPECT_TRUE(mentions(log.text(), {shielded ? "none" : "superseded"}));
+  }
+}
+
+TEST(Chain, AnOpenPromiseIsNeitherCancelledNorWaitedFor) {
+  Executor pool({.workers = 1});
+  const Promise<> promise(pool);
+  const auto all = when_all(promise.task().then(nothing).then(nothing));
+  all.cancel();
+  EXPECT_EQ(all.state(), TaskState::cancelled);
+  EXPECT_TRUE(promise.set_value());
+}
+
+TEST(Chain, ALinkThatWaitsForTheJoinIsNotWaitedFor) {
+  Gate gate;
+  Executor pool({.workers = 1});
+  Task<void> all;
+  const auto first = pool.submit([&] { gate.pass(), all.wait(); });
+  const auto second = first.then(nothing);
+  const Promise<> other(pool);
+  const auto last = second.finally([&](auto&) { return other.task(); });
+  second.cancel();
+  all = when_all(std::vector{last});
+  gate.open();
+  await([&] { return last.state() == TaskState::running && pool.stats().blocked == 1; });
+  other.set_value();
+  first.get();
+}
+
+TEST(Chain, ALongOneIsCancelledAndDestroyedWithoutRecursion) {
+  Executor pool({.workers = 1, .stack_size = 512 << 10});
+  const Promise<> start(pool);
+  pool.submit([&] {
+        Task<void> last = start.task();
+        for (int link = 0; link < many(100'000); ++link) last = last.then(nothing);
+        const auto all = when_all(std::move(last));
+        all.cancel();
+        EXPECT_EQ(all.state(), TaskState::cancelled);
+      })
+      .get();
+  EXPECT_EQ(pool.stats().cancelled, many(100'000) + 1);
+}
+
+}  // namespace
+}  // namespace spool::test

@@ -1,0 +1,165 @@
+// What a cancellation must reach and what it must wait for, and the ways into and out of a chain.
+
+#include <coroutine>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#include "model/support.hpp"
+
+namespace spool::model {
+namespace {
+
+detail::Place some_place(const Executor& pool) {
+  const detail::Place places[] = {pool, Strand(pool), Dispatcher::current()};
+  return places[choose(3)];
+}
+
+/// Each body writes `shared`, and one of them returns only if it is cancelled.
+Task<void> endless_chain(Executor& pool, const detail::Place& place, int& shared) {
+  const auto link = [&shared, endless = choose(3)](int index) {
+    return [&shared, waits = index == endless](const CancelToken& token) {
+      if (waits) token.wait();
+      ++shared;
+      token.throw_if_cancelled();
+    };
+  };
+  const TaskOptions options{.token = maybe() ? CancelSource().token() : CancelToken()};
+  return pool.submit(link(0), options).then(place, link(1), options).then(pool, link(2));
+}
+
+SPOOL_SCENARIO(a_cancelled_await_stops_and_outlasts_its_whole_chain, .seeds = 10'000) {
+  Executor pool(pool_options());
+  const detail::Place place = some_place(pool);
+  const auto task = pool.spawn([&]() -> Coroutine<> {
+    int in_frame = 0;
+    co_await endless_chain(pool, place, in_frame);
+  });
+  const Thread canceller([&] { sleep_for(a_moment()), task.cancel(); });
+  task.wait();
+  SPOOL_CHECK(task.state() == TaskState::cancelled);
+  pool.wait_idle();
+  Dispatcher::current().pump();
+}
+
+SPOOL_SCENARIO(when_all_stops_and_outlasts_a_chain_that_is_cancelled, .seeds = 10'000) {
+  int shared = 0;
+  Executor pool(pool_options());
+  const Promise<> sibling(pool);
+  const auto chain = endless_chain(pool, some_place(pool), shared);
+  const Thread canceller([&] {
+    sleep_for(a_moment());
+    (maybe() ? chain : sibling.task()).cancel();
+  });
+  when_all(chain, sibling.task()).wait();
+  shared = 0;
+  pool.wait_idle();
+  SPOOL_CHECK(shared == 0);
+  Dispatcher::current().pump();
+}
+
+SPOOL_SCENARIO(a_shared_link_is_waited_for_and_left_alone, .seeds = 8'000) {
+  int shared = 0;
+  Executor pool(pool_options());
+  const auto first = pool.submit([&] { ++shared; });
+  const auto middle = first.then([] {});
+  const auto last = middle.finally([](auto&) {});
+  const Thread canceller([&] { middle.cancel(), maybe() && last.cancel(); });
+  when_all(last).wait();
+  SPOOL_CHECK(shared == 1 && !first.snapshot().cancellation);
+}
+
+// A canceller sets flags first and withdraws tasks afterwards.
+SPOOL_SCENARIO(a_step_does_not_start_once_its_cancellation_has_been_seen, .seeds = 10'000) {
+  Count runs;
+  const CancelSource source;
+  Executor pool(pool_options());
+  const Promise<> start(pool);
+  const auto task = start.task().then(some_place(pool), [&] { ++runs; }, {.token = source.token()});
+  const Thread canceller([&] { maybe() ? source.cancel() : task.cancel(); });
+  const bool seen = source.cancelled() || task.snapshot().cancellation.has_value();
+  start.set_value();
+  task.wait();
+  SPOOL_CHECK(!seen || runs == 0);
+  Dispatcher::current().pump();
+}
+
+// Only a shutdown can reach a join that when_all has not yet returned.
+SPOOL_SCENARIO(a_join_that_is_cancelled_while_it_is_made_cancels_its_inputs, .seeds = 10'000) {
+  Executor other(pool_options({}, 1));
+  Executor pool(pool_options({}, 1));
+  const Promise<> at_home(pool);
+  at_home.set_value();
+  const Event go;
+  const auto elsewhere = other.spawn([&]() -> Coroutine<> { co_await until(go); });
+  const Thread closer([&] { pool.shutdown(Pending::cancel); });
+  const auto all = when_all(at_home.task(), elsewhere);
+  if (all.snapshot().cancellation) elsewhere.wait();
+  go.set();
+  all.wait();
+}
+
+SPOOL_SCENARIO(no_step_runs_without_its_owner, .seeds = 6'000) {
+  auto owner = std::make_shared<int>();
+  int* const used = owner.get();
+  const std::weak_ptr<int> watched = owner;
+  const Semaphore semaphore;
+  Count consumed;
+  Executor pool(pool_options());
+  const TaskOptions options{.reply_while = owner};
+  const auto steps = [&]() -> Coroutine<> {
+    SPOOL_CHECK(!watched.expired());
+    co_await until(semaphore);
+    ++consumed, ++*used;
+  };
+  const auto task = pool.spawn(steps, options).then([&] { ++*used; }, options);
+  const Thread dropper([&] { owner.reset(); });
+  semaphore.release();
+  task.wait();
+  SPOOL_CHECK(semaphore.try_acquire() == (consumed == 0));
+}
+
+SPOOL_SCENARIO(each_exception_of_a_bulk_is_thrown_or_reported, .seeds = 4'000) {
+  Count thrown;
+  Count reported;
+  ExecutorOptions options = pool_options({}, 2);
+  options.on_unobserved = [&](const std::exception_ptr&) { ++reported; };
+  Executor pool(options);
+  const auto task = pool.bulk(3, [&](std::size_t) {
+    ++thrown, step();
+    throw std::runtime_error("planned");
+  });
+  task.wait();
+  SPOOL_CHECK(task.snapshot().error && reported == thrown - 1);
+}
+
+/// Another library's awaiter, whose executor resumes the coroutine or destroys it.
+struct HandOver {
+  bool await_ready() const noexcept { return false; }
+  void await_suspend(std::coroutine_handle<> waiter) const {
+    other.post(
+        [waiter, &value = written] { ++value, maybe() ? waiter.resume() : waiter.destroy(); });
+  }
+  void await_resume() const noexcept {}
+
+  Executor& other;
+  int& written;
+};
+
+SPOOL_SCENARIO(another_library_resumes_a_coroutine_while_it_suspends, .seeds = 6'000) {
+  Executor other(pool_options({}, 1));
+  Executor pool(pool_options());
+  const auto visit = [&]() -> Coroutine<> {
+    int in_frame = 0;
+    co_await HandOver{other, in_frame};
+    SPOOL_CHECK(in_frame == 1);
+  };
+  const auto task =
+      maybe() ? pool.spawn(visit) : pool.spawn(when_all(visit(), visit())).then([](auto&) {});
+  if (maybe()) task.cancel();
+  pool.shutdown(any_pending());
+  SPOOL_CHECK(task.state() == TaskState::succeeded || task.state() == TaskState::cancelled);
+}
+
+}  // namespace
+}  // namespace spool::model
