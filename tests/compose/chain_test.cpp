@@ -105,6 +105,17 @@ TEST(Chain, AnOpenPromiseIsNeitherCancelledNorWaitedFor) {
   EXPECT_TRUE(promise.set_value());
 }
 
+TEST(Chain, AShutdownCancelsASharedLinkThatOnlyAPromiseCouldStart) {
+  Executor other({.workers = 1});
+  Executor pool({.workers = 1});
+  const Promise<> promise(other);
+  const auto shared = promise.task().then(nothing);
+  const auto all = when_all(pool.submit(nothing), when_all(shared.then(nothing)));
+  pool.shutdown();
+  EXPECT_EQ(all.state(), TaskState::cancelled);
+  EXPECT_EQ(shared.state(), TaskState::cancelled);
+}
+
 TEST(Chain, ALinkThatWaitsForTheJoinIsNotWaitedFor) {
   Gate gate;
   Executor pool({.workers = 1});

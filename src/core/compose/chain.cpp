@@ -4,6 +4,9 @@
 // whoever awaits the chain. So it keeps that source as its `upstream_`, and so does each link after
 // it. An await or a when_all goes on along those until none is left.
 
+#include <unordered_set>
+#include <vector>
+
 #include "core/compose/driver.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/task/wait_graph.hpp"
@@ -75,6 +78,26 @@ bool Driver::await_upstream(Dependency& dependency) noexcept {
     return true;
   }
   return false;
+}
+
+void Driver::cancel_upstream(const Cancellation& cancellation, Canceller& canceller) noexcept {
+  std::vector<const Driver*> waiters{this};
+  std::unordered_set<const TaskBase*> seen;
+  while (!waiters.empty()) {
+    const Driver& waiter = *waiters.back();
+    waiters.pop_back();
+    if (!waiter.cancels_sources()) continue;
+    for (const Dependency& dependency : waiter.sources) {
+      TaskBase* const source = dependency.source;
+      if (source == nullptr) continue;
+      if (dependency.upstream) {
+        request_cancel(TaskAccess::share<TaskHandle>(*source), cancellation, canceller);
+      }
+      if (source->is(TaskBase::composed) && seen.insert(source).second) {
+        waiters.push_back(&Driver::of(*source->stepper()));
+      }
+    }
+  }
 }
 
 }  // namespace spool::detail

@@ -107,6 +107,8 @@ class Driver : public TaskDriver, public Runnable {
 
   void accept(UnstartedGuard guard, Admission admission, const TaskOptions& options, Lane lane);
   void withdraw() noexcept final;
+  void cancel_upstream(const Cancellation& cancellation, Canceller& canceller) noexcept final
+      SPOOL_REQUIRES(graph_lock);
   void on_priority_changed() noexcept final;
   void on_withdrawn() noexcept final;
   void help() noexcept final;

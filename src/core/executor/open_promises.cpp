@@ -124,6 +124,7 @@ bool cancel_open_promises(ExecutorCore& core) {
       const TaskBase& task = *TaskAccess::task(handle);
       if (has_own ? is_open_promise(task) : waits_outside(task, core)) {
         request_cancel(handle, cancellation, canceller);
+        TaskDriver::of(task)->cancel_upstream(cancellation, canceller);
       }
     }
   }

@@ -52,6 +52,10 @@ class TaskDriver : public Stepper {
   virtual void withdraw() noexcept = 0;
   /// The same, and passes the cancellation on to whatever a started task awaits.
   virtual void on_cancel(Canceller& canceller) noexcept = 0;
+  /// Cancels the earlier links of a chain that it waits for unshielded, itself or through other
+  /// tasks, whoever else holds them.
+  virtual void cancel_upstream(const Cancellation& cancellation, Canceller& canceller) noexcept
+      SPOOL_REQUIRES(graph_lock) = 0;
   virtual void on_priority_changed() noexcept = 0;
   /// Every dependent hears this before any hears on_source_ended(), which may end other tasks.
   virtual void note_ending(const Dependency& /*dependency*/, TaskState /*outcome*/) noexcept {}

@@ -45,6 +45,8 @@ class Graph {
     (pool_first ? pool_ : other_).shutdown(any_pending());
     (pool_first ? other_ : pool_).shutdown(any_pending());
     for (const Task<void>& task : tasks_) task.wait();
+    // What follows a when_all of nothing has no executor, and so no on_unobserved.
+    for (const Task<void>& task : tasks_) task.snapshot();
     Dispatcher::current().pump();
     check_idle(pool_);
     check_idle(other_);
