@@ -24,8 +24,8 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
     "image": (["jpeg", ""], ["protocol", "os", "base"]),
     "protocol": ([""], ["os", "base"]),
     "core": (
-        ["compose", "api", "callback", "group", "executor", "task", "queue", "cancel", "dispatch"]
-        + ["reactor", "trace", "time", "report", "sync", "base"],
+        ["compose", "api", "callback", "group", "waiting", "executor", "task", "queue", "cancel"]
+        + ["dispatch", "reactor", "trace", "time", "report", "sync", "base"],
         ["os", "base"],
     ),
     "os": (["windows", "linux", "posix", ""], ["base"]),

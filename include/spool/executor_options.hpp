@@ -11,14 +11,15 @@
 
 namespace spool {
 
-/// A reply that has kept a worker or a wait held up for ExecutorOptions::stall_after.
+/// A wait that has made no progress for ExecutorOptions::stall_after, and may never end.
 struct Stall {
-  /// TaskOptions::name, which may be empty.
+  /// The TaskOptions::name of the task that holds things up. It may be empty.
   std::string task{};
-  /// The name and system id of the thread that has not run the reply.
+  /// The name and system id of the thread that is stuck, such as one that has not run a reply.
+  /// They may be empty and 0.
   std::string thread{};
   int thread_id = 0;
-  /// One line that says all this, who is held up, and the way out.
+  /// One line that says who waits for what, and the way out.
   std::string message{};
 };
 
@@ -32,10 +33,10 @@ struct ExecutorOptions {
   std::string name = "spool";
   /// The most threads that may be added to stand in for blocked workers.
   int max_spares = 256;
-  /// Any duration.
+  /// Any duration; `nanoseconds::max()` turns the reports off. A report may take twice as long.
   detail::Nanoseconds stall_after = std::chrono::seconds(5);
-  /// Runs on the thread that is held up, once for each stall. By default it writes the message to
-  /// stderr.
+  /// Runs once for each stall, on the thread that is held up or on one of spool's, and perhaps on
+  /// several at once. It should not wait for the executor. By default it writes to stderr.
   std::function<void(const Stall&)> on_stall{};
   /// For exceptions from post and from the callbacks of waits, timers and work. By default the one
   /// given to set_error_handler.

@@ -37,7 +37,7 @@ class Mail : public Job {
  public:
   /// Runs it, or with `run` false only destroys it. True if it ran.
   virtual bool deliver(const Mailbox& mailbox, bool run) noexcept = 0;
-  /// Whether it is a reply of that executor or group.
+  /// Whether it is a reply of that executor or group, or a step of that task.
   virtual bool belongs_to(const void* /*owner*/) const noexcept { return false; }
   /// Lets its sender go on, if that is held until the delivery.
   virtual void release_sender() noexcept {}

@@ -8,7 +8,8 @@
 #include "core/cancel/canceller.hpp"
 #include "core/dispatch/blocker.hpp"
 #include "core/dispatch/frame.hpp"
-#include "core/executor/drain.hpp"
+#include "core/task/needed_steps.hpp"
+#include "core/waiting/drain.hpp"
 
 namespace spool {
 
@@ -41,7 +42,9 @@ void CancelRegistration::reset() noexcept {
   }
   const detail::NoRepliesScope no_replies;
   const detail::AwaitingCancelCallback note(*callback);
-  detail::Blocker().take(callback->returned.signal());
+  detail::Blocker blocker({.name = "a CancelRegistration's wait for its callback", .closes = true});
+  const detail::NeededSteps steps(blocker, {.callback = callback.get()});
+  blocker.take(callback->returned.signal());
 }
 
 #ifdef __cpp_lib_jthread
@@ -67,9 +70,10 @@ void CancelToken::throw_if_cancelled() const {
 
 bool CancelToken::wait(Timeout timeout) const {
   const detail::Deadline deadline(timeout);
-  if (!state_) return detail::Blocker().until([] { return false; }, deadline);
+  detail::Blocker blocker({.name = "CancelToken::wait()"});
+  if (!state_) return blocker.until([] { return false; }, deadline);
   const CancelToken kept = *this;  // With its deadline and links, whatever a reply does to ours.
-  return use(state_).cancelled() || detail::Blocker().take(state_->signal(), deadline);
+  return use(state_).cancelled() || blocker.take(state_->signal(), deadline);
 }
 
 CancelRegistration CancelToken::subscribe(detail::Callback<> callback) const {

@@ -57,7 +57,7 @@ int Dispatcher::pump(Timeout timeout) const {
     throw std::logic_error("spool: pump() on " + detail::describe_thread(os::thread_id()) +
                            ", but the dispatcher belongs to " + detail::describe_thread(owner.id));
   }
-  detail::Blocker blocker({.all = true});
+  detail::Blocker blocker({.name = "pump()"}, {.all = true});
   blocker.until([&] { return blocker.served().taken > 0; }, detail::Deadline(timeout));
   return blocker.served().ran;
 }

@@ -21,7 +21,8 @@ void Event::reset() const { use(state_).clear(); }
 bool Event::is_set() const { return use(state_).is_set(); }
 
 bool Event::wait(Timeout timeout) const {
-  return use(state_).try_take() || detail::Blocker().take(state_, detail::Deadline(timeout));
+  return use(state_).try_take() ||
+         detail::Blocker({.name = "Event::wait()"}).take(state_, detail::Deadline(timeout));
 }
 
 }  // namespace spool

@@ -2,8 +2,9 @@
 
 #include "core/base/access.hpp"
 #include "core/base/per_process.hpp"
-#include "core/executor/drain.hpp"
 #include "core/executor/executor_core.hpp"
+#include "core/waiting/drain.hpp"
+#include "core/waiting/shutdown.hpp"
 
 namespace spool {
 
@@ -17,11 +18,21 @@ detail::Ref<ExecutorCore> keep_alive(ExecutorCore* core) {
   return detail::Ref<ExecutorCore>::share(core);
 }
 
+ExecutorCore* start_executor(ExecutorOptions options) {
+  detail::Ref<ExecutorCore> core = ExecutorCore::make(std::move(options));
+  try {
+    core->start_workers();
+  } catch (...) {
+    detail::abandon(*core);
+    throw;
+  }
+  return core.leak();
+}
+
 }  // namespace
 
 Executor::Executor(ExecutorOptions options)
-    : bounded_(options.queue_capacity.has_value()),
-      core_(ExecutorCore::start(std::move(options)).leak()) {}
+    : bounded_(options.queue_capacity.has_value()), core_(start_executor(std::move(options))) {}
 
 Executor::~Executor() {
   if (core_->inherited()) {

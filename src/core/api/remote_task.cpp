@@ -39,9 +39,10 @@ Timer RemoteHandle::stall_timer(const Environment& where, std::string producer) 
   const TaskBase& task = TaskAccess::checked(handle_);
   const Ref<ExecutorCore> core = ExecutorCore::of(task);
   if (!core) return {};
-  Timer timer(where,
-              [core, name = name_of(task), target = core->reply_thread_of(task)->id,
-               producer = std::move(producer)] { report_stall(*core, name, target, producer); });
+  Timer timer(where, [core, name = name_of(task), target = core->reply_thread_of(task)->id,
+                      producer = std::move(producer)] {
+    report_stalled_reply(*core, name, target, producer);
+  });
   timer.arm(std::chrono::nanoseconds(core->options().stall_after.count()));
   return timer;
 }

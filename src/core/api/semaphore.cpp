@@ -32,7 +32,8 @@ void Semaphore::release(int count) const {
 bool Semaphore::try_acquire() const { return use(state_).try_take(); }
 
 bool Semaphore::wait(Timeout timeout) const {
-  return try_acquire() || detail::Blocker().take(state_, detail::Deadline(timeout));
+  return try_acquire() ||
+         detail::Blocker({.name = "Semaphore::wait()"}).take(state_, detail::Deadline(timeout));
 }
 
 }  // namespace spool

@@ -43,7 +43,7 @@ bool TaskHandle::wait(Timeout timeout) const {
   TaskBase& task = TaskAccess::checked(*this);
   if (task.life.settled()) return true;
   const TaskHandle kept = *this;  // A reply that runs meanwhile may drop this handle.
-  Blocker blocker;
+  Blocker blocker({.name = "Task::wait()"});
   return await_outcome(task, Deadline(timeout), blocker);
 }
 
@@ -103,7 +103,7 @@ bool TaskHandle::claim_unshared_result() const {
 void TaskHandle::claim_result() const {
   while (reply_needs_result(*task_)) {
     const TaskHandle kept = *this;
-    if (Blocker blocker; !await_reply(*task_, blocker, false)) {
+    if (Blocker blocker({.name = "Task::take()"}); !await_reply(*task_, blocker, false)) {
       throw_deadlock("spool: take() would empty the result of " + describe_task(name_of(*task_)) +
                      " before its reply has run on " + describe_thread(blocker.thread().id) +
                      ", and the result cannot be copied; pump first, or take it in the reply");

@@ -70,6 +70,16 @@ class List {
     (last_ != nullptr ? last_->next : first_) = std::exchange(other.first_, nullptr);
     last_ = std::exchange(other.last_, nullptr);
   }
+  /// Makes `item` the first, and moves those before it to the back.
+  void rotate_to(T& item) noexcept {
+    Link& head = item;
+    if (first_ == &head) return;
+    last_->next = first_;
+    first_->previous = last_;
+    first_ = &head;
+    last_ = std::exchange(head.previous, nullptr);
+    last_->next = nullptr;
+  }
   void remove(T& item) noexcept {
     SPOOL_ASSERT(contains(item));
     Link& gone = item;

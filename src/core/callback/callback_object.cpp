@@ -5,6 +5,7 @@
 #include "core/base/access.hpp"
 #include "core/dispatch/frame.hpp"
 #include "core/report/report.hpp"
+#include "core/task/needed_steps.hpp"
 
 namespace spool::detail {
 namespace {
@@ -200,14 +201,14 @@ bool CallbackObject::is_calling() const noexcept { return Frame::count(this) > 0
 
 void CallbackObject::wait_callbacks(Pending pending) {
   if (pending == Pending::cancel) drop_queued();
-  Blocker blocker;
+  Blocker blocker({.name = "wait_callbacks()"});
   await_callbacks(blocker, Waiter::wait_callbacks);
 }
 
 void CallbackObject::close_and_wait() noexcept {
   const NoRepliesScope no_replies;
   close_by_handle();
-  Blocker blocker;
+  Blocker blocker({.name = "a destructor's wait for its callback", .closes = true});
   await_callbacks(blocker, Waiter::destructor);
 }
 
@@ -235,6 +236,8 @@ void CallbackObject::await_callbacks(Blocker& blocker, Waiter waiter) {
     if (inside > 0) waiters_.notify(section);
   }
   const WaitList::Entry entry(waiters_, core_->lock, blocker.thread().parker);
+  const Blocker::Awaiting awaiting(blocker, {.executor = core_.get()});
+  const NeededSteps steps(blocker, {.callback = this});
   blocker.until([&] {
     const Section section(core_->lock);
     const Running& running = counts_all ? running_ : associated_;

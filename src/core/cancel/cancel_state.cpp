@@ -5,6 +5,7 @@
 #include "core/base/access.hpp"
 #include "core/cancel/canceller.hpp"
 #include "core/cancel/deadline_thread.hpp"
+#include "core/dispatch/frame.hpp"
 #include "core/dispatch/thread_state.hpp"
 #include "core/reactor/reactor.hpp"
 #include "core/report/report.hpp"
@@ -127,7 +128,10 @@ bool CancelState::run_one_callback() noexcept {
     return true;
   }
   if (!callback) return false;
-  callback->run();
+  {
+    const Frame frame(Frame::Kind::callback, callback.get());
+    callback->run();
+  }
   Wakeups wakeups;
   callback->returned.open(wakeups);
   return true;

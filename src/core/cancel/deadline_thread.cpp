@@ -26,16 +26,25 @@ void DeadlineThread::finish(Canceller& canceller, Wakeups& wakeups) noexcept {
   parker_.notify(wakeups);
 }
 
+void DeadlineThread::call(Callback<> function, Wakeups& wakeups) noexcept {
+  const ScopedLock lock(lock_);
+  calls_.push_back(std::move(function));
+  parker_.notify(wakeups);
+}
+
 void DeadlineThread::run() noexcept {
   for (bool stopping = false; !stopping;) {
     parker_.park();
     Canceller batch;
+    std::vector<Callback<>> calls;
     {
       const ScopedLock lock(lock_);
       batch.take_over(due_);
+      calls.swap(calls_);
       stopping = stopping_;
     }
     batch.run();
+    for (Callback<>& function : calls) function();
   }
 }
 

@@ -55,6 +55,8 @@ class DispatcherStep final : public Mail, Timed {
     return runs;
   }
 
+  bool belongs_to(const void* task) const noexcept override { return task == &driver_.task; }
+
  private:
   void give_up() noexcept {
     if (!driver_.task.phase.has_ended()) driver_.lose_place("the dispatcher's thread has ended");
@@ -82,6 +84,10 @@ void send_step(Driver& driver, ThreadState& thread) noexcept {
   const auto target = Ref<ThreadState>::share(&thread);  // The step may run, and change its place.
   auto* step = std::make_unique<DispatcherStep>(driver, target->id).release();
   driver.mailed_to.store(target->id);
+  if (driver.home().exiting.load()) {
+    WaitGraph graph;
+    graph.tell_watchers();  // At exit, this leaves it stuck.
+  }
   bool pushed = false;
   {
     Wakeups wakeups;

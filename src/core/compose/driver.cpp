@@ -119,6 +119,7 @@ void Driver::enqueue(Wakeups& wakeups, bool wake) noexcept {
   ++core.counts.steps;
   lane = task.lane;
   wake ? core.enqueue(*this, wakeups) : core.queue.push(*this);
+  core.note_step(wakeups);
 }
 
 void Driver::dequeue() noexcept {
@@ -243,14 +244,14 @@ void Driver::end_here() noexcept {
   end_claimed(task, outcome_);
 }
 
-void Driver::help() noexcept {
-  Worker& worker = *Worker::current();
-  if (&worker.core != home_.get()) return;
+bool Driver::help(Worker& worker) noexcept {
+  if (&worker.core != home_.get()) return false;
   Section section(home_->lock);
-  while (queued == Queued::on_executor && worker.running < Worker::deepest) {
-    home_->queue.remove(*this);
-    run(worker, section);
-  }
+  if (queued == Queued::no || worker.running >= Worker::deepest) return false;
+  if (queued == Queued::on_strand) return place_.strand->run_if_queued(worker, section);
+  home_->queue.remove(*this);
+  run(worker, section);
+  return true;
 }
 
 bool Driver::claim() noexcept {

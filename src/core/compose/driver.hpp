@@ -111,7 +111,7 @@ class Driver : public TaskDriver, public Runnable {
       SPOOL_REQUIRES(graph_lock);
   void on_priority_changed() noexcept final;
   void on_withdrawn() noexcept final;
-  void help() noexcept final;
+  bool help(Worker& worker) noexcept final;
 
   ExecutorCore& step_executor() const noexcept {
     return place_.executor ? *place_.executor : *home_;

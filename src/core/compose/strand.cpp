@@ -22,6 +22,7 @@ void StrandState::push(Runnable& step, Lane its_lane, Wakeups& wakeups, bool wak
   step.lane = 0;
   jobs_.push(step);
   activate(its_lane, wakeups, wake);
+  executor->note_step(wakeups);
 }
 
 void StrandState::activate(Lane least, Wakeups& wakeups, bool wake) noexcept {
@@ -48,11 +49,19 @@ void StrandState::remove(Runnable& step) noexcept {
   release();
 }
 
+bool StrandState::run_if_queued(Worker& worker, Section& section) noexcept {
+  if (state_ != State::queued) return false;
+  executor->queue.remove(*this);
+  run(worker, section);
+  return true;
+}
+
 void StrandState::run(Worker& worker, Section& section) noexcept {
-  SPOOL_ASSERT(state_ == State::queued && worker.strand == nullptr);
+  SPOOL_ASSERT(state_ == State::queued);
   ExecutorCore& core = worker.core;
   state_ = State::running;
-  worker.strand = this;
+  const HeldStrand held{.strand = this, .backlog = jobs_, .outer = worker.strands};
+  worker.strands = &held;
   Callback<> function;
   if (Job* step = jobs_.pop(function)) {
     ++core.counts.steps;
@@ -62,13 +71,14 @@ void StrandState::run(Worker& worker, Section& section) noexcept {
   } else {
     worker.run_post(function, section);
   }
-  worker.strand = nullptr;
+  worker.strands = held.outer;
   if (jobs_.empty()) {
     state_ = State::idle;
     return release();  // It runs no user code, and this worker keeps the executor alive.
   }
   state_ = State::queued;
-  core.queue.push(*this);
+  worker.is_between_jobs() ? core.queue.push(*this) : core.enqueue(*this, section);
+  core.note_step(section);
 }
 
 void StrandState::drop_post(Callback<>& function, Section& section) noexcept {

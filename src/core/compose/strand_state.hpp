@@ -20,6 +20,8 @@ class StrandState final : public Counted, Runnable {
   void push(Runnable& step, Lane its_lane, Wakeups& wakeups, bool wake) noexcept
       SPOOL_REQUIRES(executor_lock);
   void remove(Runnable& step) noexcept SPOOL_REQUIRES(executor_lock);
+  /// Runs its next job, for a worker that waits for a later one. False if it is on a worker.
+  bool run_if_queued(Worker& worker, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   /// Until it is next empty, it runs at no lower priority than this.
   void raise_to(Lane least) noexcept SPOOL_REQUIRES(executor_lock);
 

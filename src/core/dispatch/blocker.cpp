@@ -56,9 +56,10 @@ class Blocker::SignalWaiter final : Signal::Watcher, QueuePosition {
   std::atomic<bool> satisfied_{false};
 };
 
-Blocker::Blocker(Selection selection)
+Blocker::Blocker(BlockingCall call, Selection selection)
     : thread_(ThreadState::current()),
       selection_(selection),
+      watch_(call),
       defers_replies_(!selection.all &&
                       (NoRepliesScope::is_active() || Frame::find(is_reply) != nullptr)) {}
 
@@ -81,7 +82,8 @@ bool Blocker::serve() noexcept {
   });
   if (defers_replies_) {
     thread_.mailbox.release_senders();
-    if (!thread_.mailbox.has_steps() || NoRepliesScope::is_active()) return false;
+    if (!thread_.mailbox.has_steps()) return false;
+    if (NoRepliesScope::is_active()) return steps_ != nullptr && steps_->run_steps();
   } else if (!selection_.takes_queued() && !thread_.mailbox.has_urgent()) {
     return false;
   }
@@ -116,17 +118,21 @@ void Blocker::call_hook() noexcept {
   (*hook_)(stage);
 }
 
-void Blocker::sleep(Time limit) noexcept {
+void Blocker::sleep(Time limit, bool timed) noexcept {
   const bool traced = tracing();
-  if (traced) trace_sleep(awaited_);
+  if (traced) trace_sleep(watch_.awaited().task);
   Parker& parker = thread_.parker;
   const bool noticed = std::exchange(skips_spin_, false)
                            ? parker.has_notice()
                            : spin_until([&] { return parker.has_notice(); }, limit);
   if (!noticed && wants_spare_ && !blocked_) blocked_.emplace();
-  parker.park_serving_messages(limit, [this] {
-    if (position_ != nullptr) position_->step_aside();
-  });
+  if (const std::optional<Time> next_look = noticed ? os::never : watch_.look(thread_, timed)) {
+    thread_.asleep_in.store(watch_.call.name, std::memory_order_relaxed);
+    parker.park_serving_messages(std::min(limit, *next_look), [this] {
+      if (position_ != nullptr) position_->step_aside();
+    });
+    thread_.asleep_in.store(nullptr, std::memory_order_relaxed);
+  }
   if (traced) trace_waking();
 }
 

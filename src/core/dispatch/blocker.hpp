@@ -7,6 +7,7 @@
 
 #include <spool/blocking_scope.hpp>
 
+#include "core/dispatch/stall_watch.hpp"
 #include "core/dispatch/thread_state.hpp"
 #include "core/reactor/timers.hpp"
 #include "core/sync/signal.hpp"
@@ -22,7 +23,7 @@ namespace spool::detail {
 /// Inside a reply or a NoRepliesScope it defers replies: it runs none. It frees the workers that
 /// are held for this thread instead, since what it waits for may need one of them. A pump, which
 /// selects all replies because the user asked for them, never defers. Steps are deferred
-/// only in a NoRepliesScope.
+/// only in a NoRepliesScope, where a StepSource may still run some.
 class Blocker {
  public:
   /// A thread's place in a queue for something scarce, such as a semaphore's count. The thread
@@ -43,7 +44,35 @@ class Blocker {
     Blocker& blocker_;
   };
 
-  explicit Blocker(Selection selection = {});
+  /// Chooses the steps to run in a NoRepliesScope.
+  class StepSource {
+   public:
+    StepSource(const StepSource&) = delete;
+    StepSource& operator=(const StepSource&) = delete;
+    /// True if it has run any.
+    virtual bool run_steps() noexcept = 0;
+
+   protected:
+    explicit StepSource(Blocker& blocker) noexcept : blocker_(blocker) { blocker_.steps_ = this; }
+    ~StepSource() { blocker_.steps_ = nullptr; }
+    Blocker& blocker_;
+  };
+
+  /// Says, for a scope, what the wait is for, to the stall watch and the trace.
+  class Awaiting {
+   public:
+    Awaiting(Blocker& blocker, Awaited awaited) noexcept : watch_(blocker.watch_) {
+      watch_.set_awaited(awaited);
+    }
+    Awaiting(const Awaiting&) = delete;
+    Awaiting& operator=(const Awaiting&) = delete;
+    ~Awaiting() { watch_.set_awaited({}); }
+
+   private:
+    StallWatch& watch_;
+  };
+
+  explicit Blocker(BlockingCall call = {}, Selection selection = {});
   Blocker(const Blocker&) = delete;
   Blocker& operator=(const Blocker&) = delete;
   ~Blocker() {
@@ -56,8 +85,8 @@ class Blocker {
   const Mailbox::Round& served() const noexcept { return served_; }
   /// For a worker that is to stay counted as busy.
   void bring_no_spare() noexcept { wants_spare_ = false; }
-  /// For the trace.
-  void set_awaited(const void* task) noexcept { awaited_ = task; }
+  /// For a worker that is about to run a job, and then go on waiting.
+  void take_slot_back() noexcept { blocked_.reset(); }
   /// For a wait that is not about to end: the next sleep begins at once.
   void skip_spin() noexcept { skips_spin_ = true; }
 
@@ -75,7 +104,7 @@ class Blocker {
       if (pause_at != os::never && now() >= pause_at) return false;
       if (served) continue;
       if (deadline.clock() == Clock::wall && !alarm) alarm.emplace(thread_.parker, deadline);
-      sleep(limit);
+      sleep(limit, !deadline.is_never());
     }
     return true;
   }
@@ -118,7 +147,7 @@ class Blocker {
   };
 
   /// Spins, then sleeps, until a notice or a time. It may return early.
-  void sleep(Time limit) noexcept;
+  void sleep(Time limit, bool timed) noexcept;
   /// Runs the replies that this wait may run. True if its condition must be looked at again.
   bool serve() noexcept;
   /// The same for the thread's WaitHook.
@@ -132,7 +161,8 @@ class Blocker {
   Selection selection_;
   Mailbox::Round served_;
   QueuePosition* position_ = nullptr;
-  const void* awaited_ = nullptr;
+  StepSource* steps_ = nullptr;
+  StallWatch watch_;
   const bool defers_replies_;
   bool wants_spare_ = true;
   bool skips_spin_ = false;

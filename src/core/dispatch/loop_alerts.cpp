@@ -53,7 +53,8 @@ void LoopAlerts::set_listener(std::function<void()> function) {
   if (other) {
     Ref<Signal> gone = std::exchange(other, {})->gone;
     const NoRepliesScope no_replies;
-    if (Frame::count(this) == 0) Blocker().take(std::move(gone));
+    if (Frame::count(this) == 0)
+      Blocker({.name = "on_ready()", .closes = true}).take(std::move(gone));
   }
   alert();
 }

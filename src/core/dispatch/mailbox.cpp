@@ -28,14 +28,42 @@ Mailbox::Round Mailbox::run(Selection& selection) noexcept {
   const std::uint64_t end = std::min(next_stamp_, selection.before);
   while (Mail* mail = take_next(selection, end)) {
     ++round.taken;
-    const int step = mail->kind == Job::Kind::step ? 1 : 0;
-    nested_steps_ += step;
-    if (mail->deliver(*this, true)) ++round.ran;
-    nested_steps_ -= step;
+    if (deliver(*mail)) ++round.ran;
   }
+  note_if_empty();
+  return round;
+}
+
+bool Mailbox::run_step_of(const void* task) noexcept {
+  Mail* step = has_steps() ? steps_.front() : nullptr;
+  while (step != nullptr && !step->belongs_to(task)) step = List<Mail>::after(*step);
+  if (step == nullptr) return false;
+  steps_.remove(*step);
+  deliver(*step);
+  note_if_empty();
+  return true;
+}
+
+bool Mailbox::deliver(Mail& mail) noexcept {
+  const int step = mail.kind == Job::Kind::step ? 1 : 0;
+  nested_steps_ += step;
+  const bool ran = mail.deliver(*this, true);
+  nested_steps_ -= step;
+  return ran;
+}
+
+void Mailbox::note_if_empty() noexcept {
   if (queued_.empty() && sent_.empty() && released_.empty() && holding_.empty() && steps_.empty())
     has_collected_.store(false);
-  return round;
+}
+
+const Mail* Mailbox::oldest() noexcept {
+  collect();
+  const Mail* found = nullptr;
+  for (const Mail* mail : {queued_.front(), sent_.front(), released_.front(), holding_.front()}) {
+    if (mail != nullptr && (found == nullptr || mail->stamp < found->stamp)) found = mail;
+  }
+  return found;
 }
 
 void Mailbox::release_senders() noexcept {

@@ -58,6 +58,10 @@ class Mailbox {
     collect();
     return has_collected_.load() ? next_stamp_ : 0;
   }
+  /// False if that task has no step here.
+  bool run_step_of(const void* task) noexcept;
+  /// The oldest reply or posted function, or null.
+  const Mail* oldest() noexcept;
   /// Frees the workers that are held for replies in here. The replies stay.
   void release_senders() noexcept;
   int count_replies_of(const void* owner) noexcept;
@@ -71,6 +75,8 @@ class Mailbox {
   static constexpr int deepest_step = 128;
 
   List<Mail>& list_for(Job::Kind kind) noexcept;
+  bool deliver(Mail& mail) noexcept;
+  void note_if_empty() noexcept;
   void collect(bool and_close = false) noexcept;
   Mail* take_next(Selection& selection, std::uint64_t before_stamp) noexcept;
   Mail* first_queued(Selection& selection) noexcept;

@@ -48,6 +48,13 @@ Mailbox::Round ThreadState::run_replies(Selection& selection) noexcept {
   return round;
 }
 
+bool ThreadState::run_step_of(const void* task) noexcept {
+  alerts.before_round();
+  if (!mailbox.run_step_of(task)) return false;
+  alerts.after_round();
+  return true;
+}
+
 void ThreadState::on_thread_exit(void* state) noexcept {
   auto& ending = *static_cast<ThreadState*>(state);
   if (ending.inherited()) return;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <spool/detail/ref.hpp>
@@ -39,11 +41,16 @@ class ThreadState final : public Counted, public Link {
     alerts.before_round();
     return mailbox.mark();
   }
+  /// Runs that task's step. False if it is not present.
+  bool run_step_of(const void* task) noexcept;
 
   const int id = os::thread_id();
   BlockingObserver* observer = nullptr;       // Set on a worker. Only this thread uses it.
   std::shared_ptr<const WaitHook> wait_hook;  // Only this thread uses it.
   std::atomic<bool> wait_hook_woken{false};
+  std::atomic<const char*> asleep_in{nullptr};  // A BlockingCall's name, only for messages.
+  /// The stamp of the unrun mail that was last reported, so that later waits do not repeat it.
+  std::optional<std::uint64_t> reported_mail;
   alignas(64) Parker parker;
   Mailbox mailbox{parker};
   alignas(64) LoopAlerts alerts{mailbox};

@@ -6,7 +6,6 @@
 
 #include "core/base/per_process.hpp"
 #include "core/dispatch/blocker.hpp"
-#include "core/executor/drain.hpp"
 #include "core/executor/ending.hpp"
 #include "os/cpu_count.hpp"
 
@@ -44,7 +43,7 @@ void require_not_negative(std::int64_t value, const char* option) {
 
 }  // namespace
 
-Ref<ExecutorCore> ExecutorCore::start(ExecutorOptions options) {
+Ref<ExecutorCore> ExecutorCore::make(ExecutorOptions options) {
   require_not_negative(options.workers, "workers");
   require_not_negative(options.queue_capacity.value_or(0), "queue_capacity");
   require_not_negative(options.max_spares, "max_spares");
@@ -54,17 +53,14 @@ Ref<ExecutorCore> ExecutorCore::start(ExecutorOptions options) {
   spinning_cpus.store(std::min(affinity, per_process<QuotaAtFirstUse>().cpus.value_or(affinity)));
 
   const int slots = options.workers > 0 ? options.workers : usable_cpus();
-  auto core = Ref<ExecutorCore>::make(std::move(options), slots);
-  try {
-    for (int count = 0; count < slots; ++count) {
-      Section section(core->lock);
-      if (const auto error = core->workers.add(*core, section)) std::rethrow_exception(error);
-    }
-  } catch (...) {
-    abandon(*core);
-    throw;
+  return Ref<ExecutorCore>::make(std::move(options), slots);
+}
+
+void ExecutorCore::start_workers() {
+  for (int count = 0; count < slots_; ++count) {
+    Section section(lock);
+    if (const auto error = workers.add(*this, section)) std::rethrow_exception(error);
   }
-  return core;
 }
 
 ExecutorCore::ExecutorCore(ExecutorOptions options, int slots)
@@ -98,7 +94,19 @@ Ref<ExecutorCore> ExecutorCore::of_even_finished(const TaskBase& task) noexcept 
   return Ref<ExecutorCore>::adopt(core != nullptr && core->try_retain() ? core : nullptr);
 }
 
+Ref<ExecutorCore> ExecutorCore::newest_made_on(const ThreadState& thread) noexcept {
+  auto& cores = per_process<Cores>();
+  const ScopedLock no_deletion(cores.lock);
+  ExecutorCore* core = cores.all.back();
+  for (; core != nullptr; core = List<ExecutorCore>::before(*core)) {
+    if (&core->home() == &thread && core->slots_ > 0 && !core->closed() && core->try_retain())
+      break;
+  }
+  return Ref<ExecutorCore>::adopt(core);
+}
+
 void ExecutorCore::dispose() noexcept {
+  starvation.stop();
   {
     // From here on, of() sees that every task of ours has finished.
     auto& cores = per_process<Cores>();
@@ -271,7 +279,7 @@ Reserved ExecutorCore::reserve(Admission admission, Lane lane, bool remote,
   }
   if (admission == Admission::or_refuse) return Reserved::no;
   if (blocking) {
-    Blocker blocker;
+    Blocker blocker({.name = "submit_blocking()"});
     const Reserved answer = BlockedSubmission(*this, blocker, lane, remote).wait(token);
     if (answer != Reserved::no) return answer;
   }
@@ -312,7 +320,7 @@ void ExecutorCore::submit_reserved(TaskBase& task, Reserved reserved) noexcept {
       case TaskPhase::Accept::enqueue:
         ++(dormant ? counts.dormant : counts.waiting);
         if (driver != nullptr) {
-          if (composed_tasks.empty()) idle_waiters.notify(section);  // They begin to poll.
+          if (composed_tasks.empty()) idle_waiters.notify(section);  // They watch the graph.
           composed_tasks.push_back(task);
         } else if (task.is(TaskBase::remote)) {
           ++counts.remote_waiting;
@@ -320,6 +328,7 @@ void ExecutorCore::submit_reserved(TaskBase& task, Reserved reserved) noexcept {
         } else {
           enqueue(task, section);
         }
+        note_rest(section);
         return offer_room(section);
       case TaskPhase::Accept::end_as_cancelled: ++counts.ending; offer_room(section);
     }

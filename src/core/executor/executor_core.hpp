@@ -7,7 +7,9 @@
 
 #include <spool/executor.hpp>
 
+#include "core/executor/helpers.hpp"
 #include "core/executor/section.hpp"
+#include "core/executor/starvation.hpp"
 #include "core/executor/worker_set.hpp"
 #include "core/queue/run_queue.hpp"
 #include "core/queue/submitter_queue.hpp"
@@ -53,21 +55,25 @@ struct Visitor : Link {
 };
 
 /// An executor's state, under one short lock, and the ways in which work enters it. Worker runs the
-/// work, Ending ends a task, and drain.hpp waits for idle and shuts down.
+/// work, Ending ends a task, and core/waiting waits for idle and shuts down.
 ///
 /// Each worker holds a reference, and exits only when the executor is closed and idle. So whatever
 /// is counted as unfinished, a pending reply too, keeps the core alive with no reference of its
 /// own.
 class ExecutorCore final : public Counted, public Link {
  public:
-  /// Starts the workers.
-  static Ref<ExecutorCore> start(ExecutorOptions options);
+  /// Checks the options.
+  static Ref<ExecutorCore> make(ExecutorOptions options);
   ExecutorCore(ExecutorOptions options, int slots);
+  /// If it throws, some may have started.
+  void start_workers();
 
   /// Null once the task has settled and its reply is done, when the executor may be gone.
   static Ref<ExecutorCore> of(const TaskBase& task) noexcept;
   /// Null only if the executor has gone.
   static Ref<ExecutorCore> of_even_finished(const TaskBase& task) noexcept;
+  /// Null if that thread has made none that is still open.
+  static Ref<ExecutorCore> newest_made_on(const ThreadState& thread) noexcept;
   /// For the thread that does a task's last step. The task's stamp is free by then, and takes this
   /// executor's number, since another executor may later have its address.
   void mark_finished(TaskBase& task) const noexcept { task.stamp = serial_; }
@@ -127,10 +133,33 @@ class ExecutorCore final : public Counted, public Link {
   void begin_job(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
     workers.begin_job();
     if (!queue.empty()) workers.wake_one(section);
+    offer_slot(section);
   }
   void end_job(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
     workers.end_job();
     offer_room(section);
+    note_rest(section);
+  }
+  /// Call it whenever a free slot may have been left with no thread.
+  void offer_slot(Wakeups& wakeups) noexcept SPOOL_REQUIRES(executor_lock) {
+    if (!helpers.empty()) helpers.call_one(wakeups);
+  }
+  /// Call it whenever a composed task's step has been queued, here or on a strand.
+  void note_step(Wakeups& wakeups) noexcept SPOOL_REQUIRES(executor_lock) {
+    if (!helpers.empty()) helpers.note_step(wakeups);
+    note_rest(wakeups);
+  }
+  /// Call it after any change that may leave all the work stuck on open promises.
+  void note_rest(Wakeups& wakeups) noexcept SPOOL_REQUIRES(executor_lock) {
+    if (workers.none_busy() && has_composed() && !idle_waiters.empty() &&
+        (queue.empty() || workers.all_blocked()) && may_be_stuck()) {
+      idle_waiters.notify(wakeups);
+    }
+  }
+  /// False if there is nothing to be stuck on, so that no search is needed.
+  bool may_be_stuck() const noexcept { return WaitGraph::promises.load() > 0 || exiting.load(); }
+  bool has_composed() const noexcept SPOOL_REQUIRES(executor_lock) {
+    return !composed_tasks.empty() || !visitors.empty();
   }
   /// Call it whenever a task has stopped waiting, or a slot has come free.
   void offer_room(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
@@ -138,7 +167,8 @@ class ExecutorCore final : public Counted, public Link {
   }
   /// Call it whenever counts.unfinished() or replies_pending() has fallen.
   void notify_progress(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
-    if (counts.active() == 0 || awaiting_cancellers > 0) notify_nearly_idle(section);
+    counts.active() == 0 || awaiting_cancellers > 0 ? notify_nearly_idle(section)
+                                                    : note_rest(section);
   }
 
   void reply_done(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
@@ -156,8 +186,9 @@ class ExecutorCore final : public Counted, public Link {
   void close(Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   bool closed() const noexcept { return closed_.load(); }
   /// Closed and idle. It stays so, and the workers exit.
-  bool finished() const noexcept SPOOL_REQUIRES(executor_lock) {
-    return closed() && counts.unfinished() == 0 && replies_pending() == 0;
+  bool finished() const noexcept SPOOL_REQUIRES(executor_lock) { return closed() && is_idle(); }
+  bool is_idle() const noexcept SPOOL_REQUIRES(executor_lock) {
+    return counts.unfinished() == 0 && replies_pending() == 0;
   }
 
  private:
@@ -182,7 +213,7 @@ class ExecutorCore final : public Counted, public Link {
 
  public:
   /// The process is exiting, so nothing waits for another thread to run a reply. Written under the
-  /// lock, and `exit_waiters` are then notified.
+  /// lock, and both lists of waiters are then notified.
   std::atomic<bool> exiting{false};
 
   alignas(64) Lock lock{LockRank::executor};
@@ -200,6 +231,8 @@ class ExecutorCore final : public Counted, public Link {
   List<TaskExtras> undelivered SPOOL_GUARDED_BY(executor_lock);
   WaitList idle_waiters;
   WaitList exit_waiters;
+  Helpers helpers{*this};
+  StarvationWatch starvation{*this};
 
  private:
   SubmitterQueue submitters_ SPOOL_GUARDED_BY(executor_lock);

@@ -62,6 +62,7 @@ class WaitList {
     Parker& parker_;
   };
 
+  bool empty() const noexcept SPOOL_REQUIRES(executor_lock) { return entries_.empty(); }
   void notify(Wakeups& wakeups) const noexcept SPOOL_REQUIRES(executor_lock) {
     for (Entry& entry : entries_) entry.parker_.notify(wakeups);
   }

@@ -1,19 +1,31 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include <spool/detail/task_base.hpp>
+#include <spool/executor_options.hpp>
 
 #include "core/dispatch/blocker.hpp"
 
-// Replies that their thread does not run. The thread that is held up notices, so this needs no
-// watchdog, and works wherever the reply's thread is stuck.
+// What the reports of stalls share. StallWatch and StarvationWatch find most of them.
 
 namespace spool::detail {
 
-/// How long a wait for replies lasts before it calls notice_exit(), which is slow.
-inline constexpr Time exit_check_delay = 20'000'000;
+/// How long to leave between two looks for a stall.
+Time stall_period(const ExecutorOptions& options) noexcept;
+/// Such as "5 s".
+std::string stall_time(const ExecutorOptions& options);
+/// Begins the message with "spool: stall: ", and calls the handler. Hold no lock.
+void report_stall(const ExecutorOptions& options, Stall stall) noexcept;
+
+/// Names the task, and what it waits for in the end.
+std::string describe_chain(const TaskBase& task);
+/// Says what an executor's workers and composed tasks are doing, and names the first of them.
+Stall describe_work(ExecutorCore& core);
+/// For a wait for idle: the oldest reply that waits for a thread, if there is one.
+std::optional<Stall> describe_undelivered_reply(ExecutorCore& core);
 
 /// If the calling thread is inside exit(), ends all waits for other threads to run the executor's
 /// replies. Those threads may never run one again.
@@ -24,10 +36,8 @@ void notice_exit(ExecutorCore& core) noexcept;
 bool await_reply_signal(ExecutorCore& core, const Ref<Signal>& signal, Blocker& blocker,
                         const std::string& task, const ThreadState& target, std::string_view who);
 
-/// For a wait for idle: reports the oldest reply that waits for a thread.
-void report_stalled_drain(ExecutorCore& core);
-void report_stall(const ExecutorCore& core, const std::string& task, int target_id,
-                  std::string_view who) noexcept;
+void report_stalled_reply(const ExecutorCore& core, const std::string& task, int target_id,
+                          std::string_view who) noexcept;
 void report_stalled_step(const ExecutorCore& core, const std::string& task, int target_id) noexcept;
 
 }  // namespace spool::detail

@@ -1,9 +1,8 @@
 #include "core/executor/task_control.hpp"
 
-#include <optional>
-
 #include "core/executor/ending.hpp"
 #include "core/executor/executor_core.hpp"
+#include "core/task/needed_steps.hpp"
 #include "core/task/task_extras.hpp"
 #include "core/task/wait_graph.hpp"
 
@@ -51,9 +50,7 @@ Ref<Signal> settled_signal(TaskBase& task, TaskLife::Watcher watcher) {
 bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker) {
   const auto settled = [&] { return task.life.settled(); };
   Worker* worker = Worker::of(blocker.thread());
-  if (worker != nullptr && deadline.is_never() && !task.phase.has_ended()) {
-    worker->run_if_waiting(task);
-  }
+  if (worker != nullptr && deadline.is_never()) help(*worker, task, false);
   if (blocker.spin(settled, deadline)) return true;
   if (deadline.has_passed()) {
     // A poll makes no signal, but it does serve the replies that the task may be stuck behind.
@@ -61,11 +58,16 @@ bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker) {
     let_settle(task);
     return true;
   }
-  blocker.set_awaited(&task);
-  std::optional<WaitEdge> edge;
-  if (deadline.is_never())
-    edge.emplace(task, blocker.thread().observer, worker != nullptr ? worker->strand : nullptr);
-  return blocker.take(settled_signal(task, TaskLife::Watcher::thread), deadline);
+  const Blocker::Awaiting awaiting(blocker, {.task = &task});
+  const NeededSteps steps(blocker, {.task = &task});
+  const Ref<Signal> signal = settled_signal(task, TaskLife::Watcher::thread);
+  if (!deadline.is_never()) return blocker.take(signal, deadline);
+  if (worker != nullptr && task.is(TaskBase::composed)) {
+    worker->core.helpers.wait(*worker, task, signal, blocker);
+    return true;
+  }
+  const WaitEdge edge(task, worker, worker != nullptr ? worker->strands : nullptr);
+  return blocker.take(signal);
 }
 
 }  // namespace spool::detail

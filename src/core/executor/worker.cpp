@@ -166,7 +166,7 @@ void Worker::run_task(TaskBase& task, Section& section) noexcept {
   if (runs_reply) run_reply(task, section);
   if (!held) return;
   section.outside([&] {
-    Blocker blocker;
+    Blocker blocker({.name = "a wait for its reply"});
     blocker.bring_no_spare();
     await_reply_signal(core, held->released, blocker, held->name, *held->target, "worker");
     held.reset();
@@ -190,13 +190,14 @@ void Worker::run_own_mail(Section& section) noexcept {
   core.end_job(section);
 }
 
-void Worker::run_if_waiting(TaskBase& task) noexcept {
-  if (TaskDriver* driver = TaskDriver::of(task)) return driver->help();
-  if (task.core != &core || task.is(TaskBase::remote)) return;
+bool Worker::run_if_waiting(TaskBase& task) noexcept {
+  if (TaskDriver* driver = TaskDriver::of(task)) return driver->help(*this);
+  if (task.core != &core || task.is(TaskBase::remote)) return false;
   Section section(core.lock);
-  if (!task.phase.is_unstarted() || running >= deepest) return;
+  if (!task.phase.is_unstarted() || running >= deepest) return false;
   core.queue.remove(task);
   run_task(task, section);
+  return true;
 }
 
 void Worker::block() noexcept {
@@ -207,6 +208,9 @@ void Worker::block() noexcept {
     if (!core.queue.empty()) core.workers.wake_one(section);
     const std::exception_ptr error = needs_spare ? core.workers.add(core, section) : nullptr;
     core.offer_room(section);
+    core.offer_slot(section);
+    core.note_rest(section);
+    if (core.workers.all_blocked()) core.starvation.start(section);
     if (error) std::rethrow_exception(error);
   } catch (...) {
     report_error(std::current_exception(), "starting a spare worker", core.options().on_error);
@@ -218,6 +222,7 @@ void Worker::unblock() noexcept {
   if (--blocking_depth_ > 0) return;
   Section section(core.lock);
   core.workers.unblock(section);
+  core.offer_slot(section);
 }
 
 }  // namespace spool::detail

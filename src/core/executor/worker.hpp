@@ -16,6 +16,7 @@ namespace spool::detail {
 
 class CancelCallback;
 class Worker;
+struct HeldStrand;
 
 /// A job that is neither a task nor a posted function. It keeps the executor's counts itself.
 class Runnable : public Job {
@@ -80,8 +81,9 @@ class alignas(64) Worker final : public Link, public BlockingObserver {
 
   /// The thread's body. A spare that retires deletes this object on its way out.
   void run() noexcept;
-  /// Runs a task inside the present one, if it is still in this executor's queue.
-  void run_if_waiting(TaskBase& task) noexcept;
+  /// Runs a task inside the present one, if it is still in this executor's queue. Of a
+  /// composed task it runs one job. False if it has run nothing.
+  bool run_if_waiting(TaskBase& task) noexcept;
   /// Runs a posted function that has been taken out of a queue.
   void run_post(Callback<>& function, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   /// On its own thread: whether it is in no work, and so is about to look at the queue.
@@ -96,7 +98,7 @@ class alignas(64) Worker final : public Link, public BlockingObserver {
 
   ExecutorCore& core;
   const bool spare;
-  const void* strand = nullptr;  ///< The one whose job it is in. Only its own thread uses this.
+  const HeldStrand* strands = nullptr;  ///< Only its own thread uses this.
 
   ThreadState* state SPOOL_GUARDED_BY(executor_lock) = nullptr;
   os::Thread thread SPOOL_GUARDED_BY(executor_lock);

@@ -27,6 +27,10 @@ class WorkerSet {
   bool none_busy() const noexcept { return busy_ == 0; }
   bool all_blocked() const noexcept { return blocked_ == size(); }
   bool has_free_slot() const noexcept { return busy_ < slots_; }
+  /// Whether a slot is free, and every thread is busy or blocked.
+  bool lacks_thread() const noexcept { return has_free_slot() && busy_ + blocked_ == size(); }
+  /// Wraps.
+  std::uint32_t jobs_begun() const noexcept { return jobs_begun_; }
   /// How many more jobs could start now.
   int free_slots() const noexcept;
   const std::list<Worker>& all() const noexcept { return workers_; }
@@ -38,7 +42,10 @@ class WorkerSet {
   void leave() noexcept { --live_threads_; }
   bool all_have_left() const noexcept { return live_threads_ == 0; }
 
-  void begin_job() noexcept { ++busy_; }
+  void begin_job() noexcept {
+    ++busy_;
+    ++jobs_begun_;
+  }
   void end_job() noexcept {
     SPOOL_ASSERT(busy_ > 0);
     --busy_;
@@ -75,6 +82,7 @@ class WorkerSet {
 
   int busy_ = 0;  // In a job and not blocked.
   int waking_ = 0;
+  std::uint32_t jobs_begun_ = 0;
   const int slots_;
   const int most_waking_ = std::max(1, spinning_cpus.load() / 2);
   List<Worker> idle_;  // The last is the likeliest to be still spinning.

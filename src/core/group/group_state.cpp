@@ -11,7 +11,12 @@ namespace spool::detail {
 /// One call of close(). It works in rounds, since a member's callback may add members.
 class GroupState::Closing {
  public:
-  Closing(GroupState& group, Pending pending) : group_(group), pending_(pending) {
+  Closing(GroupState& group, Pending pending, bool for_good)
+      : group_(group),
+        pending_(pending),
+        blocker_({.name = for_good ? "a CleanupGroup's destructor" : "close_members()",
+                  .closes = for_good},
+                 {.owner = &group}) {
     const Locked lock(group_);
     callers_ = group_.members_after(0);  // Dropping these here is safe: each holds itself too.
     std::erase_if(callers_, [](const Ref<GroupMember>& member) { return !member->is_calling(); });
@@ -73,7 +78,7 @@ class GroupState::Closing {
 
   GroupState& group_;
   const Pending pending_;
-  Blocker blocker_{{.owner = &group_}};
+  Blocker blocker_;
   Members callers_;
   std::vector<std::pair<Ref<GroupMember>, GroupCancelHandler>> handlers_;
   std::uint64_t serial_ = 0;
@@ -119,7 +124,7 @@ void GroupState::close(Pending pending, bool for_good) {
     const Locked lock(*this);
     ++cancelling_;
   }
-  Closing closing(*this, pending);
+  Closing closing(*this, pending, for_good);
   while (closing.run_round()) {
   }
 }

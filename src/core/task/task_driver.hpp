@@ -16,6 +16,7 @@ struct SPOOL_CAPABILITY GraphLock {};
 extern GraphLock graph_lock;
 
 class TaskDriver;
+class Worker;
 
 /// Says that a composed task awaits another task. Its Link is in that one's list of dependents.
 struct Dependency : Link {
@@ -29,6 +30,8 @@ struct Dependency : Link {
   TaskBase* link = nullptr;
   /// The task that was asked for has ended, and `link` is an earlier one of its chain.
   bool upstream = false;
+  /// A search has found that `source` keeps the dependent from being stuck.
+  mutable bool decisive SPOOL_GUARDED_BY(graph_lock) = false;
 };
 
 /// What the runtime knows of whatever moves a composed task along. The task owns it, and a caller
@@ -65,8 +68,9 @@ class TaskDriver : public Stepper {
                                const ExecutorCore* idle_on) noexcept = 0;
   /// The task is being ended before its first step.
   virtual void on_withdrawn() noexcept = 0;
-  /// For a worker that is about to wait for the task: runs its steps while they are queued there.
-  virtual void help() noexcept = 0;
+  /// For a worker that is about to wait for the task: runs its next step, or the job ahead of
+  /// that on its strand. False if that is not in the worker's queue.
+  virtual bool help(Worker& worker) noexcept = 0;
 
   /// A when_all must outlast its inputs.
   bool can_be_withdrawn() const noexcept { return role != Role::all; }
@@ -77,6 +81,8 @@ class TaskDriver : public Stepper {
   std::span<Dependency> sources SPOOL_GUARDED_BY(graph_lock);
   /// The strand that its next step needs, if any.
   const void* needed_strand SPOOL_GUARDED_BY(graph_lock) = nullptr;
+  /// A worker has looked for jobs to run among its sources.
+  bool has_helper SPOOL_GUARDED_BY(graph_lock) = false;
   enum class Queued : std::uint8_t { no, on_executor, on_strand };
   /// Where its next step is, in the task's own executor, whose lock guards this.
   Queued queued SPOOL_GUARDED_BY(executor_lock) = Queued::no;

@@ -37,11 +37,11 @@ const List<Dependency>* dependents_if_any(const TaskBase& task) SPOOL_REQUIRES(g
 }  // namespace
 
 WaitEdge::WaitEdge(const TaskBase& task, const BlockingObserver* its_worker,
-                   const void* held_strand)
-    : awaited(task), waiter(Frame::find(is_task_body)), worker(its_worker), strand(held_strand) {
-  if (waiter == nullptr && worker == nullptr) return;
+                   const HeldStrand* its_strands)
+    : awaited(task), waiter(Frame::find(is_task_body)), worker(its_worker), strands(its_strands) {
+  if (frames == nullptr && worker == nullptr) return;
   thread_id = ThreadState::current().id;
-  const WaitGraph graph;
+  WaitGraph graph;
   if (GraphSearch search(graph, *this); search.holds_for(awaited)) {
     throw_deadlock(search.describe_cycle(waiter != nullptr
                                              ? describe_party(*waiter, *this)
@@ -49,10 +49,20 @@ WaitEdge::WaitEdge(const TaskBase& task, const BlockingObserver* its_worker,
                                          awaited));
   }
   graph.edges().push_back(*this);
+  graph.tell_watchers();
 }
 
 WaitEdge::~WaitEdge() {
-  if (waiter != nullptr || worker != nullptr) WaitGraph().edges().remove(*this);
+  if (frames == nullptr && worker == nullptr) return;
+  WaitGraph graph;
+  graph.edges().remove(*this);
+  graph.tell_watchers();  // The thread may be back in an outer wait.
+}
+
+bool WaitEdge::holds(const void* strand) const noexcept {
+  const HeldStrand* held = strands;
+  while (held != nullptr && held->strand != strand) held = held->outer;
+  return held != nullptr;
 }
 
 bool WaitEdge::holds_up(const TaskBase& task) const noexcept {
@@ -61,7 +71,7 @@ bool WaitEdge::holds_up(const TaskBase& task) const noexcept {
   };
   if (Frame::find(is_its_body, waiter) != nullptr) return true;
   const TaskDriver* driver = TaskDriver::of(task);
-  if (strand == nullptr || driver == nullptr || driver->needed_strand != strand) return false;
+  if (driver == nullptr || !holds(driver->needed_strand)) return false;
   // One that is cancelled before its first step ends without the strand.
   const TaskState state = task.phase.state();
   return state == TaskState::running ||
@@ -71,6 +81,7 @@ bool WaitEdge::holds_up(const TaskBase& task) const noexcept {
 struct WaitGraph::Shared {
   Lock lock{LockRank::wait_graph};
   List<WaitEdge> edges;
+  List<GraphWatcher> watchers;
 };
 
 WaitGraph::WaitGraph() noexcept : shared_(per_process<Shared>()) { shared_.lock.lock(); }
@@ -78,6 +89,12 @@ WaitGraph::WaitGraph() noexcept : shared_(per_process<Shared>()) { shared_.lock.
 WaitGraph::~WaitGraph() { shared_.lock.unlock(); }
 
 List<WaitEdge>& WaitGraph::edges() const noexcept { return shared_.edges; }
+
+List<GraphWatcher>& WaitGraph::watchers() const noexcept { return shared_.watchers; }
+
+void WaitGraph::tell_watchers(const TaskDriver* dependent) noexcept {
+  for (GraphWatcher& watcher : shared_.watchers) watcher.on_change(dependent, wakeups_);
+}
 
 bool WaitGraph::add(Dependency& dependency, TaskBase& source, bool passive) {
   SPOOL_ASSERT(dependency.source == nullptr);
@@ -87,6 +104,7 @@ bool WaitGraph::add(Dependency& dependency, TaskBase& source, bool passive) {
   dependency.source = &source;
   dependency.passive = passive;
   dependents.push_back(dependency);
+  tell_watchers(dependency.dependent);
   return true;
 }
 
@@ -94,6 +112,7 @@ void WaitGraph::remove(Dependency& dependency) noexcept {
   if (dependency.source == nullptr) return;
   dependents_of(*dependency.source).remove(dependency);
   dependency.source = nullptr;
+  if (std::exchange(dependency.decisive, false)) tell_watchers();
 }
 
 // Many tasks have few above them and a long chain below, so this spares most awaits a search.
@@ -113,7 +132,7 @@ bool WaitGraph::may_wait_for(const TaskBase& waiter, const TaskBase& task) const
     }
     for (const WaitEdge& edge : edges()) {
       if (&edge.awaited != found[index]) continue;
-      if (edge.strand != nullptr) return true;
+      if (edge.strands != nullptr) return true;
       for (const Frame* frame = edge.waiter; frame != nullptr;
            frame = Frame::find(is_task_body, frame->outer)) {
         if (!add(static_cast<const TaskBase*>(frame->subject))) return true;
@@ -133,7 +152,7 @@ void WaitGraph::refuse_cycle(const TaskDriver& dependent, const TaskBase& source
 
 void WaitGraph::refuse_strand(const TaskDriver& dependent, const void* strand) const {
   for (const WaitEdge& edge : edges()) {
-    if (edge.strand != strand) continue;
+    if (!edge.holds(strand)) continue;
     if (GraphSearch search(*this, dependent.task); search.holds_for(edge.awaited)) {
       throw_deadlock(search.describe_cycle(describe_party(dependent.task, nullptr) +
                                                " needs a strand, whose task on " +
@@ -187,7 +206,9 @@ void GraphSearch::enter(const TaskBase& task) {
   if (driver != nullptr) {
     for (const Dependency& dependency : driver->sources) {
       const bool interrupted = dependency.passive && cancellation_of(task) != nullptr;
-      if (dependency.source != nullptr && !interrupted) visit.hops.push_back({dependency.source});
+      if (dependency.source != nullptr && !interrupted) {
+        visit.hops.push_back({.to = dependency.source, .dependency = &dependency});
+      }
     }
     if (driver->role == TaskDriver::Role::any) {
       if (visit.hops.size() < driver->sources.size()) return;  // An input has ended.
@@ -211,6 +232,11 @@ bool GraphSearch::holds_for(const TaskBase& task) {
     visit.hops.pop_back();
     if (yes != visit.needs_all || visit.hops.empty()) {
       answers_[visit.task] = {yes, hop};
+      // If that input ends, a join may be left with only stuck ones.
+      if (is_stuck_ && !yes && hop.dependency != nullptr &&
+          hop.dependency->dependent->sources.size() > 1) {
+        hop.dependency->decisive = true;
+      }
       path_.pop_back();
     }
   }

@@ -9,29 +9,52 @@
 #include <spool/detail/task_base.hpp>
 
 #include "core/dispatch/frame.hpp"
+#include "core/sync/parker.hpp"
 #include "core/task/task_driver.hpp"
 
 namespace spool::detail {
 
 class BlockingObserver;
+class RunQueue;
+
+/// A strand whose job a worker is inside. A worker that helps can be inside several.
+struct HeldStrand {
+  const void* strand;
+  const RunQueue& backlog;  ///< Under its executor's lock.
+  const HeldStrand* outer;
+};
+
+/// Hears when a task or thread begins to wait for a task, and of other changes that can leave a
+/// task stuck.
+class GraphWatcher : public Link {
+ public:
+  /// `dependent` is the composed task that has begun to await another, if that is the change.
+  virtual void on_change(const TaskDriver* dependent, Wakeups& wakeups) noexcept
+      SPOOL_REQUIRES(graph_lock) = 0;
+
+ protected:
+  ~GraphWatcher() = default;
+};
 
 /// Says, for a scope, that a thread is asleep until `task` ends, with no time-out. So no task that
 /// the thread is inside can end before then, and no other task of its strand can start.
 class WaitEdge : public Link {
  public:
   /// Throws DeadlockError if the edge would close a cycle.
-  WaitEdge(const TaskBase& task, const BlockingObserver* its_worker, const void* held_strand);
+  WaitEdge(const TaskBase& task, const BlockingObserver* its_worker, const HeldStrand* its_strands);
   WaitEdge(const WaitEdge&) = delete;
   WaitEdge& operator=(const WaitEdge&) = delete;
   ~WaitEdge();
 
   bool holds_up(const TaskBase& task) const noexcept SPOOL_REQUIRES(graph_lock);
+  bool holds(const void* strand) const noexcept;
 
   const TaskBase& awaited;
-  /// The thread's innermost task, or null. The frames from here outwards outlive the edge.
+  const Frame* const frames = Frame::innermost();  ///< They outlive the edge.
+  /// The thread's innermost task, or null.
   const Frame* const waiter;
   const BlockingObserver* const worker;  ///< Null on any other thread.
-  const void* const strand;
+  const HeldStrand* const strands;
   int thread_id = 0;
 };
 
@@ -47,6 +70,10 @@ class SPOOL_SCOPED_CAPABILITY WaitGraph {
   ~WaitGraph() SPOOL_RELEASE() SPOOL_UNCHECKED_LOCKING;
 
   List<WaitEdge>& edges() const noexcept;
+  List<GraphWatcher>& watchers() const noexcept;
+  void tell_watchers(const TaskDriver* dependent = nullptr) noexcept SPOOL_REQUIRES(graph_lock);
+  /// Flushed when the lock is released.
+  Wakeups& wakeups() noexcept { return wakeups_; }
 
   /// False, with nothing done, if `source` has settled.
   [[nodiscard]] bool add(Dependency& dependency, TaskBase& source, bool passive = false)
@@ -74,6 +101,7 @@ class SPOOL_SCOPED_CAPABILITY WaitGraph {
       SPOOL_REQUIRES(graph_lock);
 
   Shared& shared_;
+  Wakeups wakeups_;
 };
 
 /// Follows the graph from a task, without recursion. It remembers its answers, so that many
@@ -101,6 +129,7 @@ class GraphSearch {
   struct Hop {
     const TaskBase* to = nullptr;
     const WaitEdge* edge = nullptr;
+    const Dependency* dependency = nullptr;
   };
   struct Answer {
     bool yes = false;

@@ -1,11 +1,11 @@
-#include "core/executor/open_promises.hpp"
+#include "core/waiting/open_promises.hpp"
 
 #include <unordered_map>
 #include <vector>
 
-#include "core/executor/drain.hpp"
 #include "core/executor/executor_core.hpp"
 #include "core/executor/task_control.hpp"
+#include "core/waiting/drain.hpp"
 
 namespace spool::detail {
 namespace {
@@ -17,13 +17,25 @@ bool is_open_promise(const TaskBase& task) noexcept {
   return driver != nullptr && driver->role == TaskDriver::Role::promise && !task.phase.has_ended();
 }
 
+/// Whether each composed task passes the test. The next call begins with the one that did not, so
+/// that many open promises are not gone through again at each change.
+template <class Test>
+bool all_composed(ExecutorCore& core, Test test) SPOOL_REQUIRES(executor_lock) {
+  for (TaskBase& task : core.composed_tasks) {
+    if (is_open_promise(task) || test(task)) continue;
+    core.composed_tasks.rotate_to(task);
+    return false;
+  }
+  return true;
+}
+
 /// Adds the other executors whose promises it waits for to `owners`, unless that is null. Whatever
 /// the calling thread is inside cannot go on either.
-bool is_stuck(const ExecutorCore& core, const WaitGraph& graph, Owners* owners)
+bool is_stuck(ExecutorCore& core, const WaitGraph& graph, Owners* owners)
     SPOOL_REQUIRES(graph_lock, executor_lock) {
   const bool can_start_more = !core.queue.empty() && !core.workers.all_blocked();
-  if (can_start_more || !core.workers.none_busy() || !core.remote_tasks.empty() ||
-      core.counts.reserved + core.counts.ending > 0) {
+  if (can_start_more || core.helpers.may_find_work() || !core.workers.none_busy() ||
+      !core.remote_tasks.empty() || core.counts.reserved + core.counts.ending > 0) {
     return false;
   }
   // From here on, whatever is queued is behind a blocked worker, on a strand or for want of spares.
@@ -41,9 +53,9 @@ bool is_stuck(const ExecutorCore& core, const WaitGraph& graph, Owners* owners)
     const int thread = driver->mailed_to.load();
     return core.exiting.load() && thread != 0 && thread != os::thread_id();
   });
-  for (const TaskBase& task : core.composed_tasks) {
-    if (!is_open_promise(task) && !search.holds_for(task)) return false;
-  }
+  const auto holds = [&](const TaskBase& task)
+                         SPOOL_UNCHECKED_LOCKING { return search.holds_for(task); };
+  if (!all_composed(core, holds)) return false;
   for (const Visitor& visitor : core.visitors) {
     if (!search.holds_for(*visitor.task)) return false;
   }
@@ -83,23 +95,27 @@ bool waits_outside(const TaskBase& task, const ExecutorCore& core) SPOOL_REQUIRE
 
 }  // namespace
 
-bool only_promises_are_left(const ExecutorCore& core, const WaitGraph& graph) {
-  if (core.counts.reserved + core.counts.ending > 0) return false;
-  GraphSearch waits_for_promise(graph, is_open_promise);
-  int explained = 0;
-  for (const TaskBase& task : core.composed_tasks) {
-    if (TaskDriver::of(task)->role == TaskDriver::Role::work) return false;
-    if (!is_open_promise(task) && !waits_for_promise.holds_for(task)) return false;
-    ++explained;
+bool only_promises_are_left(ExecutorCore& core, const WaitGraph& graph) {
+  const WorkCounts& counts = core.counts;
+  if (counts.reserved + counts.ending + counts.steps + counts.callbacks + counts.waiting > 0 ||
+      !core.remote_tasks.empty()) {
+    return false;
   }
-  return explained == core.counts.unfinished();
+  GraphSearch search(graph, is_open_promise);
+  const auto waits_for_promise = [&](const TaskBase& task) SPOOL_UNCHECKED_LOCKING {
+    return TaskDriver::of(task)->role != TaskDriver::Role::work && search.holds_for(task);
+  };
+  if (!all_composed(core, waits_for_promise)) return false;
+  int explained = 0;
+  for ([[maybe_unused]] const TaskBase& task : core.composed_tasks) ++explained;
+  return explained == counts.unfinished();
 }
 
-bool is_stuck_on_promises(const ExecutorCore& core, const WaitGraph& graph) {
+bool is_stuck_on_promises(ExecutorCore& core, const WaitGraph& graph) {
   return is_stuck(core, graph, nullptr);
 }
 
-bool cancel_open_promises(ExecutorCore& core) {
+PromiseSweep cancel_open_promises(ExecutorCore& core) {
   std::vector<TaskHandle> tasks;
   Owners owners;
   Canceller canceller;
@@ -110,13 +126,15 @@ bool cancel_open_promises(ExecutorCore& core) {
     bool has_own = false;
     {
       const Section section(core.lock);
-      if (!is_stuck(core, graph, &owners)) return false;
+      if (!is_stuck(core, graph, &owners)) return {.look_again = true};
       core.share_composed_tasks(tasks);
       for (const TaskBase& task : core.composed_tasks) has_own = has_own || is_open_promise(task);
     }
     for (std::size_t index = 0; index < owners.size() && !has_own; ++index) {
       if (index > 0 && owners[index] == owners[index - 1]) continue;
-      if (!core.exiting.load() && may_yet_set_a_promise(*owners[index], graph)) return false;
+      if (!core.exiting.load() && may_yet_set_a_promise(*owners[index], graph)) {
+        return {.busy_owner = owners[index]};
+      }
     }
     const Cancellation cancellation =
         cancelled_now(CancelReason::shutdown, "nothing is left that could set the promise");
@@ -129,7 +147,7 @@ bool cancel_open_promises(ExecutorCore& core) {
     }
   }
   canceller.run();
-  return !canceller.empty();
+  return {.look_again = !canceller.empty()};
 }
 
 }  // namespace spool::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/executor/executor_core.hpp"
 #include "core/task/wait_graph.hpp"
 
 // An open promise is not work, nor is whatever only waits for one. The executor's counts cannot
@@ -9,18 +10,24 @@ namespace spool::detail {
 
 /// Whether all that the executor counts as unfinished is open promises, and continuations and joins
 /// that wait for those.
-bool only_promises_are_left(const ExecutorCore& core, const WaitGraph& graph)
+bool only_promises_are_left(ExecutorCore& core, const WaitGraph& graph)
     SPOOL_REQUIRES(graph_lock, executor_lock);
 
 /// Whether nothing in the executor can go on until a promise is set. Coroutines, blocked workers
 /// and what is queued behind those may all wait for one. At exit, a step that another thread has
 /// yet to run is as stuck as a promise.
-bool is_stuck_on_promises(const ExecutorCore& core, const WaitGraph& graph)
+bool is_stuck_on_promises(ExecutorCore& core, const WaitGraph& graph)
     SPOOL_REQUIRES(graph_lock, executor_lock);
 
+struct PromiseSweep {
+  /// It has cancelled something, or the executor is no longer stuck.
+  bool look_again = false;
+  /// Otherwise, an executor that may yet set a promise, if that is the reason.
+  Ref<ExecutorCore> busy_owner{};
+};
+
 /// For a shutdown that has found so. Cancels the executor's promises. If it has none, it cancels
-/// its tasks that wait for another executor's, once that one is stuck too. False if it has
-/// cancelled nothing.
-bool cancel_open_promises(ExecutorCore& core);
+/// its tasks that wait for another executor's, once that one is stuck too.
+PromiseSweep cancel_open_promises(ExecutorCore& core);
 
 }  // namespace spool::detail

@@ -1,0 +1,197 @@
+#include "core/dispatch/stall_watch.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "core/executor/executor_core.hpp"
+#include "core/executor/stall.hpp"
+#include "core/task/wait_graph.hpp"
+
+namespace spool::detail {
+namespace {
+
+bool is_inside_work(const ThreadState& thread) noexcept {
+  return Worker::of(thread) != nullptr || Frame::innermost() != nullptr;
+}
+
+bool holds_strand(const ThreadState& thread) noexcept {
+  const Worker* worker = Worker::of(thread);
+  return worker != nullptr && worker->strands != nullptr;
+}
+
+const TaskBase* task_of_reply(const Mail* mail) noexcept {
+  const bool is_reply = mail != nullptr && (mail->kind == Job::Kind::reply ||
+                                            mail->kind == Job::Kind::synchronized_reply);
+  return is_reply ? static_cast<const TaskBase*>(mail) : nullptr;
+}
+
+}  // namespace
+
+/// One look at a wait.
+class StallWatch::Diagnosis {
+ public:
+  Diagnosis(const StallWatch& watch, History& history, ThreadState& thread)
+      : call_(watch.call),
+        awaited_(watch.awaited_),
+        history_(history),
+        thread_(thread),
+        mail_(thread.mailbox.oldest()),
+        core_(choose_executor()) {}
+
+  const ExecutorOptions& options() const noexcept { return core_ ? core_->options() : defaults_; }
+
+  /// The more telling symptoms come first.
+  std::optional<Stall> find(bool timed) {
+    measure();
+    const auto left = static_cast<std::uint64_t>(history_.least_left);
+    if (persists(Symptom::undelivered, awaited_.idle && resting_ && has_replies_, replies_done_)) {
+      if (std::optional<Stall> stall = describe_undelivered_reply(*core_)) return stall;
+    }
+    if (timed) return std::nullopt;
+    const bool has_mail = mail_ != nullptr && mail_->stamp != thread_.reported_mail;
+    if (persists(Symptom::mail, has_mail && !remote_, has_mail ? mail_->stamp + (left << 32) : 0)) {
+      thread_.reported_mail = mail_->stamp;
+      return describe_mail();
+    }
+    if (persists(Symptom::strand, has_strand_backlog() && !remote_, left)) {
+      return describe(", while more work is queued behind it on its strand",
+                      "if the wait needs that work, go on in a continuation instead of waiting");
+    }
+    // Cycles through waits for idle and for callbacks are not in the wait graph.
+    if (persists(Symptom::cycle, is_inside_work(thread_) && resting_ && !remote_, left)) {
+      return describe(", and nothing is running there",
+                      "if any of that needs the caller, wait from outside any task or callback");
+    }
+    if (persists(Symptom::closing, call_.closes, left)) {
+      return describe("", awaited_.idle ? "shutdown(Pending::cancel) asks the work to stop"
+                                        : "it returns only when that has ended");
+    }
+    return std::nullopt;
+  }
+
+  /// Another thread may be destroying the executor, and then whatever its handler uses.
+  void report(Stall stall) const noexcept {
+    if (!core_ || awaited_.idle) return report_stall(options(), std::move(stall));
+    if (!core_->try_reserve_uncharged()) return report_stall(defaults_, std::move(stall));
+    {
+      const Frame frame(Frame::Kind::callback, nullptr, core_.get());
+      report_stall(options(), std::move(stall));
+    }
+    core_->unreserve(Reserved::uncharged);
+  }
+
+ private:
+  enum class Symptom : std::uint8_t { undelivered, mail, strand, cycle, closing };
+
+  /// Whose `stall_after` and `on_stall` count.
+  Ref<ExecutorCore> choose_executor() const noexcept {
+    if (awaited_.executor != nullptr) return Ref<ExecutorCore>::share(awaited_.executor);
+    for (const TaskBase* task : {awaited_.task, task_of_reply(mail_)}) {
+      if (Ref<ExecutorCore> core = task != nullptr ? ExecutorCore::of(*task) : Ref<ExecutorCore>())
+        return core;
+    }
+    if (Worker* worker = Worker::of(thread_)) return Ref<ExecutorCore>::share(&worker->core);
+    return ExecutorCore::newest_made_on(thread_);
+  }
+
+  void measure() {
+    if (awaited_.task != nullptr) {
+      const WaitGraph graph;
+      remote_ = GraphSearch(graph, [](const TaskBase& task) {
+                  return task.is(TaskBase::remote);
+                }).holds_for(*awaited_.task);
+    } else if (awaited_.executor != nullptr) {
+      const Section section(core_->lock);
+      remote_ = awaited_.idle && !core_->remote_tasks.empty();
+      resting_ = core_->workers.none_busy();
+      has_replies_ = core_->replies_pending() > 0 && !core_->exiting.load();
+      replies_done_ = core_->replies_done();
+      // Only a new low is progress, since a loop can end any number of tasks and never finish.
+      history_.least_left =
+          std::min(history_.least_left, core_->counts.unfinished() + core_->replies_pending());
+    }
+  }
+
+  bool persists(Symptom symptom, bool present, std::uint64_t mark) noexcept {
+    auto& last = history_.marks.at(static_cast<std::size_t>(symptom));
+    return std::exchange(last, present ? std::optional(mark) : std::nullopt) == mark && present;
+  }
+
+  bool has_strand_backlog() const noexcept {
+    if (!holds_strand(thread_)) return false;
+    const Worker& worker = *Worker::of(thread_);
+    const Section section(worker.core.lock);
+    const HeldStrand* held = worker.strands;
+    while (held != nullptr && held->backlog.empty()) held = held->outer;
+    return held != nullptr;
+  }
+
+  Stall describe_mail() const {
+    const TaskBase* replying = task_of_reply(mail_);
+    Stall stall =
+        describe(", while " +
+                     (replying != nullptr ? "the reply of " + describe_task(name_of(*replying))
+                                          : "a posted function") +
+                     " lies unrun on that thread",
+                 "if the wait needs it, pump instead of waiting, outside any reply or destructor");
+    stall.task = replying != nullptr ? name_of(*replying) : stall.task;
+    return stall;
+  }
+
+  Stall describe(const std::string& symptom, const char* way_out) const {
+    Stall stall{.thread = os::thread_name(thread_.id), .thread_id = thread_.id};
+    std::string object;
+    if (awaited_.task != nullptr) {
+      stall.task = name_of(*awaited_.task);
+      object = " for " + describe_chain(*awaited_.task);
+    } else if (awaited_.executor != nullptr) {
+      const Stall work = describe_work(*core_);
+      stall.task = work.task;
+      object = " for executor '" + options().name + "' (" + work.message + ")";
+    }
+    stall.message = call_.name + (" on " + describe_thread(thread_.id)) + " has waited " +
+                    stall_time(options()) + object + symptom + "; " + way_out;
+    return stall;
+  }
+
+  const BlockingCall& call_;
+  const Awaited& awaited_;
+  History& history_;
+  ThreadState& thread_;
+  const Mail* const mail_;
+  const Ref<ExecutorCore> core_;
+  const ExecutorOptions defaults_;
+
+  bool remote_ = false;  // The work is done in other processes, which need nothing from here.
+  // Of the awaited executor.
+  bool resting_ = false;
+  bool has_replies_ = false;
+  std::uint32_t replies_done_ = 0;
+};
+
+bool StallWatch::is_at_risk(const ThreadState& thread, bool timed) const noexcept {
+  if (awaited_.idle) return true;
+  return !timed && (call.closes || thread.mailbox.has_mail() || holds_strand(thread) ||
+                    (awaited_.executor != nullptr && is_inside_work(thread)));
+}
+
+std::optional<Time> StallWatch::look(ThreadState& thread, bool timed) noexcept {
+  if (reported_ || !is_at_risk(thread, timed)) return os::never;
+  const Time time = now();
+  if (next_look_ == 0) next_look_ = time + first_look_delay;
+  if (time < next_look_) return next_look_;
+
+  if (!history_) {
+    history_.emplace(History{});
+    if (awaited_.idle) notice_exit(*awaited_.executor);
+  }
+  Diagnosis diagnosis(*this, *history_, thread);
+  next_look_ = later(time, stall_period(diagnosis.options()));
+  if (std::optional<Stall> stall = diagnosis.find(timed)) {
+    reported_ = true;
+    diagnosis.report(std::move(*stall));
+  }
+  return std::nullopt;  // Letting go of an executor may run user code too.
+}
+
+}  // namespace spool::detail

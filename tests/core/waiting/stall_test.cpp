@@ -1,0 +1,134 @@
+// What is reported as a stall, in which words, and what is not.
+
+#include <spool/detail/remote_task.hpp>
+
+#include "core/support.hpp"
+
+namespace spool::test {
+namespace {
+
+class StallWatch : public testing::Test {
+ protected:
+  ExecutorOptions options(std::string name = "pool", int max_spares = 8) {
+    return {.workers = 1,
+            .name = std::move(name),
+            .max_spares = max_spares,
+            .stall_after = 2ms,
+            .on_stall = [this](const Stall& stall) {
+              reports.add(stall.message);
+              reported.set();
+            }};
+  }
+  /// Long enough for several looks.
+  static void outlast_the_watch() { std::this_thread::sleep_for(60ms); }
+
+  Log reports;
+  const Event reported;
+};
+
+TEST_F(StallWatch, NamesAReplyThatLiesUnrunBehindAWaitOnce) {
+  Executor pool(options());
+  pool.submit(nothing, ignore_reply, {.name = "load"}).wait(1min);
+  const Promise<> promise(pool, {.name = "answer"});
+  const Wait rescue(pool, [&](WaitResult) { promise.set_value(); });
+  rescue.arm(reported);
+  promise.task().get();
+  const std::string first = reports.text();
+  EXPECT_TRUE(mentions(first, {"Task::wait()", "task 'answer', an open promise",
+                               "the reply of task 'load' lies unrun", "pump"}));
+  pool.submit(outlast_the_watch).wait();
+  EXPECT_EQ(reports.text(), first);
+}
+
+TEST_F(StallWatch, AWaitWithNoExecutorUsesTheOneThatItsThreadMade) {
+  Executor pool(options());
+  Dispatcher::current().post(nothing);
+  reported.wait();
+  EXPECT_TRUE(mentions(reports.text(), {"Event::wait()", "a posted function lies unrun"}));
+  Dispatcher::current().pump();
+}
+
+TEST_F(StallWatch, NamesAnExecutorWhoseThreadsAreAllBlockedOutsideSpool) {
+  Gate gate;
+  Executor pool(options("full", 0));
+  const auto block = [&] {
+    const BlockingScope blocking;
+    gate.pass();
+  };
+  pool.submit(block, {.name = "reader"});
+  gate.await_arrivals();
+  outlast_the_watch();
+  EXPECT_EQ(reports.text(), "");
+  pool.post(nothing);
+  const std::string first = reports.await_words(1);
+  EXPECT_TRUE(mentions(first, {"executor 'full'", "no thread", "task 'reader'", "max_spares"}));
+  outlast_the_watch();
+  EXPECT_EQ(reports.text(), first);
+  gate.open();
+}
+
+TEST_F(StallWatch, NamesTheCoroutineThatADestructorWaitsFor) {
+  const Semaphore jobs;
+  const auto loop = [&]() -> Coroutine<> {
+    while (!reported.is_set()) co_await until(jobs, 1ms);
+  };
+  Executor(options()).spawn(loop, {.name = "consumer"});
+  EXPECT_TRUE(mentions(reports.text(), {"a shutdown", "task 'consumer'", "Pending::cancel"}));
+}
+
+TEST_F(StallWatch, NamesTheCallbackThatADestructorWaitsFor) {
+  Count started{0};
+  Executor pool(options());
+  {
+    const Timer timer(pool, [&] { ++started, reported.wait(); });
+    timer.arm(0s);
+    await(started, 1);
+  }
+  EXPECT_TRUE(mentions(reports.text(), {"a destructor", "executor 'pool'", "thread 'pool-1'"}));
+}
+
+TEST_F(StallWatch, NamesAWaitThatHoldsUpItsStrand) {
+  Executor pool(options());
+  const Strand strand(pool);
+  strand.post([&] { reported.wait(); });
+  strand.post(nothing);
+  EXPECT_TRUE(mentions(reports.await_words(1), {"Event::wait()", "behind it on its strand"}));
+}
+
+TEST_F(StallWatch, NamesACycleThroughAWaitForIdle) {
+  Executor first(options("first"));
+  Executor second(options("second"));
+  second.submit([&] { reported.wait(); }, {.name = "inner"});
+  first.submit([&] { second.wait_idle(); }).get();
+  EXPECT_TRUE(mentions(reports.text(), {"wait_idle()", "executor 'second'", "task 'inner'"}));
+}
+
+TEST_F(StallWatch, AWaitForRemoteWorkIsNoStall) {
+  struct Owner : detail::RemoteOwner {
+    void on_cancelled() noexcept override {}
+    void on_priority_changed() noexcept override {}
+    void on_released() noexcept override {}
+  };
+  Executor pool(options());
+  pool.submit(nothing, ignore_reply).wait(1min);
+  const auto remote = *detail::RemoteTask<int>::accept(pool, detail::Admission::or_throw,
+                                                       std::make_shared<Owner>(), ignore_reply, {});
+  const Thread elsewhere([&] { outlast_the_watch(), remote.succeed(1); });
+  remote.task().wait();
+  EXPECT_EQ(reports.text(), "");
+}
+
+TEST_F(StallWatch, SlowWorkIsNoStall) {
+  Executor pool(options());
+  pool.submit(outlast_the_watch).get();
+  pool.post(outlast_the_watch);
+  pool.wait_idle();
+  pool.submit([] { Event().wait(60ms); }).get();
+  pool.submit(nothing, ignore_reply);
+  Event().wait(60ms);
+  pool.wait_idle();
+  EXPECT_EQ(reports.text(), "");
+}
+
+}  // namespace
+}  // namespace spool::test
