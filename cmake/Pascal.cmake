@@ -27,7 +27,7 @@ endif()
 function(spool_add_pascal name source)
   set(bindings ${PROJECT_SOURCE_DIR}/bindings/pascal)
   set(units ${CMAKE_CURRENT_BINARY_DIR}/${name}.units)
-  file(GLOB sources ${bindings}/* ${CMAKE_CURRENT_SOURCE_DIR}/*.pas)
+  file(GLOB_RECURSE sources ${bindings}/* ${CMAKE_CURRENT_SOURCE_DIR}/*.pas)
   file(MAKE_DIRECTORY ${units})
   if(WIN32)
     set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}.exe)  # Beside the DLL.

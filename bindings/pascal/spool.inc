@@ -5,5 +5,7 @@
   {$PACKRECORDS C}
 {$ELSE}
   {$ALIGN 8}
+  { Delphi's CheckSynchronize takes the whole queue at once. Free Pascal's takes one entry. }
+  {$DEFINE SPOOL_BATCHED_QUEUE}
 {$ENDIF}
 {$H+}{$B-}{$T-}{$X+}{$MINENUMSIZE 4}

@@ -4,7 +4,8 @@
   Everything is a reference-counted interface, and any thread may use it. Replies come to the main
   thread through CheckSynchronize, which the VCL and Lazarus call by themselves. While the main
   thread waits in any call of spool, it runs synchronized replies and the methods of
-  TThread.Synchronize, so such a wait cannot hang on them. }
+  TThread.Synchronize, so such a wait cannot hang on them. What a body gave to TThread.Queue runs
+  before that task's reply. }
 unit Spool;
 
 {$I spool.inc}
@@ -15,12 +16,13 @@ uses
   {$IFDEF FPC}Classes, SysUtils,{$ELSE}System.Classes, System.SysUtils,{$ENDIF} SpoolApi;
 
 const
-  { Time-outs are in milliseconds. }
   SpoolForever = High(Cardinal);
   { Asks for zero where 0 means the default. }
   SpoolZero = SPOOL_ZERO;
 
 type
+  { Milliseconds, SpoolForever, or what AtTime or AtUtcTime gives. }
+  TTimeout = Int64;
   TPriority = (prLow = -1, prNormal, prHigh, prCritical);
   TDispatch = (
     dpQueued,       { In CheckSynchronize and WaitIdle. The worker is free at once. }
@@ -33,20 +35,36 @@ type
   ESpoolError = class(Exception)
   private
     FStatus: TSpoolStatus;
+    FErrno: Integer;
   public
     constructor CreateStatus(AStatus: TSpoolStatus; const AMessage: string);
     { SPOOL_QUEUE_FULL, SPOOL_PDF_WRONG_PASSWORD and so on. }
     property Status: TSpoolStatus read FStatus;
+    { What the system said, if Status is SPOOL_SYSTEM_ERROR. It is a C errno, also on Windows. }
+    property Errno: Integer read FErrno;
   end;
 
-  { A body that lets this escape ends as tsCancelled. }
+  { A body that lets this or EAbort escape ends as tsCancelled. }
   ESpoolCancelled = class(ESpoolError);
+  ESpoolQueueFull = class(ESpoolError);
 
   ICancelToken = interface;
   ITask = interface;
   IWait = interface;
   ITimer = interface;
   IWork = interface;
+  IIo = interface;
+
+  TIoResult = record
+    { 0, or a Win32 error number such as ERROR_BROKEN_PIPE. }
+    Error: Cardinal;
+    Bytes: NativeUInt;
+    { What the operation was started with. }
+    Tag: NativeInt;
+  end;
+
+  { A plain procedure as a body. Tag is that of the task's options. }
+  TTaskProcedure = procedure(const Token: ICancelToken; Tag: NativeInt);
 
   { What a body raises fails its task. What any of the others raises goes to
     ApplicationHandleException on the main thread, or else is shown as unhandled ones are.
@@ -59,6 +77,8 @@ type
   TWaitCallback = procedure(const Wait: IWait; Signalled: Boolean) of object;
   TTimerCallback = procedure(const Timer: ITimer) of object;
   TWorkCallback = procedure(const Work: IWork) of object;
+  TIoCallback = procedure(const Io: IIo; const Outcome: TIoResult) of object;
+  TIoBegin = function(Overlapped: Pointer): Boolean of object;
 {$ELSE}
   TSpoolAction = reference to procedure;
   TTaskBody = reference to procedure(const Token: ICancelToken);
@@ -67,11 +87,16 @@ type
   TWaitCallback = reference to procedure(const Wait: IWait; Signalled: Boolean);
   TTimerCallback = reference to procedure(const Timer: ITimer);
   TWorkCallback = reference to procedure(const Work: IWork);
+  TIoCallback = reference to procedure(const Io: IIo; const Outcome: TIoResult);
+  TIoBegin = reference to function(Overlapped: Pointer): Boolean;
 {$ENDIF}
 
-  { Releasing it removes the callback, and waits for it if it is running on another thread. }
+  { Releasing the last reference is Unregister. The compiler may hold one until the routine that
+    called OnCancel returns. }
   ICancelRegistration = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E05}']
+    { Removes the callback, and waits for it if it is running on another thread. }
+    procedure Unregister;
   end;
 
   ICancelToken = interface
@@ -80,8 +105,10 @@ type
     procedure RaiseIfCancelled;
     { What the first canceller said. False, with defaults, until there is one. }
     function GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
+    { In local time, as Now gives it. 0 until it is cancelled. }
+    function CancelledAt: TDateTime;
     { True once cancelled, False on time-out. }
-    function Wait(Timeout: Cardinal = SpoolForever): Boolean;
+    function Wait(Timeout: TTimeout = SpoolForever): Boolean;
     function Handle: PSpoolToken;
     { Callback runs once: on the thread that cancels, or here if that has happened. Keep the result
       for as long as you want the call. }
@@ -98,7 +125,7 @@ type
 
   TTaskSnapshot = record
     State: TTaskState;
-    { What Get would raise, if State is tsFailed. }
+    { Why it failed, if State is tsFailed. }
     Status: TSpoolStatus;
     Error: string;
     { What the reply raised, or empty. }
@@ -111,27 +138,7 @@ type
     CancelledAt: TDateTime;
   end;
 
-  { Releasing it cancels nothing. A failure that nobody has read by then, with Get or Snapshot, goes
-    to TExecutorOptions.OnUnobserved. }
-  ITask = interface
-    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E03}']
-    { True once the task has ended, whichever way. Its reply may not have run yet. }
-    function Wait(Timeout: Cardinal = SpoolForever): Boolean;
-    { Waits, and raises ESpoolError unless the task has succeeded. }
-    procedure Get;
-    { Ends a waiting task at once, and asks a running one. False if it is too late. }
-    function Cancel(Reason: TCancelReason = crUser; const Message: string = ''): Boolean;
-    function GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
-    { False if it is no longer waiting. }
-    function SetPriority(Priority: TPriority): Boolean;
-    function State: TTaskState;
-    function Tag: NativeInt;
-    function Handle: PSpoolTask;
-    { Never blocks. }
-    function Snapshot: TTaskSnapshot;
-  end;
-
-  { Owns the tasks, waits, timers and work that name it in their options. Releasing the last
+  { Owns the tasks, waits, timers, work and Io that name it in their options. Releasing the last
     reference is CloseMembers(pdCancel). }
   ICleanupGroup = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E06}']
@@ -152,8 +159,8 @@ type
     ReplyUntil: ICancelToken;
     { These cancel the task. A Timeout of 0 is none. }
     Token: ICancelToken;
-    Timeout: Cardinal;
-    { On a full queue, wait instead of raising SPOOL_QUEUE_FULL. }
+    Timeout: TTimeout;
+    { On a full queue, wait instead of raising ESpoolQueueFull. }
     WaitForRoom: Boolean;
     { What deadlock and stall messages call the task. }
     Name: string;
@@ -161,6 +168,37 @@ type
     Tag: NativeInt;
     { Owns the task until its reply has run. }
     Group: ICleanupGroup;
+    { A reference that is held until the body and the reply are done: their object, say. }
+    KeepAlive: IInterface;
+  end;
+
+  { Releasing it cancels nothing. A failure that nobody has read by then, with Get or Snapshot, goes
+    to OnUnobserved. }
+  ITask = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E03}']
+    { True once the task has ended, whichever way. Its reply may not have run yet. }
+    function Wait(Timeout: TTimeout = SpoolForever): Boolean;
+    { Waits, and raises what the body did, or ESpoolCancelled. The first call raises the very
+      object. Later ones raise a new one, with only its class and its message. }
+    procedure Get;
+    { Ends a waiting task at once, and asks a running one. False if it is too late. }
+    function Cancel(Reason: TCancelReason = crUser; const Message: string = ''): Boolean;
+    function GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
+    { False if it is no longer waiting. }
+    function SetPriority(Priority: TPriority): Boolean;
+    function State: TTaskState;
+    function Tag: NativeInt;
+    function Handle: PSpoolTask;
+    { Never blocks. }
+    function Snapshot: TTaskSnapshot;
+    { A task that runs Body once this one has succeeded, and otherwise ends as this one did. It runs
+      on this task's strand or executor. Reply, ReplyUntil and WaitForRoom are refused. }
+    function AndThen(Body: TTaskBody): ITask; overload;
+    function AndThen(Body: TTaskBody; const Options: TTaskOptions): ITask; overload;
+    { A task that calls Reply with this one, however that ends: on the main thread, in
+      CheckSynchronize or in any wait. What Reply raises fails the new task. ReplyUntil skips it. }
+    function AndFinally(Reply: TTaskReply): ITask; overload;
+    function AndFinally(Reply: TTaskReply; const Options: TTaskOptions): ITask; overload;
   end;
 
   { Start from Default(TExecutorOptions). }
@@ -177,8 +215,7 @@ type
     AllowSignals: Boolean;
     { For messages and thread names. }
     Name: string;
-    { Told once of each failure that nobody read, on the thread that releases the task last. By
-      default a line goes to stderr. }
+    { For this executor, in place of the variable of that name. }
     OnUnobserved: TTaskFailure;
   end;
 
@@ -187,14 +224,18 @@ type
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E04}']
     function Submit(Body: TTaskBody): ITask; overload;
     function Submit(Body: TTaskBody; const Options: TTaskOptions): ITask; overload;
+    function Submit(Body: TTaskProcedure; Tag: NativeInt = 0): ITask; overload;
+    function Submit(Body: TTaskProcedure; const Options: TTaskOptions): ITask; overload;
     { Waits until nothing is queued or running and every reply has run. False on time-out. }
-    function WaitIdle(Timeout: Cardinal = SpoolForever): Boolean;
+    function WaitIdle(Timeout: TTimeout = SpoolForever): Boolean;
     procedure Shutdown(Pending: TPending = pdRun);
     function Stats: TSpoolStats;
     function Handle: PSpoolExecutor;
     { Never waits. False, and no task, if the queue is full or the executor has shut down. }
     function TrySubmit(Body: TTaskBody; out Task: ITask): Boolean; overload;
     function TrySubmit(Body: TTaskBody; const Options: TTaskOptions; out Task: ITask): Boolean;
+      overload;
+    function TrySubmit(Body: TTaskProcedure; const Options: TTaskOptions; out Task: ITask): Boolean;
       overload;
   end;
 
@@ -204,6 +245,8 @@ type
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0D}']
     function Submit(Body: TTaskBody): ITask; overload;
     function Submit(Body: TTaskBody; const Options: TTaskOptions): ITask; overload;
+    function Submit(Body: TTaskProcedure; Tag: NativeInt = 0): ITask; overload;
+    function Submit(Body: TTaskProcedure; const Options: TTaskOptions): ITask; overload;
     function Handle: PSpoolStrand;
   end;
 
@@ -231,7 +274,7 @@ type
     procedure SetEvent;
     procedure ResetEvent;
     { False on time-out. }
-    function Wait(Timeout: Cardinal = SpoolForever): Boolean;
+    function Wait(Timeout: TTimeout = SpoolForever): Boolean;
     function Handle: PSpoolEvent;
   end;
 
@@ -239,7 +282,7 @@ type
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E08}']
     procedure Release(Count: Integer = 1);
     { Takes one. False on time-out. }
-    function Wait(Timeout: Cardinal = SpoolForever): Boolean;
+    function Wait(Timeout: TTimeout = SpoolForever): Boolean;
     function Handle: PSpoolSemaphore;
   end;
 
@@ -252,9 +295,9 @@ type
     OnGroupCancel: TSpoolAction;
   end;
 
-  { What waits, timers and work have in common. Their callbacks run on a worker. Releasing the last
-    reference closes the object and waits for its running callbacks. The reference that a callback
-    is given serves until that returns, and does not keep the object open. }
+  { What waits, timers, work and Io have in common. Their callbacks run on a worker. Releasing the
+    last reference closes the object and waits for its running callbacks. The reference that a
+    callback is given serves until that returns, and does not keep the object open. }
   ICallbackObject = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E09}']
     { Waits for the queued and running callbacks. pdCancel drops the queued ones first. }
@@ -267,13 +310,13 @@ type
     the wait, its group or its executor is closed. }
   IWait = interface(ICallbackObject)
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0A}']
-    function Arm(const Event: IEvent; Timeout: Cardinal = SpoolForever): Boolean; overload;
-    function Arm(const Semaphore: ISemaphore; Timeout: Cardinal = SpoolForever): Boolean; overload;
-    function Arm(const Token: ICancelToken; Timeout: Cardinal = SpoolForever): Boolean; overload;
-    function Arm(const Task: ITask; Timeout: Cardinal = SpoolForever): Boolean; overload;
-    function ArmProcessExit(ProcessId: Integer; Timeout: Cardinal = SpoolForever): Boolean;
+    function Arm(const Event: IEvent; Timeout: TTimeout = SpoolForever): Boolean; overload;
+    function Arm(const Semaphore: ISemaphore; Timeout: TTimeout = SpoolForever): Boolean; overload;
+    function Arm(const Token: ICancelToken; Timeout: TTimeout = SpoolForever): Boolean; overload;
+    function Arm(const Task: ITask; Timeout: TTimeout = SpoolForever): Boolean; overload;
+    function ArmProcessExit(ProcessId: Integer; Timeout: TTimeout = SpoolForever): Boolean;
     { Only on Windows: any waitable handle but a mutex. }
-    function ArmHandle(Waitable: THandle; Timeout: Cardinal = SpoolForever): Boolean;
+    function ArmHandle(Waitable: THandle; Timeout: TTimeout = SpoolForever): Boolean;
     { True if this stopped an arming. Queued callbacks still run. }
     function Disarm: Boolean;
     function IsArmed: Boolean;
@@ -282,9 +325,9 @@ type
 
   ITimer = interface(ICallbackObject)
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E0B}']
-    { Fires after Due, and then every Period unless that is 0. Window is how late it may be, to
+    { Fires at Due, and then every Period unless that is 0. Window is how late it may be, to
       share a wake-up with other timers. False once it, its group or its executor is closed. }
-    function Arm(Due: Cardinal; Period: Cardinal = 0; Window: Cardinal = 0): Boolean;
+    function Arm(Due: TTimeout; Period: Cardinal = 0; Window: Cardinal = 0): Boolean;
     { True if this stopped an arming. Queued callbacks still run. }
     function Disarm: Boolean;
     function IsArmed: Boolean;
@@ -298,16 +341,58 @@ type
     function Handle: PSpoolWork;
   end;
 
+  { Only on Windows: calls back as each overlapped operation on a file, pipe or socket ends, even if
+    it fails at once. Keep an operation's buffer until then, or until the Io is closed. Closing it,
+    or its group, cancels the operations and waits for them. Those are not called back. }
+  IIo = interface(ICallbackObject)
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E10}']
+    { ReadFile and WriteFile. Offset is for files. These three are False once it is closed. }
+    function Read(var Buffer; Size: NativeUInt; Tag: NativeInt = 0; Offset: UInt64 = 0): Boolean;
+    function Write(const Buffer; Size: NativeUInt; Tag: NativeInt = 0; Offset: UInt64 = 0): Boolean;
+    { Any other operation. Call runs at once, makes one Win32 call with that POverlapped, and returns
+      whether it succeeded. ERROR_PIPE_CONNECTED counts as a success. }
+    function Start(Call: TIoBegin; Tag: NativeInt = 0): Boolean;
+    { Asks the pending operations to end, and does not wait. Each is still called back. }
+    procedure Cancel;
+    function Handle: PSpoolIo;
+  end;
+
+  { In each unit that uses Spool, TThread.Synchronize comes here. When a body or a callback calls it,
+    the method counts as a part of that caller. So it may release the caller's timer, group or
+    executor, and a wait for the caller raises SPOOL_DEADLOCK. Other calls go on unchanged. }
+  TSpoolThreadHelper = class helper for TThread
+    class procedure Synchronize(AThread: TThread; AMethod: TThreadMethod); overload; static;
+{$IFNDEF FPC}
+    class procedure Synchronize(AThread: TThread; AProcedure: TThreadProcedure); overload; static;
+{$ENDIF}
+  end;
+
+var
+  { Told once of each failure that nobody read, on the thread that releases the task last. Set it
+    before the first task. By default a windowed program shows the failure as it does other
+    exceptions, and a console program writes a line to stderr. }
+  OnUnobserved: TTaskFailure;
+
+{ A time-out that ends at a time on the wall clock. Free Pascal converts a local time with the
+  present offset from UTC, even if summer time begins or ends before then. }
+function AtTime(Local: TDateTime): TTimeout;
+function AtUtcTime(Utc: TDateTime): TTimeout;
+
 { 0 is one worker for each usable CPU, and no bound on the queue. }
 function NewExecutor(Workers: Integer = 0; QueueCapacity: Integer = 0): IExecutor; overload;
 function NewExecutor(const Options: TExecutorOptions): IExecutor; overload;
 
-{ Made on first use. When the program ends its tasks are cancelled and waited for, and their replies
-  are skipped. }
+{ Made on first use. When the program ends, before its forms are destroyed and its units finalized,
+  the tasks are cancelled and waited for, and their replies are skipped. }
 function SharedExecutor: IExecutor;
 { Submits to SharedExecutor. Reply runs on the main thread. }
 function Run(Body: TTaskBody): ITask; overload;
 function Run(Body: TTaskBody; Reply: TTaskReply): ITask; overload;
+function Run(Body: TTaskProcedure; Tag: NativeInt = 0; Reply: TTaskReply = nil): ITask; overload;
+
+{ A task that ends once all of Tasks have. When one fails or is cancelled, it cancels the rest, and
+  later ends as that one did. Cancelling it cancels them all. }
+function WhenAll(const Tasks: array of ITask): ITask;
 
 { It holds a reference to Executor. }
 function NewStrand(const Executor: IExecutor): IStrand;
@@ -319,10 +404,10 @@ function NewPromise(const Executor: IExecutor; const Options: TTaskOptions): IPr
   CheckSynchronize. Those of the VCL and Lazarus do. }
 function DeliverToMessageLoop: IMessageLoop;
 
-function NewCancelSource(Timeout: Cardinal = SpoolForever): ICancelSource; overload;
+function NewCancelSource(Timeout: TTimeout = SpoolForever): ICancelSource; overload;
 { It also follows the first of Parents to be cancelled. }
 function NewCancelSource(const Parents: array of ICancelToken;
-  Timeout: Cardinal = SpoolForever): ICancelSource; overload;
+  Timeout: TTimeout = SpoolForever): ICancelSource; overload;
 
 { An event that is not ManualReset lets one waiter through each time it is set. }
 function NewEvent(ManualReset: Boolean = True): IEvent;
@@ -339,6 +424,10 @@ function NewTimer(const Executor: IExecutor; Callback: TTimerCallback;
 function NewWork(const Executor: IExecutor; Callback: TWorkCallback): IWork; overload;
 function NewWork(const Executor: IExecutor; Callback: TWorkCallback;
   const Options: TCallbackOptions): IWork; overload;
+{ Target was opened for overlapped I/O, and stays yours to close. It can be bound only once. }
+function NewIo(const Executor: IExecutor; Target: THandle; Callback: TIoCallback): IIo; overload;
+function NewIo(const Executor: IExecutor; Target: THandle; Callback: TIoCallback;
+  const Options: TCallbackOptions): IIo; overload;
 
 { Calls Action, which blocks where spool cannot see it. On a worker, a spare thread stands in
   meanwhile. What Action raises comes out of this call. }
@@ -377,16 +466,25 @@ type
 
 implementation
 
+{$IFNDEF FPC}
+uses
+  System.DateUtils, System.SyncObjs;
+{$ENDIF}
+
 {$I spoolglue.inc}
+{$I spoolsynchronize.inc}
 {$I spoolpump.inc}
 {$I spoolcancel.inc}
 {$I spoolgroup.inc}
+{$I spoolbody.inc}
 {$I spooltask.inc}
 {$I spoolexecutor.inc}
+{$I spoolshared.inc}
 {$I spoolstrand.inc}
 {$I spoolpromise.inc}
 {$I spoolsignals.inc}
 {$I spoolcallbacks.inc}
+{$I spoolio.inc}
 
 initialization
   OnMainThread := True;

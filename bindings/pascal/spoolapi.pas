@@ -141,6 +141,8 @@ type
   TSpoolPdfSandbox = cint;
   TSpoolPdfFormat = cint;
 
+  TSpoolCaller = record end;
+  PSpoolCaller = ^TSpoolCaller;
   TSpoolCancelSource = record end;
   PSpoolCancelSource = ^TSpoolCancelSource;
   PPSpoolCancelSource = ^PSpoolCancelSource;
@@ -156,6 +158,9 @@ type
   TSpoolGroup = record end;
   PSpoolGroup = ^TSpoolGroup;
   PPSpoolGroup = ^PSpoolGroup;
+  TSpoolIo = record end;
+  PSpoolIo = ^TSpoolIo;
+  PPSpoolIo = ^PSpoolIo;
   TSpoolMessageLoop = record end;
   PSpoolMessageLoop = ^TSpoolMessageLoop;
   PPSpoolMessageLoop = ^PSpoolMessageLoop;
@@ -208,6 +213,9 @@ type
   TSpoolWaitFn = procedure(user: Pointer; wait: PSpoolWait; status: TSpoolStatus); cdecl;
   TSpoolTimerFn = procedure(user: Pointer; timer: PSpoolTimer); cdecl;
   TSpoolWorkFn = procedure(user: Pointer; work: PSpoolWork); cdecl;
+  TSpoolIoFn = procedure(user: Pointer; io: PSpoolIo; context: Pointer; error: UInt32;
+    bytes: NativeUInt); cdecl;
+  TSpoolIoBeginFn = function(user: Pointer; overlapped: Pointer): UInt32; cdecl;
 
   PSpoolCancellation = ^TSpoolCancellation;
   TSpoolCancellation = record
@@ -407,9 +415,12 @@ type
 function spool_version: PAnsiChar; cdecl; external SpoolLibrary;
 function spool_status_name(status: TSpoolStatus): PAnsiChar; cdecl; external SpoolLibrary;
 function spool_last_message: PAnsiChar; cdecl; external SpoolLibrary;
+function spool_last_errno: cint; cdecl; external SpoolLibrary;
 function spool_fail(status: TSpoolStatus; message: PAnsiChar): TSpoolStatus; cdecl;
   external SpoolLibrary;
 function spool_now: Int64; cdecl; external SpoolLibrary;
+function spool_at_monotonic(time: Int64): TSpoolDuration; cdecl; external SpoolLibrary;
+function spool_at_realtime(time: Int64): TSpoolDuration; cdecl; external SpoolLibrary;
 
 function spool_cancel_source_new(parents: PPSpoolToken; parent_count: csize_t;
   timeout: TSpoolDuration; source: PPSpoolCancelSource): TSpoolStatus; cdecl; external SpoolLibrary;
@@ -449,6 +460,13 @@ function spool_dispatcher_on_wait(dispatcher: PSpoolDispatcher; hook: TSpoolWait
   user: Pointer; destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_dispatcher_wake(dispatcher: PSpoolDispatcher): TSpoolStatus; cdecl;
   external SpoolLibrary;
+function spool_dispatcher_mark(dispatcher: PSpoolDispatcher; mark: PUInt64): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_dispatcher_pump_marked(dispatcher: PSpoolDispatcher; mark: UInt64): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_caller_current: PSpoolCaller; cdecl; external SpoolLibrary;
+function spool_call_on_behalf(caller: PSpoolCaller; func: TSpoolCallFn;
+  user: Pointer): TSpoolStatus; cdecl; external SpoolLibrary;
 
 function spool_executor_new(options: PSpoolExecutorOptions;
   executor: PPSpoolExecutor): TSpoolStatus; cdecl; external SpoolLibrary;
@@ -478,6 +496,8 @@ function spool_run_token(run: PSpoolRun; token: PPSpoolToken): TSpoolStatus; cde
   external SpoolLibrary;
 function spool_run_set_result(run: PSpoolRun; value: Pointer;
   destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_run_set_error(run: PSpoolRun; error: Pointer;
+  destroy: TSpoolDestroyFn): TSpoolStatus; cdecl; external SpoolLibrary;
 
 function spool_task_ref(task: PSpoolTask): PSpoolTask; cdecl; external SpoolLibrary;
 procedure spool_task_unref(task: PSpoolTask); cdecl; external SpoolLibrary;
@@ -491,6 +511,16 @@ function spool_task_set_priority(task: PSpoolTask; priority: TSpoolPriority): TS
   external SpoolLibrary;
 function spool_task_get_state(task: PSpoolTask): TSpoolTaskState; cdecl; external SpoolLibrary;
 function spool_task_cancellation(task: PSpoolTask): PSpoolCancellation; cdecl;
+  external SpoolLibrary;
+function spool_task_error(task: PSpoolTask): Pointer; cdecl; external SpoolLibrary;
+
+function spool_task_then(task: PSpoolTask; place: PSpoolDispatcher; body: TSpoolBodyFn;
+  user: Pointer; destroy: TSpoolDestroyFn; options: PSpoolTaskOptions;
+  next: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_task_finally(task: PSpoolTask; place: PSpoolDispatcher; body: TSpoolBodyFn;
+  user: Pointer; destroy: TSpoolDestroyFn; options: PSpoolTaskOptions;
+  next: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_when_all(tasks: PPSpoolTask; count: csize_t; all: PPSpoolTask): TSpoolStatus; cdecl;
   external SpoolLibrary;
 
 function spool_promise_new(executor: PSpoolExecutor; options: PSpoolTaskOptions;
@@ -573,6 +603,21 @@ procedure spool_work_free(work: PSpoolWork); cdecl; external SpoolLibrary;
 function spool_work_close(work: PSpoolWork): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_work_submit(work: PSpoolWork): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_work_wait_callbacks(work: PSpoolWork; pending: TSpoolPending): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+
+function spool_io_new(executor: PSpoolExecutor; handle: Pointer; callback: TSpoolIoFn;
+  user: Pointer; destroy: TSpoolDestroyFn; options: PSpoolCallbackOptions;
+  io: PPSpoolIo): TSpoolStatus; cdecl; external SpoolLibrary;
+procedure spool_io_free(io: PSpoolIo); cdecl; external SpoolLibrary;
+function spool_io_close(io: PSpoolIo): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_io_read(io: PSpoolIo; buffer: Pointer; size: csize_t; offset: UInt64;
+  context: Pointer): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_io_write(io: PSpoolIo; buffer: Pointer; size: csize_t; offset: UInt64;
+  context: Pointer): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_io_start(io: PSpoolIo; begin_: TSpoolIoBeginFn; user: Pointer;
+  context: Pointer): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_io_cancel(io: PSpoolIo): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_io_wait_callbacks(io: PSpoolIo; pending: TSpoolPending): TSpoolStatus; cdecl;
   external SpoolLibrary;
 
 function spool_group_new(group: PPSpoolGroup): TSpoolStatus; cdecl; external SpoolLibrary;

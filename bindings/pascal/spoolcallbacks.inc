@@ -3,7 +3,7 @@
 type
   { Each C handle has two of these. The user's one owns the handle. Callbacks get the other, the
     view, because they may run while the owner is being destroyed. }
-  TCallbackObject = class(TInterfacedObject)
+  TCallbackObject = class(TCounted)
     FHandle: Pointer;
     { Only the owner has these. It holds one reference to the view, and C holds another. }
     FView: TCallbackObject;
@@ -21,12 +21,12 @@ type
     procedure FreeHandle; override;
     procedure WaitCallbacks(Pending: TPending);
     procedure Close;
-    function Arm(const Event: IEvent; Timeout: Cardinal): Boolean; overload;
-    function Arm(const Semaphore: ISemaphore; Timeout: Cardinal): Boolean; overload;
-    function Arm(const Token: ICancelToken; Timeout: Cardinal): Boolean; overload;
-    function Arm(const Task: ITask; Timeout: Cardinal): Boolean; overload;
-    function ArmProcessExit(ProcessId: Integer; Timeout: Cardinal): Boolean;
-    function ArmHandle(Waitable: THandle; Timeout: Cardinal): Boolean;
+    function Arm(const Event: IEvent; Timeout: TTimeout): Boolean; overload;
+    function Arm(const Semaphore: ISemaphore; Timeout: TTimeout): Boolean; overload;
+    function Arm(const Token: ICancelToken; Timeout: TTimeout): Boolean; overload;
+    function Arm(const Task: ITask; Timeout: TTimeout): Boolean; overload;
+    function ArmProcessExit(ProcessId: Integer; Timeout: TTimeout): Boolean;
+    function ArmHandle(Waitable: THandle; Timeout: TTimeout): Boolean;
     function Disarm: Boolean;
     function IsArmed: Boolean;
     function Handle: PSpoolWait;
@@ -37,7 +37,7 @@ type
     procedure FreeHandle; override;
     procedure WaitCallbacks(Pending: TPending);
     procedure Close;
-    function Arm(Due, Period, Window: Cardinal): Boolean;
+    function Arm(Due: TTimeout; Period, Window: Cardinal): Boolean;
     function Disarm: Boolean;
     function IsArmed: Boolean;
     function Handle: PSpoolTimer;
@@ -57,12 +57,6 @@ begin
   Result := Succeeds(Status, SPOOL_CLOSED);
 end;
 
-procedure ReleaseView(User: Pointer); cdecl;
-begin
-  if not Finalized then
-    TCallbackObject(User)._Release;
-end;
-
 function TCallbackObject.Prepare(const Executor: IExecutor; View: TCallbackObject;
   const Options: TCallbackOptions): TSpoolCallbackOptions;
 begin
@@ -78,7 +72,7 @@ begin
   begin
     Result.on_group_cancel := RunAction;
     Result.group_cancel_user := BoxAction(Options.OnGroupCancel);
-    Result.group_cancel_destroy := FreeBox;
+    Result.group_cancel_destroy := FreeObject;
   end;
 end;
 
@@ -125,8 +119,8 @@ begin
   View := TWaitObject.Create;
   View.FCallback := Callback;
   Fields := Owner.Prepare(Executor, View, Options);
-  Owner.Finish(
-    spool_wait_new(Executor.Handle, RunWaitCallback, View, ReleaseView, @Fields, @Owner.FHandle));
+  Owner.Finish(spool_wait_new(Executor.Handle, RunWaitCallback, View, ReleaseObject, @Fields,
+    @Owner.FHandle));
 end;
 
 procedure TWaitObject.FreeHandle;
@@ -148,35 +142,35 @@ begin
   SpoolCheck(spool_wait_close(FHandle));
 end;
 
-function TWaitObject.Arm(const Event: IEvent; Timeout: Cardinal): Boolean;
+function TWaitObject.Arm(const Event: IEvent; Timeout: TTimeout): Boolean;
 begin
   Require(Event <> nil, 'Event');
   Result := Accepted(spool_wait_arm_event(FHandle, Event.Handle, Duration(Timeout)));
 end;
 
-function TWaitObject.Arm(const Semaphore: ISemaphore; Timeout: Cardinal): Boolean;
+function TWaitObject.Arm(const Semaphore: ISemaphore; Timeout: TTimeout): Boolean;
 begin
   Require(Semaphore <> nil, 'Semaphore');
   Result := Accepted(spool_wait_arm_semaphore(FHandle, Semaphore.Handle, Duration(Timeout)));
 end;
 
-function TWaitObject.Arm(const Token: ICancelToken; Timeout: Cardinal): Boolean;
+function TWaitObject.Arm(const Token: ICancelToken; Timeout: TTimeout): Boolean;
 begin
   Result := Accepted(spool_wait_arm_token(FHandle, HandleOf(Token), Duration(Timeout)));
 end;
 
-function TWaitObject.Arm(const Task: ITask; Timeout: Cardinal): Boolean;
+function TWaitObject.Arm(const Task: ITask; Timeout: TTimeout): Boolean;
 begin
   Require(Task <> nil, 'Task');
   Result := Accepted(spool_wait_arm_task(FHandle, Task.Handle, Duration(Timeout)));
 end;
 
-function TWaitObject.ArmProcessExit(ProcessId: Integer; Timeout: Cardinal): Boolean;
+function TWaitObject.ArmProcessExit(ProcessId: Integer; Timeout: TTimeout): Boolean;
 begin
   Result := Accepted(spool_wait_arm_process_exit(FHandle, ProcessId, Duration(Timeout)));
 end;
 
-function TWaitObject.ArmHandle(Waitable: THandle; Timeout: Cardinal): Boolean;
+function TWaitObject.ArmHandle(Waitable: THandle; Timeout: TTimeout): Boolean;
 begin
   Result := Accepted(
     spool_wait_arm_handle(FHandle, Pointer(NativeUInt(Waitable)), Duration(Timeout)));
@@ -223,8 +217,8 @@ begin
   View := TTimerObject.Create;
   View.FCallback := Callback;
   Fields := Owner.Prepare(Executor, View, Options);
-  Owner.Finish(
-    spool_timer_new(Executor.Handle, RunTimerCallback, View, ReleaseView, @Fields, @Owner.FHandle));
+  Owner.Finish(spool_timer_new(Executor.Handle, RunTimerCallback, View, ReleaseObject, @Fields,
+    @Owner.FHandle));
 end;
 
 procedure TTimerObject.FreeHandle;
@@ -245,7 +239,7 @@ begin
   SpoolCheck(spool_timer_close(FHandle));
 end;
 
-function TTimerObject.Arm(Due, Period, Window: Cardinal): Boolean;
+function TTimerObject.Arm(Due: TTimeout; Period, Window: Cardinal): Boolean;
 var
   Options: TSpoolTimerOptions;
 begin
@@ -297,8 +291,8 @@ begin
   View := TWorkObject.Create;
   View.FCallback := Callback;
   Fields := Owner.Prepare(Executor, View, Options);
-  Owner.Finish(
-    spool_work_new(Executor.Handle, RunWorkCallback, View, ReleaseView, @Fields, @Owner.FHandle));
+  Owner.Finish(spool_work_new(Executor.Handle, RunWorkCallback, View, ReleaseObject, @Fields,
+    @Owner.FHandle));
 end;
 
 procedure TWorkObject.FreeHandle;

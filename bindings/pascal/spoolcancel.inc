@@ -7,14 +7,26 @@ type
     function Cancelled: Boolean;
     procedure RaiseIfCancelled;
     function GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
-    function Wait(Timeout: Cardinal): Boolean;
+    function CancelledAt: TDateTime;
+    function Wait(Timeout: TTimeout): Boolean;
     function OnCancel(Callback: TSpoolAction): ICancelRegistration;
     function Handle: PSpoolToken;
   end;
 
+  { It has one reference from its registration, and one from C. }
+  TCancelCallback = class(TCounted)
+    FAction: TSpoolAction;
+    { The thread that is inside it. }
+    FRunner: Pointer;
+    { A registration for that thread to free afterwards. }
+    FUnregistered: PSpoolRegistration;
+  end;
+
   TCancelRegistration = class(TInterfacedObject, ICancelRegistration)
-    FHandle: PSpoolRegistration;
+    FHandle: Pointer;
+    FCallback: TCancelCallback;
     destructor Destroy; override;
+    procedure Unregister;
   end;
 
   TCancelSource = class(TInterfacedObject, ICancelSource)
@@ -36,6 +48,13 @@ begin
     Reason := TCancelReason(Cancellation^.reason);
     Message := SpoolString(Cancellation^.message);
   end;
+end;
+
+function TimeOf(Cancellation: PSpoolCancellation): TDateTime;
+begin
+  if Cancellation = nil then
+    Exit(0);
+  Result := Now - (spool_now() - Cancellation^.&at) / 86400.0e9;
 end;
 
 function HandleOf(const Token: ICancelToken): PSpoolToken;
@@ -68,20 +87,46 @@ begin
   Result := Unpack(spool_token_cancellation(FHandle), Reason, Message);
 end;
 
-function TCancelToken.Wait(Timeout: Cardinal): Boolean;
+function TCancelToken.CancelledAt: TDateTime;
+begin
+  Result := TimeOf(spool_token_cancellation(FHandle));
+end;
+
+function TCancelToken.Wait(Timeout: TTimeout): Boolean;
 begin
   Result := Succeeds(spool_token_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
 end;
 
+procedure RunCancelCallback(User: Pointer); cdecl;
+var
+  Callback: TCancelCallback;
+begin
+  if Finalized then
+    Exit;
+  Callback := TCancelCallback(User);
+  Callback.FRunner := ThisThread;
+  try
+    Callback.FAction();
+  except
+    ReportException;
+  end;
+  Callback.FRunner := nil;
+  spool_registration_free(Callback.FUnregistered);
+end;
+
 function TCancelToken.OnCancel(Callback: TSpoolAction): ICancelRegistration;
 var
-  Made: PSpoolRegistration;
   Registration: TCancelRegistration;
 begin
-  SpoolCheck(spool_token_on_cancel(FHandle, RunAction, BoxAction(Callback), FreeBox, @Made));
+  Require(Assigned(Callback), 'Callback');
   Registration := TCancelRegistration.Create;
-  Registration.FHandle := Made;
   Result := Registration;
+  Registration.FCallback := TCancelCallback.Create;
+  Registration.FCallback.FAction := Callback;
+  Registration.FCallback._AddRef;
+  Registration.FCallback._AddRef;
+  SpoolCheck(spool_token_on_cancel(FHandle, RunCancelCallback, Registration.FCallback,
+    ReleaseObject, @Registration.FHandle));
 end;
 
 function TCancelToken.Handle: PSpoolToken;
@@ -91,16 +136,30 @@ end;
 
 destructor TCancelRegistration.Destroy;
 begin
-  spool_registration_free(FHandle);
+  Unregister;
+  FCallback._Release;
   inherited;
 end;
 
-function NewCancelSource(Timeout: Cardinal): ICancelSource;
+procedure TCancelRegistration.Unregister;
+var
+  Handle: PSpoolRegistration;
+begin
+  Handle := Take(FHandle);
+  if Handle = nil then
+    Exit;
+  if IsSynchronizedBy(FCallback.FRunner) then
+    FCallback.FUnregistered := Handle
+  else
+    spool_registration_free(Handle);
+end;
+
+function NewCancelSource(Timeout: TTimeout): ICancelSource;
 begin
   Result := NewCancelSource([], Timeout);
 end;
 
-function NewCancelSource(const Parents: array of ICancelToken; Timeout: Cardinal): ICancelSource;
+function NewCancelSource(const Parents: array of ICancelToken; Timeout: TTimeout): ICancelSource;
 var
   Handles: array of PSpoolToken;
   Made: PSpoolCancelSource;

@@ -1,15 +1,17 @@
 { Part of the unit Spool: executors, and the calls for code that runs on their workers. }
 
 type
-  TExecutor = class(TInterfacedObject, IExecutor)
+  TExecutor = class(TSubmitter, IExecutor)
     FHandle: PSpoolExecutor;
     destructor Destroy; override;
-    function Submit(Body: TTaskBody): ITask; overload;
-    function Submit(Body: TTaskBody; const Options: TTaskOptions): ITask; overload;
+    function Start(Box: TBody; Call: TTaskCall): TSpoolStatus; override;
+    function TryStart(Box: TBody; const Options: TTaskOptions; out Task: ITask): Boolean;
     function TrySubmit(Body: TTaskBody; out Task: ITask): Boolean; overload;
     function TrySubmit(Body: TTaskBody; const Options: TTaskOptions; out Task: ITask): Boolean;
       overload;
-    function WaitIdle(Timeout: Cardinal): Boolean;
+    function TrySubmit(Body: TTaskProcedure; const Options: TTaskOptions; out Task: ITask): Boolean;
+      overload;
+    function WaitIdle(Timeout: TTimeout): Boolean;
     procedure Shutdown(Pending: TPending);
     function Stats: TSpoolStats;
     function Handle: PSpoolExecutor;
@@ -21,16 +23,43 @@ type
     Raised: TObject;
   end;
 
+procedure ShowUnobserved(User: Pointer); cdecl;
+begin
+  if SkipsReplies then
+    Exit;
+  try
+    TRaised(User).RaiseAgain;
+  except
+    ReportException;
+  end;
+end;
+
+procedure ReportUnobservedByDefault(Status: TSpoolStatus; const Message: string);
 var
-  { An IExecutor, with one reference. }
-  Shared: Pointer;
+  Text: string;
+begin
+  Text := 'A task failed, and nobody read its error: ' + Message;
+  if not SkipsReplies and (Assigned(ApplicationHandleException) or not IsConsole) then
+    spool_dispatcher_post(MainDispatcher, ShowUnobserved,
+      TRaised.Create(ESpoolError.CreateStatus(Status, Text)), FreeObject)
+  else if IsConsole then
+  begin
+    WriteLn(ErrOutput, 'spool: ', Text);
+    Flush(ErrOutput);
+  end;
+end;
 
 procedure ReportUnobserved(User: Pointer; Status: TSpoolStatus; Message: PAnsiChar); cdecl;
 begin
   if Finalized then
     Exit;
   try
-    TBox(User).Failure(Status, SpoolString(Message));
+    if User <> nil then
+      TBox(User).Failure(Status, SpoolString(Message))
+    else if Assigned(OnUnobserved) and not Finalizing then
+      OnUnobserved(Status, SpoolString(Message))
+    else
+      ReportUnobservedByDefault(Status, SpoolString(Message));
   except
     ReportException;
   end;
@@ -54,11 +83,11 @@ begin
   Name := SpoolUtf8(Options.Name);
   if Length(Name) > 0 then
     Fields.name := PAnsiChar(Name);
+  Fields.on_unobserved := ReportUnobserved;
   if Assigned(Options.OnUnobserved) then
   begin
-    Fields.on_unobserved := ReportUnobserved;
     Fields.unobserved_user := TBox.Create;
-    Fields.unobserved_destroy := FreeBox;
+    Fields.unobserved_destroy := FreeObject;
     TBox(Fields.unobserved_user).Failure := Options.OnUnobserved;
   end;
   SpoolCheck(spool_executor_new(@Fields, @Made));
@@ -77,63 +106,31 @@ begin
   Result := NewExecutor(Options);
 end;
 
-{ Not the C library's shared executor, whose tasks would outlive the run-time library. }
-function SharedExecutor: IExecutor;
-var
-  Made: IExecutor;
-begin
-  if Replace(Shared, nil, nil) then
-  begin
-    Made := NewExecutor;
-    if Replace(Shared, nil, Pointer(Made)) then
-      Made._AddRef;
-  end;
-  Result := IExecutor(Shared);
-end;
-
-procedure ReleaseSharedExecutor;
-begin
-  if Shared = nil then
-    Exit;
-  { Unchecked, since it is refused if one of the executor's own replies has called Halt. }
-  spool_executor_shutdown(IExecutor(Shared).Handle, SPOOL_PENDING_CANCEL);
-  IExecutor(Shared) := nil;
-end;
-
-function Run(Body: TTaskBody): ITask;
-begin
-  Result := SharedExecutor.Submit(Body);
-end;
-
-function Run(Body: TTaskBody; Reply: TTaskReply): ITask;
-var
-  Options: TTaskOptions;
-begin
-  Options := Default(TTaskOptions);
-  Options.Reply := Reply;
-  Result := SharedExecutor.Submit(Body, Options);
-end;
-
 destructor TExecutor.Destroy;
 begin
   spool_executor_free(FHandle);
   inherited;
 end;
 
-function TExecutor.Submit(Body: TTaskBody): ITask;
+function TExecutor.Start(Box: TBody; Call: TTaskCall): TSpoolStatus;
 begin
-  Result := Submit(Body, Default(TTaskOptions));
+  Result := spool_executor_submit(FHandle, RunBody, Box, FreeObject, Call.Options, Call.Slot);
 end;
 
-function TExecutor.Submit(Body: TTaskBody; const Options: TTaskOptions): ITask;
+function TExecutor.TryStart(Box: TBody; const Options: TTaskOptions; out Task: ITask): Boolean;
 var
-  Box: TBox;
   Call: TTaskCall;
+  Status: TSpoolStatus;
 begin
-  Box := BoxBody(Body);
+  Task := nil;
   Call := TTaskCall.Create(Options);
-  Result := Call.Finish(
-    spool_executor_submit(FHandle, RunBody, Box, FreeBox, Call.Options, Call.Slot));
+  Call.FOptions.flags := 0;
+  Status := Start(Box, Call);
+  Result := (Status <> SPOOL_QUEUE_FULL) and (Status <> SPOOL_CLOSED);
+  if Result then
+    Task := Call.Finish(Status)
+  else
+    Call.Free;
 end;
 
 function TExecutor.TrySubmit(Body: TTaskBody; out Task: ITask): Boolean;
@@ -143,30 +140,24 @@ end;
 
 function TExecutor.TrySubmit(Body: TTaskBody; const Options: TTaskOptions;
   out Task: ITask): Boolean;
-var
-  Box: TBox;
-  Call: TTaskCall;
-  Status: TSpoolStatus;
 begin
-  Task := nil;
-  Box := BoxBody(Body);
-  Call := TTaskCall.Create(Options);
-  Call.FOptions.flags := 0;
-  Status := spool_executor_submit(FHandle, RunBody, Box, FreeBox, Call.Options, Call.Slot);
-  Result := (Status <> SPOOL_QUEUE_FULL) and (Status <> SPOOL_CLOSED);
-  if Result then
-    Task := Call.Finish(Status)
-  else
-    Call.Free;
+  Result := TryStart(BoxBody(Body, Options), Options, Task);
 end;
 
-function TExecutor.WaitIdle(Timeout: Cardinal): Boolean;
+function TExecutor.TrySubmit(Body: TTaskProcedure; const Options: TTaskOptions;
+  out Task: ITask): Boolean;
+begin
+  Result := TryStart(BoxProcedure(Body, Options), Options, Task);
+end;
+
+function TExecutor.WaitIdle(Timeout: TTimeout): Boolean;
 var
   { What the main thread runs meanwhile may release the caller's reference. }
   Kept: IExecutor;
 begin
   Kept := Self;
   Result := Succeeds(spool_executor_wait_idle(Kept.Handle, Duration(Timeout)), SPOOL_TIMED_OUT);
+  RunQueuedMethods;
 end;
 
 procedure TExecutor.Shutdown(Pending: TPending);
@@ -175,6 +166,7 @@ var
 begin
   Kept := Self;
   SpoolCheck(spool_executor_shutdown(Kept.Handle, Ord(Pending)));
+  RunQueuedMethods;
 end;
 
 function TExecutor.Stats: TSpoolStats;
@@ -211,7 +203,7 @@ end;
 
 procedure OnCallbackReturn(Action: TSpoolAction);
 begin
-  SpoolCheck(spool_callback_on_return(RunAction, BoxAction(Action), FreeBox));
+  SpoolCheck(spool_callback_on_return(RunAction, BoxAction(Action), FreeObject));
 end;
 
 procedure DisassociateCallback;

@@ -4,14 +4,19 @@ type
   { What a user pointer of C points to. One of its fields is set. }
   TBox = class
     Action: TSpoolAction;
-    Body: TTaskBody;
     Failure: TTaskFailure;
+  end;
+
+  { The same for an object of which C holds one reference. }
+  TCounted = class(TInterfacedObject)
   end;
 
 var
   { Never freed, since another thread may use it while the program ends. }
   MainDispatcher: PSpoolDispatcher;
-  { Replies are skipped from here on, since their owners have been finalized. }
+  { Replies are skipped while the shared executor is being ended, and from finalization on. }
+  SkipsReplies: Boolean = False;
+  { The units that use this one have been finalized. }
   Finalizing: Boolean = False;
   { Replies that were never run are dropped at exit, when the heap manager has already gone. }
   Finalized: Boolean = False;
@@ -23,6 +28,16 @@ threadvar
 function Exchange(var Target: Integer; Value: Integer): Integer;
 begin
   Result := InterlockedExchange(Target, Value);
+end;
+
+function Increment(var Target: Integer): Integer;
+begin
+  Result := InterlockedIncrement(Target);
+end;
+
+function Take(var Source: Pointer): Pointer;
+begin
+  Result := InterlockedExchange(Source, nil);
 end;
 
 function Load(var Source: Integer): Integer;
@@ -60,6 +75,16 @@ end;
 function Exchange(var Target: Integer; Value: Integer): Integer;
 begin
   Result := AtomicExchange(Target, Value);
+end;
+
+function Increment(var Target: Integer): Integer;
+begin
+  Result := AtomicIncrement(Target);
+end;
+
+function Take(var Source: Pointer): Pointer;
+begin
+  Result := AtomicExchange(Source, nil);
 end;
 
 function Load(var Source: Integer): Integer;
@@ -108,17 +133,24 @@ begin
   FStatus := AStatus;
 end;
 
-procedure RaiseStatus(Status: TSpoolStatus; const Message: string);
+procedure RaiseStatus(Status: TSpoolStatus; const Message: string; Errno: Integer = 0);
+var
+  Error: ESpoolError;
 begin
-  if Status = SPOOL_CANCELLED then
-    raise ESpoolCancelled.CreateStatus(Status, Message);
-  raise ESpoolError.CreateStatus(Status, Message);
+  case Status of
+    SPOOL_CANCELLED: Error := ESpoolCancelled.CreateStatus(Status, Message);
+    SPOOL_QUEUE_FULL: Error := ESpoolQueueFull.CreateStatus(Status, Message);
+  else
+    Error := ESpoolError.CreateStatus(Status, Message);
+  end;
+  Error.FErrno := Errno;
+  raise Error;
 end;
 
 procedure SpoolCheck(Status: TSpoolStatus);
 begin
   if Status <> SPOOL_OK then
-    RaiseStatus(Status, SpoolString(spool_last_message()));
+    RaiseStatus(Status, SpoolString(spool_last_message()), spool_last_errno());
 end;
 
 procedure Require(Given: Boolean; const Name: string);
@@ -135,11 +167,49 @@ begin
     SpoolCheck(Status);
 end;
 
-function Duration(Milliseconds: Cardinal): TSpoolDuration;
+const
+  NanosecondsPerMillisecond = 1000000;
+  LongestTimeout = High(Int64) div NanosecondsPerMillisecond;
+
+function Duration(Timeout: TTimeout): TSpoolDuration;
 begin
-  if Milliseconds = SpoolForever then
+  { -1 is INFINITE in an Integer. }
+  if (Timeout = SpoolForever) or (Timeout = -1) or (Timeout > LongestTimeout) then
     Exit(SPOOL_FOREVER);
-  Result := Int64(Milliseconds) * 1000000;
+  if Timeout < 0 then
+    Exit(Timeout);  { From AtUtcTime, or else the same as zero. }
+  Result := Timeout * NanosecondsPerMillisecond;
+end;
+
+function AtUtcTime(Utc: TDateTime): TTimeout;
+var
+  Milliseconds: Int64;
+begin
+  if Utc <= UnixDateDelta then
+    Exit(spool_at_realtime(0));
+  Milliseconds := Round((Utc - UnixDateDelta) * MSecsPerDay);
+  if Milliseconds > LongestTimeout then
+    Exit(SpoolForever);
+  Result := spool_at_realtime(Milliseconds * NanosecondsPerMillisecond);
+end;
+
+function AtTime(Local: TDateTime): TTimeout;
+begin
+{$IFDEF FPC}
+  Result := AtUtcTime(Local + GetLocalTimeOffset / Double(MinsPerDay));
+{$ELSE}
+  Result := AtUtcTime(TTimeZone.Local.ToUniversalTime(Local));
+{$ENDIF}
+end;
+
+{ For TThread.Queue: a method that gets Number as its Self, and so refers to no object. }
+function NumberedMethod(Code: Pointer; Number: Integer): TThreadMethod;
+var
+  Parts: TMethod;
+begin
+  Parts.Code := Code;
+  Parts.Data := Pointer(NativeInt(Number));
+  Result := TThreadMethod(Parts);
 end;
 
 function StatusOf(Raised: TObject): TSpoolStatus;
@@ -161,6 +231,8 @@ end;
 { For the except block of a routine that C calls, since no exception may leave that. }
 procedure ReportException;
 begin
+  if ExceptObject is EAbort then
+    Exit;
   if OnMainThread and Assigned(ApplicationHandleException) then
     ApplicationHandleException(nil)
   else
@@ -184,8 +256,14 @@ begin
   end;
 end;
 
-procedure FreeBox(User: Pointer); cdecl;
+procedure FreeObject(User: Pointer); cdecl;
 begin
   if not Finalized then
-    TBox(User).Free;
+    TObject(User).Free;
+end;
+
+procedure ReleaseObject(User: Pointer); cdecl;
+begin
+  if not Finalized then
+    TCounted(User)._Release;
 end;

@@ -28,6 +28,7 @@ end;
 destructor TCleanupGroup.Destroy;
 begin
   spool_group_free(FHandle);
+  RunQueuedMethods;
   inherited;
 end;
 
@@ -38,6 +39,7 @@ var
 begin
   Kept := Self;
   SpoolCheck(spool_group_close_members(Kept.Handle, Ord(Pending)));
+  RunQueuedMethods;
 end;
 
 procedure TCleanupGroup.Cancel;

@@ -6,7 +6,7 @@ type
     destructor Destroy; override;
     procedure SetEvent;
     procedure ResetEvent;
-    function Wait(Timeout: Cardinal): Boolean;
+    function Wait(Timeout: TTimeout): Boolean;
     function Handle: PSpoolEvent;
   end;
 
@@ -14,7 +14,7 @@ type
     FHandle: PSpoolSemaphore;
     destructor Destroy; override;
     procedure Release(Count: Integer);
-    function Wait(Timeout: Cardinal): Boolean;
+    function Wait(Timeout: TTimeout): Boolean;
     function Handle: PSpoolSemaphore;
   end;
 
@@ -45,7 +45,7 @@ begin
   SpoolCheck(spool_event_reset(FHandle));
 end;
 
-function TEventObject.Wait(Timeout: Cardinal): Boolean;
+function TEventObject.Wait(Timeout: TTimeout): Boolean;
 begin
   Result := Succeeds(spool_event_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
 end;
@@ -77,7 +77,7 @@ begin
   SpoolCheck(spool_semaphore_release(FHandle, Count));
 end;
 
-function TSemaphoreObject.Wait(Timeout: Cardinal): Boolean;
+function TSemaphoreObject.Wait(Timeout: TTimeout): Boolean;
 begin
   Result := Succeeds(spool_semaphore_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
 end;

@@ -1,12 +1,11 @@
 { Part of the unit Spool: strands. }
 
 type
-  TStrand = class(TInterfacedObject, IStrand)
+  TStrand = class(TSubmitter, IStrand)
     FExecutor: IExecutor;
     FHandle: PSpoolStrand;
     destructor Destroy; override;
-    function Submit(Body: TTaskBody): ITask; overload;
-    function Submit(Body: TTaskBody; const Options: TTaskOptions): ITask; overload;
+    function Start(Box: TBody; Call: TTaskCall): TSpoolStatus; override;
     function Handle: PSpoolStrand;
   end;
 
@@ -27,20 +26,9 @@ begin
   inherited;
 end;
 
-function TStrand.Submit(Body: TTaskBody): ITask;
+function TStrand.Start(Box: TBody; Call: TTaskCall): TSpoolStatus;
 begin
-  Result := Submit(Body, Default(TTaskOptions));
-end;
-
-function TStrand.Submit(Body: TTaskBody; const Options: TTaskOptions): ITask;
-var
-  Box: TBox;
-  Call: TTaskCall;
-begin
-  Box := BoxBody(Body);
-  Call := TTaskCall.Create(Options);
-  Result := Call.Finish(
-    spool_strand_submit(FHandle, RunBody, Box, FreeBox, Call.Options, Call.Slot));
+  Result := spool_strand_submit(FHandle, RunBody, Box, FreeObject, Call.Options, Call.Slot);
 end;
 
 function TStrand.Handle: PSpoolStrand;

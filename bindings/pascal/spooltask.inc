@@ -1,16 +1,17 @@
-{ Part of the unit Spool: tasks, their bodies and their replies. }
+{ Part of the unit Spool: tasks, their replies and what follows them. }
 
 type
   TTask = class(TInterfacedObject, ITask)
     FHandle: PSpoolTask;
     FReply: TTaskReply;
+    FKeepAlive: IInterface;
     FTag: NativeInt;
     { Written once, before FReplyFailed is set. }
     FReplyError: string;
     FReplyFailed: Integer;
     destructor Destroy; override;
     procedure Attach(AHandle: PSpoolTask);
-    function Wait(Timeout: Cardinal): Boolean;
+    function Wait(Timeout: TTimeout): Boolean;
     procedure Get;
     function Cancel(Reason: TCancelReason; const Message: string): Boolean;
     function GetCancellation(out Reason: TCancelReason; out Message: string): Boolean;
@@ -19,45 +20,20 @@ type
     function Snapshot: TTaskSnapshot;
     function Tag: NativeInt;
     function Handle: PSpoolTask;
+    function AndThen(Body: TTaskBody): ITask; overload;
+    function AndThen(Body: TTaskBody; const Options: TTaskOptions): ITask; overload;
+    function AndFinally(Reply: TTaskReply): ITask; overload;
+    function AndFinally(Reply: TTaskReply; const Options: TTaskOptions): ITask; overload;
   end;
-
-function RunBody(User: Pointer; Run: PSpoolRun): TSpoolStatus; cdecl;
-var
-  Made: TCancelToken;
-  Token: ICancelToken;
-begin
-  try
-    Made := TCancelToken.Create;
-    Token := Made;
-    SpoolCheck(spool_run_token(Run, @Made.FHandle));
-    TBox(User).Body(Token);
-    Result := SPOOL_OK;
-  except
-    if ExceptObject is ESpoolCancelled then
-      Result := SPOOL_CANCELLED
-    else
-      Result := spool_fail(StatusOf(ExceptObject), PAnsiChar(SpoolUtf8(Describe(ExceptObject))));
-  end;
-end;
-
-function BoxBody(Body: TTaskBody): TBox;
-begin
-  Require(Assigned(Body), 'Body');
-  Result := TBox.Create;
-  Result.Body := Body;
-end;
 
 procedure RunReply(User: Pointer; Handle: PSpoolTask); cdecl;
 var
   Task: TTask;
 begin
-  if Finalizing then
+  if SkipsReplies then
     Exit;
   Task := TTask(User);
   try
-    { The reply may show a modal dialog, whose loop must deliver the replies behind this one. }
-    if OnMainThread then
-      Pump.Request;
     Task.Attach(Handle);
     Task.FReply(Task);
   except
@@ -72,6 +48,7 @@ begin
   if Finalized then
     Exit;
   TTask(User).FReply := nil;  { An anonymous method may hold the task. }
+  TTask(User).FKeepAlive := nil;
   TTask(User)._Release;
 end;
 
@@ -98,6 +75,7 @@ begin
   if Assigned(AOptions.Reply) then
   begin
     Task._AddRef;
+    Task.FKeepAlive := AOptions.KeepAlive;
     FOptions.reply := RunReply;
     FOptions.reply_user := Task;
     FOptions.reply_destroy := ReleaseReply;
@@ -142,7 +120,7 @@ begin
     spool_task_ref(AHandle);
 end;
 
-function TTask.Wait(Timeout: Cardinal): Boolean;
+function TTask.Wait(Timeout: TTimeout): Boolean;
 begin
   Result := Succeeds(spool_task_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
 end;
@@ -151,9 +129,13 @@ procedure TTask.Get;
 var
   { A reply that runs meanwhile may release the caller's reference. }
   Kept: ITask;
+  Status: TSpoolStatus;
 begin
   Kept := Self;
-  SpoolCheck(spool_task_get(Kept.Handle, nil));
+  Status := spool_task_get(Kept.Handle, nil);
+  if (Status <> SPOOL_OK) and (spool_task_error(FHandle) <> nil) then
+    TRaised(spool_task_error(FHandle)).RaiseAgain;
+  SpoolCheck(Status);
 end;
 
 function TTask.Cancel(Reason: TCancelReason; const Message: string): Boolean;
@@ -178,8 +160,6 @@ begin
 end;
 
 function TTask.Snapshot: TTaskSnapshot;
-const
-  NanosecondsPerDay = 86400.0e9;
 var
   Cancellation: PSpoolCancellation;
 begin
@@ -195,8 +175,7 @@ begin
   end;
   Cancellation := spool_task_cancellation(FHandle);
   Result.CancelRequested := Unpack(Cancellation, Result.CancelReason, Result.CancelMessage);
-  if Result.CancelRequested then
-    Result.CancelledAt := Now - (spool_now() - Cancellation^.&at) / NanosecondsPerDay;
+  Result.CancelledAt := TimeOf(Cancellation);
 end;
 
 function TTask.Tag: NativeInt;
@@ -207,4 +186,58 @@ end;
 function TTask.Handle: PSpoolTask;
 begin
   Result := FHandle;
+end;
+
+function TTask.AndThen(Body: TTaskBody): ITask;
+begin
+  Result := AndThen(Body, Default(TTaskOptions));
+end;
+
+function TTask.AndThen(Body: TTaskBody; const Options: TTaskOptions): ITask;
+var
+  Box: TBody;
+  Call: TTaskCall;
+begin
+  Box := BoxBody(Body, Options);
+  Call := TTaskCall.Create(Options);
+  Result := Call.Finish(
+    spool_task_then(FHandle, nil, RunBody, Box, FreeObject, Call.Options, Call.Slot));
+end;
+
+function TTask.AndFinally(Reply: TTaskReply): ITask;
+begin
+  Result := AndFinally(Reply, Default(TTaskOptions));
+end;
+
+function TTask.AndFinally(Reply: TTaskReply; const Options: TTaskOptions): ITask;
+var
+  Box: TFinallyBody;
+  Call: TTaskCall;
+begin
+  Require(Assigned(Reply), 'Reply');
+  Box := TFinallyBody.Create(Options);
+  Box.FReply := Reply;
+  Box.FSource := Self;
+  Box.FUntil := Options.ReplyUntil;
+  Call := TTaskCall.Create(Options);
+  Call.FOptions.reply_until := nil;
+  Result := Call.Finish(
+    spool_task_finally(FHandle, MainDispatcher, RunBody, Box, FreeObject, Call.Options, Call.Slot));
+end;
+
+function WhenAll(const Tasks: array of ITask): ITask;
+var
+  Handles: array of PSpoolTask;
+  Call: TTaskCall;
+  Index: Integer;
+begin
+  Handles := nil;
+  SetLength(Handles, Length(Tasks));
+  for Index := 0 to High(Tasks) do
+  begin
+    Require(Tasks[Index] <> nil, 'A task');
+    Handles[Index] := Tasks[Index].Handle;
+  end;
+  Call := TTaskCall.Create(Default(TTaskOptions));
+  Result := Call.Finish(spool_when_all(Pointer(Handles), Length(Handles), Call.Slot));
 end;

@@ -48,7 +48,7 @@ typedef enum spool_status SPOOL_IS_INT {
   SPOOL_MISUSE = 9,        ///< A call on the wrong thread, or on a handle from before a fork.
   SPOOL_UNSUPPORTED = 10,  ///< An option is set that only a later library knows.
   SPOOL_NO_MEMORY = 11,
-  SPOOL_SYSTEM_ERROR = 12,  ///< The system refused; errno says how.
+  SPOOL_SYSTEM_ERROR = 12,  ///< The system refused; spool_last_errno says how.
 
   SPOOL_PDF_NOT_FOUND = 100,
   SPOOL_PDF_NOT_PDF = 101,
@@ -74,6 +74,9 @@ const char* spool_status_name(spool_status status);
 /// Why this thread's last call that did not give SPOOL_OK did not. Never NULL. It is valid until
 /// the thread's next call that returns a status.
 const char* spool_last_message(void);
+/// The errno of this thread's last failed call if that gave SPOOL_SYSTEM_ERROR, and otherwise 0.
+/// The call also sets errno itself, but on Windows your C runtime may have an errno of its own.
+int spool_last_errno(void);
 /// Sets this thread's last message and returns `status`: how a task's body says why it failed.
 spool_status spool_fail(spool_status status, const char* message);
 
@@ -87,15 +90,23 @@ typedef int64_t spool_duration;
 
 /// The monotonic clock, in nanoseconds. On Linux it is CLOCK_MONOTONIC.
 int64_t spool_now(void);
+/// A time-out that ends at a time, and not after a duration. It serves for every `timeout` of the
+/// executor's calls and of a task's options. It is an encoding, so do no arithmetic on it.
+/// `time` is on the clock of spool_now.
+spool_duration spool_at_monotonic(int64_t time);
+/// The same in nanoseconds since 1970. It follows the wall clock when that is set.
+spool_duration spool_at_realtime(int64_t time);
 
 /// Asks for zero in a field that says so, since 0 there means the default.
 #define SPOOL_ZERO INT32_MIN
 
+typedef struct spool_caller spool_caller;
 typedef struct spool_cancel_source spool_cancel_source;
 typedef struct spool_dispatcher spool_dispatcher;
 typedef struct spool_event spool_event;
 typedef struct spool_executor spool_executor;
 typedef struct spool_group spool_group;
+typedef struct spool_io spool_io;
 typedef struct spool_message_loop spool_message_loop;
 typedef struct spool_promise spool_promise;
 typedef struct spool_registration spool_registration;
@@ -207,12 +218,26 @@ typedef void (*spool_wait_hook_fn)(void* user, spool_wait_stage stage);
 
 /// For a language binding that has a queue of its own to serve while this thread blocks in spool.
 /// Only on the dispatcher's thread. That thread calls `hook` in each wait that is not satisfied at
-/// once, also inside a reply or a _free call. If the hook waits in turn, the calls nest. It
-/// replaces the previous hook; NULL removes that.
+/// once, also inside a reply or a _free call, and again between the arrival of replies and running
+/// them. If the hook waits in turn, the calls nest. It replaces the previous hook; NULL removes
+/// that.
 spool_status spool_dispatcher_on_wait(spool_dispatcher* dispatcher, spool_wait_hook_fn hook,
                                       void* user, spool_destroy_fn destroy);
 /// If the dispatcher's thread is in a wait, it calls its hook with SPOOL_WAIT_WOKEN and waits on.
 spool_status spool_dispatcher_wake(spool_dispatcher* dispatcher);
+/// A pump in two halves, between which a binding can serve its own queue. Only on the dispatcher's
+/// thread. `mark` stands for what is present now, and is 0 if nothing is. Later arrivals call
+/// `notify` again.
+spool_status spool_dispatcher_mark(spool_dispatcher* dispatcher, uint64_t* mark);
+/// Runs what is left of that. It neither waits nor calls the hook.
+spool_status spool_dispatcher_pump_marked(spool_dispatcher* dispatcher, uint64_t mark);
+
+/// The tasks and callbacks that this thread is inside, or NULL. It is valid until they return.
+const spool_caller* spool_caller_current(void);
+/// For a binding that runs a function on one thread while `caller` is blocked on another. The
+/// function counts as inside the caller's tasks and callbacks. So to free them does not wait for
+/// them, and to wait for them gives SPOOL_DEADLOCK. `caller` may be NULL.
+spool_status spool_call_on_behalf(const spool_caller* caller, spool_call_fn function, void* user);
 
 // Executors ---------------------------------------------------------------------------------------
 
@@ -334,6 +359,9 @@ spool_status spool_run_check(spool_run* run);
 spool_status spool_run_token(spool_run* run, spool_token** token);
 /// What spool_task_get will give. It is destroyed with the task, or at once if the body fails.
 spool_status spool_run_set_result(spool_run* run, void* result, spool_destroy_fn destroy);
+/// What spool_task_error will give if the body fails, such as another language's exception. It is
+/// destroyed with the last task that has that failure, or at once if the body does not fail.
+spool_status spool_run_set_error(spool_run* run, void* error, spool_destroy_fn destroy);
 
 /// Adds a reference, and returns `task`.
 spool_task* spool_task_ref(spool_task* task);
@@ -350,6 +378,24 @@ spool_status spool_task_set_priority(spool_task* task, spool_priority priority);
 spool_task_state spool_task_get_state(spool_task* task);
 /// NULL unless it was asked to stop.
 const spool_cancellation* spool_task_cancellation(spool_task* task);
+/// What the body that made this task fail gave to spool_run_set_error, or NULL. It never waits.
+void* spool_task_error(spool_task* task);
+
+// Composition: tasks that follow others, and hold no thread meanwhile -----------------------------
+
+/// `next`, which may be NULL, runs `body` once `task` has succeeded. Otherwise it ends as `task`
+/// did. The body runs where that of `task` did, or on the thread of `place` when that pumps or
+/// waits. It needs no room in the queue, and the options may have no reply and no flags.
+spool_status spool_task_then(spool_task* task, spool_dispatcher* place, spool_body_fn body,
+                             void* user, spool_destroy_fn destroy,
+                             const spool_task_options* options, spool_task** next);
+/// The same, but `body` runs however `task` ends.
+spool_status spool_task_finally(spool_task* task, spool_dispatcher* place, spool_body_fn body,
+                                void* user, spool_destroy_fn destroy,
+                                const spool_task_options* options, spool_task** next);
+/// `all` ends once all of `tasks` have. When one fails or is cancelled, it cancels the rest, and
+/// later ends as that one did. Cancelling it cancels them all.
+spool_status spool_when_all(spool_task* const* tasks, size_t count, spool_task** all);
 
 // Promises: tasks that your own code ends, such as the callback of another library ----------------
 
@@ -484,7 +530,35 @@ spool_status spool_work_close(spool_work* work);
 spool_status spool_work_submit(spool_work* work);
 spool_status spool_work_wait_callbacks(spool_work* work, spool_pending pending);
 
-// Groups: one call to end many tasks, waits, timers and work --------------------------------------
+// Io: overlapped operations, only on Windows ------------------------------------------------------
+//
+// _free, _close and _wait_callbacks are as above. The first two, and the group, also cancel the
+// pending operations, and wait until Windows has let go of their buffers. Those operations are not
+// called back. Each other one that was accepted is called back once, even if it failed at once.
+
+/// `error` is 0 or a Win32 error number. One Io's callbacks never overlap.
+typedef void (*spool_io_fn)(void* user, spool_io* io, void* context, uint32_t error, size_t bytes);
+/// Makes one call with that OVERLAPPED*. Returns 0 if it succeeded, and otherwise GetLastError().
+typedef uint32_t (*spool_io_begin_fn)(void* user, void* overlapped);
+
+/// `handle` was opened for overlapped I/O, and without FILE_SKIP_COMPLETION_PORT_ON_SUCCESS. It
+/// stays yours to close. Windows lets it be bound only once.
+spool_status spool_io_new(spool_executor* executor, void* handle, spool_io_fn callback, void* user,
+                          spool_destroy_fn destroy, const spool_callback_options* options,
+                          spool_io** io);
+void spool_io_free(spool_io* io);
+spool_status spool_io_close(spool_io* io);
+/// ReadFile and WriteFile. `offset` is for files. `context` is given to the callback.
+spool_status spool_io_read(spool_io* io, void* buffer, size_t size, uint64_t offset, void* context);
+spool_status spool_io_write(spool_io* io, const void* buffer, size_t size, uint64_t offset,
+                            void* context);
+/// Any other operation. `begin` runs at once. ERROR_PIPE_CONNECTED counts as a success.
+spool_status spool_io_start(spool_io* io, spool_io_begin_fn begin, void* user, void* context);
+/// Asks the pending operations to end, and does not wait. Each is still called back.
+spool_status spool_io_cancel(spool_io* io);
+spool_status spool_io_wait_callbacks(spool_io* io, spool_pending pending);
+
+// Groups: one call to end many tasks, waits, timers, work and Io ----------------------------------
 
 spool_status spool_group_new(spool_group** group);
 /// Closes the members with SPOOL_PENDING_CANCEL.

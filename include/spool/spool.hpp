@@ -13,6 +13,7 @@
 #include <spool/event.hpp>
 #include <spool/executor.hpp>
 #include <spool/executor_options.hpp>
+#include <spool/io.hpp>
 #include <spool/promise.hpp>
 #include <spool/semaphore.hpp>
 #include <spool/strand.hpp>

@@ -149,7 +149,7 @@ inline CancelReason convert(spool_reason reason) {
   return convert(reason, CancelReason::superseded, "spool_reason");
 }
 
-/// SPOOL_FOREVER is the value that Timeout takes as never.
-inline Timeout after(spool_duration duration) { return std::chrono::nanoseconds(duration); }
+/// A duration, SPOOL_FOREVER, or what spool_at_monotonic or spool_at_realtime gave.
+Timeout after(spool_duration timeout);
 
 }  // namespace spool::capi

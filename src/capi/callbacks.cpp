@@ -1,4 +1,6 @@
-// Waits, timers and work.
+// Waits, timers, work and Io.
+
+#include <tuple>
 
 #include "capi/arguments.hpp"
 #include "capi/handles.hpp"
@@ -13,6 +15,12 @@ struct spool_timer {
 };
 struct spool_work {
   spool::Work object;
+};
+struct spool_io {
+  struct Object : spool::Io {
+    using Io::Io;
+    using Io::start_operation;
+  } object;
 };
 
 using namespace spool;
@@ -30,14 +38,20 @@ Environment environment_for(spool_executor* executor, const spool_callback_optio
           .on_group_cancel = bind_shared(fields.on_group_cancel, std::move(group_cancel_user))};
 }
 
-spool_status to_status(WaitResult result) {
+/// Each gives the arguments that a C callback has after its handle.
+std::tuple<> to_arguments() { return {}; }
+std::tuple<spool_status> to_arguments(WaitResult result) {
   return result == WaitResult::signalled ? SPOOL_OK : SPOOL_TIMED_OUT;
 }
+std::tuple<void*, uint32_t, size_t> to_arguments(const IoResult& result) {
+  return {result.context, static_cast<uint32_t>(result.error.value()), result.bytes};
+}
 
+/// `bound` is what the object's constructor takes between the environment and the callback.
 template <class Handle, class... Result>
 spool_status create(spool_executor* executor, void (*callback)(void*, Handle*, Result...),
                     void* user, spool_destroy_fn destroy, const spool_callback_options* options,
-                    Handle** out) {
+                    Handle** out, auto... bound) {
   return guard([&] {
     auto call = bind_user(callback, {user, destroy});
     const spool_callback_options fields = known_fields(options);
@@ -45,9 +59,9 @@ spool_status create(spool_executor* executor, void (*callback)(void*, Handle*, R
     Handle*& made = output(out, "the pointer for the new handle");
     need(callback, "callback");
     auto handle = std::make_unique<Handle>();
-    handle->object = {environment_for(executor, options, std::move(group_cancel_user)),
-                      [call = std::move(call), self = handle.get()](auto... result) {
-                        call(self, to_status(result)...);
+    handle->object = {environment_for(executor, options, std::move(group_cancel_user)), bound...,
+                      [call = std::move(call), self = handle.get()](const auto&... result) {
+                        std::apply(call, std::tuple_cat(std::tuple(self), to_arguments(result...)));
                       }};
     made = handle.release();
   });
@@ -74,7 +88,7 @@ Outcome arm(spool_wait* wait, const Source& source, spool_duration timeout) {
 Timeout due_time(spool_duration due, spool_clock clock) {
   const std::chrono::nanoseconds since(due);
   switch (clock) {
-    case SPOOL_CLOCK_RELATIVE: return since;
+    case SPOOL_CLOCK_RELATIVE: return after(due);
     case SPOOL_CLOCK_MONOTONIC: return std::chrono::steady_clock::time_point() + since;
     case SPOOL_CLOCK_REALTIME: return std::chrono::system_clock::time_point() + since;
   }
@@ -82,10 +96,6 @@ Timeout due_time(spool_duration due, spool_clock clock) {
 }
 
 }  // namespace
-
-int64_t spool_now() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 spool_status spool_wait_new(spool_executor* executor, spool_wait_fn callback, void* user,
                             spool_destroy_fn destroy, const spool_callback_options* options,
@@ -193,4 +203,48 @@ spool_status spool_work_submit(spool_work* work) {
 
 spool_status spool_work_wait_callbacks(spool_work* work, spool_pending pending) {
   return guard([&] { need(work, "work").object.wait_callbacks(convert(pending)); });
+}
+
+spool_status spool_io_new(spool_executor* executor, void* handle, spool_io_fn callback, void* user,
+                          spool_destroy_fn destroy, const spool_callback_options* options,
+                          spool_io** io) {
+  return create(executor, callback, user, destroy, options, io, handle);
+}
+
+void spool_io_free(spool_io* io) { free_handle(io); }
+
+spool_status spool_io_close(spool_io* io) {
+  return guard([&] { need(io, "io").object.close(); });
+}
+
+spool_status spool_io_read(spool_io* io, void* buffer, size_t size, uint64_t offset,
+                           void* context) {
+  return guard([&] {
+    const auto bytes = items(static_cast<std::byte*>(buffer), size, "buffer");
+    return accepted(need(io, "io").object.read(bytes, {offset, context}));
+  });
+}
+
+spool_status spool_io_write(spool_io* io, const void* buffer, size_t size, uint64_t offset,
+                            void* context) {
+  return guard([&] {
+    const auto bytes = items(static_cast<const std::byte*>(buffer), size, "buffer");
+    return accepted(need(io, "io").object.write(bytes, {offset, context}));
+  });
+}
+
+spool_status spool_io_start(spool_io* io, spool_io_begin_fn begin, void* user, void* context) {
+  return guard([&] {
+    need(begin, "begin");
+    const auto call = [&](void* overlapped) { return call_program(begin, user, overlapped); };
+    return accepted(need(io, "io").object.start_operation(call, {.context = context}));
+  });
+}
+
+spool_status spool_io_cancel(spool_io* io) {
+  return guard([&] { need(io, "io").object.cancel(); });
+}
+
+spool_status spool_io_wait_callbacks(spool_io* io, spool_pending pending) {
+  return guard([&] { need(io, "io").object.wait_callbacks(convert(pending)); });
 }

@@ -11,6 +11,16 @@ struct spool_message_loop {
 using namespace spool;
 using namespace spool::capi;
 
+namespace {
+
+void need_own_thread(spool_dispatcher* dispatcher, const std::string& action) {
+  if (!need(dispatcher, "dispatcher").dispatcher.is_current()) {
+    throw Failure(SPOOL_MISUSE, "only a dispatcher's own thread may " + action);
+  }
+}
+
+}  // namespace
+
 spool_status spool_dispatcher_current(spool_dispatcher** dispatcher) {
   return guard([&] {
     auto& made = output(dispatcher, "dispatcher");
@@ -76,9 +86,7 @@ spool_status spool_dispatcher_on_wait(spool_dispatcher* dispatcher, spool_wait_h
   static_assert(SPOOL_WAIT_ENDS == static_cast<int>(detail::WaitStage::ends));
   return guard([&] {
     auto call = bind_shared(hook, {user, destroy});
-    if (!need(dispatcher, "dispatcher").dispatcher.is_current()) {
-      throw Failure(SPOOL_MISUSE, "only a dispatcher's own thread may set its wait hook");
-    }
+    need_own_thread(dispatcher, "set its wait hook");
     if (!call) return detail::set_wait_hook(nullptr);
     detail::set_wait_hook(
         [call](detail::WaitStage stage) { call(static_cast<spool_wait_stage>(stage)); });
@@ -89,5 +97,32 @@ spool_status spool_dispatcher_wake(spool_dispatcher* dispatcher) {
   return guard([&] {
     const Dispatcher kept = need(dispatcher, "dispatcher").dispatcher;  // The hook may free it.
     detail::wake_wait_hook(kept);
+  });
+}
+
+spool_status spool_dispatcher_mark(spool_dispatcher* dispatcher, uint64_t* mark) {
+  return guard([&] {
+    uint64_t& given = output(mark, "mark");
+    need_own_thread(dispatcher, "mark it");
+    given = detail::mark_mail();
+  });
+}
+
+spool_status spool_dispatcher_pump_marked(spool_dispatcher* dispatcher, uint64_t mark) {
+  return guard([&] {
+    need_own_thread(dispatcher, "pump it");
+    detail::pump_marked(mark);
+  });
+}
+
+const spool_caller* spool_caller_current() {
+  return reinterpret_cast<const spool_caller*>(detail::current_frames());
+}
+
+spool_status spool_call_on_behalf(const spool_caller* caller, spool_call_fn function, void* user) {
+  return guard([&] {
+    need(function, "function");
+    detail::call_on_behalf(reinterpret_cast<const detail::Frame*>(caller),
+                           [&] { call_program(function, user); });
   });
 }

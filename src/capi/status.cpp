@@ -152,6 +152,10 @@ const char* spool_last_message() {
   return message != nullptr ? message : spool_status_name(spool::capi::last_status);
 }
 
+int spool_last_errno() {
+  return spool::capi::last_status == SPOOL_SYSTEM_ERROR ? spool::capi::last_errno : 0;
+}
+
 spool_status spool_fail(spool_status status, const char* message) {
   spool::capi::last_errno = errno;
   spool::capi::message_slot().set(message);

@@ -3,6 +3,7 @@
 // Where exceptions become statuses.
 
 #include <exception>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -21,6 +22,9 @@ class Failure : public std::runtime_error {
   spool_status status() const noexcept { return status_; }
   /// The errno that goes with SPOOL_SYSTEM_ERROR.
   int system_error() const noexcept { return system_error_; }
+
+  /// From spool_run_set_error. It goes with the failure to the tasks that follow.
+  std::shared_ptr<void> attached;
 
  private:
   spool_status status_;

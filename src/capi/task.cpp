@@ -1,8 +1,11 @@
 #include "capi/task.hpp"
 
+#include <vector>
+
 struct spool_run {
   spool::CancelToken token;
   spool::capi::UserData result{};
+  std::shared_ptr<void> error{};
 };
 
 struct spool_strand {
@@ -19,7 +22,11 @@ UserData run_body(spool_body_fn body, void* user, CancelToken token) {
   forget_failure();
   const spool_status status = call_program(body, user, &run);
   if (status == SPOOL_OK) return std::move(run.result);
-  if (status != SPOOL_CANCELLED) throw recall_failure(status);
+  if (status != SPOOL_CANCELLED) {
+    Failure failure = recall_failure(status);
+    failure.attached = std::move(run.error);
+    throw std::move(failure);
+  }
   run.token.throw_if_cancelled();
   throw Cancelled();
 }
@@ -44,6 +51,31 @@ spool_status submit_body(spool_body_fn body, void* user, spool_destroy_fn destro
 
 /// A copy, since the task may free the handle before the call has returned.
 Strand copy_of(spool_strand* strand) { return need(strand, "strand").strand; }
+
+/// A Task<void> never looks at a result, so it can stand for a task of any type.
+Task<void> without_result(spool_task* task) {
+  using detail::TaskAccess;
+  return TaskAccess::share<Task<void>>(TaskAccess::checked(need(task, "task").handle()));
+}
+
+/// Calls follow(source, body, options[, place]), which gives the continuation.
+template <class Follow>
+spool_status continue_with(spool_task* task, spool_dispatcher* place, spool_body_fn body,
+                           void* user, spool_destroy_fn destroy, const spool_task_options* options,
+                           spool_task** next, Follow follow) {
+  const auto start = [&](bool wait_for_room, auto run, const auto&... rest) -> Task<UserData> {
+    if constexpr (sizeof...(rest) == 1) {
+      if (!wait_for_room && known_fields(options).reply_until == nullptr) {
+        if (place == nullptr) return follow(without_result(task), std::move(run), rest...);
+        return follow(without_result(task), std::move(run), rest..., place->dispatcher);
+      }
+    }
+    throw Failure(SPOOL_INVALID_ARGUMENT,
+                  "a continuation has no reply, and does not wait for room; to hear how it ends, "
+                  "follow it with a `finally`");
+  };
+  return submit_body(body, user, destroy, options, next, start);
+}
 
 }  // namespace
 
@@ -122,6 +154,13 @@ spool_status spool_run_set_result(spool_run* run, void* result, spool_destroy_fn
   });
 }
 
+spool_status spool_run_set_error(spool_run* run, void* error, spool_destroy_fn destroy) {
+  return guard([&] {
+    UserData owned(error, destroy);
+    need(run, "run").error = {std::make_shared<UserData>(std::move(owned)), error};
+  });
+}
+
 spool_task* spool_task_ref(spool_task* task) {
   if (task != nullptr) task->references.fetch_add(1, std::memory_order_relaxed);
   return task;
@@ -170,4 +209,50 @@ spool_task_state spool_task_get_state(spool_task* task) {
 const spool_cancellation* spool_task_cancellation(spool_task* task) {
   if (task == nullptr) return nullptr;
   return task->cancellation.get([&] { return detail::TaskAccess::cancellation(task->handle()); });
+}
+
+void* spool_task_error(spool_task* task) {
+  const LibraryScope library;
+  try {
+    if (const auto error = need(task, "task").handle().snapshot().error) {
+      std::rethrow_exception(error);
+    }
+    return nullptr;
+  } catch (const Failure& failure) {
+    return failure.attached.get();
+  } catch (...) {
+    return nullptr;
+  }
+}
+
+spool_status spool_task_then(spool_task* task, spool_dispatcher* place, spool_body_fn body,
+                             void* user, spool_destroy_fn destroy,
+                             const spool_task_options* options, spool_task** next) {
+  const auto follow = [](Task<void> source, auto run, const TaskOptions& how, auto... where) {
+    return std::move(source).then(where..., std::move(run), how);
+  };
+  return continue_with(task, place, body, user, destroy, options, next, follow);
+}
+
+spool_status spool_task_finally(spool_task* task, spool_dispatcher* place, spool_body_fn body,
+                                void* user, spool_destroy_fn destroy,
+                                const spool_task_options* options, spool_task** next) {
+  const auto follow = [](Task<void> source, auto run, const TaskOptions& how, auto... where) {
+    auto step = [run = std::move(run)](Task<void>& /*ended*/, CancelToken token) {
+      return run(std::move(token));
+    };
+    return std::move(source).finally(where..., std::move(step), how);
+  };
+  return continue_with(task, place, body, user, destroy, options, next, follow);
+}
+
+spool_status spool_when_all(spool_task* const* tasks, size_t count, spool_task** all) {
+  return guard([&] {
+    spool_task*& made = output(all, "all");
+    std::vector<Task<void>> inputs;
+    for (spool_task* task : items(tasks, count, "tasks")) inputs.push_back(without_result(task));
+    auto joined = std::make_unique<TaskOf<void>>();
+    joined->attach(when_all(std::move(inputs)));
+    made = joined.release();
+  });
 }

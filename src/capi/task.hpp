@@ -36,8 +36,8 @@ class TaskOf final : public spool_task {
 
   const Task<T>& handle() const noexcept override { return task_; }
   void* get() const override {
-    [[maybe_unused]] const T& result = task_.get();
-    if constexpr (std::is_same_v<T, UserData>) return result.get();
+    if constexpr (std::is_same_v<T, UserData>) return task_.get().get();
+    task_.get();
     return nullptr;
   }
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
+#include <system_error>
 #include <vector>
 
 #include "os/clock.hpp"
@@ -119,6 +122,38 @@ class HandleWait {
   void* wait_ = nullptr;
   Futex called_{0};
 };
+
+/// One overlapped operation, on a handle that is bound to the process's completion port.
+class Overlapped {
+ public:
+  /// For as long as the handle is open. Throws std::system_error.
+  static void bind(void* handle);
+
+  explicit Overlapped(std::uint64_t offset);
+  Overlapped(const Overlapped&) = delete;
+  Overlapped& operator=(const Overlapped&) = delete;
+
+  /// The OVERLAPPED*.
+  void* get() noexcept { return storage_.data(); }
+  /// Takes 0 or the Win32 error of the call that was given get(). Exactly one complete() follows
+  /// that call: here if it failed at once, and otherwise on the port's one thread.
+  void begun(std::uint32_t error) noexcept;
+  void cancel(void* handle) noexcept;
+  /// It must be quick.
+  virtual void complete(std::error_code error, std::size_t bytes) noexcept = 0;
+
+ protected:
+  ~Overlapped();
+
+ private:
+  alignas(std::uint64_t) std::array<std::byte, 32> storage_;
+};
+
+/// ReadFile and WriteFile. They give 0 or a Win32 error.
+std::uint32_t begin_read(void* handle, void* data, std::uint32_t size, void* overlapped) noexcept;
+std::uint32_t begin_write(void* handle, const void* data, std::uint32_t size,
+                          void* overlapped) noexcept;
+std::uint32_t last_win32_error() noexcept;
 
 /// A hidden window. The message loop of its thread calls the function again and again while an
 /// event is set, also a loop that is nested in the function. The function may destroy the window.

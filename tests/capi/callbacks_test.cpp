@@ -78,7 +78,48 @@ TEST_F(CApiWait, HearsDescriptorsAndProcesses) {
   EXPECT_EQ(errno, EBADF);
   EXPECT_EQ(status, SPOOL_SYSTEM_ERROR);
 }
+
+TEST_F(CApi, OnlyWindowsHasAnIo) {
+  Probe probe;
+  spool_io* io = nullptr;
+  const spool_io_fn callback = [](void*, spool_io*, void*, uint32_t, size_t) {};
+  EXPECT_EQ(spool_io_new(pool, nullptr, callback, &probe, Probe::destroy, nullptr, &io),
+            SPOOL_SYSTEM_ERROR);
+  EXPECT_EQ(spool_last_errno(), ENOTSUP);
+  EXPECT_EQ(probe.destroyed, 1);
+}
 #endif
+
+TEST_F(CApiWait, TheErrnoOfASystemErrorOutlivesErrnoItself) {
+  EXPECT_EQ(spool_wait_arm_process_exit(wait, INT32_MAX - 3, SPOOL_FOREVER), SPOOL_SYSTEM_ERROR);
+  errno = 0;
+  EXPECT_EQ(spool_last_errno(), ESRCH);
+  EXPECT_EQ(spool_wait_disarm(wait), SPOOL_TOO_LATE);
+  EXPECT_EQ(spool_last_errno(), 0);
+}
+
+TEST_F(CApiWait, ATimeOutMayBeATimeOnEitherClock) {
+  const auto wall = [] {
+    return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  };
+  spool_event* const never = event();
+  const int64_t due = spool_now() + SPOOL_MILLISECONDS(5);
+  EXPECT_EQ(spool_event_wait(never, spool_at_monotonic(due)), SPOOL_TIMED_OUT);
+  EXPECT_GE(spool_now(), due);
+  const int64_t wall_due = wall() + SPOOL_MILLISECONDS(5);
+  EXPECT_OK(spool_wait_arm_event(wait, never, spool_at_realtime(wall_due)));
+  EXPECT_EQ(next_result(), SPOOL_TIMED_OUT);
+  EXPECT_GE(wall(), wall_due);
+
+  for (const spool_duration past : {spool_at_monotonic(-1), spool_at_realtime(0), INT64_MIN,
+                                    -INT64_MAX, SPOOL_SECONDS(-3'000'000'000)}) {
+    EXPECT_EQ(spool_event_wait(never, past), SPOOL_TIMED_OUT);
+  }
+  for (const auto at : {spool_at_monotonic, spool_at_realtime}) {
+    EXPECT_EQ(at(INT64_MAX), SPOOL_FOREVER);
+    EXPECT_EQ(spool_token_wait(source(at(INT64_MAX - 100)).second, 1), SPOOL_TIMED_OUT);
+  }
+}
 
 TEST_F(CApiWait, SaysWhenThereIsNothingToDisarmOrItIsClosed) {
   EXPECT_OK(spool_wait_arm_event(wait, event(), SPOOL_FOREVER));

@@ -1,4 +1,4 @@
-// Promises and strands.
+// Promises, strands, continuations and joins.
 
 #include <thread>
 #include <utility>
@@ -106,6 +106,67 @@ TEST_F(CApi, AStrandKeepsItsOrderWhileATaskIsBlocked) {
   settle();
   EXPECT_EQ(std::pair(+second.calls, +second.destroyed), std::pair(1, 1));
   EXPECT_EQ(reply.calls, 1);
+}
+
+TEST_F(CApiPromise, ThenRunsAfterASuccessInThePlaceThatItIsGiven) {
+  open();
+  own(promise, spool_promise_free);
+  static spool_dispatcher* here = nullptr;
+  ASSERT_OK(spool_dispatcher_current(&here));
+  own(here, spool_dispatcher_free);
+  const spool_body_fn check_thread = [](void* user, spool_run* run) {
+    uint64_t mark = 0;
+    EXPECT_OK(spool_dispatcher_mark(here, &mark));  // Any other thread is refused.
+    return spool_run_set_result(run, user, nullptr);
+  };
+  Probe first;
+  spool_task* second = nullptr;
+  spool_task* third = nullptr;
+  ASSERT_OK(spool_task_then(task, nullptr, Probe::body, &first, Probe::destroy, nullptr, &second));
+  ASSERT_OK(spool_task_then(own(second, spool_task_unref), here, check_thread, &first, nullptr,
+                            nullptr, &third));
+  EXPECT_EQ(spool_task_wait(own(third, spool_task_unref), 0), SPOOL_TIMED_OUT);
+  EXPECT_OK(spool_promise_succeed(promise, nullptr, nullptr));
+  void* result = nullptr;
+  EXPECT_OK(spool_task_get(third, &result));
+  EXPECT_EQ(result, &first);
+  EXPECT_EQ(std::pair(+first.calls, +first.destroyed), std::pair(1, 1));
+}
+
+TEST_F(CApi, AFailureAndItsErrorPassThroughThenAndWhenAllButNotFinally) {
+  Probe error;
+  Probe skipped;
+  Probe ran;
+  const spool_body_fn fail = [](void* user, spool_run* run) {
+    spool_run_set_error(run, user, Probe::destroy);
+    return spool_fail(SPOOL_FIRST_USER_STATUS, "mine");
+  };
+  spool_task* tasks[4] = {};
+  ASSERT_OK(spool_executor_submit(pool, fail, &error, nullptr, nullptr, &tasks[0]));
+  ASSERT_OK(spool_task_finally(tasks[0], nullptr, Probe::body, &ran, nullptr, nullptr, &tasks[1]));
+  EXPECT_OK(spool_task_get(tasks[1], nullptr));
+  ASSERT_OK(spool_task_then(tasks[0], nullptr, Probe::body, &skipped, nullptr, nullptr, &tasks[2]));
+  ASSERT_OK(spool_when_all(&tasks[1], 2, &tasks[3]));
+  EXPECT_EQ(spool_task_get(tasks[3], nullptr), SPOOL_FIRST_USER_STATUS);
+  EXPECT_EQ(spool_task_error(tasks[3]), &error);
+  EXPECT_EQ(spool_task_error(tasks[1]), nullptr);
+  EXPECT_EQ(std::tuple(+ran.calls, +skipped.calls, +error.destroyed), std::tuple(1, 0, 0));
+  for (spool_task* task : tasks) spool_task_unref(task);
+  settle();
+  EXPECT_EQ(error.destroyed, 1);
+}
+
+TEST_F(CApi, AContinuationRefusesAReplyAndWaitingForRoom) {
+  spool_task* const task = submit([](spool_run*) { return SPOOL_OK; });
+  Probe probe;
+  auto waiting = sized<spool_task_options>();
+  waiting.flags = SPOOL_TASK_WAIT_FOR_ROOM;
+  for (const spool_task_options& options : {probe.as_reply(), waiting}) {
+    EXPECT_EQ(
+        spool_task_then(task, nullptr, Probe::body, &probe, Probe::destroy, &options, nullptr),
+        SPOOL_INVALID_ARGUMENT);
+  }
+  EXPECT_EQ(std::pair(+probe.calls, +probe.destroyed), std::pair(0, 3));
 }
 
 }  // namespace

@@ -43,6 +43,69 @@ TEST_F(CApi, AWaitCallsItsThreadsHookWhenItBeginsIsWokenAndEnds) {
   EXPECT_THAT(log.stages, ElementsAre(SPOOL_WAIT_BEGINS, SPOOL_WAIT_WOKEN, SPOOL_WAIT_ENDS));
 }
 
+TEST_F(CApi, TheHookIsCalledBetweenTheArrivalOfAReplyAndRunningIt) {
+  struct Host {
+    std::atomic<int> queued{0};  // Without a wake.
+    int served = 0;
+    int replies = 0;
+  } host;
+  spool_dispatcher* here = nullptr;
+  ASSERT_OK(spool_dispatcher_current(&here));
+  const spool_wait_hook_fn serve = [](void* user, spool_wait_stage) {
+    static_cast<Host*>(user)->served = static_cast<Host*>(user)->queued;
+  };
+  ASSERT_OK(spool_dispatcher_on_wait(own(here, spool_dispatcher_free), serve, &host, nullptr));
+  auto options = sized<spool_task_options>();
+  options.flags = SPOOL_TASK_WAIT_FOR_ROOM;
+  options.reply_user = &host;
+  options.reply = [](void* user, spool_task*) {
+    EXPECT_GE(static_cast<Host*>(user)->served, ++static_cast<Host*>(user)->replies);
+  };
+  for (int i = 0; i < 200; ++i) {
+    options.dispatch = i % 2 == 0 ? SPOOL_DISPATCH_QUEUED : SPOOL_DISPATCH_SYNCHRONIZE;
+    submit([&](spool_run*) { return ++host.queued, SPOOL_OK; }, &options);
+  }
+  settle();
+  EXPECT_OK(spool_dispatcher_on_wait(here, nullptr, nullptr, nullptr));
+  EXPECT_EQ(host.replies, 200);
+}
+
+TEST_F(CApi, AMarkedPumpLeavesWhatCameAfterTheMark) {
+  spool_dispatcher* here = nullptr;
+  ASSERT_OK(spool_dispatcher_current(&here));
+  uint64_t mark = 1;
+  EXPECT_OK(spool_dispatcher_mark(own(here, spool_dispatcher_free), &mark));
+  EXPECT_EQ(mark, 0U);
+  Probe probe;
+  EXPECT_OK(spool_dispatcher_post(here, Probe::call, &probe, nullptr));
+  EXPECT_OK(spool_dispatcher_mark(here, &mark));
+  EXPECT_OK(spool_dispatcher_post(here, Probe::call, &probe, nullptr));
+  EXPECT_OK(spool_dispatcher_pump_marked(here, mark));
+  EXPECT_EQ(probe.calls, 1);
+  EXPECT_OK(spool_dispatcher_pump(here, 0, nullptr));
+  EXPECT_EQ(probe.calls, 2);
+}
+
+TEST_F(CApi, ACallOnBehalfOfATaskCannotWaitForIt) {
+  const spool_caller* caller = spool_caller_current();
+  EXPECT_EQ(caller, nullptr);
+  Flag lent;
+  Flag returned;
+  spool_task* const task = submit([&](spool_run*) {
+    caller = spool_caller_current();
+    lent.raise();
+    returned.wait();
+    return SPOOL_OK;
+  });
+  lent.wait();
+  const spool_call_fn wait_for_it = [](void* user) {
+    EXPECT_EQ(spool_task_wait(static_cast<spool_task*>(user), SPOOL_FOREVER), SPOOL_DEADLOCK);
+  };
+  EXPECT_OK(spool_call_on_behalf(caller, wait_for_it, task));
+  returned.raise();
+  EXPECT_OK(spool_task_get(task, nullptr));
+}
+
 TEST_F(CApi, OnlyAFailureThatNobodyReadIsReportedAndOnlyOnce) {
   std::vector<std::string> reports;
   auto options = sized<spool_executor_options>();

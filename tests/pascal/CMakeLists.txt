@@ -23,6 +23,7 @@ function(add_pascal_tests suite source)
     # last, so it shows that the program has both run and ended.
     set_tests_properties(${suite}.${test} PROPERTIES TIMEOUT 300 LABELS pascal
                          ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165
+                         FAIL_REGULAR_EXPRESSION "expected: "
                          PASS_REGULAR_EXPRESSION "passed.*\n0 unfreed memory")
   endforeach()
 endfunction()
@@ -30,6 +31,16 @@ endfunction()
 add_pascal_tests(PascalObjfpc objfpc_test.pas -Mobjfpc)
 add_pascal_tests(PascalDelphi delphi_test.pas -Mdelphi)
 add_pascal_tests(PascalDelphiUnicode delphi_test.pas -Mdelphiunicode)
+add_pascal_tests(PascalMainThread main_thread_test.pas -Mdelphi)
+add_pascal_tests(PascalResults results_test.pas -Mdelphi)
+add_pascal_tests(PascalResultsUnicode results_test.pas -Mdelphiunicode)
+# On a stand-in for Delphi's unit Classes.
+set(batched -Mdelphiunicode -dSPOOL_BATCHED_QUEUE -Fu${CMAKE_CURRENT_SOURCE_DIR}/batched)
+add_pascal_tests(PascalDelphiBatched delphi_test.pas ${batched})
+add_pascal_tests(PascalMainThreadBatched main_thread_test.pas ${batched})
+if(WIN32)
+  add_pascal_tests(PascalWindows windows_test.pas -Mdelphi)
+endif()
 if(SPOOL_PDF)
   add_pascal_tests(PascalPdf pdf_test.pas -Mdelphi)
   add_pascal_tests(PascalPdfObjfpc pdf_test.pas -Mobjfpc)

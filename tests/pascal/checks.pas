@@ -15,7 +15,7 @@ type
   end;
 
 procedure Expect(Condition: Boolean; const What: string);
-{ What Get raises, or SPOOL_OK. }
+{ What Get raises, or SPOOL_OK. An exception of another class is SPOOL_FAILED. }
 function StatusOf(const Task: ITask; out Message: string): TSpoolStatus;
 { Prints "passed" afterwards. CTest looks for that, since Wine may exit with 0 without starting. }
 procedure RunNamedTest(const Tests: array of TTest);
@@ -45,6 +45,11 @@ begin
     begin
       Result := E.Status;
       Message := string(E.Message);
+    end;
+    on E: Exception do
+    begin
+      Result := SPOOL_FAILED;
+      Message := string(E.ClassName) + ': ' + string(E.Message);
     end;
   end;
 end;

@@ -443,7 +443,7 @@ begin
     Expect(False, 'what is no handle is refused');
   except
     on E: ESpoolError do
-      Expect(E.Status = SPOOL_SYSTEM_ERROR, 'a system error');
+      Expect((E.Status = SPOOL_SYSTEM_ERROR) and (E.Errno <> 0), 'a system error');
   end;
 end;
 

@@ -4,7 +4,7 @@ program ObjfpcTest;
 {$mode objfpc}{$H+}
 
 uses
-  {$ifdef UNIX}cthreads,{$endif} Classes, SysUtils, Spool, SpoolApi, Checks;
+  {$ifdef UNIX}cthreads,{$endif} Classes, SysUtils, Spool, SpoolApi, SpoolFutures, Checks;
 
 type
   TProbe = class
@@ -14,6 +14,8 @@ type
     procedure Count(const Token: ICancelToken);
     procedure AwaitCancel(const Token: ICancelToken);
     procedure Explode(const Token: ICancelToken);
+    function Six(const Token: ICancelToken): Integer;
+    function TimesSeven(const Value: Integer; const Token: ICancelToken): Int64;
     procedure Note(const Task: ITask);
     procedure NoteAndExplode(const Task: ITask);
     procedure NoteAndShowModal(const Task: ITask);
@@ -26,6 +28,11 @@ type
 
   TCanceller = class(TThread)
     procedure Execute; override;
+  end;
+
+  TSynchronizer = class(TThread)
+    procedure Execute; override;
+    procedure Count;
   end;
 
 var
@@ -46,6 +53,16 @@ end;
 procedure TProbe.Explode(const Token: ICancelToken);
 begin
   raise EConvertError.Create('not a number');
+end;
+
+function TProbe.Six(const Token: ICancelToken): Integer;
+begin
+  Result := 6;
+end;
+
+function TProbe.TimesSeven(const Value: Integer; const Token: ICancelToken): Int64;
+begin
+  Result := 7 * Value;
 end;
 
 procedure TProbe.Note(const Task: ITask);
@@ -92,6 +109,18 @@ end;
 procedure TCanceller.Execute;
 begin
   Probe.Seen.Cancel;
+end;
+
+procedure TSynchronizer.Execute;
+begin
+  Synchronize(@Count);
+  Synchronize(Self, @Count);
+  TThread.Synchronize(nil, @Count);
+end;
+
+procedure TSynchronizer.Count;
+begin
+  Inc(Probe.Replies, Ord(GetCurrentThreadId = MainThreadID));
 end;
 
 procedure TProbe.Wake(Sender: TObject);
@@ -256,8 +285,29 @@ begin
   Expect((Refusal = SPOOL_CLOSED) and (Probe.Bodies = 1) and (Probe.Replies = 0), 'no reply');
 end;
 
+procedure AThreadOfTheProgramSynchronizesAsEver;
+begin
+  with TSynchronizer.Create(False) do
+  begin
+    LoopUntilReplies(3);
+    Free;
+  end;
+end;
+
+procedure AFutureGivesItsValue;
+var
+  Six: specialize IFuture<Integer>;
+  Answer: specialize IFuture<Int64>;
+begin
+  Six := specialize TFuture<Integer>.Run(@Probe.Six);
+  Answer := specialize TFuture<Integer, Int64>.AndThen(Six, @Probe.TimesSeven);
+  Expect(Answer.Value = 42, 'the value');
+end;
+
 const
-  Tests: array[1..8] of TTest = (
+  Tests: array[1..10] of TTest = (
+    (Name: 'AThreadOfTheProgramSynchronizesAsEver'; Run: @AThreadOfTheProgramSynchronizesAsEver),
+    (Name: 'AFutureGivesItsValue'; Run: @AFutureGivesItsValue),
     (Name: 'RepliesArriveThroughCheckSynchronize'; Run: @RepliesArriveThroughCheckSynchronize),
     (Name: 'RepliesArriveUnderAModalDialog'; Run: @RepliesArriveUnderAModalDialog),
     (Name: 'AReplySurvivesItsCancellingThread'; Run: @AReplySurvivesItsCancellingThread),

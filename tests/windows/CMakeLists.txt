@@ -10,8 +10,9 @@ foreach(target core_user c_user)
   set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${SPOOL_BUILD_BIN_DIR})
 endforeach()
 
-spool_add_test(windows_tests SOURCES dll_test.cpp handles_test.cpp message_loop_test.cpp
-               os_test.cpp LIBRARIES core_test_support DEPENDS core_user c_user)
+spool_add_test(windows_tests SOURCES dll_test.cpp handles_test.cpp io_test.cpp
+               message_loop_test.cpp os_test.cpp sent_messages_test.cpp
+               LIBRARIES core_test_support DEPENDS core_user c_user)
 
 if(NOT TARGET capi_test AND NOT SPOOL_PDF)
   file(GLOB sources CONFIGURE_DEPENDS ../capi/*_test.cpp)

@@ -32,6 +32,7 @@ class Win32Category final : public std::error_category {
     switch (error) {
       case ERROR_INVALID_HANDLE: return std::errc::bad_file_descriptor;
       case ERROR_PATH_NOT_FOUND: return std::errc::no_such_file_or_directory;
+      case ERROR_OPERATION_ABORTED: return std::errc::operation_canceled;
       case ERROR_BROKEN_PIPE:
       case ERROR_NO_DATA: return std::errc::broken_pipe;
       default: return std::system_category().default_error_condition(error);

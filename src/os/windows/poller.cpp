@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <mutex>
+#include <new>
 #include <string>
+#include <unordered_map>
 
 #include "base/assert.hpp"
+#include "os/thread.hpp"
 #include "os/windows/win32.hpp"
 // It needs <windows.h> first.
 #include <winternl.h>
@@ -76,6 +80,54 @@ HANDLE make_timer(Clock clock) noexcept {
   HANDLE timer = clock == Clock::monotonic ? make(high_resolution) : nullptr;
   return timer != nullptr ? timer : make(0);
 }
+
+/// The process's one completion port, and the thread that reads it.
+class CompletionPort {
+ public:
+  /// It is never destroyed, so static destructors can use it.
+  static CompletionPort& get() {
+    static CompletionPort& port = *new CompletionPort;
+    return port;
+  }
+
+  HANDLE handle() const noexcept { return to_handle(port_.get()); }
+
+  void add(Overlapped& operation) {
+    const std::scoped_lock lock(mutex_);
+    expected_.emplace(operation.get(), &operation);
+  }
+  /// Null for an operation that the program began by itself on a bound handle.
+  Overlapped* take(const void* overlapped) noexcept {
+    const std::scoped_lock lock(mutex_);
+    const auto entry = expected_.extract(overlapped);
+    return entry ? entry.mapped() : nullptr;
+  }
+
+ private:
+  CompletionPort() {
+    const Thread detached("spool-io", [this] {
+      for (;;) complete_one();
+    });
+  }
+
+  void complete_one() noexcept {
+    DWORD bytes = 0;
+    ULONG_PTR key = 0;
+    OVERLAPPED* overlapped = nullptr;
+    const std::error_code error =
+        GetQueuedCompletionStatus(handle(), &bytes, &key, &overlapped, INFINITE) != 0
+            ? std::error_code()
+            : win32_error();
+    if (Overlapped* operation = take(overlapped)) operation->complete(error, bytes);
+  }
+
+  const Fd port_ = checked_handle(CreateIoCompletionPort(INVALID_HANDLE_VALUE, nullptr, 0, 1),
+                                  "spool: cannot make a completion port");
+  std::mutex mutex_;
+  std::unordered_map<const void*, Overlapped*> expected_;
+};
+
+std::uint32_t error_unless(BOOL succeeded) noexcept { return succeeded != 0 ? 0 : GetLastError(); }
 
 }  // namespace
 
@@ -209,5 +261,45 @@ HandleWait::~HandleWait() {
   WaitForThreadpoolWaitCallbacks(wait, FALSE);
   CloseThreadpoolWait(wait);
 }
+
+void Overlapped::bind(void* handle) {
+  if (CreateIoCompletionPort(handle, CompletionPort::get().handle(), 0, 0) == nullptr) {
+    throw_last_error("spool: an Io needs an open, overlapped handle that is not bound already");
+  }
+}
+
+Overlapped::Overlapped(std::uint64_t offset) {
+  static_assert(sizeof(OVERLAPPED) <= sizeof storage_);
+  auto* const overlapped = new (get()) OVERLAPPED{};
+  overlapped->Offset = static_cast<DWORD>(offset);
+  overlapped->OffsetHigh = static_cast<DWORD>(offset >> 32U);
+  CompletionPort::get().add(*this);
+}
+
+Overlapped::~Overlapped() { CompletionPort::get().take(get()); }
+
+void Overlapped::begun(std::uint32_t error) noexcept {
+  if (error == 0 || error == ERROR_IO_PENDING) return;
+  // The port also reports a call that ended with a warning status, such as a message cut to fit.
+  constexpr ULONG warning_severity = 2;
+  const auto status = static_cast<ULONG>(static_cast<OVERLAPPED*>(get())->Internal);
+  if (status >> 30U == warning_severity) return;
+  complete(error == ERROR_PIPE_CONNECTED ? std::error_code() : win32_error(error), 0);
+}
+
+void Overlapped::cancel(void* handle) noexcept {
+  CancelIoEx(handle, static_cast<OVERLAPPED*>(get()));
+}
+
+std::uint32_t begin_read(void* handle, void* data, std::uint32_t size, void* overlapped) noexcept {
+  return error_unless(ReadFile(handle, data, size, nullptr, static_cast<OVERLAPPED*>(overlapped)));
+}
+
+std::uint32_t begin_write(void* handle, const void* data, std::uint32_t size,
+                          void* overlapped) noexcept {
+  return error_unless(WriteFile(handle, data, size, nullptr, static_cast<OVERLAPPED*>(overlapped)));
+}
+
+std::uint32_t last_win32_error() noexcept { return GetLastError(); }
 
 }  // namespace spool::os
