@@ -36,10 +36,8 @@ class StalledStep final : public Runnable {
 class DispatcherStep final : public Mail, Timed {
  public:
   DispatcherStep(Driver& driver, int thread_id) noexcept
-      : Mail(Kind::step),
-        driver_(driver),
-        kept_(TaskAccess::share<TaskHandle>(driver.task)),
-        thread_id_(thread_id) {
+      : Mail(Kind::step), driver_(driver), kept_(driver.task), thread_id_(thread_id) {
+    if (driver.home().slots() == 0) return;  // No worker could report a stall.
     try {
       timers_ = &Reactor::get().timers();
       timers_->add(*this, Deadline::after(driver.home().options().stall_after.count()));
@@ -57,6 +55,8 @@ class DispatcherStep final : public Mail, Timed {
     return runs;
   }
 
+  bool belongs_to(const void* task) const noexcept override { return task == &driver_.task; }
+
  private:
   void give_up() noexcept {
     if (!driver_.task.phase.has_ended()) driver_.lose_place("the dispatcher's thread has ended");
@@ -73,7 +73,7 @@ class DispatcherStep final : public Mail, Timed {
   }
 
   Driver& driver_;
-  const TaskHandle kept_;
+  const TaskPin kept_;
   const int thread_id_;
   Timers* timers_ = nullptr;
 };
@@ -84,6 +84,10 @@ void send_step(Driver& driver, ThreadState& thread) noexcept {
   const auto target = Ref<ThreadState>::share(&thread);  // The step may run, and change its place.
   auto* step = std::make_unique<DispatcherStep>(driver, target->id).release();
   driver.mailed_to.store(target->id);
+  if (driver.home().exiting.load()) {
+    WaitGraph graph;
+    graph.tell_watchers();  // At exit, this leaves it stuck.
+  }
   bool pushed = false;
   {
     Wakeups wakeups;
