@@ -8,8 +8,10 @@
 #include <optional>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 
-#include <spool/pdf/option_table.hpp>
+#include <spool/pdf/option.hpp>
+#include <spool/pdf/request.hpp>
 
 namespace spool::protocol {
 
@@ -123,6 +125,8 @@ inline constexpr auto request_options = [] {
 }();
 // clang-format on
 
+static_assert(std::is_trivially_destructible_v<pdf::PageRequest>,
+              "GCC 12 destroys such a struct twice in a co_await; see detail/not_in_await.hpp");
 static_assert(pdf::detail::lists_every_member(request_options),
               "request_options must declare each member of PageRequest once, and in order");
 

@@ -92,6 +92,7 @@ struct BatchOptions {
   bool ordered = true;
   /// Lets Batch::add go on after the first Batch::next. The batch then ends only after close().
   bool keep_open = false;
+  spool::detail::NotInAwait not_in_await{};
 };
 
 enum class PageStatus { ok, skipped, failed, cancelled };
@@ -172,7 +173,8 @@ class Batch {
  public:
   /// Throws OptionError. It writes nothing yet. If the pages go to files or a stream, their format
   /// is by default that of an extension in `output` or `name`, or else PNG.
-  Batch(Renderer& renderer, const PageRequest& request, const BatchOptions& options = {});
+  Batch(Renderer& renderer, const PageRequest& request,
+        const BatchOptions& options = BatchOptions());
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
   /// Cancels what is left, and removes unfinished files. It waits for a next_task() to let go.
@@ -203,7 +205,8 @@ class Batch {
   /// Cancelling it loses no report. It takes a reply and TaskOptions as Executor::spawn does.
   template <detail::ReplyOrOptions<std::optional<PageReport>> R = TaskOptions>
   Task<std::optional<PageReport>> next_task(R&& reply = R(),
-                                            const detail::After<R>& task = detail::After<R>()) {
+                                            const detail::After<R>& task = detail::After<R>(),
+                                            detail::Guard<R> = {}) {
     if constexpr (detail::IsTaskOptions<R>) {
       return executor_.spawn(await_next(), reply);
     } else {

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <spool/detail/not_in_await.hpp>
 #include <spool/pdf/fields.hpp>
 
 namespace spool::pdf {
@@ -52,6 +53,7 @@ struct OpenOptions {
   std::string name{};
   /// Also reads Document::outline().
   bool outline = false;
+  spool::detail::NotInAwait not_in_await{};
 };
 
 /// A rectangle of output pixels, from the top left.

@@ -64,20 +64,22 @@ class Renderer {
   /// Opens a path, or another Source, in a worker.
   template <detail::ReplyOrOptions<Document> R = TaskOptions>
   Task<Document> open(Source source, const OpenOptions& options = OpenOptions(), R&& reply = R(),
-                      const detail::After<R>& task = detail::After<R>()) {
+                      const detail::After<R>& task = detail::After<R>(), detail::Guard<R> = {}) {
     return *call<Document>(Admission::or_throw, std::forward<R>(reply), task, std::move(source),
                            options);
   }
   template <detail::ReplyOrOptions<Document> R = TaskOptions>
   std::optional<Task<Document>> try_open(Source source, const OpenOptions& options = OpenOptions(),
                                          R&& reply = R(),
-                                         const detail::After<R>& task = detail::After<R>()) {
+                                         const detail::After<R>& task = detail::After<R>(),
+                                         detail::Guard<R> = {}) {
     return call<Document>(Admission::or_refuse, std::forward<R>(reply), task, std::move(source),
                           options);
   }
   template <detail::ReplyOrOptions<Document> R = TaskOptions>
   Task<Document> open_blocking(Source source, const OpenOptions& options = OpenOptions(),
-                               R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+                               R&& reply = R(), const detail::After<R>& task = detail::After<R>(),
+                               detail::Guard<R> = {}) {
     return *call<Document>(Admission::blocking, std::forward<R>(reply), task, std::move(source),
                            options);
   }
@@ -85,19 +87,22 @@ class Renderer {
   /// Makes any mix of a picture, text and parts of a page, which counts from 0 and is loaded once.
   template <detail::ReplyOrOptions<Page> R = TaskOptions>
   Task<Page> page(const Document& document, int index, const PageRequest& request = PageRequest(),
-                  R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+                  R&& reply = R(), const detail::After<R>& task = detail::After<R>(),
+                  detail::Guard<R> = {}) {
     return *call<Page>(Admission::or_throw, std::forward<R>(reply), task, document, index, request);
   }
   template <detail::ReplyOrOptions<Page> R = TaskOptions>
   std::optional<Task<Page>> try_page(const Document& document, int index,
                                      const PageRequest& request = PageRequest(), R&& reply = R(),
-                                     const detail::After<R>& task = detail::After<R>()) {
+                                     const detail::After<R>& task = detail::After<R>(),
+                                     detail::Guard<R> = {}) {
     return call<Page>(Admission::or_refuse, std::forward<R>(reply), task, document, index, request);
   }
   template <detail::ReplyOrOptions<Page> R = TaskOptions>
   Task<Page> page_blocking(const Document& document, int index,
                            const PageRequest& request = PageRequest(), R&& reply = R(),
-                           const detail::After<R>& task = detail::After<R>()) {
+                           const detail::After<R>& task = detail::After<R>(),
+                           detail::Guard<R> = {}) {
     return *call<Page>(Admission::blocking, std::forward<R>(reply), task, document, index, request);
   }
 
@@ -114,28 +119,32 @@ class Renderer {
   /// Opens Source::bytes(bytes).
   template <detail::ByteRange Range, detail::ReplyOrOptions<Document> R = TaskOptions>
   Task<Document> open_bytes(const Range& bytes, const OpenOptions& options = OpenOptions(),
-                            R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+                            R&& reply = R(), const detail::After<R>& task = detail::After<R>(),
+                            detail::Guard<R> = {}) {
     return open(Source::bytes(bytes), options, std::forward<R>(reply), task);
   }
 
   /// A page as pixels.
   template <detail::ReplyOrOptions<Image> R = TaskOptions>
   Task<Image> render(const Document& document, int index, const RenderOptions& options = {},
-                     R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+                     R&& reply = R(), const detail::After<R>& task = detail::After<R>(),
+                     detail::Guard<R> = {}) {
     return *call<Image>(Admission::or_throw, std::forward<R>(reply), task, document, index,
                         request_for(options));
   }
   template <detail::ReplyOrOptions<Image> R = TaskOptions>
   std::optional<Task<Image>> try_render(const Document& document, int index,
                                         const RenderOptions& options = {}, R&& reply = R(),
-                                        const detail::After<R>& task = detail::After<R>()) {
+                                        const detail::After<R>& task = detail::After<R>(),
+                                        detail::Guard<R> = {}) {
     return call<Image>(Admission::or_refuse, std::forward<R>(reply), task, document, index,
                        request_for(options));
   }
   template <detail::ReplyOrOptions<Image> R = TaskOptions>
   Task<Image> render_blocking(const Document& document, int index,
                               const RenderOptions& options = {}, R&& reply = R(),
-                              const detail::After<R>& task = detail::After<R>()) {
+                              const detail::After<R>& task = detail::After<R>(),
+                              detail::Guard<R> = {}) {
     return *call<Image>(Admission::blocking, std::forward<R>(reply), task, document, index,
                         request_for(options));
   }
@@ -144,7 +153,8 @@ class Renderer {
   template <detail::ReplyOrOptions<EncodedImage> R = TaskOptions>
   Task<EncodedImage> encode(const Document& document, int index, const RenderOptions& options = {},
                             const EncodeOptions& encoding = {}, R&& reply = R(),
-                            const detail::After<R>& task = detail::After<R>()) {
+                            const detail::After<R>& task = detail::After<R>(),
+                            detail::Guard<R> = {}) {
     return *call<EncodedImage>(Admission::or_throw, std::forward<R>(reply), task, document, index,
                                request_for(options, encoding));
   }
@@ -152,7 +162,8 @@ class Renderer {
   std::optional<Task<EncodedImage>> try_encode(const Document& document, int index,
                                                const RenderOptions& options = {},
                                                const EncodeOptions& encoding = {}, R&& reply = R(),
-                                               const detail::After<R>& task = detail::After<R>()) {
+                                               const detail::After<R>& task = detail::After<R>(),
+                                               detail::Guard<R> = {}) {
     return call<EncodedImage>(Admission::or_refuse, std::forward<R>(reply), task, document, index,
                               request_for(options, encoding));
   }
@@ -160,7 +171,8 @@ class Renderer {
   Task<EncodedImage> encode_blocking(const Document& document, int index,
                                      const RenderOptions& options = {},
                                      const EncodeOptions& encoding = {}, R&& reply = R(),
-                                     const detail::After<R>& task = detail::After<R>()) {
+                                     const detail::After<R>& task = detail::After<R>(),
+                                     detail::Guard<R> = {}) {
     return *call<EncodedImage>(Admission::blocking, std::forward<R>(reply), task, document, index,
                                request_for(options, encoding));
   }
@@ -168,20 +180,23 @@ class Renderer {
   /// A page's text.
   template <detail::ReplyOrOptions<PageText> R = TaskOptions>
   Task<PageText> text(const Document& document, int index, const TextOptions& options = {},
-                      R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+                      R&& reply = R(), const detail::After<R>& task = detail::After<R>(),
+                      detail::Guard<R> = {}) {
     return *call<PageText>(Admission::or_throw, std::forward<R>(reply), task, document, index,
                            request_for(options));
   }
   template <detail::ReplyOrOptions<PageText> R = TaskOptions>
   std::optional<Task<PageText>> try_text(const Document& document, int index,
                                          const TextOptions& options = {}, R&& reply = R(),
-                                         const detail::After<R>& task = detail::After<R>()) {
+                                         const detail::After<R>& task = detail::After<R>(),
+                                         detail::Guard<R> = {}) {
     return call<PageText>(Admission::or_refuse, std::forward<R>(reply), task, document, index,
                           request_for(options));
   }
   template <detail::ReplyOrOptions<PageText> R = TaskOptions>
   Task<PageText> text_blocking(const Document& document, int index, const TextOptions& options = {},
-                               R&& reply = R(), const detail::After<R>& task = detail::After<R>()) {
+                               R&& reply = R(), const detail::After<R>& task = detail::After<R>(),
+                               detail::Guard<R> = {}) {
     return *call<PageText>(Admission::blocking, std::forward<R>(reply), task, document, index,
                            request_for(options));
   }
@@ -189,19 +204,22 @@ class Renderer {
   /// A page's label, rotation and links.
   template <detail::ReplyOrOptions<PageInfo> R = TaskOptions>
   Task<PageInfo> page_info(const Document& document, int index, R&& reply = R(),
-                           const detail::After<R>& task = detail::After<R>()) {
+                           const detail::After<R>& task = detail::After<R>(),
+                           detail::Guard<R> = {}) {
     return *call<PageInfo>(Admission::or_throw, std::forward<R>(reply), task, document, index,
                            info_request());
   }
   template <detail::ReplyOrOptions<PageInfo> R = TaskOptions>
   std::optional<Task<PageInfo>> try_page_info(const Document& document, int index, R&& reply = R(),
-                                              const detail::After<R>& task = detail::After<R>()) {
+                                              const detail::After<R>& task = detail::After<R>(),
+                                              detail::Guard<R> = {}) {
     return call<PageInfo>(Admission::or_refuse, std::forward<R>(reply), task, document, index,
                           info_request());
   }
   template <detail::ReplyOrOptions<PageInfo> R = TaskOptions>
   Task<PageInfo> page_info_blocking(const Document& document, int index, R&& reply = R(),
-                                    const detail::After<R>& task = detail::After<R>()) {
+                                    const detail::After<R>& task = detail::After<R>(),
+                                    detail::Guard<R> = {}) {
     return *call<PageInfo>(Admission::blocking, std::forward<R>(reply), task, document, index,
                            info_request());
   }

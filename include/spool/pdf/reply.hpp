@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <spool/detail/callback.hpp>
+#include <spool/detail/not_in_await.hpp>
 #include <spool/task.hpp>
 #include <spool/task_options.hpp>
 
@@ -39,5 +40,9 @@ struct NothingMore {
 };
 template <class R>
 using After = std::conditional_t<IsTaskOptions<R>, NothingMore, TaskOptions>;
+
+/// Never given. It keeps GCC 12 from destroying a reply's captures twice in a co_await.
+template <class R>
+using Guard = spool::detail::NotInAwaitIf<std::conditional_t<IsTaskOptions<R>, int, R>>;
 
 }  // namespace spool::pdf::detail

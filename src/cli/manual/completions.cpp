@@ -24,14 +24,21 @@ std::string bash_values(const Flag& flag) {
   return fmt::format("        {}) {}return ;;\n", forms_of(flag, " | "), reply);
 }
 
+/// The summary, for use inside single quotes in zsh or fish.
+std::string summary_of(const Flag& flag) {
+  std::string text;
+  for (const char c : flag.summary) text += c == '\'' ? std::string(R"('\'')") : std::string{c};
+  return text;
+}
+
 std::string zsh_specification(const Flag& flag) {
   std::string action = " ";
   if (!flag.choices.empty()) action = '(' + join(flag.choices, " ") + ')';
   if (flag.completes == Completes::file) action = "_files";
   if (flag.completes == Completes::folder) action = "_files -/";
   const bool valued = !flag.value.empty();
-  const std::string rest =
-      fmt::format("[{}]{}", flag.summary, valued ? fmt::format(":{}:{}", flag.value, action) : "");
+  const std::string rest = fmt::format("[{}]{}", summary_of(flag),
+                                       valued ? fmt::format(":{}:{}", flag.value, action) : "");
   std::string text = fmt::format("    '*{}{}{}' \\\n", flag.long_form(), valued ? "=" : "", rest);
   if (flag.letter != 0) {
     text += fmt::format("    '*{}{}{}' \\\n", flag.short_form(), valued ? "+" : "", rest);
@@ -45,7 +52,7 @@ std::string fish_line(std::string_view condition, const Flag& flag) {
   if (!flag.value.empty()) line += flag.completes == Completes::file ? " -r -F" : " -x";
   if (!flag.choices.empty()) line += fmt::format(" -a '{}'", join(flag.choices, " "));
   if (flag.completes == Completes::folder) line += " -a '(__fish_complete_directories)'";
-  return line + fmt::format(" -d '{}'\n", flag.summary);
+  return line + fmt::format(" -d '{}'\n", summary_of(flag));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The reference of commands and options, in Markdown.
 
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,6 +30,13 @@ std::string table_of(std::string_view term, std::span<const Entry> entries) {
   return text;
 }
 
+std::string name_of(const Flag& flag) {
+  if (flag.option.empty()) return {};
+  constexpr std::array targets{"renderer", "page", "batch"};
+  const auto target = static_cast<std::size_t>(pdf::option_called(flag.option).target);
+  return fmt::format("`{}` ({})", flag.option, targets.at(target));
+}
+
 std::string row_of(const Flag& flag) {
   std::vector<std::string_view> commands;
   for (const CommandInfo& command : all_commands()) {
@@ -38,16 +46,16 @@ std::string row_of(const Flag& flag) {
       fmt::format("`{}{}{}{}`", flag.letter == 0 ? "" : flag.short_form() + ", ", flag.long_form(),
                   flag.value.empty() ? "" : " ", flag.value);
   return fmt::format("| {} | {} | {} | {} |\n", commands.empty() ? "" : forms, join(commands, ", "),
-                     flag.option.empty() ? "" : fmt::format("`{}`", flag.option),
-                     escaped(description_of(flag)));
+                     name_of(flag), escaped(description_of(flag)));
 }
 
 }  // namespace
 
 std::string markdown_reference() {
-  std::string text =
-      "# Commands and options\n\n" + escaped(about_inputs) +
-      "\n\nAn option's name is its keyword in Python, and what C++, C and Pascal set it by.\n";
+  std::string text = "# Commands and options\n\n" + escaped(about_inputs) +
+                     "\n\nC++, C and Pascal set an option by its name, on a renderer, a page or a "
+                     "batch. For an option that has a flag, the name is also a Python keyword, "
+                     "unless Python has an iterable in its place.\n";
   for (const CommandInfo& command : all_commands()) {
     text += fmt::format("\n## spool {}\n\n{}.\n\n{}", command.name, escaped(command.summary),
                         table_of("Example", command.examples));

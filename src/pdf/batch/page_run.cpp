@@ -110,8 +110,9 @@ PageRun::Outcome PageRun::advance() {
   if (!to_free_.empty()) writers_->post([last = std::exchange(to_free_, {})] {});
   if (!std::exchange(begun_, true)) open_destination();
   if (goes_on() && !done()) {
-    const bool started = collect_and_start();
+    const bool started = undelivered_ || collect_and_start();
     const bool delivered = deliver();
+    if (undelivered_) return Outcome::busy;
     if (options_.on_progress) options_.on_progress(progress());
     if (started || delivered || !goes_on() || done()) return Outcome::busy;
     if (waker_.watch(opener_.feed().awaited_fd())) return Outcome::idle;
@@ -266,7 +267,12 @@ void PageRun::submit(PendingPage& pending) {
 
 bool PageRun::deliver() {
   bool delivered = false;
-  for (auto pending = pending_.begin(); pending != pending_.end() && goes_on();) {
+  auto pending = std::exchange(undelivered_, std::nullopt).value_or(pending_.begin());
+  while (pending != pending_.end() && goes_on()) {
+    if (reporter_.has_report()) {
+      undelivered_ = pending;
+      return true;
+    }
     if (pending->running() || !write_own_file(*pending)) {
       if (in_order_) break;
       ++pending;

@@ -98,8 +98,10 @@ class PageRun {
 
   std::vector<std::shared_ptr<BatchItem>> active_;  // Those with pages yet to start.
   std::list<PendingPage> pending_;                  // In the order in which they were started.
-  std::size_t running_ = 0;                         // Pending pages that have a task.
-  std::size_t bytes_held_ = 0;                      // By the other pending pages.
+  /// Where deliver() goes on. It pauses at each report, so nothing is written ahead of the caller.
+  std::optional<std::list<PendingPage>::iterator> undelivered_;
+  std::size_t running_ = 0;     // Pending pages that have a task.
+  std::size_t bytes_held_ = 0;  // By the other pending pages.
 
   std::int64_t inputs_admitted_ = 0;
   std::int64_t pages_admitted_ = 0;

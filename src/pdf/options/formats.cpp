@@ -6,11 +6,10 @@
 namespace spool::pdf::options {
 namespace {
 
-// A format's first word is the extension that spool gives its files.
 constexpr auto spellings =
     std::to_array<std::pair<std::string_view, Format>>({{"png", Format::png},
-                                                        {"jpg", Format::jpeg},
                                                         {"jpeg", Format::jpeg},
+                                                        {"jpg", Format::jpeg},
                                                         {"webp", Format::webp},
                                                         {"tiff", Format::tiff},
                                                         {"tif", Format::tiff},
@@ -46,10 +45,7 @@ bool set_format(PageRequest& request, std::string_view word) {
 std::string_view extension_for(const PageRequest& request) {
   if (request.format == Format::ppm && request.mono) return "pbm";
   if (request.format == Format::ppm && request.gray) return "pgm";
-  for (const auto& [word, format] : spellings) {
-    if (format == request.format) return word;
-  }
-  return {};
+  return request.format == Format::jpeg ? "jpg" : to_string(request.format.value_or(Format::png));
 }
 
 }  // namespace spool::pdf::options

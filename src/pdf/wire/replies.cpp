@@ -180,6 +180,7 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& aske
   // The sizes are checked before any memory is mapped.
   const protocol::Geometry geometry = asked.geometry();
   const protocol::Layout layout = protocol::lay_out(reply.size, geometry);
+  expect(request.image || reply.image_size == 0, "sent an image that nobody asked for");
   if (reply.image_size > 0) check_image_size(asked, layout, reply.image_size);
   const bool bare = !request.extracts_text() && request.parts.empty();
   expect(
@@ -190,7 +191,7 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& aske
 
   std::optional<PageContent> content =
       protocol::decode_content(payload.bytes.subspan(image.size()));
-  expect(content.has_value(), "sent impossible text or parts");
+  expect(content.has_value(), "sent text that is not UTF-8, or impossible parts");
   expect_what_was_asked(*content, request);
   expect(content->size == PageSize{reply.size.width, reply.size.height}, "gave the page two sizes");
   expect(request.draws(*content) == !image.empty(),
