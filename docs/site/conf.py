@@ -23,7 +23,13 @@ myst_fence_as_directive = ["mermaid"]
 
 default_role = "code"
 autodoc_mock_imports = ["spool._native", "numpy", "PIL", "pyarrow", "ray"]
-autodoc_default_options = {"members": True, "undoc-members": True, "member-order": "bysource"}
+autodoc_default_options = {
+    "members": True,
+    "undoc-members": True,
+    "member-order": "bysource",
+    # Those of spool's own private base classes, and not of these.
+    "inherited-members": "object, dict, tuple, Sequence, BaseException, OSError",
+}
 
 
 def add_sidebar(_app: Any, name: str, source: list[str]) -> None:

@@ -36,14 +36,6 @@ def kind_of(hint):
     return hint.__name__
 
 
-@pytest.fixture(autouse=True)
-def names_for_hints(monkeypatch):
-    """The public classes say that they are from `spool`, so their hints are looked up there."""
-    for name, value in vars(_results).items():
-        if not hasattr(spool, name):
-            monkeypatch.setattr(spool, name, value, raising=False)
-
-
 @pytest.mark.parametrize("call", ["Open", "Text", "Image", "Read", "Pages", "Render"])
 def test_the_typed_keywords_are_those_of_the_table(call):
     declared = getattr(_keywords, f"{call}Options").__annotations__

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <span>
 #include <utility>
@@ -14,7 +15,9 @@ namespace spool::python {
 struct Engine {
   explicit Engine(pdf::RendererOptions options) : renderer(executor, std::move(options)) {}
 
-  Executor executor{{.workers = 1, .name = "spool-python"}};
+  // A step may rightly be slow, as in a large folder, so its end is not reported as a stall.
+  Executor executor{
+      {.workers = 1, .name = "spool-python", .stall_after = std::chrono::nanoseconds::max()}};
   pdf::Renderer renderer;
 };
 

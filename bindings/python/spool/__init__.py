@@ -43,9 +43,8 @@ __all__ = [
     "render",
 ]
 
-# Tracebacks and pickles then have the public names.
-for _name in __all__:
-    globals()[_name].__module__ = __name__
+# Tracebacks then have the public names.
+Error.__module__ = NotFoundError.__module__ = __name__
 
 if TYPE_CHECKING:
     from . import pdf2image as pdf2image

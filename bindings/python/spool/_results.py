@@ -62,15 +62,15 @@ class Content:
     rotation: int | MaybeNone = None
     """The page's own rotation, in degrees clockwise."""
     needs_ocr: bool | MaybeNone = None
-    """With the text: true if the page shows writing that its text does not hold."""
+    """True if the page shows writing that its text does not hold. It comes with the text."""
     image_coverage: float | MaybeNone = None
-    """With the text: the share of the page that images cover, from 0 to 1."""
+    """The share of the page that images cover, from 0 to 1. It comes with the text."""
     image_dpi: float | None = None
-    """With the text: the resolution of the largest image, if there is one."""
+    """The resolution of the largest image, if there is one. It comes with the text."""
     invisible_chars: int | MaybeNone = None
-    """With the text: characters that are drawn without ink, as those of an OCR layer are."""
+    """Characters that are drawn without ink, as in an OCR layer. It comes with the text."""
     unmapped_chars: int | MaybeNone = None
-    """With the text: glyphs of which the file does not say what letters they are."""
+    """Glyphs whose letters the file does not name. It comes with the text."""
     text: str | MaybeNone = None
     """With `text`, `words`, `only="needs-ocr"` or `image=False`."""
     words: list[Word] | MaybeNone = None
