@@ -188,6 +188,23 @@ TEST(AsioExecutor, RunsAsiosWorkOnAWorker) {
   EXPECT_EQ(threads, std::vector(3, worker));
 }
 
+TEST(AsioCoroutine, AwaitsATaskAndGoesOnInItsContext) {
+  Executor pool({.workers = 1});
+  asio::io_context context;
+  const Promise<int> promise(pool);
+  const auto coroutine = [&]() -> asio::awaitable<int> {
+    const Task<int> task = promise.task();
+    co_await async_wait(task, asio::use_awaitable);
+    EXPECT_TRUE(context.get_executor().running_in_this_thread());
+    co_return task.get();
+  };
+  auto result = asio::co_spawn(context, coroutine, asio::use_future);
+  context.poll();
+  promise.set_value(7);
+  context.run();
+  EXPECT_EQ(result.get(), 7);
+}
+
 TEST(GLibAdapter, UsesTheThreadsDefaultContext) {
   GMainContext* const context = g_main_context_new();
   g_main_context_push_thread_default(context);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>  // Asio 1.22 uses std::exchange without including it.
 
+#include <asio/dispatch.hpp>
 #include <asio/execution.hpp>
 #include <asio/io_context.hpp>
 #include <asio/posix/stream_descriptor.hpp>
@@ -38,6 +39,21 @@ class AsioExecutor {
  private:
   Executor* executor_;
 };
+
+/// Asio's coroutines await only Asio's operations, so this is one: `co_await async_wait(task,
+/// asio::use_awaitable)`. It completes, as void(), once the task and all of its chain have ended.
+/// Then call task.get().
+template <class CompletionToken>
+auto async_wait(const detail::TaskHandle& task, CompletionToken&& token) {
+  const auto initiate = [](auto handler, const detail::TaskHandle& awaited) {
+    auto executor = asio::prefer(asio::get_associated_executor(handler),
+                                 asio::execution::outstanding_work.tracked);
+    detail::call_after(awaited, [awaited, executor, handler = std::move(handler)]() mutable {
+      asio::dispatch(executor, std::move(handler));
+    });
+  };
+  return asio::async_initiate<CompletionToken, void()>(initiate, token, task);
+}
 
 #ifndef _WIN32  // There, use Dispatcher::on_ready with asio::post.
 

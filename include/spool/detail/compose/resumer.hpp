@@ -20,15 +20,14 @@ Result awaited_result(const Task<T>& task) {
   }
 }
 
-/// A join, since a continuation could be cancelled and leave the coroutine suspended for ever.
-class ResumeNode final : public ComposedNode<void> {
- public:
-  explicit ResumeNode(std::coroutine_handle<> coroutine) noexcept : coroutine_(coroutine) {}
-  void run_body() override { coroutine_.resume(); }
-
- private:
-  std::coroutine_handle<> coroutine_;
-};
+/// Calls `function` on a worker once the task and all of its chain have ended. It makes a join,
+/// since a continuation could be cancelled, and would then leave its waiter suspended for ever.
+template <class F>
+void call_after(const TaskHandle& task, F function) {
+  const std::array<const TaskHandle*, 1> inputs{&task};
+  (new TaskNode<F, NoReply, ComposedNode>(std::move(function), NoReply{}))
+      ->start(start_join, Join::all_then_worker, inputs);
+}
 
 /// `Result` is T for a temporary handle, whose result is taken, and otherwise T&.
 template <class T, class Result>
@@ -37,10 +36,7 @@ class Resumer {
   explicit Resumer(Task<T> task) noexcept : task_(std::move(task)) {}
 
   bool await_ready() const { return chain_has_ended(TaskAccess::checked(task_)); }
-  void await_suspend(std::coroutine_handle<> coroutine) const {
-    const std::array<const TaskHandle*, 1> inputs{&task_};
-    (new ResumeNode(coroutine))->start(start_join, Join::all_then_worker, inputs);
-  }
+  void await_suspend(std::coroutine_handle<> coroutine) const { call_after(task_, coroutine); }
   Result await_resume() const { return awaited_result<Result>(task_); }
 
  private:
