@@ -74,6 +74,7 @@ type
   TTaskBody = procedure(const Token: ICancelToken) of object;
   TTaskReply = procedure(const Task: ITask) of object;
   TTaskFailure = procedure(Status: TSpoolStatus; const Message: string) of object;
+  TStallReport = procedure(const Message: string) of object;
   TWaitCallback = procedure(const Wait: IWait; Signalled: Boolean) of object;
   TTimerCallback = procedure(const Timer: ITimer) of object;
   TWorkCallback = procedure(const Work: IWork) of object;
@@ -84,6 +85,7 @@ type
   TTaskBody = reference to procedure(const Token: ICancelToken);
   TTaskReply = reference to procedure(const Task: ITask);
   TTaskFailure = reference to procedure(Status: TSpoolStatus; const Message: string);
+  TStallReport = reference to procedure(const Message: string);
   TWaitCallback = reference to procedure(const Wait: IWait; Signalled: Boolean);
   TTimerCallback = reference to procedure(const Timer: ITimer);
   TWorkCallback = reference to procedure(const Work: IWork);
@@ -217,6 +219,8 @@ type
     Name: string;
     { For this executor, in place of the variable of that name. }
     OnUnobserved: TTaskFailure;
+    { Milliseconds for which a wait may seem stuck before OnStall is told. By default 5 s. }
+    StallAfter: Cardinal;
   end;
 
   { Releasing the last reference is Shutdown(pdRun). }
@@ -372,6 +376,10 @@ var
     before the first task. By default a windowed program shows the failure as it does other
     exceptions, and a console program writes a line to stderr. }
   OnUnobserved: TTaskFailure;
+  { Told who waits for what when a wait seems stuck. It runs on any thread, and must not wait for the
+    main one. Set it before the first task. By default the message goes to stderr, or in a windowed
+    program on Windows to the debugger. }
+  OnStall: TStallReport;
 
 { A time-out that ends at a time on the wall clock. Free Pascal converts a local time with the
   present offset from UTC, even if summer time begins or ends before then. }

@@ -23,6 +23,37 @@ type
     Raised: TObject;
   end;
 
+{$IFDEF MSWINDOWS}
+procedure OutputDebugStringW(Text: PWideChar); stdcall; external 'kernel32.dll';
+{$ENDIF}
+
+procedure WriteDiagnostic(const Line: string);
+begin
+  if IsConsole then
+  begin
+    WriteLn(ErrOutput, Line);
+    Flush(ErrOutput);
+  end;
+{$IFDEF MSWINDOWS}
+  if not IsConsole then
+    OutputDebugStringW(PWideChar(UnicodeString(Line)));
+{$ENDIF}
+end;
+
+procedure ReportStall(User: Pointer; Message: PAnsiChar); cdecl;
+begin
+  if Finalized then
+    Exit;
+  try
+    if Assigned(OnStall) and not Finalizing then
+      OnStall(SpoolString(Message))
+    else
+      WriteDiagnostic(SpoolString(Message));
+  except
+    ReportException;
+  end;
+end;
+
 procedure ShowUnobserved(User: Pointer); cdecl;
 begin
   if SkipsReplies then
@@ -42,11 +73,8 @@ begin
   if not SkipsReplies and (Assigned(ApplicationHandleException) or not IsConsole) then
     spool_dispatcher_post(MainDispatcher, ShowUnobserved,
       TRaised.Create(ESpoolError.CreateStatus(Status, Text)), FreeObject)
-  else if IsConsole then
-  begin
-    WriteLn(ErrOutput, 'spool: ', Text);
-    Flush(ErrOutput);
-  end;
+  else
+    WriteDiagnostic('spool: ' + Text);
 end;
 
 procedure ReportUnobserved(User: Pointer; Status: TSpoolStatus; Message: PAnsiChar); cdecl;
@@ -83,6 +111,8 @@ begin
   Name := SpoolUtf8(Options.Name);
   if Length(Name) > 0 then
     Fields.name := PAnsiChar(Name);
+  Fields.stall_after := Duration(Options.StallAfter);
+  Fields.on_stall := ReportStall;
   Fields.on_unobserved := ReportUnobserved;
   if Assigned(Options.OnUnobserved) then
   begin

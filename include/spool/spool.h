@@ -252,8 +252,8 @@ typedef struct spool_executor_options {
   int workers;                 ///< By default one for each usable CPU.
   int queue_capacity;          ///< The most tasks that may wait, or SPOOL_ZERO. By default any.
   const char* name;            ///< For messages and thread names.
-  spool_duration stall_after;  ///< How long a reply may hold something up. By default 5 s.
-  spool_message_fn on_stall;   ///< Told when one has. By default the message goes to stderr.
+  spool_duration stall_after;  ///< How long a wait may seem stuck. By default 5 s.
+  spool_message_fn on_stall;   ///< Told who waits for what. By default that goes to stderr.
   void* stall_user;
   spool_destroy_fn stall_destroy;
   /// Told once of a failed task whose last reference goes before any call has given its status.

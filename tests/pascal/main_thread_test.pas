@@ -443,14 +443,14 @@ end;
 procedure DestroyForms;
 begin
   Form.Destroyed := True;
-  Expect(Form.Replies = 0, 'the reply is skipped');
+  Expect((Form.Awaited.State = tsCancelled) and (Form.Replies = 0), 'it has ended, with no reply');
   Run(Form.Nothing).Get;
 end;
 
 { In the order of the VCL, when FormCreate starts the search. }
 procedure TheSharedExecutorEndsBeforeTheFormsDo;
 begin
-  Run(Form.Search, Form.Note);
+  Form.Awaited := Run(Form.Search, Form.Note);
   AddExitProc(DestroyForms);
   LoopUntil(Form.Calls, 3);
   CallTerminateProcs;
@@ -459,7 +459,7 @@ end;
 procedure TheSharedExecutorEndsBeforeAnEarlierExitProcedure;
 begin
   AddExitProc(DestroyForms);
-  Run(Form.Search, Form.Note);
+  Form.Awaited := Run(Form.Search, Form.Note);
   LoopUntil(Form.Calls, 3);
 end;
 

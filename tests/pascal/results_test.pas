@@ -11,6 +11,7 @@ type
 
   TProbe = class
     Pool: IExecutor;
+    Stuck: ITask;
     Calls: Integer;
     Log: string;
     function Count(const Token: ICancelToken): Integer;
@@ -23,6 +24,7 @@ type
     procedure GiveUp(const Token: ICancelToken);
     procedure NoteTag(const Task: ITask);
     procedure Unobserved(Status: TSpoolStatus; const Message: string);
+    procedure Stalled(const Message: string);
   end;
 
 var
@@ -84,6 +86,12 @@ end;
 procedure TProbe.Unobserved(Status: TSpoolStatus; const Message: string);
 begin
   Log := Log + Message;
+end;
+
+procedure TProbe.Stalled(const Message: string);
+begin
+  Log := Message;
+  Stuck.Cancel;
 end;
 
 procedure AddTag(const Token: ICancelToken; Tag: NativeInt);
@@ -267,8 +275,24 @@ begin
   Expect(Probe.Log = 'EMine: mine', 'one report, not: ' + Probe.Log);
 end;
 
+procedure OnStallIsToldOfAShutdownThatIsStuck;
+var
+  Options: TExecutorOptions;
+  Pool: IExecutor;
+begin
+  OnStall := Probe.Stalled;
+  Options := Default(TExecutorOptions);
+  Options.Name := 'stuck';
+  Options.StallAfter := 10;
+  Pool := NewExecutor(Options);
+  Probe.Stuck := Pool.Submit(AwaitCancel);
+  Pool.Shutdown;
+  Expect(Pos('stuck', Probe.Log) > 0, 'it names the executor, not: ' + Probe.Log);
+end;
+
 const
-  Tests: array[1..10] of TTest = (
+  Tests: array[1..11] of TTest = (
+    (Name: 'OnStallIsToldOfAShutdownThatIsStuck'; Run: OnStallIsToldOfAShutdownThatIsStuck),
     (Name: 'GetRaisesWhatTheBodyDid'; Run: GetRaisesWhatTheBodyDid),
     (Name: 'AFutureGoesThroughThenToTheMainThread'; Run: AFutureGoesThroughThenToTheMainThread),
     (Name: 'AFailureSkipsWhatFollowsAndKeepsItsClass';

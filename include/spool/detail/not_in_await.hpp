@@ -12,7 +12,7 @@ namespace spool::detail {
 struct NeverDestroyed {
   NeverDestroyed() noexcept {}  // NOLINT(modernize-use-equals-default): it must be a call
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
-  [[gnu::error(
+  [[__gnu__::__error__(
       "spool: GCC 12 would destroy twice the braced options, or the captures of a lambda, in a "
       "co_await of this coroutine; name the task first: auto task = ...; co_await task;")]]
 #endif

@@ -131,7 +131,7 @@ class IoObject final : public CallbackObject {
   /// One that this thread is in the middle of starting is left for end_start().
   void await_dropped() noexcept {
     const NoRepliesScope no_replies;
-    Blocker blocker;
+    Blocker blocker({.name = "an Io's wait for its cancelled operations", .closes = true});
     const WaitList::Entry entry(closers_, core().lock, blocker.thread().parker);
     blocker.until([&] {
       const ScopedLock lock(lock_);
