@@ -28,9 +28,9 @@ void start_steps(Unstarted unstarted, const Place& place, const TaskOptions& opt
 void start_beside(Unstarted unstarted, Stepper& parent) {
   const Driver& driver = Driver::of(parent);
   const Place& place = driver.place();
-  TaskOptions options;
-  if (const TaskExtras* inherited = options_of(driver.task))
-    options.reply_while = inherited->reply_while;
+  const TaskExtras* inherited = options_of(driver.task);
+  const TaskOptions options{.reply_while =
+                                inherited != nullptr ? inherited->reply_while : std::nullopt};
   Driver::start<Driver>(unstarted, Admission::uncharged, options,
                         driver.home().lane_of(driver.task), TaskDriver::Role::work,
                         place.executor ? place.executor : Ref<ExecutorCore>::share(&driver.home()),
