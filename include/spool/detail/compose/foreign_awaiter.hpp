@@ -41,8 +41,10 @@ struct Waker {
     void unhandled_exception() const noexcept { std::terminate(); }
   };
 
-  /// The hold goes with the frame, whether that is resumed or destroyed.
-  static Waker make([[maybe_unused]] StepHold hold, bool& dropped) {
+  /// The hold goes with the frame, whether that is resumed or destroyed. It is a template
+  /// because GCC 12 otherwise emits its body wherever this is included, and that needs the core.
+  template <class Hold>
+  static Waker make([[maybe_unused]] Hold hold, bool& dropped) {
     dropped = false;
     co_return;
   }
