@@ -454,6 +454,8 @@ procedure SpoolCheck(Status: TSpoolStatus);
 { To and from the text of the C interface, which is UTF-8. }
 function SpoolUtf8(const Text: string): RawByteString;
 function SpoolString(Text: PAnsiChar): string;
+{ A time-out as the C interface takes it. }
+function SpoolDuration(Timeout: TTimeout): TSpoolDuration;
 
 type
   { Makes an ITask of one C call, which must follow Create at once and be given Options and Slot:

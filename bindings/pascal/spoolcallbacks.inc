@@ -145,35 +145,35 @@ end;
 function TWaitObject.Arm(const Event: IEvent; Timeout: TTimeout): Boolean;
 begin
   Require(Event <> nil, 'Event');
-  Result := Accepted(spool_wait_arm_event(FHandle, Event.Handle, Duration(Timeout)));
+  Result := Accepted(spool_wait_arm_event(FHandle, Event.Handle, SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.Arm(const Semaphore: ISemaphore; Timeout: TTimeout): Boolean;
 begin
   Require(Semaphore <> nil, 'Semaphore');
-  Result := Accepted(spool_wait_arm_semaphore(FHandle, Semaphore.Handle, Duration(Timeout)));
+  Result := Accepted(spool_wait_arm_semaphore(FHandle, Semaphore.Handle, SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.Arm(const Token: ICancelToken; Timeout: TTimeout): Boolean;
 begin
-  Result := Accepted(spool_wait_arm_token(FHandle, HandleOf(Token), Duration(Timeout)));
+  Result := Accepted(spool_wait_arm_token(FHandle, HandleOf(Token), SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.Arm(const Task: ITask; Timeout: TTimeout): Boolean;
 begin
   Require(Task <> nil, 'Task');
-  Result := Accepted(spool_wait_arm_task(FHandle, Task.Handle, Duration(Timeout)));
+  Result := Accepted(spool_wait_arm_task(FHandle, Task.Handle, SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.ArmProcessExit(ProcessId: Integer; Timeout: TTimeout): Boolean;
 begin
-  Result := Accepted(spool_wait_arm_process_exit(FHandle, ProcessId, Duration(Timeout)));
+  Result := Accepted(spool_wait_arm_process_exit(FHandle, ProcessId, SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.ArmHandle(Waitable: THandle; Timeout: TTimeout): Boolean;
 begin
   Result := Accepted(
-    spool_wait_arm_handle(FHandle, Pointer(NativeUInt(Waitable)), Duration(Timeout)));
+    spool_wait_arm_handle(FHandle, Pointer(NativeUInt(Waitable)), SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.Disarm: Boolean;
@@ -245,9 +245,9 @@ var
 begin
   Options := Default(TSpoolTimerOptions);
   Options.size := SizeOf(Options);
-  Options.period := Duration(Period);
-  Options.window := Duration(Window);
-  Result := Accepted(spool_timer_arm(FHandle, Duration(Due), @Options));
+  Options.period := SpoolDuration(Period);
+  Options.window := SpoolDuration(Window);
+  Result := Accepted(spool_timer_arm(FHandle, SpoolDuration(Due), @Options));
 end;
 
 function TTimerObject.Disarm: Boolean;

@@ -94,7 +94,7 @@ end;
 
 function TCancelToken.Wait(Timeout: TTimeout): Boolean;
 begin
-  Result := Succeeds(spool_token_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
+  Result := Succeeds(spool_token_wait(FHandle, SpoolDuration(Timeout)), SPOOL_TIMED_OUT);
 end;
 
 procedure RunCancelCallback(User: Pointer); cdecl;
@@ -170,7 +170,7 @@ begin
   SetLength(Handles, Length(Parents));
   for Index := 0 to High(Parents) do
     Handles[Index] := HandleOf(Parents[Index]);
-  SpoolCheck(spool_cancel_source_new(Pointer(Handles), Length(Handles), Duration(Timeout), @Made));
+  SpoolCheck(spool_cancel_source_new(Pointer(Handles), Length(Handles), SpoolDuration(Timeout), @Made));
   Source := TCancelSource.Create;
   Source.FHandle := Made;
   Result := Source;

@@ -186,7 +186,7 @@ var
   Kept: IExecutor;
 begin
   Kept := Self;
-  Result := Succeeds(spool_executor_wait_idle(Kept.Handle, Duration(Timeout)), SPOOL_TIMED_OUT);
+  Result := Succeeds(spool_executor_wait_idle(Kept.Handle, SpoolDuration(Timeout)), SPOOL_TIMED_OUT);
   RunQueuedMethods;
 end;
 

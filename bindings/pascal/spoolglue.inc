@@ -171,7 +171,7 @@ const
   NanosecondsPerMillisecond = 1000000;
   LongestTimeout = High(Int64) div NanosecondsPerMillisecond;
 
-function Duration(Timeout: TTimeout): TSpoolDuration;
+function SpoolDuration(Timeout: TTimeout): TSpoolDuration;
 begin
   { -1 is INFINITE in an Integer. }
   if (Timeout = SpoolForever) or (Timeout = -1) or (Timeout > LongestTimeout) then

@@ -157,7 +157,7 @@ type
     procedure Close;
     { False at the end, and on time-out: Summary.Ended tells which. A bad input or page is a report,
       not an exception. }
-    function Next(out Report: IPdfReport; Timeout: Cardinal = SpoolForever): Boolean;
+    function Next(out Report: IPdfReport; Timeout: TTimeout = SpoolForever): Boolean;
     { The same without blocking, for ReportOf. Cancelling the task loses no report. }
     function NextTask(Reply: TTaskReply): ITask; overload;
     function NextTask(const Options: TTaskOptions): ITask; overload;

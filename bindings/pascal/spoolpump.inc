@@ -124,7 +124,7 @@ begin
   OnRelayThread := True;
   Target.FRepeatAfter := RepeatAfter;
   if Target.FRepeatMarker <> nil then
-    spool_timer_arm(Target.FRepeatMarker, Duration(RepeatAfter), nil);
+    spool_timer_arm(Target.FRepeatMarker, SpoolDuration(RepeatAfter), nil);
   try
     QueueMarker;
   except

@@ -47,7 +47,7 @@ end;
 
 function TEventObject.Wait(Timeout: TTimeout): Boolean;
 begin
-  Result := Succeeds(spool_event_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
+  Result := Succeeds(spool_event_wait(FHandle, SpoolDuration(Timeout)), SPOOL_TIMED_OUT);
 end;
 
 function TEventObject.Handle: PSpoolEvent;
@@ -79,7 +79,7 @@ end;
 
 function TSemaphoreObject.Wait(Timeout: TTimeout): Boolean;
 begin
-  Result := Succeeds(spool_semaphore_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
+  Result := Succeeds(spool_semaphore_wait(FHandle, SpoolDuration(Timeout)), SPOOL_TIMED_OUT);
 end;
 
 function TSemaphoreObject.Handle: PSpoolSemaphore;

@@ -66,7 +66,7 @@ begin
   FOptions.dispatch := Ord(AOptions.Dispatch);
   FOptions.reply_until := HandleOf(AOptions.ReplyUntil);
   FOptions.token := HandleOf(AOptions.Token);
-  FOptions.timeout := Duration(AOptions.Timeout);
+  FOptions.timeout := SpoolDuration(AOptions.Timeout);
   FOptions.group := GroupHandle(AOptions.Group);
   FName := SpoolUtf8(AOptions.Name);
   FOptions.name := PAnsiChar(FName);
@@ -122,7 +122,7 @@ end;
 
 function TTask.Wait(Timeout: TTimeout): Boolean;
 begin
-  Result := Succeeds(spool_task_wait(FHandle, Duration(Timeout)), SPOOL_TIMED_OUT);
+  Result := Succeeds(spool_task_wait(FHandle, SpoolDuration(Timeout)), SPOOL_TIMED_OUT);
 end;
 
 procedure TTask.Get;

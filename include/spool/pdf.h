@@ -339,7 +339,8 @@ spool_status spool_pdf_batch_add_bytes(spool_pdf_batch* batch, const void* bytes
 /// Says that nothing more will be added. Without "keep_open", asking for a report does that.
 spool_status spool_pdf_batch_close(spool_pdf_batch* batch);
 /// Waits for the report of a page, or of an input that failed as a whole. At the end it gives
-/// SPOOL_OK and NULL. A bad input or page does not fail this call.
+/// SPOOL_OK and NULL. A bad input or page does not fail this call. A time on the wall clock is
+/// turned into a duration when the call begins.
 spool_status spool_pdf_batch_next(spool_pdf_batch* batch, spool_duration timeout,
                                   spool_pdf_report** report);
 /// The same as a task for spool_pdf_task_report, which holds no thread while it waits. Cancelling

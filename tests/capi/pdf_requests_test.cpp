@@ -254,6 +254,9 @@ TEST_F(CApiRequests, AnOpenBatchTimesOutAndItsTasksReply) {
   start_batch({{"keep_open", "true"}, {"dpi", "10"}});
   spool_pdf_report* report = nullptr;
   EXPECT_EQ(spool_pdf_batch_next(batch, SPOOL_MILLISECONDS(1), &report), SPOOL_TIMED_OUT);
+  const int64_t due = spool_now() + SPOOL_MILLISECONDS(20);
+  EXPECT_EQ(spool_pdf_batch_next(batch, spool_at_monotonic(due), &report), SPOOL_TIMED_OUT);
+  EXPECT_GE(spool_now(), due);
 
   Probe replies[3];
   int asked = 0;

@@ -188,7 +188,8 @@ var
   Report: IPdfReport;
 begin
   Batch := SampleBatch(NewPdfOptions.Put('pages', 'last').Put('keep_open', True));
-  Expect(Batch.Next(Report) and (Report.Status = psOk) and (Report.Error = SPOOL_OK), 'a page');
+  Expect(Batch.Next(Report, AtTime(Now + 1)), 'a time-out at a time');
+  Expect((Report.Status = psOk) and (Report.Error = SPOOL_OK), 'a page');
   Expect((Report.FileName = 'shown.pdf') and (Report.Page = 3) and (Report.PageCount = 4), 'which');
   Expect((Report.Output.Width = 85) and (Report.OutputFile = ''), 'its pixels');
   Expect(Pos('{"file":"shown.pdf","page":4,', Report.Json) = 1, 'its line');

@@ -23,7 +23,7 @@ type
     procedure Add(const Path: string; const Name: string = '');
     procedure AddBytes(const Bytes: TBytes; const Name: string);
     procedure Close;
-    function Next(out Report: IPdfReport; Timeout: Cardinal = SpoolForever): Boolean;
+    function Next(out Report: IPdfReport; Timeout: TTimeout = SpoolForever): Boolean;
     function NextTask(Reply: TTaskReply): ITask; overload;
     function NextTask(const Options: TTaskOptions): ITask; overload;
     procedure Cancel;
@@ -152,18 +152,14 @@ begin
   SpoolCheck(spool_pdf_batch_close(FHandle));
 end;
 
-function TPdfBatch.Next(out Report: IPdfReport; Timeout: Cardinal): Boolean;
+function TPdfBatch.Next(out Report: IPdfReport; Timeout: TTimeout): Boolean;
 var
   Made: PSpoolPdfReport;
   Status: TSpoolStatus;
-  Limit: TSpoolDuration;
   Kept: IPdfBatch;  { A reply that runs during the wait may release the caller's reference. }
 begin
   Kept := Self;
-  Limit := SPOOL_FOREVER;
-  if Timeout <> SpoolForever then
-    Limit := Int64(Timeout) * 1000000;
-  Status := spool_pdf_batch_next(Kept.Handle, Limit, @Made);
+  Status := spool_pdf_batch_next(Kept.Handle, SpoolDuration(Timeout), @Made);
   if Status <> SPOOL_TIMED_OUT then
     SpoolCheck(Status);
   Report := WrapReport(Made);
