@@ -28,7 +28,9 @@ std::unique_ptr<Executor> writers_for(const Destination& destination, int worker
   if (!destination.needs().own_files || workers < workers_for_each_writer) return nullptr;
   try {
     return std::make_unique<Executor>(
-        ExecutorOptions{.workers = workers / workers_for_each_writer, .name = "spool-write"});
+        ExecutorOptions{.workers = workers / workers_for_each_writer,
+                        .name = "spool-write",
+                        .stall_after = std::chrono::nanoseconds::max()});
   } catch (const std::system_error&) {
     return nullptr;  // The system allows no more threads.
   }

@@ -65,6 +65,7 @@ void Supervisor::stop(std::shared_ptr<Supervisor> supervisor) {
   const spool::detail::NoRepliesScope no_replies;
   self.executor_.submit([&self] { self.shut_down(); }).wait();
   self.executor_.shutdown();
+  supervisor.reset();  // Its executor waits once more.
 }
 
 void Supervisor::run_commands() {
