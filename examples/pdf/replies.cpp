@@ -9,7 +9,7 @@ int main() {
   spool::pdf::Renderer renderer(pool);
   const auto document = renderer.open("examples/sample.pdf").get();
   for (int page = 0; page < document.page_count(); ++page) {
-    renderer.render(document, page, {.dpi = 150}, [page](spool::Task<spool::pdf::Image>& task) {
+    renderer.page(document, page, {.dpi = 150}, [page](spool::Task<spool::pdf::Page>& task) {
       std::cout << "page " << page << " is " << task.get().width() << " pixels wide\n";
     });
   }
