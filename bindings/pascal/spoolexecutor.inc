@@ -111,7 +111,7 @@ begin
   Name := SpoolUtf8(Options.Name);
   if Length(Name) > 0 then
     Fields.name := PAnsiChar(Name);
-  Fields.stall_after := Duration(Options.StallAfter);
+  Fields.stall_after := SpoolDuration(Options.StallAfter);
   Fields.on_stall := ReportStall;
   Fields.on_unobserved := ReportUnobserved;
   if Assigned(Options.OnUnobserved) then
