@@ -13,6 +13,7 @@
 #include "core/sync/signal.hpp"
 #include "core/sync/spin.hpp"
 #include "core/time/clock.hpp"
+#include "os/lifetime.hpp"
 
 namespace spool::detail {
 
@@ -114,8 +115,11 @@ class Blocker {
   bool take(Ref<Signal> signal, const Deadline& deadline = {}, Time pause_at = os::never,
             const std::atomic<bool>* give_up = nullptr);
 
-  /// Runs the mail that is present and that this wait may run. True if there was any.
-  bool serve_present() noexcept { return thread_.mailbox.has_mail() && serve(); }
+  /// For the end of a wait for many tasks: runs what they have posted here, unless the process is
+  /// exiting and what that uses may be gone. True if it has run anything.
+  bool serve_sent() noexcept {
+    return thread_.mailbox.has_mail() && thread_.mailbox.has_sent() && !os::is_exiting() && serve();
+  }
 
   /// Polls for something that gives no notice, in place of the first spin of a wait to follow.
   template <class Ready>

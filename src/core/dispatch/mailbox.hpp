@@ -60,6 +60,10 @@ class Mailbox {
   }
   /// False if that task has no step here.
   bool run_step_of(const void* task) noexcept;
+  bool has_sent() noexcept {
+    collect();
+    return !sent_.empty();
+  }
   /// The oldest reply or posted function, or null.
   const Mail* oldest() noexcept;
   /// Frees the workers that are held for replies in here. The replies stay.

@@ -65,7 +65,7 @@ class GroupState::Closing {
     if (!awaited.empty()) Canceller::finish_enclosing();
     for (const auto& member : awaited) member->await(blocker_);
     // What the members have posted here must not outlive the close. It may add members.
-    return !members.empty() || (!std::exchange(has_served_, true) && blocker_.serve_present());
+    return !members.empty() || (!std::exchange(has_served_, true) && blocker_.serve_sent());
   }
 
  private:

@@ -24,7 +24,7 @@ class Drain final : GraphWatcher {
   Verdict wait(const Deadline& deadline) {
     const Verdict verdict = wait_for_work(deadline);
     // The last tasks may have posted functions here, and those may submit more.
-    return verdict != Verdict::wait && blocker_.serve_present() ? wait_for_work(deadline) : verdict;
+    return verdict != Verdict::wait && blocker_.serve_sent() ? wait_for_work(deadline) : verdict;
   }
 
  private:

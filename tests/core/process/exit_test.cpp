@@ -71,6 +71,17 @@ TEST(Exit, PassesStepsThatWaitForAnotherThread) {
   });
 }
 
+TEST(Exit, AnIdleExecutorRunsNoLeftOverPost) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [] {
+    static const auto last = on_destruction([] { std::_Exit(chosen_status); });
+    static Executor pool({.workers = 1});
+    Thread([ui = Dispatcher::current()] { ui.post([] { std::_Exit(1); }); }).join();
+    std::exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(chosen_status), "");
+}
+
 TEST(Exit, ADestructorOutsideItStillWaitsForTheReplies) {
   Count stalls{0};
   Count replies{0};
