@@ -42,7 +42,8 @@ void CancelRegistration::reset() noexcept {
   }
   const detail::NoRepliesScope no_replies;
   const detail::AwaitingCancelCallback note(*callback);
-  detail::Blocker blocker({.name = "a CancelRegistration's wait for its callback", .closes = true});
+  detail::Blocker blocker({.name = "a CancelRegistration's release", .closes = true});
+  const detail::Blocker::Awaiting awaiting(blocker, {.thread_id = callback->runner_id});
   const detail::NeededSteps steps(blocker, {.callback = callback.get()});
   blocker.take(callback->returned.signal());
 }

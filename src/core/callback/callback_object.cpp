@@ -208,7 +208,7 @@ void CallbackObject::wait_callbacks(Pending pending) {
 void CallbackObject::close_and_wait() noexcept {
   const NoRepliesScope no_replies;
   close_by_handle();
-  Blocker blocker({.name = "a destructor's wait for its callback", .closes = true});
+  Blocker blocker({.name = "the destructor of a callback object", .closes = true});
   await_callbacks(blocker, Waiter::destructor);
 }
 

@@ -121,6 +121,7 @@ bool CancelState::run_one_callback() noexcept {
     if (!request_stop && !callbacks_.empty()) {
       callback = Ref<CancelCallback>::adopt(callbacks_.pop_front());
       callback->runner = &ThreadState::current();
+      callback->runner_id = callback->runner->id;
     }
   }
   if (request_stop) {

@@ -29,6 +29,7 @@ class CancelCallback final : public Counted, public Link {
   const Ref<CancelState> state;
   Callback<> function;
   const ThreadState* runner = nullptr;  // Set once, under the state's lock.
+  int runner_id = 0;                    ///< Of that thread, which may end.
   Latch returned;
 };
 

@@ -27,6 +27,7 @@ struct Awaited {
   const TaskBase* task = nullptr;
   ExecutorCore* executor = nullptr;  ///< The wait is for some of its callbacks...
   bool idle = false;                 ///< ...or for all of its work.
+  int thread_id = 0;                 ///< The wait is for a callback that runs there.
 };
 
 /// Reports a wait that may never end, at most once. A wait that shows a symptom is woken every

@@ -10,7 +10,8 @@
 namespace spool::detail {
 
 void StarvationWatch::start(Section& section) noexcept {
-  const Deadline first_look = armed_ ? Deadline() : Deadline::after(stall_period(core_.options()));
+  if (armed_ || now() < retry_at_) return;
+  const Deadline first_look = Deadline::after(stall_period(core_.options()));
   if (first_look.is_never()) return;
   armed_ = true;
   seen_at_ = core_.queue.empty() ? std::nullopt : std::optional(core_.workers.jobs_begun());
@@ -21,10 +22,12 @@ void StarvationWatch::start(Section& section) noexcept {
       timers_ = &Reactor::get().timers();
       timers_->add(*this, first_look);
     } catch (const std::system_error&) {
-      failed = true;  // The next worker to block tries again.
+      failed = true;
     }
   });
-  if (failed) armed_ = false;
+  if (!failed) return;
+  armed_ = false;
+  retry_at_ = first_look.at();  // The system is short of threads, and spares need them more.
 }
 
 void StarvationWatch::stop() noexcept {

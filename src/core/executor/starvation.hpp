@@ -30,6 +30,7 @@ class StarvationWatch final : Timed {
   ExecutorCore& core_;
   Timers* timers_ = nullptr;  // Written by the worker that sets `armed_`.
   bool armed_ SPOOL_GUARDED_BY(executor_lock) = false;
+  Time retry_at_ SPOOL_GUARDED_BY(executor_lock) = 0;
   /// How many jobs had begun when it last saw, and last reported, work that no thread could take.
   std::optional<std::uint32_t> seen_at_ SPOOL_GUARDED_BY(executor_lock);
   std::optional<std::uint32_t> reported_at_ SPOOL_GUARDED_BY(executor_lock);

@@ -42,6 +42,7 @@ class StallWatch::Diagnosis {
 
   /// The more telling symptoms come first.
   std::optional<Stall> find(bool timed) {
+    if (awaited_.task != nullptr && awaited_.task->phase.has_ended()) return std::nullopt;
     measure();
     const auto left = static_cast<std::uint64_t>(history_.least_left);
     if (persists(Symptom::undelivered, awaited_.idle && resting_ && has_replies_, replies_done_)) {
@@ -70,14 +71,19 @@ class StallWatch::Diagnosis {
   }
 
   /// Another thread may be destroying the executor, and then whatever its handler uses.
-  void report(Stall stall) const noexcept {
-    if (!core_ || awaited_.idle) return report_stall(options(), std::move(stall));
-    if (!core_->try_reserve_uncharged()) return report_stall(defaults_, std::move(stall));
+  /// False if it has done so already.
+  bool report(Stall stall) const noexcept {
+    if (!core_ || awaited_.idle) {
+      report_stall(options(), std::move(stall));
+      return true;
+    }
+    if (!core_->try_reserve_uncharged()) return false;
     {
       const Frame frame(Frame::Kind::callback, nullptr, core_.get());
       report_stall(options(), std::move(stall));
     }
     core_->unreserve(Reserved::uncharged);
+    return true;
   }
 
  private:
@@ -148,6 +154,8 @@ class StallWatch::Diagnosis {
       const Stall work = describe_work(*core_);
       stall.task = work.task;
       object = " for executor '" + options().name + "' (" + work.message + ")";
+    } else if (awaited_.thread_id != 0) {
+      object = " for its callback on " + describe_thread(awaited_.thread_id);
     }
     stall.message = call_.name + (" on " + describe_thread(thread_.id)) + " has waited " +
                     stall_time(options()) + object + symptom + "; " + way_out;
@@ -188,8 +196,7 @@ std::optional<Time> StallWatch::look(ThreadState& thread, bool timed) noexcept {
   Diagnosis diagnosis(*this, *history_, thread);
   next_look_ = later(time, stall_period(diagnosis.options()));
   if (std::optional<Stall> stall = diagnosis.find(timed)) {
-    reported_ = true;
-    diagnosis.report(std::move(*stall));
+    reported_ = diagnosis.report(std::move(*stall));
   }
   return std::nullopt;  // Letting go of an executor may run user code too.
 }

@@ -84,7 +84,19 @@ TEST_F(StallWatch, NamesTheCallbackThatADestructorWaitsFor) {
     timer.arm(0s);
     await(started, 1);
   }
-  EXPECT_TRUE(mentions(reports.text(), {"a destructor", "executor 'pool'", "thread 'pool-1'"}));
+  EXPECT_TRUE(mentions(reports.text(), {"the destructor", "executor 'pool'", "thread 'pool-1'"}));
+}
+
+TEST_F(StallWatch, NamesTheThreadOfACancelCallbackThatIsWaitedFor) {
+  Count started{0};
+  const CancelSource source;
+  Executor pool(options());
+  {
+    const auto registration = source.token().on_cancel([&] { ++started, reported.wait(); });
+    pool.post([&] { source.cancel(); });
+    await(started, 1);
+  }
+  EXPECT_TRUE(mentions(reports.text(), {"CancelRegistration", "callback on thread 'pool-1'"}));
 }
 
 TEST_F(StallWatch, NamesAWaitThatHoldsUpItsStrand) {
