@@ -88,13 +88,13 @@ void Helpers::wait(Worker& worker, TaskBase& task, const Ref<Signal>& settled, B
 }
 
 Helpers::Helper* Helpers::next_to_call() const noexcept {
-  if (core_.queue.empty()) return nullptr;
   for (Helper& helper : helpers_) {
     if (helper.version_seen != version_ && !helper.called.load()) return &helper;
   }
   return nullptr;
 }
 
+// Even while the queue is empty, since a plain task that is queued later calls nobody.
 void Helpers::call_one(Wakeups& wakeups) noexcept {
   if (Helper* helper = core_.workers.lacks_thread() ? next_to_call() : nullptr) {
     helper->called.store(true);
@@ -106,7 +106,7 @@ bool Helpers::may_find_work() const noexcept {
   for (const Helper& helper : helpers_) {
     if (helper.called.load()) return true;
   }
-  return next_to_call() != nullptr;
+  return !core_.queue.empty() && next_to_call() != nullptr;
 }
 
 void Helpers::on_change(const TaskDriver* dependent, Wakeups& wakeups) noexcept {

@@ -73,6 +73,27 @@ SPOOL_SCENARIO(a_shutdown_leaves_a_promise_that_a_helper_will_set, .seeds = 5'00
   pool.shutdown();
 }
 
+SPOOL_SCENARIO(a_shutdown_cancels_the_promise_that_holds_every_worker, .seeds = 20'000) {
+  Executor other(pool_options({}, 1));
+  Executor pool(with_spares(one_of(0, 0, 1)));
+  const Strand strand(pool);
+  const Promise<> never(pool);
+  const auto wait = [&] { never.task().wait(); };
+  for (int count = 1 + choose(4); count > 0; --count) {
+    if (maybe()) sleep_for(a_moment());
+    switch (choose(8)) {
+      case 0: pool.post([] {}); break;
+      case 1: pool.submit([] {}).then([] {}); break;
+      case 2: other.submit([] {}).then(strand, [] {}); break;
+      case 3: strand.post(wait); break;
+      case 4: pool.post([&] { never.task().finally([](auto&) {}).wait(); }); break;
+      case 5: pool.spawn([&]() -> Coroutine<> { co_await until(never.task(), a_moment()); }); break;
+      default: pool.post(wait);
+    }
+  }
+  pool.shutdown();
+}
+
 SPOOL_SCENARIO(a_destructor_runs_only_the_step_that_its_callback_needs, .seeds = 10'000) {
   bool destroying = false;
   Executor pool(pool_options());
