@@ -86,7 +86,11 @@ TEST(WorkerReplies, TheContentMustBeWhatWasAskedForAndFillThePayload) {
 
 TEST(WorkerReplies, TooMuchContentIsRefusedByItsSizeAlone) {
   const protocol::Page bare{.request = {.image = false}};
-  for (const auto& [request, size] : {std::pair{links_request, 1U << 30U}, {bare, 1U << 20U}}) {
+  const protocol::Page text{.request = {.image = false, .text = true}};
+  for (const auto& [request, size] : {std::pair{bare, 1U << 20U},
+                                      {links_request, 18U << 20U},
+                                      {text, 65U << 20U},
+                                      {words_request, 321U << 20U}}) {
     try {
       output_for(request, {.size = wide_page, .payload = {size}});
       FAIL();

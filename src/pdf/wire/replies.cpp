@@ -12,10 +12,9 @@ namespace spool::pdf::detail {
 namespace {
 
 // Far more than any page holds, and little enough to copy.
-constexpr std::uint64_t max_content_bytes = std::uint64_t{320} << 20U;
-// With neither text nor parts, the label is the only content whose size is not fixed.
-constexpr std::uint64_t max_bare_content_bytes = protocol::max_packet_size;
-// The text of an outline, and room for the numbers of each entry.
+constexpr std::uint64_t max_text_bytes = std::uint64_t{64} << 20U;
+constexpr std::uint64_t max_part_bytes = std::uint64_t{256} << 20U;
+// The text of an outline or of a page's links, and room for the numbers of each entry.
 constexpr std::uint64_t max_navigation_bytes =
     protocol::max_navigation_text + 16 * protocol::max_outline_entries;
 
@@ -121,6 +120,14 @@ struct ContentWalk {
   }
 };
 
+std::uint64_t most_content_for(const PageRequest& request) {
+  std::uint64_t most = protocol::max_packet_size;  // For the label, and all of a fixed size.
+  if (request.extracts_text()) most += max_text_bytes;
+  request.parts.for_each(
+      [&](Part part) { most += part == Part::links ? max_navigation_bytes : max_part_bytes; });
+  return most;
+}
+
 void expect_what_was_asked(const PageContent& content, const PageRequest& request) {
   constexpr const char* otherwise = "sent other text or parts than it was asked for";
   expect(content.text.has_value() == request.extracts_text() &&
@@ -182,10 +189,7 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& aske
   const protocol::Layout layout = protocol::lay_out(reply.size, geometry);
   expect(request.image || reply.image_size == 0, "sent an image that nobody asked for");
   if (reply.image_size > 0) check_image_size(asked, layout, reply.image_size);
-  const bool bare = !request.extracts_text() && request.parts.empty();
-  expect(
-      reply.payload.size - reply.image_size <= (bare ? max_bare_content_bytes : max_content_bytes),
-      "sent too much text");
+  expect(reply.payload.size - reply.image_size <= most_content_for(request), "sent too much text");
   protocol::SharedBytes payload = bytes_of(std::move(reply.payload), std::move(file));
   const auto image = payload.bytes.first(static_cast<std::size_t>(reply.image_size));
 
