@@ -339,8 +339,7 @@ spool_status spool_pdf_batch_add_bytes(spool_pdf_batch* batch, const void* bytes
 /// Says that nothing more will be added. Without "keep_open", asking for a report does that.
 spool_status spool_pdf_batch_close(spool_pdf_batch* batch);
 /// Waits for the report of a page, or of an input that failed as a whole. At the end it gives
-/// SPOOL_OK and NULL. A bad input or page does not fail this call. A time on the wall clock is
-/// turned into a duration when the call begins.
+/// SPOOL_OK and NULL. A bad input or page does not fail this call.
 spool_status spool_pdf_batch_next(spool_pdf_batch* batch, spool_duration timeout,
                                   spool_pdf_report** report);
 /// The same as a task for spool_pdf_task_report, which holds no thread while it waits. Cancelling
@@ -368,7 +367,7 @@ spool_status spool_pdf_report_error(const spool_pdf_report* report, const char**
 /// The page, as a new handle. Otherwise the report's error, SPOOL_CANCELLED, or for a skipped page
 /// SPOOL_INVALID_ARGUMENT. Where one file holds all pages of an input, it has no data or text.
 spool_status spool_pdf_report_output(const spool_pdf_report* report, spool_pdf_output** output);
-/// Its line as in `spool render --json`, with the text and parts that it has, and no line end.
+/// Its line as in `spool render --json`, with any text that it has, and no line end.
 spool_status spool_pdf_report_json(const spool_pdf_report* report, const char** json);
 
 #ifdef __cplusplus

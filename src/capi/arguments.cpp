@@ -12,31 +12,15 @@ spool_duration encode_time(std::int64_t time, bool is_realtime) {
   return ticks > most_ticks ? SPOOL_FOREVER : INT64_MIN + 2 * ticks + (is_realtime ? 1 : 0);
 }
 
-/// Calls `use` with the duration, or with the time on its clock.
-template <class Result, class Use>
-Result decode_time(spool_duration timeout, Use use) {
-  using namespace std::chrono;
-  if (timeout > INT64_MIN + 2 * most_ticks + 1) return use(nanoseconds(timeout));
-  const std::int64_t code = timeout - INT64_MIN;
-  const nanoseconds since(code / 2 * tick);
-  if (code % 2 == 0) return use(steady_clock::time_point() + since);
-  return use(system_clock::time_point() + since);
-}
-
 }  // namespace
 
 Timeout after(spool_duration timeout) {
-  return decode_time<Timeout>(timeout, [](auto time) { return time; });
-}
-
-std::chrono::nanoseconds time_left(spool_duration timeout) {
-  return decode_time<std::chrono::nanoseconds>(timeout, []<class Time>(Time time) {
-    if constexpr (std::is_same_v<Time, std::chrono::nanoseconds>) {
-      return time;
-    } else {
-      return time - Time::clock::now();
-    }
-  });
+  using namespace std::chrono;
+  if (timeout > INT64_MIN + 2 * most_ticks + 1) return nanoseconds(timeout);
+  const std::int64_t code = timeout - INT64_MIN;
+  const nanoseconds since(code / 2 * tick);
+  if (code % 2 == 0) return steady_clock::time_point() + since;
+  return system_clock::time_point() + since;
 }
 
 void refuse_size(const char* type) {

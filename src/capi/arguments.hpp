@@ -151,7 +151,5 @@ inline CancelReason convert(spool_reason reason) {
 
 /// A duration, SPOOL_FOREVER, or what spool_at_monotonic or spool_at_realtime gave.
 Timeout after(spool_duration timeout);
-/// The same from now, for a call that takes only a duration. It may be negative.
-std::chrono::nanoseconds time_left(spool_duration timeout);
 
 }  // namespace spool::capi

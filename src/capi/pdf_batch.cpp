@@ -75,7 +75,7 @@ spool_status spool_pdf_batch_next(spool_pdf_batch* batch, spool_duration timeout
                                   spool_pdf_report** report) {
   return guard([&] {
     auto& made = output(report, "report");
-    made = handle_of(batch_in(batch).next(time_left(timeout)));
+    made = handle_of(batch_in(batch).next(after(timeout)));
     return in_time(made != nullptr || batch->batch.ended());
   });
 }

@@ -103,8 +103,7 @@ class CommandRun {
     if (!json_) return;
     const bool text_only_here =
         settings_.command == Command::text && settings_.batch.output.empty() && !stream_;
-    const pdf::JsonStyle style{text_only_here, settings_.request.parts, json_->is_terminal(),
-                               message_for};
+    const pdf::JsonStyle style{text_only_here, json_->is_terminal(), message_for};
     json_->write(pdf::to_json(report, style) + '\n');
   }
 

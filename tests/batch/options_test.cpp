@@ -60,6 +60,21 @@ TEST(Options, AreSetByNameWithUnitsAndInAnyCase) {
   EXPECT_TRUE(options.batch.shard == (Shard{1, 4}));
 }
 
+TEST(Options, OnlyTheLastFormatImpliesAColourAndNoOrderChangesIt) {
+  const auto gray_and_mono = [](Named values) {
+    const PageRequest request = options_with(values).request;
+    return std::pair{request.gray, request.mono};
+  };
+  EXPECT_EQ(gray_and_mono({{"format", "pbm"}, {"format", "png"}}), std::pair(false, false));
+  EXPECT_EQ(gray_and_mono({{"format", "pbm"}, {"format", "pgm"}}), std::pair(true, false));
+  EXPECT_EQ(gray_and_mono({{"format", "pgm"}, {"gray", "false"}}), std::pair(true, false));
+  EXPECT_EQ(gray_and_mono({{"format", "pbm"}, {"mono", "false"}}), std::pair(false, true));
+  EXPECT_EQ(gray_and_mono({{"gray", "true"}, {"format", "pgm"}, {"format", "png"}}),
+            std::pair(true, false));
+  EXPECT_EQ(gray_and_mono({{"format", "pgm"}, {"gray", "true"}, {"format", "png"}}),
+            std::pair(true, false));
+}
+
 TEST(Options, ABadValueNamesItsOptionAndChangesNothing) {
   for (const auto& [name, value] : Named{{"dpi", "0"},
                                          {"dpi", "inf"},

@@ -128,6 +128,32 @@ TEST_F(Pulling, KeptOpenItWaitsForMoreAndATimeOutLosesNothing) {
   EXPECT_FALSE(batch.summary().interrupted);
 }
 
+TEST_F(Pulling, ItsTimeOutMayBeAnyDurationOrATimeOnEitherClock) {
+  using namespace std::chrono;
+  Batch batch(renderer, text, {.keep_open = true});
+  EXPECT_FALSE(batch.next(duration<double>(-1)));
+  const auto soon = steady_clock::now() + milliseconds(5);
+  EXPECT_FALSE(batch.next(soon));
+  EXPECT_GE(steady_clock::now(), soon);
+  EXPECT_FALSE(batch.next(system_clock::now() + milliseconds(5)));
+  batch.add(numbered(1));
+  EXPECT_TRUE(batch.next(hours::max()));
+}
+
+TEST_F(Pulling, AShardThatIsClosedLateLosesNoInput) {
+  int pages = 0;
+  for (int index = 0; index < 2; ++index) {
+    Batch batch(renderer, text, {.shard = {index, 2}, .keep_open = true});
+    batch.add(numbered(2));
+    batch.add(numbered(2));
+    EXPECT_FALSE(batch.next(std::chrono::seconds(0)));  // It takes them, and waits for more.
+    batch.close();
+    rest_of(batch);
+    pages += batch.summary().ok;
+  }
+  EXPECT_EQ(pages, 4);
+}
+
 TEST_F(Pulling, AFeederStaysABoundedDistanceAheadAndIsLetGoByACancel) {
   Batch batch(renderer, text, {.keep_open = true});
   std::atomic<int> added = 0;

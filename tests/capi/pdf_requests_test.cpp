@@ -223,6 +223,14 @@ TEST_F(CApiRequests, ABatchReportsPagesAndFailuresByTheirShownNames) {
             std::tuple(2, 1, 1, 0, SPOOL_OK));
 }
 
+TEST_F(CApiRequests, TheJsonOfAFailedReportHasNullForThePartsAskedFor) {
+  start_batch({{"parts", "links"}});
+  EXPECT_OK(add("no PDF", "a.pdf"));
+  const char* json = nullptr;
+  ASSERT_OK(spool_pdf_report_json(next(), &json));
+  EXPECT_THAT(json, AllOf(HasSubstr(R"("links":null)"), testing::Not(HasSubstr("words"))));
+}
+
 TEST_F(CApiRequests, AFolderThatABatchWroteIsResumed) {
   const ScratchDir folder;
   const std::string input = folder.write("a.pdf", pdfs::numbered(3)).string();

@@ -68,6 +68,23 @@ def test_odd_names_are_only_names(write):
     assert (dash.file, dash.text.strip(), empty.error.code) == ("-", "Page 1", "not_found")
 
 
+def test_a_limit_that_is_given_its_default_shares_the_workers():
+    def started_by(**limits):
+        before = workers().keys()
+        spool.open(pdfs.numbered(1), jobs=1, nice=3, **limits)
+        return len(workers().keys() - before)
+
+    assert started_by() == 1
+    assert started_by(timeout=120, max_memory=4 << 30, sandbox="auto", font_dir=[]) == 0
+    assert started_by(timeout=119) == 1
+
+
+def test_a_false_flag_does_not_undo_the_colours_of_a_format():
+    for word, magic in ("pgm", b"P5"), ("pbm", b"P4"):
+        page = next(spool.pages(pdfs.numbered(1), dpi=9, format=word, gray=False, mono=False))
+        assert page.to_bytes().startswith(magic)
+
+
 def test_a_number_reaches_the_library_exactly():
     for dpi in 100 / 3, np.float32(20.1), np.int64(20):
         assert next(spool.pages(pdfs.numbered(1), dpi=dpi)).dpi == float(dpi)

@@ -108,6 +108,10 @@ void bind_options(nb::module_& module) {
                      }
                      return words;
                    })
+      .def("is_default",
+           [](const Options& self, std::string_view name) {
+             return pdf::detail::is_default(pdf::option_called(name), self);
+           })
       .def("choose_pages", [](const Options& self, int page_count) {
         return pdf::detail::choose_pages(self.batch.pages, page_count);
       });

@@ -50,6 +50,7 @@ class Options:
     def __init__(self, texts: dict[str, tuple[bytes, ...]], /) -> None:
         """Raises ValueError for a wrong value, or for options that do not go together."""
 
+    def is_default(self, name: str, /) -> bool: ...
     def choose_pages(self, page_count: int, /) -> list[int]: ...
 
 class Page:

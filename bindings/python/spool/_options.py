@@ -80,8 +80,8 @@ class Settings:
         return raw
 
     def renderer_texts(self) -> dict[str, Texts]:
-        """Those that say which workers to use."""
-        return {name: texts for name, texts in self._texts.items() if name in _RENDERER and texts}
+        """Those that say which workers to use. A default that is spelled out says nothing."""
+        return {name: self._texts[name] for name in _RENDERER if not self.native.is_default(name)}
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"native": None}

@@ -131,6 +131,8 @@ struct PageReport {
   std::vector<Word> words{};
   /// Set like `chars`, except for a skipped page whose resume record has none.
   std::optional<PageFacts> facts{};
+  /// Those that were asked for, whatever the status.
+  Parts parts{};
 };
 
 /// An input of open_batch: either `document` or `error` is set.
@@ -189,18 +191,18 @@ class Batch {
   void add(Source source, std::string name = {}, std::string folder = {});
   /// Adds an input that could not be fetched. It is reported in its place, by the error's file().
   void add_failure(const Error& error);
-  /// For a thread that feeds a batch with `keep_open`: blocks until all that was added has been
-  /// opened and there is room for more. False if the batch takes no more, as when it is cancelled.
+  /// For a thread that feeds a batch with `keep_open`: blocks until there is room for more. By then
+  /// all that was added has been opened, unless the batch is a shard. False if it takes no more, as
+  /// when it is cancelled.
   bool wait_for_room();
   /// Says that nothing more will be added. Without `keep_open` the first next() does that.
   void close();
 
   /// Blocks until the next report: of a page, or of an input that failed as a whole. Nothing at the
-  /// end. An exception from a callback leaves this call and ends the batch. So does an OptionError
-  /// that only an input can reveal, such as one PNG file for many pages.
-  std::optional<PageReport> next();
-  /// The same, but it also gives nothing once the time is up. Then ended() is false.
-  std::optional<PageReport> next(std::chrono::nanoseconds timeout);
+  /// end, or once the time is up; ended() tells which. An exception from a callback leaves this
+  /// call and ends the batch. So does an OptionError that only an input can reveal, such as one PNG
+  /// file for many pages.
+  std::optional<PageReport> next(Timeout timeout = Timeout::never());
   /// The same as a task of the renderer's executor, which holds no thread while it waits.
   /// Cancelling it loses no report. It takes a reply and TaskOptions as Executor::spawn does.
   template <detail::ReplyOrOptions<std::optional<PageReport>> R = TaskOptions>

@@ -16,8 +16,6 @@ namespace spool::pdf {
 struct JsonStyle {
   /// Includes the page's text, if it has any.
   bool text = true;
-  /// Parts that are there as null when a report lacks them, as that of a failed page does.
-  Parts parts{};
   /// Escapes all but ASCII, for a terminal: JSON lets C1 control characters through.
   bool ascii = false;
   /// Words an error's `message`. By default it is what().
@@ -29,7 +27,7 @@ std::string to_json(const Page& page, const JsonStyle& style = JsonStyle());
 /// One field of that object, such as "words" or "label". Nothing if it has no such field.
 std::optional<std::string> field_to_json(const Page& page, std::string_view field);
 
-/// A line of `spool render --json`.
+/// A line of `spool render --json`. A part that was asked for is null if the page was not made.
 std::string to_json(const PageReport& report, const JsonStyle& style = JsonStyle());
 /// A line of `spool info --json`.
 std::string to_json(const DocumentReport& report, const JsonStyle& style = JsonStyle());

@@ -93,7 +93,7 @@ Json milliseconds(std::chrono::nanoseconds time) {
 }
 
 /// Adds the fields for which `wanted(name)` is true. A part is there only if it was asked for.
-void add_content(Json& line, const Page& page, Parts asked, const auto& wanted) {
+void add_wanted(Json& line, const Page& page, Parts asked, const auto& wanted) {
   detail::for_each_field(page.content(), [&](const auto& field, const auto& value) {
     if (!wanted(std::string_view(field.name))) return;
     if (page) {
@@ -106,9 +106,9 @@ void add_content(Json& line, const Page& page, Parts asked, const auto& wanted) 
   });
 }
 
-void add_content(Json& line, const Page& page, const JsonStyle& style) {
-  add_content(line, page, style.parts,
-              [&](std::string_view name) { return style.text || name != "text"; });
+void add_content(Json& line, const Page& page, Parts asked, const JsonStyle& style) {
+  add_wanted(line, page, asked,
+             [&](std::string_view name) { return style.text || name != "text"; });
 }
 
 Json picture_of(const Page& page) {
@@ -142,15 +142,15 @@ std::string finish_line(Json& line, const std::optional<Error>& error, const Jso
 
 std::string to_json(const Page& page, const JsonStyle& style) {
   Json object = picture_of(page);
-  add_content(object, page, style);
+  add_content(object, page, {}, style);
   return text_of(object, style);
 }
 
 std::optional<std::string> field_to_json(const Page& page, std::string_view field) {
   Json object = picture_of(page);
   // The parts that are not wanted are not converted.
-  add_content(object, page, {},
-              [&](std::string_view name) { return name == field || !from_string<Part>(name); });
+  add_wanted(object, page, {},
+             [&](std::string_view name) { return name == field || !from_string<Part>(name); });
   const auto found = object.find(std::string(field));
   return found == object.end() ? std::nullopt : std::optional(text_of(*found, {}));
 }
@@ -175,7 +175,7 @@ std::string to_json(const PageReport& report, const JsonStyle& style) {
     }
     line.update(facts);
   }
-  add_content(line, report.result, style);
+  add_content(line, report.result, report.parts, style);
   return finish_line(line, report.error, style);
 }
 

@@ -79,14 +79,9 @@ bool Batch::wait_for_room() {
   return std::shared_ptr(state_)->inputs().wait_for_room();
 }
 
-std::optional<PageReport> Batch::next() { return next(std::chrono::nanoseconds::max()); }
-
-std::optional<PageReport> Batch::next(std::chrono::nanoseconds timeout) {
+std::optional<PageReport> Batch::next(Timeout timeout) {
   fork_guard_.check();
-  using Deadline = detail::BatchState::Deadline;
-  const Deadline now = std::chrono::steady_clock::now();
-  return std::shared_ptr(state_)->next(timeout < Deadline::max() - now ? now + timeout
-                                                                       : Deadline::max());
+  return std::shared_ptr(state_)->next(timeout);
 }
 
 Coroutine<std::optional<PageReport>> Batch::await_next() {

@@ -1,7 +1,10 @@
 #include "pdf/batch/batch_state.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
+
+#include <spool/detail/countdown.hpp>
 
 namespace spool::pdf::detail {
 namespace {
@@ -49,20 +52,23 @@ BatchState::BatchState(Renderer& renderer, const PageRequest& request, BatchOpti
           renderer, batch::OutputContext{request_, options_, reporter_, tiff_limit}, inputs_,
           wake_)) {}
 
-std::optional<PageReport> BatchState::next(Deadline deadline) {
+std::optional<PageReport> BatchState::next(Timeout timeout) {
   if (here_ == std::this_thread::get_id()) {
     throw DeadlockError(
         "spool: Batch::next was called from within itself, and would wait for itself");
   }
-  if (!turn_.wait(deadline)) return std::nullopt;
+  const spool::detail::Countdown countdown(timeout);
+  if (!turn_.wait(timeout)) return std::nullopt;
   const Turn turn(*this);
   const Here here(*this);
   while (true) {
     const Then then = step();
     if (then == Then::report) return take_report();
-    const Deadline now = std::chrono::steady_clock::now();
-    if (then == Then::end || now >= deadline) return std::nullopt;
-    if (then == Then::wait) wake_.wait(std::min(deadline, now + batch::Waker::longest_sleep));
+    const std::chrono::nanoseconds left = countdown.left();
+    if (then == Then::end || left.count() == 0) return std::nullopt;
+    if (then == Then::wait) {
+      wake_.wait(std::min<std::chrono::nanoseconds>(left, batch::Waker::longest_sleep));
+    }
   }
 }
 
@@ -119,6 +125,7 @@ BatchState::Then BatchState::step() {
 
 PageReport BatchState::take_report() {
   PageReport report = reporter_.take_report();
+  report.parts = request_.parts;
   report.image = {report.result};
   report.text = report.result.text();
   report.words = report.result.words();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -19,8 +18,6 @@ namespace spool::pdf::detail {
 /// wait for their turn in spool, so a pool of one worker is enough.
 class BatchState {
  public:
-  using Deadline = std::chrono::steady_clock::time_point;
-
   /// `tiff_limit` is the most bytes in a joined TIFF file. Throws OptionError.
   BatchState(Renderer& renderer, const PageRequest& request, BatchOptions options,
              std::uint32_t tiff_limit = protocol::TiffJoiner::format_limit);
@@ -28,7 +25,7 @@ class BatchState {
   const PageRequest& request() const { return request_; }
   batch::InputQueue<batch::Input>& inputs() { return inputs_; }
 
-  std::optional<PageReport> next(Deadline deadline = Deadline::max());
+  std::optional<PageReport> next(Timeout timeout = Timeout::never());
   static Coroutine<std::optional<PageReport>> await_next(std::shared_ptr<BatchState> self);
   /// Gives every report to `on_page`.
   BatchSummary for_each(const PageCallback& on_page);

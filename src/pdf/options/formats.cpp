@@ -33,12 +33,16 @@ std::optional<Format> format_called(std::string_view word) {
   return std::nullopt;
 }
 
+bool PageRequest::*flag_implied_by(std::string_view word) {
+  if (word == "pgm") return &PageRequest::gray;
+  return word == "pbm" ? &PageRequest::mono : nullptr;
+}
+
 bool set_format(PageRequest& request, std::string_view word) {
   const std::optional<Format> format = format_called(word);
   if (!format) return false;
   request.format = format;
-  request.gray = request.gray || word == "pgm";
-  request.mono = request.mono || word == "pbm";
+  if (const auto flag = flag_implied_by(word)) request.*flag = true;
   return true;
 }
 

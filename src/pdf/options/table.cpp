@@ -36,8 +36,8 @@ constexpr Option::Target target_of =
 
 template <class Owner>
 auto& member_for(auto& options) {
-  auto& [renderer, request, batch] = options;
-  return std::get<static_cast<std::size_t>(target_of<Owner>)>(std::tie(renderer, request, batch));
+  return std::get<static_cast<std::size_t>(target_of<Owner>)>(
+      std::tie(options.renderer, options.request, options.batch));
 }
 
 class Table {
@@ -110,6 +110,15 @@ class Table {
     return {*found, behaviours_[static_cast<std::size_t>(found - options_.begin())]};
   }
 
+  void keep_if_implied(std::string_view name, bool PageRequest::*flag) {
+    Behaviour& behaviour = find(name).behaviour;
+    behaviour.set = [set = behaviour.set, flag](Options& all, std::string_view value) {
+      set(all, value);
+      if (all.implied.member != flag) return;
+      all.implied.own_value = std::exchange(all.request.*flag, true);
+    };
+  }
+
   // clang-format off
   void declare_output() {
     add(DeclaredOption(&BatchOptions::output, none,
@@ -144,10 +153,19 @@ class Table {
   void declare_shorthands() {
     const Entry format = find("format");
     format.option.choices = format_words();
-    format.behaviour.set = [](Options& all, std::string_view word) {
-      if (set_format(all.request, base::lower_case(word))) return;
-      refuse({.name = "format"}, word, "one of " + joined(format_words(), ", "));
+    format.behaviour.set = [](Options& all, std::string_view given) {
+      const std::string word = base::lower_case(given);
+      if (!format_called(word)) {
+        refuse({.name = "format"}, given, "one of " + joined(format_words(), ", "));
+      }
+      auto& [member, own_value] = all.implied;
+      if (member != nullptr) all.request.*member = own_value;
+      member = flag_implied_by(word);
+      if (member != nullptr) own_value = all.request.*member;
+      set_format(all.request, word);
     };
+    keep_if_implied("gray", &PageRequest::gray);
+    keep_if_implied("mono", &PageRequest::mono);
     add(Option::Target::request, none, Kind::flag,
       {.name = "words", .group = "Text and parts", .summary = "Short for --parts words"})
       .behaviour.set = [](Options& all, std::string_view value) {
@@ -286,6 +304,10 @@ const Option& option_called(std::string_view name) {
     if (option.name == keyword) return option;
   }
   throw OptionError(base::shortened(name), "there is no such option");
+}
+
+bool detail::is_default(const Option& option, const Options& options) {
+  return options::value_of(option, options) == options::value_of(option, {});
 }
 
 void Options::set(std::string_view name, std::string_view value) {

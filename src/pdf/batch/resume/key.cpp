@@ -84,9 +84,8 @@ std::string declared_options(const Options& given) {
                        (option.effect == text && written.text);
     if (!bears || std::count(spelled_by_hand.begin(), spelled_by_hand.end(), option.name) > 0)
       continue;
-    const std::string value = options::value_of(option, given);
-    if (value != options::value_of(option, {}))
-      used.insert(' ' + std::string(option.name) + '=' + value);
+    if (detail::is_default(option, given)) continue;
+    used.insert(' ' + std::string(option.name) + '=' + options::value_of(option, given));
   }
   return std::accumulate(used.begin(), used.end(), std::string());
 }

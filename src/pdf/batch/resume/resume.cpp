@@ -12,7 +12,8 @@ Resume::Resume(const OutputContext& context, const RendererOptions& renderer,
     : context_(context),
       folder_(*destination.folder()),
       pages_share_file_(destination.needs().whole_inputs),
-      options_fingerprint_(fingerprint_of({renderer, context.request, context.options})),
+      options_fingerprint_(fingerprint_of(
+          {.renderer = renderer, .request = context.request, .batch = context.options})),
       log_(folder_.path_of(""), context.options.shard, context.options.token) {}
 
 void Resume::prepare(BatchItem& item) {
