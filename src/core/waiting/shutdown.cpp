@@ -111,7 +111,12 @@ void join_workers(ExecutorCore& core) {
 
 void shutdown(ExecutorCore& core, Pending pending) {
   refuse_from_inside(core, "shutdown()");
+  const bool had_finished = [&] {
+    const Section section(core.lock);
+    return core.finished();
+  }();
   close_executor(core, pending);
+  if (had_finished) return join_workers(core);  // With no work to wait for, it runs no mail.
   // Otherwise the workers exit by themselves, once what is left has been done.
   if (drain(core, DrainGoal::shutdown, shutdown_call) == Verdict::idle) join_workers(core);
 }

@@ -178,6 +178,20 @@ TEST(Pumping, WaitsForAllTheWorkRunWhatItPosted) {
   }
 }
 
+TEST(Pumping, ASecondShutdownRunsNothing) {
+  Log log;
+  Executor other({.workers = 1});
+  std::optional<Executor> pool(ExecutorOptions{.workers = 1});
+  pool->shutdown();
+  other.submit([&, ui = Dispatcher::current()] { ui.post(log.note("posted")); }, log.note("reply"),
+               {.dispatch = Dispatch::synchronize});
+  await([&] { return other.stats().replies_pending == 1; });
+  pool.reset();
+  EXPECT_EQ(log.text(), "");
+  other.wait_idle();
+  EXPECT_EQ(log.text(), "posted reply");
+}
+
 TEST(Pumping, APlainWaitLeavesPostedFunctionsForPump) {
   Log log;
   Executor pool({.workers = 1});
