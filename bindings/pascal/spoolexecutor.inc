@@ -139,6 +139,7 @@ end;
 destructor TExecutor.Destroy;
 begin
   spool_executor_free(FHandle);
+  RunQueuedMethods;
   inherited;
 end;
 

@@ -56,16 +56,23 @@ type
     function Keeping(const Options: TTaskOptions): TTaskOptions;
   end;
 
-  TFutureCell<T> = class(TFutureJob)
+  { All that a future holds of its job, whose body and KeepAlive may in turn hold the future. }
+  TFutureCell<T> = class(TInterfacedObject)
     FValue: T;
   end;
 
-  TFutureBodyJob<T> = class(TFutureCell<T>)
+  TFutureValueJob<T> = class(TFutureJob)
+    FCell: TFutureCell<T>;
+    FKeepsCell: IInterface;
+    constructor Create;
+  end;
+
+  TFutureBodyJob<T> = class(TFutureValueJob<T>)
     FBody: TFutureBody<T>;
     procedure Run(const Token: ICancelToken);
   end;
 
-  TFutureStepJob<T, R> = class(TFutureCell<R>)
+  TFutureStepJob<T, R> = class(TFutureValueJob<R>)
     FSource: IFuture<T>;
     FStep: TFutureStep<T, R>;
     procedure Run(const Token: ICancelToken);
@@ -117,14 +124,21 @@ begin
   Result.KeepAlive := Self;
 end;
 
+constructor TFutureValueJob<T>.Create;
+begin
+  inherited Create;
+  FCell := TFutureCell<T>.Create;
+  FKeepsCell := FCell;
+end;
+
 procedure TFutureBodyJob<T>.Run(const Token: ICancelToken);
 begin
-  FValue := FBody(Token);
+  FCell.FValue := FBody(Token);
 end;
 
 procedure TFutureStepJob<T, R>.Run(const Token: ICancelToken);
 begin
-  FValue := FStep(FSource.Value, Token);
+  FCell.FValue := FStep(FSource.Value, Token);
 end;
 
 procedure TFutureReplyJob<T>.Run(const Ended: ITask);
@@ -192,7 +206,7 @@ begin
   RequireForFuture((Executor <> nil) and Assigned(Body), 'Executor or Body');
   Job := TFutureBodyJob<T>.Create;
   Job.FBody := Body;
-  Result := TFutureOfCell<T>.Create(Job, Executor.Submit(Job.Run, Job.Keeping(Options)));
+  Result := TFutureOfCell<T>.Create(Job.FCell, Executor.Submit(Job.Run, Job.Keeping(Options)));
 end;
 
 class function TFuture<T>.Submit(const Executor: IExecutor; Body: TFutureBody<T>): IFuture<T>;
@@ -214,7 +228,7 @@ begin
   Job := TFutureStepJob<T, R>.Create;
   Job.FSource := Source;
   Job.FStep := Step;
-  Result := TFutureOfCell<R>.Create(Job, Source.Task.AndThen(Job.Run, Job.Keeping(Options)));
+  Result := TFutureOfCell<R>.Create(Job.FCell, Source.Task.AndThen(Job.Run, Job.Keeping(Options)));
 end;
 
 class function TFuture<T, R>.AndThen(const Source: IFuture<T>; Step: TFutureStep<T, R>): IFuture<R>;

@@ -27,8 +27,19 @@ type
     procedure Stalled(const Message: string);
   end;
 
+  TOwner = class(TInterfacedObject)
+    Future: IFuture<Integer>;
+    destructor Destroy; override;
+  end;
+
 var
   Probe: TProbe;
+
+destructor TOwner.Destroy;
+begin
+  Probe.Log := 'freed';
+  inherited;
+end;
 
 function TProbe.Count(const Token: ICancelToken): Integer;
 begin
@@ -290,8 +301,28 @@ begin
   Expect(Pos('stuck', Probe.Log) > 0, 'it names the executor, not: ' + Probe.Log);
 end;
 
+procedure StartOwner;
+var
+  Owner: TOwner;
+  Options: TTaskOptions;
+begin
+  Owner := TOwner.Create;
+  Options := Default(TTaskOptions);
+  Options.KeepAlive := Owner;
+  Owner.Future := TFuture<Integer>.Submit(Probe.Pool, Probe.Count, Options);
+end;
+
+procedure AnOwnerThatHoldsItsFutureIsKeptOnlyUntilTheBodyIsDone;
+begin
+  StartOwner;
+  Probe.Pool.WaitIdle;
+  Expect((Probe.Calls = 1) and (Probe.Log = 'freed'), 'it has run, and is freed');
+end;
+
 const
-  Tests: array[1..11] of TTest = (
+  Tests: array[1..12] of TTest = (
+    (Name: 'AnOwnerThatHoldsItsFutureIsKeptOnlyUntilTheBodyIsDone';
+      Run: AnOwnerThatHoldsItsFutureIsKeptOnlyUntilTheBodyIsDone),
     (Name: 'OnStallIsToldOfAShutdownThatIsStuck'; Run: OnStallIsToldOfAShutdownThatIsStuck),
     (Name: 'GetRaisesWhatTheBodyDid'; Run: GetRaisesWhatTheBodyDid),
     (Name: 'AFutureGoesThroughThenToTheMainThread'; Run: AFutureGoesThroughThenToTheMainThread),
