@@ -55,6 +55,22 @@ TEST(Chain, AFailedWhenAllCancelsAndOutlastsEveryLink) {
   EXPECT_TRUE(mentions(log.text(), {"superseded"}));
 }
 
+TEST(Chain, ALinkThatManyOthersFollowIsCancelledWithThemAll) {
+  Log log;
+  Gate gate;
+  Executor pool({.workers = 1});
+  auto first = pool.submit([&](const CancelToken& token) { log.add(held_at(gate)(token)); });
+  std::vector<Task<void>> branches(100);
+  for (Task<void>& branch : branches) branch = first.then(nothing);
+  first = {};
+  gate.await_arrivals();
+  const auto all = when_all(branches);
+  all.cancel();
+  gate.open();
+  EXPECT_THROW(all.get(), Cancelled);
+  EXPECT_EQ(log.text(), "user");
+}
+
 TEST(Chain, ALinkThatAnotherHoldsIsOnlyWaitedFor) {
   Gate gate;
   Executor pool({.workers = 3});

@@ -32,6 +32,22 @@ Cancellation reason_for_earlier_link(const TaskBase& ended) {
 
 }  // namespace
 
+UpstreamPin::UpstreamPin(TaskBase& task) noexcept : task_(&task) {
+  if (extras_of(task).upstream_pins.fetch_add(1) == 0) task.life.add_pin();
+}
+
+UpstreamPin::~UpstreamPin() {
+  if (task_ != nullptr && extras_if_any(*task_)->upstream_pins.fetch_sub(1) == 1) {
+    task_->release(TaskLife::pin);
+  }
+}
+
+// In this order: once the shared pin is the only owner, only its holders can add another holder.
+bool UpstreamPin::is_last() const noexcept {
+  return task_ != nullptr && task_->life.is_last(TaskLife::pin) &&
+         extras_if_any(*task_)->upstream_pins.load() == 1;
+}
+
 TaskBase* unfinished_link(const TaskBase& ended) noexcept {
   for (const TaskBase* task = &ended; task->is(TaskBase::composed);) {
     TaskBase* const link = Driver::of(*task->stepper()).upstream_.get();
@@ -44,12 +60,11 @@ TaskBase* unfinished_link(const TaskBase& ended) noexcept {
 void Driver::keep_upstream() noexcept {
   TaskBase* link = std::exchange(followed_, nullptr);
   if (link != nullptr && link->life.settled()) link = unfinished_link(*link);
-  if (link != nullptr && !is_promise(*link)) upstream_ = TaskPin(*link);
+  if (link != nullptr && !is_promise(*link)) upstream_ = UpstreamPin(*link);
 }
 
 void Driver::release_upstream() noexcept {
-  while (upstream_ && upstream_.get()->is(TaskBase::composed) &&
-         upstream_.get()->life.is_last(TaskLife::pin)) {
+  while (upstream_.is_last() && upstream_.get()->is(TaskBase::composed)) {
     upstream_ = std::move(Driver::of(*upstream_.get()->stepper()).upstream_);
   }
 }

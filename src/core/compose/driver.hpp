@@ -14,6 +14,27 @@
 
 namespace spool::detail {
 
+/// A later link's hold on an earlier one. All such holds on a task share one pin, since many pins
+/// would look like a handle, and keep the chain from cancelling it.
+class UpstreamPin {
+ public:
+  UpstreamPin() noexcept = default;
+  explicit UpstreamPin(TaskBase& task) noexcept;
+  UpstreamPin(UpstreamPin&& other) noexcept : task_(std::exchange(other.task_, nullptr)) {}
+  UpstreamPin& operator=(UpstreamPin other) noexcept {
+    std::swap(task_, other.task_);
+    return *this;
+  }
+  ~UpstreamPin();
+
+  TaskBase* get() const noexcept { return task_; }
+  /// Whether it holds a task that nothing else does.
+  bool is_last() const noexcept;
+
+ private:
+  TaskBase* task_ = nullptr;
+};
+
 /// The one mechanism under then, finally, the joins, coroutines and strands: it runs a composed
 /// task's steps, each in its place, once what the step before awaited has come.
 ///
@@ -150,7 +171,7 @@ class Driver : public TaskDriver, public Runnable {
   const Ref<StrandState> first_strand_;
   Dependency awaited_;
   TaskBase* followed_;                       // Until keep_upstream().
-  TaskPin upstream_;                         // See unfinished_link(). Fixed before the task ends.
+  UpstreamPin upstream_;                     // See unfinished_link(). Fixed before the task ends.
   std::unique_ptr<Visitor> visit_;           // While the place is another executor.
   std::unique_ptr<SourceWait> source_wait_;  // Set once, under the graph's lock.
 };

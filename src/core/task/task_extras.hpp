@@ -65,6 +65,7 @@ struct TaskExtras : Link {
   std::shared_ptr<const ErrorHandler> on_unobserved;
 
   List<Dependency> dependents SPOOL_GUARDED_BY(graph_lock);  // Unless the task is composed.
+  std::atomic<int> upstream_pins{0};
 
   Latch settled;  // Never opened: TaskLife decides who sets its signal.
   Latch replied;
