@@ -9,6 +9,23 @@
 namespace spool::detail {
 namespace {
 
+/// Its time-out, token or group would end it at once, so it may never need what is ahead of it.
+bool may_be_withdrawn(const TaskBase& task) noexcept {
+  const TaskExtras* options = options_of(task);
+  return options != nullptr && task.phase.state() == TaskState::queued &&
+         (options->cancel_state.load() != nullptr || options->group != nullptr);
+}
+
+/// False if it has run nothing.
+bool run_next_job(Worker& worker, TaskBase& task, bool last_resort) noexcept {
+  if (task.phase.has_ended()) return false;
+  if (!last_resort && task.is(TaskBase::composed) && may_be_withdrawn(task)) {
+    const WaitGraph graph;
+    if (TaskDriver::of(task)->needed_strand != nullptr) return false;
+  }
+  return worker.run_if_waiting(task);
+}
+
 /// One walk down the wait graph, which runs each task's sources before the task.
 class HelpingWalk {
  public:
@@ -23,7 +40,7 @@ class HelpingWalk {
     while (!stack_.empty() && !root_.phase.has_ended()) {
       Entry& top = stack_.back();
       TaskBase& task = *top.task.get();
-      if (!task.phase.has_ended() && worker_.run_if_waiting(task)) {
+      if (run_next_job(worker_, task, last_resort_)) {
         ran = true;
         top.expanded = false;
       } else if (task.is(TaskBase::composed) && !task.phase.has_ended() &&
@@ -47,9 +64,11 @@ class HelpingWalk {
   void push_sources(TaskDriver& driver) {
     const WaitGraph graph;
     driver.has_helper = true;
+    const bool may_end_alone =
+        driver.role == TaskDriver::Role::any || may_be_withdrawn(driver.task);
     for (std::size_t index = driver.sources.size(); index-- > 0;) {
       const Dependency& dependency = driver.sources[index];
-      const bool optional = dependency.passive || driver.role == TaskDriver::Role::any;
+      const bool optional = dependency.passive || may_end_alone;
       if (dependency.source == nullptr || (optional && !last_resort_)) continue;
       if (seen_.insert(dependency.source).second) stack_.push_back({TaskPin(*dependency.source)});
     }
@@ -65,7 +84,7 @@ class HelpingWalk {
 }  // namespace
 
 void help(Worker& worker, TaskBase& task, bool last_resort) noexcept {
-  while (!task.phase.has_ended() && worker.run_if_waiting(task)) {
+  while (run_next_job(worker, task, last_resort)) {
   }
   while (task.is(TaskBase::composed) && !task.phase.has_ended() &&
          HelpingWalk(worker, task, last_resort).run()) {

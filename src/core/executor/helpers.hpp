@@ -15,8 +15,8 @@ namespace spool::detail {
 class Worker;
 
 /// Runs whatever `task` needs that is in the worker's own queue, until none is left. A when_any may
-/// end without any given input, and to run that could hold the worker up for good. So that is done
-/// only as a `last_resort`.
+/// end without any given input, and a task with a time-out without its source or the jobs ahead on
+/// its strand. To run those could hold the worker up for good, so it is only a `last_resort`.
 void help(Worker& worker, TaskBase& task, bool last_resort) noexcept;
 
 /// An executor's workers that are asleep until a composed task ends. Its next step may be queued

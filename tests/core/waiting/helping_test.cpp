@@ -100,6 +100,30 @@ TEST(Helping, LeavesTheInputsOfWhenAnyToOtherThreads) {
   pool.submit(race).get();
 }
 
+TEST(Helping, LeavesWhatIsAheadOfATaskThatMayBeWithdrawnToOtherThreads) {
+  Executor pool({.workers = 1});
+  const Strand strand(pool);
+  const auto give_up = [&](bool on_strand) {
+    const CancelSource source;
+    const TaskOptions options{.token = source.token()};
+    const auto endless = [&](const CancelToken& token) { source.cancel(), token.wait(); };
+    const auto slow = on_strand ? strand.submit(endless) : pool.submit(endless);
+    const auto next = on_strand ? strand.submit(nothing, options) : slow.then(nothing, options);
+    EXPECT_THROW(next.get(), Cancelled);
+    slow.cancel();
+    slow.wait();
+  };
+  pool.submit([&] { give_up(false), give_up(true); }).get();
+}
+
+TEST(Helping, RunsWhatIsAheadOfSuchATaskWhenNoOtherThreadCan) {
+  Executor pool({.workers = 1, .max_spares = 0});
+  const Strand strand(pool);
+  const TaskOptions timed{.timeout = 1h};
+  const auto wait = [&] { strand.submit(nothing, timed).then(nothing, timed).get(); };
+  EXPECT_NO_THROW(pool.submit(wait).get());
+}
+
 TEST(Helping, AStrandThatIsHeldFurtherDownTheStackIsADeadlock) {
   Executor pool({.workers = 1, .max_spares = 0});
   const Strand outer(pool);
