@@ -13,18 +13,8 @@ type
     function Handle: PSpoolToken;
   end;
 
-  { It has one reference from its registration, and one from C. }
-  TCancelCallback = class(TCounted)
-    FAction: TSpoolAction;
-    { The thread that is inside it. }
-    FRunner: Pointer;
-    { A registration for that thread to free afterwards. }
-    FUnregistered: PSpoolRegistration;
-  end;
-
   TCancelRegistration = class(TInterfacedObject, ICancelRegistration)
     FHandle: Pointer;
-    FCallback: TCancelCallback;
     destructor Destroy; override;
     procedure Unregister;
   end;
@@ -97,36 +87,14 @@ begin
   Result := Succeeds(spool_token_wait(FHandle, SpoolDuration(Timeout)), SPOOL_TIMED_OUT);
 end;
 
-procedure RunCancelCallback(User: Pointer); cdecl;
-var
-  Callback: TCancelCallback;
-begin
-  if Finalized then
-    Exit;
-  Callback := TCancelCallback(User);
-  Callback.FRunner := ThisThread;
-  try
-    Callback.FAction();
-  except
-    ReportException;
-  end;
-  Callback.FRunner := nil;
-  spool_registration_free(Callback.FUnregistered);
-end;
-
 function TCancelToken.OnCancel(Callback: TSpoolAction): ICancelRegistration;
 var
   Registration: TCancelRegistration;
 begin
-  Require(Assigned(Callback), 'Callback');
   Registration := TCancelRegistration.Create;
   Result := Registration;
-  Registration.FCallback := TCancelCallback.Create;
-  Registration.FCallback.FAction := Callback;
-  Registration.FCallback._AddRef;
-  Registration.FCallback._AddRef;
-  SpoolCheck(spool_token_on_cancel(FHandle, RunCancelCallback, Registration.FCallback,
-    ReleaseObject, @Registration.FHandle));
+  SpoolCheck(spool_token_on_cancel(FHandle, RunAction, BoxAction(Callback), FreeObject,
+    @Registration.FHandle));
 end;
 
 function TCancelToken.Handle: PSpoolToken;
@@ -137,21 +105,12 @@ end;
 destructor TCancelRegistration.Destroy;
 begin
   Unregister;
-  FCallback._Release;
   inherited;
 end;
 
 procedure TCancelRegistration.Unregister;
-var
-  Handle: PSpoolRegistration;
 begin
-  Handle := Take(FHandle);
-  if Handle = nil then
-    Exit;
-  if IsSynchronizedBy(FCallback.FRunner) then
-    FCallback.FUnregistered := Handle
-  else
-    spool_registration_free(Handle);
+  spool_registration_free(Take(FHandle));
 end;
 
 function NewCancelSource(Timeout: TTimeout): ICancelSource;

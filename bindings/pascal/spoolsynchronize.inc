@@ -8,11 +8,10 @@ type
   TSynchronizedCall = class
     FAction: TSpoolAction;
     FCaller: PSpoolCaller;
-    FThread: Pointer;
     FTicket: Integer;
     FRaised: TObject;
     FDone: {$IFDEF FPC}PRTLEvent{$ELSE}TEvent{$ENDIF};
-    { In whichever of the three lists it is. }
+    { In whichever of the two lists it is. }
     FNext: TSynchronizedCall;
     constructor Create(Action: TSpoolAction);
     destructor Destroy; override;
@@ -33,34 +32,14 @@ var
   LastTicket: Integer;
   { Any thread pushes a TSynchronizedCall here. }
   NewCalls: Pointer;
-  { Only the main thread uses these. The first has the oldest first, and the second the innermost. }
-  WaitingCalls, RunningCalls: TSynchronizedCall;
-
-{ An address that stands for the calling thread. }
-function ThisThread: Pointer;
-begin
-  Result := @OnMainThread;
-end;
-
-{ Whether this is the main thread, inside a method that Thread is waiting for. }
-function IsSynchronizedBy(Thread: Pointer): Boolean;
-var
-  Call: TSynchronizedCall;
-begin
-  if not OnMainThread then
-    Exit(False);
-  Call := RunningCalls;
-  while (Call <> nil) and (Call.FThread <> Thread) do
-    Call := Call.FNext;
-  Result := Call <> nil;
-end;
+  { Only the main thread uses this. It has the oldest first. }
+  WaitingCalls: TSynchronizedCall;
 
 constructor TSynchronizedCall.Create(Action: TSpoolAction);
 begin
   inherited Create;
   FAction := Action;
   FCaller := spool_caller_current();
-  FThread := ThisThread;
   FTicket := Increment(LastTicket);
   FDone := {$IFDEF FPC}RTLEventCreate{$ELSE}TEvent.Create{$ENDIF};
 end;
@@ -97,10 +76,7 @@ end;
 
 procedure TSynchronizedCall.Serve;
 begin
-  FNext := RunningCalls;
-  RunningCalls := Self;
   spool_call_on_behalf(FCaller, RunSynchronizedCall, Self);
-  RunningCalls := FNext;
   {$IFDEF FPC}RTLEventSetEvent(FDone){$ELSE}FDone.SetEvent{$ENDIF};
 end;
 

@@ -106,6 +106,37 @@ TEST_F(CApi, ACallOnBehalfOfATaskCannotWaitForIt) {
   EXPECT_OK(spool_task_get(task, nullptr));
 }
 
+TEST_F(CApi, ACallOnBehalfOfACancelCallbackMayFreeItsRegistration) {
+  struct Call {
+    const spool_caller* caller = nullptr;
+    Flag lent;
+    Flag returned;
+  } call;
+  const spool_call_fn lend = [](void* user) {
+    auto& its = *static_cast<Call*>(user);
+    its.caller = spool_caller_current();
+    its.lent.raise();
+    its.returned.wait();
+  };
+  spool_cancel_source* source = nullptr;
+  spool_token* token = nullptr;
+  spool_registration* registration = nullptr;
+  ASSERT_OK(spool_cancel_source_new(nullptr, 0, SPOOL_FOREVER, &source));
+  ASSERT_OK(spool_cancel_source_token(source, &token));
+  ASSERT_OK(spool_token_on_cancel(token, lend, &call, nullptr, &registration));
+  spool_task* const task = submit(
+      [&](spool_run*) { return spool_cancel_source_cancel(source, SPOOL_REASON_USER, nullptr); });
+  call.lent.wait();
+  const spool_call_fn unregister = [](void* user) {
+    spool_registration_free(static_cast<spool_registration*>(user));
+  };
+  EXPECT_OK(spool_call_on_behalf(call.caller, unregister, registration));
+  call.returned.raise();
+  EXPECT_OK(spool_task_get(task, nullptr));
+  spool_token_free(token);
+  spool_cancel_source_free(source);
+}
+
 TEST_F(CApi, OnlyAFailureThatNobodyReadIsReportedAndOnlyOnce) {
   std::vector<std::string> reports;
   auto options = sized<spool_executor_options>();

@@ -37,7 +37,7 @@ void CancelRegistration::reset() noexcept {
   if (callback->inherited()) return detail::keep_forever(callback.get());
   const detail::ThreadState* runner = callback->state->remove_callback(*callback);
   if (runner == nullptr || callback->returned.is_open() ||
-      runner == detail::ThreadState::current_if_any()) {
+      detail::Frame::count(callback.get()) > 0) {
     return;
   }
   const detail::NoRepliesScope no_replies;
