@@ -14,8 +14,8 @@ type
     Source: ICancelSource;
     Registration: ICancelRegistration;
     Awaited: ITask;
-    Wakes, Calls, Replies: Integer;
-    Destroyed: Boolean;
+    Wakes, Calls, Replies, Stalls: Integer;
+    Destroyed, ClosesGroup: Boolean;
     Shown: string;
     procedure Wake(Sender: TObject);
     procedure Show(Sender: TObject);
@@ -36,6 +36,9 @@ type
     procedure CancelSource(const Token: ICancelToken);
     procedure Search(const Token: ICancelToken);
     procedure ReleaseInTick(const Ticking: ITimer);
+    procedure EndTimer;
+    procedure HoldUntilStalled(const Ticking: ITimer);
+    procedure Stalled(const Message: string);
     procedure Note(const Task: ITask);
     procedure WaitThenNote(const Task: ITask);
     procedure ShowModal(const Task: ITask);
@@ -198,6 +201,27 @@ begin
   SynchronizeRelease;
 end;
 
+procedure TForm.EndTimer;
+begin
+  if ClosesGroup then
+    Group.CloseMembers(pdCancel);
+  Timer := nil;
+  Count;
+end;
+
+procedure TForm.HoldUntilStalled(const Ticking: ITimer);
+begin
+  TThread.Queue(nil, EndTimer);
+  while InterlockedExchangeAdd(Stalls, 0) = 0 do
+    ThreadSwitch;
+end;
+
+procedure TForm.Stalled(const Message: string);
+begin
+  Shown := Message;
+  InterlockedIncrement(Stalls);
+end;
+
 procedure TForm.Note(const Task: ITask);
 begin
   Inc(Replies);
@@ -285,6 +309,53 @@ begin
   AwaitEnd(Form.Pool.Submit(Form.QueueCount, InGroup));
   Form.Group.CloseMembers;
   Expect(Form.Calls = 2, 'after CloseMembers');
+end;
+
+procedure ShutDownPool(const Token: ICancelToken; Tag: NativeInt);
+begin
+  Form.Pool.Shutdown;
+end;
+
+{ Its workers have gone by then, so the release has nothing to wait for. }
+procedure ReleasingAnExecutorLeavesNoQueuedMethod;
+begin
+  AwaitEnd(Form.Pool.Submit(Form.QueueCount));
+  AwaitEnd(Run(ShutDownPool));
+  Form.Pool := nil;
+  Expect(Form.Calls = 1, 'it has run');
+end;
+
+procedure StartTimerThatIsReleasedOutside;
+var
+  Options: TExecutorOptions;
+  InItsGroup: TCallbackOptions;
+begin
+  Options := Default(TExecutorOptions);
+  Options.StallAfter := 10;
+  Form.Pool := NewExecutor(Options);
+  Form.Group := NewCleanupGroup;
+  InItsGroup := Default(TCallbackOptions);
+  InItsGroup.Group := Form.Group;
+  Form.Timer := NewTimer(Form.Pool, Form.HoldUntilStalled, InItsGroup);
+  Form.Timer.Arm(0);
+end;
+
+{ The run-time library's own Synchronize would never return, so the callback stands in for it. }
+procedure AMethodThatIsSynchronizedOutsideAndEndsItsCallerIsReported;
+var
+  ByGroup: Boolean;
+begin
+  OnStall := Form.Stalled;
+  for ByGroup := False to True do
+  begin
+    Form.Calls := 0;
+    Form.Stalls := 0;
+    Form.Shown := '';
+    Form.ClosesGroup := ByGroup;
+    StartTimerThatIsReleasedOutside;
+    LoopUntil(Form.Calls, 1);
+    Expect(Pos('has not returned', Form.Shown) > 0, 'it names the callback, not: ' + Form.Shown);
+  end;
 end;
 
 { The method is queued after the reply is announced, before each of the checks that deliver it. }
@@ -471,7 +542,10 @@ begin
 end;
 
 const
-  Tests: array[1..14] of TTest = (
+  Tests: array[1..16] of TTest = (
+    (Name: 'ReleasingAnExecutorLeavesNoQueuedMethod'; Run: ReleasingAnExecutorLeavesNoQueuedMethod),
+    (Name: 'AMethodThatIsSynchronizedOutsideAndEndsItsCallerIsReported';
+      Run: AMethodThatIsSynchronizedOutsideAndEndsItsCallerIsReported),
     (Name: 'QueuedMethodsRunBeforeTheirTasksReply'; Run: QueuedMethodsRunBeforeTheirTasksReply),
     (Name: 'AWaitForManyTasksLeavesNoQueuedMethod'; Run: AWaitForManyTasksLeavesNoQueuedMethod),
     (Name: 'AReplyMayWaitForAMethodThatIsQueuedBehindIt';

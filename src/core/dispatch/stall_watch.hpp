@@ -19,7 +19,7 @@ inline constexpr Time first_look_delay = 20'000'000;
 /// The call that a thread is blocked in.
 struct BlockingCall {
   const char* name = "a wait";  ///< For messages.
-  bool closes = false;          ///< It is a destructor or a shutdown.
+  bool closes = false;          ///< It is a destructor, a shutdown, or a close that cancels.
 };
 
 /// What a wait is for, as far as it knows. The waiter keeps these alive.

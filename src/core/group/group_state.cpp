@@ -15,7 +15,7 @@ class GroupState::Closing {
       : group_(group),
         pending_(pending),
         blocker_({.name = for_good ? "a CleanupGroup's destructor" : "close_members()",
-                  .closes = for_good},
+                  .closes = pending == Pending::cancel},
                  {.owner = &group}) {
     const Locked lock(group_);
     callers_ = group_.members_after(0);  // Dropping these here is safe: each holds itself too.
