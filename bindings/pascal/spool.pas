@@ -146,7 +146,8 @@ type
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E06}']
     { Ends every member, and waits for their callbacks and replies. The group can be used again. }
     procedure CloseMembers(Pending: TPending = pdRun);
-    { Cancels the tasks, disarms the rest and drops their queued callbacks. It does not block. }
+    { Cancels the tasks, disarms the rest and drops their queued callbacks. It waits only for the
+      cancelled operations of an Io. }
     procedure Cancel;
     function Handle: PSpoolGroup;
   end;
@@ -306,7 +307,7 @@ type
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E09}']
     { Waits for the queued and running callbacks. pdCancel drops the queued ones first. }
     procedure WaitCallbacks(Pending: TPending = pdRun);
-    { Disarms for good and drops the queued callbacks. It does not wait. }
+    { Disarms for good and drops the queued callbacks. It does not wait for running ones. }
     procedure Close;
   end;
 

@@ -566,7 +566,8 @@ void spool_group_free(spool_group* group);
 /// Ends every member, and waits for their callbacks and replies, running this thread's. The group
 /// can be used again. The members' handles give SPOOL_CLOSED from then on, and must still be freed.
 spool_status spool_group_close_members(spool_group* group, spool_pending pending);
-/// Cancels the tasks, disarms the rest and drops their queued callbacks. It does not block.
+/// Cancels the tasks, disarms the rest and drops their queued callbacks. It waits only for the
+/// cancelled operations of an Io.
 spool_status spool_group_cancel(spool_group* group);
 
 #ifdef __cplusplus
