@@ -69,6 +69,20 @@ SPOOL_SCENARIO(a_shared_link_is_waited_for_and_left_alone, .seeds = 8'000) {
   SPOOL_CHECK(shared == 1 && !first.snapshot().cancellation);
 }
 
+SPOOL_SCENARIO(branches_that_are_cancelled_at_once_share_their_first_link, .seeds = 8'000) {
+  int shared = 0;
+  Executor pool(pool_options());
+  auto first = pool.submit([&] { ++shared; }).then([&] { ++shared; });
+  auto left = first.then([] {});
+  auto right = std::move(first).then([] {});
+  const Thread canceller([&] { left.cancel(), left = {}; });
+  right.cancel();
+  when_all(std::move(right)).wait();
+  shared = 0;
+  pool.wait_idle();
+  SPOOL_CHECK(shared == 0);
+}
+
 // A canceller sets flags first and withdraws tasks afterwards.
 SPOOL_SCENARIO(a_step_does_not_start_once_its_cancellation_has_been_seen, .seeds = 10'000) {
   Count runs;
