@@ -33,8 +33,8 @@ class CleanupGroup {
   /// that belong to this thread run later, so guard them with TaskOptions::reply_while.
   void close_members(Pending pending = Pending::run);
 
-  /// Cancels the tasks, disarms the waits and timers, and drops queued callbacks. It neither blocks
-  /// nor runs replies, and the members stay in the group.
+  /// Cancels the tasks, disarms the waits and timers, and drops queued callbacks. It runs no
+  /// replies, and waits only for an Io's cancelled operations. The members stay in the group.
   void cancel();
 
  private:
