@@ -25,8 +25,8 @@ typedef struct spool_pdf_report spool_pdf_report;
 //
 // Each is for a renderer, a page or a batch, as the reference of options says. A call that cannot
 // honour one gives SPOOL_INVALID_ARGUMENT. A page or a batch takes a renderer's options if its
-// renderer was made with just those, so one handle can serve each in turn. Calls copy what they
-// need, and NULL is all defaults.
+// renderer was made with just those. So one handle can serve all three, if a page's options are set
+// after the renderer is made. Calls copy what they need, and NULL is all defaults.
 
 spool_status spool_pdf_options_new(spool_pdf_options** options);
 void spool_pdf_options_free(spool_pdf_options* options);

@@ -119,8 +119,8 @@ inline constexpr auto request_options = [] {
     DeclaredOption(&Request::parts, none,
       {.name = "parts", .value = "LIST", .group = "Text and parts",
        .summary = "Add these lists to each page's result",
-       .details = "With commas between them. Boxes are in the pixels of the image, or in points if "
-                  "there is none."}),
+       .details = "With commas between them. The command needs --json or --json-file. Boxes "
+                  "are in the pixels of the image, or in points if none is asked for."}),
   };
 }();
 // clang-format on

@@ -87,6 +87,15 @@ TEST_F(Pulling, NamesOutputsAfterTheShownNameAndNeverLeavesTheFolder) {
   EXPECT_THAT(test::list_files(folder.path()), testing::ElementsAre("out/mail/a.pdf/1.png"));
 }
 
+TEST_F(Pulling, TheRootMirrorsTheNamesOfBytesThatLieBelowIt) {
+  Batch batch(renderer, {.dpi = 9}, {.output = out, .root = folder.path()});
+  batch.add(numbered(1), (folder / "a/x.pdf").string());
+  batch.add(numbered(1), (folder / "b/x.pdf").string());
+  batch.add(numbered(1), "/elsewhere/y.pdf");
+  rest_of(batch);
+  EXPECT_THAT(test::list_files(out), testing::ElementsAre("a/x-1.png", "b/x-1.png", "y-1.png"));
+}
+
 TEST_F(Pulling, ResumesAnAddedPathButNeverBytes) {
   const auto path = folder.write("a.pdf", test::pdfs::numbered(1));
   const auto run = [&](Source source) {
@@ -117,6 +126,7 @@ TEST_F(Pulling, ShardsCoverAddedInputsOnce) {
 
 TEST_F(Pulling, KeptOpenItWaitsForMoreAndATimeOutLosesNothing) {
   Batch batch(renderer, text, {.keep_open = true});
+  EXPECT_TRUE(batch.wait_for_room());
   for (const char* name : {"a", "b"}) {
     EXPECT_FALSE(batch.next(std::chrono::milliseconds(1)));
     EXPECT_FALSE(batch.ended());

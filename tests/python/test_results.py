@@ -165,3 +165,23 @@ def test_a_warning_is_logged_once_for_each_file(call, caplog):
     assert sorted(message.split(":")[0] for message in caplog.messages) == ["a\\x1b%s.pdf", "b.pdf"]
     assert all(spool._native.meaning_of("truncated_file") in m for m in caplog.messages)
     assert all(message.endswith("(truncated_file)") for message in caplog.messages)
+
+
+def test_a_box_of_a_page_that_was_not_drawn_gives_its_word():
+    page = spool.open(pdfs.numbered(1, "Word"))[0]
+    word = page.render(only="needs-ocr", words=True).words[0]
+    assert page.text(crop=word.box).split() == ["Word"]
+
+
+def test_save_keeps_the_quality_that_was_asked_for(tmp_path):
+    page = spool.open(pdfs.numbered(1))[0]
+    page.render(dpi=72, quality=5).save(low := tmp_path / "low.jpg")
+    page.render(dpi=72, quality=100).save(high := tmp_path / "high.jpg")
+    assert low.stat().st_size < high.stat().st_size
+
+
+def test_a_file_object_can_be_named(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdfs.numbered(1))
+    with open(tmp_path / "a.pdf", "rb") as file:
+        for inputs in (("upload.pdf", file), [("upload.pdf", file)]):
+            assert [page.file for page in spool.pages(inputs, image=False)] == ["upload.pdf"]

@@ -18,7 +18,7 @@ class Readable(Protocol):
 
 
 Buffer = bytes | bytearray | memoryview
-Input = Path | Buffer | tuple[Path, Buffer] | Readable
+Input = Path | Buffer | Readable | tuple[Path, Buffer | Readable]
 Inputs = Input | Iterable[Input]
 
 
@@ -44,19 +44,23 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike) and not is_url(value)
 
 
-def _is_named_buffer(value: object) -> bool:
+def _is_file(value: object) -> bool:
+    return hasattr(value, "read") and not isinstance(value, os.PathLike)
+
+
+def _is_named(value: object) -> bool:
     return (
         isinstance(value, tuple)
         and len(value) == 2
         and isinstance(value[0], str | os.PathLike)
-        and isinstance(value[1], Buffer)
+        and (isinstance(value[1], Buffer) or _is_file(value[1]))
     )
 
 
 def is_one(value: object) -> bool:
     # A path may have a read method of its own, and a file object is an iterable of lines.
     simple = isinstance(value, str | os.PathLike | Buffer)
-    return simple or hasattr(value, "read") or _is_named_buffer(value)
+    return simple or hasattr(value, "read") or _is_named(value)
 
 
 def several(inputs: Any) -> Iterable[Any]:
@@ -68,7 +72,7 @@ def several(inputs: Any) -> Iterable[Any]:
 
 
 def _wrong_kind(value: object) -> TypeError:
-    kinds = "a path, a URL, bytes, (name, bytes) or a binary file"
+    kinds = "a path, a URL, bytes, a binary file, (name, bytes) or (name, file)"
     return TypeError(f"inputs: expected {kinds}, got {type(value).__name__}")
 
 
@@ -89,17 +93,17 @@ def resolve(value: Any, position: int, settings: Settings) -> str | Fetched | Er
         return fetch(Remote(value, 0), settings)
     if is_path(value):
         return path_of("inputs", value)
-    name = f"input-{position}"
-    if _is_named_buffer(value):
-        return Fetched(path_of("inputs", value[0]) or name, bytes(value[1]))
+    name = getattr(value, "name", None)
+    if _is_named(value):
+        name, value = path_of("inputs", value[0]), value[1]
+    if not isinstance(name, str) or name in ("", "-"):
+        name = f"input-{position}"
     if isinstance(value, Buffer):
         return Fetched(name, bytes(value))
     if not hasattr(value, "read"):
         raise _wrong_kind(value)
     if isinstance(value, io.TextIOBase):
         raise TypeError("inputs: the file is open as text; open it with 'rb'")
-    if isinstance(own_name := getattr(value, "name", None), str) and own_name not in ("", "-"):
-        name = own_name
     try:
         # A PDF is a whole file, wherever the last reader or writer left off.
         if getattr(value, "seekable", bool)():

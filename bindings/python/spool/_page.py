@@ -45,6 +45,7 @@ class Page(Content):
     _data: Any = None  # The bytes of an image file.
     _format = "ppm"
     _mode = "RGB"  # As Pillow names it.
+    _quality: int | None = None  # For save().
 
     def to_numpy(self) -> NDArray[np.uint8]:
         """The pixels, as a read-only array of shape (height, width, 3) in RGB order.
@@ -105,7 +106,7 @@ class Page(Content):
             data = self._image()[0]
         else:
             image, encoded = self.to_pil(), io.BytesIO()
-            lossy = {"quality": wanted.quality} if wanted.format in ("jpeg", "webp") else {}
+            lossy = {"quality": self._quality or wanted.quality} if wanted.format in ("jpeg", "webp") else {}
             image.convert(mode).save(encoded, wanted.format, dpi=image.info["dpi"], **lossy)
             data = encoded.getbuffer()
         with open(path, "wb") as file:
@@ -153,6 +154,7 @@ def make_page(fields: dict[str, Any], settings: Settings) -> Page:
     """From what the native module gives for a report."""
     page, options = Page(), settings.native
     page._format, page._mode = options.format or page._format, options.mode
+    page._quality = options.quality
     if (made := fields.pop("_made", None)) is not None:
         fields |= made.attributes(box_class(made, options) if options.has_parts else Box)
         page._data = made if len(made) else None

@@ -1,7 +1,7 @@
 """The types of what is read from a PDF.
 
 The values come from the lists of fields in include/spool/pdf/parts.hpp. A new field or part is
-declared here and nowhere else in the package, and a test holds the two together.
+declared here alone to be an attribute of Page, and a test holds the two together.
 """
 
 from __future__ import annotations

@@ -76,7 +76,8 @@ struct BatchOptions {
   std::filesystem::path files_from{};
   /// Names in `files_from` end in a NUL instead.
   bool null_separated = false;
-  /// If set, the folder mirrors each input's place below this one.
+  /// If set, the folder mirrors each input's place below this one. For bytes or a descriptor, that
+  /// is the place that its name gives, if it is below.
   std::filesystem::path root{};
   Priority priority = Priority::normal;
   /// Stops the batch: pages under way are reported as cancelled, and unfinished files vanish.
@@ -191,9 +192,9 @@ class Batch {
   void add(Source source, std::string name = {}, std::string folder = {});
   /// Adds an input that could not be fetched. It is reported in its place, by the error's file().
   void add_failure(const Error& error);
-  /// For a thread that feeds a batch with `keep_open`: blocks until there is room for more. By then
-  /// all that was added has been opened, unless the batch is a shard. False if it takes no more, as
-  /// when it is cancelled.
+  /// For a thread that feeds a batch, while another calls next(), with `keep_open`: blocks until
+  /// there is room for more. By then all that was added has been opened, unless the batch is a
+  /// shard. False if it takes no more, as when it is cancelled.
   bool wait_for_room();
   /// Says that nothing more will be added. Without `keep_open` the first next() does that.
   void close();

@@ -45,7 +45,8 @@ class Page {
   /// Of the picture, in pixels.
   int width() const noexcept { return output().width; }
   int height() const noexcept { return output().height; }
-  /// The resolution in effect, after PageRequest::width, height and max_side.
+  /// The resolution in effect, after PageRequest::width, height and max_side. A page that
+  /// Only::needs_ocr left undrawn has it too, since its boxes are in those pixels.
   double dpi() const noexcept { return output().dpi; }
   /// The image file if the request has a format, and otherwise the pixels.
   std::span<const std::byte> bytes() const noexcept { return output().picture; }

@@ -21,8 +21,8 @@ constexpr auto names(Only /*unused*/) { return std::array{"all", "needs-ocr"}; }
 ///     renderer.page(document, 3, {.dpi = 300, .format = Format::png, .parts = Part::words});
 ///     renderer.page(document, 3, {.image = false, .text = true, .parts = Part::links});
 ///
-/// An option is honoured or refused with OptionError. So one that is only for a picture, from `dpi`
-/// to `only`, cannot go with `image = false`.
+/// Options that cannot go together are refused with OptionError, and so is one for a picture, from
+/// `dpi` to `only`, with `image = false`.
 struct PageRequest {
   /// Draws the page.
   bool image = true;

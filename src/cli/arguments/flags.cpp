@@ -173,7 +173,7 @@ std::span<const Entry> exit_statuses() {
 std::span<const Entry> environment_variables() {
   static constexpr std::array<Entry, 3> variables{{
       {"SPOOL_FAST_IMAGES", "If it is off, PDFium draws all images. The pixels are the same."},
-      {"SPOOL_PASSWORD", "One more password to try."},
+      {"SPOOL_PASSWORD", "One more password for the command to try."},
       {"SPOOL_WORKER", "The spool-worker program, in place of the one installed with spool."},
   }};
   return variables;

@@ -45,7 +45,7 @@ void PendingPage::collect() {
     const Page& page = report.result = ended->get();
     report.width = page.width();
     report.height = page.height();
-    report.dpi = page.dpi();
+    report.dpi = page.width() > 0 ? page.dpi() : 0;
     report.elapsed = page.elapsed();
     report.warnings = page.warnings();
     report.facts = page.facts();

@@ -9,8 +9,8 @@ namespace {
 
 std::string_view remedy_for(ErrorCode code) {
   switch (code) {
-    case ErrorCode::password_required: return "give one in OpenOptions::passwords";
-    case ErrorCode::wrong_password: return "check OpenOptions::passwords";
+    case ErrorCode::password_required: return "give its password in the options";
+    case ErrorCode::wrong_password: return "give the right one in the options";
     case ErrorCode::too_large:
       return "shrink it with max_side or dpi, or see RendererOptions::max_pixels";
     case ErrorCode::timeout: return "raise the limit with RendererOptions::timeout";

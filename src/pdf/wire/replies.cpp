@@ -206,12 +206,12 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& aske
   PageOutput output{.content = std::move(*content),
                     .warnings = warning_list(reply.warnings),
                     .elapsed = std::chrono::microseconds(reply.usage.microseconds)};
+  if (request.image) output.dpi = layout.dpi;
   if (image.empty()) return output;
   output.picture = image;
   output.picture_owner = std::move(payload.owner);
   output.width = layout.output.width;
   output.height = layout.output.height;
-  output.dpi = layout.dpi;
   output.is_file = request.format.has_value();
   output.has_alpha = request.transparent;
   return output;

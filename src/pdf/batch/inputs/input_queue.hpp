@@ -50,7 +50,7 @@ class InputQueue {
     has_room_.set();
   }
 
-  /// Blocks until take() has found it empty since the last add(). False if it takes no more.
+  /// After an add(), blocks until take() has found it empty. False if it takes no more.
   bool wait_for_room() {
     has_room_.wait();
     const base::ScopedLock lock(mutex_);
@@ -85,7 +85,8 @@ class InputQueue {
  private:
   const Event changed_;
   mutable Mutex mutex_;
-  const Event has_room_;  // Changed only under the lock, which is safe as events run no user code.
+  // Changed only under the lock, which is safe as events run no user code.
+  const Event has_room_{Event::Reset::manual, true};
   std::deque<T> inputs_ SPOOL_GUARDED_BY(mutex_);
   bool closed_ SPOOL_GUARDED_BY(mutex_) = false;
   bool stopped_ SPOOL_GUARDED_BY(mutex_) = false;

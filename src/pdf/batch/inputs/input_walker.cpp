@@ -113,6 +113,11 @@ std::string InputWalker::resolve_listed(std::string listed) const {
 }
 
 std::optional<Input> InputWalker::begin(Input input) {
+  if (input.source && input.folder.empty()) {
+    const fs::path named = fs::path(input.name).parent_path();
+    const bool is_url = input.name.find("://") != std::string::npos;
+    if (!named.empty() && !is_url) input.folder = mirror_of(named).value_or("");
+  }
   if (input.source || input.error) return input;
   if (input.is_standard_input()) {
     if (!std::exchange(standard_input_used_, true)) return input;
