@@ -19,11 +19,17 @@ struct NeverDestroyed {
   ~NeverDestroyed();
 };
 
-/// The last member of an options struct that has members with destructors. A union does not destroy
-/// its member, so only the faulty second destruction reaches ~NeverDestroyed.
-union NotInAwait {
+/// A union does not destroy its member, so only the faulty second destruction reaches
+/// ~NeverDestroyed.
+union AwaitTrap {
   NeverDestroyed member{};
-  ~NotInAwait() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+  ~AwaitTrap() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+};
+
+/// The last member of an options struct that has members with destructors. The trap is an argument
+/// and not a member, which GCC 12 would destroy if a later member of an enclosing struct threw.
+struct NotInAwait {
+  NotInAwait(const AwaitTrap& /*trap*/ = {}) noexcept {}
   friend bool operator==(const NotInAwait&, const NotInAwait&) noexcept { return true; }
 };
 
