@@ -91,6 +91,8 @@ type
     function Text: string;
     { SPOOL_PDF_WARNING_ bits. }
     function Warnings: UInt64;
+    { Writes Data as it is. Raises ESpoolError, and writes nothing, if the name has the extension of
+      an image format that Data is not in. }
     procedure SaveToFile(const FileName: string);
     function Handle: PSpoolPdfOutput;
     { Empty unless they were asked for. Each call makes a copy. }

@@ -336,8 +336,53 @@ begin
   Expect(ReportOf(Task) = nil, 'its task ends');
 end;
 
+{ What SaveToFile raises, or empty. }
+function RefusalToSave(const Page: IPdfOutput; const Extension: string): string;
+var
+  Name: string;
+begin
+  Result := '';
+  Name := 'saved-' + string(IntToStr(GetProcessID)) + Extension;
+  try
+    Page.SaveToFile(Name);
+  except
+    on E: ESpoolError do
+      Result := string(E.Message);
+  end;
+  Expect(DeleteFile(Name) = (Result = ''), 'a file or a refusal for ' + Extension);
+end;
+
+procedure SaveToFileRefusesTheNameOfAnotherFormat;
 const
-  Tests: array[1..11] of TTest = (
+  Formats: array[0..4] of string = ('png', 'jpg', 'webp', 'tiff', 'pgm');
+var
+  Renderer: IPdfRenderer;
+  Document: IPdfDocument;
+  Page: IPdfOutput;
+  Made, Named: string;
+begin
+  Renderer := NewPdfRenderer(NewExecutor);
+  Document := OpenSmallDocument(Renderer);
+  for Made in Formats do
+  begin
+    Page := OutputOf(Renderer.Page(Document, 0, NewPdfOptions.Put('dpi', 9).Put('format', Made)));
+    for Named in Formats do
+      Expect((RefusalToSave(Page, '.' + Named) = '') = (Made = Named), Made + ' as ' + Named);
+    Expect(RefusalToSave(Page, '.tmp') = '', 'a name that claims no format');
+  end;
+  Page := OutputOf(Renderer.Page(Document, 0, NewPdfOptions.Put('dpi', 9)));
+  Expect(Pos('Put(''format'', ''png'')', RefusalToSave(Page, '.PNG')) > 0, 'the way out');
+  Expect(Pos('raw pixels', RefusalToSave(Page, '.jpg')) > 0, 'white begins as a JPEG does');
+  Expect(RefusalToSave(Page, '.bmp') <> '', 'pixels are no bitmap file');
+  Expect(RefusalToSave(Page, '.raw') + RefusalToSave(Page, '') = '', 'pixels can be saved');
+  Page := OutputOf(Renderer.Text(Document, 0, Default(TTaskOptions)));
+  Expect(Pos('no picture', RefusalToSave(Page, '.png')) > 0, 'only text');
+end;
+
+const
+  Tests: array[1..12] of TTest = (
+    (Name: 'SaveToFileRefusesTheNameOfAnotherFormat';
+      Run: @SaveToFileRefusesTheNameOfAnotherFormat),
     (Name: 'OneRequestGivesAPictureTextAndParts';
       Run: @OneRequestGivesAPictureTextAndParts),
     (Name: 'RefusalsNameTheOption'; Run: @RefusalsNameTheOption),

@@ -86,10 +86,61 @@ begin
   Result := spool_pdf_output_warnings(FHandle);
 end;
 
+{ The 'format' of the output's file, or empty if it has pixels or no picture. }
+function FormatOfData(Output: TPdfOutput): string;
+begin
+  Result := '';
+  if (Output.Stride = 0) and (Output.Size > 0) then
+    { The first byte tells spool's own formats apart. }
+    case Output.Data^ of
+      $89: Result := 'png';
+      $FF: Result := 'jpeg';
+      Ord('R'): Result := 'webp';
+      Ord('I'), Ord('M'): Result := 'tiff';
+      Ord('P'): Result := 'ppm';
+    end;
+end;
+
+procedure CheckExtension(Output: TPdfOutput; const FileName: string);
+const
+  { With the 'format' that gives each, if there is one. }
+  Extensions: array[0..11, 0..1] of string = (
+    ('.png', 'png'), ('.jpg', 'jpeg'), ('.jpeg', 'jpeg'), ('.webp', 'webp'), ('.tif', 'tiff'),
+    ('.tiff', 'tiff'), ('.ppm', 'ppm'), ('.pgm', 'ppm'), ('.pbm', 'ppm'), ('.pnm', 'ppm'),
+    ('.bmp', ''), ('.gif', ''));
+var
+  Index: Integer;
+  Held, Wanted, Advice: string;
+begin
+  Index := High(Extensions);
+  while (Index >= 0) and (Extensions[Index, 0] <> LowerCase(ExtractFileExt(FileName))) do
+    Dec(Index);
+  if Index < 0 then
+    Exit;
+  Wanted := Extensions[Index, 1];
+  Held := FormatOfData(Output);
+  if (Held <> '') and (Held = Wanted) then
+    Exit;
+
+  if Held <> '' then
+    Held := 'is a ' + Held + ' file'
+  else if Output.Size > 0 then
+    Held := 'is raw pixels'
+  else
+    Held := 'has no picture';
+  if Wanted <> '' then
+    Advice := 'ask for the page with Put(''format'', ''' + Wanted + '''), or use another extension'
+  else
+    Advice := 'spool cannot make that format, so use Put(''format'', ''png'') and a .png name';
+  raise ESpoolError.CreateStatus(SPOOL_INVALID_ARGUMENT,
+    'cannot save ' + FileName + ': the output ' + Held + '; ' + Advice);
+end;
+
 procedure TPdfOutput.SaveToFile(const FileName: string);
 var
   Stream: TFileStream;
 begin
+  CheckExtension(Self, FileName);
   Stream := TFileStream.Create({$IFDEF FPC}SpoolUtf8{$ENDIF}(FileName), fmCreate);
   try
     Stream.WriteBuffer(Data^, Size);
