@@ -67,7 +67,7 @@ type
   TTaskProcedure = procedure(const Token: ICancelToken; Tag: NativeInt);
 
   { What a body raises fails its task. What any of the others raises goes to
-    ApplicationHandleException on the main thread, or else is shown as unhandled ones are.
+    ApplicationHandleException on the main thread, or else to stderr or a windowed program's dialog.
     Each is a method. In Delphi it may also be an anonymous one. }
 {$IFDEF FPC}
   TSpoolAction = procedure of object;
@@ -302,7 +302,8 @@ type
 
   { What waits, timers, work and Io have in common. Their callbacks run on a worker. Releasing the
     last reference closes the object and waits for its running callbacks. The reference that a
-    callback is given serves until that returns, and does not keep the object open. }
+    callback is given serves until that returns, and does not keep the object open: after the
+    release it acts as a closed one, and its Handle is nil. }
   ICallbackObject = interface
     ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E09}']
     { Waits for the queued and running callbacks. pdCancel drops the queued ones first. }

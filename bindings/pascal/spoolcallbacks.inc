@@ -10,6 +10,9 @@ type
     FExecutor: IExecutor;
     destructor Destroy; override;
     procedure FreeHandle; virtual; abstract;
+    { False for a view whose owner has gone, which then acts as a closed object does. Freeing the
+      handle waits for every callback that could be using it, so this needs no lock. }
+    function HasHandle: Boolean;
     { The steps before and after the C call that makes the handle. }
     function Prepare(const Executor: IExecutor; View: TCallbackObject;
       const Options: TCallbackOptions): TSpoolCallbackOptions;
@@ -55,6 +58,11 @@ type
 function Accepted(Status: TSpoolStatus): Boolean;
 begin
   Result := Succeeds(Status, SPOOL_CLOSED);
+end;
+
+function TCallbackObject.HasHandle: Boolean;
+begin
+  Result := FHandle <> nil;
 end;
 
 function TCallbackObject.Prepare(const Executor: IExecutor; View: TCallbackObject;
@@ -134,51 +142,58 @@ var
   Kept: IWait;
 begin
   Kept := Self;
-  SpoolCheck(spool_wait_wait_callbacks(Kept.Handle, Ord(Pending)));
+  if HasHandle then
+    SpoolCheck(spool_wait_wait_callbacks(Kept.Handle, Ord(Pending)));
 end;
 
 procedure TWaitObject.Close;
 begin
-  SpoolCheck(spool_wait_close(FHandle));
+  if HasHandle then
+    SpoolCheck(spool_wait_close(FHandle));
 end;
 
 function TWaitObject.Arm(const Event: IEvent; Timeout: TTimeout): Boolean;
 begin
   Require(Event <> nil, 'Event');
-  Result := Accepted(spool_wait_arm_event(FHandle, Event.Handle, SpoolDuration(Timeout)));
+  Result := HasHandle and
+    Accepted(spool_wait_arm_event(FHandle, Event.Handle, SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.Arm(const Semaphore: ISemaphore; Timeout: TTimeout): Boolean;
 begin
   Require(Semaphore <> nil, 'Semaphore');
-  Result := Accepted(spool_wait_arm_semaphore(FHandle, Semaphore.Handle, SpoolDuration(Timeout)));
+  Result := HasHandle and
+    Accepted(spool_wait_arm_semaphore(FHandle, Semaphore.Handle, SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.Arm(const Token: ICancelToken; Timeout: TTimeout): Boolean;
 begin
-  Result := Accepted(spool_wait_arm_token(FHandle, HandleOf(Token), SpoolDuration(Timeout)));
+  Result := HasHandle and
+    Accepted(spool_wait_arm_token(FHandle, HandleOf(Token), SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.Arm(const Task: ITask; Timeout: TTimeout): Boolean;
 begin
   Require(Task <> nil, 'Task');
-  Result := Accepted(spool_wait_arm_task(FHandle, Task.Handle, SpoolDuration(Timeout)));
+  Result := HasHandle and
+    Accepted(spool_wait_arm_task(FHandle, Task.Handle, SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.ArmProcessExit(ProcessId: Integer; Timeout: TTimeout): Boolean;
 begin
-  Result := Accepted(spool_wait_arm_process_exit(FHandle, ProcessId, SpoolDuration(Timeout)));
+  Result := HasHandle and
+    Accepted(spool_wait_arm_process_exit(FHandle, ProcessId, SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.ArmHandle(Waitable: THandle; Timeout: TTimeout): Boolean;
 begin
-  Result := Accepted(
-    spool_wait_arm_handle(FHandle, Pointer(NativeUInt(Waitable)), SpoolDuration(Timeout)));
+  Result := HasHandle and
+    Accepted(spool_wait_arm_handle(FHandle, Pointer(NativeUInt(Waitable)), SpoolDuration(Timeout)));
 end;
 
 function TWaitObject.Disarm: Boolean;
 begin
-  Result := Succeeds(spool_wait_disarm(FHandle), SPOOL_TOO_LATE);
+  Result := HasHandle and Succeeds(spool_wait_disarm(FHandle), SPOOL_TOO_LATE);
 end;
 
 function TWaitObject.IsArmed: Boolean;
@@ -231,12 +246,14 @@ var
   Kept: ITimer;  { As for a wait. }
 begin
   Kept := Self;
-  SpoolCheck(spool_timer_wait_callbacks(Kept.Handle, Ord(Pending)));
+  if HasHandle then
+    SpoolCheck(spool_timer_wait_callbacks(Kept.Handle, Ord(Pending)));
 end;
 
 procedure TTimerObject.Close;
 begin
-  SpoolCheck(spool_timer_close(FHandle));
+  if HasHandle then
+    SpoolCheck(spool_timer_close(FHandle));
 end;
 
 function TTimerObject.Arm(Due: TTimeout; Period, Window: Cardinal): Boolean;
@@ -247,12 +264,12 @@ begin
   Options.size := SizeOf(Options);
   Options.period := SpoolDuration(Period);
   Options.window := SpoolDuration(Window);
-  Result := Accepted(spool_timer_arm(FHandle, SpoolDuration(Due), @Options));
+  Result := HasHandle and Accepted(spool_timer_arm(FHandle, SpoolDuration(Due), @Options));
 end;
 
 function TTimerObject.Disarm: Boolean;
 begin
-  Result := Succeeds(spool_timer_disarm(FHandle), SPOOL_TOO_LATE);
+  Result := HasHandle and Succeeds(spool_timer_disarm(FHandle), SPOOL_TOO_LATE);
 end;
 
 function TTimerObject.IsArmed: Boolean;
@@ -305,17 +322,19 @@ var
   Kept: IWork;  { As for a wait. }
 begin
   Kept := Self;
-  SpoolCheck(spool_work_wait_callbacks(Kept.Handle, Ord(Pending)));
+  if HasHandle then
+    SpoolCheck(spool_work_wait_callbacks(Kept.Handle, Ord(Pending)));
 end;
 
 procedure TWorkObject.Close;
 begin
-  SpoolCheck(spool_work_close(FHandle));
+  if HasHandle then
+    SpoolCheck(spool_work_close(FHandle));
 end;
 
 function TWorkObject.Submit: Boolean;
 begin
-  Result := Accepted(spool_work_submit(FHandle));
+  Result := HasHandle and Accepted(spool_work_submit(FHandle));
 end;
 
 function TWorkObject.Handle: PSpoolWork;

@@ -23,23 +23,6 @@ type
     Raised: TObject;
   end;
 
-{$IFDEF MSWINDOWS}
-procedure OutputDebugStringW(Text: PWideChar); stdcall; external 'kernel32.dll';
-{$ENDIF}
-
-procedure WriteDiagnostic(const Line: string);
-begin
-  if IsConsole then
-  begin
-    WriteLn(ErrOutput, Line);
-    Flush(ErrOutput);
-  end;
-{$IFDEF MSWINDOWS}
-  if not IsConsole then
-    OutputDebugStringW(PWideChar(UnicodeString(Line)));
-{$ENDIF}
-end;
-
 procedure ReportStall(User: Pointer; Message: PAnsiChar); cdecl;
 begin
   if Finalized then

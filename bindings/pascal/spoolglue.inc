@@ -228,6 +228,28 @@ begin
     Result := Result + ': ' + string(Exception(Raised).Message);
 end;
 
+{$IFDEF MSWINDOWS}
+procedure OutputDebugStringW(Text: PWideChar); stdcall; external 'kernel32.dll';
+{$ENDIF}
+
+{ It raises no EInOutError, since it is the last resort of routines that C calls. }
+procedure WriteDiagnostic(const Line: string);
+begin
+  if IsConsole then
+  begin
+    {$IFOPT I+}{$DEFINE SPOOL_IO_CHECKS}{$I-}{$ENDIF}
+    IOResult;  { An earlier error that nobody has read would skip the write. }
+    WriteLn(ErrOutput, Line);
+    Flush(ErrOutput);
+    IOResult;
+    {$IFDEF SPOOL_IO_CHECKS}{$I+}{$ENDIF}
+  end;
+{$IFDEF MSWINDOWS}
+  if not IsConsole then
+    OutputDebugStringW(PWideChar(UnicodeString(Line)));
+{$ENDIF}
+end;
+
 { For the except block of a routine that C calls, since no exception may leave that. }
 procedure ReportException;
 begin
@@ -236,7 +258,13 @@ begin
   if OnMainThread and Assigned(ApplicationHandleException) then
     ApplicationHandleException(nil)
   else
-    ShowException(ExceptObject, ExceptAddr);
+  begin
+    WriteDiagnostic('spool: A callback raised an exception at $' +
+      string(IntToHex(Int64(NativeUInt(ExceptAddr)), 8)) + ': ' + Describe(ExceptObject));
+    { On a console this would write to the buffer of stdout. }
+    if not IsConsole then
+      ShowException(ExceptObject, ExceptAddr);
+  end;
 end;
 
 function BoxAction(Action: TSpoolAction): TBox;

@@ -78,22 +78,24 @@ var
   Kept: IIo;  { As for a wait. }
 begin
   Kept := Self;
-  SpoolCheck(spool_io_wait_callbacks(Kept.Handle, Ord(Pending)));
+  if HasHandle then
+    SpoolCheck(spool_io_wait_callbacks(Kept.Handle, Ord(Pending)));
 end;
 
 procedure TIoObject.Close;
 begin
-  SpoolCheck(spool_io_close(FHandle));
+  if HasHandle then
+    SpoolCheck(spool_io_close(FHandle));
 end;
 
 function TIoObject.Read(var Buffer; Size: NativeUInt; Tag: NativeInt; Offset: UInt64): Boolean;
 begin
-  Result := Accepted(spool_io_read(FHandle, @Buffer, Size, Offset, Pointer(Tag)));
+  Result := HasHandle and Accepted(spool_io_read(FHandle, @Buffer, Size, Offset, Pointer(Tag)));
 end;
 
 function TIoObject.Write(const Buffer; Size: NativeUInt; Tag: NativeInt; Offset: UInt64): Boolean;
 begin
-  Result := Accepted(spool_io_write(FHandle, @Buffer, Size, Offset, Pointer(Tag)));
+  Result := HasHandle and Accepted(spool_io_write(FHandle, @Buffer, Size, Offset, Pointer(Tag)));
 end;
 
 function TIoObject.Start(Call: TIoBegin; Tag: NativeInt): Boolean;
@@ -102,12 +104,13 @@ var
 begin
   Require(Assigned(Call), 'Call');
   Started.Call := Call;
-  Result := Accepted(spool_io_start(FHandle, BeginIo, @Started, Pointer(Tag)));
+  Result := HasHandle and Accepted(spool_io_start(FHandle, BeginIo, @Started, Pointer(Tag)));
 end;
 
 procedure TIoObject.Cancel;
 begin
-  SpoolCheck(spool_io_cancel(FHandle));
+  if HasHandle then
+    SpoolCheck(spool_io_cancel(FHandle));
 end;
 
 function TIoObject.Handle: PSpoolIo;
