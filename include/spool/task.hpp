@@ -159,7 +159,8 @@ class Task : public detail::TaskHandle {
                                           place);
   }
 
-  /// As then(), but `function` takes the Task<T>&, and runs however this task ends.
+  /// As then(), but `function` takes the Task<T>&, and runs however this task ends. A co_await, a
+  /// when_all or a shutdown that cancels the chain leaves it to run after the earlier links.
   template <class F>
   auto finally(F&& function, const TaskOptions& options = TaskOptions(),
                detail::NotInAwaitIf<F> = {}) const& {

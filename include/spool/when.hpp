@@ -147,8 +147,8 @@ requires(detail::is_coroutine<Input<T>> ||
   co_return co_await std::move(all);
 }
 
-/// The index of the first of `tasks` to end, in any way. It cancels none of them, even if it is
-/// cancelled itself, and reads no failure. Throws std::invalid_argument if there are none.
+/// The index of the first of `tasks` to end, in any way. It reads no failure, and cancels them
+/// only if a co_await or a when_all cancels it. Throws std::invalid_argument if there are none.
 template <class T>
 Task<std::size_t> when_any(const std::vector<Task<T>>& tasks) {
   const auto inputs = detail::handles_of(tasks);

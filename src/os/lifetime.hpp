@@ -13,6 +13,9 @@ void on_fork_in_child(void (*hook)()) noexcept;
 /// linked together with this code, with --wrap=exit.
 bool is_exiting() noexcept;
 
+/// Sets the function that runs at exit, after the program's static destructors.
+void on_exit(void (*hook)()) noexcept;
+
 /// Sets the function that runs when the shared library that holds this code is unloaded, after the
 /// library's static destructors. It does not run at exit. On Windows the library stays loaded.
 void on_unload(void (*hook)()) noexcept;

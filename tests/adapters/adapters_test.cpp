@@ -205,6 +205,53 @@ TEST(AsioCoroutine, AwaitsATaskAndGoesOnInItsContext) {
   EXPECT_EQ(result.get(), 7);
 }
 
+TEST(AsioCoroutine, GoesWithItsContextWhileItAwaitsATask) {
+  Executor pool({.workers = 1});
+  const Promise<> promise(pool);
+  std::weak_ptr<int> frame;
+  const auto coroutine = [&]() -> asio::awaitable<void> {
+    const auto local = std::make_shared<int>();
+    frame = local;
+    const Task<void> task = promise.task();
+    co_await async_wait(task, asio::use_awaitable);
+    ADD_FAILURE() << "it was resumed";
+  };
+  {
+    asio::io_context context;
+    asio::co_spawn(context, coroutine, [](const std::exception_ptr&) {});
+    context.poll();
+    EXPECT_FALSE(frame.expired());
+  }
+  EXPECT_TRUE(frame.expired());
+  promise.set_value();
+}
+
+TEST(AsioExecutor, NeverRefusesAStrand) {
+  std::optional<Executor> pool(ExecutorOptions{.workers = 1, .queue_capacity = 0});
+  const auto strand = asio::make_strand(AsioExecutor(*pool));
+  int runs = 0;
+  pool->post([&] {
+    asio::post(strand, [&] {
+      // It ends only once the shutdown has begun.
+      while (true) {
+        try {
+          pool->post([] {});
+        } catch (const QueueFull&) {
+          std::this_thread::yield();
+        } catch (const ShutDown&) {
+          break;
+        }
+      }
+      asio::post(strand, [&] { ++runs; });
+    });
+  });
+  pool->shutdown();
+  EXPECT_EQ(runs, 1);
+  pool.reset();
+  asio::post(strand, [&] { ++runs; });
+  EXPECT_EQ(runs, 1);
+}
+
 TEST(GLibAdapter, UsesTheThreadsDefaultContext) {
   GMainContext* const context = g_main_context_new();
   g_main_context_push_thread_default(context);

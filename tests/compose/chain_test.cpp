@@ -26,7 +26,7 @@ TEST(Chain, ACancelledAwaitCancelsAndOutlastsEveryLink) {
       const auto frame = on_destruction(log.note("frame"));
       const auto first = [&](const CancelToken& token) { log.add(held_at(gate)(token)); };
       const auto skipped = log.note("ran");
-      co_await pool.submit(first, options).then(skipped, options).finally(skipped);
+      co_await pool.submit(first, options).then(skipped, options).then(skipped);
     });
     gate.await_arrivals();
     let_steps_run(pool);
@@ -37,6 +37,102 @@ TEST(Chain, ACancelledAwaitCancelsAndOutlastsEveryLink) {
     EXPECT_EQ(error_of(task), "cancelled (timeout)");
     EXPECT_EQ(log.text(), "timeout frame");
   }
+}
+
+TEST(Chain, AFinallyRunsAfterEveryLinkHoweverTheChainIsCancelled) {
+  enum { by_await, by_join, by_shutdown };
+  for (const int way : {by_await, by_join, by_shutdown}) {
+    for (const bool ends_in_finally : {false, true}) {
+      Log log;
+      Gate gate;
+      CancelToken first_token;
+      Executor pool({.workers = 2});
+      auto chain = pool.submit([&](const CancelToken& token) {
+                         first_token = token, gate.pass(), log.add("first");
+                       })
+                       .then(log.note("skipped"))
+                       .finally(log.note("inner"))
+                       .finally(log.note("outer"));
+      if (!ends_in_finally) chain = std::move(chain).then(log.note("skipped"));
+      gate.await_arrivals();
+      const Thread opener([&] { first_token.wait(), gate.open(); });
+      if (way == by_shutdown) {
+        pool.shutdown(Pending::cancel);
+      } else if (way == by_join) {
+        EXPECT_EQ(error_of(when_all(chain, pool.submit(fail))), "planned");
+      } else {
+        const auto task = pool.spawn([&]() -> Coroutine<> { co_await chain; });
+        let_steps_run(pool);
+        task.cancel();
+        task.wait();
+      }
+      EXPECT_EQ(log.text(), "first inner outer") << way << ends_in_finally;
+    }
+  }
+}
+
+TEST(Chain, AFinallyLeavesASharedSourceAlone) {
+  Log log;
+  Gate gate;
+  Executor pool({.workers = 2});
+  const auto shared = pool.submit(held_at(gate));
+  const Promise<> unshared(pool);
+  const Promise<> promise(pool);
+  const auto promised = promise.task();
+  const auto all =
+      when_all(shared.finally(log.note("task")), unshared.task().finally(log.note("promise")),
+               promised.finally(log.note("skipped")));
+  gate.await_arrivals();
+  all.cancel();
+  EXPECT_EQ(log.await_words(1), "promise");
+  gate.open();
+  all.wait();
+  EXPECT_EQ(log.text(), "promise task");
+  EXPECT_EQ(shared.get(), "none");
+  EXPECT_TRUE(promise.set_value());
+}
+
+TEST(Chain, ACancelledAwaitOfWhenAnyCancelsAndOutlastsItsInputs) {
+  Log log;
+  Gate gate;
+  Executor pool({.workers = 3});
+  const Promise<> promise(pool);
+  const auto task = pool.spawn([&]() -> Coroutine<> {
+    const auto frame = on_destruction(log.note("frame"));
+    const auto body = [&](const CancelToken& token) { log.add(held_at(gate)(token)); };
+    const auto plain = pool.submit(body);
+    const auto chain = pool.submit(body).then(nothing);
+    co_await when_any(plain, chain, promise.task());
+  });
+  gate.await_arrivals(2);
+  let_steps_run(pool);
+  task.cancel(CancelReason::timeout);
+  let_steps_run(pool);
+  EXPECT_FALSE(task.wait(0s));
+  gate.open();
+  EXPECT_EQ(error_of(task), "cancelled (timeout)");
+  EXPECT_EQ(log.text(), "timeout timeout frame");
+  EXPECT_TRUE(promise.set_value());
+}
+
+TEST(Chain, AnOwnerWhoseLastStepIsAChildClosesItsGroupQuietly) {
+  Log errors;
+  const ErrorsTo errors_to(errors);
+  Gate gate;
+  Executor pool({.workers = 2});
+  auto group = std::make_shared<CleanupGroup>();
+  const auto child = [&]() -> Coroutine<> {
+    gate.pass();
+    co_return;
+  };
+  const auto task = pool.spawn(when_all(child(), pool.submit(nothing)),
+                               {.reply_while = group, .group = group.get()});
+  gate.await_arrivals();
+  let_steps_run(pool);
+  group.reset();
+  gate.open();
+  EXPECT_THROW(task.get(), Cancelled);
+  EXPECT_EQ(errors.text(), "");
 }
 
 TEST(Chain, AFailedWhenAllCancelsAndOutlastsEveryLink) {

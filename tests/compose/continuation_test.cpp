@@ -145,7 +145,7 @@ TEST(Then, ACancellingShutdownEndsThoseThatHaveNotStarted) {
   Log log;
   Executor pool({.workers = 1});
   const auto running = pool.submit([](const CancelToken& token) { token.wait(); });
-  const auto after = running.finally(log.note("ran"));
+  const auto after = running.then(log.note("ran"));
   await([&] { return running.state() == TaskState::running; });
   pool.shutdown(Pending::cancel);
   EXPECT_EQ(why(after), "shutdown");

@@ -1,29 +1,74 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <type_traits>
 #include <utility>  // Asio 1.22 uses std::exchange without including it.
 
-#include <asio/dispatch.hpp>
 #include <asio/execution.hpp>
 #include <asio/io_context.hpp>
 #include <asio/posix/stream_descriptor.hpp>
 #include <asio/post.hpp>
 #include <asio/system_executor.hpp>
 
+#include <spool/detail/compose/follow_up.hpp>
 #include <spool/detail/loop_descriptor.hpp>
 #include <spool/executor.hpp>
 
 namespace spool {
+namespace detail {
+
+/// Holds the handlers of async_wait for a context, which destroys them with its own.
+class AsioWaits final : public asio::execution_context::service {
+ public:
+  static inline asio::execution_context::id id;
+  explicit AsioWaits(asio::execution_context& context) : service(context) {}
+
+  /// Returns a function that calls `complete`, unless the context has been shut down by then.
+  Callback<> hold(Callback<> complete) {
+    const std::lock_guard lock(held_->mutex);
+    const std::uint64_t key = held_->next_key++;
+    held_->functions.emplace(key, std::move(complete));
+    return [held = held_, key] {
+      const std::lock_guard keeps_context(held->mutex);
+      if (auto found = held->functions.extract(key)) found.mapped()();
+    };
+  }
+
+ private:
+  struct Held {
+    std::recursive_mutex mutex;  // A handler's destructor may begin another wait.
+    std::map<std::uint64_t, Callback<>> functions;
+    std::uint64_t next_key = 0;
+  };
+
+  void shutdown() override {
+    std::map<std::uint64_t, Callback<>> dropped;
+    const std::lock_guard lock(held_->mutex);
+    dropped.swap(held_->functions);
+  }
+
+  const std::shared_ptr<Held> held_ = std::make_shared<Held>();
+};
+
+}  // namespace detail
 
 /// An Executor as Asio sees one, for asio::post, bind_executor, make_strand and co_spawn. It is
-/// copyable, and must not outlive the Executor. Functions go to Executor::post, which may throw.
+/// copyable, and may outlive the Executor. Asio cannot take a refusal, so its functions need no
+/// room in the queue, and run during shutdown(Pending::run). After that they are destroyed unrun.
 class AsioExecutor {
  public:
-  explicit AsioExecutor(Executor& executor) noexcept : executor_(&executor) {}
+  explicit AsioExecutor(Executor& executor) : executor_(detail::Place(executor).executor) {}
+  // Moving copies, since Asio uses an executor after it has moved from it.
+  AsioExecutor(const AsioExecutor&) noexcept = default;
+  AsioExecutor& operator=(const AsioExecutor&) noexcept = default;
 
   template <class F>
   void execute(F function) const {
-    executor_->post([call = std::move(function)]() mutable { std::move(call)(); });
+    detail::post_follow_up(executor_,
+                           [call = std::move(function)]() mutable { std::move(call)(); });
   }
 
   /// Where Asio keeps the services that its strands and timers need.
@@ -37,20 +82,29 @@ class AsioExecutor {
   friend bool operator==(const AsioExecutor&, const AsioExecutor&) noexcept = default;
 
  private:
-  Executor* executor_;
+  detail::Ref<detail::ExecutorCore> executor_;
 };
 
 /// Asio's coroutines await only Asio's operations, so this is one: `co_await async_wait(task,
 /// asio::use_awaitable)`. It completes, as void(), once the task and all of its chain have ended.
-/// Then call task.get().
+/// Then call task.get(). If the handler's context is destroyed first, so is the handler.
 template <class CompletionToken>
 auto async_wait(const detail::TaskHandle& task, CompletionToken&& token) {
   const auto initiate = [](auto handler, const detail::TaskHandle& awaited) {
     auto executor = asio::prefer(asio::get_associated_executor(handler),
                                  asio::execution::outstanding_work.tracked);
-    detail::call_after(awaited, [awaited, executor, handler = std::move(handler)]() mutable {
-      asio::dispatch(executor, std::move(handler));
-    });
+    if constexpr (std::is_same_v<decltype(executor), asio::system_executor>) {
+      detail::call_after(
+          awaited, [awaited, handler = std::move(handler)]() mutable { std::move(handler)(); });
+    } else {
+      asio::execution_context& context = asio::query(executor, asio::execution::context);
+      auto complete = asio::use_service<detail::AsioWaits>(context).hold(
+          [executor, handler = std::move(handler)]() mutable {
+            asio::post(executor, std::move(handler));
+          });
+      detail::call_after(awaited,
+                         [awaited, complete = std::move(complete)]() mutable { complete(); });
+    }
   };
   return asio::async_initiate<CompletionToken, void()>(initiate, token, task);
 }

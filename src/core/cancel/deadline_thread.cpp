@@ -33,6 +33,7 @@ void DeadlineThread::call(Callback<> function, Wakeups& wakeups) noexcept {
 }
 
 void DeadlineThread::run() noexcept {
+  is_current_ = true;
   for (bool stopping = false; !stopping;) {
     parker_.park();
     Canceller batch;

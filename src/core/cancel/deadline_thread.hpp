@@ -19,6 +19,7 @@ class DeadlineThread {
   }
   ~DeadlineThread();
 
+  static bool is_current() noexcept { return is_current_; }
   /// Does nothing once it has succeeded. Throws std::system_error.
   void start();
   void finish(Canceller& canceller, Wakeups& wakeups) noexcept;
@@ -28,6 +29,7 @@ class DeadlineThread {
  private:
   void run() noexcept;
 
+  static inline thread_local bool is_current_ = false;
   std::atomic<bool> started_{false};
   Parker parker_;
   Lock lock_;

@@ -63,6 +63,7 @@ class BulkDriver final : public Driver {
     });
     chunk_ = chunk;
     called_ += called;
+    ++core.counts.bulk_slices;
     if (error) error_ = std::move(error);
 
     std::optional<Ending> ending;

@@ -3,7 +3,11 @@
 // A continuation that is cancelled ends at once, while its source may run on, and use the frame of
 // whoever awaits the chain. So it keeps that source as its `upstream_`, and so does each link after
 // it. An await or a when_all goes on along those until none is left.
+//
+// Their cancellation passes through a finally, which then runs once all before it has ended, and
+// through a when_any, which then ends once all of its inputs have.
 
+#include <algorithm>
 #include <unordered_set>
 #include <vector>
 
@@ -15,14 +19,8 @@ namespace spool::detail {
 namespace {
 
 /// A handle, a group's included, or a reply says that someone else wants the outcome.
-bool only_its_chain_holds(const TaskBase& link) noexcept {
-  return link.life.handles() == 0 && !link.is(TaskBase::has_reply);
-}
-
-/// An open promise has no body, and may never be set.
-bool is_promise(const TaskBase& link) noexcept {
-  const TaskDriver* driver = TaskDriver::of(link);
-  return driver != nullptr && driver->role == TaskDriver::Role::promise;
+bool only_its_chain_holds(const TaskBase& link, std::uint32_t own_handles = 0) noexcept {
+  return link.life.handles() == own_handles && !link.is(TaskBase::has_reply);
 }
 
 Cancellation reason_for_earlier_link(const TaskBase& ended) {
@@ -76,6 +74,9 @@ bool Driver::await_upstream(Dependency& dependency) noexcept {
     Canceller canceller;
     {
       WaitGraph graph;
+      if (detached_ || (unwinding_ == Unwinding::for_shutdown && link->core != home_.get())) {
+        return false;
+      }
       try {
         graph.refuse_cycle(*this, *link);
       } catch (const DeadlockError&) {
@@ -84,9 +85,9 @@ bool Driver::await_upstream(Dependency& dependency) noexcept {
       dependency.link = link;
       dependency.upstream = true;
       if (!graph.add(dependency, *link)) continue;
-      if (cancels_sources() && only_its_chain_holds(*link)) {
-        request_cancel(TaskAccess::share<TaskHandle>(*link), reason_for_earlier_link(ended),
-                       canceller);
+      if ((cancels_sources() || unwinding_ == Unwinding::for_await) &&
+          only_its_chain_holds(*link)) {
+        cancel_awaited(graph, *link, reason_for_earlier_link(ended), canceller);
       }
     }
     canceller.run_or_hand_over();
@@ -95,17 +96,60 @@ bool Driver::await_upstream(Dependency& dependency) noexcept {
   return false;
 }
 
+void Driver::cancel_awaited(WaitGraph& graph, TaskBase& awaited, const Cancellation& cancellation,
+                            Canceller& canceller) noexcept {
+  std::vector<TaskBase*> next;
+  for (TaskBase* task = &awaited;; task = next.back(), next.pop_back()) {
+    if (!task->is(TaskBase::composed) || Driver::of(*task->stepper()).pass_cancel_on(graph, next)) {
+      request_cancel(TaskAccess::share<TaskHandle>(*task), cancellation, canceller);
+    }
+    if (next.empty()) return;
+  }
+}
+
+bool Driver::pass_cancel_on(WaitGraph& /*graph*/, std::vector<TaskBase*>& next) noexcept {
+  if (role != Role::cleanup || task.phase.state() != TaskState::queued) return true;
+  TaskBase* const source = awaited_.source;
+  if (source == nullptr) return false;
+  const bool promised = is_promise(*source);
+  // This task's body holds its source, and so does a Promise.
+  const bool unshared =
+      only_its_chain_holds(*source, (awaited_.upstream ? 0U : 1U) + (promised ? 1U : 0U));
+  if (promised && !unshared && !source->phase.has_ended()) return true;
+  unwinding_ = Unwinding::for_await;
+  awaited_.link = source;
+  if (unshared) next.push_back(source);
+  return false;
+}
+
+bool Driver::outlasts_shutdown() noexcept {
+  if (task.phase.state() != TaskState::queued) return false;
+  if (role == Role::any) {
+    return std::ranges::any_of(sources, [&](const Dependency& input) SPOOL_UNCHECKED_LOCKING {
+      return input.source == nullptr || input.source->core == home_.get();
+    });
+  }
+  if (role != Role::cleanup) return false;
+  TaskBase* const source = awaited_.source;
+  if (source == nullptr) return true;
+  if (source->core != home_.get()) return false;
+  if (unwinding_ == Unwinding::no) unwinding_ = Unwinding::for_shutdown;
+  awaited_.link = source;
+  return true;
+}
+
 void Driver::cancel_upstream(const Cancellation& cancellation, Canceller& canceller) noexcept {
   std::vector<const Driver*> waiters{this};
   std::unordered_set<const TaskBase*> seen;
   while (!waiters.empty()) {
     const Driver& waiter = *waiters.back();
     waiters.pop_back();
-    if (!waiter.cancels_sources()) continue;
+    const bool unwinds = waiter.unwinding_ == Unwinding::for_await;
+    if (!waiter.cancels_sources() && !unwinds) continue;
     for (const Dependency& dependency : waiter.sources) {
       TaskBase* const source = dependency.source;
       if (source == nullptr) continue;
-      if (dependency.upstream) {
+      if (dependency.upstream || unwinds) {
         request_cancel(TaskAccess::share<TaskHandle>(*source), cancellation, canceller);
       }
       if (source->is(TaskBase::composed) && seen.insert(source).second) {

@@ -35,8 +35,12 @@ class StalledStep final : public Runnable {
 /// It stays in the mailbox if its task is cancelled, and then does nothing.
 class DispatcherStep final : public Mail, Timed {
  public:
-  DispatcherStep(Driver& driver, int thread_id) noexcept
-      : Mail(Kind::step), driver_(driver), kept_(driver.task), thread_id_(thread_id) {
+  DispatcherStep(Driver& driver, Ref<ThreadState> thread) noexcept
+      : Mail(Kind::step),
+        driver_(driver),
+        kept_(driver.task),
+        thread_(std::move(thread)),
+        deliveries_(thread_->mailbox.deliveries()) {
     if (driver.home().slots() == 0) return;  // No worker could report a stall.
     try {
       timers_ = &Reactor::get().timers();
@@ -64,17 +68,22 @@ class DispatcherStep final : public Mail, Timed {
 
   Time expire(Wakeups& wakeups) noexcept override {
     ExecutorCore& core = driver_.home();
+    // A thread that is working through its mail will come to this.
+    if (const auto seen = thread_->mailbox.deliveries(); std::exchange(deliveries_, seen) != seen) {
+      return stall_period(core.options());
+    }
     const Section section(core.lock);
     if (driver_.task.phase.is_claimed()) return 0;
     ++core.counts.steps;
-    core.enqueue(*std::make_unique<StalledStep>(name_of(driver_.task), thread_id_).release(),
+    core.enqueue(*std::make_unique<StalledStep>(name_of(driver_.task), thread_->id).release(),
                  wakeups);
     return 0;
   }
 
   Driver& driver_;
   const TaskPin kept_;
-  const int thread_id_;
+  const Ref<ThreadState> thread_;
+  std::uint32_t deliveries_;  // At the last look.
   Timers* timers_ = nullptr;
 };
 
@@ -82,7 +91,7 @@ class DispatcherStep final : public Mail, Timed {
 
 void send_step(Driver& driver, ThreadState& thread) noexcept {
   const auto target = Ref<ThreadState>::share(&thread);  // The step may run, and change its place.
-  auto* step = std::make_unique<DispatcherStep>(driver, target->id).release();
+  auto* step = std::make_unique<DispatcherStep>(driver, target).release();
   driver.mailed_to.store(target->id);
   if (driver.home().exiting.load()) {
     WaitGraph graph;

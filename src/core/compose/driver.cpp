@@ -136,8 +136,10 @@ Driver::Begin Driver::begin(Section& section) noexcept {
   if (task.phase.is_claimed()) return Begin::too_late;
   if (task.phase.state() == TaskState::running) return Begin::run;
   const TaskExtras* options = options_of(task);
+  // See outlasts_shutdown().
+  const bool shut_down = home_->cancelling && role != Role::cleanup && role != Role::any;
   // A canceller sets flags before it withdraws tasks, and a step can get here in between.
-  const bool cancelled = home_->cancelling || cancellation_of(task) != nullptr ||
+  const bool cancelled = shut_down || cancellation_of(task) != nullptr ||
                          (options != nullptr && options->outer_token.cancelled());
   if (cancelled && can_be_withdrawn() && home_->claim(task, section)) return Begin::cancel;
   home_->start_elsewhere(task, section);
@@ -271,18 +273,19 @@ void Driver::on_cancel(Canceller& canceller) noexcept {
   bool interrupted = false;
   {
     // A step that begins to await after this looks at the flag under the same lock.
-    const WaitGraph graph;
-    if (cancels_sources()) cancel_sources(*cancellation_of(task), canceller);
+    WaitGraph graph;
+    if (cancels_sources()) cancel_sources(graph, *cancellation_of(task), canceller);
     interrupted = source_wait_ && source_wait_->try_disarm();
   }
   if (interrupted) drop_hold();
 }
 
-void Driver::cancel_sources(const Cancellation& cancellation, Canceller& canceller) noexcept {
+void Driver::cancel_sources(WaitGraph& graph, const Cancellation& cancellation,
+                            Canceller& canceller) noexcept {
   for (const Dependency& dependency : sources) {
     // await_upstream() has cancelled an earlier link already, if it may be.
     if (dependency.source == nullptr || dependency.upstream) continue;
-    request_cancel(TaskAccess::share<TaskHandle>(*dependency.source), cancellation, canceller);
+    cancel_awaited(graph, *dependency.source, cancellation, canceller);
   }
 }
 

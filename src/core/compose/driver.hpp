@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include <spool/detail/admission.hpp>
 
@@ -112,9 +113,16 @@ class Driver : public TaskDriver, public Runnable {
   /// and its hold go on to that link, and this returns true.
   [[nodiscard]] bool await_upstream(Dependency& dependency) noexcept;
   /// Cancels the tasks that it still awaits.
-  void cancel_sources(const Cancellation& cancellation, Canceller& canceller) noexcept
+  void cancel_sources(WaitGraph& graph, const Cancellation& cancellation,
+                      Canceller& canceller) noexcept SPOOL_REQUIRES(graph_lock);
+  /// For an await or a join that cancels this task. Adds the sources that the cancellation goes on
+  /// to, and says whether the task is cancelled too.
+  virtual bool pass_cancel_on(WaitGraph& graph, std::vector<TaskBase*>& next) noexcept
       SPOOL_REQUIRES(graph_lock);
 
+  /// Why a finally or a when_any waits for the whole chain of a source, as an await does.
+  enum class Unwinding : std::uint8_t { no, for_await, for_shutdown };
+  Unwinding unwinding_ SPOOL_GUARDED_BY(graph_lock) = Unwinding::no;
   /// The next step is short, and runs on the thread that drops the last hold.
   bool runs_inline_ = false;
   bool detached_ SPOOL_GUARDED_BY(graph_lock) = false;
@@ -130,6 +138,10 @@ class Driver : public TaskDriver, public Runnable {
   void withdraw() noexcept final;
   void cancel_upstream(const Cancellation& cancellation, Canceller& canceller) noexcept final
       SPOOL_REQUIRES(graph_lock);
+  /// How an await or a join cancels a task.
+  static void cancel_awaited(WaitGraph& graph, TaskBase& awaited, const Cancellation& cancellation,
+                             Canceller& canceller) noexcept SPOOL_REQUIRES(graph_lock);
+  bool outlasts_shutdown() noexcept final SPOOL_REQUIRES(graph_lock);
   void on_priority_changed() noexcept final;
   void on_withdrawn() noexcept final;
   bool help(Worker& worker) noexcept final;

@@ -41,7 +41,8 @@ class JoinDriver final : public Driver {
       }
       for (const std::size_t index : ended) note_ending(inputs_[index], tasks[index]->state());
       const Cancellation* cancellation = cancellation_of(task);
-      if (cancellation != nullptr && role == Role::all) cancel_sources(*cancellation, canceller);
+      if (cancellation != nullptr && role == Role::all)
+        cancel_sources(graph, *cancellation, canceller);
     }
     canceller.run();
     for (const std::size_t index : ended) {
@@ -68,8 +69,33 @@ class JoinDriver final : public Driver {
     if (role == Role::any || outcome != TaskState::succeeded) decide(index_of(input));
   }
 
+  bool pass_cancel_on(WaitGraph& graph, std::vector<TaskBase*>& next) noexcept override
+      SPOOL_REQUIRES(graph_lock) {
+    if (role != Role::any) return true;
+    // The awaiter must get the index, to know that it has the other inputs to see to.
+    if (deciding_.load() != undecided) return false;
+    if (detached_ || unwinding_ != Unwinding::no) return true;
+    unwinding_ = Unwinding::for_await;
+    int count = 0;
+    for (Dependency& input : inputs_) {
+      if (is_promise(*input.source) || GraphSearch(graph, task).holds_for(*input.source)) {
+        graph.remove(input);
+        continue;
+      }
+      input.link = input.source;
+      next.push_back(input.source);
+      ++count;
+    }
+    outlasted.store(count);
+    return true;
+  }
+
   void on_source_ended(const Dependency& input, TaskState /*outcome*/,
                        const ExecutorCore* /*idle_on*/) noexcept override {
+    if (outlasted.load() > 0) {
+      if (!await_upstream(inputs_[index_of(input)]) && outlasted.fetch_sub(1) == 1) drop_hold();
+      return;
+    }
     const bool decides = !input.upstream && deciding_.load() == index_of(input);
     if (role == Role::any) {
       if (!decides) return;
@@ -77,8 +103,9 @@ class JoinDriver final : public Driver {
     } else if (decides) {
       Canceller canceller;
       {
-        const WaitGraph graph;
-        cancel_sources(cancelled_now(CancelReason::superseded, "another input of when_all failed"),
+        WaitGraph graph;
+        cancel_sources(graph,
+                       cancelled_now(CancelReason::superseded, "another input of when_all failed"),
                        canceller);
       }
       canceller.run_or_hand_over();

@@ -1,5 +1,6 @@
 // Starting a coroutine, a strand's task or a continuation.
 
+#include <spool/detail/compose/follow_up.hpp>
 #include <spool/detail/stepper.hpp>
 #include <spool/strand.hpp>
 
@@ -23,6 +24,17 @@ void start_steps(Unstarted unstarted, const Place& place, const TaskOptions& opt
   Driver::start<Driver>(unstarted, Admission::or_throw, options, lane_for(Priority::normal),
                         TaskDriver::Role::work, place.executor, place)
       .drop_hold();
+}
+
+void post_follow_up(const Ref<ExecutorCore>& executor, Callback<> function) {
+  // The function may run, and destroy the caller's reference, before this returns.
+  const auto core = Ref<ExecutorCore>::share(executor.get());
+  core->check();
+  Section section(core->lock);
+  if (core->cancelling || core->finished()) return;
+  core->queue.push(std::move(function), lane_for(Priority::normal));
+  ++core->counts.waiting;
+  core->workers.wake_one(section);
 }
 
 void start_beside(Unstarted unstarted, Stepper& parent) {
@@ -55,9 +67,9 @@ void start_continuation(Unstarted unstarted, const TaskHandle& source, bool only
     if (chosen.strand) chosen.executor = home;
   }
   static_cast<void>(guard.release());
-  Driver::start<Driver>(unstarted, Admission::uncharged, options, lane,
-                        TaskDriver::Role::continuation, std::move(home), std::move(chosen),
-                        &followed)
+  const auto role = only_after_success ? TaskDriver::Role::continuation : TaskDriver::Role::cleanup;
+  Driver::start<Driver>(unstarted, Admission::uncharged, options, lane, role, std::move(home),
+                        std::move(chosen), &followed)
       .follow(&followed, only_after_success);
 }
 

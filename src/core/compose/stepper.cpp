@@ -25,7 +25,8 @@ void Stepper::await_task(const TaskHandle& task, bool shielded) {
     driver.shielded_ = shielded;
     driver.suspended_ = true;
     const Cancellation* cancellation = cancellation_of(driver.task);
-    if (cancellation != nullptr && !shielded) driver.cancel_sources(*cancellation, canceller);
+    if (cancellation != nullptr && !shielded)
+      driver.cancel_sources(graph, *cancellation, canceller);
   }
   if (!canceller.empty()) canceller.run();
   if (!pending && !driver.await_upstream(driver.awaited_)) driver.drop_hold();
@@ -70,6 +71,7 @@ void Driver::await_source(WaitSource source, Timeout timeout) {
   }
   suspended_ = true;
   awaits_source_ = true;
+  awaits_signal.store(deadline.is_never() && !watches_task_, std::memory_order_relaxed);
   bool interrupted = false;
   {
     const WaitGraph graph;  // See on_cancel().
@@ -119,6 +121,7 @@ void Driver::stop_watching_task() noexcept {
 
 std::optional<WaitResult> Driver::finish_source_wait(bool consume) noexcept {
   awaits_source_ = false;
+  awaits_signal.store(false, std::memory_order_relaxed);
   stop_watching_task();
   const WaitSource source = source_wait_->detach();
   if (!consume && source_wait_->result == WaitResult::signalled) {

@@ -90,7 +90,10 @@ bool Blocker::serve() noexcept {
   selection_.steps_only = defers_replies_;
   const bool stepped_aside = position_ != nullptr && position_->step_aside();
   const bool told_hook = tell_hook_of_mail();
+  const char* const outer = thread_.serving_in;
+  if (!selection_.all) thread_.serving_in = watch_.call.name;
   const Mailbox::Round round = thread_.run_replies(selection_);
+  thread_.serving_in = outer;
   served_.taken += round.taken;
   served_.ran += round.ran;
   return stepped_aside || told_hook || round.taken > 0;

@@ -47,6 +47,7 @@ bool Mailbox::run_step_of(const void* task) noexcept {
 bool Mailbox::deliver(Mail& mail) noexcept {
   const int step = mail.kind == Job::Kind::step ? 1 : 0;
   nested_steps_ += step;
+  deliveries_.store(deliveries() + 1, std::memory_order_relaxed);
   const bool ran = mail.deliver(*this, true);
   nested_steps_ -= step;
   return ran;

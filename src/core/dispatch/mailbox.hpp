@@ -40,6 +40,8 @@ class Mailbox {
   [[nodiscard]] bool push(Mail& mail, Wakeups& wakeups) noexcept;
   /// From any thread.
   bool has_mail() const noexcept { return !inbox_.empty() || has_collected_.load(); }
+  /// From any thread. It changes whenever the owner begins to run any mail.
+  std::uint32_t deliveries() const noexcept { return deliveries_.load(std::memory_order_relaxed); }
 
   /// Synchronized replies and steps are urgent: every wait runs them.
   bool has_urgent() const noexcept {
@@ -91,6 +93,7 @@ class Mailbox {
   Parker& owner_;
 
   alignas(64) std::atomic<bool> has_collected_{false};  // False only if the lists are empty.
+  std::atomic<std::uint32_t> deliveries_{0};
   List<Mail> queued_;
   List<Mail> sent_;  // Kind::sent_function.
   List<Mail> steps_;

@@ -20,6 +20,7 @@ inline constexpr Time first_look_delay = 20'000'000;
 struct BlockingCall {
   const char* name = "a wait";  ///< For messages.
   bool closes = false;          ///< It is a destructor, a shutdown, or a close that cancels.
+  bool drains = false;          ///< It waits for tasks that it does not cancel, and did not name.
 };
 
 /// What a wait is for, as far as it knows. The waiter keeps these alive.
@@ -55,7 +56,7 @@ class StallWatch {
   /// What the last look found.
   struct History {
     /// For each symptom that it found, a number that changes with any progress.
-    std::array<std::optional<std::uint64_t>, 5> marks{};
+    std::array<std::optional<std::uint64_t>, 7> marks{};
     int least_left = std::numeric_limits<int>::max();  // Of the awaited executor's work.
   };
 

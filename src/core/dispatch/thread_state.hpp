@@ -49,6 +49,8 @@ class ThreadState final : public Counted, public Link {
   std::shared_ptr<const WaitHook> wait_hook;  // Only this thread uses it.
   std::atomic<bool> wait_hook_woken{false};
   std::atomic<const char*> asleep_in{nullptr};  // A BlockingCall's name, only for messages.
+  /// The name of the innermost wait, other than a pump, that is running mail. For this thread only.
+  const char* serving_in = nullptr;
   /// The stamp of the unrun mail that was last reported, so that later waits do not repeat it.
   std::optional<std::uint64_t> reported_mail;
   alignas(64) Parker parker;

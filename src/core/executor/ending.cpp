@@ -6,6 +6,7 @@
 #include "core/executor/reply.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/task/wait_graph.hpp"
+#include "os/lifetime.hpp"
 
 namespace spool::detail {
 
@@ -57,7 +58,13 @@ void Ending::publish(Section& section, By by) noexcept {
 void Ending::send_reply(Section& section, bool caller_runs_reply) noexcept {
   ++core_.counts.replies_sent;
   task_.kind = task_.is(TaskBase::synchronized) ? Job::Kind::synchronized_reply : Job::Kind::reply;
-  if (TaskExtras* options = options_of(task_)) core_.undelivered.push_back(*options);
+  if (outcome_ == TaskState::failed) [[unlikely]] {
+    os::on_exit(ExecutorCore::print_undelivered_failures);
+    if (!task_.is(TaskBase::has_options)) {
+      extras_if_any(task_)->reply_thread = Ref<ThreadState>::share(&core_.home());
+    }
+  }
+  if (TaskExtras* listed = undelivered_entry(task_)) core_.undelivered.push_back(*listed);
   if (ThreadState* target = core_.reply_thread_of(task_); target == nullptr) {
     ++core_.counts.worker_replies;
     if (!caller_runs_reply) core_.enqueue(task_, section);

@@ -36,6 +36,7 @@ struct WorkCounts {
   std::int64_t failed = 0;
   std::int64_t cancelled = 0;
   std::int64_t rejected = 0;
+  std::uint32_t bulk_slices = 0;  ///< Wraps. It shows that a bulk is advancing.
 
   int active() const noexcept {
     SPOOL_ASSERT((waiting | reserved | callbacks | running | ending | steps | dormant) >= 0);
@@ -74,6 +75,8 @@ class ExecutorCore final : public Counted, public Link {
   static Ref<ExecutorCore> of_even_finished(const TaskBase& task) noexcept;
   /// Null if that thread has made none that is still open.
   static Ref<ExecutorCore> newest_made_on(const ThreadState& thread) noexcept;
+  /// For the end of the process: prints the unread failures whose replies will now never run.
+  static void print_undelivered_failures() noexcept;
   /// For the thread that does a task's last step. The task's stamp is free by then, and takes this
   /// executor's number, since another executor may later have its address.
   void mark_finished(TaskBase& task) const noexcept { task.stamp = serial_; }
@@ -227,7 +230,7 @@ class ExecutorCore final : public Counted, public Link {
   List<TaskBase> remote_tasks SPOOL_GUARDED_BY(executor_lock);
   List<TaskBase> composed_tasks SPOOL_GUARDED_BY(executor_lock);
   List<Visitor> visitors SPOOL_GUARDED_BY(executor_lock);
-  /// The pending replies that have options, for a stall report to name.
+  /// The pending replies that have options or a failure, for a report to name.
   List<TaskExtras> undelivered SPOOL_GUARDED_BY(executor_lock);
   WaitList idle_waiters;
   WaitList exit_waiters;

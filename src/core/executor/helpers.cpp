@@ -64,8 +64,7 @@ class HelpingWalk {
   void push_sources(TaskDriver& driver) {
     const WaitGraph graph;
     driver.has_helper = true;
-    const bool may_end_alone =
-        driver.role == TaskDriver::Role::any || may_be_withdrawn(driver.task);
+    const bool may_end_alone = driver.needs_one_source() || may_be_withdrawn(driver.task);
     for (std::size_t index = driver.sources.size(); index-- > 0;) {
       const Dependency& dependency = driver.sources[index];
       const bool optional = dependency.passive || may_end_alone;

@@ -53,8 +53,9 @@ std::string describe_chain(const TaskBase& task, const WaitGraph& graph)
     last = next;
   }
   const TaskDriver* driver = TaskDriver::of(*last);
-  if (driver != nullptr && driver->role == TaskDriver::Role::promise) {
-    return text + ", an open promise";
+  if (is_promise(*last)) return text + ", an open promise";
+  if (driver != nullptr && driver->awaits_signal.load()) {
+    return text + ", which is in until() with no time-out";
   }
   if (const int thread = driver != nullptr ? driver->mailed_to.load() : 0) {
     return text + ", whose next step needs " + describe_thread(thread);

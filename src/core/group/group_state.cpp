@@ -15,7 +15,8 @@ class GroupState::Closing {
       : group_(group),
         pending_(pending),
         blocker_({.name = for_good ? "a CleanupGroup's destructor" : "close_members()",
-                  .closes = pending == Pending::cancel},
+                  .closes = pending == Pending::cancel,
+                  .drains = pending == Pending::run},
                  {.owner = &group}) {
     const Locked lock(group_);
     callers_ = group_.members_after(0);  // Dropping these here is safe: each holds itself too.

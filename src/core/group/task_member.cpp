@@ -53,7 +53,14 @@ void TaskMember::await(Blocker& blocker) {
   if (const TaskHandle kept = handle()) {
     TaskBase& task = *TaskAccess::task(kept);
     if (cancellation_of(task) != nullptr) withdraw(task);  // Its canceller may be held up.
-    await_outcome(task, {}, blocker);
+    try {
+      await_outcome(task, {}, blocker);
+    } catch (const DeadlockError&) {
+      // It waits for the caller, but nothing of it will run again once its owner has gone.
+      const auto& owner = options_of(task)->reply_while;
+      if (task.is(TaskBase::guarded) && owner && owner->expired()) return;
+      throw;
+    }
     if (task.is(TaskBase::has_reply) && !await_reply(task, blocker, true)) return;
   }
   if (!left_.is_open()) blocker.take(left_.signal());

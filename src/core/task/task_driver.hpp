@@ -41,6 +41,7 @@ class TaskDriver : public Stepper {
   enum class Role : std::uint8_t {
     work,          ///< A coroutine, a bulk or a strand's task.
     continuation,  ///< Work only once its source has ended.
+    cleanup,       ///< The continuation of a finally.
     all,
     any,
     promise
@@ -59,6 +60,9 @@ class TaskDriver : public Stepper {
   /// tasks, whoever else holds them.
   virtual void cancel_upstream(const Cancellation& cancellation, Canceller& canceller) noexcept
       SPOOL_REQUIRES(graph_lock) = 0;
+  /// For a shutdown that cancels. True if the task is to be left to end after its source, which the
+  /// shutdown ends.
+  virtual bool outlasts_shutdown() noexcept SPOOL_REQUIRES(graph_lock) = 0;
   virtual void on_priority_changed() noexcept = 0;
   /// Every dependent hears this before any hears on_source_ended(), which may end other tasks.
   virtual void note_ending(const Dependency& /*dependency*/, TaskState /*outcome*/) noexcept {}
@@ -73,7 +77,9 @@ class TaskDriver : public Stepper {
   virtual bool help(Worker& worker) noexcept = 0;
 
   /// A when_all must outlast its inputs.
-  bool can_be_withdrawn() const noexcept { return role != Role::all; }
+  bool can_be_withdrawn() const noexcept { return role != Role::all && outlasted.load() == 0; }
+  /// Whether the first of its sources to end is enough.
+  bool needs_one_source() const noexcept { return role == Role::any && outlasted.load() == 0; }
 
   TaskBase& task;
   const Role role;
@@ -88,9 +94,19 @@ class TaskDriver : public Stepper {
   Queued queued SPOOL_GUARDED_BY(executor_lock) = Queued::no;
   /// The id of the thread whose mailbox holds its next step, or 0.
   std::atomic<int> mailed_to{0};
+  /// For a when_any that an await has cancelled: the inputs that must end before it does.
+  std::atomic<int> outlasted{0};
+  /// It is in an `until` with no time-out, for something other than a task.
+  std::atomic<bool> awaits_signal{false};
 
  protected:
   TaskDriver(TaskBase& its_task, Role its_role) noexcept : task(its_task), role(its_role) {}
 };
+
+/// An open promise has no body, and may never be set.
+inline bool is_promise(const TaskBase& task) noexcept {
+  const TaskDriver* driver = TaskDriver::of(task);
+  return driver != nullptr && driver->role == TaskDriver::Role::promise;
+}
 
 }  // namespace spool::detail

@@ -82,6 +82,11 @@ inline TaskExtras* options_of(const TaskBase& task) noexcept {
   return task.is(TaskBase::has_options) ? extras_if_any(task) : nullptr;
 }
 
+/// What stands for an ended task in its executor's list of undelivered replies, if anything does.
+inline TaskExtras* undelivered_entry(const TaskBase& task) noexcept {
+  return task.phase.state() == TaskState::failed ? extras_if_any(task) : options_of(task);
+}
+
 /// Makes it if need be. Any thread may call it.
 CancelState& cancel_state_of(TaskBase& task);
 

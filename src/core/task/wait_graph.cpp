@@ -210,7 +210,7 @@ void GraphSearch::enter(const TaskBase& task) {
         visit.hops.push_back({.to = dependency.source, .dependency = &dependency});
       }
     }
-    if (driver->role == TaskDriver::Role::any) {
+    if (driver->needs_one_source()) {
       if (visit.hops.size() < driver->sources.size()) return;  // An input has ended.
       visit.needs_all = true;
     }

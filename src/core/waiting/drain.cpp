@@ -140,7 +140,7 @@ Verdict drain(ExecutorCore& core, DrainGoal goal, BlockingCall call, const Deadl
 bool wait_idle(ExecutorCore& core, const Deadline& deadline) {
   refuse_from_inside(core, "wait_idle()");
   const DrainGoal goal = deadline.is_never() ? DrainGoal::idle : DrainGoal::idle_in_time;
-  const Verdict verdict = drain(core, goal, {.name = "wait_idle()"}, deadline);
+  const Verdict verdict = drain(core, goal, {.name = "wait_idle()", .drains = true}, deadline);
   if (verdict == Verdict::own_replies_left) {
     throw_deadlock("spool: deadlock: wait_idle() on executor '" + core.options().name +
                    "' needs replies to run on " + describe_thread(os::thread_id()) +

@@ -13,8 +13,7 @@ namespace {
 using Owners = std::vector<Ref<ExecutorCore>>;
 
 bool is_open_promise(const TaskBase& task) noexcept {
-  const TaskDriver* driver = TaskDriver::of(task);
-  return driver != nullptr && driver->role == TaskDriver::Role::promise && !task.phase.has_ended();
+  return is_promise(task) && !task.phase.has_ended();
 }
 
 /// Whether each composed task passes the test. The next call begins with the one that did not, so

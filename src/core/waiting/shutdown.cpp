@@ -53,7 +53,15 @@ class CancelledWork {
   void cancel_running() {
     Canceller canceller;
     const Cancellation cancellation = cancelled_now(CancelReason::shutdown);
-    for (const TaskHandle& task : to_cancel_) request_cancel(task, cancellation, canceller);
+    std::vector<const TaskHandle*> doomed;
+    {
+      const WaitGraph graph;
+      for (const TaskHandle& task : to_cancel_) {
+        TaskDriver* driver = TaskDriver::of(*TaskAccess::task(task));
+        if (driver == nullptr || !driver->outlasts_shutdown()) doomed.push_back(&task);
+      }
+    }
+    for (const TaskHandle* task : doomed) request_cancel(*task, cancellation, canceller);
     const CancelToken posted = core_.shutdown_source().token();
     canceller.add(*Access::state(posted), cancellation);
     canceller.run();

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <string>
 
+#include "core/cancel/deadline_thread.hpp"
 #include "core/executor/executor_core.hpp"
 #include "core/executor/stall.hpp"
 #include "core/task/wait_graph.hpp"
+#include "core/waiting/open_promises.hpp"
 
 namespace spool::detail {
 namespace {
@@ -17,6 +19,17 @@ bool is_inside_work(const ThreadState& thread) noexcept {
 bool holds_strand(const ThreadState& thread) noexcept {
   const Worker* worker = Worker::of(thread);
   return worker != nullptr && worker->strands != nullptr;
+}
+
+/// The wait beneath this one on the stack may be in the code that would signal it.
+bool buries_a_wait(const ThreadState& thread, const Awaited& awaited) noexcept {
+  return thread.serving_in != nullptr && awaited.task == nullptr && awaited.executor == nullptr;
+}
+
+bool waits_for_outsider(const TaskBase& task) noexcept {
+  const TaskDriver* driver = TaskDriver::of(task);
+  return driver != nullptr && !task.phase.has_ended() &&
+         (is_promise(task) || driver->awaits_signal.load());
 }
 
 const TaskBase* task_of_reply(const Mail* mail) noexcept {
@@ -63,7 +76,18 @@ class StallWatch::Diagnosis {
       return describe(", and nothing is running there",
                       "if any of that needs the caller, wait from outside any task or callback");
     }
-    if (persists(Symptom::closing, call_.closes, left)) {
+    if (persists(Symptom::holds_thread,
+                 DeadlineThread::is_current() || buries_a_wait(thread_, awaited_), 0)) {
+      return describe(
+          DeadlineThread::is_current()
+              ? ", and holds up the callbacks of all deadlines"
+              : std::string(", and holds up ") + thread_.serving_in + ", which it runs inside",
+          "if the wait needs that to go on, use a continuation instead of waiting");
+    }
+    if (persists(Symptom::outsider, needs_outsider_, left)) {
+      return describe("", "set or cancel what it waits for");
+    }
+    if (persists(Symptom::closing, call_.closes, left + (std::uint64_t{bulk_slices_} << 32))) {
       return describe("", awaited_.idle ? "shutdown(Pending::cancel) asks the work to stop"
                                         : "it returns only when that has ended");
     }
@@ -87,7 +111,15 @@ class StallWatch::Diagnosis {
   }
 
  private:
-  enum class Symptom : std::uint8_t { undelivered, mail, strand, cycle, closing };
+  enum class Symptom : std::uint8_t {
+    undelivered,
+    mail,
+    strand,
+    cycle,
+    holds_thread,
+    outsider,
+    closing
+  };
 
   /// Whose `stall_after` and `on_stall` count.
   Ref<ExecutorCore> choose_executor() const noexcept {
@@ -106,8 +138,14 @@ class StallWatch::Diagnosis {
       remote_ = GraphSearch(graph, [](const TaskBase& task) {
                   return task.is(TaskBase::remote);
                 }).holds_for(*awaited_.task);
+      needs_outsider_ =
+          call_.drains && GraphSearch(graph, waits_for_outsider).holds_for(*awaited_.task);
     } else if (awaited_.executor != nullptr) {
+      const WaitGraph graph;
       const Section section(core_->lock);
+      needs_outsider_ = call_.drains && awaited_.idle && core_->has_composed() &&
+                        core_->may_be_stuck() && is_stuck_on_promises(*core_, graph);
+      if (core_->closed()) bulk_slices_ = core_->counts.bulk_slices;  // No new bulk can begin.
       remote_ = awaited_.idle && !core_->remote_tasks.empty();
       resting_ = core_->workers.none_busy();
       has_replies_ = core_->replies_pending() > 0 && !core_->exiting.load();
@@ -171,7 +209,9 @@ class StallWatch::Diagnosis {
   const ExecutorOptions defaults_;
 
   bool remote_ = false;  // The work is done in other processes, which need nothing from here.
+  bool needs_outsider_ = false;  // All that is awaited waits for a promise or a signal.
   // Of the awaited executor.
+  std::uint32_t bulk_slices_ = 0;
   bool resting_ = false;
   bool has_replies_ = false;
   std::uint32_t replies_done_ = 0;
@@ -179,8 +219,10 @@ class StallWatch::Diagnosis {
 
 bool StallWatch::is_at_risk(const ThreadState& thread, bool timed) const noexcept {
   if (awaited_.idle) return true;
-  return !timed && (call.closes || thread.mailbox.has_mail() || holds_strand(thread) ||
-                    (awaited_.executor != nullptr && is_inside_work(thread)));
+  return !timed &&
+         (call.closes || call.drains || DeadlineThread::is_current() ||
+          buries_a_wait(thread, awaited_) || thread.mailbox.has_mail() || holds_strand(thread) ||
+          (awaited_.executor != nullptr && is_inside_work(thread)));
 }
 
 std::optional<Time> StallWatch::look(ThreadState& thread, bool timed) noexcept {

@@ -25,11 +25,14 @@ _Unwind_Reason_Code look_for_exit(_Unwind_Context* frame, void* found) {
   return _URC_END_OF_STACK;
 }
 
+std::atomic<void (*)()> exit_hook{nullptr};
+
 // The loader calls the two functions below both at exit and at unloading. Between them it may run
 // the library's static destructors, through start-up code that no stack walk can cross.
 [[gnu::destructor]] void before_static_destructors() {
   unloading = !is_exiting();
   known_to_be_exiting = !unloading;
+  if (const auto hook = exit_hook.load(); hook != nullptr && !unloading) hook();
 }
 
 [[gnu::destructor(101)]] void after_static_destructors() {
@@ -46,6 +49,8 @@ bool is_exiting() noexcept {
   if (!found) _Unwind_Backtrace(look_for_exit, &found);
   return found;
 }
+
+void on_exit(void (*hook)()) noexcept { exit_hook.store(hook); }
 
 void on_unload(void (*hook)()) noexcept {
   // To take exit for unloading would be grave, so this does not rest on the stack walk alone.

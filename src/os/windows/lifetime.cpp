@@ -56,6 +56,15 @@ void NTAPI on_loader_event(void* /*module*/, DWORD reason, void* /*reserved*/) {
   return true;
 }();
 
+std::atomic<void (*)()> exit_hook{nullptr};
+
+struct LastStaticObject {
+  ~LastStaticObject() {
+    if (const auto hook = exit_hook.load(); hook != nullptr && !is_last_thread()) hook();
+  }
+};
+[[gnu::init_priority(101)]] const LastStaticObject last_static_object;
+
 }  // namespace
 
 CRITICAL_SECTION* loader_lock() noexcept {
@@ -90,6 +99,8 @@ void on_fork_in_child(void (*hook)()) noexcept {
 bool is_exiting() noexcept {
   return exiting_thread.load() == GetCurrentThreadId() || is_last_thread();
 }
+
+void on_exit(void (*hook)()) noexcept { exit_hook.store(hook); }
 
 void on_unload(void (* /*hook*/)()) noexcept {}
 

@@ -82,6 +82,15 @@ TEST(Exit, AnIdleExecutorRunsNoLeftOverPost) {
   EXPECT_EXIT(run(), testing::ExitedWithCode(chosen_status), "");
 }
 
+TEST(Exit, PrintsAFailureWhoseReplyNeverRan) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [] {
+    Executor::shared().submit([] { throw std::runtime_error("planned"); }, ignore_reply).wait();
+    std::exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "reply had not run at exit: planned");
+}
+
 TEST(Exit, ADestructorOutsideItStillWaitsForTheReplies) {
   Count stalls{0};
   Count replies{0};

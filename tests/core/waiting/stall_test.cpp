@@ -115,6 +115,73 @@ TEST_F(StallWatch, NamesACycleThroughAWaitForIdle) {
   EXPECT_TRUE(mentions(reports.text(), {"wait_idle()", "executor 'second'", "task 'inner'"}));
 }
 
+TEST_F(StallWatch, NamesThePromiseThatKeepsAnExecutorFromBeingIdle) {
+  Executor pool(options());
+  const Promise<> promise(pool, {.name = "answer"});
+  pool.spawn([&]() -> Coroutine<> { co_await promise.task(); });
+  const Thread rescue([&] { reported.wait(), promise.set_value(); });
+  pool.wait_idle();
+  EXPECT_TRUE(mentions(reports.text(), {"wait_idle()", "task 'answer', an open promise"}));
+}
+
+TEST_F(StallWatch, NamesAMemberThatOnlyAnOutsiderCanEnd) {
+  Executor pool(options());
+  CleanupGroup group;
+  pool.spawn([&]() -> Coroutine<> { co_await until(reported); }, {.group = &group});
+  group.close_members();
+  EXPECT_TRUE(mentions(reports.text(), {"close_members()", "until() with no time-out"}));
+
+  reported.reset();
+  const Promise<> promise(pool, {.group = &group, .name = "answer"});
+  const Thread rescue([&] { reported.wait(), promise.set_value(); });
+  group.close_members();
+  EXPECT_TRUE(mentions(reports.text(), {"task 'answer', an open promise"}));
+}
+
+TEST_F(StallWatch, NamesAWaitThatHoldsUpTheOneThatItRunsInside) {
+  ExecutorOptions patient = options();
+  patient.on_stall = [&](const Stall& stall) {
+    if (mentions(stall.message, {"Event::wait()"})) reports.add(stall.message), reported.set();
+  };
+  Executor pool(patient);
+  pool.submit(nothing).then(Dispatcher::current(), [&] { reported.wait(); }).wait();
+  EXPECT_TRUE(mentions(reports.text(), {"holds up Task::wait()"}));
+}
+
+TEST_F(StallWatch, NamesAWaitThatHoldsUpTheDeadlines) {
+  Executor pool(options());
+  const Promise<> promise(pool);
+  const auto task = promise.task();
+  const auto tester = std::this_thread::get_id();
+  // A deadline that passes before the callback is registered runs it here.
+  for (auto delay = 10ms; !reported.is_set(); delay *= 2) {
+    Count calls{0};
+    const CancelSource source(delay);
+    const auto registration = source.token().on_cancel([&] {
+      if (std::this_thread::get_id() != tester) task.wait();
+      ++calls;
+    });
+    await([&] { return calls > 0 || reported.is_set(); });
+    if (reported.is_set()) promise.set_value();
+  }
+  EXPECT_TRUE(mentions(reports.text(), {"Task::wait()", "the callbacks of all deadlines"}));
+}
+
+TEST_F(StallWatch, WorkThatAdvancesIsNoStall) {
+  constexpr int parts = 500;
+  const auto part = [](auto&&...) { std::this_thread::sleep_for(2ms); };
+  ExecutorOptions patient = options();
+  patient.stall_after = 400ms;
+  Executor(patient).bulk(parts, part);
+  Executor pool(patient);
+  Task<void> last;
+  for (int count = 0; count < parts; ++count)
+    last = pool.submit(nothing).then(Dispatcher::current(), part);
+  while (!last.wait(0s)) Dispatcher::current().pump(1s);
+  pool.wait_idle();
+  EXPECT_EQ(reports.text(), "");
+}
+
 TEST_F(StallWatch, AWaitForRemoteWorkIsNoStall) {
   struct Owner : detail::RemoteOwner {
     void on_cancelled() noexcept override {}

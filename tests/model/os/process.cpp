@@ -19,6 +19,8 @@ void on_fork_in_child(void (* /*hook*/)()) noexcept {}
 
 bool is_exiting() noexcept { return false; }
 
+void on_exit(void (* /*hook*/)()) noexcept {}
+
 void on_unload(void (* /*hook*/)()) noexcept {}
 
 }  // namespace spool::os

@@ -58,6 +58,56 @@ SPOOL_SCENARIO(when_all_stops_and_outlasts_a_chain_that_is_cancelled, .seeds = 1
   Dispatcher::current().pump();
 }
 
+SPOOL_SCENARIO(a_finally_runs_once_however_its_await_is_cancelled, .seeds = 10'000) {
+  Count cleaned;
+  Executor pool(pool_options());
+  const Event ready;
+  const detail::Place place = some_place(pool);
+  const auto task = pool.spawn([&]() -> Coroutine<> {
+    int in_frame = 0;
+    const auto clean = [&](auto&) { ++in_frame, ++cleaned; };
+    auto chain = endless_chain(pool, pool, in_frame).finally(place, clean).finally(clean);
+    if (maybe()) chain = std::move(chain).then([] {});
+    ready.set();
+    co_await chain;
+  });
+  const Thread canceller([&] { ready.wait(), task.cancel(); });
+  task.wait();
+  SPOOL_CHECK(cleaned == 2);
+  pool.wait_idle();
+  Dispatcher::current().pump();
+}
+
+SPOOL_SCENARIO(a_shutdown_that_cancels_runs_a_finally_after_its_chain, .seeds = 8'000) {
+  int shared = 0;
+  Executor pool(pool_options());
+  const auto last =
+      endless_chain(pool, some_place(pool), shared).finally(some_place(pool), [&](auto&) {
+        shared = -1;
+      });
+  pool.shutdown(Pending::cancel);
+  SPOOL_CHECK(shared == -1 && last.state() == TaskState::succeeded);
+  Dispatcher::current().pump();
+}
+
+SPOOL_SCENARIO(a_cancelled_await_outlasts_the_inputs_of_when_any, .seeds = 10'000) {
+  Executor pool(pool_options());
+  const Event ready;
+  const auto task = pool.spawn([&]() -> Coroutine<> {
+    int left = 0;
+    int right = 0;
+    const auto plain = pool.submit([&] { ++left; });
+    const auto chain = pool.submit([&] { ++right; }).then([&] { ++right; });
+    const auto any = when_any(plain, chain);
+    ready.set();
+    co_await any;
+    co_await when_all(plain, chain);
+  });
+  ready.wait();
+  maybe() ? static_cast<void>(task.cancel()) : pool.shutdown(Pending::cancel);
+  task.wait();
+}
+
 SPOOL_SCENARIO(a_shared_link_is_waited_for_and_left_alone, .seeds = 8'000) {
   int shared = 0;
   Executor pool(pool_options());
