@@ -1,12 +1,13 @@
 // The Windows half of core/support.hpp.
 //
 // Wine does not say which threads are asleep. So this puts wrappers into the program's own import
-// table, around the four calls in which spool and the C++ library block.
+// table, around the calls in which spool and the C++ library block.
 
 #include "core/support.hpp"
 
 #include <malloc.h>
 
+#include <cstring>
 #include <map>
 
 #include "os/thread.hpp"
@@ -23,6 +24,8 @@ extern void* imported_wait_on_address SPOOL_IMPORT(WaitOnAddress, 16);
 extern void* imported_wait_for_one SPOOL_IMPORT(WaitForSingleObject, 8);
 extern void* imported_wait_for_many SPOOL_IMPORT(WaitForMultipleObjects, 16);
 extern void* imported_sleep SPOOL_IMPORT(Sleep, 4);
+extern void* imported_set_event SPOOL_IMPORT(SetEvent, 4);
+extern void* imported_find_function SPOOL_IMPORT(GetProcAddress, 8);
 
 namespace spool::test {
 namespace {
@@ -64,6 +67,45 @@ decltype(&WaitOnAddress) real_wait_on_address;
 decltype(&WaitForSingleObject) real_wait_for_one;
 decltype(&WaitForMultipleObjects) real_wait_for_many;
 decltype(&Sleep) real_sleep;
+decltype(&SetEvent) real_set_event;
+decltype(&GetProcAddress) real_find_function;
+decltype(&MsgWaitForMultipleObjectsEx) real_wait_for_message;
+
+/// Each becomes 1 when its event is set. Both happen under `sleepers_lock`.
+os::Futex& word_of(HANDLE event) {
+  static auto& words = *new std::map<HANDLE, os::Futex>;
+  return words[event];
+}
+
+BOOL WINAPI set_event(HANDLE event) {
+  if (os::is_last_thread()) return real_set_event(event);
+  return with_sleeper(thread_id(), [&](Sleeper& /*self*/) {
+    word_of(event) = 1;
+    return real_set_event(event);
+  });
+}
+
+DWORD WINAPI wait_for_message(DWORD count, const HANDLE* objects, DWORD limit, DWORD mask,
+                              DWORD flags) {
+  if (count != 1 || os::is_last_thread())
+    return real_wait_for_message(count, objects, limit, mask, flags);
+  const os::Futex* const word = with_sleeper(thread_id(), [&](Sleeper& /*self*/) {
+    word_of(*objects) = 0;
+    return real_wait_for_one(*objects, 0) == WAIT_OBJECT_0 ? nullptr : &word_of(*objects);
+  });
+  if (word == nullptr) return WAIT_OBJECT_0;
+  const Asleep asleep(limit, word, 0);
+  return real_wait_for_message(count, objects, limit, mask, flags);
+}
+
+// spool does not link user32.dll, so it looks that call up.
+FARPROC WINAPI find_function(HMODULE module, const char* name) {
+  const FARPROC found = real_find_function(module, name);
+  if (IS_INTRESOURCE(name) || std::strcmp(name, "MsgWaitForMultipleObjectsEx") != 0) return found;
+  real_wait_for_message =
+      reinterpret_cast<decltype(real_wait_for_message)>(reinterpret_cast<void*>(found));
+  return reinterpret_cast<FARPROC>(reinterpret_cast<void*>(wait_for_message));
+}
 
 BOOL WINAPI wait_on_address(volatile void* word, void* expected, SIZE_T size, DWORD limit) {
   const Asleep asleep(limit, static_cast<os::Futex*>(const_cast<void*>(word)),
@@ -93,7 +135,13 @@ void wrap(void*& entry, Function* wrapper, Function*& real) {
   real = reinterpret_cast<Function*>(std::exchange(entry, reinterpret_cast<void*>(wrapper)));
 }
 
+// Before the library's own static initialisers.
+[[gnu::constructor(101)]] void wrap_look_ups() {
+  wrap(imported_find_function, find_function, real_find_function);
+}
+
 [[maybe_unused]] const bool wrapped = [] {
+  wrap(imported_set_event, set_event, real_set_event);
   wrap(imported_wait_on_address, wait_on_address, real_wait_on_address);
   wrap(imported_wait_for_one, wait_for_one, real_wait_for_one);
   wrap(imported_wait_for_many, wait_for_many, real_wait_for_many);
