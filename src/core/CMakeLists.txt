@@ -10,3 +10,8 @@ if(SPOOL_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL "Debug")
 endif()
 # As one unit it builds four times as fast, and the hot paths inline across its files.
 set_target_properties(spool_core PROPERTIES EXPORT_NAME core UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT WIN32)
+  # GCC's budget for inlining runs out in a unit of this size, before it reaches all the hot paths.
+  target_compile_options(spool_core PRIVATE
+    --param=inline-unit-growth=150 --param=max-inline-insns-auto=60)
+endif()
