@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from . import _native
 from ._engine import SLICE, engine_for, result_async, start_daemon
 from ._errors import Error, WarningLog
-from ._inputs import Fetched, expand, is_path, is_url, resolve, several
+from ._inputs import Fetched, expand, is_path, resolve, several
 from ._options import Settings
 from ._progress import ProgressBar
+from ._urls import is_url
 
 Report = dict[str, Any]
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import io
 import os
-import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from ._errors import Error, error_of, require
 from ._keywords import Path
 from ._options import Settings, path_of
+from ._urls import is_url, is_web, shown, without_secrets
 
 
 class Readable(Protocol):
@@ -33,11 +34,6 @@ class Remote(NamedTuple):
     url: str
     size: int
     folder: str = ""
-
-
-def is_url(value: object) -> bool:
-    # One letter would be a Windows drive.
-    return isinstance(value, str) and re.match(r"(\w+::)*[A-Za-z][\w+.-]+://", value) is not None
 
 
 def is_path(value: object) -> bool:
@@ -98,6 +94,8 @@ def resolve(value: Any, position: int, settings: Settings) -> str | Fetched | Er
         name, value = path_of("inputs", value[0]), value[1]
     if not isinstance(name, str) or name in ("", "-"):
         name = f"input-{position}"
+    elif is_url(name):
+        name = shown(name)
     if isinstance(value, Buffer):
         return Fetched(name, bytes(value))
     if not hasattr(value, "read"):
@@ -113,27 +111,47 @@ def resolve(value: Any, position: int, settings: Settings) -> str | Fetched | Er
         return _failure(name, error)
 
 
+class _BoundedBuffer(io.BytesIO):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._limit = settings.native.max_memory
+
+    def write(self, chunk: Any, /) -> int:
+        if 0 < self._limit < self.tell() + len(chunk):
+            raise OSError("it is larger than max_memory")
+        return super().write(chunk)
+
+
 def _read(file: Readable, settings: Settings) -> bytes:
-    data = io.BytesIO()
+    data = _BoundedBuffer(settings)
     while chunk := file.read(16 << 20):
         data.write(chunk)
-        if 0 < settings.native.max_memory < data.tell():
-            raise OSError("it is larger than max_memory")
     return data.getvalue()
 
 
-def _failure(name: str, error: Exception) -> Error:
+def _failure(name: str, error: BaseException) -> Error:
+    """`name` may be a URL with its secrets."""
+    first = error
+    while isinstance(first, FileNotFoundError) and first.__cause__:
+        first = first.__cause__
+    if type(first).__module__.startswith("aiohttp"):
+        error = first  # In a chain of URLs, fsspec calls every fault of HTTP a missing file.
+    file = shown(name) if is_url(name) else name
     if isinstance(error, FileNotFoundError):
-        return error_of("not_found", "there is no such file", name)
-    return Error("io", f"cannot read it: {error or type(error).__name__}", name)
+        return error_of("not_found", "there is no such file", file)
+    cause = without_secrets(str(error) or type(error).__name__, name)
+    return Error("io", f"cannot read it: {cause}", file)
 
 
 def file_system(url: str, settings: Settings) -> tuple[Any, str]:
-    """The fsspec file system of a URL, and the path within it."""
+    """The fsspec file system of a URL, and the path within it. Raises `Error`."""
     require("fsspec", "fsspec", "a URL")
     import fsspec
 
-    system, path = fsspec.core.url_to_fs(url, **settings.storage_options)
+    try:
+        system, path = fsspec.core.url_to_fs(url, **settings.storage_options)
+    except OSError as error:  # Some connect, or open an archive, as they are made.
+        raise _failure(url, error) from None
     system.invalidate_cache(path)  # fsspec remembers listings for as long as the process lives.
     return system, path
 
@@ -143,19 +161,31 @@ def file_system(url: str, settings: Settings) -> tuple[Any, str]:
 
 
 def fetch(remote: Remote, settings: Settings) -> Fetched | Error:
-    system, path = file_system(remote.url, settings)
     try:
-        with system.open(path, "rb") as file:
-            return Fetched(remote.url, _read(file, settings), remote.folder)
+        system, path = file_system(remote.url, settings)
+    except Error as error:
+        return error
+    try:
+        if is_web(remote.url):
+            from ._web import download
+
+            data = download(system, path, partial(_BoundedBuffer, settings))
+        else:
+            with system.open(path, "rb") as file:
+                data = _read(file, settings)
+        return Fetched(shown(remote.url), data, remote.folder)
     except Exception as error:
         return _failure(remote.url, error)
 
 
 def find_remote(url: str, settings: Settings) -> list[Remote | Error]:
     """The file at a URL, or those that a local folder of the same contents would give."""
-    system, path = file_system(url, settings)
-    if url.startswith(("http://", "https://")):  # A web server has no folders.
+    if is_web(url):  # A web server has no folders.
         return [Remote(url, 0)]
+    try:
+        system, path = file_system(url, settings)
+    except Error as error:
+        return [error]
     try:
         if (info := system.info(path))["type"] != "directory":
             return [Remote(url, info["size"] or 0)]
@@ -172,4 +202,4 @@ def find_remote(url: str, settings: Settings) -> list[Remote | Error]:
         if below.lower().endswith(".pdf") and not hidden:
             folder = below[: below.rfind("/") + 1]
             found.append(Remote(start + below + chained + rest, listed[name]["size"] or 0, folder))
-    return found or [error_of("not_found", "there is no PDF file in this folder", url)]
+    return found or [error_of("not_found", "there is no PDF file in this folder", shown(url))]

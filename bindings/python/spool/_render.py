@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ._batch import Batch, Work, prepare
 from ._errors import Error
-from ._inputs import Inputs, file_system, is_url
+from ._inputs import Inputs, file_system
 from ._keywords import Path, RenderOptions
 from ._options import RENDER_KEYWORDS, Settings, path_of, settle
+from ._urls import is_url, shown, without_secrets
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -96,7 +97,8 @@ def _run_and_upload(settings: Settings, work: Work, url: str) -> Summary:
                 system.makedirs(posixpath.dirname(remote), exist_ok=True)
             system.put_file(file, remote)
         except Exception as error:
-            raise Error("io", f"cannot write {remote!r}: {error}", url) from error
+            cause = without_secrets(f"cannot write {remote!r}: {error}", url)
+            raise Error("io", cause, shown(url)) from None
         os.remove(file)
 
     def move(file: str) -> None:

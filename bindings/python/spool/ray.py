@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from . import _native
 from ._document import open_with
 from ._errors import Error, require
-from ._inputs import find_remote, is_url, several
+from ._inputs import find_remote, several
 from ._keywords import Path, ReadOptions
 from ._options import READ_KEYWORDS, Settings, path_of, settle
 from ._page import Page
 from ._pages import Pages
+from ._urls import is_url, shown
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -175,7 +176,7 @@ class _PdfDatasource(ray.data.Datasource):  # type: ignore[misc]
                     num_rows=None,  # A file that fails when it is read has one row.
                     size_bytes=None,
                     exec_stats=None,
-                    input_files=[part.location for part in parts],
+                    input_files=[shown(part.location) for part in parts],
                 ),
             )
             for parts in _plan(self._files, self._settings, parallelism)
