@@ -172,7 +172,7 @@ class Reader {
   void get(bool& flag) { flag = up_to(true); }
   template <class Enum>
   void get(pdf::EnumSet<Enum>& set) {
-    std::uint32_t bits = number<std::uint32_t>();
+    auto bits = number<std::uint32_t>();
     for (std::size_t index = 0; index < names(Enum()).size(); ++index, bits >>= 1U) {
       set.set(static_cast<Enum>(index), (bits & 1U) != 0);
     }

@@ -65,9 +65,9 @@ class WithRenderer : public testing::Test {
     renderer.emplace(pool, std::move(options));
   }
 
-  Document open(const std::string& bytes, OpenOptions options = {}) {
+  Document open(const std::string& bytes, const OpenOptions& options = {}) {
     if (!renderer) start();
-    return renderer->open_bytes(bytes, std::move(options)).get();
+    return renderer->open_bytes(bytes, options).get();
   }
   Image render(const Document& document, int page = 0, const RenderOptions& options = {.dpi = 72}) {
     return renderer->render(document, page, options).get();

@@ -57,8 +57,8 @@ void Batch::add(Source source, std::string name, std::string folder) {
   const detail::Input* const given = detail::Access::input(source);
   if (given == nullptr) throw std::invalid_argument("spool: the Source has been moved from");
   if (!folder.empty() && !folder.ends_with('/')) folder += '/';
-  batch::Input input{.name = name.empty() ? given->name() : std::move(name),
-                     .folder = std::move(folder)};
+  if (name.empty()) name = given->name();
+  batch::Input input{.name = std::move(name), .folder = std::move(folder)};
   if (given->path()) {
     input.location = given->path()->string();
   } else {

@@ -137,10 +137,10 @@ std::optional<Input> InputWalker::begin(Input input) {
   input.folder += *mirror;
   if (!is_folder) return input;
   tree_had_input_ = false;
-  return enter(std::move(input));
+  return enter(input);
 }
 
-std::optional<Input> InputWalker::enter(Input place) {
+std::optional<Input> InputWalker::enter(const Input& place) {
   Folder folder{place, {}};
   end_in_slash(folder.place.name);
   if (folder.place.location) end_in_slash(*folder.place.location);
@@ -178,7 +178,7 @@ std::optional<Input> InputWalker::step_in_tree() {
     name.pop_back();
     Input below = entry_in(folder.place, name);
     below.folder += name + '/';
-    input = enter(std::move(below));
+    input = enter(below);
   } else {
     input = entry_in(folder.place, name);
   }

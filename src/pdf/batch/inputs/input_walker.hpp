@@ -37,7 +37,7 @@ class InputWalker {
   std::optional<std::string> next_listed();
   std::string resolve_listed(std::string listed) const;
   std::optional<Input> begin(Input input);
-  std::optional<Input> enter(Input place);
+  std::optional<Input> enter(const Input& place);
   std::optional<Input> step_in_tree();
   std::optional<std::string> mirror_of(const std::filesystem::path& folder) const;
 
