@@ -20,7 +20,8 @@ def is_web(url: str) -> bool:
 def shown(url: str) -> str:
     """The URL without its secrets.
 
-    Where only the query tells files apart, as in "download?id=7", a digest stands in its place.
+    Unless the path ends in ".pdf", the query may be what names the file, as in "download?id=7". A
+    digest then stands in its place.
     """
     plain, secrets = _split(url)
     query = "".join(secret for secret in secrets if secret.startswith("?"))
