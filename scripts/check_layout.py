@@ -18,7 +18,7 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         ["protocol", "os", "base"],
     ),
     "worker": (
-        ["", "text", "draw", "images", "images/parse", "pdfium", "fonts", "layout"],
+        ["", "text", "draw", "images", "images/parse", "pdfium", "objects", "file", "fonts", "layout"],
         ["protocol", "image", "os", "base"],
     ),
     "image": (["jpeg", ""], ["protocol", "os", "base"]),

@@ -235,7 +235,7 @@ bool in_range(const Outline& m) {
 }
 bool in_range(const pdf::PageFacts& m) {
   return m.image_coverage >= 0 && m.image_coverage <= 1 && m.image_dpi.value_or(1) > 0 &&
-         m.invisible_chars >= 0 && m.unmapped_chars >= 0;
+         m.invisible_chars >= 0 && m.unmapped_chars >= 0 && m.hidden_chars >= 0;
 }
 bool in_range(const std::vector<pdf::Link>& links) {
   return links.size() <= max_links && std::all_of(links.begin(), links.end(), [](const auto& link) {

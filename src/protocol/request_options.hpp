@@ -116,6 +116,10 @@ inline constexpr auto request_options = [] {
        .summary = "The order of the text",
        .details = "reading takes columns one after another and tables by rows. content is the "
                   "order in which the file draws it."}),
+    DeclaredOption(&Request::hidden_text, text,
+      {.name = "hidden_text", .group = "Text and parts", .summary = "Keep text that no reader sees",
+       .details = "That is text under an opaque fill, in the colour of the paper, or in a layer "
+                  "that is switched off."}),
     DeclaredOption(&Request::parts, none,
       {.name = "parts", .value = "LIST", .group = "Text and parts",
        .summary = "Add these lists to each page's result",

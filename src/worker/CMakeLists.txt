@@ -1,10 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Pdfium.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Qpdf.cmake)
 
 add_subdirectory(layout)
 
 # A library of its own, so that tests can read pages in their own process.
-file(GLOB sources CONFIGURE_DEPENDS draw/*.cpp fonts/*.cpp images/*.cpp images/parse/*.cpp
-     pdfium/*.cpp text/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS draw/*.cpp file/*.cpp fonts/*.cpp images/*.cpp
+     images/parse/*.cpp objects/*.cpp pdfium/*.cpp text/*.cpp)
 add_library(spool_pages STATIC ${sources})
 spool_target(spool_pages)
 spool_add_kernels(spool_pages images/kernels.cpp)
@@ -12,7 +13,7 @@ spool_add_kernels(spool_pages images/kernels.cpp)
 target_compile_options(spool_pages PRIVATE -ffp-contract=off)
 find_path(SPOOL_STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 target_include_directories(spool_pages SYSTEM PRIVATE ${SPOOL_STB_INCLUDE_DIR})
-target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol)
+target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol spool_qpdf)
 
 add_executable(spool_worker content.cpp main.cpp navigation.cpp server.cpp)
 spool_target(spool_worker)

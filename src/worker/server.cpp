@@ -13,8 +13,8 @@
 #include "os/memory_file.hpp"
 #include "protocol/codec.hpp"
 #include "worker/content.hpp"
+#include "worker/file/failure.hpp"
 #include "worker/navigation.hpp"
-#include "worker/pdfium/failure.hpp"
 
 namespace spool::worker {
 namespace {

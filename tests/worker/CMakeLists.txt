@@ -30,9 +30,5 @@ target_compile_definitions(worker_test PRIVATE
 # It goes over every pixel of the corpus.
 set_source_files_properties(plain_render.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
-spool_add_test(page_text_test SANITIZED SOURCES page_text_test.cpp
-               LIBRARIES spool_pages spool_test_support)
-target_compile_definitions(page_text_test PRIVATE
-  SPOOL_TEST_PDFIUM="${SPOOL_BUILD_WORKER_DIR}/libpdfium.so")
-
+add_subdirectory(text)
 add_subdirectory(images)

@@ -27,6 +27,7 @@ class OpenOptions(TypedDict, total=False):
 
 class TextOptions(TypedDict, total=False):
     order: Literal["reading", "content"] | None
+    hidden_text: bool
     crop: Box | tuple[float, float, float, float] | None
 
 

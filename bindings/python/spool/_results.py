@@ -71,6 +71,8 @@ class Content:
     """Characters that are drawn without ink, as in an OCR layer. It comes with the text."""
     unmapped_chars: int | MaybeNone = None
     """Glyphs whose letters the file does not name. It comes with the text."""
+    hidden_chars: int | MaybeNone = None
+    """Characters that no reader sees, and that the text leaves out. It comes with the text."""
     text: str | MaybeNone = None
     """With `text`, `words`, `only="needs-ocr"` or `image=False`."""
     words: list[Word] | MaybeNone = None

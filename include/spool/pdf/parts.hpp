@@ -78,6 +78,9 @@ struct PageFacts {
   int invisible_chars = 0;
   /// Glyphs of which the file does not say what letters they are.
   int unmapped_chars = 0;
+  /// Characters that no reader sees: covered, in the colour of the paper, or in a layer that is
+  /// off. The text has them only with PageRequest::hidden_text.
+  int hidden_chars = 0;
 
   static constexpr auto fields() {
     using detail::Field;
@@ -85,7 +88,8 @@ struct PageFacts {
                       Field("image_coverage", &PageFacts::image_coverage),
                       Field("image_dpi", &PageFacts::image_dpi),
                       Field("invisible_chars", &PageFacts::invisible_chars),
-                      Field("unmapped_chars", &PageFacts::unmapped_chars)};
+                      Field("unmapped_chars", &PageFacts::unmapped_chars),
+                      Field("hidden_chars", &PageFacts::hidden_chars)};
   }
   friend bool operator==(const PageFacts&, const PageFacts&) = default;
 };

@@ -59,6 +59,8 @@ struct PageRequest {
   /// Extracts the text and the facts. Part::words implies it.
   bool text = false;
   TextOrder order = TextOrder::reading;
+  /// Keeps the text that PageFacts::hidden_chars counts.
+  bool hidden_text = false;
   Parts parts{};
 
   bool extracts_text() const noexcept {

@@ -16,11 +16,13 @@ enum class Warning {
   broken_image,      ///< An image is damaged, and may be missing or cut off.
   missing_annotation,  ///< An annotation or a form field's value is not drawn in full.
   truncated_file,      ///< The end of the file is missing, so pages or their parts may be too.
+  damaged_content,     ///< Something that the page needs is missing from the file, or damaged.
 };
 constexpr auto names(Warning /*unused*/) {
-  return std::array{"missing_font",     "xfa",          "portfolio",
-                    "unmapped_letters", "broken_image", "missing_annotation",
-                    "truncated_file"};
+  return std::array{"missing_font",   "xfa",
+                    "portfolio",      "unmapped_letters",
+                    "broken_image",   "missing_annotation",
+                    "truncated_file", "damaged_content"};
 }
 
 /// What the warning means, as a phrase for people.

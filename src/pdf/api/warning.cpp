@@ -16,6 +16,8 @@ std::string_view meaning_of(Warning warning) noexcept {
       return "an annotation or the value of a form field cannot be drawn in full";
     case Warning::truncated_file:
       return "the file is cut short, so pages or parts of them may be missing";
+    case Warning::damaged_content:
+      return "something that the page needs is missing from the file, or damaged";
   }
   return {};
 }

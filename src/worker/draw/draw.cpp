@@ -11,8 +11,8 @@
 #include "worker/draw/broken_images.hpp"
 #include "worker/draw/page_matrix.hpp"
 #include "worker/draw/thin_rules.hpp"
+#include "worker/file/failure.hpp"
 #include "worker/images/large_images.hpp"
-#include "worker/pdfium/failure.hpp"
 
 namespace spool::worker {
 namespace {

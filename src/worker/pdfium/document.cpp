@@ -7,7 +7,8 @@
 
 #include "base/assert.hpp"
 #include "image/damage.hpp"
-#include "worker/pdfium/failure.hpp"
+#include "worker/file/failure.hpp"
+#include "worker/objects/parser.hpp"
 #include "worker/pdfium/file_structure.hpp"
 #include "worker/pdfium/strings.hpp"
 
@@ -69,6 +70,13 @@ Document::Document(os::Fd file, const std::vector<std::string>& passwords)
   page_count_ = std::min(pdfium::FPDF_GetPageCount(handle()), protocol::max_page_count);
   check_reads();
   if (page_count_ < 1) throw Failure(Code::damaged, "the file is damaged: it has no pages");
+}
+
+Document::~Document() = default;
+
+objects::Parser& Document::parser() {
+  if (!parser_) parser_ = std::make_unique<objects::Parser>(reader_, password_, page_count_);
+  return *parser_;
 }
 
 int Document::read_for_pdfium(void* document, unsigned long at, unsigned char* out,
@@ -147,6 +155,7 @@ bool Document::needs_reload(std::uint64_t allowance) const noexcept {
 
 void Document::reload() {
   has_own_stand_ins_ = false;
+  parser_.reset();
   form_.reset();
   handle_.reset();
   if (!load()) throw Failure(Code::io, "the file changed while it was open");

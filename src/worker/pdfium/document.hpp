@@ -1,15 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "os/fd.hpp"
 #include "protocol/messages.hpp"
+#include "worker/file/file_reader.hpp"
 #include "worker/pdfium/calls.hpp"
-#include "worker/pdfium/file_reader.hpp"
 
 namespace spool::worker {
+namespace objects {
+class Parser;
+}
 
 /// An open PDF. Its calls throw Failure.
 class Document {
@@ -17,6 +21,7 @@ class Document {
   Document(os::Fd file, const std::vector<std::string>& passwords);
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
+  ~Document();
 
   /// Everything but the id, the usage and the page sizes.
   protocol::Opened describe() const;
@@ -35,6 +40,9 @@ class Document {
   bool needs_reload(std::uint64_t allowance) const noexcept;
   /// None of its pages may be loaded.
   void reload();
+
+  /// Opened on first need, and closed by reload().
+  objects::Parser& parser();
 
   FileReader& reader() noexcept { return reader_; }
   pdfium::Document* handle() const noexcept { return handle_.get(); }
@@ -57,6 +65,7 @@ class Document {
   pdfium::Owned<pdfium::Document> handle_;
   pdfium::Owned<pdfium::Form> form_;  // Must be destroyed before the document.
 
+  std::unique_ptr<objects::Parser> parser_;
   std::string password_;
   std::int32_t password_index_ = -1;
   int page_count_ = 0;

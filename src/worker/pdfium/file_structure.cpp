@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "worker/pdfium/failure.hpp"
+#include "worker/file/failure.hpp"
 
 namespace spool::worker {
 namespace {

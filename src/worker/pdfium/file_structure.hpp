@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "worker/pdfium/file_reader.hpp"
+#include "worker/file/file_reader.hpp"
 
 // What the worker finds out from a file's own bytes, because PDFium would misread the file or give
 // up on it. All but the last throw Failure if a read fails.

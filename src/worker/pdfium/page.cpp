@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/assert.hpp"
-#include "worker/pdfium/failure.hpp"
+#include "worker/file/failure.hpp"
 #include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/fonts.hpp"
 

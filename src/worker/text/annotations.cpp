@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "worker/pdfium/failure.hpp"
+#include "worker/file/failure.hpp"
 #include "worker/pdfium/strings.hpp"
 
 namespace spool::worker {

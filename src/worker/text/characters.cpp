@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "worker/draw/page_matrix.hpp"
-#include "worker/pdfium/failure.hpp"
+#include "worker/file/failure.hpp"
 #include "worker/text/transform.hpp"
 
 // PDFium's list of characters has been through its own idea of layout: it adds spaces and line

@@ -24,7 +24,8 @@ TextOptions text_options_for(const protocol::Page& asked, protocol::PageSize siz
   const bool as_drawn = asked.request.order == pdf::TextOrder::content;
   TextOptions options{.order = as_drawn ? layout::Order::content : layout::Order::reading,
                       .quarter_turns = geometry.quarter_turns,
-                      .annotations = !asked.request.no_annotations};
+                      .annotations = !asked.request.no_annotations,
+                      .hidden_text = asked.request.hidden_text};
   if (const auto& crop = geometry.crop) {
     options.bounds = {crop->left, crop->top, crop->right, crop->bottom};
   } else if (geometry.region) {

@@ -18,6 +18,7 @@ struct TextOptions {
   std::optional<layout::Box> bounds{};  ///< Keeps the glyphs whose middle lies inside.
   int quarter_turns = 0;                ///< Clockwise, 0 to 3.
   bool annotations = true;              ///< Form fields too.
+  bool hidden_text = false;
 };
 
 struct PageText {

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <string>
 
+#include "worker/file/failure.hpp"
 #include "worker/images/comparison.hpp"
-#include "worker/pdfium/failure.hpp"
 
 int main(int argc, char** argv) try {
   using spool::test::Comparison;

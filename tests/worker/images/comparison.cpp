@@ -6,7 +6,7 @@
 #include "image/pack.hpp"
 #include "os/input_file.hpp"
 #include "worker/draw/draw.hpp"
-#include "worker/pdfium/failure.hpp"
+#include "worker/file/failure.hpp"
 
 namespace spool::test {
 namespace {

@@ -5,10 +5,10 @@
 #include "support/files.hpp"
 #include "support/pdf_builder.hpp"
 #include "worker/draw/draw.hpp"
+#include "worker/file/failure.hpp"
 #include "worker/images/comparison.hpp"
 #include "worker/images/kernels.hpp"
 #include "worker/images/pictures.hpp"
-#include "worker/pdfium/failure.hpp"
 
 namespace spool::test {
 namespace {

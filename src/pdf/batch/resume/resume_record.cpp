@@ -11,7 +11,8 @@ namespace spool::pdf::batch {
 namespace {
 
 constexpr std::string_view plain_version = "spool1";
-constexpr std::string_view version_with_facts = "spool2";
+constexpr std::string_view version_without_hidden_chars = "spool2";
+constexpr std::string_view version_with_facts = "spool3";
 constexpr std::string_view absent = "-";
 constexpr int hexadecimal = 16;
 
@@ -52,13 +53,13 @@ bool read_warnings(std::string_view text, std::vector<Warning>& warnings) {
 
 std::string format_facts(const PageFacts& facts) {
   // A new fact does not compile here, since it needs a new version of the record.
-  const auto& [needs_ocr, coverage, dpi, invisible, unmapped] = facts;
+  const auto& [needs_ocr, coverage, dpi, invisible, unmapped, hidden] = facts;
   return digits_of(int{needs_ocr}) + ' ' + digits_of(coverage) + ' ' +
          (dpi ? digits_of(*dpi) : std::string(absent)) + ' ' + digits_of(invisible) + ' ' +
-         digits_of(unmapped);
+         digits_of(unmapped) + ' ' + digits_of(hidden);
 }
 
-bool read_facts(const auto& next, PageFacts& facts) {
+bool read_facts(const auto& next, std::string_view version, PageFacts& facts) {
   const std::string_view needs_ocr = next();
   const std::string_view coverage = next();
   const std::string_view dpi = next();
@@ -68,7 +69,9 @@ bool read_facts(const auto& next, PageFacts& facts) {
          (dpi == absent || (read_digits(dpi, facts.image_dpi.emplace()) &&
                             std::isfinite(*facts.image_dpi) && *facts.image_dpi > 0)) &&
          read_digits(next(), facts.invisible_chars) && facts.invisible_chars >= 0 &&
-         read_digits(next(), facts.unmapped_chars) && facts.unmapped_chars >= 0;
+         read_digits(next(), facts.unmapped_chars) && facts.unmapped_chars >= 0 &&
+         (version == version_without_hidden_chars ||
+          (read_digits(next(), facts.hidden_chars) && facts.hidden_chars >= 0));
 }
 
 }  // namespace
@@ -107,13 +110,15 @@ std::optional<ResumeRecord> parse_resume_fields(std::string_view fields) {
   ResumeRecord record;
   const std::string_view version = next();
   const bool whole =
-      (version == plain_version || version == version_with_facts) &&
+      (version == plain_version || version == version_without_hidden_chars ||
+       version == version_with_facts) &&
       read_digits(next(), record.key, hexadecimal) && read_digits(next(), record.output.size) &&
       read_digits(next(), record.output.modified_ns) && read_digits(next(), record.sidecar.size) &&
       read_digits(next(), record.sidecar.modified_ns) && read_digits(next(), record.width) &&
       read_digits(next(), record.height) && read_digits(next(), record.dpi) &&
       read_chars(next(), record.chars) && read_warnings(next(), record.warnings) &&
-      (version == plain_version || read_facts(next, record.facts.emplace())) && fields.empty();
+      (version == plain_version || read_facts(next, version, record.facts.emplace())) &&
+      fields.empty();
   if (!whole || record.width < 0 || record.height < 0 || !std::isfinite(record.dpi) ||
       record.dpi < 0) {
     return std::nullopt;

@@ -1,10 +1,10 @@
-#include "worker/pdfium/file_reader.hpp"
+#include "worker/file/file_reader.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 #include "os/input_file.hpp"
-#include "worker/pdfium/failure.hpp"
+#include "worker/file/failure.hpp"
 
 namespace spool::worker {
 
