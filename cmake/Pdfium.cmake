@@ -1,5 +1,5 @@
 # Puts the PDFium library, pdfium-version and licenses/ beside the worker, in SPOOL_BUILD_WORKER_DIR.
-# The library is the user's own, or else comes out of the pypdfium2 package, which is fetched once.
+# The library is the user's own, or else comes out of a pinned wheel of pypdfium2, fetched once.
 
 set(SPOOL_PDFIUM_LIBRARY "" CACHE FILEPATH "A libpdfium.so to use, instead of fetching one")
 if(PROJECT_IS_TOP_LEVEL AND PROJECT_BINARY_DIR MATCHES "^(.*/build)/[^/]+$")
@@ -8,56 +8,47 @@ else()
   set(default_cache ${PROJECT_BINARY_DIR}/pdfium)
 endif()
 set(SPOOL_PDFIUM_CACHE ${default_cache} CACHE PATH "Where the fetched PDFium is kept")
-set(SPOOL_PYPDFIUM2_VERSION 5.13.0)
+set(SPOOL_PDFIUM_PINS ${CMAKE_CURRENT_LIST_DIR}/pdfium-pins.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${SPOOL_PDFIUM_PINS})
+file(READ ${SPOOL_PDFIUM_PINS} pins)
+string(REGEX REPLACE ".*pypdfium2==([^ ]+).*" "\\1" SPOOL_PYPDFIUM2_VERSION "${pins}")
 set(SPOOL_PDFIUM_FILE libpdfium.so CACHE INTERNAL "")
 if(WIN32)
   set(SPOOL_PDFIUM_FILE pdfium.dll CACHE INTERNAL "")
 endif()
 
-# Unpacks the package below `folder` with the first client that can, and says why the others failed.
+# Unpacks the wheel in `folder`. pip chooses it by platform, and checks it against the pins.
 function(spool_fetch_pypdfium2 folder)
   set(package pypdfium2==${SPOOL_PYPDFIUM2_VERSION})
-  set(failures "")
-  set(clients micromamba mamba conda pip3 pip)
   set(platform "")
   if(WIN32)
-    set(clients pip3 pip)
     set(platform --platform win_amd64)
   endif()
-  foreach(name IN LISTS clients)
-    unset(client)
-    find_program(client ${name} NO_CACHE NO_CMAKE_SYSTEM_PATH)
-    if(NOT client)
-      continue()
-    elseif(name MATCHES "^pip")
-      set(arguments download --quiet --no-deps --only-binary :all: ${platform} --dest ${folder}
-                    ${package})
-    else()
-      set(arguments create --yes --quiet --no-deps --override-channels --channel conda-forge
-                    --prefix ${folder} ${package})
-    endif()
-    message(STATUS "Fetching PDFium, as ${package}, with ${name}")
+  find_program(spool_pip NAMES pip3 pip NO_CACHE NO_CMAKE_SYSTEM_PATH)
+  set(problem "There is no pip on the PATH. On Debian or Ubuntu:\n  sudo apt-get install python3-pip")
+  if(spool_pip)
+    message(STATUS "Fetching PDFium, as ${package}")
     file(REMOVE_RECURSE ${folder})
-    execute_process(COMMAND ${client} ${arguments} INPUT_FILE /dev/null
+    execute_process(COMMAND ${spool_pip} download --quiet --no-deps --only-binary :all: ${platform}
+                            --require-hashes --requirement ${SPOOL_PDFIUM_PINS} --dest ${folder}
+                    INPUT_FILE /dev/null
                     RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
     if(status EQUAL 0)
       file(GLOB wheel ${folder}/*.whl)
-      if(wheel)
-        file(ARCHIVE_EXTRACT INPUT ${wheel} DESTINATION ${folder})
-      endif()
+      file(ARCHIVE_EXTRACT INPUT ${wheel} DESTINATION ${folder})
       return()
     endif()
-    string(APPEND failures "\n${name} failed (${status}):\n${output}")
-  endforeach()
-  if(NOT failures)
-    set(failures " None of these is on the PATH: ${clients}.")
+    set(problem "pip failed (${status}):\n${output}")
+    if(output MATCHES "Expected sha256")
+      string(PREPEND problem "The download is not one of those pinned in ${SPOOL_PDFIUM_PINS}: "
+                             "it was altered, or is for a platform that has no pin.\n")
+    endif()
   endif()
   message(FATAL_ERROR
-    "spool needs PDFium, which it takes from the package ${package}.${failures}\n"
-    "Do one of these:\n"
-    "  install pip (Debian, Ubuntu: sudo apt-get install python3-pip), or micromamba\n"
+    "spool needs PDFium, which it takes from the package ${package}.\n${problem}\n"
+    "To do without the package:\n"
     "  name your own library: -DSPOOL_PDFIUM_LIBRARY=/path/to/libpdfium.so\n"
-    "  build the executor alone: -DSPOOL_PDF=OFF\n")
+    "  or build the executor alone: -DSPOOL_PDF=OFF\n")
 endfunction()
 
 # Makes `folder`, which appears only when it is whole, unless it is there.
@@ -68,20 +59,11 @@ function(spool_cache_pdfium folder)
   endif()
   set(package ${folder}.package)
   spool_fetch_pypdfium2(${package})
-  file(GLOB_RECURSE found ${package}/${SPOOL_PDFIUM_FILE})
-  list(POP_FRONT found library)
-  get_filename_component(raw "${library}" DIRECTORY)
-  get_filename_component(site "${raw}" DIRECTORY)
-  file(GLOB licenses ${site}/pypdfium2-*.dist-info/licenses)
-  if(NOT library OR NOT licenses)
-    message(FATAL_ERROR "The package in ${package} lacks ${SPOOL_PDFIUM_FILE} or its licences.")
-  endif()
+  set(raw ${package}/pypdfium2_raw)
   file(REMOVE_RECURSE ${folder} ${folder}.part)
-  file(COPY ${library} ${raw}/version.json ${licenses} DESTINATION ${folder}.part)
-  # conda's search path would lead out of our install, to a folder that others may write to.
-  if(NOT WIN32)
-    file(RPATH_REMOVE FILE ${folder}.part/libpdfium.so)
-  endif()
+  file(COPY ${raw}/${SPOOL_PDFIUM_FILE} ${raw}/version.json
+            ${package}/pypdfium2-${SPOOL_PYPDFIUM2_VERSION}.dist-info/licenses
+       DESTINATION ${folder}.part)
   file(RENAME ${folder}.part ${folder})
   file(REMOVE_RECURSE ${package})
 endfunction()

@@ -14,8 +14,14 @@ class FetchingPdfium : public testing::Test {
     scratch.write("CMakeLists.txt",
                   "cmake_minimum_required(VERSION 3.22)\nproject(fetch NONE)\n"
                   "set(SPOOL_BUILD_WORKER_DIR ${PROJECT_BINARY_DIR}/worker)\n"
-                  "include(\"" SPOOL_SOURCE_DIR "/cmake/Pdfium.cmake\")\n");
+                  "include(Pdfium.cmake)\n");
+    std::filesystem::copy_file(SPOOL_SOURCE_DIR "/cmake/Pdfium.cmake", scratch / "Pdfium.cmake");
+    pin(std::string(64, '0'));
     add_program("ninja", "echo 1.11.1");
+  }
+
+  void pin(const std::string& hash) {
+    scratch.write("pdfium-pins.txt", "pypdfium2==1.0 \\\n  --hash=sha256:" + hash + "\n");
   }
 
   void add_program(const std::string& name, const std::string& script) {
@@ -31,18 +37,18 @@ class FetchingPdfium : public testing::Test {
     add_program("pip3", "export PIP_NO_INDEX=1 PIP_CONFIG_FILE=/dev/null PIP_FIND_LINKS='" +
                             (scratch / "wheels").string() + "'\nexec '" +
                             python.output.substr(0, python.output.size() - 1) + "' -m pip \"$@\"");
-    const std::string info = "package/pypdfium2-5.13.0.dist-info";
-    scratch.write(info + "/METADATA", "Metadata-Version: 2.1\nName: pypdfium2\nVersion: 5.13.0\n");
+    const std::string info = "package/pypdfium2-1.0.dist-info";
+    scratch.write(info + "/METADATA", "Metadata-Version: 2.1\nName: pypdfium2\nVersion: 1.0\n");
     scratch.write(info + "/WHEEL",
                   "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
     scratch.write(info + "/licenses/BUILD_LICENSES/pdfium.txt", "licence");
     scratch.write("package/pypdfium2_raw/version.json",
                   R"({"major": 1, "minor": 2, "build": 3, "patch": 4, "n_commits": 5})");
-    std::filesystem::copy_file(real_library, scratch / "package/pypdfium2_raw/libpdfium.so");
+    scratch.write("package/pypdfium2_raw/libpdfium.so", "library");
     std::filesystem::create_directory(scratch / "wheels");
     ASSERT_EQ(run_program({SPOOL_TEST_CMAKE, "-E", "chdir", scratch / "package", SPOOL_TEST_CMAKE,
-                           "-E", "tar", "cf", "../wheels/pypdfium2-5.13.0-py3-none-any.whl",
-                           "--format=zip", "pypdfium2_raw", "pypdfium2-5.13.0.dist-info"})
+                           "-E", "tar", "cf", wheel, "--format=zip", "pypdfium2_raw",
+                           "pypdfium2-1.0.dist-info"})
                   .status,
               0);
   }
@@ -61,25 +67,33 @@ class FetchingPdfium : public testing::Test {
     return finished.output.find(words) != std::string::npos;
   }
 
-  const std::filesystem::path real_library =
-      std::filesystem::path(SPOOL_TEST_WORKER).replace_filename("libpdfium.so");
   ScratchDir scratch;
+  const std::filesystem::path wheel = scratch / "wheels/pypdfium2-1.0-py3-none-any.whl";
 };
 
-TEST_F(FetchingPdfium, FallsBackToPipAndServesEveryPresetFromOneCopy) {
-  add_program("conda", "exit 1");
+TEST_F(FetchingPdfium, ServesEveryPresetFromOneCopy) {
   add_pip_and_wheel();
   if (IsSkipped()) return;
+  pin(run_program({SPOOL_TEST_CMAKE, "-E", "sha256sum", wheel}).output.substr(0, 64));
   const Finished first = configure("release");
   ASSERT_EQ(first.status, 0) << first.output;
   std::filesystem::remove(scratch / "bin/pip3");
   const Finished second = configure("debug");
   ASSERT_EQ(second.status, 0) << second.output;
   for (const char* preset : {"release", "debug"}) {
-    EXPECT_EQ(placed(preset, "libpdfium.so").size(), file_size(real_library));
+    EXPECT_EQ(placed(preset, "libpdfium.so"), "library");
     EXPECT_EQ(placed(preset, "pdfium-version"), "1.2.3.4\n");
     EXPECT_EQ(placed(preset, "licenses/BUILD_LICENSES/pdfium.txt"), "licence");
   }
+}
+
+TEST_F(FetchingPdfium, RefusesAWheelThatIsNotPinned) {
+  add_pip_and_wheel();
+  if (IsSkipped()) return;
+  const Finished finished = configure("release");
+  EXPECT_NE(finished.status, 0);
+  EXPECT_TRUE(says(finished, "The download is not one of those pinned")) << finished.output;
+  EXPECT_FALSE(exists(scratch / "build/pdfium/1.0"));
 }
 
 TEST_F(FetchingPdfium, WithNoClientSaysWhatToInstall) {
@@ -90,7 +104,7 @@ TEST_F(FetchingPdfium, WithNoClientSaysWhatToInstall) {
 }
 
 TEST_F(FetchingPdfium, QuotesAClientThatFails) {
-  add_program("micromamba", "echo offline >&2; exit 1");
+  add_program("pip", "echo offline >&2; exit 1");
   const Finished finished = configure("release");
   EXPECT_NE(finished.status, 0);
   EXPECT_TRUE(says(finished, "offline")) << finished.output;
