@@ -140,6 +140,7 @@ inline constexpr int object_path = 2;
 inline constexpr int object_image = 3;
 inline constexpr int object_form = 5;
 inline constexpr int segment_line = 0;
+inline constexpr int segment_curve = 1;
 inline constexpr int space_gray = 1;
 inline constexpr int space_rgb = 2;
 inline constexpr int space_calibrated_gray = 4;
@@ -302,6 +303,18 @@ inline constexpr int minimum_build = 7999;
   CALL(FPDFPathSegment_GetPoint, int(const PathSegment*, float* x, float* y)) \
   CALL(FPDFPathSegment_GetType, int(const PathSegment*)) \
   CALL(FPDFPath_CountSegments, int(Object*)) \
+  CALL(FPDFPath_GetPathSegment, const PathSegment*(Object*, int index)) \
+  CALL(FPDFPathSegment_GetClose, int(const PathSegment*)) \
+  CALL(FPDFPath_MoveTo, int(Object*, float x, float y)) \
+  CALL(FPDFPath_LineTo, int(Object*, float x, float y)) \
+  CALL(FPDFPath_BezierTo, int(Object*, float, float, float, float, float x, float y)) \
+  CALL(FPDFPath_Close, int(Object*)) \
+  CALL(FPDFText_LoadStandardFont, Font*(Document*, const char* name)) \
+  CALL(FPDFFont_Close, void(Font*)) \
+  CALL(FPDFFont_GetGlyphWidth, int(Font*, std::uint32_t character, float size, float* width)) \
+  CALL(FPDFGlyphPath_CountGlyphSegments, int(GlyphPath*)) \
+  CALL(FPDFGlyphPath_GetGlyphPathSegment, const PathSegment*(GlyphPath*, int index)) \
+  CALL(FPDFAnnot_SetRect, int(Annotation*, const Rect*)) \
   CALL(FPDFPath_GetDrawMode, int(Object*, int* fill, int* stroke)) \
   CALL(FPDFPath_SetDrawMode, int(Object*, int fill, int stroke)) \
   CALL(FPDFAnnot_GetSubtype, int(Annotation*)) \
@@ -333,6 +346,7 @@ struct Release {
   void operator()(Annotation* annotation) const noexcept { FPDFPage_CloseAnnot(annotation); }
   void operator()(Bitmap* bitmap) const noexcept { FPDFBitmap_Destroy(bitmap); }
   void operator()(Document* document) const noexcept { FPDF_CloseDocument(document); }
+  void operator()(Font* font) const noexcept { FPDFFont_Close(font); }
   void operator()(Form* form) const noexcept { FPDFDOC_ExitFormFillEnvironment(form); }
   void operator()(Page* page) const noexcept { FPDF_ClosePage(page); }
   void operator()(TextPage* text) const noexcept { FPDFText_ClosePage(text); }
