@@ -14,6 +14,10 @@ set(SPOOL_WINDOWS_LIBRARIES ${PROJECT_SOURCE_DIR}/build/windows-libraries CACHE 
 set(gathered ${SPOOL_WINDOWS_LIBRARIES})
 execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/windows-dependencies ${gathered}
                 COMMAND_ERROR_IS_FATAL ANY)
+set(SPOOL_QPDF ${gathered}/qpdf CACHE PATH "")
+execute_process(COMMAND flock ${gathered}.lock ${PROJECT_SOURCE_DIR}/scripts/build-qpdf ${gathered}/qpdf
+                        ${CMAKE_CURRENT_LIST_DIR}/toolchains/win64.cmake ${gathered}/include
+                COMMAND_ERROR_IS_FATAL ANY)
 
 set(SPOOL_XXHASH_INCLUDE_DIR ${gathered}/include)
 set(SPOOL_JSON_INCLUDE_DIR ${gathered}/include)
@@ -27,6 +31,7 @@ function(spool_import name)
 endfunction()
 
 spool_import(PkgConfig::SPOOL_CODECS libisal.a libdeflate.a libjpeg.a libwebp.a libtiff.a)
+spool_import(PkgConfig::SPOOL_QPDF_CODECS libz.a libjpeg.a)
 spool_import(PkgConfig::SPOOL_UNICODE libfribidi.dll.a libutf8proc.a)
 target_compile_definitions(PkgConfig::SPOOL_UNICODE INTERFACE UTF8PROC_STATIC)
 spool_import(fmt::fmt-header-only)

@@ -18,7 +18,7 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         ["protocol", "os", "base"],
     ),
     "worker": (
-        ["", "text", "draw", "images", "images/parse", "pdfium", "objects", "file", "fonts", "layout"],
+        ["", "text", "draw", "images", "images/parse", "pdfium", "objects", "objects/crypto", "file", "fonts", "layout"],
         ["protocol", "image", "os", "base"],
     ),
     "image": (["jpeg", ""], ["protocol", "os", "base"]),
@@ -36,7 +36,7 @@ MOST_FILES = 20
 
 # Any other <name.h> counts as a system header.
 LIBRARY_HEADER = re.compile(
-    r"(spool|fmt|hwy|isa-l|webp|fontconfig|sheenbidi|SheenBidi)/.*"
+    r"(spool|fmt|hwy|isa-l|nettle|webp|fontconfig|sheenbidi|SheenBidi)/.*"
     r"|(jpeglib|jerror|libdeflate|tiffio|xxhash|utf8proc|fribidi|stb_truetype|stddef|stdint)\.h"
 )
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)', re.MULTILINE)

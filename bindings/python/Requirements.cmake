@@ -8,7 +8,8 @@ if(NOT PKG_CONFIG_FOUND)
 endif()
 foreach(pair libisal=libisal-dev libdeflate=libdeflate-dev libjpeg=libjpeg-dev libwebp=libwebp-dev
              libtiff-4=libtiff-dev libhwy=libhwy-dev libseccomp=libseccomp-dev
-             fribidi=libfribidi-dev libutf8proc=libutf8proc-dev)
+             fribidi=libfribidi-dev libutf8proc=libutf8proc-dev libqpdf=libqpdf-dev
+             nettle=nettle-dev zlib=zlib1g-dev)
   string(REPLACE "=" ";" pair ${pair})
   list(POP_FRONT pair module package)
   if(PKG_CONFIG_FOUND)
