@@ -156,6 +156,46 @@ TEST(LayoutOrder, ALineThatRunsIntoTheGutterDoesNotTearTheColumns) {
   EXPECT_EQ(grid({left, story(U'b')}, 122, Drawn::by_columns).words(), joined({left, story(U'b')}));
 }
 
+TEST(LayoutOrder, LineNumbersStayOutOfTheirText) {
+  Lines lines = story(U'a');
+  lines[2] += U" re-";
+  for (const bool on_the_left : {true, false}) {
+    Sheet sheet;
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+      const float y = 24 * static_cast<float>(at);
+      sheet.write(on_the_left ? 0 : 180, y, std::u32string(1, static_cast<char32_t>(U'1' + at)))
+          .write(30, y, lines[at]);
+    }
+    std::string prose = joined({lines});
+    prose.erase(prose.find("- "), 2);
+    EXPECT_EQ(sheet.words(), on_the_left ? "1 2 3 4 5 6 " + prose : prose + " 1 2 3 4 5 6");
+  }
+  EXPECT_EQ(Sheet().write_lines(0, 0, {U"8    we rec-", U"9    ommend"}).text(),
+            "8 we rec-\n9 ommend");
+}
+
+TEST(LayoutOrder, NumberedItemsKeepTheirNumbers) {
+  const Lines items = story(U'a');
+  Lines numbers;
+  Lines rows;
+  for (const std::u32string& item : items) {
+    numbers.emplace_back(1, static_cast<char32_t>(U'1' + numbers.size()));
+    rows.push_back(numbers.back() + U" " + item);
+  }
+  EXPECT_EQ(grid({numbers, items}, 30, Drawn::by_rows).words(), joined({rows}));
+}
+
+TEST(LayoutOrder, AWatermarkStaysOutOfTheTextOverIt) {
+  for (const float degrees : {0.0F, 90.0F}) {
+    EXPECT_EQ(
+        Sheet().write(5, 40, U"COPY", 44).write_lines(0, 0, story(U'a')).turn(degrees).words(),
+        "COPY " + joined({story(U'a')}));
+    EXPECT_EQ(
+        Sheet().write_lines(0, 0, story(U'a')).write(5, 40, U"COPY", 44).turn(degrees).words(),
+        joined({story(U'a')}) + " COPY");
+  }
+}
+
 TEST(LayoutOrder, AValueFollowsItsLabel) {
   Sheet sheet;
   sheet.write_lines(0, 0, {U"Name", U"Town"});

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "worker/layout/layout.hpp"
+#include "worker/layout/page/layout.hpp"
 
 namespace spool::test {
 

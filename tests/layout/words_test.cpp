@@ -29,10 +29,148 @@ TEST(LayoutWords, ASpacedHeadingIsWordsAndSpacedCellsAreNot) {
   EXPECT_EQ(Sheet().write(0, 0, U"YNYY", 10, 30).text(), "Y N Y Y");
 }
 
-TEST(LayoutWords, ADrawnSpaceSplitsEvenWithNoGap) {
+TEST(LayoutWords, ADrawnSpaceSplitsUnlessItIsSteppedOver) {
+  const auto with_gap = [](float gap) {
+    return Sheet().write(0, 0, U"ab\u00A0").write(10 + gap, 0, U"cd").text();
+  };
+  EXPECT_EQ(with_gap(0.8F), "ab cd");
+  EXPECT_EQ(with_gap(0), "abcd");
+  EXPECT_EQ(with_gap(-4), "ab cd");  // A cell that runs into the next.
+}
+
+TEST(LayoutWords, RaisedAndLoweredDigitsStayApartFromANumber) {
+  const auto with_script = [](std::u32string_view base, std::u32string_view script, float drop,
+                              float degrees) {
+    const float end = 5 * static_cast<float>(base.size());
+    return Sheet().write(0, 0, base).write(end, drop, script, 7).turn(degrees).text();
+  };
+  for (const float degrees : {0.0F, 30.0F, 90.0F, 180.0F}) {
+    EXPECT_EQ(with_script(U"$480", U"2", -4, degrees), "$480²");
+    EXPECT_EQ(with_script(U"in 2019.", U"14", -4, degrees), "in 2019.¹⁴");
+    EXPECT_EQ(with_script(U"10", U"\u221212", -4, degrees), "10⁻¹²");
+    EXPECT_EQ(with_script(U"1011", U"2", 2, degrees), "1011₂");
+    EXPECT_EQ(with_script(U"21", U"st", -4, degrees), "21st");
+    EXPECT_EQ(with_script(U"12", U"50", 0, degrees), "1250");
+    EXPECT_EQ(with_script(U"४८०", U"२", -4, degrees), "४८० २");
+  }
+  EXPECT_EQ(Sheet().write(0, -4, U"3", 7).write(3.5F, 0, U"25 ships").text(), "³25 ships");
+  EXPECT_EQ(Sheet().write(0, 0, U"x").write(5, -4, U"2", 7).write(5, 2, U"1", 7).text(), "x²₁");
+  EXPECT_EQ(Sheet().write(0, 0, U"10").write(10, -4, U"6").text(), "10 6");
+  Sheet superior = Sheet().write(0, 0, U"4802");
+  superior.glyphs.back().ink = {15, -8, 18, -4};
+  EXPECT_EQ(superior.text(), "480²");
+}
+
+TEST(LayoutWords, ASlashNegatesTheRelationUnderIt) {
+  EXPECT_EQ(Sheet().write(0, 0, U"i\u0338").write(5, 0, U"=j").text(), "i≠j");
+  EXPECT_EQ(Sheet().write(0, 0, U"x∈A").write(5, 0, U"/").text(), "x∉A");
+  EXPECT_EQ(Sheet().write(0, 0, U"</a> x/=2").text(), "</a> x/=2");
+}
+
+TEST(LayoutWords, ASoftHyphenIsNothingWithinALine) {
+  EXPECT_EQ(Sheet().write(0, 0, U"ware\u00ADhouse\u00AD").text(), "warehouse");
+}
+
+TEST(LayoutWords, AVowelThatIsDrawnFirstFollowsItsConsonants) {
+  const std::pair<std::u32string_view, std::string_view> drawn_and_typed[] = {
+      {U"\u093Fकताब", "किताब"},
+      {U"\u093Fस्थर", "स्थिर"},
+      {U"\u093Fह\u0902दी", "हिंदी"},
+      {U"\u09C7ল\u09BEক", "লোক"},
+      {U"\u0A3Fਦਨ", "ਦਿਨ"},
+      {U"\u0BC6க\u0BBEடு", "கொடு"},
+      {U"\u0D47കരളം", "കേരളം"},
+      {U"\u0DD9ක\u0DCA", "කේ"},
+      {U"\u1031\u103Cမ", "မြေ"},
+      {U"\u17C1ក\u17B6", "កោ"},
+      {U"เด็ก", "เด็ก"},
+      {U"किताब कवि", "किताब कवि"},  // Drawn as it is typed.
+  };
+  for (const auto& [drawn, typed] : drawn_and_typed) {
+    EXPECT_EQ(Sheet().write(0, 0, drawn).text(), typed);
+    EXPECT_EQ(Sheet().write(0, 0, drawn).turn(90).text(), typed);
+  }
+  Sheet reph = Sheet().write(0, 0, U"धमर");
+  reph.glyphs.back().text = U"र्";
+  reph.glyphs.back().advance = 0;
+  EXPECT_EQ(reph.text(), "धर्म");
+}
+
+TEST(LayoutWords, ADropCapStartsItsWordWheneverItIsDrawn) {
+  const std::vector<std::u32string> lines{U"nce upon", U"a time", U"it was"};
+  for (const float degrees : {0.0F, 90.0F}) {
+    EXPECT_EQ(Sheet().write_lines(26, 0, lines).write(0, 24, U"O", 40).turn(degrees).text(),
+              "Once upon\na time\nit was");
+    EXPECT_EQ(Sheet().write(0, 12, U"O", 26).write_lines(18, 0, lines).turn(degrees).text(),
+              "Once upon\na time\nit was");
+  }
+  EXPECT_EQ(Sheet().write(0, 12, U"A", 26).write_lines(15, 0, {U" long road", U"led on"}).words(),
+            "A long road led on");
+  EXPECT_EQ(
+      Sheet().write(0, 24, U"T", 40).write_lines(22, 0, {U"o    be", U"or not", U"to be"}).words(),
+      "To be or not to be");
+  EXPECT_EQ(Sheet().write(0, 12, U"B", 26).write_lines(18, 0, {U"Bake, 4", U"Boil, 9"}).words(),
+            "B Bake, 4 Boil, 9");
+}
+
+TEST(LayoutWords, AShortHeadingTakesNothingFromTheLineUnderIt) {
+  EXPECT_EQ(Sheet().write(0, 0, U"42", 36).write(0, 16, U"1st quarter").words(), "42 1st quarter");
+  EXPECT_EQ(Sheet().write(0, 0, U"7", 36).write(16, 14, U"5 days").words(), "7 5 days");
+}
+
+TEST(LayoutWords, OverprintedWordsAndGlyphsComeOnce) {
+  EXPECT_EQ(Sheet().write(0, 0, U"Code:").write(0.3F, 0, U"Code: 300").text(), "Code: 300");
+  Sheet by_glyphs;
+  float x = 0;
+  for (const char32_t c : std::u32string_view(U"Hill 1100")) {
+    for (const float shift : {0.0F, 0.3F, 0.15F}) by_glyphs.write(x + shift, shift, {&c, 1});
+    x += 5;
+  }
+  EXPECT_EQ(by_glyphs.text(), "Hill 1100");
+  EXPECT_EQ(Sheet().write(0, 0, U"450.00").write(0, 0, U"520.00").text(), "450.00 520.00");
+}
+
+TEST(LayoutWords, AWordKeepsItsOwnHyphen) {
+  const auto joined = [](const std::u32string& first, const std::u32string& second) {
+    return Sheet().write_lines(0, 0, {first, second}).words();
+  };
+  EXPECT_EQ(joined(U"Well-known, well-", U"known"), "Well-known, well-known");
+  EXPECT_EQ(joined(U"кто-то и кто-", U"то"), "кто-то и кто-то");
+  EXPECT_EQ(joined(U"real time, real-", U"time"), "real time, real-time");
+  EXPECT_EQ(joined(U"in to in-", U"to"), "in to into");
+  EXPECT_EQ(joined(U"PostScript Post-", U"Script"), "PostScript PostScript");
+  EXPECT_EQ(joined(U"an e-", U"mail"), "an e-mail");
+  EXPECT_EQ(joined(U"the closed-", U"form"), "the closed-form");
+  EXPECT_EQ(joined(U"the embed-", U"ding"), "the embedding");
+  EXPECT_EQ(joined(U"die Mitglied-", U"schaft"), "die Mitgliedschaft");
+  EXPECT_EQ(joined(U"pre-", U"and post-war"), "pre- and post-war");
+  EXPECT_EQ(joined(U"a col-", U"or chart"), "a color chart");
+  EXPECT_EQ(joined(U"to ops-", U"team@example.org"), "to ops-team@example.org");
+  EXPECT_EQ(joined(U"example.org/my-", U"page"), "example.org/my-page");
+  EXPECT_EQ(joined(U"with (--dry-", U"run)"), "with (--dry-run)");
+  EXPECT_EQ(joined(U"input/out-", U"put"), "input/output");
+}
+
+TEST(LayoutWords, OtherPagesAreAskedOnlyIfThePageCannotTell) {
+  layout::Spellings elsewhere;
+  elsewhere.add(U"a sea-level gauge");
+  elsewhere.finish();
+  int asked = 0;
+  const auto text_of = [&](const std::u32string& first) {
+    return lay_out(Sheet().write_lines(0, 0, {first, U"level"}).glyphs, layout::Order::reading,
+                   [&]() -> const layout::Spellings& { return ++asked, elsewhere; })
+        .text;
+  };
+  EXPECT_EQ(text_of(U"sealevel sea-"), "sealevel sealevel");
+  EXPECT_EQ(asked, 0);
+  EXPECT_EQ(text_of(U"at sea-"), "at sea-level");
+}
+
+TEST(LayoutWords, DigitsAcrossAVerticalLineAreReadInTheirPlace) {
   Sheet sheet;
-  sheet.write(0, 0, U"ab").write(10, 0, U"\u00A0").write(10, 0, U"cd");
-  EXPECT_EQ(sheet.text(), "ab cd");
+  sheet.write_lines(100, 0, {U"昭", U"和", U"38", U"年", U"春"})
+      .write_lines(80, 0, {U"12", U"月", U"に", U"は"});
+  EXPECT_EQ(sheet.text(), "昭和38年春\n12月には");
 }
 
 TEST(LayoutWords, ScriptsAndDropCapsStayInTheirWord) {

@@ -35,12 +35,19 @@ struct Glyph {
 
 /// Whether two baselines point nearly the same way. Text on a curve does, from glyph to glyph.
 inline bool run_alike(const Glyph& a, const Glyph& b) {
-  return dot(a.direction, b.direction) > 0.9F;
+  constexpr float sharpest_bend = 0.9F;  // The cosine of 26 degrees.
+  return dot(a.direction, b.direction) > sharpest_bend;
 }
 
-/// Takes glyphs in the order in which they are drawn. Merges accents into their letters, sorts
-/// right-to-left lines from left to right, turns spaces into `space_after`, and gives vertical
-/// writing a baseline that points down.
+/// In ems. Kerning stays below this gap, and the tightest space of a justified line above it.
+inline constexpr float word_gap = 0.125F;
+
+/// Takes glyphs in the order in which they are drawn. Merges accents and vowel signs into their
+/// letters, sorts right-to-left lines from left to right, turns spaces into `space_after`, and
+/// gives vertical writing a baseline that points down. A soft hyphen stays only at a line's end.
 void prepare_glyphs(std::vector<Glyph>& glyphs);
+
+/// Erases the glyphs whose text has been cleared.
+void erase_cleared(std::vector<Glyph>& glyphs);
 
 }  // namespace spool::worker::layout

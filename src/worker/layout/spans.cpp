@@ -14,8 +14,43 @@ namespace {
 constexpr int angle_steps = 24;
 
 int angle_of(Point direction) {
+  if (direction.y == 0 && direction.x > 0) return 0;
   const float turns = std::atan2(direction.y, direction.x) / (2 * std::numbers::pi_v<float>);
   return static_cast<int>(std::lround(turns * angle_steps) + angle_steps) % angle_steps;
+}
+
+// In ems.
+constexpr float highest_script = 0.55F;   // Off the main baseline. Further off is another line.
+constexpr float baseline_jitter = 0.15F;  // Less than this is no script.
+constexpr float least_stacking = 0.2F;    // From a superscript down to a subscript.
+constexpr float longest_script = 2;       // A subscript steps back this far under a superscript.
+constexpr float deepest_overlap = 0.5F;   // Of two glyphs of a word, with kerning and italics.
+constexpr float same_place = 0.1F;        // Even the narrowest letters are further apart.
+constexpr float least_line_pitch = 0.8F;  // Of the smaller type, beside a much larger one.
+// As ratios of two sizes.
+constexpr float same_type = 0.15F;    // Fonts that are mixed in a line differ by less.
+constexpr float unequal_type = 1.5F;  // The two scripts of one letter differ by less.
+
+// Small type beside a drop cap or under a headline is near its baseline only by the larger measure.
+bool begins_smaller_line(const Glyph& anchor, const Glyph& next, std::size_t glyphs_before) {
+  if (anchor.size < smallest_drop_cap * next.size) return false;
+  const float drop = anchor.offset_of(next.origin).y / next.size;
+  // A raised mark may follow a headline, while a drop cap has at most a quotation mark before it.
+  return drop > least_line_pitch ||
+         (drop < -least_line_pitch && glyphs_before <= 2 && next.kind != Kind::digit);
+}
+
+// `gap` is from the end of the span so far.
+bool steps_back(const Glyph& previous, const Glyph& next, float gap, float size) {
+  const Point step = previous.offset_of(next.origin);
+  const auto [smaller, larger] = std::minmax(previous.size, next.size);
+  if (std::abs(step.y) > least_stacking * size) {
+    return gap <
+           (larger < unequal_type * smaller ? -longest_script * size : -deepest_overlap * smaller);
+  }
+  if (step.x >= same_place * size) return gap < -deepest_overlap * size;
+  const bool printed_again = previous.text == next.text && step.x < previous.advance / 2;
+  return printed_again || step.x < -same_place * size || gap < -deepest_overlap * size;
 }
 
 // The end of the span that starts `glyphs`, and the last glyph on its main baseline.
@@ -29,18 +64,13 @@ std::pair<std::size_t, const Glyph*> measure_span(std::span<const Glyph> glyphs)
     if (next.annotation != previous.annotation || !run_alike(previous, next)) break;
     const float size = std::max(anchor->size, next.size);
     const float gap = dot(next.origin - end, previous.direction);
-    const float drop = anchor->offset_of(next.origin).y / size;
-    const bool drop_cap = count == 1 && anchor->kind == Kind::upper &&
-                          anchor->size > 1.8F * next.size && drop < 0 && drop > -0.9F;
-    // A subscript may step back under a superscript.
-    const bool stacked = std::abs(previous.offset_of(next.origin).y) > 0.2F * size;
-    if (gap > narrowest_gutter * (drop_cap ? next.size : size) ||
-        gap < (stacked ? -2 : -0.5F) * size || (std::abs(drop) > 0.55F && !drop_cap) ||
-        (!stacked && previous.offset_of(next.origin).x < -0.1F * size)) {
+    const float shift = std::abs(anchor->offset_of(next.origin).y) / size;
+    if (gap > narrowest_gutter * size || shift > highest_script ||
+        steps_back(previous, next, gap, size) || begins_smaller_line(*anchor, next, count)) {
       break;
     }
-    if (drop_cap || next.size > 1.15F * anchor->size ||
-        (std::abs(drop) < 0.15F && next.size > 0.85F * anchor->size)) {
+    if (next.size > (1 + same_type) * anchor->size ||
+        (shift < baseline_jitter && next.size > (1 - same_type) * anchor->size)) {
       anchor = &next;
     }
     if (dot(next.end() - end, next.direction) > 0) end = next.end();
@@ -48,48 +78,25 @@ std::pair<std::size_t, const Glyph*> measure_span(std::span<const Glyph> glyphs)
   return {count, anchor};
 }
 
-// Shadows and imitated bold print a text twice, and so does a field over its flattened value.
-void remove_repeats(std::vector<Span>& spans) {
-  std::vector<std::tuple<std::size_t, float, float, Span*>> sorted;
-  for (Span& span : spans) {
-    std::size_t hash = 0;
-    for (const Glyph& glyph : span.glyphs) hash = hash * 1'000'003 + glyph.text[0];
-    sorted.emplace_back(hash, span.left, span.baseline, &span);
-  }
-  std::ranges::sort(sorted);
-  constexpr std::size_t reach = 8;
-  for (std::size_t at = 1; at < sorted.size(); ++at) {
-    for (std::size_t before = at - std::min(at, reach); before < at; ++before) {
-      if (std::get<0>(sorted[before]) != std::get<0>(sorted[at])) continue;
-      Span& a = *std::get<Span*>(sorted[before]);
-      Span& b = *std::get<Span*>(sorted[at]);
-      const float near = (a.glyphs.size() > 1 ? 0.3F : 0.1F) * a.size;
-      if (a.angle == b.angle && b.left - a.left < near && std::abs(a.right - b.right) < near &&
-          std::abs(a.baseline - b.baseline) < near &&
-          std::ranges::equal(a.glyphs, b.glyphs, {}, &Glyph::text, &Glyph::text)) {
-        (a.rank < b.rank ? b : a).glyphs = {};
-      }
-    }
-  }
-  std::erase_if(spans, [](const Span& span) { return span.glyphs.empty(); });
-}
-
 auto height_order(const Span* span) { return std::tuple(span->angle, span->baseline, span->rank); }
 
 // The span that an annotation follows: one beside it, by choice on its left, else the nearest
 // above.
 const Span* label_of(const Span& first, const Span& last, const Spans& by_height) {
-  constexpr std::ptrdiff_t reach = 48;
+  constexpr std::ptrdiff_t reach = 48;  // In spans, up and down. It bounds the time.
+  constexpr float height_weight = 4;    // A label is more often far along its line than far above.
+  enum Place : std::uint8_t { on_the_left, on_the_right, above, nowhere };
   const auto at = std::ranges::lower_bound(by_height, height_order(&first), {}, height_order);
   const Span* best = nullptr;
-  std::pair least{3, 0.0F};
+  std::pair least{nowhere, 0.0F};
   for (const Span* span : std::span(at - std::min(reach, at - by_height.begin()),
                                     at + std::min(reach, by_height.end() - at))) {
     if (span->angle != first.angle || span->top() > last.bottom()) continue;
     const bool beside = span->bottom() > first.top();
     const float across = std::max({first.left - span->right, span->left - first.left, 0.0F});
-    const std::pair distance{beside ? (span->left <= first.left ? 0 : 1) : 2,
-                             across + 4 * std::abs(first.baseline - span->baseline)};
+    const std::pair distance{
+        beside ? (span->left <= first.left ? on_the_left : on_the_right) : above,
+        across + height_weight * std::abs(first.baseline - span->baseline)};
     if (distance < least) {
       least = distance;
       best = span;
@@ -139,8 +146,23 @@ std::vector<Span> make_spans(std::span<const Glyph> glyphs) {
     span.baseline = dot(anchors[span.rank]->origin, downwards(direction));
     span.size = anchors[span.rank]->size;
   }
-  remove_repeats(spans);
   return spans;
+}
+
+Spans pointers_to(const std::vector<Span>& spans) {
+  Spans all;
+  all.reserve(spans.size());
+  for (const Span& span : spans) all.push_back(&span);
+  return all;
+}
+
+float median_size(const Spans& spans) {
+  std::vector<float> sizes;
+  sizes.reserve(spans.size());
+  for (const Span* span : spans) sizes.push_back(span->size);
+  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, middle);
+  return *middle;
 }
 
 void rank_annotations_by_place(std::vector<Span>& spans) {
@@ -178,12 +200,17 @@ void rank_annotations_by_place(std::vector<Span>& spans) {
 }
 
 bool share_a_row(const Span& a, const Span& b) {
-  return a.angle == b.angle && std::abs(a.baseline - b.baseline) < 0.6F * std::min(a.size, b.size);
+  constexpr float half_a_line = 0.6F;  // In ems.
+  return a.angle == b.angle &&
+         std::abs(a.baseline - b.baseline) < half_a_line * std::min(a.size, b.size);
 }
 
 bool steps_to_next_line(const Span& from, const Span& to) {
   const float step = to.baseline - from.baseline;
-  return step > 0.7F * to.size && step < 2.5F * to.size && to.left <= from.right;
+  // In ems, from lines that are set solid to those that are double-spaced.
+  constexpr float closest = 0.7F;
+  constexpr float furthest = 2.5F;
+  return step > closest * to.size && step < furthest * to.size && to.left <= from.right;
 }
 
 void sort_by_rank(Spans& spans) { std::ranges::sort(spans, {}, &Span::rank); }

@@ -10,6 +10,8 @@ namespace spool::worker::layout {
 
 /// In ems. A gap this wide ends a span, and may be part of a gutter between columns.
 inline constexpr float narrowest_gutter = 0.7F;
+/// Of the other glyphs' size. An initial is at least this large if it is two lines tall.
+inline constexpr float smallest_drop_cap = 1.8F;
 
 /// Glyphs that are drawn one after another along a line, with no wide gap. Its position is measured
 /// on the page turned so that its text is upright, so only spans of one angle can be compared.
@@ -22,9 +24,11 @@ struct Span {
   float baseline = 0;
   float size = 0;
 
-  // Less than the ink covers, so that closely set lines do not touch.
-  float top() const { return baseline - 0.65F * size; }
-  float bottom() const { return baseline + 0.1F * size; }
+  // In ems. Less than the ink covers, so that closely set lines do not touch.
+  static constexpr float height = 0.65F;
+  static constexpr float depth = 0.1F;
+  float top() const { return baseline - height * size; }
+  float bottom() const { return baseline + depth * size; }
 };
 
 /// Spans, as a part of the page or in the order in which they are read.
@@ -32,8 +36,15 @@ using Spans = std::vector<const Span*>;
 /// The spans of one line, from left to right.
 using Row = Spans;
 
-/// In the order of drawing, without those that repeat another in the same place.
+/// In the order of drawing.
 std::vector<Span> make_spans(std::span<const Glyph> glyphs);
+
+Spans pointers_to(const std::vector<Span>& spans);
+
+/// The glyph that a span of `glyphs` refers to, to be changed.
+inline Glyph& writable(const Glyph& glyph, std::vector<Glyph>& glyphs) {
+  return *(glyphs.begin() + (&glyph - glyphs.data()));
+}
 
 /// Ranks the text of each annotation as if it had been drawn right after its label on the page.
 void rank_annotations_by_place(std::vector<Span>& spans);
@@ -48,6 +59,9 @@ void sort_by_left(Spans& spans);
 std::vector<Row> rows_by_position(Spans spans);
 /// In the order of drawing, which also holds within a row.
 std::vector<Row> rows_as_drawn(Spans spans);
+
+/// The size of the middle span, by size. There must be one.
+float median_size(const Spans& spans);
 
 /// The number of right-to-left letters less the number of other letters.
 int right_to_left_lead(const Spans& spans);

@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -16,9 +17,17 @@ bool is_hangul(const utf8proc_property_t& property) {
          property.boundclass <= UTF8PROC_BOUNDCLASS_LVT;
 }
 
+constexpr char32_t ascii_end = 0x80;
+
 }  // namespace
 
+char32_t lower_case(char32_t c) {
+  if (c < ascii_end) return c >= U'A' && c <= U'Z' ? c + (U'a' - U'A') : c;
+  return static_cast<char32_t>(utf8proc_tolower(code_point(c)));
+}
+
 Kind kind_of(char32_t c) {
+  if (c >= U'a' && c <= U'z') return Kind::lower;
   const utf8proc_property_t& property = *utf8proc_get_property(code_point(c));
   switch (property.category) {
     case UTF8PROC_CATEGORY_LL: return Kind::lower;
@@ -56,6 +65,8 @@ char32_t combining_form(char32_t accent) {
     case U'~': return 0x303;
     case 0x2C9: return 0x304;
     case 0x2C7: return 0x30C;
+    case U'/':
+    case 0x2215: return negation_slash;
     default: break;
   }
   if (accent < 0xA8 || utf8proc_category(code_point(accent)) != UTF8PROC_CATEGORY_SK) return 0;
@@ -81,12 +92,15 @@ std::u32string whole_characters(std::u32string_view units) {
     if (c >> 10U == 0x36 && at + 1 < units.size() && units[at + 1] >> 10U == 0x37) {
       c = 0x10000 + ((c - 0xD800) << 10U) + (units[++at] - 0xDC00);
     }
-    out += c < 0x80 || utf8proc_codepoint_valid(code_point(c)) ? c : replacement_character;
+    out += c < ascii_end || utf8proc_codepoint_valid(code_point(c)) ? c : replacement_character;
   }
   return out;
 }
 
 std::string to_utf8(std::u32string_view characters) {
+  if (std::ranges::all_of(characters, [](char32_t c) { return c < ascii_end; })) {
+    return {characters.begin(), characters.end()};
+  }
   std::string out;
   for (const char32_t c : whole_characters(characters)) {
     std::array<utf8proc_uint8_t, 4> bytes{};

@@ -9,6 +9,8 @@
 namespace spool::worker::layout {
 
 inline constexpr char32_t replacement_character = 0xFFFD;
+inline constexpr char32_t soft_hyphen = 0xAD;
+inline constexpr char32_t negation_slash = 0x338;
 
 enum class Kind : std::uint8_t {
   other,
@@ -27,6 +29,16 @@ enum class Kind : std::uint8_t {
 Kind kind_of(char32_t c);
 constexpr bool is_letter(Kind kind) { return kind >= Kind::lower; }
 constexpr bool is_alphanumeric(Kind kind) { return is_letter(kind) || kind == Kind::digit; }
+
+constexpr bool is_hyphen(char32_t c) { return c == U'-' || c == soft_hyphen || c == U'\u2010'; }
+
+/// A letter, or a mark on one.
+inline bool is_part_of_word(char32_t c) {
+  const Kind kind = kind_of(c);
+  return is_letter(kind) || kind == Kind::mark;
+}
+
+char32_t lower_case(char32_t c);
 
 /// The combining form of an accent that stands alone, such as U+0301 for U+00B4. Otherwise 0.
 char32_t combining_form(char32_t accent);

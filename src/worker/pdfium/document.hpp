@@ -11,6 +11,9 @@
 #include "worker/pdfium/calls.hpp"
 
 namespace spool::worker {
+namespace layout {
+class Spellings;
+}
 namespace objects {
 class Parser;
 }
@@ -44,6 +47,9 @@ class Document {
   /// Opened on first need, and closed by reload().
   objects::Parser& parser();
 
+  /// Where sampled_spellings() keeps its result, also across reload().
+  std::shared_ptr<const layout::Spellings>& spellings() noexcept { return spellings_; }
+
   FileReader& reader() noexcept { return reader_; }
   pdfium::Document* handle() const noexcept { return handle_.get(); }
   pdfium::Form* form() const noexcept { return form_.get(); }
@@ -66,6 +72,7 @@ class Document {
   pdfium::Owned<pdfium::Form> form_;  // Must be destroyed before the document.
 
   std::unique_ptr<objects::Parser> parser_;
+  std::shared_ptr<const layout::Spellings> spellings_;
   std::string password_;
   std::int32_t password_index_ = -1;
   int page_count_ = 0;

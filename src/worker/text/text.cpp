@@ -7,6 +7,7 @@
 #include "worker/text/annotations.hpp"
 #include "worker/text/characters.hpp"
 #include "worker/text/objects.hpp"
+#include "worker/text/spelling_sample.hpp"
 #include "worker/text/unmapped.hpp"
 
 namespace spool::worker {
@@ -69,7 +70,8 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   std::vector<layout::Glyph> glyphs;
   glyphs.reserve(found.size());
   for (PageGlyph& each : found) glyphs.push_back(std::move(each.glyph));
-  layout::Text text = layout::lay_out(std::move(glyphs), options.order);
+  const auto sample = [&]() -> const layout::Spellings& { return sampled_spellings(page.owner()); };
+  layout::Text text = layout::lay_out(std::move(glyphs), options.order, sample);
   for (layout::Word& word : text.words) word.box = intersection(word.box, bounds);
   return {std::move(text.text), std::move(text.words), facts};
 }

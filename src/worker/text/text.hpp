@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "protocol/messages.hpp"
-#include "worker/layout/layout.hpp"
+#include "worker/layout/page/layout.hpp"
 #include "worker/pdfium/page.hpp"
 #include "worker/text/facts.hpp"
 

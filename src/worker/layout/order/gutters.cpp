@@ -1,4 +1,4 @@
-#include "worker/layout/gutters.hpp"
+#include "worker/layout/order/gutters.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -29,19 +29,9 @@ std::vector<std::pair<float, float>> gaps_in(const Band& band, float width) {
   return gaps;
 }
 
-float median_size(const std::vector<Band>& bands) {
-  std::vector<float> sizes;
-  for (const Band& band : bands) {
-    for (const Span* span : band.spans) sizes.push_back(span->size);
-  }
-  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-  std::ranges::nth_element(sizes, middle);
-  return *middle;
-}
-
 // Keeps the tallest of equal ones, and so few in all that the search takes linear time.
 void prune(std::vector<OpenGutter>& open) {
-  constexpr std::size_t most = 48;
+  constexpr std::size_t most = 48;  // More than the columns of the widest tables.
   std::ranges::sort(open, {}, [](const OpenGutter& o) {
     return std::tuple(o.gutter.left, o.gutter.right, o.gutter.first);
   });
@@ -102,7 +92,9 @@ std::vector<Band> find_bands(Spans spans) {
 }
 
 std::vector<Gutter> find_gutters(const std::vector<Band>& bands) {
-  const float width = narrowest_gutter * median_size(bands);
+  Spans all;
+  for (const Band& band : bands) all.insert(all.end(), band.spans.begin(), band.spans.end());
+  const float width = narrowest_gutter * median_size(all);
   std::vector<Gutter> found;
   const auto close = [&](const OpenGutter& o) {
     if (o.text_left && o.text_right) found.push_back(o.gutter);

@@ -1,12 +1,21 @@
-#include "worker/layout/sections.hpp"
+#include "worker/layout/order/sections.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <span>
 #include <utility>
 
 namespace spool::worker::layout {
 namespace {
+
+// In ems.
+constexpr float cell_gap = 1.5F;         // The widest spaces of a justified line are narrower.
+constexpr float clear_word_gap = 0.15F;  // Only for counting words, so in doubt there is none.
+
+bool is_at_least(int percent, auto part, auto whole) {
+  return 100 * static_cast<std::int64_t>(part) >= percent * static_cast<std::int64_t>(whole);
+}
 
 // The text of one row that lies next to the gutter, up to the next wide gap.
 struct Cell {
@@ -17,16 +26,26 @@ struct Cell {
   int words = 0;
   Kind first = Kind::other;  ///< Of its first letter or digit.
 
-  bool is_wordy() const { return words >= 3 && width >= 6 && 10 * letters >= 6 * glyphs; }
+  bool is_wordy() const {
+    // The narrowest columns of a newspaper have these.
+    constexpr int fewest_words = 3;
+    constexpr float least_width = 6;
+    constexpr int letter_percent = 60;  // The rest may be figures and punctuation.
+    return words >= fewest_words && width >= least_width &&
+           is_at_least(letter_percent, letters, glyphs);
+  }
 };
 
 bool is_wide_gap(const Span& left, const Span& right) {
-  return right.left - left.right > 1.5F * std::max(left.size, right.size);
+  return right.left - left.right > cell_gap * std::max(left.size, right.size);
 }
 
 Cell describe(std::span<const Span* const> spans) {
   Cell cell{.width = (spans.back()->right - spans.front()->left) / spans.front()->size};
   const Glyph* previous = nullptr;
+  // Some scripts have no spaces, so a long stretch of them counts as several words.
+  constexpr int longest_word = 7;  // In letters.
+  constexpr int letters_in_ideograph = 3;
   int unspaced = 0;
   for (const Span* span : spans) {
     for (const Glyph& glyph : span->glyphs) {
@@ -34,10 +53,11 @@ Cell describe(std::span<const Span* const> spans) {
       cell.letters += is_letter(glyph.kind) || glyph.text[0] == replacement_character ? 1 : 0;
       cell.digits += glyph.kind == Kind::digit ? 1 : 0;
       if (cell.first == Kind::other && is_alphanumeric(glyph.kind)) cell.first = glyph.kind;
-      // Some scripts have no spaces, so a long stretch of them counts as several words.
-      unspaced += glyph.kind == Kind::wide ? 3 : glyph.kind == Kind::caseless ? 1 : 0;
-      if (previous == nullptr || previous->space_after || unspaced > 7 ||
-          dot(glyph.origin - previous->end(), glyph.direction) > 0.15F * glyph.size) {
+      unspaced += glyph.kind == Kind::wide       ? letters_in_ideograph
+                  : glyph.kind == Kind::caseless ? 1
+                                                 : 0;
+      if (previous == nullptr || previous->space_after || unspaced > longest_word ||
+          dot(glyph.origin - previous->end(), glyph.direction) > clear_word_gap * glyph.size) {
         ++cell.words;
         unspaced = 0;
       }
@@ -64,25 +84,32 @@ struct Side {
 
   // Running text fills its lines, and in a script with capitals many of them start without one.
   bool is_prose() const {
+    constexpr std::size_t measure_percentile = 75;  // Above short lines, below overlong ones.
+    constexpr float full_line = 0.72F;              // Of the measure. Ragged lines reach it.
+    constexpr int full_percent = 60;                // The others end or head paragraphs.
+    // Lines that go on with a sentence. A table has a few by chance.
+    constexpr std::size_t fewest_running_on = 8;
+    constexpr int running_on_percent = 25;
     if (inner.size() < 2) return false;
     std::vector<float> widths;
     for (const Cell& cell : inner) widths.push_back(cell.width);
     std::ranges::sort(widths);
-    const float measure = widths[widths.size() * 3 / 4];
+    const float measure = widths[widths.size() * measure_percentile / 100];
     const auto is_full = [&](const Cell& cell) {
-      return cell.is_wordy() && cell.width > 0.72F * measure;
+      return cell.is_wordy() && cell.width > full_line * measure;
     };
     const auto full = std::ranges::count_if(inner, is_full);
     const auto lower = std::ranges::count(inner, Kind::lower, &Cell::first);
     const auto upper = std::ranges::count(inner, Kind::upper, &Cell::first);
     // The last line may be short.
-    if (10 * full >= 6 * (std::ssize(inner) - 1) && 2 * lower >= upper) return true;
+    if (is_at_least(full_percent, full, inner.size() - 1) && 2 * lower >= upper) return true;
     // A long column may also hold headings, lists and tables.
     std::size_t running_on = 0;
     for (std::size_t at = 1; at < inner.size(); ++at) {
       if (is_full(inner[at - 1]) && inner[at].first == Kind::lower) ++running_on;
     }
-    return running_on >= 8 && 4 * running_on >= inner.size();
+    return running_on >= fewest_running_on &&
+           is_at_least(running_on_percent, running_on, inner.size());
   }
 
   Spans spans;
@@ -93,12 +120,13 @@ struct Side {
 
 // The share of the shorter side's rows that go on across the gutter.
 float alignment(const Side& left, const Side& right) {
+  constexpr float same_baseline = 0.3F;  // In ems. Cells in different fonts differ by less.
   int shared = 0;
   for (auto a = left.rows.begin(), b = right.rows.begin();
        a != left.rows.end() && b != right.rows.end();) {
     const Span& end = *a->back();
     const Span& start = *b->front();
-    if (std::abs(end.baseline - start.baseline) < 0.3F * end.size) ++shared;
+    if (std::abs(end.baseline - start.baseline) < same_baseline * end.size) ++shared;
     ++(end.baseline < start.baseline ? a : b);
   }
   return static_cast<float>(shared) /
@@ -109,7 +137,15 @@ float alignment(const Side& left, const Side& right) {
 // which are numbers or single words.
 bool is_table_drawn_by_columns(const Side& left, const Side& right, const Spans& drawn) {
   const auto [fewer, more] = std::minmax({left.rows.size(), right.rows.size()});
-  if (fewer < 3 || 2 * fewer < more || left.is_prose() || right.is_prose()) return false;
+  constexpr std::size_t fewest_rows = 3;  // A head and two more.
+  // Of a column of numbers. The rest are heads and notes, and those on the right are surer.
+  constexpr int number_percent = 70;
+  constexpr int value_percent = 80;
+  // A table of words alone needs more rows to be told, and a longer one is an index.
+  constexpr std::size_t fewest_word_rows = 4;
+  constexpr std::size_t most_word_rows = 30;
+  constexpr float least_row_pitch = 1.3F;  // In ems.
+  if (fewer < fewest_rows || 2 * fewer < more || left.is_prose() || right.is_prose()) return false;
   std::size_t steps_across = 0;
   for (std::size_t at = 1; at < drawn.size(); ++at) {
     if (share_a_row(*drawn[at - 1], *drawn[at]) && is_wide_gap(*drawn[at - 1], *drawn[at])) {
@@ -121,30 +157,34 @@ bool is_table_drawn_by_columns(const Side& left, const Side& right, const Spans&
     return static_cast<std::size_t>(std::ranges::count_if(side.cells, is_number));
   };
   // Numbers alone on one side have their labels on the other, however those are drawn.
-  if (10 * numbers(left) >= 7 * left.cells.size() && left.cells.size() == left.rows.size()) {
+  if (is_at_least(number_percent, numbers(left), left.cells.size()) &&
+      left.cells.size() == left.rows.size()) {
     return true;
   }
-  if (10 * numbers(right) >= 8 * right.cells.size()) return true;
+  if (is_at_least(value_percent, numbers(right), right.cells.size())) return true;
   if (2 * steps_across > fewer) return false;  // Tables side by side.
   int words = 0;
   for (const Side* side : {&left, &right}) {
     for (const Cell& cell : side->cells) words += cell.words;
   }
   const std::size_t cells = left.cells.size() + right.cells.size();
-  if (10 * (numbers(left) + numbers(right)) >= 7 * more) return true;
+  if (is_at_least(number_percent, numbers(left) + numbers(right), more)) return true;
   // The lines of one narrow cell are single words too, but lie closer together than rows do.
   const Span& top = *left.rows.front()[0];
   const float pitch = (left.rows.back()[0]->baseline - top.baseline) / static_cast<float>(more - 1);
-  return more == fewer && more >= 4 && more <= 30 && pitch > 1.3F * top.size &&
-         static_cast<std::size_t>(words) < 2 * cells;
+  return more == fewer && more >= fewest_word_rows && more <= most_word_rows &&
+         pitch > least_row_pitch * top.size && static_cast<std::size_t>(words) < 2 * cells;
 }
 
 // Leaves out a running head or foot, which is one line that is set apart and drawn in one go.
 void trim(Gutter& gutter, const std::vector<Band>& bands) {
+  // In ems.
+  constexpr float tallest_line = 1.5F;
+  constexpr float least_gap = 1.6F;  // More than an empty line leaves.
   const auto stands_apart = [](const Band& band, float gap) {
     const float size = band.spans.front()->size;
     const auto [first, last] = std::ranges::minmax(band.spans, {}, &Span::rank);
-    return band.bottom - band.top < 1.5F * size && gap > 1.6F * size &&
+    return band.bottom - band.top < tallest_line * size && gap > least_gap * size &&
            last->rank - first->rank < band.spans.size() + 2;
   };
   const auto gap_above = [&](std::size_t at) { return bands[at].top - bands[at - 1].bottom; };
@@ -162,6 +202,7 @@ void trim(Gutter& gutter, const std::vector<Band>& bands) {
 // jump, as to a heading that is drawn last, does not prevent a cut.
 std::vector<Spans> stacked_parts(const Gutter& gutter, const std::vector<Band>& bands,
                                  const Spans& drawn) {
+  constexpr float long_jump = 6;  // In ems: about five lines, the height of a tall cell.
   struct Steps {
     int near = 0;
     int far = 0;
@@ -173,7 +214,8 @@ std::vector<Spans> stacked_parts(const Gutter& gutter, const std::vector<Band>& 
   for (std::size_t at = 1; at < drawn.size(); ++at) {
     const Span& from = *drawn[at - 1];
     const Span& to = *drawn[at];
-    const bool near = std::abs(to.baseline - from.baseline) < 6 * std::min(from.size, to.size);
+    const bool near =
+        std::abs(to.baseline - from.baseline) < long_jump * std::min(from.size, to.size);
     const bool across =
         to.baseline > from.baseline && (from.left < gutter.right) != (to.left < gutter.right);
     const auto [upper, lower] = std::minmax({band_of(from, bands), band_of(to, bands)});
@@ -211,6 +253,7 @@ bool are_drawn_in_turn(const std::vector<Spans>& parts) {
 
 // Whether the file draws hardly any two lines of a text one after the other.
 bool is_shuffled(const Spans& drawn) {
+  constexpr std::size_t spans_per_chance_step = 8;  // A random order has fewer such steps.
   std::size_t next_lines = 0;
   for (std::size_t at = 1; at < drawn.size(); ++at) {
     next_lines +=
@@ -218,13 +261,77 @@ bool is_shuffled(const Spans& drawn) {
             ? 1
             : 0;
   }
-  return 8 * next_lines < drawn.size();
+  return spans_per_chance_step * next_lines < drawn.size();
+}
+
+std::optional<int> number_in(const Span& span) {
+  constexpr std::size_t most_digits = 5;
+  if (span.glyphs.size() > most_digits) return std::nullopt;
+  int number = 0;
+  for (const Glyph& glyph : span.glyphs) {
+    if (glyph.text[0] < U'0' || glyph.text[0] > U'9') return std::nullopt;
+    number = 10 * number + static_cast<int>(glyph.text[0] - U'0');
+  }
+  return number;
+}
+
+// Drafts, laws and court papers number their lines in the margin. Unlike those of a table's rows,
+// these numbers count the lines of running text.
+bool are_line_numbers(Spans numbers, const Spans& text, bool text_is_left) {
+  constexpr std::size_t fewest_numbers = 3;
+  constexpr std::size_t page_of_numbers = 20;  // So many need no other sign.
+  constexpr float smaller_type = 0.9F;         // Of the text's size.
+  if (numbers.size() < fewest_numbers || text.empty() ||
+      !std::ranges::all_of(numbers,
+                           [](const Span* span) { return number_in(*span).has_value(); })) {
+    return false;
+  }
+  std::ranges::sort(numbers, {}, &Span::baseline);
+  const auto value = [&](std::size_t at) { return number_in(*numbers[at]).value_or(0); };
+  const int step = value(1) - value(0);
+  for (std::size_t at = 1; at < numbers.size(); ++at) {
+    if (step < 1 || value(at) - value(at - 1) != step) return false;
+  }
+  const Side side(text, text_is_left);
+  const auto counted = std::ranges::count_if(side.rows, [&](const Row& row) {
+    return row[0]->bottom() > numbers.front()->top() && row[0]->top() < numbers.back()->bottom();
+  });
+  // Formulas and headings may go uncounted, but not the further lines of every numbered item.
+  constexpr int counted_percent = 75;
+  constexpr int one_cell_percent = 85;  // Of the cells, which are each a whole line.
+  const bool breaks_a_word = std::ranges::any_of(side.rows, [](const Row& row) {
+    const std::span glyphs = row.back()->glyphs;
+    return glyphs.size() > 1 && is_hyphen(glyphs.back().text.back()) &&
+           is_letter(glyphs[glyphs.size() - 2].kind);
+  });
+  return is_at_least(counted_percent, value(numbers.size() - 1) - value(0) + 1, counted) &&
+         is_at_least(one_cell_percent, side.rows.size(), side.cells.size()) && side.is_prose() &&
+         (breaks_a_word || numbers.size() >= page_of_numbers ||
+          numbers[0]->size < smaller_type * median_size(text));
+}
+
+// The numbers come before their text, or after it if they are on its right.
+std::optional<Section> numbered_lines_at(const Gutter& gutter, const std::vector<Band>& bands) {
+  std::vector<Spans> sides(2);
+  for (std::size_t at = gutter.first; at < gutter.last; ++at) {
+    for (const Span* span : bands[at].spans)
+      sides[span->left < gutter.right ? 0 : 1].push_back(span);
+  }
+  if (!are_line_numbers(sides[0], sides[1], false) && !are_line_numbers(sides[1], sides[0], true)) {
+    return std::nullopt;
+  }
+  return Section{Section::Reading::columns, gutter.first, gutter.last, std::move(sides)};
 }
 
 }  // namespace
 
 std::optional<Section> section_at(Gutter gutter, const std::vector<Band>& bands) {
+  if (auto numbered = numbered_lines_at(gutter, bands)) return numbered;
+  const std::size_t height = gutter.last - gutter.first;
   trim(gutter, bands);
+  if (gutter.last - gutter.first < height) {
+    if (auto numbered = numbered_lines_at(gutter, bands)) return numbered;
+  }
   Spans drawn;
   for (std::size_t at = gutter.first; at < gutter.last; ++at) {
     drawn.insert(drawn.end(), bands[at].spans.begin(), bands[at].spans.end());
@@ -259,15 +366,19 @@ std::optional<Section> section_at(Gutter gutter, const std::vector<Band>& bands)
   const float aligned = alignment(left, right);
   const int prose = (left.is_prose() ? 1 : 0) + (right.is_prose() ? 1 : 0);
   // The spaces of a few justified lines can line up by chance.
-  const bool wide = gutter.right - gutter.left > 1.5F * drawn[0]->size;
-  const bool clear = fewer >= 4 || (wide && more >= 3);
-  if (interleaved && clear && prose >= (aligned < 0.4F ? 1 : 2)) return columns();
+  constexpr std::size_t most_lines_by_chance = 3;
+  const bool wide = gutter.right - gutter.left > cell_gap * drawn[0]->size;
+  const bool clear = fewer > most_lines_by_chance || (wide && more >= most_lines_by_chance);
+  // Shares of rows that go on across the gutter. Nearly all of a table's do.
+  constexpr float unaligned = 0.4F;
+  constexpr float aligned_as_table = 0.8F;
+  if (interleaved && clear && prose >= (aligned < unaligned ? 1 : 2)) return columns();
   if (auto parts = stacked_parts(gutter, bands, drawn); parts.size() > 1) {
     if (clear && prose == 2 && !are_drawn_in_turn(parts)) return columns();
     return section(Section::Reading::stacked, std::move(parts));
   }
-  if (aligned > 0.8F && (interleaved ? 2 * fewer >= more && is_shuffled(drawn)
-                                     : is_table_drawn_by_columns(left, right, drawn))) {
+  if (aligned > aligned_as_table && (interleaved ? 2 * fewer >= more && is_shuffled(drawn)
+                                                 : is_table_drawn_by_columns(left, right, drawn))) {
     return section(Section::Reading::lines, {drawn});
   }
   const bool drawn_so = side_changes == 1 && is_left(drawn[0]) != from_the_right;

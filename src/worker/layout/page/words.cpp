@@ -1,4 +1,4 @@
-#include "worker/layout/words.hpp"
+#include "worker/layout/page/words.hpp"
 
 #include <fribidi.h>
 #include <utf8proc.h>
@@ -9,13 +9,21 @@
 #include <numeric>
 #include <span>
 
+#include "worker/layout/page/scripts.hpp"
+
 namespace spool::worker::layout {
 namespace {
+
+// In ems.
+constexpr float wide_word_gap = 0.45F;  // Justifying Chinese or Japanese spreads all glyphs.
+constexpr float phrase_gap = 1.5F;      // Wider than any space within a sentence.
+constexpr float overprint = 0.5F;       // Kerning never moves a glyph this far into another.
 
 // A glyph, or the space between two words.
 struct Item {
   const Glyph* glyph = nullptr;
   bool wide_space = false;  ///< As between the cells of a table.
+  Script script = Script::none;
 };
 
 struct Placed {
@@ -28,6 +36,7 @@ struct Placed {
 // Some files draw a line in passes, such as one for each font, and fill the gaps of one pass in
 // the next. Texts that are really printed on top of each other are left one after the other.
 void merge_passes(std::vector<Placed>& placed) {
+  constexpr float collision = 0.4F;  // Of the narrower glyph's width.
   const Point direction = placed.front().glyph->direction;
   std::vector<Placed> merged = placed;
   std::ranges::stable_sort(merged, {}, [&](const Placed& each) {
@@ -35,18 +44,22 @@ void merge_passes(std::vector<Placed>& placed) {
   });
   const auto collide = [](const Placed& a, const Placed& b) {
     const float overlap = a.glyph->advance - a.glyph->offset_of(b.glyph->origin).x;
-    return a.span != b.span && overlap > 0.4F * std::min(a.glyph->advance, b.glyph->advance);
+    return a.span != b.span && overlap > collision * std::min(a.glyph->advance, b.glyph->advance);
   };
   if (std::ranges::adjacent_find(merged, collide) == merged.end()) placed = std::move(merged);
 }
 
 std::vector<Placed> measure_gaps(const Row& row) {
+  constexpr float largest_measure = 1.5F;  // Of the smaller size: a gap is seen against both.
+  std::size_t count = 0;
+  for (const Span* span : row) count += span->glyphs.size();
   std::vector<Placed> placed;
+  placed.reserve(count);
   for (const Span* span : row) {
     for (const Glyph& glyph : span->glyphs) placed.push_back({&glyph, span});
   }
   const auto starts_inside = [](const Span* a, const Span* b) {
-    return b->left > a->left && b->left < a->right - 0.5F * a->size;
+    return b->left > a->left && b->left < a->right - overprint * a->size;
   };
   if (std::ranges::adjacent_find(row, starts_inside) != row.end()) merge_passes(placed);
 
@@ -56,8 +69,9 @@ std::vector<Placed> measure_gaps(const Row& row) {
     const Glyph& glyph = *next.glyph;
     const Glyph& previous = *placed[at - 1].glyph;
     const auto [smaller, larger] = std::minmax(previous.size, glyph.size);
-    next.gap = dot(glyph.origin - end, previous.direction) / std::min(larger, 1.5F * smaller);
-    next.overprints = next.span != placed[at - 1].span && next.gap < -0.5F;
+    next.gap =
+        dot(glyph.origin - end, previous.direction) / std::min(larger, largest_measure * smaller);
+    next.overprints = next.span != placed[at - 1].span && next.gap < -overprint;
     if (next.overprints || dot(glyph.end() - end, glyph.direction) > 0) end = glyph.end();
   }
   return placed;
@@ -65,9 +79,17 @@ std::vector<Placed> measure_gaps(const Row& row) {
 
 // The gap that the letters of a spaced-out heading have between them. Otherwise about 0.
 float letter_spacing(std::span<const Placed> phrase) {
+  // In ems.
+  constexpr float least_spacing = 0.04F;  // Less is rounding.
+  constexpr float widest_for_letters = 0.55F;
+  constexpr float widest_for_signs = 0.16F;  // A thin space.
+  constexpr std::size_t fewest_letter_pairs = 3;
+  // Kerning closes some gaps, and a heading has some digits and signs.
+  constexpr std::size_t spaced_percent = 75;
+  constexpr std::size_t letter_percent = 66;
   std::size_t spaced = 0;
-  for (const Placed& placed : phrase.subspan(1)) spaced += placed.gap > 0.04F ? 1 : 0;
-  if (spaced < 2 || 4 * spaced < 3 * (phrase.size() - 1)) return 0;
+  for (const Placed& placed : phrase.subspan(1)) spaced += placed.gap > least_spacing ? 1 : 0;
+  if (spaced < 2 || 100 * spaced < spaced_percent * (phrase.size() - 1)) return 0;
   std::vector<float> gaps;
   std::size_t between_letters = 0;
   for (std::size_t at = 1; at < phrase.size(); ++at) {
@@ -80,15 +102,14 @@ float letter_spacing(std::span<const Placed> phrase) {
   const auto middle = gaps.begin() + (std::ssize(gaps) - 1) / 2;
   std::ranges::nth_element(gaps, middle);
   // Digits and signs that are a whole space apart are more likely a list or a formula.
-  const bool letters = between_letters >= 3 && 3 * between_letters >= 2 * gaps.size();
-  return *middle < (letters ? 0.55F : 0.16F) ? std::max(*middle, 0.0F) : 0;
+  const bool letters = between_letters >= fewest_letter_pairs &&
+                       100 * between_letters >= letter_percent * gaps.size();
+  return *middle < (letters ? widest_for_letters : widest_for_signs) ? std::max(*middle, 0.0F) : 0;
 }
 
 std::vector<Item> insert_spaces(const std::vector<Placed>& placed) {
-  constexpr float word_gap = 0.125F;
-  constexpr float wide_word_gap = 0.45F;  // Justifying Chinese or Japanese spreads all glyphs.
-  constexpr float phrase_gap = 1.5F;
   std::vector<Item> items;
+  items.reserve(2 * placed.size());
   for (auto first = placed.begin(); first != placed.end();) {
     const auto last = std::find_if(first + 1, placed.end(), [](const Placed& next) {
       return next.gap > phrase_gap || next.overprints;
@@ -107,6 +128,20 @@ std::vector<Item> insert_spaces(const std::vector<Placed>& placed) {
     first = last;
   }
   return items;
+}
+
+void mark_scripts(std::vector<Item>& items, float line_size) {
+  std::vector<const Glyph*> word;
+  for (std::size_t at = 0; at <= items.size(); ++at) {
+    if (at < items.size() && items[at].glyph != nullptr) {
+      word.push_back(items[at].glyph);
+      continue;
+    }
+    const std::vector<Script> scripts = scripts_beside_numbers(word, line_size);
+    for (std::size_t i = 0; i < scripts.size(); ++i)
+      items[at - word.size() + i].script = scripts[i];
+    word.clear();
+  }
 }
 
 // Unicode's bidirectional algorithm goes from logical order to the order on the page. It reverses
@@ -164,23 +199,38 @@ std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
   std::vector<Item> items = insert_spaces(placed);
   std::size_t letters = 0;
   std::size_t reversed = 0;
+  std::size_t digits = 0;
   for (const Placed& each : placed) {
     letters += is_letter(each.glyph->kind) ? 1 : 0;
     reversed += each.glyph->kind == Kind::right_to_left ? 1 : 0;
+    digits += each.glyph->kind == Kind::digit ? 1 : 0;
   }
+  if (digits > 1) mark_scripts(items, std::ranges::max(row, {}, &Span::size)->size);
+  // Of a line's letters. With more, it is a quotation that runs from right to left as a whole.
+  constexpr std::size_t reversed_percent = 75;
   const bool reorder = reversed > 0 || (right_to_left && letters == 0);
-  if (reorder) items = in_logical_order(items, right_to_left || 4 * reversed > 3 * letters);
+  if (reorder) {
+    items = in_logical_order(items, right_to_left || 100 * reversed > reversed_percent * letters);
+  }
 
   std::vector<RowWord> words;
+  words.reserve(items.size() - placed.size() + 1);
   bool in_word = false;
   for (const Item& item : items) {
-    if (item.glyph != nullptr && in_word) {
-      words.back().text += item.glyph->text;
-      words.back().box = united(words.back().box, item.glyph->box());
-    } else if (item.glyph != nullptr) {
-      words.push_back({item.glyph->text, item.glyph->box()});
+    if (item.glyph == nullptr) {
+      in_word = false;
+      continue;
     }
-    in_word = item.glyph != nullptr;
+    const Glyph& glyph = *item.glyph;
+    if (!in_word || item.script == Script::apart) {
+      words.push_back({{}, glyph.box()});
+    } else {
+      words.back().box = united(words.back().box, glyph.box());
+    }
+    for (const char32_t c : glyph.text) {
+      words.back().text += item.script == Script::none ? c : script_form(c, item.script);
+    }
+    in_word = true;
   }
   if (reorder) {
     for (RowWord& word : words) face_brackets_inwards(word.text);

@@ -1,12 +1,12 @@
-#include "worker/layout/reading_order.hpp"
+#include "worker/layout/order/reading_order.hpp"
 
 #include <algorithm>
 #include <iterator>
 #include <map>
 #include <utility>
 
-#include "worker/layout/gutters.hpp"
-#include "worker/layout/sections.hpp"
+#include "worker/layout/order/gutters.hpp"
+#include "worker/layout/order/sections.hpp"
 
 namespace spool::worker::layout {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "worker/layout/gutters.hpp"
+#include "worker/layout/order/gutters.hpp"
 
 namespace spool::worker::layout {
 
