@@ -56,6 +56,8 @@ TEST(LayoutWords, RaisedAndLoweredDigitsStayApartFromANumber) {
   EXPECT_EQ(Sheet().write(0, -4, U"3", 7).write(3.5F, 0, U"25 ships").text(), "³25 ships");
   EXPECT_EQ(Sheet().write(0, 0, U"x").write(5, -4, U"2", 7).write(5, 2, U"1", 7).text(), "x²₁");
   EXPECT_EQ(Sheet().write(0, 0, U"10").write(10, -4, U"6").text(), "10 6");
+  EXPECT_EQ(Sheet().write(0, 0, U"x").write(5, -4, U"123", 7).write(5, 2, U"45", 7).text(),
+            "x¹²³₄₅");
   Sheet superior = Sheet().write(0, 0, U"4802");
   superior.glyphs.back().ink = {15, -8, 18, -4};
   EXPECT_EQ(superior.text(), "480²");
@@ -109,6 +111,8 @@ TEST(LayoutWords, ADropCapStartsItsWordWheneverItIsDrawn) {
   EXPECT_EQ(
       Sheet().write(0, 24, U"T", 40).write_lines(22, 0, {U"o    be", U"or not", U"to be"}).words(),
       "To be or not to be");
+  EXPECT_EQ(Sheet().write(0, 12, U"I", 26).write_lines(20, 0, {U"went on", U"foot"}).words(),
+            "I went on foot");
   EXPECT_EQ(Sheet().write(0, 12, U"B", 26).write_lines(18, 0, {U"Bake, 4", U"Boil, 9"}).words(),
             "B Bake, 4 Boil, 9");
 }

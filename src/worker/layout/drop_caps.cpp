@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string_view>
 #include <utility>
 
 namespace spool::worker::layout {
@@ -66,6 +67,17 @@ bool goes_on_from(const Span& cap, const Span& line) {
   return start.kind == Kind::lower || start.text == U"'" || start.text == U"\u2019";
 }
 
+// Its space may be drawn, or indent the first line, or widen the margin of all.
+bool is_a_word(const Span& cap, const Span& first, const Span* second) {
+  constexpr std::u32string_view words = U"AIY\u00C0\u00C8\u0412\u0418\u041A\u0421\u0423\u042F";
+  constexpr float cap_space = 0.2F;  // In ems of the drop cap. Mere margins are narrower.
+  const Glyph& letter = cap.glyphs.back();
+  const float margin = margin_between(cap, first);
+  return letter.space_after ||
+         (second != nullptr && margin - margin_between(cap, *second) > word_gap * first.size) ||
+         (margin > cap_space * cap.size && words.find(letter.text) != words.npos);
+}
+
 }  // namespace
 
 bool attach_drop_caps(std::vector<Glyph>& glyphs, const std::vector<Span>& spans) {
@@ -87,11 +99,7 @@ bool attach_drop_caps(std::vector<Glyph>& glyphs, const std::vector<Span>& spans
         !goes_on_from(cap, *first)) {
       continue;
     }
-    // If the letter is a word, its space indents the first line.
-    const bool is_word =
-        cap.glyphs.back().space_after ||
-        (second != nullptr &&
-         margin_between(cap, *first) - margin_between(cap, *second) > word_gap * first->size);
+    const bool is_word = is_a_word(cap, *first, second);
     const bool at_end = leads_from_the_right(cap);
     const Glyph& neighbour = at_end ? first->glyphs.back() : first->glyphs.front();
     const auto place = static_cast<std::size_t>(&neighbour - glyphs.data()) + (at_end ? 1 : 0);

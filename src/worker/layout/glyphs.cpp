@@ -24,15 +24,17 @@ bool are_on_one_line(const Glyph& a, const Glyph& b) {
 // Some programs pad a ligature with a space, and then step back over it.
 bool is_stepped_over(const Glyph& before, const Glyph& space, const Glyph& after) {
   // In ems.
-  constexpr float rounding = 0.04F;  // Positions that are meant to be equal differ by less.
-  constexpr float kerning = 0.1F;    // A glyph may be drawn this far into the one before.
-  const auto abuts = [&](Point offset) {
-    return offset.x < rounding * space.size && offset.x > -kerning * space.size &&
-           std::abs(offset.y) < rounding * space.size;
+  constexpr float rounding = 0.01F;  // Positions that are meant to be equal differ by less.
+  constexpr float kerning = 0.05F;  // So do two letters of a word. OCR's words may touch by chance.
+  const bool in_word = is_letter(before.kind) && is_letter(after.kind) &&
+                       (after.kind != Kind::upper || before.kind == Kind::upper);
+  const float near = (in_word ? kerning : rounding) * space.size;
+  const auto abuts = [&](Point at) {
+    const Point offset = space.offset_of(at);
+    return std::abs(offset.x) < near && std::abs(offset.y) < rounding * space.size;
   };
-  return space.advance > word_gap * space.size && abuts(space.offset_of(after.origin)) &&
-         abuts(space.offset_of(before.end()) * -1) && before.kind != Kind::space &&
-         after.kind != Kind::space && before.size == after.size && are_on_one_line(before, after);
+  return abuts(after.origin) && abuts(before.end()) && space.advance > word_gap * space.size &&
+         before.kind != Kind::space && after.kind != Kind::space && are_on_one_line(before, after);
 }
 
 void clear_spaces_without_gap(std::vector<Glyph>& glyphs) {

@@ -43,14 +43,17 @@ bool begins_smaller_line(const Glyph& anchor, const Glyph& next, std::size_t gly
 // `gap` is from the end of the span so far.
 bool steps_back(const Glyph& previous, const Glyph& next, float gap, float size) {
   const Point step = previous.offset_of(next.origin);
-  const auto [smaller, larger] = std::minmax(previous.size, next.size);
   if (std::abs(step.y) > least_stacking * size) {
-    return gap <
-           (larger < unequal_type * smaller ? -longest_script * size : -deepest_overlap * smaller);
+    const bool other_type = next.size > unequal_type * previous.size ||
+                            (previous.size > unequal_type * next.size && step.y > 0);
+    return gap < (other_type ? -deepest_overlap * std::min(previous.size, next.size)
+                             : -longest_script * size);
   }
-  if (step.x >= same_place * size) return gap < -deepest_overlap * size;
-  const bool printed_again = previous.text == next.text && step.x < previous.advance / 2;
-  return printed_again || step.x < -same_place * size || gap < -deepest_overlap * size;
+  if (step.x < same_place * size) {
+    const bool printed_again = previous.text == next.text && step.x < previous.advance / 2;
+    if (printed_again || step.x < -same_place * size) return true;
+  }
+  return step.x - previous.advance < -deepest_overlap * size;
 }
 
 // The end of the span that starts `glyphs`, and the last glyph on its main baseline.

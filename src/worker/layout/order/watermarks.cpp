@@ -18,6 +18,11 @@ bool lies_across(const Span& large, const Span& line) {
          std::min(large.right, line.right) - std::max(large.left, line.left) > line.size;
 }
 
+// Unlike a large brace or the sign of an icon.
+bool is_writing(const Glyph& glyph) {
+  return is_alphanumeric(glyph.kind) || glyph.text[0] == replacement_character;
+}
+
 }  // namespace
 
 Spans take_watermarks(Spans& spans) {
@@ -29,7 +34,8 @@ Spans take_watermarks(Spans& spans) {
   const float body = median_size(longer);
   Spans large;
   for (const Span* span : spans) {
-    if (span->size > smallest_watermark * body && large.size() < most_watermarks) {
+    if (span->size > smallest_watermark * body && large.size() < most_watermarks &&
+        std::ranges::any_of(span->glyphs, is_writing)) {
       large.push_back(span);
     }
   }
