@@ -63,7 +63,7 @@ if(SPOOL_TESTS)
     list(APPEND parts tests/support tests/protocol tests/pdf tests/batch tests/capi)
   endif()
   if(SPOOL_PROGRAMS)
-    list(APPEND parts tests/cli)
+    list(APPEND parts tests/cli tests/qpdf)
   endif()
   if(SPOOL_PDF AND NOT WIN32)
     # These use Linux's libraries and tools. On Windows, tests/cli tries the same code from outside.

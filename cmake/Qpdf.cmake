@@ -3,15 +3,24 @@
 set(SPOOL_QPDF "" CACHE PATH "A folder that scripts/build-qpdf made, to use instead of the system's qpdf")
 add_library(spool_qpdf INTERFACE)
 
+# These are linked as objects, since nothing of ours refers to them. Each says why it is needed.
+set(crypto ${PROJECT_SOURCE_DIR}/src/worker/objects/crypto)
+add_library(spool_qpdf_crypto OBJECT ${crypto}/padding.cpp)
+spool_target(spool_qpdf_crypto)
+target_link_libraries(spool_qpdf_crypto PRIVATE spool_libqpdf)
+add_library(spool_libqpdf INTERFACE)
+target_link_libraries(spool_qpdf INTERFACE spool_qpdf_crypto $<TARGET_OBJECTS:spool_qpdf_crypto>
+                      spool_libqpdf)
+
 if(NOT WIN32)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(SPOOL_QPDF_CODECS REQUIRED IMPORTED_TARGET zlib libjpeg)
 endif()
 
 if(SPOOL_QPDF)
-  target_include_directories(spool_qpdf SYSTEM INTERFACE ${SPOOL_QPDF}/include)
-  target_link_libraries(spool_qpdf INTERFACE ${SPOOL_QPDF}/libqpdf.a PkgConfig::SPOOL_QPDF_CODECS)
-  target_compile_definitions(spool_qpdf INTERFACE POINTERHOLDER_TRANSITION=4)
+  target_include_directories(spool_libqpdf SYSTEM INTERFACE ${SPOOL_QPDF}/include)
+  target_link_libraries(spool_libqpdf INTERFACE ${SPOOL_QPDF}/libqpdf.a PkgConfig::SPOOL_QPDF_CODECS)
+  target_compile_definitions(spool_libqpdf INTERFACE POINTERHOLDER_TRANSITION=4)
   file(COPY ${SPOOL_QPDF}/licenses/ DESTINATION ${SPOOL_BUILD_WORKER_DIR}/licenses/qpdf)
   return()
 endif()
@@ -19,25 +28,21 @@ endif()
 pkg_check_modules(SPOOL_LIBQPDF REQUIRED IMPORTED_TARGET libqpdf>=10.6)
 pkg_check_modules(SPOOL_NETTLE REQUIRED IMPORTED_TARGET nettle)
 if(SPOOL_LIBQPDF_VERSION VERSION_GREATER_EQUAL 11)
-  target_compile_definitions(spool_qpdf INTERFACE POINTERHOLDER_TRANSITION=4)
+  target_compile_definitions(spool_libqpdf INTERFACE POINTERHOLDER_TRANSITION=4)
 endif()
 
-# An object, so that the linker has it before it searches qpdf. The file says why it is needed.
-add_library(spool_qpdf_crypto OBJECT ${PROJECT_SOURCE_DIR}/src/worker/objects/crypto/nettle.cpp)
-spool_target(spool_qpdf_crypto)
-target_include_directories(spool_qpdf_crypto SYSTEM PRIVATE ${SPOOL_LIBQPDF_INCLUDE_DIRS})
+target_sources(spool_qpdf_crypto PRIVATE ${crypto}/nettle.cpp)
 target_link_libraries(spool_qpdf_crypto PUBLIC PkgConfig::SPOOL_NETTLE)
-target_link_libraries(spool_qpdf INTERFACE spool_qpdf_crypto $<TARGET_OBJECTS:spool_qpdf_crypto>)
 
 # Only the static library can be had without the TLS library that the shared one loads.
 set(archive ${SPOOL_LIBQPDF_LIBDIR}/libqpdf.a)
 if(NOT EXISTS ${archive})
   message(STATUS "There is no ${archive}. With the shared qpdf, workers start more slowly.")
-  target_link_libraries(spool_qpdf INTERFACE PkgConfig::SPOOL_LIBQPDF)
+  target_link_libraries(spool_libqpdf INTERFACE PkgConfig::SPOOL_LIBQPDF)
   return()
 endif()
-target_include_directories(spool_qpdf SYSTEM INTERFACE ${SPOOL_LIBQPDF_INCLUDE_DIRS})
-target_link_libraries(spool_qpdf INTERFACE ${archive} PkgConfig::SPOOL_QPDF_CODECS)
+target_include_directories(spool_libqpdf SYSTEM INTERFACE ${SPOOL_LIBQPDF_INCLUDE_DIRS})
+target_link_libraries(spool_libqpdf INTERFACE ${archive} PkgConfig::SPOOL_QPDF_CODECS)
 
 set(share ${SPOOL_LIBQPDF_PREFIX}/share)
 file(GLOB licenses ${share}/doc/libqpdf-dev/copyright ${share}/common-licenses/Apache-2.0

@@ -71,7 +71,7 @@ using Rc4Input = decltype(rc4_input(&QPDFCryptoImpl::RC4_process));
 class NettleCrypto final : public QPDFCryptoImpl {
  public:
   void provideRandomData(unsigned char* /*out*/, std::size_t /*size*/) override {
-    throw std::logic_error("spool encrypts no file, so it has no random numbers for qpdf");
+    throw std::logic_error("qpdf should have asked padding.cpp for random bytes");
   }
 
   void MD5_init() override { hash_.start(nettle_md5); }
