@@ -18,8 +18,8 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         ["protocol", "os", "base"],
     ),
     "worker": (
-        ["", "text", "draw", "images", "images/parse", "pdfium", "objects", "objects/crypto"]
-        + ["file", "fonts", "layout/page", "layout/order", "layout"],
+        ["", "text/page", "text", "paint", "draw", "images", "images/parse", "pdfium", "objects"]
+        + ["objects/crypto", "file", "fonts", "layout/page", "layout/order", "layout"],
         ["protocol", "image", "os", "base"],
     ),
     "image": (["jpeg", ""], ["protocol", "os", "base"]),

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "worker/navigation.hpp"
-#include "worker/text/text.hpp"
+#include "worker/text/page/text.hpp"
 
 namespace spool::worker {
 namespace {

@@ -6,7 +6,7 @@
 #include "protocol/messages.hpp"
 #include "worker/pdfium/document.hpp"
 #include "worker/pdfium/page.hpp"
-#include "worker/text/text.hpp"
+#include "worker/text/page/text.hpp"
 
 // What a viewer finds its way by: the outline, and each page's label and links. These
 // calls keep to the limits in protocol/messages.hpp.

@@ -138,9 +138,12 @@ inline constexpr unsigned long action_uri = 3;
 inline constexpr int object_text = 1;
 inline constexpr int object_path = 2;
 inline constexpr int object_image = 3;
+inline constexpr int object_shading = 4;
 inline constexpr int object_form = 5;
+inline constexpr int fill_even_odd = 1;
 inline constexpr int segment_line = 0;
 inline constexpr int segment_curve = 1;
+inline constexpr int segment_move = 2;
 inline constexpr int space_gray = 1;
 inline constexpr int space_rgb = 2;
 inline constexpr int space_calibrated_gray = 4;
@@ -160,15 +163,21 @@ inline constexpr int annotation_free_text = 3;
 inline constexpr int annotation_line = 4;
 inline constexpr int annotation_polygon = 7;
 inline constexpr int annotation_polyline = 8;
+inline constexpr int annotation_highlight = 9;
+inline constexpr int annotation_stamp = 13;
+inline constexpr int annotation_ink = 15;
 inline constexpr int annotation_popup = 16;
 inline constexpr int annotation_sound = 18;
 inline constexpr int annotation_widget = 20;
 inline constexpr int annotation_redact = 28;
 inline constexpr int annotation_flag_hidden = 2;
 inline constexpr int annotation_flag_no_view = 32;
+inline constexpr int field_check_box = 2;
+inline constexpr int field_radio_button = 3;
 inline constexpr int field_combo_box = 4;
 inline constexpr int field_list_box = 5;
 inline constexpr int field_text = 6;
+inline constexpr int field_flag_multiline = 1 << 12;
 inline constexpr int field_flag_password = 1 << 13;
 
 /// The oldest build that is known to have all the calls below. PDFium has no call that gives its
@@ -257,6 +266,10 @@ inline constexpr int minimum_build = 7999;
   CALL(FPDFPageObj_SetMatrix, int(Object*, const Matrix*)) \
   CALL(FPDFPageObj_SetFillColor, int(Object*, unsigned r, unsigned g, unsigned b, unsigned a)) \
   CALL(FPDFPageObj_AddExistingMark, int(Object*, Mark*)) \
+  CALL(FPDFPageObj_GetFillColor, int(Object*, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
+  CALL(FPDFPageObj_GetStrokeColor, \
+       int(Object*, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
+  CALL(FPDFPageObj_GetStrokeWidth, int(Object*, float* width)) \
   CALL(FPDFPageObj_GetClipPath, ClipPath*(Object*)) \
   CALL(FPDFPageObj_GetMatrix, int(Object*, Matrix*)) \
   CALL(FPDFPageObj_CountMarks, int(Object*)) \
@@ -319,6 +332,13 @@ inline constexpr int minimum_build = 7999;
   CALL(FPDFPath_SetDrawMode, int(Object*, int fill, int stroke)) \
   CALL(FPDFAnnot_GetSubtype, int(Annotation*)) \
   CALL(FPDFAnnot_GetFlags, int(Annotation*)) \
+  CALL(FPDFAnnot_SetFlags, int(Annotation*, int flags)) \
+  CALL(FPDFAnnot_GetStringValue, \
+       unsigned long(Annotation*, const char* key, char16_t* out, unsigned long size)) \
+  CALL(FPDFAnnot_GetOptionCount, int(Form*, Annotation*)) \
+  CALL(FPDFAnnot_IsOptionSelected, int(Form*, Annotation*, int index)) \
+  CALL(FPDFAnnot_GetOptionLabel, \
+       unsigned long(Form*, Annotation*, int index, char16_t* out, unsigned long size)) \
   CALL(FPDFAnnot_GetRect, int(Annotation*, Rect*)) \
   CALL(FPDFAnnot_HasKey, int(Annotation*, const char* key)) \
   CALL(FPDFAnnot_SetStringValue, int(Annotation*, const char* key, const char16_t* value)) \

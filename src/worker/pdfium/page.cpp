@@ -6,6 +6,7 @@
 
 #include "base/assert.hpp"
 #include "worker/file/failure.hpp"
+#include "worker/pdfium/annotation_layers.hpp"
 #include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/fonts.hpp"
 
@@ -19,6 +20,7 @@ LoadedPage::LoadedPage(Document& document, int index, protocol::Box box, std::ve
   choose_field_stand_ins_for({});
   load(index);
   if (box == protocol::Box::media) widen_to_media_box(index);
+  hide_annotations_by_layer(document, handle(), index);
   const int count = pdfium::FPDFPage_CountObjects(handle());
   for (int i = 0; i < count; ++i) {
     collect(pdfium::FPDFPage_GetObject(handle(), i), {1, 0, 0, 1, 0, 0});

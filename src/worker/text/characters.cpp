@@ -311,8 +311,7 @@ bool shows(const PageGlyph& each) {
   const Glyph& glyph = each.glyph;
   return glyph.size > 1 / limit && glyph.size < limit && glyph.advance < limit &&
          std::abs(glyph.origin.x) + std::abs(glyph.origin.y) < limit &&
-         glyph.ink.width() + glyph.ink.height() < limit && !each.object->clip.empty() &&
-         each.object->clip.contains(glyph.ink.centre());
+         glyph.ink.width() + glyph.ink.height() < limit;
 }
 
 }  // namespace

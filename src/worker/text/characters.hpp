@@ -20,7 +20,7 @@ struct PageGlyph {
 /// Such a font draws its glyphs with page operators, and has no font program.
 bool is_type3(pdfium::Font* font);
 
-/// The glyphs of these objects of a page that are not clipped away, in the order of drawing.
+/// The glyphs of these objects of a page, in the order of drawing.
 /// Throws Failure.
 std::vector<PageGlyph> read_glyphs(pdfium::Page* page, const std::vector<PlacedObject>& texts,
                                    const pdfium::Matrix& to_shown);

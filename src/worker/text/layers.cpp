@@ -3,12 +3,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "worker/draw/page_matrix.hpp"
+#include "worker/objects/optional_content.hpp"
 #include "worker/text/transform.hpp"
 
-// No call of PDFium tells whether a layer is on, but its renderer knows. So each layer lends its
+// No call of PDFium tells which layer a mark names, but its renderer knows. So each layer lends its
 // mark to a small black square beside the page, and the squares that do not show are the answer.
 
 namespace spool::worker {
@@ -76,7 +78,52 @@ std::vector<std::uint32_t> draw_sheet(pdfium::Page* page, std::size_t side) {
   return pixels;
 }
 
+// PDFium gives no object numbers, but it lists a content's forms in the order of its operators.
+struct FormMatcher {
+  void match(const objects::Object& owner, const objects::Object& resources,
+             std::vector<pdfium::Object*> children) {
+    std::erase_if(children, [](pdfium::Object* child) {
+      return pdfium::FPDFPageObj_GetType(child) != pdfium::object_form;
+    });
+    if (children.empty()) return;
+    const std::vector<objects::Object> stored = objects::forms_drawn_by(owner, resources);
+    if (stored.size() != children.size()) return;
+    for (std::size_t at = 0; at < stored.size(); ++at) {
+      if (!wanted.contains(children[at])) continue;
+      if (!layers.shows(stored[at])) {
+        hidden.insert(children[at]);
+        continue;
+      }
+      std::vector<pdfium::Object*> inner;
+      for (int n = 0, count = pdfium::FPDFFormObj_CountObjects(children[at]); n < count; ++n) {
+        inner.push_back(pdfium::FPDFFormObj_GetObject(children[at], static_cast<unsigned long>(n)));
+      }
+      objects::Object own = objects::entry(stored[at], "/Resources");
+      match(stored[at], objects::entry(own, "/XObject").isNull() ? resources : own,
+            std::move(inner));
+    }
+  }
+
+  objects::OptionalContent layers;
+  const std::unordered_set<pdfium::Object*>& wanted;
+  std::unordered_set<pdfium::Object*> hidden{};
+};
+
 }  // namespace
+
+std::unordered_set<pdfium::Object*> hidden_forms(const LoadedPage& page,
+                                                 const std::unordered_set<pdfium::Object*>& forms) {
+  objects::Parser& parser = page.owner().parser();
+  FormMatcher matcher{objects::OptionalContent(parser.catalog()), forms};
+  if (!matcher.layers.exists()) return {};
+  std::vector<pdfium::Object*> children;
+  for (int at = 0, count = pdfium::FPDFPage_CountObjects(page.handle()); at < count; ++at) {
+    children.push_back(pdfium::FPDFPage_GetObject(page.handle(), at));
+  }
+  const objects::Object stored = parser.page(page.index());
+  matcher.match(stored, objects::inherited_entry(stored, "/Resources"), std::move(children));
+  return std::move(matcher.hidden);
+}
 
 std::unordered_set<pdfium::Mark*> hidden_layers(pdfium::Page* page,
                                                 const std::unordered_set<pdfium::Mark*>& layers) {

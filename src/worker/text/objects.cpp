@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
 #include <optional>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
 
-#include "worker/draw/page_matrix.hpp"
 #include "worker/text/layers.hpp"
 #include "worker/text/transform.hpp"
 
@@ -51,18 +53,6 @@ Box clip_of(pdfium::Object* object, const Surroundings& around) {
   return clip;
 }
 
-bool is_letter_shape(pdfium::Object* path, const Surroundings& around) {
-  int fill = 0;
-  int stroke = 0;
-  if (pdfium::FPDFPath_CountSegments(path) < 16 ||
-      pdfium::FPDFPath_GetDrawMode(path, &fill, &stroke) == 0 || fill == 0 || stroke != 0) {
-    return false;
-  }
-  const Box box = bounds_of(path, around.to_shown);
-  const float side = std::min(box.width(), box.height());
-  return side > 2 && side < 24 && around.clip.contains(box.centre());
-}
-
 bool is_layer(pdfium::Mark* mark) {
   std::array<char16_t, 3> name{};
   unsigned long size = 0;
@@ -82,72 +72,93 @@ bool has_actual_text(pdfium::Mark* mark) {
 class ObjectLister {
  public:
   void add(pdfium::Object* object, const Surroundings& around) {
-    const int type = pdfium::FPDFPageObj_GetType(object);
-    if (type == pdfium::object_path && is_letter_shape(object, around)) ++found_.letter_shapes;
-    if (type != pdfium::object_text && type != pdfium::object_image &&
-        type != pdfium::object_form) {
-      return;
-    }
     pdfium::Matrix own{1, 0, 0, 1, 0, 0};
     pdfium::FPDFPageObj_GetMatrix(object, &own);
-    PlacedObject placed{
-        object,  own * around.to_shown, bounds_of(object, around.to_shown), clip_of(object, around),
-        nullptr, around.annotation};
-    const Place first = place();
-    std::vector<pdfium::Mark*> layers;
+    PlacedObject placed{.handle = object,
+                        .matrix = own * around.to_shown,
+                        .bounds = bounds_of(object, around.to_shown),
+                        .clip = clip_of(object, around),
+                        .annotation = around.annotation,
+                        .order = count_++};
+    const int type = pdfium::FPDFPageObj_GetType(object);
+    const std::size_t first_layer = in_layers_.size();
     for (int at = 0, count = pdfium::FPDFPageObj_CountMarks(object); at < count; ++at) {
       pdfium::Mark* mark = pdfium::FPDFPageObj_GetMark(object, static_cast<unsigned long>(at));
-      if (is_layer(mark)) layers.push_back(mark);
-      if (has_actual_text(mark)) placed.actual_text = mark;
+      if (is_layer(mark)) in_layers_.push_back({mark, placed.order});
+      if (type != pdfium::object_path && has_actual_text(mark)) placed.actual_text = mark;
     }
+    const std::size_t last_layer = in_layers_.size();
     if (type == pdfium::object_text) found_.texts.push_back(placed);
     if (type == pdfium::object_image) found_.images.push_back(placed);
+    if (type == pdfium::object_shading) found_.shadings.push_back(placed);
+    if (type == pdfium::object_path) {
+      int fill = 0;
+      int stroked = 0;
+      pdfium::FPDFPath_GetDrawMode(object, &fill, &stroked);
+      found_.paths.push_back({placed, fill, stroked != 0});
+    }
     if (type == pdfium::object_form) {
+      const std::size_t texts_before = found_.texts.size();
       // PDFium's parser bounds the depth.
       for (int at = 0, count = pdfium::FPDFFormObj_CountObjects(object); at < count; ++at) {
         add(pdfium::FPDFFormObj_GetObject(object, static_cast<unsigned long>(at)),
             {placed.matrix, placed.clip, around.annotation});
       }
+      if (found_.texts.size() > texts_before) forms_.push_back({object, placed.order, count_});
     }
-    for (pdfium::Mark* layer : layers) in_layers_.push_back({layer, first, place()});
+    for (std::size_t at = first_layer; at < last_layer; ++at) in_layers_[at].end = count_;
   }
 
-  void hide_layers(pdfium::Page* page) {
-    std::unordered_set<pdfium::Mark*> layers;
-    for (const InLayer& entry : in_layers_) layers.insert(entry.layer);
-    const std::unordered_set<pdfium::Mark*> hidden = hidden_layers(page, layers);
-    for (const auto& [layer, first, last] : in_layers_) {
-      if (!hidden.contains(layer)) continue;
-      for (std::size_t at = first.text; at < last.text; ++at) found_.texts[at].clip = {};
-      for (std::size_t at = first.image; at < last.image; ++at) found_.images[at].clip = {};
-    }
+  void hide_layers(const LoadedPage& page) {
+    // At each place in the order of drawing: the hidden stretches that start, less those that end.
+    std::vector<int> depths;
+    const auto hide = [&](const auto& stretches, const auto& find_hidden_among) {
+      if (stretches.empty()) return;
+      std::unordered_set<decltype(stretches[0].handle)> all;
+      for (const auto& stretch : stretches) all.insert(stretch.handle);
+      const auto hidden = find_hidden_among(all);
+      for (const auto& stretch : stretches) {
+        if (!hidden.contains(stretch.handle)) continue;
+        depths.resize(count_ + 1);
+        ++depths[stretch.first];
+        --depths[stretch.end];
+      }
+    };
+    hide(in_layers_, [&](const auto& marks) { return hidden_layers(page.handle(), marks); });
+    hide(forms_, [&](const auto& forms) { return hidden_forms(page, forms); });
+    if (depths.empty()) return;
+    std::partial_sum(depths.begin(), depths.end(), depths.begin());
+    const auto is_off = [&](const PlacedObject& object) { return depths[object.order] > 0; };
+    for (PlacedObject& text : found_.texts) text.layer_off = is_off(text);
+    std::erase_if(found_.images, is_off);
+    std::erase_if(found_.shadings, is_off);
+    std::erase_if(found_.paths, is_off);
   }
 
   PageObjects take() { return std::move(found_); }
 
  private:
-  struct Place {
-    std::size_t text = 0;
-    std::size_t image = 0;
+  // The objects that a mark or a form takes in, by their order.
+  template <class T>
+  struct Stretch {
+    T* handle = nullptr;
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
   };
-  struct InLayer {
-    pdfium::Mark* layer = nullptr;
-    Place first;
-    Place last;
-  };
-
-  Place place() const { return {found_.texts.size(), found_.images.size()}; }
 
   PageObjects found_;
-  std::vector<InLayer> in_layers_;
+  std::uint32_t count_ = 0;
+  std::vector<Stretch<pdfium::Mark>> in_layers_;
+  std::vector<Stretch<pdfium::Object>> forms_;  // Those with text.
 };
 
 }  // namespace
 
-PageObjects list_objects(pdfium::Page* page, const pdfium::Matrix& to_shown, const Box& bounds) {
+PageObjects list_objects(const LoadedPage& page, const pdfium::Matrix& to_shown,
+                         const Box& bounds) {
   ObjectLister lister;
-  for (int at = 0, count = pdfium::FPDFPage_CountObjects(page); at < count; ++at) {
-    lister.add(pdfium::FPDFPage_GetObject(page, at), {to_shown, bounds});
+  for (int at = 0, count = pdfium::FPDFPage_CountObjects(page.handle()); at < count; ++at) {
+    lister.add(pdfium::FPDFPage_GetObject(page.handle(), at), {to_shown, bounds});
   }
   lister.hide_layers(page);
   return lister.take();
@@ -161,6 +172,16 @@ PageObjects list_annotation_objects(pdfium::Object* form, const pdfium::Matrix& 
                {to_shown, bounds, static_cast<std::uint32_t>(at) + 1});
   }
   return lister.take();
+}
+
+float resolution_of(const PlacedObject& image) {
+  unsigned width = 0;
+  unsigned height = 0;
+  pdfium::FPDFImageObj_GetImagePixelSize(image.handle, &width, &height);
+  const pdfium::Matrix& m = image.matrix;
+  const float dpi = 72 * std::sqrt(static_cast<float>(width) * static_cast<float>(height) /
+                                   std::abs(m.a * m.d - m.b * m.c));
+  return std::isnormal(dpi) ? dpi : 0;
 }
 
 }  // namespace spool::worker

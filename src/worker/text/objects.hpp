@@ -1,38 +1,51 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "worker/layout/geometry.hpp"
-#include "worker/pdfium/calls.hpp"
+#include "worker/pdfium/page.hpp"
 
 namespace spool::worker {
 
-/// A text or an image on a page, or in a form XObject at any depth. Its matrix and boxes lead to
-/// points on the page as it is shown.
+/// Something that a page draws, itself or in a form XObject at any depth. Its matrix and boxes lead
+/// to points on the page as it is shown.
 struct PlacedObject {
   pdfium::Object* handle = nullptr;
   pdfium::Matrix matrix{};  ///< From the object's own space.
   layout::Box bounds{};
-  layout::Box clip{};  ///< Nothing outside it shows. Empty in a layer that is switched off.
+  layout::Box clip{};                   ///< Nothing outside it shows.
   pdfium::Mark* actual_text = nullptr;  ///< Marked content whose text replaces the object's.
   std::uint32_t annotation = 0;         ///< As in layout::Glyph.
+  std::uint32_t order = 0;              ///< Of drawing, among objects of all kinds.
+  bool layer_off = false;               ///< Only texts are listed in a layer that is switched off.
 };
 
-/// What a page draws, in that order.
+struct PlacedPath : PlacedObject {
+  int fill = 0;  ///< 0, or one of PDFium's fill modes.
+  bool stroked = false;
+};
+
+/// What a page draws, each kind in that order.
 struct PageObjects {
   std::vector<PlacedObject> texts{};
   std::vector<PlacedObject> images{};
-  std::size_t letter_shapes = 0;  ///< Filled paths that are as small and as intricate as letters.
+  std::vector<PlacedObject> shadings{};
+  std::vector<PlacedPath> paths{};
 };
 
 /// `to_shown` leads from the page's own coordinates to those of `bounds`, which clips everything.
-PageObjects list_objects(pdfium::Page* page, const pdfium::Matrix& to_shown,
+PageObjects list_objects(const LoadedPage& page, const pdfium::Matrix& to_shown,
                          const layout::Box& bounds);
 
 /// Likewise for the children of one form, each of which is taken to be an annotation.
 PageObjects list_annotation_objects(pdfium::Object* form, const pdfium::Matrix& to_shown,
                                     const layout::Box& bounds);
+
+/// An image with fewer dots per inch shows no writing of a usual size.
+inline constexpr float least_legible_dpi = 40;
+
+/// The image's resolution in dots per inch, or 0.
+float resolution_of(const PlacedObject& image);
 
 }  // namespace spool::worker

@@ -10,7 +10,7 @@
 #include "support/files.hpp"
 #include "support/pdf_builder.hpp"
 #include "worker/draw/draw.hpp"
-#include "worker/text/text.hpp"
+#include "worker/text/page/text.hpp"
 
 namespace spool::test {
 

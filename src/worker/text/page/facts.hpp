@@ -4,6 +4,7 @@
 
 #include <spool/pdf/parts.hpp>
 
+#include "worker/paint/snapshot.hpp"
 #include "worker/text/characters.hpp"
 #include "worker/text/objects.hpp"
 
@@ -13,8 +14,8 @@ struct PageFacts : pdf::PageFacts {
   bool unmapped_letters = false;  ///< The cause for the warning of that name.
 };
 
-/// They are about the part of the page within `bounds`. No count includes spaces.
+/// They are about the part of the page in the view. No count includes spaces.
 PageFacts find_facts(const PageObjects& objects, const std::vector<PageGlyph>& glyphs,
-                     const layout::Box& bounds);
+                     const Snapshot::View& view);
 
 }  // namespace spool::worker

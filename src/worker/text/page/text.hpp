@@ -7,7 +7,7 @@
 #include "protocol/messages.hpp"
 #include "worker/layout/page/layout.hpp"
 #include "worker/pdfium/page.hpp"
-#include "worker/text/facts.hpp"
+#include "worker/text/page/facts.hpp"
 
 namespace spool::worker {
 

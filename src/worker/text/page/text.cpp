@@ -1,12 +1,14 @@
-#include "worker/text/text.hpp"
+#include "worker/text/page/text.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "worker/draw/page_matrix.hpp"
-#include "worker/text/annotations.hpp"
 #include "worker/text/characters.hpp"
 #include "worker/text/objects.hpp"
+#include "worker/text/page/annotations.hpp"
+#include "worker/text/page/drawn_words.hpp"
+#include "worker/text/page/hidden.hpp"
 #include "worker/text/spelling_sample.hpp"
 #include "worker/text/unmapped.hpp"
 
@@ -16,6 +18,10 @@ namespace {
 layout::Box shown_page(protocol::PageSize size, int quarter_turns) {
   if (quarter_turns % 2 == 1) std::swap(size.width, size.height);
   return {0, 0, size.width, size.height};
+}
+
+int characters_in(const layout::Glyph& glyph) {
+  return glyph.text == U" " ? 0 : static_cast<int>(glyph.text.size());
 }
 
 }  // namespace
@@ -57,19 +63,53 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   const layout::Box bounds = taken_part(page.size(), options);
   if (bounds.empty()) return {};
   const pdfium::Matrix to_shown = matrix_to_shown_points(page.handle(), options.quarter_turns);
-  const PageObjects objects = list_objects(page.handle(), to_shown, bounds);
+  const layout::Box whole = shown_page(page.size(), options.quarter_turns);
+  const auto is_outside = [&](const layout::Glyph& glyph) {
+    return options.bounds && !options.bounds->contains(glyph.ink.centre());
+  };
+  const PageObjects objects = list_objects(page, to_shown, whole);
   std::vector<PageGlyph> found = read_glyphs(page.handle(), objects.texts, to_shown);
   std::optional<AnnotationText> annotations;
+  std::vector<layout::Box> covers;
   if (options.annotations) {
-    const std::vector<PageGlyph>& more = annotations.emplace(page, to_shown, bounds).glyphs();
+    const std::vector<PageGlyph>& more = annotations.emplace(page, to_shown, whole).glyphs();
     found.insert(found.end(), more.begin(), more.end());
+    covers = covering_annotations(page, to_shown);
   }
   replace_unmapped(found);
-  const PageFacts facts = find_facts(objects, found, bounds);
+  remove_clipped_words(found);
+  if (options.bounds)
+    std::erase_if(found, [&](const auto& each) { return is_outside(each.glyph); });
+
+  Snapshot::View view{
+      .page = page.handle(), .to_shown = to_shown, .part = whole, .annotations = !covers.empty()};
+  const std::vector<bool> hidden = find_hidden(found, objects, covers, view);
+  int hidden_chars = 0;
+  if (std::find(hidden.begin(), hidden.end(), true) != hidden.end()) {
+    for (std::size_t at = 0; at < found.size(); ++at) {
+      if (!hidden[at]) continue;
+      hidden_chars += characters_in(found[at].glyph);
+      if (!options.hidden_text) found[at].glyph.text.clear();
+    }
+    std::erase_if(found, [](const PageGlyph& each) { return each.glyph.text.empty(); });
+  }
+  view.part = bounds;
+  PageFacts facts = find_facts(objects, found, view);
+  facts.hidden_chars = hidden_chars;
+  remove_recognised_copies(found);
 
   std::vector<layout::Glyph> glyphs;
   glyphs.reserve(found.size());
   for (PageGlyph& each : found) glyphs.push_back(std::move(each.glyph));
+  if (annotations) {
+    std::vector<layout::Glyph> in_hidden_layers;
+    annotations->add_stated(glyphs, in_hidden_layers);
+    for (const layout::Glyph& glyph : in_hidden_layers) {
+      if (!is_outside(glyph)) facts.hidden_chars += characters_in(glyph);
+      if (options.hidden_text) glyphs.push_back(glyph);
+    }
+    if (options.bounds) std::erase_if(glyphs, is_outside);
+  }
   const auto sample = [&]() -> const layout::Spellings& { return sampled_spellings(page.owner()); };
   layout::Text text = layout::lay_out(std::move(glyphs), options.order, sample);
   for (layout::Word& word : text.words) word.box = intersection(word.box, bounds);

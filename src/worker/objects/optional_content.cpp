@@ -1,0 +1,126 @@
+#include "worker/objects/optional_content.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <string>
+#include <utility>
+
+namespace spool::worker::objects {
+namespace {
+
+std::string name_at(const Object& owner, const std::string& key) {
+  Object name = entry(owner, key);
+  return name.isName() ? name.getName() : "";
+}
+
+// An entry that may be an array, or its only item.
+std::vector<Object> one_or_many(const Object& owner, const std::string& key) {
+  Object found = entry(owner, key);
+  if (found.isArray()) return found.getArrayAsVector();
+  return found.isNull() ? std::vector<Object>() : std::vector{found};
+}
+
+bool is_meant_for_viewing(const Object& owner, bool by_default) {
+  std::vector<Object> intents = one_or_many(owner, "/Intent");
+  return intents.empty() ? by_default : std::ranges::any_of(intents, [](Object& intent) {
+    return intent.isName() && (intent.getName() == "/View" || intent.getName() == "/All");
+  });
+}
+
+struct DrawnNames final : QPDFObjectHandle::ParserCallbacks {
+  using ParserCallbacks::handleObject;
+  void handleObject(Object object) override {
+    if (object.isOperator() && object.getOperatorValue() == "Do") names.push_back(last);
+    if (object.isName()) last = object.getName();
+  }
+  void handleEOF() override {}
+
+  std::string last;
+  std::vector<std::string> names;
+};
+
+}  // namespace
+
+OptionalContent::OptionalContent(const Object& catalog) {
+  const Object properties = entry(catalog, "/OCProperties");
+  Object configuration = entry(properties, "/D");
+  for (const Object& other : one_or_many(properties, "/Configs")) {
+    if (!is_meant_for_viewing(other, false)) continue;
+    configuration = other;
+    break;
+  }
+  for (Object& group : one_or_many(properties, "/OCGs")) {
+    groups_[group.getObjGen()] = name_at(configuration, "/BaseState") != "/OFF";
+  }
+  for (const bool on : {true, false}) {
+    for (Object& group : one_or_many(configuration, on ? "/ON" : "/OFF")) {
+      if (const auto found = groups_.find(group.getObjGen()); found != groups_.end()) {
+        found->second = on;
+      }
+    }
+  }
+}
+
+bool OptionalContent::is_on(Object group) const {
+  if (!group.isIndirect() || !is_meant_for_viewing(group, true)) return true;
+  const std::string state = name_at(entry(entry(group, "/Usage"), "/View"), "/ViewState");
+  if (!state.empty()) return state != "/OFF";
+  const auto found = groups_.find(group.getObjGen());
+  return found == groups_.end() || found->second;
+}
+
+bool OptionalContent::holds(Object expression, int& steps_left) const {
+  if (--steps_left < 0) return true;
+  if (!expression.isArray()) return is_on(expression);
+  const int count = expression.getArrayNItems();
+  if (count < 2 || !expression.getArrayItem(0).isName()) return true;
+  const std::string operation = expression.getArrayItem(0).getName();
+  if (operation == "/Not") return !holds(expression.getArrayItem(1), steps_left);
+  const bool decisive = operation == "/Or";
+  for (int at = 1; at < count && steps_left >= 0; ++at) {
+    if (holds(expression.getArrayItem(at), steps_left) == decisive) return decisive;
+  }
+  return !decisive;
+}
+
+bool OptionalContent::shows(const Object& owner) const {
+  Object layer = entry(owner, "/OC");
+  if (!layer.isDictionary()) return true;
+  if (const std::string type = name_at(layer, "/Type"); type.empty() || type == "/OCG") {
+    return is_on(layer);
+  }
+  if (Object expression = entry(layer, "/VE"); expression.isArray()) {
+    int steps_left = 1000;  // An expression may contain itself.
+    return holds(expression, steps_left) || steps_left < 0;
+  }
+  bool any_on = false;
+  bool any_off = false;
+  for (Object& group : one_or_many(layer, "/OCGs")) {
+    if (group.isDictionary()) (is_on(group) ? any_on : any_off) = true;
+  }
+  const std::string policy = name_at(layer, "/P");
+  if (policy == "/AllOn") return !any_off;
+  if (policy == "/AllOff") return !any_on;
+  return policy == "/AnyOff" ? any_off || !any_on : any_on || !any_off;
+}
+
+std::vector<Object> forms_drawn_by(Object owner, const Object& resources) {
+  DrawnNames drawn;
+  try {
+    if (owner.isStream()) {
+      owner.parseAsContents(&drawn);
+    } else {
+      owner.parsePageContents(&drawn);
+    }
+  } catch (const std::exception&) {
+    return {};
+  }
+  std::vector<Object> forms;
+  for (const std::string& name : drawn.names) {
+    Object form = entry(entry(resources, "/XObject"), name);
+    if (form.isStream() && name_at(form, "/Subtype") == "/Form") forms.push_back(std::move(form));
+  }
+  return forms;
+}
+
+}  // namespace spool::worker::objects

@@ -1,0 +1,297 @@
+#include "worker/text/page/annotations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "worker/file/failure.hpp"
+#include "worker/objects/parser.hpp"
+#include "worker/paint/box_tree.hpp"
+#include "worker/paint/typeset.hpp"
+#include "worker/pdfium/annotation_layers.hpp"
+#include "worker/pdfium/strings.hpp"
+#include "worker/text/transform.hpp"
+
+namespace spool::worker {
+namespace {
+
+using layout::Box;
+using layout::Glyph;
+using objects::entry;
+
+constexpr int unseen_flags = pdfium::annotation_flag_hidden | pdfium::annotation_flag_no_view;
+
+Box place_of(pdfium::Annotation* annotation, const pdfium::Matrix& to_shown) {
+  pdfium::Rect rect;
+  pdfium::FPDFAnnot_GetRect(annotation, &rect);
+  return transformed(to_shown, rect);
+}
+
+// The annotation as the file has it. PDFium adds appearances to its own.
+objects::Object stored_annotation(const LoadedPage& page, int index) {
+  objects::Object all = entry(page.owner().parser().page(page.index()), "/Annots");
+  return all.isArray() && index < all.getArrayNItems() ? all.getArrayItem(index)
+                                                       : objects::Object::newNull();
+}
+
+std::u32string string_entry(pdfium::Annotation* annotation, const char* key) {
+  const std::u16string units = read_utf16([&](char16_t* out, unsigned long size) {
+    return pdfium::FPDFAnnot_GetStringValue(annotation, key, out, size);
+  });
+  return layout::whole_characters(std::u32string(units.begin(), units.end()));
+}
+
+bool appearance_may_have_text(pdfium::Annotation* annotation) {
+  const auto read = [&](char16_t* out, unsigned long size) {
+    return pdfium::FPDFAnnot_GetAP(annotation, 0, out, size);
+  };
+  // Not read_utf16(), because the strings in these operators may hold zeros.
+  std::u16string operators(read(nullptr, 0) / sizeof(char16_t), u'\0');
+  read(operators.data(), static_cast<unsigned long>(operators.size() * sizeof(char16_t)));
+  const auto has = [&](std::u16string_view name) {
+    return operators.find(name) != std::u16string::npos;
+  };
+  return has(u"Tj") || has(u"TJ") || has(u"Do") || (has(u"BT") && (has(u"'") || has(u"\"")));
+}
+
+// A choice shows the label of its option, which may differ from its value.
+std::u32string value_shown_by(pdfium::Form* form, pdfium::Annotation* widget) {
+  std::u16string units;
+  for (int at = 0, count = pdfium::FPDFAnnot_GetOptionCount(form, widget); at < count; ++at) {
+    if (pdfium::FPDFAnnot_IsOptionSelected(form, widget, at) == 0) continue;
+    units += read_utf16([&](char16_t* out, unsigned long size) {
+      return pdfium::FPDFAnnot_GetOptionLabel(form, widget, at, out, size);
+    });
+    units += u'\n';
+  }
+  if (units.empty()) {
+    units = read_utf16([&](char16_t* out, unsigned long size) {
+      return pdfium::FPDFAnnot_GetFormFieldValue(form, widget, out, size);
+    });
+  }
+  return layout::whole_characters(std::u32string(units.begin(), units.end()));
+}
+
+// The state picks the appearance, so it is what a reader sees.
+bool is_ticked(pdfium::Form* form, pdfium::Annotation* widget) {
+  const std::u32string state = string_entry(widget, "AS");
+  if (!state.empty()) return state != U"Off";
+  const std::u32string value = value_shown_by(form, widget);
+  return pdfium::FPDFAnnot_GetFormFieldType(form, widget) == pdfium::field_check_box &&
+         !value.empty() && value != U"Off";
+}
+
+// The text of a note or a field that has no appearance to trust. PDFium would make one that lacks
+// the letters beyond Latin-1.
+std::optional<std::u32string> stated_text(const LoadedPage& page, pdfium::Annotation* annotation,
+                                          int index, bool is_note) {
+  std::u32string text =
+      is_note ? string_entry(annotation, "Contents") : value_shown_by(page.form(), annotation);
+  const bool latin = std::ranges::all_of(text, [](char32_t c) { return c <= 0xFF; });
+  if (!is_note && latin) return std::nullopt;
+  objects::Object stored = stored_annotation(page, index);
+  objects::Object renew =
+      entry(entry(page.owner().parser().catalog(), "/AcroForm"), "/NeedAppearances");
+  const bool has_appearance = stored.isNull() ? pdfium::FPDFAnnot_HasKey(annotation, "AP") != 0
+                                              : !entry(entry(stored, "/AP"), "/N").isNull();
+  if (has_appearance && (is_note || !renew.isBool() || !renew.getBoolValue())) return std::nullopt;
+  return text;
+}
+
+// In the page's units, or 0.
+float stated_font_size(const objects::Object& annotation) {
+  objects::Object style = objects::inherited_entry(annotation, "/DA");
+  const std::string operators = style.isString() ? style.getStringValue() : "";
+  const std::size_t font = operators.rfind('/', operators.rfind("Tf"));
+  const std::size_t size = operators.find(' ', font);
+  return size == operators.npos ? 0 : std::strtof(&operators[size], nullptr);
+}
+
+// The way of its lines, with the length of one unit of the page.
+layout::Point stated_direction(const objects::Object& annotation, const pdfium::Matrix& to_shown) {
+  objects::Object angle = entry(entry(annotation, "/MK"), "/R");
+  if (!angle.isInteger()) angle = entry(annotation, "/Rotate");
+  const long long turns = angle.isInteger() ? angle.getIntValue() / 90 & 3 : 0;
+  const layout::Point way = turns % 2 == 0 ? layout::Point{to_shown.a, to_shown.b}
+                                           : layout::Point{to_shown.c, to_shown.d};
+  return turns < 2 ? way : way * -1;
+}
+
+layout::Point commonest_direction(const std::vector<Glyph>& glyphs) {
+  layout::Point sum;
+  for (const Glyph& glyph : glyphs) sum = sum + glyph.direction;
+  if (std::abs(sum.y) > std::abs(sum.x)) return {0, std::copysign(1.0F, sum.y)};
+  return {sum.x < 0 ? -1.0F : 1.0F, 0};
+}
+
+// Forms often print an empty box where the field lies.
+bool is_printed_box(const Glyph& glyph) {
+  const char32_t c = glyph.text[0];
+  const bool in_symbol_font = c >= 0xE000 && c <= 0xF8FF;
+  return in_symbol_font ||
+         std::u32string_view(U"☐□▢◻○◯❍❏❐❑❒\uFFFD").find(c) != std::u32string::npos;
+}
+
+[[noreturn]] void fail_to_read_annotations() {
+  throw Failure(protocol::Code::damaged, "the text of the page's annotations is damaged");
+}
+
+}  // namespace
+
+AnnotationText::AnnotationText(const LoadedPage& page, const pdfium::Matrix& to_shown,
+                               const Box& bounds) {
+  constexpr float farthest = 1e7F;  // In points. Layout needs finite numbers.
+  std::vector<Source> drawn;
+  for (int at = 0, count = pdfium::FPDFPage_GetAnnotCount(page.handle()); at < count; ++at) {
+    const pdfium::Owned<pdfium::Annotation> owned(pdfium::FPDFPage_GetAnnot(page.handle(), at));
+    pdfium::Annotation* annotation = owned.get();
+    const int subtype = pdfium::FPDFAnnot_GetSubtype(annotation);
+    if (!owned || subtype == pdfium::annotation_link || subtype == pdfium::annotation_popup)
+      continue;
+    Source source{at, place_of(annotation, to_shown), is_in_hidden_layer(annotation)};
+    if ((pdfium::FPDFAnnot_GetFlags(annotation) & unseen_flags) != 0 && !source.layer_off) continue;
+    const bool is_widget = subtype == pdfium::annotation_widget;
+    const int type = is_widget ? pdfium::FPDFAnnot_GetFormFieldType(page.form(), annotation) : 0;
+    const int flags = is_widget ? pdfium::FPDFAnnot_GetFormFieldFlags(page.form(), annotation) : 0;
+    const bool is_note = subtype == pdfium::annotation_free_text;
+    const bool has_room = !intersection(source.box, bounds).empty() &&
+                          source.box.width() + source.box.height() < farthest;
+    if (type == pdfium::field_check_box || type == pdfium::field_radio_button) {
+      if (has_room) stated_.push_back({source, is_ticked(page.form(), annotation) ? U"☒" : U"☐"});
+      continue;
+    }
+    source.is_whole = type == pdfium::field_combo_box ||
+                      (type == pdfium::field_text && (flags & pdfium::field_flag_password) == 0);
+    std::optional<std::u32string> text;
+    if (has_room && (is_note || source.is_whole || type == pdfium::field_list_box)) {
+      text = stated_text(page, annotation, at, is_note);
+    }
+    if (text) {
+      const objects::Object stored = stored_annotation(page, at);
+      const layout::Point way = stated_direction(stored, to_shown);
+      const float unit = std::hypot(way.x, way.y);
+      stated_.push_back({source, std::move(*text), way * (1 / unit),
+                         unit * stated_font_size(stored),
+                         is_note || (flags & pdfium::field_flag_multiline) != 0});
+    } else if (appearance_may_have_text(annotation)) {
+      drawn.push_back(source);
+    }
+  }
+  if (!drawn.empty()) read_appearances(page, drawn, to_shown, bounds);
+}
+
+void AnnotationText::read_appearances(const LoadedPage& page, const std::vector<Source>& sources,
+                                      const pdfium::Matrix& to_shown, const Box& bounds) {
+  document_.reset(pdfium::FPDF_CreateNewDocument());
+  const int index = page.index();
+  pdfium::FPDF_ImportPagesByIndex(document_.get(), page.document(), &index, 1, 0);
+  // It stays open until the second load, which then finds its fonts ready.
+  const pdfium::Owned<pdfium::Page> first(pdfium::FPDF_LoadPage(document_.get(), 0));
+  if (!first) fail_to_read_annotations();
+  for (int at = pdfium::FPDFPage_GetAnnotCount(first.get()); at-- > 0;) {
+    if (std::ranges::binary_search(sources, at, {}, &Source::index)) {
+      const pdfium::Owned<pdfium::Annotation> wanted(pdfium::FPDFPage_GetAnnot(first.get(), at));
+      pdfium::FPDFAnnot_SetFlags(wanted.get(), 0);
+    } else {
+      pdfium::FPDFPage_RemoveAnnot(first.get(), at);
+    }
+  }
+  pdfium::FPDFPage_Flatten(first.get(), 0);
+  copy_.reset(pdfium::FPDF_LoadPage(document_.get(), 0));
+  if (!copy_) fail_to_read_annotations();
+
+  // The annotations are now one form, after the page's own objects.
+  const int own = pdfium::FPDFPage_CountObjects(first.get());
+  if (pdfium::FPDFPage_CountObjects(copy_.get()) != own + 1) return;
+  for (int at = 0; at < own; ++at) {
+    pdfium::FPDFPageObj_SetIsActive(pdfium::FPDFPage_GetObject(copy_.get(), at), 0);
+  }
+  pdfium::Object* form = pdfium::FPDFPage_GetObject(copy_.get(), own);
+  const pdfium::Matrix identity{1, 0, 0, 1, 0, 0};  // The content may leave a transform in force.
+  pdfium::FPDFPageObj_SetMatrix(form, &identity);
+  objects_ = list_annotation_objects(form, to_shown, bounds);
+
+  // PDFium passes over an appearance that has no size. Then the places tell which is whose.
+  const auto passed_over = std::ssize(sources) - pdfium::FPDFFormObj_CountObjects(form);
+  if (passed_over < 0) fail_to_read_annotations();
+  std::ptrdiff_t skipped = 0;
+  std::uint32_t last = 0;
+  for (PlacedObject& text : objects_.texts) {
+    const auto source = [&] { return sources.begin() + (text.annotation - 1) + skipped; };
+    if (std::exchange(last, text.annotation) != text.annotation) {
+      while (skipped < passed_over && intersection(source()->box, text.bounds).empty()) ++skipped;
+    }
+    text.layer_off = source()->layer_off;
+    if (source()->is_whole && !intersection(source()->box, bounds).empty()) {
+      text.clip = united(bounds, text.bounds);
+    }
+  }
+  glyphs_ = read_glyphs(copy_.get(), objects_.texts, to_shown);
+}
+
+void AnnotationText::add_stated(std::vector<Glyph>& shown, std::vector<Glyph>& hidden) const {
+  if (stated_.empty()) return;
+  const auto is_check_box = [](const Stated& each) {
+    return dot(each.direction, each.direction) == 0;
+  };
+  std::vector<Box> check_boxes;
+  for (const Stated& each : stated_) {
+    if (is_check_box(each) && !each.source.layer_off) check_boxes.push_back(each.source.box);
+  }
+  const BoxTree tree(check_boxes);
+  std::erase_if(shown, [&](const Glyph& glyph) {
+    bool under = false;
+    if (is_printed_box(glyph)) {
+      tree.search(box_at(glyph.ink.centre()),
+                  [&](std::size_t /*unused*/) { return !(under = true); });
+    }
+    return under;
+  });
+
+  const layout::Point usual = commonest_direction(shown);
+  std::uint32_t number = objects_.texts.empty() ? 0 : objects_.texts.back().annotation;
+  for (const Stated& each : stated_) {
+    ++number;
+    const TextFrame frame{each.source.box, is_check_box(each) ? usual : each.direction, each.size,
+                          each.wraps};
+    for (Glyph& glyph : typeset(each.text, frame)) {
+      glyph.annotation = number;
+      if (is_check_box(each)) glyph.ink = frame.box;
+      (each.source.layer_off ? hidden : shown).push_back(std::move(glyph));
+    }
+  }
+}
+
+std::vector<Box> covering_annotations(const LoadedPage& page, const pdfium::Matrix& to_shown) {
+  constexpr double darkest_marker = 0.25;  // Of full brightness. Text shows through a lighter one.
+  const auto is_dark = [](objects::Object colour) {
+    if (!colour.isArray()) return true;
+    std::vector<objects::Object> parts = colour.getArrayAsVector();
+    const auto is_bright = [](objects::Object& part) {
+      return part.isNumber() && part.getNumericValue() > darkest_marker;
+    };
+    return parts.size() == 4 ? is_bright(parts[3]) : std::ranges::none_of(parts, is_bright);
+  };
+  std::vector<Box> boxes;
+  for (int at = 0, count = pdfium::FPDFPage_GetAnnotCount(page.handle()); at < count; ++at) {
+    const pdfium::Owned<pdfium::Annotation> annotation(
+        pdfium::FPDFPage_GetAnnot(page.handle(), at));
+    const int subtype = pdfium::FPDFAnnot_GetSubtype(annotation.get());
+    // From free text to highlight: notes, lines and shapes.
+    const bool paints =
+        (subtype >= pdfium::annotation_free_text && subtype < pdfium::annotation_highlight) ||
+        subtype == pdfium::annotation_stamp || subtype == pdfium::annotation_ink ||
+        subtype == pdfium::annotation_redact ||
+        (subtype == pdfium::annotation_highlight &&
+         is_dark(entry(stored_annotation(page, at), "/C")));
+    if (!paints || (pdfium::FPDFAnnot_GetFlags(annotation.get()) & unseen_flags) != 0) continue;
+    if (const Box box = place_of(annotation.get(), to_shown); !box.empty()) boxes.push_back(box);
+  }
+  return boxes;
+}
+
+}  // namespace spool::worker

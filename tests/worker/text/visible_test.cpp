@@ -1,0 +1,365 @@
+#include <gtest/gtest.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "worker/text/open_page.hpp"
+
+namespace spool::test {
+namespace {
+
+// "Secret" runs from x = 200 to 270, on the baseline y = 600.
+const std::string name_and_secret = show_text("Name", 120, 600) + show_text("Secret", 200, 600);
+const std::string secrets_box = " 196 592 80 30 re ";
+
+std::string gray_image(PdfBuilder& pdf, int width, const std::string& pixels,
+                       const std::string& keys = {}) {
+  return pdf.add_stream(pixels, "/Subtype/Image/BitsPerComponent 8/ColorSpace/DeviceGray/Width " +
+                                    std::to_string(width) + "/Height " +
+                                    std::to_string(static_cast<int>(pixels.size()) / width) + keys);
+}
+
+// A checkered image, which stands for writing.
+std::string busy_image(PdfBuilder& pdf, int width, int height) {
+  std::string pixels;
+  for (int at = 0; at < width * height; ++at) {
+    pixels += (at % width / 3 + at / width / 3) % 2 == 0 ? '\0' : '\xFF';
+  }
+  return gray_image(pdf, width, pixels);
+}
+
+std::string paints(PdfBuilder& pdf) {
+  const std::string black(std::size_t{80} * 30, '\0');
+  const std::string mask =
+      pdf.add_stream("0.5 g 0 0 612 792 re f",
+                     "/Subtype/Form/BBox[0 0 612 792]/Group<</S/Transparency/CS/DeviceGray>>");
+  const std::string shading =
+      "<</ShadingType 2/ColorSpace/DeviceGray/Coords[0 0 612 0]"
+      "/Function<</FunctionType 2/Domain[0 1]/C0[0]/C1[.4]/N 1>>>>";
+  const std::string hatching = pdf.add_stream(
+      "0 0 m 8 8 l S",
+      "/PatternType 1/PaintType 1/TilingType 1/BBox[0 0 8 8]/XStep 8/YStep 8/Resources<<>>");
+  const std::string clear = gray_image(pdf, 80, black, "/SMask " + gray_image(pdf, 80, black));
+  return "/XObject<</Black " + gray_image(pdf, 80, black) + "/Dot " + gray_image(pdf, 1, "\xFF") +
+         "/Clear " + clear + "/Busy " + busy_image(pdf, 80, 30) + "/Scan " +
+         busy_image(pdf, 400, 500) + ">>/Shading<</Dusk " + shading + ">>/Pattern<</Hatch " +
+         hatching + "/Dusk<</PatternType 2/Shading " + shading +
+         ">>>>/ExtGState<</Half<</ca .5>>/Marker<</BM/Multiply>>/Masked<</SMask<</S/Luminosity/G " +
+         mask + ">>>>>>";
+}
+
+void expect_painted(const std::string& content, const std::string& expected) {
+  SCOPED_TRACE(content);
+  PdfBuilder pdf;
+  const std::string resources = paints(pdf);
+  for (const char* turn : {"0", "90"}) {
+    PdfBuilder copy = pdf;
+    const std::string form = copy.add_stream(
+        content, "/Subtype/Form/BBox[0 0 612 792]/Resources<<" + resources +
+                     "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>");
+    copy.add_page({.content = turn[0] == '0' ? "/X Do" : "0 .9 -.9 0 650 100 cm /X Do",
+                   .keys = std::string("/Rotate ") + turn,
+                   .resources = "/XObject<</X " + form + ">>"});
+    EXPECT_EQ(OpenPage(copy.bytes()).read().text, expected) << turn;
+  }
+}
+
+std::string over_secret(const std::string& image) {
+  return " q 80 0 0 30 196 592 cm /" + image + " Do Q ";
+}
+
+TEST(HiddenText, WhatIsCoveredIsLeftOut) {
+  expect_text({}, name_and_secret + secrets_box + "f", "", "Name");
+  for (const std::string& cover : std::vector<std::string>{
+           " 1 g" + secrets_box + "f",
+           " 20 20 50 50 re" + secrets_box + "400 700 50 50 re f*",
+           " 200 592 m 272 592 l 280 592 280 622 272 622 c 200 622 l 192 622 192 592 200 592 c f",
+           " 1 .05 -.05 1 30 -14 cm 194 588 86 38 re f",
+           " 28 w 196 608 m 276 608 l S",
+           " 198 600 74 15 re f",
+           " /Marker gs" + secrets_box + "f",
+           secrets_box + "W n /Dusk sh",
+           over_secret("Black"),
+           over_secret("Dot"),
+       }) {
+    expect_painted(name_and_secret + cover, "Name");
+  }
+  expect_painted(show_text("Name Secret here", 129, 600) + " 197 592 76 30 re f", "Name here");
+}
+
+TEST(HiddenText, SoIsWhatHasTheColourOfItsGround) {
+  expect_painted(secrets_box + "f" + ' ' + name_and_secret, "Name");
+  expect_text({}, show_text("Name") + " 1 g " + show_text("Secret", 200, 600), "", "Name");
+  expect_painted("1 g 0 0 612 792 re f .99 g BT /F 1 Tf 72 72 Td (Secret) Tj ET", "");
+}
+
+TEST(HiddenText, WhatShowsThroughStays) {
+  for (const std::string& cover : std::vector<std::string>{
+           secrets_box + "S",
+           " 186 582 100 50 re" + secrets_box + "f*",
+           " /Half gs" + secrets_box + "f",
+           " /Marker gs 1 1 0 rg" + secrets_box + "f",
+           " /Masked gs" + secrets_box + "f",
+           " /Pattern cs /Hatch scn" + secrets_box + "f",
+           " 196 606 80 3 re f",
+           " 0 0 m 612 0 l 612 792 l W n" + secrets_box + "f",
+           over_secret("Clear"),
+       }) {
+    expect_painted(name_and_secret + cover, "Name Secret");
+  }
+}
+
+TEST(HiddenText, WhiteTextOnADarkGroundStays) {
+  const std::string white = " 1 g " + show_text("Light", 200, 600);
+  for (const std::string& ground : std::vector<std::string>{
+           secrets_box + "f", "/Dusk sh", "/Pattern cs /Dusk scn" + secrets_box + "f",
+           "28 w 196 608 m 276 608 l S", over_secret("Black"), "1 Tr", "2 Tr"}) {
+    expect_painted(ground + white, "Light");
+  }
+}
+
+TEST(HiddenText, AnOcrLayerStaysButNotWhereItsScanIsBlackedOut) {
+  const std::string scan = " q 612 0 0 792 0 0 cm /Scan Do Q ";
+  const std::string recognised = " q 3 Tr " + name_and_secret + " Q ";
+  const std::string bar = secrets_box + "f ";
+  expect_painted(name_and_secret + scan, "Name Secret");
+  expect_painted(name_and_secret + over_secret("Busy"), "Name Secret");
+  expect_painted(recognised + " 1 g 0 0 612 792 re f" + scan, "Name Secret");
+  expect_painted(scan + recognised, "Name Secret");
+  expect_painted(scan + recognised + bar, "Name");
+  expect_painted(scan + bar + recognised, "Name");
+  expect_painted(name_and_secret + scan + bar, "Name");
+}
+
+TEST(HiddenText, ACorrectedValueIsTheNewOne) {
+  expect_text({},
+              show_text("Due 450.00", 148, 600) + " q 1 g" + secrets_box + "f Q " +
+                  show_text("91.827", 200, 600),
+              "", "Due 91.827");
+}
+
+TEST(HiddenText, IsCountedAndKeptOnRequest) {
+  OpenPage page(make_pdf({{.content = name_and_secret + secrets_box + "f"}}));
+  const auto ink = page.ink().size();
+  EXPECT_EQ(page.read().facts.hidden_chars, 6);
+  const PageText all = page.read({.hidden_text = true});
+  EXPECT_EQ(all.text, "Name Secret");
+  EXPECT_EQ(all.facts.hidden_chars, 6);
+  EXPECT_EQ(page.read({.bounds = Box{0, 0, 190, 792}}).facts.hidden_chars, 0);
+  EXPECT_EQ(page.ink().size(), ink);
+}
+
+TEST(HiddenText, IsFoundAmongManyPaths) {
+  std::string content = name_and_secret + secrets_box + "f ";
+  for (int n = 0; n < 20'000; ++n) {
+    content += std::to_string(n % 200 * 3) + " " + std::to_string(n / 200 * 5) + " 2 4 re f ";
+  }
+  EXPECT_EQ(read_page({.content = content}).text, "Name");
+}
+
+PageText read_annotated(PdfBuilder pdf, const std::string& content,
+                        const std::vector<std::string>& annotations,
+                        const TextOptions& options = {}, const std::string& form_keys = {}) {
+  std::string all;
+  std::string fields;
+  for (const std::string& keys : annotations) {
+    const std::string added = pdf.add_object("<</Type/Annot/F 4" + keys + ">>") + " ";
+    all += added;
+    if (keys.starts_with("/Subtype/Widget")) fields += added;
+  }
+  if (!fields.empty()) pdf.add_to_catalog("/AcroForm<</Fields[" + fields + "]" + form_keys + ">>");
+  pdf.add_page({.content = content, .keys = "/Annots[" + all + "]"});
+  return OpenPage(pdf.bytes()).read(options);
+}
+
+std::string appearance(PdfBuilder& pdf, const std::string& content) {
+  return pdf.add_stream(content,
+                        "/Subtype/Form/BBox[0 0 80 30]/Resources<</Font<</F<</Type/Font/Subtype"
+                        "/Type1/BaseFont/Helvetica>>>>>>");
+}
+
+const std::string at_secret = "/Rect[196 592 276 622]";
+
+TEST(HiddenText, AnnotationsCoverToo) {
+  PdfBuilder pdf;
+  const std::string quad = at_secret + "/QuadPoints[196 622 276 622 196 592 276 592]";
+  const std::string black = "/AP<</N " + appearance(pdf, "0 0 80 30 re f") + ">>";
+  const auto text_under = [&](const std::string& keys, const TextOptions& options = {}) {
+    return read_annotated(pdf, name_and_secret, {keys}, options).text;
+  };
+  EXPECT_EQ(text_under("/Subtype/Square/IC[0 0 0]" + at_secret), "Name");
+  EXPECT_EQ(text_under("/Subtype/Redact" + at_secret + black), "Name");
+  EXPECT_EQ(text_under("/Subtype/Highlight/C[0 0 0]" + quad), "Name");
+  EXPECT_EQ(text_under("/Subtype/Highlight/C[1 1 0]" + quad), "Name Secret");
+  EXPECT_EQ(text_under("/Subtype/Square/C[1 0 0]" + at_secret), "Name Secret");
+  EXPECT_EQ(text_under("/Subtype/Square/IC[0 0 0]/CA .5" + at_secret), "Name Secret");
+  EXPECT_EQ(text_under("/Subtype/Stamp" + at_secret + black, {.annotations = false}),
+            "Name Secret");
+}
+
+TEST(HiddenText, FormsAndAnnotationsFollowTheirLayers) {
+  PdfBuilder start;
+  const std::string on = start.add_object("<</Type/OCG/Name(a)>>");
+  const std::string off = start.add_object("<</Type/OCG/Name(b)>>");
+  const std::string both = on + " " + off;
+  start.add_to_catalog("/OCProperties<</OCGs[" + both + "]/D<</OFF[" + off + "]>>>>");
+  const std::vector<std::pair<std::string, bool>> layers{
+      {on, true},
+      {off, false},
+      {"<</Type/OCMD/OCGs[" + both + "]>>", true},
+      {"<</Type/OCMD/P/AllOn/OCGs[" + both + "]>>", false},
+      {"<</Type/OCMD/P/AllOff/OCGs[" + off + "]>>", true},
+      {"<</Type/OCMD/VE[/And " + on + "[/Not " + off + "]]>>", true},
+      {"<</Type/OCMD/VE[/Or " + off + "[/Not " + on + "]]>>", false}};
+  for (const auto& [layer, shows] : layers) {
+    SCOPED_TRACE(layer);
+    PdfBuilder pdf = start;
+    const std::string expected = shows ? "Name Plan" : "Name";
+    const std::string name = show_text("Name", 120, 600);
+    const std::string form =
+        pdf.add_stream(show_text("Plan", 200, 600), "/Subtype/Form/BBox[0 0 612 792]/OC " + layer);
+    const std::string forms = "/XObject<</A " + pdf.add_form(name) + "/B " + form + ">>";
+    expect_text(pdf, "/A Do /B Do", "", expected, forms);
+    expect_text(pdf, name + " /OC/L BDC " + show_text("Plan", 200, 600) + " EMC", "", expected,
+                "/Properties<</L " + layer + ">>");
+
+    const std::string look = "/AP<</N " + appearance(pdf, show_text("Plan", 4, 8)) + ">>";
+    for (const std::string& kind :
+         {"/Subtype/Stamp" + look, std::string("/Subtype/FreeText/Contents(Plan)")}) {
+      const std::string keys = std::string(kind).append(at_secret).append("/OC ").append(layer);
+      const PageText read = read_annotated(pdf, name, {keys});
+      EXPECT_EQ(read.words.size(), shows ? 2U : 1U);
+      EXPECT_EQ(read.facts.hidden_chars, shows ? 0 : 4);
+      EXPECT_EQ(read_annotated(pdf, name, {keys}, {.hidden_text = true}).words.size(), 2U);
+    }
+    pdf.add_page({.keys = std::string("/Annots[<</Subtype/Stamp/OC ")
+                              .append(layer)
+                              .append(at_secret)
+                              .append(look)
+                              .append(">>]")});
+    EXPECT_EQ(OpenPage(pdf.bytes()).ink().empty(), !shows);
+  }
+}
+
+TEST(ClippedText, AClipDecidesForWholeWordsAndLines) {
+  const std::string line = show_text("Pay 1,250.75 by May", 72, 600);
+  expect_text({}, "0 604 612 99 re W n " + line, "", "Pay 1,250.75 by May");
+  expect_text({}, "0 500 612 103 re W n " + line, "", "");
+  expect_text({}, "0 500 150 200 re W n " + line, "", "Pay 1,250.75");
+  expect_text(
+      {},
+      "q 0 0 150 792 re W n " + show_text("Pay 1,250", 72, 600) + " Q 150 0 400 792 re W n " + line,
+      "", "Pay 1,250.75 by May");
+}
+
+TEST(RecognisedText, ComesOnceOverRealText) {
+  const std::string real = show_text("Payment due", 72, 600);
+  expect_text({},
+              real +
+                  " BT 3 Tr /F 19 Tf 126 Tz 73 601 Td (Payrnent ) Tj 100 0 Td (due) Tj "
+                  "100 Tz /F 24 Tf 50 -1 Td (today) Tj ET",
+              "", "Payment due today");
+}
+
+TEST(FieldText, AValueIsWholeThoughItsBoxCutsIt) {
+  PdfBuilder pdf;
+  const std::string look = "/AP<</N " + appearance(pdf, show_text("30 5075 0094 67", 2, 8)) + ">>";
+  const std::string name = show_text("Name", 120, 600);
+  EXPECT_EQ(read_annotated(pdf, name, {"/Subtype/Widget/FT/Tx/T(a)" + at_secret + look}).text,
+            "Name 30 5075 0094 67");
+  EXPECT_EQ(read_annotated(pdf, name, {"/Subtype/Stamp" + at_secret + look}).text, "Name 30 5075");
+}
+
+TEST(FieldText, BoxesAndButtonsShowTheirState) {
+  PdfBuilder pdf;
+  const std::string looks = "/AP<</N<</Ja " + appearance(pdf, show_text("4", 2, 8)) + ">>>>";
+  const std::string labels = "BT /F 12 Tf 14 TL 90 600 Td (one) Tj (two) ' (three) ' ET";
+  const std::string button = "/Subtype/Widget/FT/Btn" + looks;
+  EXPECT_EQ(read_annotated(pdf, labels,
+                           {button + "/T(a)/AS/Off/Rect[72 598 84 610]",
+                            button + "/T(b)/V/Ja/AS/Ja/Rect[72 584 84 596]",
+                            button + "/T(c)/Ff 32768/V/Ja/AS/Ja/Rect[72 570 84 582]"})
+                .text,
+            "☐ one\n☒ two\n☒ three");
+}
+
+TEST(FieldText, NotesAndValuesWithoutAppearanceComeInAnyScript) {
+  const std::vector<std::pair<std::string, std::string>> texts{
+      {"(Paid in cash)", "Paid in cash"},  {"<FEFF041D04350020003500300030>", "Не 500"},
+      {"<FEFF0130015F011F0131>", "İşğı"},  {"<FEFF05D005D1002005D205D3002000310032>", "אב גד 12"},
+      {"<FEFF0633064406270645>", "سلام"},  {"<FEFF0915093F0924093E092C>", "किताब"},
+      {"<FEFF65E5672CD842DFB7>", "日本𠮷"}};
+  const std::string place = "/DA(/Helv 12 Tf)/Rect[72 600 272 620]";
+  for (const auto& [stored, text] : texts) {
+    EXPECT_EQ(read_annotated(
+                  {}, "", {std::string("/Subtype/FreeText/Contents").append(stored).append(place)})
+                  .text,
+              text);
+    const std::string field =
+        std::string("/Subtype/Widget/FT/Tx/T(a)/V").append(stored).append(place);
+    EXPECT_EQ(read_annotated({}, "", {field}).text, text);
+    EXPECT_EQ(read_annotated({}, "", {field}, {}, "/NeedAppearances true").text, text);
+  }
+  EXPECT_EQ(
+      read_annotated({}, "",
+                     {"/Subtype/Widget/FT/Ch/Ff 131072/T(a)/V(r)/Opt[[(r)<FEFF04140430>]]" + place})
+          .text,
+      "Да");
+  const PageText password =
+      read_annotated({}, "", {"/Subtype/Widget/FT/Tx/Ff 8192/T(a)/V<FEFF04140430>" + place});
+  EXPECT_EQ(password.text.find("Да"), std::string::npos);
+}
+
+// Calls `square` for each cell of six lines of made-up letters, in cells of 2 points.
+void write_in_cells(const auto& square) {
+  for (int letter = 0; letter < 120; ++letter) {
+    const int width = 3 + letter % 3;
+    const int height = 5 + letter % 4;
+    for (int cell = 0; cell < width * height; ++cell) {
+      const int x = cell % width;
+      const int y = cell / width;
+      if (x == 0 || y == letter % 5) square(60 + letter % 20 * 7 + x, 150 + letter / 20 * 12 + y);
+    }
+  }
+}
+
+TEST(NeedsOcr, WritingIsFoundUnderAStampInAPatternAndInOutlines) {
+  std::string pixels(std::size_t{612} * 792, '\xFF');
+  std::string outlines;
+  write_in_cells([&](int x, int y) {
+    for (const int row : {2 * y, 2 * y + 1})
+      pixels.replace(static_cast<unsigned>(row * 612 + 2 * x), 2, 2, '\0');
+    outlines += std::to_string(2 * x) + " " + std::to_string(2 * y) + " 2 2 re ";
+  });
+  PdfBuilder start;
+  const std::string images = "/XObject<</Scan " + gray_image(start, 612, pixels) + ">>";
+  const std::string scan = " q 612 0 0 792 0 0 cm /Scan Do Q ";
+  const auto tile = [&](const std::string& content, const std::string& size) {
+    return start.add_stream(
+        content, "/PatternType 1/PaintType 1/TilingType 1" + size + "/Resources<<" + images + ">>");
+  };
+  const std::string patterns = "/Pattern<</Scan " +
+                               tile(scan, "/BBox[0 0 612 792]/XStep 612/YStep 792") + "/Ring " +
+                               tile("2 2 6 6 re S", "/BBox[0 0 12 12]/XStep 12/YStep 12") + ">>";
+  const auto needs_ocr = [&](const std::string& content) {
+    PdfBuilder pdf = start;
+    pdf.add_page({.content = content, .resources = images + patterns});
+    return OpenPage(pdf.bytes()).read().facts.needs_ocr;
+  };
+  std::string stamp;
+  for (int y = 120; y < 220; y += 30) stamp += show_text("A certified copy of the entry", 72, y);
+  EXPECT_TRUE(needs_ocr(scan + stamp));
+  EXPECT_FALSE(needs_ocr(stamp + scan));
+  EXPECT_TRUE(needs_ocr("/Pattern cs /Scan scn 0 0 612 792 re f"));
+  EXPECT_FALSE(needs_ocr("/Pattern cs /Ring scn 0 0 612 792 re f"));
+  EXPECT_TRUE(needs_ocr(outlines + "f"));
+  std::string bars;
+  for (int n = 0; n < 120; ++n) {
+    bars += std::to_string(5 * n) + " 300 3 " + std::to_string(4 + n % 23) + " re ";
+  }
+  EXPECT_FALSE(needs_ocr(bars + "f"));
+}
+
+}  // namespace
+}  // namespace spool::test
