@@ -22,7 +22,7 @@ type
     NeedsOcr: Boolean;
     ImageCoverage: Double;
     ImageDpi: Double;  { 0 if there is no image. }
-    InvisibleChars, UnmappedChars: Integer;
+    InvisibleChars, UnmappedChars, HiddenChars: Integer;
   end;
 
   TPdfLink = record

@@ -166,6 +166,8 @@ typedef struct spool_pdf_facts {
   int unmapped_chars;     ///< Glyphs of which the file does not say what letters they are.
   int needs_ocr;          ///< The page shows writing that its text does not hold.
   uint32_t flags;         ///< There are none yet.
+  int hidden_chars;       ///< Seen by no reader, and in the text only with "hidden_text".
+  int reserved;           ///< 0.
 } spool_pdf_facts;
 
 typedef struct spool_pdf_info {
@@ -199,6 +201,7 @@ typedef struct spool_pdf_outline_entry {
 #define SPOOL_PDF_WARNING_BROKEN_IMAGE UINT64_C(16)
 #define SPOOL_PDF_WARNING_MISSING_ANNOTATION UINT64_C(32)
 #define SPOOL_PDF_WARNING_TRUNCATED_FILE UINT64_C(64)
+#define SPOOL_PDF_WARNING_DAMAGED_CONTENT UINT64_C(128)
 
 /// Its tasks belong to `executor`, but run in worker processes.
 spool_status spool_pdf_renderer_new(spool_executor* executor,

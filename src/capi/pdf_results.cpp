@@ -128,8 +128,8 @@ const char* spool_pdf_output_text(const spool_pdf_output* output) {
 }
 
 uint64_t spool_pdf_output_warnings(const spool_pdf_output* output) {
-  static_assert(SPOOL_PDF_WARNING_TRUNCATED_FILE ==
-                1U << static_cast<int>(pdf::Warning::truncated_file));
+  static_assert(SPOOL_PDF_WARNING_DAMAGED_CONTENT ==
+                1U << static_cast<int>(pdf::Warning::damaged_content));
   std::uint64_t bits = 0;
   for (const pdf::Warning warning : page_or_none(output).warnings()) {
     bits |= std::uint64_t{1} << static_cast<int>(warning);
@@ -202,6 +202,8 @@ spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_fa
                              found->invisible_chars,
                              found->unmapped_chars,
                              found->needs_ocr,
+                             0,
+                             found->hidden_chars,
                              0};
     });
   });

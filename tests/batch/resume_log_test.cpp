@@ -54,6 +54,23 @@ TEST(ResumeRecord, IsReadBackAsItWas) {
   }
 }
 
+TEST(ResumeRecord, OfEveryVersionIsReadWhole) {
+  const std::string common = " 9f3c 48211 1700000000123456789 12 -5 1275 1650 150 11 xfa";
+  ResumeRecord wanted = sample_record(0x9f3c);
+  wanted.dpi = 150;
+  wanted.warnings = {Warning::xfa};
+  EXPECT_EQ(parse_resume_fields("spool1" + common), wanted);
+  wanted.facts = PageFacts{true, 0.5, 300, 2, 3, 0};
+  EXPECT_EQ(parse_resume_fields("spool2" + common + " 1 0.5 300 2 3"), wanted);
+  wanted.facts->hidden_chars = 4;
+  EXPECT_EQ(parse_resume_fields("spool3" + common + " 1 0.5 300 2 3 4"), wanted);
+  EXPECT_EQ(parse_resume_record(format_resume_record(wanted)), wanted);
+
+  EXPECT_FALSE(parse_resume_fields("spool2" + common + " 1 0.5 300 2 3 4"));
+  EXPECT_FALSE(parse_resume_fields("spool3" + common + " 1 0.5 300 2 3"));
+  EXPECT_FALSE(parse_resume_fields("spool3" + common + " 1 0.5 300 2 3 -4"));
+}
+
 TEST(ResumeRecord, IsRefusedIfCutShortOrChangedAnywhere) {
   const std::string line = format_resume_record(sample_record(1));
   for (std::size_t at = 0; at < line.size(); ++at) {

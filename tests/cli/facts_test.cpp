@@ -141,10 +141,11 @@ TEST_F(Facts, FlagsThatContradictAreRefused) {
 
 TEST_F(Facts, OnlyPagesThatNeedOcrAreDrawnAndResumingRepeatsNothing) {
   const std::string call = "spool render a.pdf -o out -r 20 -j 1 --only needs-ocr --resume --json";
-  const std::vector<std::string> names{"output",    "needs_ocr",       "image_coverage",
-                                       "image_dpi", "invisible_chars", "unmapped_chars"};
+  const std::vector<std::string> names{"output",      "needs_ocr",       "image_coverage",
+                                       "image_dpi",   "invisible_chars", "unmapped_chars",
+                                       "hidden_chars"};
   const auto expected = testing::UnorderedElementsAre(
-      "null false 0 null 0 0", "out/a-2.png true 1 72 0 0", "null false 0 null 0 0");
+      "null false 0 null 0 0 0", "out/a-2.png true 1 72 0 0 0", "null false 0 null 0 0 0");
   EXPECT_THAT(succeed(call).fields(names), expected);
   EXPECT_THAT(files("out"), ElementsAre("a-1.txt", "a-2.png", "a-2.txt", "a-3.txt"));
   EXPECT_EQ(read("out/a-1.txt"), "Born digital");
@@ -180,8 +181,8 @@ TEST_F(Facts, AnOptionIsInTheResumeKeyOnlyIfItChangesTheFiles) {
   };
   EXPECT_EQ(status(""), "ok");
   EXPECT_EQ(status("--order reading --words"), "skipped");
-  for (const char* flags :
-       {"--order content", "--rgb", "--crop 0,0,99,99", "--crop 0,0,99,98", "--only needs-ocr"}) {
+  for (const char* flags : {"--order content", "--hidden-text", "--rgb", "--crop 0,0,99,99",
+                            "--crop 0,0,99,98", "--only needs-ocr"}) {
     EXPECT_EQ(status(flags), "ok") << flags;
     EXPECT_EQ(status(flags), "skipped") << flags;
   }

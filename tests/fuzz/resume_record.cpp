@@ -15,6 +15,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
       "spool1 9f3c 48211 1700000000123456789 0 0 1275 1650 150 - missing_font,xfa";
   static const std::array samples{
       fields, std::string("spool2 9f3c 0 0 12 1700000000123456789 0 0 0 12 - 1 0.5 300 2 3"),
+      std::string("spool3 9f3c 0 0 12 1700000000123456789 0 0 0 12 - 1 0.5 300 2 3 4"),
       format_resume_record(parse_resume_fields(fields).value())};
   return spool::fuzz::mutate(samples, data, size, max_size, seed);
 }

@@ -106,7 +106,8 @@ TEST(WorkerReplies, FactsMustBeInRangeAndAgreeWithTheImage) {
                               {.image_coverage = not_a_number},
                               {.image_dpi = 0},
                               {.image_dpi = std::numeric_limits<double>::infinity()},
-                              {.unmapped_chars = -1}}) {
+                              {.unmapped_chars = -1},
+                              {.hidden_chars = -1}}) {
     EXPECT_THROW(output_for(words_request, reply_with(with_words({}, facts))), BadReply);
   }
   const protocol::Page request{.request = {.format = Format::png, .only = Only::needs_ocr}};

@@ -170,7 +170,7 @@ def test_a_page_is_what_the_command_makes(flags, keywords):
     image = page.to_pil()
     assert image.tobytes() == Image.open(record["output"]).convert(image.mode).tobytes()
     assert np.array_equal(page.to_numpy(), image.convert("L") if image.mode == "1" else image)
-    for name in "width height needs_ocr invisible_chars unmapped_chars".split():
+    for name in "width height needs_ocr invisible_chars unmapped_chars hidden_chars".split():
         assert getattr(page, name) == record[name]
     assert [(w.text, list(w.box), w.line, w.block) for w in page.words] == [
         (w["text"], pytest.approx(w["box"], abs=0.06), w["line"], w["block"])

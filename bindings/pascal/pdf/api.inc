@@ -39,6 +39,7 @@ const
   SPOOL_PDF_WARNING_BROKEN_IMAGE = 16;
   SPOOL_PDF_WARNING_MISSING_ANNOTATION = 32;
   SPOOL_PDF_WARNING_TRUNCATED_FILE = 64;
+  SPOOL_PDF_WARNING_DAMAGED_CONTENT = 128;
 
 type
   TSpoolPdfSandbox = cint;
@@ -154,6 +155,8 @@ type
     unmapped_chars: cint;
     needs_ocr: cint;
     flags: UInt32;
+    hidden_chars: cint;
+    reserved: cint;
   end;
 
   PSpoolPdfInfo = ^TSpoolPdfInfo;

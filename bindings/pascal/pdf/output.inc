@@ -183,6 +183,7 @@ begin
   Result.ImageDpi := Found.image_dpi;
   Result.InvisibleChars := Found.invisible_chars;
   Result.UnmappedChars := Found.unmapped_chars;
+  Result.HiddenChars := Found.hidden_chars;
 end;
 
 function TPdfOutput.Links: TPdfLinks;

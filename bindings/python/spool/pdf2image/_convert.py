@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Size = float | tuple[float | None, ...] | None
 _FORMATS = {"jpg": "jpeg", "jpeg": "jpeg", "png": "png", "tif": "tiff", "tiff": "tiff"}
 _EXTENSIONS = {"jpeg": "jpg", "tiff": "tif"}
-_SIGNS_OF_DAMAGE = ("broken_image", "truncated_file")
+_SIGNS_OF_DAMAGE = ("broken_image", "damaged_content", "truncated_file")
 
 
 def convert_from_path(

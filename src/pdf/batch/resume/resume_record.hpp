@@ -28,7 +28,7 @@ struct ResumeRecord {
   double dpi = 0;
   std::optional<int> chars{};
   std::vector<Warning> warnings{};
-  /// A record with facts has the version spool2, and one without has spool1.
+  /// A record with facts has the version spool3, and one without has spool1.
   std::optional<PageFacts> facts{};
 
   bool operator==(const ResumeRecord&) const = default;
