@@ -1,4 +1,6 @@
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pdfs
@@ -38,3 +40,38 @@ def locked(write):
     encrypt = ["qpdf", "--encrypt", "user", "owner", "256", "--", plain, "locked.pdf"]
     subprocess.run(encrypt, check=True)
     return "locked.pdf"
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Answers /STATUS,STATUS,.../NAME with each status in turn. It ignores ranges."""
+
+    def do_GET(self):
+        self.server.seen.append((self.path, self.headers["Authorization"]))
+        statuses = self.path.split("/")[1].split(",")
+        tries = sum(path == self.path for path, _ in self.server.seen)
+        status = int(statuses[min(tries, len(statuses)) - 1])
+        self.send_response(status)
+        if status == 302:
+            self.send_header("Location", self.path.partition("?")[0] + "?token=hunter2")
+        body = self.server.body
+        if self.path.endswith("/") or self.path.count("/") == 1:
+            body = self.server.index
+            self.send_header("Content-Type", "text/html")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.seen, server.body, server.index = [], pdfs.numbered(1), b""
+        server.host = f"127.0.0.1:{server.server_port}"
+        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+        thread.start()
+        yield server
+        server.shutdown()
+        thread.join()

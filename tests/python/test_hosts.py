@@ -278,3 +278,35 @@ def test_the_build_names_the_packages_that_it_lacks():
     done = subprocess.run(configure, env=bare, capture_output=True, text=True)
     assert done.returncode != 0
     assert "apt-get install libisal-dev libdeflate-dev" in done.stderr
+
+
+SHORTAGE = """
+import os, resource, sys
+import spool
+
+data = open(sys.argv[1], "rb").read()
+resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+codes = set()
+for spare in range(12):
+    held = []
+    try:
+        while True:
+            held.append(os.open(os.devnull, os.O_RDONLY))
+    except OSError:
+        pass
+    for _ in range(spare):
+        os.close(held.pop())
+    options = dict(jobs=1, timeout=100 + spare)  # A renderer that has no worker yet.
+    try:
+        spool.open(data, **options)
+    except (spool.Error, OSError) as error:
+        codes.add(getattr(error, "code", None))
+    for descriptor in held:
+        os.close(descriptor)
+    assert len(spool.open(data, **options)) == 1
+assert "worker_unavailable" in codes, codes
+"""
+
+
+def test_calls_work_as_soon_as_a_shortage_of_descriptors_ends(write):
+    subprocess.run([sys.executable, "-c", SHORTAGE, write("a.pdf", pdfs.numbered(1))], check=True)

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from . import _native
 from ._engine import SLICE, engine_for, result_async, start_daemon
 from ._errors import Error, WarningLog
-from ._inputs import Fetched, expand, is_path, resolve, several
+from ._inputs import expand, is_path, resolve, several
 from ._options import Settings
 from ._progress import ProgressBar
+from ._remote import Fetched, Remote
 from ._urls import is_url
 
 Report = dict[str, Any]
@@ -41,7 +42,7 @@ def prepare(inputs: Any, settings: Settings) -> Work:
     if settings.native.sharded and not all_paths:
         raise ValueError("shard: it needs local paths as the inputs")
     taken = [
-        value if is_url(value) else resolve(value, position, settings)
+        value if is_url(value) or isinstance(value, Remote) else resolve(value, position, settings)
         for position, value in enumerate(inputs, 1)
     ]
     return Work(taken, folder, all_paths)

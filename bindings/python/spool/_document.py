@@ -15,6 +15,7 @@ from ._inputs import Input, resolve
 from ._keywords import ImageOptions, OpenOptions, TextOptions
 from ._options import IMAGE_KEYWORDS, OPEN_KEYWORDS, TEXT_KEYWORDS, Settings, settle
 from ._page import Page, make_page
+from ._remote import Remote
 from ._results import OutlineEntry, PartReader
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def open(input: Input, **options: Unpack[OpenOptions]) -> Document:
     return open_with(input, settle("open", OPEN_KEYWORDS, options))
 
 
-def open_with(input: Input, settings: Settings) -> Document:
+def open_with(input: Input | Remote | Error, settings: Settings) -> Document:
     found = resolve(input, 1, settings)
     if isinstance(found, Error):
         raise found

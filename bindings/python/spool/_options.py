@@ -59,6 +59,8 @@ class Settings:
             with _naming(keyword):
                 if keyword in _OWN:
                     setattr(other, keyword, _OWN[keyword](value))
+                elif keyword == "words" and value is False:
+                    texts.pop(keyword, None)  # Keywords have no order, so it leaves `parts` alone.
                 else:
                     texts[keyword] = _texts_of(_TABLE[keyword], value)
         other.native = _native.Options(texts)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ._batch import Batch, Work, prepare
 from ._errors import Error
-from ._inputs import Inputs, file_system
+from ._inputs import Inputs
 from ._keywords import Path, RenderOptions
 from ._options import RENDER_KEYWORDS, Settings, path_of, settle
+from ._remote import file_system, is_flat
 from ._urls import is_url, shown, without_secrets
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def _run_and_upload(settings: Settings, work: Work, url: str) -> Summary:
     def upload(file: str) -> None:
         remote = posixpath.join(parent, os.path.relpath(file, scratch).replace(os.sep, "/"))
         try:
-            if "file" in system.protocol:  # A store of objects has no folders to make.
+            if not is_flat(system):
                 system.makedirs(posixpath.dirname(remote), exist_ok=True)
             system.put_file(file, remote)
         except Exception as error:
@@ -112,7 +113,9 @@ def _run_and_upload(settings: Settings, work: Work, url: str) -> Summary:
             move(file)
             move(os.path.splitext(file)[0] + ".txt")
 
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(most_uploads) as pool:
+    # The others may have a single connection, as FTP has.
+    threads = most_uploads if system.async_impl else 1
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
         # The last part of the URL goes along, as it decides between a folder and one file.
         local = (
             os.path.join(scratch, last, "") if url.endswith("/") else os.path.join(scratch, last)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import itertools
 import math
 import os
@@ -12,12 +13,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from . import _native
 from ._document import open_with
 from ._errors import Error, require
-from ._inputs import find_remote, several
+from ._inputs import several
 from ._keywords import Path, ReadOptions
 from ._options import READ_KEYWORDS, Settings, path_of, settle
 from ._page import Page
 from ._pages import Pages
-from ._urls import is_url, shown
+from ._remote import Remote, find_remote
+from ._urls import is_url
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -38,6 +40,9 @@ _MOST_COUNTING_TASKS = 1000
 # Ray joins our tables into blocks of its target size, which they should not overshoot by much.
 _MOST_TABLE_BYTES = 16 << 20
 
+_Location = str | Remote | Error
+"""A local path, a file at a URL, or why a URL could not be listed."""
+
 
 def read_pdf(
     inputs: Path | Iterable[Path],
@@ -56,7 +61,7 @@ def read_pdf(
         inputs: fsspec URLs, or paths that every node can read, of files or folders.
         num_cpus: The CPUs of each task, which starts that many workers.
         concurrency, override_num_blocks: As for `ray.data.read_datasource`.
-        task_options: More for each task, such as `memory`, `label_selector` or `runtime_env`.
+        task_options: More for each task, as for `ray.remote`: `memory`, `max_retries` and so on.
 
     It takes the keywords of `spool.pages` too, but for jobs, shard, progress, ordered and errors.
     The columns are the attributes of `spool.Page` that were asked for, and these:
@@ -69,34 +74,52 @@ def read_pdf(
         raise TypeError("jobs: a task has one worker for each of its CPUs; set num_cpus")
     if not isinstance(num_cpus, int) or num_cpus < 1:
         raise ValueError(f"num_cpus: {num_cpus!r} is not a whole number from 1")
+    remote_args = {"num_cpus": num_cpus, **(task_options or {})}
+    read_args = _read_args(remote_args)
     settings = settle("read_pdf", READ_KEYWORDS, options).in_memory().replace(errors="yield")
     names = [path_of("inputs", value) for value in several(inputs)]
     files = [file for name in names for file in _find(name, settings)]
-    remote_args = {"num_cpus": num_cpus, **(task_options or {})}
     return ray.data.read_datasource(
         _PdfDatasource(_count_on_cluster(files, settings, remote_args), settings),
         concurrency=concurrency,
         override_num_blocks=override_num_blocks,
-        **remote_args,
+        **read_args,
     )
 
 
+def _read_args(remote_args: dict[str, Any]) -> dict[str, Any]:
+    """`read_datasource` takes some by name, and ignores any keyword that it does not know."""
+    known = inspect.signature(ray.data.read_datasource).parameters
+    named = {name: value for name, value in remote_args.items() if name in known}
+    others = {name: value for name, value in remote_args.items() if name not in known}
+    for name in others:
+        if name == "num_returns" or "ray_remote_args" not in known:  # Ray means to remove that.
+            raise ValueError(f"task_options: Ray Data does not take {name}")
+    return named | {"ray_remote_args": others} if others else named
+
+
 class _File(NamedTuple):
-    location: str
+    location: _Location
     page_count: int = 0
     """0 if it did not open. The task that reads it then meets the error, and makes the row."""
 
 
 class _Part(NamedTuple):
-    location: str
+    location: _Location
     pages: tuple[int, ...]
     """Their numbers. Empty for all that the settings choose."""
 
 
-def _find(name: str, settings: Settings) -> list[str]:
+def _find(name: str, settings: Settings) -> Iterable[_Location]:
     if is_url(name):
-        return [name if isinstance(f, Error) else f.url for f in find_remote(name, settings)]
+        return find_remote(name, settings)
     return _native.find_inputs(os.path.abspath(name))  # A task has another current folder.
+
+
+def _name_of(location: _Location) -> str | None:
+    if isinstance(location, Error):
+        return location.file
+    return location.shown if isinstance(location, Remote) else location
 
 
 def _for_this_task(settings: Settings) -> Settings:
@@ -104,7 +127,7 @@ def _for_this_task(settings: Settings) -> Settings:
     return settings.replace(jobs=max(int(cpus), 1))
 
 
-def _count(locations: list[str], settings: Settings) -> list[_File]:
+def _count(locations: list[_Location], settings: Settings) -> list[_File]:
     settings = _for_this_task(settings)
     files = []
     for location in locations:
@@ -119,7 +142,7 @@ def _count(locations: list[str], settings: Settings) -> list[_File]:
 
 
 def _count_on_cluster(
-    locations: list[str], settings: Settings, remote_args: dict[str, Any]
+    locations: list[_Location], settings: Settings, remote_args: dict[str, Any]
 ) -> list[_File]:
     count = ray.remote(**remote_args)(_count)
     size = max(8, math.ceil(len(locations) / _MOST_COUNTING_TASKS))
@@ -176,7 +199,7 @@ class _PdfDatasource(ray.data.Datasource):  # type: ignore[misc]
                     num_rows=None,  # A file that fails when it is read has one row.
                     size_bytes=None,
                     exec_stats=None,
-                    input_files=[shown(part.location) for part in parts],
+                    input_files=[_name_of(part.location) for part in parts],
                 ),
             )
             for parts in _plan(self._files, self._settings, parallelism)
@@ -190,7 +213,8 @@ def _read(parts: list[_Part], settings: Settings, table_bytes: float) -> Iterato
     size = 0
     for pages, alike in itertools.groupby(parts, lambda part: part.pages):
         chosen = settings.replace(pages=pages) if pages else settings
-        with Pages([part.location for part in alike], chosen) as stream:
+        locations: list[Any] = [part.location for part in alike]
+        with Pages(locations, chosen) as stream:
             for page in stream:
                 held.append(page)
                 size += _bytes_in(page, settings)

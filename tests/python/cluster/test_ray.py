@@ -36,7 +36,35 @@ def test_a_row_for_each_page_and_each_bad_file(inbox):
             assert [tuple(word["box"]) for word in row["words"]] == [w.box for w in page.words]
             assert (tuple(row["size"]), len(row["links"])) == (page.size, 0)
             assert row["image_coverage"] == page.image_coverage
+            assert row["hidden_chars"] == 0
     assert Counter(row["error"] for row in rows) == {None: 5, "not_pdf": 1, "not_found": 1}
+
+
+def test_no_row_or_name_has_the_secrets_of_a_url(server):
+    statuses = ["200", "403", "503,200"]
+    urls = [f"http://me:hunter2@{server.host}/{s}/a.pdf?key=hunter2" for s in statuses]
+    dataset = spool.ray.read_pdf(urls, image=False).materialize()
+    rows = sorted(dataset.take_all(), key=lambda row: row["file"])
+    assert [row["file"] for row in rows] == [f"http://{server.host}/{s}/a.pdf" for s in statuses]
+    assert [row["error"] for row in rows] == [None, "io", None]
+    assert "403" in rows[1]["error_message"]
+    assert "hunter2" not in str([rows, dataset, dataset.input_files(), dataset.stats()])
+
+
+def test_a_url_stands_for_the_files_below_it_or_for_its_error(write):
+    top = Path(write("in/x::y.pdf", pdfs.numbered(1))).absolute().parent.as_uri()
+    rows = spool.ray.read_pdf([top, top + "/*.txt"], image=False).take_all()
+    found = {(row["file"], row["error"]) for row in rows}
+    assert found == {(top + "/x::y.pdf", None), (top + "/*.txt", "not_found")}
+
+
+def test_task_options_are_honoured_or_refused(write):
+    name = write("a.pdf", pdfs.numbered(1))
+    dataset = spool.ray.read_pdf(name, override_num_blocks=1, task_options={"max_retries": 7})
+    assert dataset._logical_plan.dag.ray_remote_args["max_retries"] == 7
+    for wrong in "max_retrys", "num_returns":
+        with pytest.raises(ValueError, match=wrong):
+            spool.ray.read_pdf(name, task_options={wrong: 2})
 
 
 def test_blocks_are_bounded_in_bytes(write, monkeypatch):
