@@ -7,10 +7,6 @@
 
 namespace spool::image {
 
-bool keeps_alpha(Format format, Colour colour) noexcept {
-  return format != Format::jpeg && format != Format::ppm && colour != Colour::mono;
-}
-
 bool leaves_white(const Encoding& encoding) noexcept {
   if (encoding.format == Format::ppm) return true;
   return (encoding.format == Format::png || encoding.format == Format::jpeg) &&

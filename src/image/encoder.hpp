@@ -20,9 +20,6 @@ class TooLarge : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Whether the result can have alpha. If not, the bitmap must have none.
-bool keeps_alpha(Format format, Colour colour) noexcept;
-
 /// Throws TooLarge if the format has no room for such sides: to ask before anything is drawn.
 void check_size(Format format, std::size_t width, std::size_t height);
 

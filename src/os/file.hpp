@@ -86,8 +86,10 @@ bool is_over_quota(std::error_code error) noexcept;
 /// The characters that may stand between the steps of a path.
 inline constexpr const char* path_separators = has_handles ? "/\\" : "/";
 
-/// Equal for names that this system takes for the same file. Windows ignores case.
-std::string comparable_name(std::string name);
+/// Equal for names that differ only in the case of their letters.
+std::string without_case(std::string_view name);
+/// Whether such names are one file in this folder. To find out, it may make a file and remove it.
+bool ignores_case(const std::string& folder);
 
 /// Why no file can have this relative path, whose steps are joined by "/". Empty if one can.
 std::string why_name_is_refused(std::string_view name);

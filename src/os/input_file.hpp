@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "os/clock.hpp"
 #include "os/fd.hpp"
@@ -56,6 +57,10 @@ std::optional<FileStamp> stamp_at(const std::filesystem::path& path) noexcept;
 /// Where an open file is now. It is only for comparing: the file may have been removed. Empty if
 /// the system does not say.
 std::filesystem::path current_name(int fd);
+
+/// The names and values of a file's extended attributes, each ending in a NUL. It is only for
+/// comparing, and empty if the system does not say.
+std::string extended_attributes(int fd);
 
 /// Reads what a stream has now, and gives its size: 0 at the end, nothing if more is yet to come.
 std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer);

@@ -43,11 +43,9 @@ image::Colour colour_of(const pdf::PageRequest& request) {
 }
 
 image::Bitmap shape_of(const protocol::Layout& layout, const pdf::PageRequest& request) {
-  return {
-      .width = static_cast<std::size_t>(layout.output.width),
-      .height = static_cast<std::size_t>(layout.output.height),
-      .alpha = request.transparent &&
-               image::keeps_alpha(request.format.value_or(pdf::Format::png), colour_of(request))};
+  return {.width = static_cast<std::size_t>(layout.output.width),
+          .height = static_cast<std::size_t>(layout.output.height),
+          .alpha = request.transparent};
 }
 
 // Refuses a crop or a region that misses the page.

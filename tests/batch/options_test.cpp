@@ -60,6 +60,11 @@ TEST(Options, AreSetByNameWithUnitsAndInAnyCase) {
   EXPECT_TRUE(options.batch.shard == (Shard{1, 4}));
 }
 
+TEST(Options, WordsCanBeTakenBack) {
+  const Options options = options_with({{"parts", "links"}, {"words", "true"}, {"words", "false"}});
+  EXPECT_TRUE(options.request.parts == Part::links);
+}
+
 TEST(Options, OnlyTheLastFormatImpliesAColourAndNoOrderChangesIt) {
   const auto gray_and_mono = [](Named values) {
     const PageRequest request = options_with(values).request;

@@ -78,6 +78,42 @@ TEST_F(Host, AFinishedFolderIsResumedWithoutWritePermission) {
   EXPECT_THAT(outcome.fields({"status"}), ElementsAre("skipped", "skipped"));
 }
 
+TEST_F(Host, NamesThatDifferInCaseClashOnlyWhereCaseIsIgnored) {
+  const std::string inputs = "Report.pdf report.pdf b.pdf B.pdf \xC3\x84.pdf \xC3\xA4.pdf";
+  succeed("for name in " + inputs + "; do cp a.pdf $name; done");
+  for (const std::string command : {"text ", "render -r 9 -p 1 "}) {
+    const Outcome outcome = with_fault("case", command + inputs + " -o share");
+    EXPECT_THAT(outcome, Exits(1, "3 failed"));
+    EXPECT_THAT(outcome, Exits(1, "report.pdf: name_clash"));
+    succeed("spool " + command + inputs + " -o local");
+  }
+  EXPECT_EQ(files("share").size(), 6U);
+  EXPECT_EQ(files("local").size(), 12U);
+  EXPECT_THAT(with_fault("case", "render -r 9 Report.pdf report.pdf -o shards --shard 1/2").err,
+              testing::HasSubstr("1 page done"));
+}
+
+TEST_F(Host, ThePagesOfAFileThatIsNotKeptAreNotCountedAsDone) {
+  put("long.pdf", pdfs::numbered(200));
+  const Outcome outcome = run("ulimit -f 8; spool render long.pdf -r 20 -j 1 -o all.tiff");
+  EXPECT_THAT(outcome, Exits(1, "stopped early: 0 pages done"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "all.tiff"));
+  EXPECT_THAT(run("spool render a.pdf -r 20 -o all.tiff"), Exits(0, "2 pages done"));
+}
+
+TEST_F(Host, AFontFolderWithoutEndIsRefused) {
+  succeed("mkdir fonts; for name in {a..z}; do ln -s . fonts/$name; done");
+  EXPECT_THAT(run("spool render a.pdf --font-dir fonts"), Exits(2, "only fonts"));
+}
+
+TEST_F(Host, AUrlIsReportedWithoutItsSecrets) {
+  for (const std::string login : {"me:hunter2", "hunter2", "me:a/hunter2"}) {
+    const Outcome outcome = run("spool info --json 's3://" + login + "@store/a.pdf?key=hunter2'");
+    EXPECT_THAT(outcome, Exits(1, "s3://store/a.pdf: it is a URL"));
+    EXPECT_THAT(outcome.out + outcome.err, testing::Not(testing::HasSubstr("hunter2")));
+  }
+}
+
 TEST_F(Host, AThreadThatCannotStartGetsAMessageWithOnePrefix) {
   const Outcome outcome = with_fault("threads", "info a.pdf");
   EXPECT_THAT(outcome, Exits(1, "thread"));
@@ -89,9 +125,11 @@ TEST_F(Host, AListOrPasswordFileWithoutEndIsRefused) {
     EXPECT_THAT(run(source + " | spool info a.pdf --password-file -"), Exits(2, "iB")) << source;
   }
   EXPECT_THAT(run("yes | spool info a.pdf --password-file -"), Exits(2, "limit of 1 MiB"));
-  // The status depends on whether the pipe delivers that much before the run has begun.
-  EXPECT_THAT(run("yes ' ' | spool info --files-from -"),
-              testing::AnyOf(Exits(1, "over 1 MiB of blank"), Exits(2, "over 1 MiB of blank")));
+  EXPECT_THAT(run("yes ' ' | spool info --files-from -"), Exits(2, "over 1 MiB of blank"));
+  // The list starts only once the first input has been reported.
+  EXPECT_THAT(run("(until [[ -s log ]]; do sleep 0.01; done; yes ' ') | "
+                  "spool info a.pdf --files-from - --json-file log"),
+              Exits(2, "over 1 MiB of blank"));
   EXPECT_THAT(run("spool info --files-from /dev/zero -0"), Exits(2, "over 1 MiB of blank"));
   EXPECT_THAT(run("spool info --files-from /dev/zero"), Exits(2, "NUL"));
   succeed(

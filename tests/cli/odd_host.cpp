@@ -1,11 +1,13 @@
 // A library for LD_PRELOAD that gives the command the fault of a host, as ODD_HOST names it:
 //   close    A file's time is set when it is closed, as on some network mounts.
 //   rename   It is set when the file gets its name.
+//   case     lstat finds a name in any letter case, as on a Windows share.
 //   threads  No thread can start, as under a low "ulimit -u", which does not bind root.
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,7 +15,9 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <string_view>
+#include <system_error>
 
 namespace {
 
@@ -51,6 +55,18 @@ int rename(const char* from, const char* to) noexcept {
 int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) noexcept {
   if (has_fault("rename")) ::utimensat(from_folder, from, other_time.data(), 0);
   return real(linkat, "linkat")(from_folder, from, to_folder, to, flags);
+}
+
+int lstat(const char* path, struct stat* status) noexcept {
+  if (has_fault("case")) {
+    std::error_code ignored;
+    const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+      if (::strcasecmp(entry.path().c_str(), path) != 0) continue;
+      return ::fstatat(AT_FDCWD, entry.path().c_str(), status, AT_SYMLINK_NOFOLLOW);
+    }
+  }
+  return ::fstatat(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
 }
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),

@@ -9,6 +9,8 @@
 #include "os/input_file.hpp"
 #include "pdf/fixtures.hpp"
 #ifndef _WIN32
+#include <sys/xattr.h>
+
 #include "support/descriptor_limit.hpp"
 #endif
 
@@ -130,6 +132,25 @@ TEST_P(ChangedFile, StillWorksWhenOnlyItsNameOrAttributesChange) {
     EXPECT_EQ(text_of(document, 1), "Page 2");
     const std::vector<Document> others = open_others();
     EXPECT_EQ(text_of(document, 2), "Page 3");
+  }
+}
+#endif
+
+#ifndef _WIN32
+TEST_P(ChangedFile, StillWorksWhileItIsTagged) {
+  WithRenderer::start();
+  for (const int pages : {3, 20}) {  // The second is too large to compare whole.
+    const fs::path path = scratch.write(std::to_string(pages), pdfs::many(pages));
+    const Document document = open_file(path).get();
+    for (const char* value : {"a", "b", "b"}) {
+      if (::setxattr(path.c_str(), "user.tag", value, 1, 0) != 0)
+        GTEST_SKIP() << "no attributes here";
+      EXPECT_EQ(text_of(document, 1), "Page 2");
+    }
+    ASSERT_EQ(::removexattr(path.c_str(), "user.tag"), 0);
+    EXPECT_EQ(text_of(document, 2), "Page 3");
+    patch_unseen(path, fs::file_size(path) / 2);
+    expect_changed(error_of(renderer->text(document, 0)));
   }
 }
 #endif

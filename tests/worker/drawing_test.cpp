@@ -55,16 +55,13 @@ TEST_F(WorkerDrawing, ConvertsToGreyAndMono) {
   EXPECT_EQ(mono.at(600, 5), Pixels::white);
 }
 
-TEST_F(WorkerDrawing, LeavesThePaperClearOnlyWhenAskedAndAble) {
+TEST_F(WorkerDrawing, LeavesThePaperClearOnlyWhenAsked) {
   worker.open(pdfs::transparency());
   EXPECT_EQ(draw({}).at(5, 5), Pixels::white);
-  EXPECT_EQ(draw({.mono = true, .transparent = true}).at(5, 5), Pixels::white);
   const Pixels clear = draw({.transparent = true});
   EXPECT_EQ(clear.at(5, 5), 0);
   EXPECT_EQ(clear.at(100, 100) & 0xFFFFFFU, 0xFF0000);
   EXPECT_NEAR(clear.at(100, 100) >> 24U, 128, 1);
-  const Received ppm = worker.page({.request = {.transparent = true, .format = Format::ppm}});
-  EXPECT_EQ(ppm.payload.back(), '\xFF');
 }
 
 TEST_F(WorkerDrawing, LeavesNoTraceOfOnePageOnTheNext) {
@@ -77,6 +74,7 @@ TEST_F(WorkerDrawing, LeavesNoTraceOfOnePageOnTheNext) {
   for (const double dpi : {20, 40}) {
     for (const Format format : {Format::png, Format::jpeg}) {
       for (const bool transparent : {false, true}) {
+        if (transparent && format == Format::jpeg) continue;  // validate() refuses it.
         worker.page({.request = {.dpi = dpi, .transparent = transparent, .format = format}});
         blank_page(10);
         EXPECT_TRUE(blank_page(30) == blank) << dpi << " " << transparent;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 
@@ -17,10 +16,6 @@ bool is_terminal_control(char32_t code) {
 }
 
 }  // namespace
-
-std::string join(std::span<const std::string_view> words, std::string_view separator) {
-  return fmt::to_string(fmt::join(words, separator));
-}
 
 std::string counted(int count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

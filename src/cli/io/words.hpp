@@ -1,13 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <span>
 #include <string>
 #include <string_view>
 
 namespace spool::cli {
 
-std::string join(std::span<const std::string_view> words, std::string_view separator);
 /// "1 page", "2 pages".
 std::string counted(int count, std::string_view noun);
 /// "0.4s", "42s", "3m05s", "2h10m".

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/io/words.hpp"
+#include "base/join.hpp"
 #include "cli/manual/manuals.hpp"
 
 namespace spool::cli {
@@ -18,7 +18,8 @@ std::string forms_of(const Flag& flag, std::string_view separator) {
 std::string bash_values(const Flag& flag) {
   if (flag.value.empty()) return {};
   std::string reply;
-  if (!flag.choices.empty()) reply = fmt::format("_spool_offer -W '{}'; ", join(flag.choices, " "));
+  if (!flag.choices.empty())
+    reply = fmt::format("_spool_offer -W '{}'; ", base::join(flag.choices, " "));
   if (flag.completes == Completes::file) reply = "_spool_offer -f; ";
   if (flag.completes == Completes::folder) reply = "_spool_offer -d; ";
   return fmt::format("        {}) {}return ;;\n", forms_of(flag, " | "), reply);
@@ -33,7 +34,7 @@ std::string summary_of(const Flag& flag) {
 
 std::string zsh_specification(const Flag& flag) {
   std::string action = " ";
-  if (!flag.choices.empty()) action = '(' + join(flag.choices, " ") + ')';
+  if (!flag.choices.empty()) action = '(' + base::join(flag.choices, " ") + ')';
   if (flag.completes == Completes::file) action = "_files";
   if (flag.completes == Completes::folder) action = "_files -/";
   const bool valued = !flag.value.empty();
@@ -50,7 +51,7 @@ std::string fish_line(std::string_view condition, const Flag& flag) {
   std::string line = fmt::format("complete -c spool -n '{}' -l {}", condition, flag.name);
   if (flag.letter != 0) line += fmt::format(" -s {}", flag.letter);
   if (!flag.value.empty()) line += flag.completes == Completes::file ? " -r -F" : " -x";
-  if (!flag.choices.empty()) line += fmt::format(" -a '{}'", join(flag.choices, " "));
+  if (!flag.choices.empty()) line += fmt::format(" -a '{}'", base::join(flag.choices, " "));
   if (flag.completes == Completes::folder) line += " -a '(__fish_complete_directories)'";
   return line + fmt::format(" -d '{}'\n", summary_of(flag));
 }

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "cli/io/words.hpp"
+#include "base/join.hpp"
 #include "cli/manual/manuals.hpp"
 
 namespace spool::cli {
@@ -53,7 +53,7 @@ std::string entries_help(std::string_view title, std::span<const Entry> entries)
 
 std::string description_of(const Flag& flag) {
   std::string text(flag.summary);
-  if (!flag.choices.empty()) text += ": " + join(flag.choices, ", ");
+  if (!flag.choices.empty()) text += ": " + base::join(flag.choices, ", ");
   text += '.';
   if (!flag.details.empty()) text.append(" ").append(flag.details);
   if (flag.repeatable) text += " Repeatable.";

@@ -2,7 +2,7 @@
 #include <utility>
 #include <vector>
 
-#include "cli/io/words.hpp"
+#include "base/join.hpp"
 #include "cli/manual/manuals.hpp"
 
 namespace spool::cli {
@@ -42,7 +42,7 @@ std::string man_flag(const Flag& flag) {
     if (flag.belongs_to(command.command)) commands.push_back(command.name);
   }
   if (!commands.empty() && commands.size() < all_commands().size()) {
-    term += " (" + join(commands, ", ") + ')';
+    term += " (" + base::join(commands, ", ") + ')';
   }
   return man_item(term, description_of(flag));
 }

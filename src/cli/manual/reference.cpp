@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/io/words.hpp"
+#include "base/join.hpp"
 #include "cli/manual/manuals.hpp"
 
 namespace spool::cli {
@@ -45,8 +45,8 @@ std::string row_of(const Flag& flag) {
   const std::string forms =
       fmt::format("`{}{}{}{}`", flag.letter == 0 ? "" : flag.short_form() + ", ", flag.long_form(),
                   flag.value.empty() ? "" : " ", flag.value);
-  return fmt::format("| {} | {} | {} | {} |\n", commands.empty() ? "" : forms, join(commands, ", "),
-                     name_of(flag), escaped(description_of(flag)));
+  return fmt::format("| {} | {} | {} | {} |\n", commands.empty() ? "" : forms,
+                     base::join(commands, ", "), name_of(flag), escaped(description_of(flag)));
 }
 
 }  // namespace

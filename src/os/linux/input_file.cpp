@@ -4,8 +4,10 @@
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <string>
 #include <system_error>
@@ -50,6 +52,26 @@ std::optional<FileStamp> stamp_at(const std::filesystem::path& path) noexcept {
 std::filesystem::path current_name(int fd) {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(fd), ignored);
+}
+
+std::string extended_attributes(int fd) {
+  const auto whole = [](const auto& read) {
+    std::string text(static_cast<std::size_t>(std::max<ssize_t>(read(nullptr, 0), 0)), '\0');
+    if (!text.empty() && read(text.data(), text.size()) < 0) text.clear();
+    return text;
+  };
+  const std::string names =
+      whole([&](char* into, std::size_t size) { return ::flistxattr(fd, into, size); });
+  std::string all;
+  for (std::size_t at = 0; at < names.size();) {
+    const std::string name = &names[at];
+    at += name.size() + 1;
+    all += name + '\0';
+    all += whole(
+        [&](char* into, std::size_t size) { return ::fgetxattr(fd, name.c_str(), into, size); });
+    all += '\0';
+  }
+  return all;
 }
 
 std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer) {

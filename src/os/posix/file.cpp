@@ -5,9 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <clocale>
+#include <cwctype>
+#include <random>
 #include <span>
 
+#include "base/text.hpp"
 #include "os/input_file.hpp"
 
 namespace spool::os {
@@ -119,7 +124,33 @@ std::error_code list_folder(const std::string& folder,
   return error;
 }
 
-std::string comparable_name(std::string name) { return name; }
+std::string without_case(std::string_view name) {
+  std::string folded;
+  while (!name.empty()) {
+    const base::Character character = base::first_character(name);
+    if (character.size > 1) {
+      // Whatever the user's locale. Never freed, since threads may use it while the program exits.
+      static auto* const unicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+      const wint_t code = character.code;
+      // The capital, since two small letters may share one. No name can hold the NULs.
+      folded +=
+          '\0' + std::to_string(unicode != nullptr ? ::towupper_l(code, unicode) : code) + '\0';
+    } else {
+      folded += base::lower_case(name.substr(0, 1));
+    }
+    name.remove_prefix(std::max<std::size_t>(character.size, 1));
+  }
+  return folded;
+}
+
+bool ignores_case(const std::string& folder) {
+  const std::string ending = std::to_string(std::random_device()()) + ".tmp";
+  const std::filesystem::path probe = std::filesystem::path(folder) / (".spool-" + ending);
+  if (!Fd(::open(probe.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600))) return false;
+  const bool found = is_present(std::filesystem::path(folder) / (".SPOOL-" + ending));
+  ::unlink(probe.c_str());
+  return found;
+}
 
 std::string why_name_is_refused(std::string_view /*name*/) { return {}; }
 

@@ -93,6 +93,8 @@ std::filesystem::path current_name(int fd) {
   return name;
 }
 
+std::string extended_attributes(int /*fd*/) { return {}; }
+
 std::optional<std::size_t> read_available(int fd, std::span<std::byte> buffer) {
   if (is_terminal(fd)) return read_console(fd, buffer);
   DWORD count = size_of_one_read(buffer.size());

@@ -151,8 +151,11 @@ Fd open_path(std::string_view path, DWORD access, DWORD disposition, DWORD flags
   return Fd(to_fd(file));
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): other systems move it.
-std::string comparable_name(std::string name) { return to_utf8(in_upper_case(to_utf16(name))); }
+std::string without_case(std::string_view name) {
+  return to_utf8(in_upper_case(to_utf16(std::string(name))));
+}
+
+bool ignores_case(const std::string& /*folder*/) { return true; }
 
 std::string why_name_is_refused(std::string_view name) {
   for (std::size_t at = 0; at < name.size();) {

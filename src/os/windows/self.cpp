@@ -43,7 +43,7 @@ std::vector<std::string> environment() {
   for (const wchar_t* next = block; next != nullptr && *next != 0; next += wcslen(next) + 1) {
     const std::string entry = to_utf8(next);
     const std::size_t name_size = std::min(entry.find('='), entry.size());
-    entries.push_back(comparable_name(entry.substr(0, name_size)) + entry.substr(name_size));
+    entries.push_back(without_case(entry.substr(0, name_size)) + entry.substr(name_size));
   }
   FreeEnvironmentStringsW(block);
   return entries;

@@ -115,6 +115,9 @@ BatchState::Then BatchState::step() {
   if (run_) return idle ? Then::wait : Then::again;
   {
     const base::ScopedLock lock(mutex_);
+    const int lost = reporter_.take_uncommitted();
+    summary_.ok -= lost;
+    summary_.cancelled += lost;
     summary_.interrupted = reporter_.interrupted();
     summary_.stopped_by = reporter_.stopped_by();
   }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/join.hpp"
 #include "base/quote.hpp"
 #include "os/file.hpp"
 #include "pdf/options/formats.hpp"
@@ -156,7 +157,7 @@ class Table {
     format.behaviour.set = [](Options& all, std::string_view given) {
       const std::string word = base::lower_case(given);
       if (!format_called(word)) {
-        refuse({.name = "format"}, given, "one of " + joined(format_words(), ", "));
+        refuse({.name = "format"}, given, "one of " + base::join(format_words(), ", "));
       }
       auto& [member, own_value] = all.implied;
       if (member != nullptr) all.request.*member = own_value;
@@ -171,7 +172,7 @@ class Table {
       .behaviour.set = [](Options& all, std::string_view value) {
         bool wanted = false;
         assign({.name = "words"}, value, wanted);
-        if (wanted) all.request.parts.set(Part::words);
+        all.request.parts.set(Part::words, wanted);
       };
   }
 

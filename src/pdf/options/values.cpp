@@ -90,12 +90,6 @@ void refuse(const OptionText& option, std::string_view text, const std::string& 
   throw OptionError(option.name, base::in_quotes(text) + " is not " + wanted);
 }
 
-std::string joined(const std::vector<std::string_view>& words, std::string_view between) {
-  std::string text;
-  for (const std::string_view word : words) text.append(text.empty() ? "" : between).append(word);
-  return text;
-}
-
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (std::size_t at = 0; at <= text.size();) {

@@ -14,6 +14,7 @@
 
 #include <spool/pdf/option_table.hpp>
 
+#include "base/join.hpp"
 #include "base/text.hpp"
 #include "protocol/request_options.hpp"
 
@@ -25,7 +26,6 @@ using Seconds = std::chrono::duration<double>;
 /// "'TEXT' is not WANTED".
 [[noreturn]] void refuse(const OptionText& option, std::string_view text,
                          const std::string& wanted);
-std::string joined(const std::vector<std::string_view>& words, std::string_view between);
 /// The pieces between separators, without the blanks around them.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -74,7 +74,7 @@ struct Value<Enum> {
     return static_cast<std::size_t>(value) < names(value).size();
   }
   static std::string wanted(const OptionText& /*option*/) {
-    return "one of " + joined(choices(), ", ");
+    return "one of " + base::join(choices(), ", ");
   }
   static std::string write(Enum value) { return std::string(to_string(value)); }
 };
@@ -93,12 +93,12 @@ struct Value<EnumSet<Enum>> : Value<Enum> {
   }
   static bool is_valid(const OptionText& /*option*/, EnumSet<Enum> /*set*/) { return true; }
   static std::string wanted(const OptionText& /*option*/) {
-    return "a list of any of " + joined(Value<Enum>::choices(), ", ");
+    return "a list of any of " + base::join(Value<Enum>::choices(), ", ");
   }
   static std::string write(EnumSet<Enum> set) {
     std::vector<std::string_view> words;
     set.for_each([&](Enum value) { words.push_back(to_string(value)); });
-    return joined(words, ",");
+    return base::join(words, ",");
   }
 };
 

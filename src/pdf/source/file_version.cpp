@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <thread>
 #include <utility>
@@ -36,6 +37,7 @@ bool has_same_size_and_time(const os::FileStamp& a, const os::FileStamp& b) {
 FileVersion::FileVersion(int file)
     : stamp_(os::stamp_of(file)),
       name_(os::current_name(file)),
+      hash_of_tags_(std::hash<std::string>()(os::extended_attributes(file))),
       hash_of_ends_(hash_of_ends(file, stamp_.size)) {
   constexpr std::uint64_t small = std::uint64_t{256} * 1024;
   if (stamp_.size <= small) hash_of_small_file_ = hash_of_contents(file);
@@ -57,8 +59,14 @@ bool FileVersion::accept_status_change(int file) {
   std::filesystem::path name = os::current_name(file);
   const os::FileStamp now = os::stamp_of(file);
   if (!has_same_size_and_time(now, stamp_)) return false;
-  if (name == name_ && now.attributes == stamp_.attributes) return false;
-  if (hash_of_small_file_ && hash_of_contents(file) != *hash_of_small_file_) return false;
+  const std::string tags = os::extended_attributes(file);
+  const std::size_t hash_of_tags = std::hash<std::string>()(tags);
+  // A tool that tags files may set the value that is there already.
+  const bool explained = name != name_ || now.attributes != stamp_.attributes ||
+                         hash_of_tags != hash_of_tags_ || tags.find("user.") != std::string::npos;
+  if (hash_of_small_file_ ? hash_of_contents(file) != *hash_of_small_file_ : !explained)
+    return false;
+  hash_of_tags_ = hash_of_tags;
   stamp_ = now;
   name_ = std::move(name);
   return true;

@@ -15,10 +15,10 @@ namespace spool::pdf::detail {
 ///
 /// The size and the modification time are not enough, because a writer can keep the one and put the
 /// other back. Every write also moves the status-change time, which nobody can put back. But so do
-/// renaming, removing, linking, chmod and chown, which are harmless. So that time may move only
-/// together with the name or the attributes. A write could hide behind such a change, or behind
-/// a coarse file time. So the first and last bytes, where a PDF keeps its identifier and its table
-/// of objects, are always compared too, and all of a small file is when that time has moved.
+/// renaming, removing, linking, chmod, chown and setxattr, which are harmless. When that time has
+/// moved, a small file is compared whole, and a large one must show such a cause. A write could
+/// hide behind that, or behind a coarse file time. So the first and last bytes, where a PDF keeps
+/// its identifier and its table of objects, are always compared too.
 class FileVersion {
  public:
   explicit FileVersion(int file);
@@ -33,6 +33,7 @@ class FileVersion {
 
   os::FileStamp stamp_;
   std::filesystem::path name_;
+  std::size_t hash_of_tags_;  // The extended attributes.
   std::size_t hash_of_ends_;
   std::optional<std::size_t> hash_of_small_file_;
 };

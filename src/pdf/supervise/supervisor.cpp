@@ -224,6 +224,7 @@ void Supervisor::fail_all_for_lack_of_workers() {
     fail_with(*operations_.begin()->second,
               Error(ErrorCode::worker_unavailable, pool_.start_policy().reason()));
   }
+  pool_.start_policy().gave_up();
 }
 
 // The worker read the file before it answered. So if the file is unchanged now, the answer comes

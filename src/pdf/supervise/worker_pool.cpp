@@ -123,7 +123,15 @@ bool WorkerPool::ensure_started(std::size_t index) {
     worker.process =
         std::make_unique<WorkerProcess>(executor_, launch_, [this, index] { on_event(index); });
   } catch (const std::system_error& error) {
-    start_policy_.refused(start_failure(explain_spawn_error(error.code(), launch_)), Clock::now());
+    using enum std::errc;
+    const std::error_code code = error.code();
+    const std::string reason = start_failure(explain_spawn_error(code, launch_));
+    if (code == too_many_files_open || code == too_many_files_open_in_system ||
+        code == resource_unavailable_try_again || code == not_enough_memory) {
+      start_policy_.ran_short(reason, Clock::now());
+    } else {
+      start_policy_.refused(reason, Clock::now());
+    }
     return false;
   }
   worker.spawned = now();

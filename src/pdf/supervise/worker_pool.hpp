@@ -65,7 +65,7 @@ class WorkerPool {
   /// The time to give the scheduler. It stands still while this process is stopped.
   Clock::time_point now() { return clock_.read(Clock::now()); }
 
-  const StartPolicy& start_policy() const { return start_policy_; }
+  StartPolicy& start_policy() { return start_policy_; }
   /// Known once a worker has been ready.
   const std::optional<WorkerInfo>& worker_info() const { return worker_info_; }
   bool has_any_process() const;

@@ -1,10 +1,41 @@
 #include "pdf/wire/requests.hpp"
 
+#include <cstddef>
+#include <deque>
+#include <string>
+
 #include <spool/pdf/error.hpp>
 
+#include "base/quote.hpp"
 #include "os/file.hpp"
 
 namespace spool::pdf::detail {
+namespace {
+
+/// Each worker searches all that is below a font folder, and follows links, even in a circle.
+void refuse_vast_folder(const std::string& top) {
+  constexpr std::size_t most_folders =
+      20'000;  // The largest collections of fonts have a few thousand.
+  std::deque<std::string> folders{top};
+  for (std::size_t next = 0; next < folders.size(); ++next) {
+    os::list_folder(folders[next], [&](const os::FolderEntry& entry) {
+      using Kind = os::FolderEntry::Kind;
+      const std::filesystem::path path = std::filesystem::path(folders[next]) / entry.name;
+      const Kind kind = entry.kind();
+      if (kind == Kind::folder || (kind == Kind::other && os::is_folder(path))) {
+        folders.push_back(path.string());
+      }
+      return folders.size() <= most_folders;
+    });
+    if (folders.size() > most_folders) {
+      throw OptionError("font_dir", base::in_quotes(top) + " has over " +
+                                        std::to_string(most_folders) +
+                                        " folders below it; name one that holds only fonts");
+    }
+  }
+}
+
+}  // namespace
 
 protocol::Start start_request(const RendererOptions& options) {
   protocol::Start start{.sandbox = options.sandbox,
@@ -17,6 +48,7 @@ protocol::Start start_request(const RendererOptions& options) {
   if (size > protocol::max_packet_size / 2) {
     throw OptionError("font_dir", "the paths must not pass 32 KiB in all");
   }
+  for (const std::string& folder : start.font_dirs) refuse_vast_folder(folder);
   return start;
 }
 

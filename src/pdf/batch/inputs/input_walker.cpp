@@ -8,7 +8,7 @@
 #include "base/quote.hpp"
 #include "base/text.hpp"
 #include "os/file.hpp"
-#include "pdf/batch/inputs/text.hpp"
+#include "pdf/batch/inputs/url.hpp"
 
 namespace spool::pdf {
 namespace batch {
@@ -73,6 +73,8 @@ std::optional<Input> InputWalker::next() {
       try {
         listed = next_listed();
       } catch (const std::runtime_error& error) {
+        // As the constructor would have, had the writer of the pipe been quicker.
+        if (!has_listed_) throw OptionError("files_from", error.what());
         list_.reset();
         return bad_input(options_.files_from.string(), ErrorCode::io,
                          std::string("the rest of the list is lost: ") + error.what());
@@ -91,6 +93,7 @@ bool InputWalker::ended() const {
 
 std::optional<std::string> InputWalker::next_listed() {
   auto listed = first_listed_ ? std::exchange(first_listed_, std::nullopt) : list_->next();
+  has_listed_ = has_listed_ || listed;
   if (os::has_handles && listed && !base::valid_utf8(*listed)) {
     throw std::runtime_error("it has a name that is not in UTF-8");
   }
@@ -100,7 +103,7 @@ std::optional<std::string> InputWalker::next_listed() {
 // A listed name is taken byte for byte. If there is no such file, it is tried without the blanks
 // and quotes around it, and then below the root.
 std::string InputWalker::resolve_listed(std::string listed) const {
-  std::string_view bare = options_.null_separated ? listed : trim(listed);
+  std::string_view bare = options_.null_separated ? listed : base::trim(listed);
   if (!options_.null_separated && bare.size() > 2 && bare.starts_with('"') && bare.ends_with('"')) {
     bare = bare.substr(1, bare.size() - 2);
   }
@@ -115,8 +118,7 @@ std::string InputWalker::resolve_listed(std::string listed) const {
 std::optional<Input> InputWalker::begin(Input input) {
   if (input.source && input.folder.empty()) {
     const fs::path named = fs::path(input.name).parent_path();
-    const bool is_url = input.name.find("://") != std::string::npos;
-    if (!named.empty() && !is_url) input.folder = mirror_of(named).value_or("");
+    if (!named.empty() && !is_url(input.name)) input.folder = mirror_of(named).value_or("");
   }
   if (input.source || input.error) return input;
   if (input.is_standard_input()) {
@@ -127,6 +129,10 @@ std::optional<Input> InputWalker::begin(Input input) {
   if (path.empty()) {
     return bad_input(input.name, ErrorCode::not_found,
                      input.name.empty() ? "the name is empty" : "no such file");
+  }
+  if (is_url(path) && !os::is_present(path)) {
+    return bad_input(without_secrets(path), ErrorCode::not_found,
+                     "it is a URL; download it first, or use the Python package");
   }
   const bool is_folder = os::is_folder(path);
   const auto mirror = mirror_of(is_folder ? fs::path(path) : fs::path(path).parent_path());

@@ -46,6 +46,7 @@ class InputWalker {
   std::size_t next_argument_ = 0;
   std::optional<LineReader> list_;
   std::optional<std::string> first_listed_;
+  bool has_listed_ = false;
   std::vector<Folder> tree_;  // From the folder that was named down to the one being read.
   bool tree_had_input_ = false;
   bool standard_input_used_ = false;

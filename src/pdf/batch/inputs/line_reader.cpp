@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/quote.hpp"
+#include "base/text.hpp"
 #include "os/input_file.hpp"
 #include "os/terminal.hpp"
-#include "pdf/batch/inputs/text.hpp"
 
 namespace spool::pdf::batch {
 namespace {
@@ -84,7 +84,7 @@ std::optional<std::string> LineReader::clean(std::string_view entry) const {
     // On any line, as lists get joined with cat.
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     while (entry.starts_with(byte_order_mark)) entry.remove_prefix(byte_order_mark.size());
-    if (trim(entry).empty()) return std::nullopt;
+    if (base::trim(entry).empty()) return std::nullopt;
   }
   if (entry.size() > longest_entry) fail("has an entry of over 64 KiB, so it is not a list");
   if (entry.empty()) return std::nullopt;

@@ -33,7 +33,7 @@ PageRanges::PageRanges(std::string_view text) {
   if (text.empty()) text = "all";
   for (std::size_t at = 0; at <= text.size();) {
     const std::size_t end = std::min(text.find(',', at), text.size());
-    add(trim(text.substr(at, end - at)));
+    add(base::trim(text.substr(at, end - at)));
     at = end + 1;
   }
   std::sort(ranges_.begin(), ranges_.end(), [](Range a, Range b) { return a.first < b.first; });
@@ -54,8 +54,8 @@ void PageRanges::add(std::string_view item) {
     const int page = page_number(word, item);
     ranges_.push_back({page, page});
   } else {
-    const std::string_view from = trim(std::string_view(word).substr(0, dash));
-    const std::string_view to = trim(std::string_view(word).substr(dash + 1));
+    const std::string_view from = base::trim(std::string_view(word).substr(0, dash));
+    const std::string_view to = base::trim(std::string_view(word).substr(dash + 1));
     const Range range{from.empty() ? 1 : page_number(from, item),
                       to.empty() || to == "last" ? last_page : page_number(to, item)};
     if (range.first > range.last) {

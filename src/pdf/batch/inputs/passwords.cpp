@@ -1,7 +1,7 @@
 #include <spool/pdf/batch.hpp>
 
+#include "base/text.hpp"
 #include "pdf/batch/inputs/line_reader.hpp"
-#include "pdf/batch/inputs/text.hpp"
 
 namespace spool::pdf {
 
@@ -13,7 +13,7 @@ std::vector<std::string> read_passwords(const std::filesystem::path& file) {
     if (const auto line = reader.next()) {
       passwords.push_back(*line);
       // Blanks around a password may be part of it or a mistake, and trying both is harmless.
-      if (const std::string_view bare = batch::trim(*line); bare != *line)
+      if (const std::string_view bare = base::trim(*line); bare != *line)
         passwords.emplace_back(bare);
     } else if (!reader.ended()) {
       reader.wait();

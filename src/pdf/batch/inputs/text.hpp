@@ -7,8 +7,6 @@
 #include <span>
 #include <string_view>
 
-#include "base/text.hpp"
-
 namespace spool::pdf::batch {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -16,8 +14,6 @@ inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool all_digits(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
 }
-
-using base::trim;
 
 inline std::span<const std::byte> bytes_of(std::string_view text) {
   return std::as_bytes(std::span(text));

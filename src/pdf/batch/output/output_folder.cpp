@@ -36,12 +36,12 @@ void OutputFolder::create() const {
 }
 
 std::uint64_t OutputFolder::clash_key_of(const Input& input) const {
-  return hash_of(os::comparable_name(names_.bind(input.folder, input.file_name()).clash_key()));
+  return hash_of(os::without_case(names_.bind(input.folder, input.file_name()).clash_key()));
 }
 
 void OutputFolder::prepare(BatchItem& item) const {
   item.names = names_.bind(item.input.folder, item.input.file_name());
-  item.clash_key = hash_of(os::comparable_name(item.names.clash_key()));
+  item.clash_key = hash_of(os::without_case(item.names.clash_key()));
 }
 
 void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages, bool sidecars) {
@@ -53,7 +53,7 @@ void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages,
                 item.input.name);
   }
   const std::string input_name =
-      os::comparable_name(std::filesystem::path(item.input.path()).filename().string());
+      os::without_case(std::filesystem::path(item.input.path()).filename().string());
   const auto for_each_name = [&](const auto& visit) {
     for (const int page : pages) {
       const std::string name = item.name_of(page);
@@ -69,17 +69,34 @@ void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages,
       throw Error(ErrorCode::io, "cannot write " + base::in_quotes(path_of(name)) + ": " + why,
                   item.input.name);
     }
-    const std::string comparable = os::comparable_name(name);
-    if (const auto owner = taken_.owner_of(comparable)) {
+    const std::string folded = os::without_case(name);
+    if (const auto owner = owner_of(name, folded)) {
       throw Error(ErrorCode::name_clash,
                   base::in_quotes(path_of(name)) + " is taken by an earlier input, " +
                       base::in_quotes(*owner),
                   item.input.name);
     }
-    if (comparable.ends_with(input_name)) expect_other_than_input(item, path_of(name));
+    if (folded.ends_with(input_name)) expect_other_than_input(item, path_of(name));
   });
   taken_.begin_owner(item.input.name);
-  for_each_name([&](const std::string& name) { taken_.take(os::comparable_name(name)); });
+  bool has_folded = false;
+  for_each_name([&](const std::string& name) {
+    taken_.take(name);
+    const std::string folded = os::without_case(name);
+    if (folded == name) return;
+    if (!std::exchange(has_folded, true)) folded_.begin_owner(item.input.name);
+    folded_.take(folded);
+  });
+}
+
+std::optional<std::string> OutputFolder::owner_of(const std::string& name,
+                                                  const std::string& folded) {
+  if (auto owner = taken_.owner_of(name)) return owner;
+  auto owner = taken_.owner_of(folded);
+  if (!owner) owner = folded_.owner_of(folded);
+  if (!owner) return std::nullopt;
+  if (!ignores_case_) ignores_case_ = os::ignores_case(prefix_);
+  return *ignores_case_ ? owner : std::nullopt;
 }
 
 void OutputFolder::check_writable(const BatchItem& item, PageReport& report,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,9 +50,13 @@ class OutputFolder {
                       Reporter& reporter) const;
 
  private:
+  std::optional<std::string> owner_of(const std::string& name, const std::string& folded);
+
   std::string prefix_;  // Empty for the current folder.
   NameTemplate names_;
   TakenNames taken_;
+  TakenNames folded_;                 // Those that os::without_case changes, as it gives them.
+  std::optional<bool> ignores_case_;  // Found out only once two names differ in nothing else.
   std::map<std::uint64_t, Error> unknown_names_;  // By clash key.
 };
 

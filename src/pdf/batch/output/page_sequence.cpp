@@ -81,6 +81,7 @@ class OneFile final : public Destination {
         if (report.status == PageStatus::ok && context_.is_in_output(report)) report.output = path_;
       });
     }
+    if (!holds_one_page_ && report.status == PageStatus::ok) context_.reporter.add_uncommitted();
     context_.reporter.report(std::move(report));
   }
 
@@ -88,7 +89,8 @@ class OneFile final : public Destination {
     if (holds_one_page_) return;
     PageReport report{.file = path_};
     try_writing(report, [this] { file_->commit(); });
-    if (report.error) context_.reporter.report(std::move(report));
+    if (report.error) return context_.reporter.report(std::move(report));
+    context_.reporter.take_uncommitted();
   }
 
   // A full TIFF file stops the batch, but keeps the pages that it has.

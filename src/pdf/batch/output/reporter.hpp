@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <system_error>
+#include <utility>
 
 #include <spool/pdf/batch.hpp>
 
@@ -20,6 +21,10 @@ class Reporter {
   /// such as a full disk, stops the batch.
   void mark_unwritten(PageReport& report, const std::string& path, std::error_code why);
 
+  /// Counts a page that is reported `ok` while its file is unfinished, and so may yet be lost.
+  void add_uncommitted() { ++uncommitted_; }
+  int take_uncommitted() { return std::exchange(uncommitted_, 0); }
+
   void stop(const Error& error);
   void interrupt() { interrupted_ = true; }
   bool stopped() const { return interrupted_ || stopped_by_; }
@@ -28,6 +33,7 @@ class Reporter {
 
  private:
   std::deque<PageReport> reports_;
+  int uncommitted_ = 0;
   bool interrupted_ = false;
   std::optional<Error> stopped_by_;
 };
