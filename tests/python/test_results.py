@@ -134,6 +134,11 @@ def test_a_refused_save_leaves_the_file(write, name, keywords):
     assert Path(name).read_bytes() == b"old"
 
 
+def test_words_that_are_not_asked_for_leave_the_parts_alone():
+    (page,) = spool.pages(pdfs.numbered(1), image=False, parts=["words"], words=False)
+    assert [word.text for word in page.words] == ["Page", "1"]
+
+
 @pytest.mark.parametrize("name", ["missing.pdf", "memory://missing.pdf"])
 def test_a_missing_file_is_a_file_not_found_error(name):
     errors = spool.render(name, "out").errors

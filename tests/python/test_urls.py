@@ -110,6 +110,12 @@ def test_a_failed_upload_names_no_secret(write):
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
 
 
+def test_a_refused_output_names_no_secret():
+    with pytest.raises(ValueError, match="does not match") as caught:
+        spool.render(b"", "memory://me:hunter2@store/all.tiff", format="png")
+    assert "hunter2" not in str(caught.value)
+
+
 def test_a_large_file_needs_no_ranges_and_keeps_to_the_limit(server):
     server.body = pdfs.build([pdfs.say("Large") + " " * (30 << 20)])
     url = f"http://{server.host}/200/a.pdf"

@@ -13,7 +13,7 @@ from ._inputs import Inputs
 from ._keywords import Path, RenderOptions
 from ._options import RENDER_KEYWORDS, Settings, path_of, settle
 from ._remote import file_system, is_flat
-from ._urls import is_url, shown, without_secrets
+from ._urls import is_url, plain, shown, without_secrets
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -51,7 +51,8 @@ def render(inputs: Inputs, output: Path, **options: Unpack[RenderOptions]) -> Su
         Error: It is useless to go on, as when the disk is full.
     """
     target = path_of("output", output)
-    settings = settle("render", RENDER_KEYWORDS, options).replace(output=target)
+    settings = settle("render", RENDER_KEYWORDS, options)
+    settings = settings.replace(output=plain(target) if is_url(target) else target)
     if settings.native.has_parts:
         keyword = "words" if options.get("words") else "parts"
         raise ValueError(f"{keyword}: they are not written to files; use spool.pages")
