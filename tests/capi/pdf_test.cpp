@@ -116,6 +116,16 @@ TEST_F(CApiPdf, GivesWordsAndFactsWithTheText) {
   EXPECT_EQ(spool_pdf_output_facts(output, &facts), SPOOL_INVALID_ARGUMENT);
 }
 
+TEST_F(CApiPdf, CountsHiddenText) {
+  ASSERT_OK(open(make_pdf({{show_text("secret") + " 0 0 612 792 re f"}})));
+  EXPECT_OK(spool_pdf_text_with_options(renderer, document, 0, nullptr, nullptr, &task));
+  ASSERT_OK(drawn());
+  auto facts = sized<spool_pdf_facts>();
+  ASSERT_OK(spool_pdf_output_facts(output, &facts));
+  EXPECT_EQ(facts.hidden_chars, 6);
+  EXPECT_STREQ(spool_pdf_output_text(output), "");
+}
+
 TEST_F(CApiPdf, DrawsOnlyAPageThatNeedsOcr) {
   PdfBuilder pdf;
   const std::string image = pdf.add_stream(

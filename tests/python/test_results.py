@@ -134,6 +134,14 @@ def test_a_refused_save_leaves_the_file(write, name, keywords):
     assert Path(name).read_bytes() == b"old"
 
 
+def test_hidden_text_is_counted_and_kept_only_on_request():
+    data = pdfs.build([pdfs.say("Secret") + " 0 680 612 80 re f"])
+    for keep, wanted in (False, ""), (True, "Secret"):
+        (page,) = spool.pages(data, image=False, hidden_text=keep)
+        assert (page.text.strip(), page.hidden_chars) == (wanted, 6)
+        assert spool.open(data)[0].text(hidden_text=keep) == page.text
+
+
 def test_words_that_are_not_asked_for_leave_the_parts_alone():
     (page,) = spool.pages(pdfs.numbered(1), image=False, parts=["words"], words=False)
     assert [word.text for word in page.words] == ["Page", "1"]
