@@ -139,7 +139,6 @@ Answer<protocol::Opened> Server::serve(const protocol::Open& request, os::Fd fil
 
 void Server::close(protocol::DocumentId document) {
   if (page_key_.document == document) page_.reset();
-  if (documents_.contains(document)) large_images_.forget(documents_.at(document));
   documents_.erase(document);
 }
 

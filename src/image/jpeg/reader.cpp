@@ -80,4 +80,8 @@ bool JpegReader::read_row(std::uint8_t* out) {
   return codec_->attempt([&] { return jpeg_read_scanlines(codec_.get(), &out, 1) == 1; });
 }
 
+bool JpegReader::finish() {
+  return codec_->attempt([&] { return jpeg_finish_decompress(codec_.get()) != 0; });
+}
+
 }  // namespace spool::image

@@ -29,6 +29,8 @@ class JpegReader {
   [[nodiscard]] bool start(int reduction);
   /// A pixel is a grey, or is blue, green, red and a spare byte.
   [[nodiscard]] bool read_row(std::uint8_t* out);
+  /// After the last row: whether the data ends there too.
+  [[nodiscard]] bool finish();
 
  private:
   struct Codec;

@@ -107,7 +107,7 @@ void draw_whole(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) 
   drawing.large_images->draw(
       page,
       {bitmap, page_to_pixels(page.handle(), whole.width, whole.height, drawing.quarter_turns),
-       matrix_to_shown_points(page.handle(), 0), drawing.annotations, draw_pass,
+       drawing.annotations, draw_pass,
        [&] { stop_if_cancelled(drawing); }});
   draw_fields(page, drawing, target.get(), 0, 0);
 }

@@ -43,30 +43,61 @@ bool fits_in_memory(const Outline::Candidate& image, unsigned bits_per_pixel, bo
   return area * bytes < most_bytes && (!only_if_better || area * bytes <= by_pdfium + tolerated);
 }
 
+// The row starts white, and changes colour at each of the columns that this gives.
+void find_changes_in_bits(const std::uint8_t* row, int width, std::vector<std::int32_t>& changes) {
+  changes.clear();
+  unsigned before = 1;
+  for (int x = 0; x < width; x += 8) {
+    const unsigned byte = *row++;
+    for (auto changed = static_cast<std::uint8_t>(byte ^ (before << 7U | byte >> 1U)); changed != 0;
+         changed ^= std::bit_floor(changed)) {
+      if (const int at = x + std::countl_zero(changed); at < width) changes.push_back(at);
+    }
+    before = byte & 1U;
+  }
+}
+
 class Decoding {
  public:
   Decoding(const PlainImage& image, int oversize, const image::Bitmap& bitmap, Scaler& scaler,
            const std::function<void()>& poll)
       : image_(image), oversize_(oversize), bitmap_(bitmap), scaler_(scaler), poll_(poll) {}
 
-  bool draw_as_mask() {
+  bool found_sound() const { return found_sound_; }
+
+  bool draw_as_mask(const SoftMask& mask) {
     is_mask_ = true;
-    return draw();
+    if (const auto fax = plain_fax()) return draw_fax(*fax, mask.raw_data());
+    if (is_coded_only("DCTDecode")) {
+      return dictionary_.bits == 8 && !dictionary_.has_parameters && draw_jpeg(8, mask.raw_data());
+    }
+    if (is_plain_jbig2()) {
+      std::optional<Jbig2Image> bits = Jbig2Image::decode(mask.raw_data(), width_, height_, poll_);
+      return bits && draw_jbig2(*bits);
+    }
+    const auto stride = static_cast<std::size_t>((width_ * dictionary_.bits + 7) / 8);
+    const auto samples = mask.samples(stride * static_cast<std::size_t>(height_));
+    if (samples.empty()) return false;
+    if (dictionary_.bits == 8) return draw_bytes(samples.data(), stride, Samples::gray);
+    std::vector<std::int32_t> changes;
+    return scale(1, kind_of_bits(), [&](std::size_t row) {
+      find_changes_in_bits(&samples[row * stride], width_, changes);
+      scaler_.add_changes(changes, 255);
+      return true;
+    });
   }
 
   bool draw() {
-    const int filters = pdfium::FPDFImageObj_GetImageFilterCount(image_.object);
-    const std::string codec = filter_of(image_.object, filters - 1);
-    if (filters == 1 && codec == "CCITTFaxDecode" && dictionary_.fax &&
-        is_plain_fax(*dictionary_.fax))
-      return draw_fax(*dictionary_.fax);
+    if (const auto fax = plain_fax()) return draw_fax(*fax, raw_data());
     // PDFium decodes an image once for all its uses.
-    if (image_.repeated && image_.only_if_better) return false;
-    if (filters == 1 && codec == "JBIG2Decode") {
-      if (std::optional<Jbig2Image> bits = decode_jbig2()) return draw_jbig2(*bits);
+    if (image_.facts.repeated && image_.only_if_better) return false;
+    if (is_plain_jbig2()) {
+      std::optional<Jbig2Image> bits = Jbig2Image::decode(raw_data(), width_, height_, poll_);
+      if (bits) return draw_jbig2(*bits);
     }
+    const std::string codec = dictionary_.filters.empty() ? "" : dictionary_.filters.back();
     // A pattern has a bitmap of its own. PDFium decodes for the size of whichever comes first.
-    if (is_reducible(image_.candidate, codec) && image_.maybe_in_pattern) return false;
+    if (is_reducible(image_.candidate, codec) && image_.facts.maybe_in_pattern) return false;
     if (codec == "JPXDecode") {
       // Asking for its depth would decode it.
       return oversize_ == 1 && dictionary_.space != Space::other && dictionary_.bits == 8 &&
@@ -77,7 +108,9 @@ class Decoding {
     pdfium::FPDFImageObj_GetImageMetadata(image_.object, image_.page, &metadata);
     if (!has_known_space(metadata)) return false;
     if (codec == "DCTDecode") {
-      if (filters == 1 && has_jpeg_colours(metadata)) return draw_jpeg(metadata.bits_per_pixel);
+      if (is_coded_only(codec) && has_jpeg_colours(metadata)) {
+        return draw_jpeg(metadata.bits_per_pixel, raw_data());
+      }
       return oversize_ == 1 && draw_decoded(metadata.bits_per_pixel);
     }
     constexpr std::array<std::string_view, 8> never_reduced{
@@ -87,15 +120,32 @@ class Decoding {
   }
 
  private:
+  std::vector<std::uint8_t> raw_data() const {
+    return read_data(image_.object, pdfium::FPDFImageObj_GetImageDataRaw);
+  }
+
+  bool is_coded_only(std::string_view codec) const {
+    return dictionary_.filters.size() == 1 && dictionary_.filters[0] == codec;
+  }
+
   bool scale(int reduction, Samples samples, const auto& add_row) {
     if (!scaler_.start(
             {width_ / reduction, height_ / reduction, samples, dictionary_.interpolate, is_mask_},
             image_.candidate.place, bitmap_)) {
       return false;
     }
-    for (std::size_t row = 0; scaler_.wants_rows(); ++row) {
-      if (row % 32 == 0) poll_();
-      if (!add_row(row)) return false;
+    for (; scaler_.wants_rows(); ++rows_read_) {
+      if (rows_read_ % 32 == 0) poll_();
+      if (!add_row(static_cast<std::size_t>(rows_read_))) return false;
+    }
+    return true;
+  }
+
+  // Whether the rows that are out of view decode too.
+  bool read_rest(int reduction, const auto& read_row) {
+    for (; rows_read_ < height_ / reduction; ++rows_read_) {
+      if (rows_read_ % 32 == 0) poll_();
+      if (!read_row()) return false;
     }
     return true;
   }
@@ -109,31 +159,32 @@ class Decoding {
     return dictionary_.decode == Decode::inverted ? Samples::inverted_bits : Samples::bits;
   }
 
-  bool is_plain_fax(const Dictionary::Fax& fax) const {
-    return fax.columns == width_ && (fax.rows == 0 || (fax.rows >= height_ && fax.rows <= 65535)) &&
-           has_plain_bits();
+  std::optional<Dictionary::Fax> plain_fax() const {
+    const std::optional<Dictionary::Fax>& fax = dictionary_.fax;
+    const bool plain = fax && is_coded_only("CCITTFaxDecode") && fax->columns == width_ &&
+                       (fax->rows == 0 || (fax->rows >= height_ && fax->rows <= 65535)) &&
+                       has_plain_bits();
+    return plain ? fax : std::nullopt;
   }
 
-  bool draw_fax(const Dictionary::Fax& fax) {
-    const auto data = read_data(image_.object, pdfium::FPDFImageObj_GetImageDataRaw);
+  bool draw_fax(const Dictionary::Fax& fax, const std::vector<std::uint8_t>& data) {
     FaxDecoder decoder(data, width_, fax.byte_aligned);
-    return scale(1, kind_of_bits(), [&](std::size_t) {
+    const bool drawn = scale(1, kind_of_bits(), [&](std::size_t) {
       if (!decoder.next_row()) return false;
       scaler_.add_changes(decoder.changes(), fax.black_is_1 ? 0 : 255);
       return true;
     });
+    found_sound_ = drawn && read_rest(1, [&] { return decoder.next_row(); });
+    return drawn;
   }
 
-  std::optional<Jbig2Image> decode_jbig2() const {
-    if (!has_plain_bits() || dictionary_.has_parameters ||
-        area_of(image_.candidate) / 8 >= most_bytes) {
-      return std::nullopt;
-    }
-    return Jbig2Image::decode(read_data(image_.object, pdfium::FPDFImageObj_GetImageDataRaw),
-                              width_, height_, poll_);
+  bool is_plain_jbig2() const {
+    return is_coded_only("JBIG2Decode") && has_plain_bits() && !dictionary_.has_parameters &&
+           area_of(image_.candidate) / 8 < most_bytes;
   }
 
   bool draw_jbig2(Jbig2Image& bits) {
+    found_sound_ = true;
     return scale(1, kind_of_bits(), [&](std::size_t row) {
       scaler_.add_changes(bits.changes(row), 255);
       return true;
@@ -175,8 +226,7 @@ class Decoding {
     return metadata.bits_per_pixel == 24 && (metadata.colour_space == pdfium::space_rgb || is_srgb);
   }
 
-  bool draw_jpeg(unsigned bits_per_pixel) {
-    const auto data = read_data(image_.object, pdfium::FPDFImageObj_GetImageDataRaw);
+  bool draw_jpeg(unsigned bits_per_pixel, const std::vector<std::uint8_t>& data) {
     image::JpegReader reader(data);
     const auto& [width, height, colour, unit_width, unit_height] = reader.header();
     if (width != width_ || height != height_ || colour != (bits_per_pixel == 24)) return false;
@@ -188,23 +238,23 @@ class Decoding {
     // PDFium smooths an image that it has decoded to this many bytes in any case.
     const std::int64_t pixels = std::int64_t{width / reduction} * (height / reduction);
     if (pixels * (colour ? 3 : 1) > 60'000'000) dictionary_.interpolate = true;
-    return reader.start(reduction) &&
-           scale(reduction, colour ? Samples::bgrx : Samples::gray, [&](std::size_t) {
-             if (!reader.read_row(scaler_.row())) return false;
-             scaler_.add_row();
-             return true;
-           });
+    const bool drawn = reader.start(reduction) &&
+                       scale(reduction, colour ? Samples::bgrx : Samples::gray, [&](std::size_t) {
+                         if (!reader.read_row(scaler_.row())) return false;
+                         scaler_.add_row();
+                         return true;
+                       });
+    found_sound_ = drawn && read_rest(reduction, [&] { return reader.read_row(scaler_.row()); }) &&
+                   reader.finish();
+    return drawn;
   }
 
   // PDFium decodes, and applies /Decode, palettes and profiles.
   bool draw_decoded(unsigned bits_per_pixel) {
-    // A mask comes without its /Decode.
-    const bool inverted = is_mask_ && dictionary_.decode == Decode::inverted;
-    const bool plain_gray =
-        dictionary_.space == Space::gray && (dictionary_.decode == Decode::plain || inverted);
+    const bool plain_gray = dictionary_.space == Space::gray && dictionary_.decode == Decode::plain;
     const bool bits = bits_per_pixel == 1;
     // PDFium applies a palette to bits after it has scaled them.
-    if (bits_per_pixel == 0 || (bits ? !plain_gray : inverted)) return false;
+    if (bits_per_pixel == 0 || (bits && !plain_gray)) return false;
     if (!fits_in_memory(image_.candidate, bits_per_pixel,
                         plain_gray && (bits || dictionary_.bits == 8), image_.only_if_better))
       return false;
@@ -212,7 +262,7 @@ class Decoding {
     const pdfium::Owned<pdfium::Bitmap> decoded(pdfium::FPDFImageObj_GetBitmap(image_.object));
     const int format = pdfium::FPDFBitmap_GetFormat(decoded.get());
     const bool gray = format == pdfium::bitmap_gray;
-    if ((!gray && (bits || is_mask_ || format != pdfium::bitmap_bgr)) ||
+    if ((!gray && (bits || format != pdfium::bitmap_bgr)) ||
         pdfium::FPDFBitmap_GetWidth(decoded.get()) != width_ ||
         pdfium::FPDFBitmap_GetHeight(decoded.get()) != height_) {
       return false;
@@ -230,8 +280,13 @@ class Decoding {
         return true;
       });
     }
-    return scale(1, gray ? Samples::gray : Samples::bgr, [&](std::size_t row) {
-      std::memcpy(scaler_.row(), pixels + row * stride, gray ? width : 3 * width);
+    return draw_bytes(pixels, stride, gray ? Samples::gray : Samples::bgr);
+  }
+
+  bool draw_bytes(const std::uint8_t* pixels, std::size_t stride, Samples samples) {
+    const auto size = static_cast<std::size_t>(samples == Samples::gray ? width_ : 3 * width_);
+    return scale(1, samples, [&](std::size_t row) {
+      std::memcpy(scaler_.row(), pixels + row * stride, size);
       scaler_.add_row();
       return true;
     });
@@ -242,54 +297,24 @@ class Decoding {
   const image::Bitmap& bitmap_;
   Scaler& scaler_;
   const std::function<void()>& poll_;
-  Dictionary dictionary_ = image_.dictionary;
+  Dictionary dictionary_ = image_.facts.dictionary;
   const int width_ = image_.candidate.width;
   const int height_ = image_.candidate.height;
   std::string profile_;
   bool is_mask_ = false;
+  int rows_read_ = 0;
+  bool found_sound_ = false;
 };
-
-// No call of PDFium gives a mask's pixels, so the mask becomes the only image of a new document.
-std::string document_of(const SoftMask& mask, const std::string& coding) {
-  const Dictionary& keys = mask.dictionary;
-  const std::array<std::string, 5> objects{
-      "<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Count 1/Kids[3 0 R]>>",
-      "<</Type/Page/MediaBox[0 0 1 1]/Contents 4 0 R/Resources<</XObject<</X 5 0 R>>>>>>",
-      "<</Length 5>>stream\n/X Do\nendstream",
-      "<</Subtype/Image/ColorSpace/DeviceGray/Width " + std::to_string(keys.width) + "/Height " +
-          std::to_string(keys.height) + "/BitsPerComponent " + std::to_string(keys.bits) + coding +
-          "/Length " + std::to_string(mask.data.size()) + ">>stream\n"};
-  std::string file = "%PDF-1.7\n";
-  std::string table = "xref\n0 6\n0000000000 65535 f \n";
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    table.append(std::to_string(10'000'000'000 + file.size()), 1).append(" 00000 n \n");
-    file.append(std::to_string(i + 1)).append(" 0 obj").append(objects[i]);
-    if (i + 1 < objects.size()) file += " endobj\n";
-  }
-  constexpr std::string_view end = "\nendstream endobj\n";
-  const std::size_t table_at = file.size() + mask.data.size() + end.size();
-  table += "trailer<</Size 6/Root 1 0 R>>\nstartxref\n" + std::to_string(table_at) + "\n%%EOF\n";
-  file.reserve(table_at + table.size());
-  file.append(mask.data).append(end).append(table);
-  return file;
-}
 
 // PDFium scales the image and its mask on a bitmap of their own, and then blends that in. Nothing
 // reaches the page before all has gone well.
 bool draw_masked(PlainImage& image, const SoftMask& mask, const image::Bitmap& bitmap,
                  Scaler& scaler, const std::function<void()>& poll) {
   const Dictionary& keys = mask.dictionary;
-  if (!keys.coding) return false;
-  const std::string& coding = *keys.coding;
   const bool inverted_bits = keys.bits == 1 && keys.decode == Decode::inverted;
-  // The worker mends JPEGs as PDFium reads them, which this copy has missed. For JPEG 2000 the
-  // depth need not be the stated one.
-  const auto is_coded = [&](const char* name) { return coding.find(name) != std::string::npos; };
-  if (is_coded("DCT") || is_coded("JPX") || bitmap.alpha || keys.space != Space::gray ||
-      keys.soft_mask != 0 || (keys.bits != 1 && keys.bits != 8) ||
+  if (bitmap.alpha || (keys.bits != 1 && keys.bits != 8) ||
       (keys.decode != Decode::plain && !inverted_bits) || std::min(keys.width, keys.height) < 1 ||
-      std::max(keys.width, keys.height) > 65535 || mask.data.starts_with("\xFF\xD8") ||
-      (image.repeated && image.only_if_better)) {
+      std::max(keys.width, keys.height) > 65535 || (image.facts.repeated && image.only_if_better)) {
     return false;
   }
   const protocol::Rect visible = image.candidate.place.visible;
@@ -301,26 +326,20 @@ bool draw_masked(PlainImage& image, const SoftMask& mask, const image::Bitmap& b
   if (!place || place->visible != all) return false;
   image.candidate.place = *place;
   const Outline::Candidate mask_shape{.width = keys.width, .height = keys.height, .place = *place};
-  if (!is_coded("CCITT") &&
-      !fits_in_memory(mask_shape, static_cast<unsigned>(keys.bits), true, image.only_if_better))
-    return false;
+  if (area_of(mask_shape) / 8 * static_cast<unsigned>(keys.bits) >= most_bytes) return false;
 
   image::Bitmap layer{nullptr, static_cast<std::size_t>(all.width),
                       static_cast<std::size_t>(all.height)};
   image::Buffer memory;
   layer.pixels = memory.room(layer.size() + Kernels::slack);
   std::memset(layer.pixels + layer.size(), 0, Kernels::slack);
-  if (!Decoding(image, oversize(image.candidate, bitmap), layer, scaler, poll).draw()) return false;
-
-  const std::string file = document_of(mask, coding);
-  const pdfium::Owned<pdfium::Document> document(
-      pdfium::FPDF_LoadMemDocument(file.data(), static_cast<int>(file.size()), ""));
-  const pdfium::Owned<pdfium::Page> page(pdfium::FPDF_LoadPage(document.get(), 0));
-  PlainImage alpha{page.get(), pdfium::FPDFPage_GetObject(page.get(), 0), mask_shape, keys,
-                   image.only_if_better};
-  alpha.dictionary.interpolate = image.dictionary.interpolate;  // The mask's own is ignored.
-  if (!Decoding(alpha, 1, layer, scaler, poll).draw_as_mask()) return false;
-
+  PlainImage alpha{
+      .candidate = mask_shape, .facts = {keys}, .only_if_better = image.only_if_better};
+  alpha.facts.dictionary.interpolate = image.facts.dictionary.interpolate;  // Its own is ignored.
+  if (!Decoding(image, oversize(image.candidate, bitmap), layer, scaler, poll).draw() ||
+      !Decoding(alpha, 1, layer, scaler, poll).draw_as_mask(mask)) {
+    return false;
+  }
   for (std::size_t y = 0; y < layer.height; ++y) {
     kernels()->blend(layer.row(y), layer.width,
                      bitmap.row(static_cast<std::size_t>(visible.y) + y) +
@@ -342,10 +361,14 @@ bool is_reducible(const Outline::Candidate& image, std::string_view codec) {
          (codec == "DCTDecode" && image.width % 8 == 0 && image.height % 8 == 0);
 }
 
-bool draw_image(PlainImage image, const image::Bitmap& bitmap, Scaler& scaler,
-                const std::function<void()>& poll) {
-  if (image.soft_mask) return draw_masked(image, *image.soft_mask, bitmap, scaler, poll);
-  return Decoding(image, oversize(image.candidate, bitmap), bitmap, scaler, poll).draw();
+Drawn draw_image(PlainImage image, const image::Bitmap& bitmap, Scaler& scaler,
+                 const std::function<void()>& poll) {
+  if (const std::optional<SoftMask>& mask = image.facts.soft_mask) {
+    return draw_masked(image, *mask, bitmap, scaler, poll) ? Drawn::yes : Drawn::no;
+  }
+  Decoding decoding(image, oversize(image.candidate, bitmap), bitmap, scaler, poll);
+  if (!decoding.draw()) return Drawn::no;
+  return decoding.found_sound() ? Drawn::and_found_sound : Drawn::yes;
 }
 
 }  // namespace spool::worker::images

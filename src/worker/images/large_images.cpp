@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "os/self.hpp"
 #include "worker/images/decoding.hpp"
 #include "worker/images/kernels.hpp"
 #include "worker/images/self_test.hpp"
+#include "worker/objects/parser.hpp"
 #include "worker/pdfium/image_data.hpp"
 
 namespace spool::worker {
@@ -15,7 +15,7 @@ namespace {
 
 using images::Outline;
 
-// Costs, as the number of pixels on which we gain as much. The twin parses the page once more, and
+// Costs, as the number of pixels on which we gain as much. The survey reads the content again, and
 // each pass of PDFium goes by all objects.
 constexpr double cost_of_page = 400'000;
 constexpr double cost_of_parsing_object = 1'000;
@@ -39,8 +39,6 @@ double pixels_in_images(LoadedPage& page, const images::Sheet& sheet) {
 double gain_of(const Outline::Candidate& image, pdfium::Object* object,
                const image::Bitmap& bitmap) {
   const int filters = pdfium::FPDFImageObj_GetImageFilterCount(object);
-  // The twin would need memory for several copies of uncompressed data.
-  if (filters == 0) return 0;
   const std::string codec = filter_of(object, filters - 1);
   const int oversize = images::oversize(image, bitmap);
   if (codec == "JPXDecode" && oversize > 1) return 0;
@@ -50,15 +48,6 @@ double gain_of(const Outline::Candidate& image, pdfium::Object* object,
   };
   const double source = area({0, 0, image.width, image.height}) / reduction / reduction;
   return area(image.place.visible) * (1 + source / area(image.place.whole));
-}
-
-// The twin needs room for a copy of each image's data, and for two more of one at a time.
-bool has_little_data(LoadedPage& page) {
-  std::uint64_t bytes = 0;
-  return std::ranges::all_of(page.images(), [&](const PageImage& image) {
-    bytes += pdfium::FPDFImageObj_GetImageDataRaw(image.object, nullptr, 0);
-    return bytes <= std::uint64_t{16} << 20U;
-  });
 }
 
 // PDFium blends other annotations, as it does transparent objects.
@@ -73,22 +62,9 @@ bool has_only_plain_links(pdfium::Page* page) {
   return true;
 }
 
-// Tags would not survive decryption, and a damaged file is read whole by each load.
-bool can_have_twin(pdfium::Document* document) {
-  return pdfium::FPDF_GetSecurityHandlerRevision(document) == -1 &&
-         pdfium::FPDF_DocumentHasValidCrossReferenceTable(document) != 0;
-}
-
-// The search for broken images would decode a blank JBIG2 page again, and goes over each strip of
-// a fax. Of these two formats it asks only what drawing them has shown.
-void note_sound_images(LoadedPage& page, std::span<pdfium::Object* const> taken) {
-  for (PageImage& image : page.images()) {
-    if (taken.empty() || image.object != taken.front()) continue;
-    taken = taken.subspan(1);
-    const std::string codec =
-        filter_of(image.object, pdfium::FPDFImageObj_GetImageFilterCount(image.object) - 1);
-    if (codec == "CCITTFaxDecode" || codec == "JBIG2Decode") image.known_sound = true;
-  }
+// PDFium and the parser may rebuild a damaged file in different ways.
+bool is_read_one_way(const LoadedPage& page) {
+  return pdfium::FPDF_DocumentHasValidCrossReferenceTable(page.document()) != 0;
 }
 
 }  // namespace
@@ -100,7 +76,7 @@ LargeImages::Use LargeImages::use_from_environment() {
 Outline LargeImages::choose(LoadedPage& page, const images::Sheet& sheet) const {
   const bool weigh = use_ == Use::where_better;
   if (use_ == Use::never || page.images().empty() || images::kernels() == nullptr ||
-      (weigh && pixels_in_images(page, sheet) < cost_of_page) || !can_have_twin(page.document()) ||
+      (weigh && pixels_in_images(page, sheet) < cost_of_page) || !is_read_one_way(page) ||
       (sheet.annotations && !has_only_plain_links(page.handle()))) {
     return {};
   }
@@ -116,7 +92,7 @@ Outline LargeImages::choose(LoadedPage& page, const images::Sheet& sheet) const 
     total += std::max(gain, 0.0);
     return gain <= 0;
   });
-  if (total <= 0 || !has_little_data(page)) return {};
+  if (total <= 0) return {};
   return outline;
 }
 
@@ -124,21 +100,14 @@ void LargeImages::draw(LoadedPage& page, const images::Sheet& sheet) {
   const Outline outline = choose(page, sheet);
   if (outline.candidates.empty() || !images::passes_self_test()) return sheet.draw_pass(true);
   ++pages_tried_;
-  if (!twin_ || document_ != &page.owner()) {
-    document_ = &page.owner();
-    FileReader& file = page.owner().reader();
-    twin_.emplace(images::Twin::File{
-        file.size(),
-        [&file](std::uint64_t at, std::span<std::uint8_t> out) { file.read(at, out); }});
+  objects::Parser& parser = page.owner().parser();
+  const auto facts =
+      images::survey_images(parser.catalog(), parser.page(page.index()), outline, sheet.poll);
+  for (const auto [ordinal, sound] :
+       images::draw_in_passes(page.handle(), sheet, outline, facts, use_ == Use::where_better)) {
+    ++taken_;
+    if (sound) page.images().at(ordinal).known_sound = true;
   }
-  const auto taken = images::draw_in_passes(page.handle(), page.index(), sheet, outline, *twin_,
-                                            use_ == Use::where_better);
-  taken_ += taken.size();
-  note_sound_images(page, taken);
-}
-
-void LargeImages::forget(const Document& document) noexcept {
-  if (document_ == &document) twin_.reset();
 }
 
 }  // namespace spool::worker

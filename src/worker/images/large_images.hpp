@@ -11,18 +11,14 @@
 //   image may take 4 MiB more.
 // - It is slanted, transparent or hidden, or has a clip that is no rectangle, a transfer function
 //   or a default colour space.
-// - The page has few image pixels for its other content, over 16 MiB of image data, a later
-//   transparent object, or an annotation that is no link.
-// - The job is a tile or a crop, or the file is encrypted or has a damaged cross-reference table.
+// - The page has few image pixels for its other content, a later transparent object, or an
+//   annotation that is no link.
+// - The job is a tile or a crop, or the file has a damaged cross-reference table.
 // - The machine lacks AVX2, or its PDFium fails the self-test at a worker's first large image.
 //
-// PDFium has no call that shows most of these. So the worker opens the document a second time,
-// reads each image's dictionary as PDFium fetches it, and has a ramp of greys drawn in the image's
-// place. If the ramp comes out unchanged, nothing hidden acts on the image. The second handle holds
-// memory for each image, so it is closed after 2,000 of them.
+// PDFium has no call that shows most of these, so survey.hpp reads them with the object parser.
 
 #include <cstddef>
-#include <optional>
 
 #include "worker/images/passes.hpp"
 #include "worker/pdfium/page.hpp"
@@ -44,9 +40,6 @@ class LargeImages {
   /// Draws the page, if need be in one plain pass.
   void draw(LoadedPage& page, const images::Sheet& sheet);
 
-  /// Must be called before a document that draw() has seen is destroyed.
-  void forget(const Document& document) noexcept;
-
   /// How many pages had candidates, and how many images it has not left to PDFium.
   std::size_t pages_tried() const noexcept { return pages_tried_; }
   std::size_t taken() const noexcept { return taken_; }
@@ -55,8 +48,6 @@ class LargeImages {
   images::Outline choose(LoadedPage& page, const images::Sheet& sheet) const;
 
   Use use_;
-  const Document* document_ = nullptr;
-  std::optional<images::Twin> twin_;
   std::size_t pages_tried_ = 0;
   std::size_t taken_ = 0;
 };

@@ -1,15 +1,9 @@
 #include "worker/images/passes.hpp"
 
-#include <map>
-#include <utility>
-
 #include "worker/images/decoding.hpp"
 
 namespace spool::worker::images {
 namespace {
-
-// In bytes of the file. Drawing a soft mask takes three copies of its data.
-constexpr std::size_t largest_mask = std::size_t{4} << 20U;
 
 // Lets PDFium draw a page in parts. It leaves all objects on, since the page may be drawn again.
 class Passes {
@@ -49,37 +43,23 @@ class Passes {
 
 }  // namespace
 
-std::vector<pdfium::Object*> draw_in_passes(pdfium::Page* page, int page_index, const Sheet& sheet,
-                                            const Outline& outline, Twin& twin,
-                                            bool only_if_better) {
-  const auto facts = twin.examine(
-      page_index, outline, inverse_of(sheet.page_to_points) * sheet.page_to_pixels, sheet.poll);
-  std::map<std::uint32_t, int> uses;
-  for (const std::optional<Twin::Facts>& image : facts) {
-    if (image) ++uses[image->tag];
-  }
+std::vector<Taken> draw_in_passes(pdfium::Page* page, const Sheet& sheet, const Outline& outline,
+                                  const std::vector<std::optional<Facts>>& facts,
+                                  bool only_if_better) {
   Passes passes(outline, sheet);
   Scaler scaler;
-  std::vector<pdfium::Object*> taken;
+  std::vector<Taken> taken;
   for (std::size_t i = 0; i < facts.size(); ++i) {
-    const std::optional<Twin::Facts>& found = facts[i];
-    if (!found || (found->soft_mask && found->soft_mask->size > largest_mask)) continue;
+    const std::optional<Facts>& found = facts[i];
+    if (!found) continue;
     const Outline::Candidate& candidate = outline.candidates[i];
     passes.draw_up_to(candidate.entry);
-    pdfium::Object* const object = outline.entries[candidate.entry].object;
-    PlainImage image{page,
-                     object,
-                     candidate,
-                     found->dictionary,
-                     only_if_better,
-                     uses[found->tag] > 1,
-                     found->maybe_in_pattern};
-    if (found->soft_mask) {
-      image.soft_mask = {found->soft_mask->dictionary, twin.data_of(*found->soft_mask)};
-    }
-    if (!draw_image(std::move(image), sheet.bitmap, scaler, sheet.poll)) continue;
+    const Drawn drawn = draw_image(
+        {page, outline.entries[candidate.entry].object, candidate, *found, only_if_better},
+        sheet.bitmap, scaler, sheet.poll);
+    if (drawn == Drawn::no) continue;
     passes.skip_one();
-    taken.push_back(object);
+    taken.push_back({candidate.ordinal, drawn == Drawn::and_found_sound});
   }
   passes.draw_up_to(outline.entries.size());
   return taken;

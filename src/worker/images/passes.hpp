@@ -6,7 +6,7 @@
 
 #include "image/bitmap.hpp"
 #include "worker/images/placement.hpp"
-#include "worker/images/twin.hpp"
+#include "worker/images/survey.hpp"
 
 namespace spool::worker::images {
 
@@ -14,7 +14,6 @@ namespace spool::worker::images {
 struct Sheet {
   image::Bitmap bitmap{};
   pdfium::Matrix page_to_pixels{};
-  pdfium::Matrix page_to_points{};  ///< From the top left of the page as it is shown.
   bool annotations = true;
   /// Makes PDFium draw the objects that are switched on, and the annotations if it is the `last`.
   std::function<void(bool last)> draw_pass{};
@@ -22,10 +21,15 @@ struct Sheet {
   std::function<void()> poll{};
 };
 
+struct Taken {
+  std::size_t ordinal = 0;  ///< As the candidate's.
+  bool sound = false;       ///< Whether spool has decoded all of its data, and met no fault.
+};
+
 /// Draws the page: those candidates that qualify by itself, and what lies between them by PDFium.
-/// Returns those that it took, in order.
-std::vector<pdfium::Object*> draw_in_passes(pdfium::Page* page, int page_index, const Sheet& sheet,
-                                            const Outline& outline, Twin& twin,
-                                            bool only_if_better);
+/// `facts` are from survey_images().
+std::vector<Taken> draw_in_passes(pdfium::Page* page, const Sheet& sheet, const Outline& outline,
+                                  const std::vector<std::optional<Facts>>& facts,
+                                  bool only_if_better);
 
 }  // namespace spool::worker::images

@@ -40,10 +40,10 @@ Rect overlap(Rect a, Rect b) {
           std::max(std::min(a.y + a.height, b.y + b.height) - y, 0)};
 }
 
-// PDFium clips to whole pixels only if a path is exactly an upright rectangle.
+// PDFium clips to whole pixels only if a path is exactly an upright rectangle, and closed.
 std::optional<Rect> clip_rectangle(pdfium::ClipPath* clip, int path, const Matrix& to_pixels) {
   const int count = pdfium::FPDFClipPath_CountPathSegments(clip, path);
-  if (count != 4 && count != 5) return std::nullopt;
+  if (count != 5) return std::nullopt;
   std::array<Point, 5> points;
   for (int i = 0; i < count; ++i) {
     const pdfium::PathSegment* segment = pdfium::FPDFClipPath_GetPathSegment(clip, path, i);
@@ -56,7 +56,7 @@ std::optional<Rect> clip_rectangle(pdfium::ClipPath* clip, int path, const Matri
   const auto same = [&](std::size_t i, std::size_t j) {
     return points[i].x == points[j].x && points[i].y == points[j].y;
   };
-  if ((count == 5 && !same(0, 4)) || same(0, 2) || same(1, 3)) return std::nullopt;
+  if (!same(0, 4) || same(0, 2) || same(1, 3)) return std::nullopt;
   for (Point& point : points) point = moved(to_pixels, point);
   for (std::size_t i = 0; i < 4; ++i) {
     const Point next = points[(i + 1) % 4];
@@ -79,10 +79,9 @@ std::optional<Rect> clipped(Rect visible, Object* object, const Matrix& to_pixel
 class Walk {
  public:
   /// `clip` is nothing where no image can be a candidate.
-  void visit(Outline::Entry entry, const Matrix& to_pixels, std::optional<Rect> clip) {
-    Object* const object = entry.object;
+  void visit(Object* object, const Matrix& to_pixels, std::optional<Rect> clip) {
     const std::size_t number = outline.entries.size();
-    outline.entries.push_back(entry);
+    outline.entries.push_back({object});
     ++outline.complexity;
     // For a blend's backdrop PDFium may draw the earlier objects again, so all of them must be in
     // its first pass.
@@ -104,13 +103,14 @@ class Walk {
     if (text_clips_) clip.reset();
     if (clip) clip = clipped(*clip, object, to_pixels);
     if (type == pdfium::object_form) return visit_form(number, own * to_pixels, clip);
+    const std::size_t ordinal = outline.images++;
     unsigned width = 0;
     unsigned height = 0;
     pdfium::FPDFImageObj_GetImagePixelSize(object, &width, &height);
     if (!clip || std::min(width, height) == 0 || std::max(width, height) > 65535) return;
     if (const std::optional<Placement> place = place_image(own * to_pixels, *clip)) {
       outline.candidates.push_back({number, static_cast<int>(width), static_cast<int>(height),
-                                    *place, own * to_pixels, to_pixels});
+                                    *place, own * to_pixels, ordinal});
     }
   }
 
@@ -122,8 +122,7 @@ class Walk {
     Object* const form = outline.entries[number].object;
     const int count = pdfium::FPDFFormObj_CountObjects(form);
     for (int i = 0; i < count; ++i) {
-      visit({pdfium::FPDFFormObj_GetObject(form, static_cast<unsigned long>(i)), number, i},
-            to_pixels, clip);
+      visit(pdfium::FPDFFormObj_GetObject(form, static_cast<unsigned long>(i)), to_pixels, clip);
     }
     const bool opened = !outline.candidates.empty() && outline.candidates.back().entry > number;
     outline.entries[number].opened = opened;
@@ -160,8 +159,7 @@ Outline make_outline(pdfium::Page* page, const Matrix& to_pixels, int width, int
   Walk walk;
   const int count = pdfium::FPDFPage_CountObjects(page);
   for (int i = 0; i < count; ++i) {
-    walk.visit({pdfium::FPDFPage_GetObject(page, i), Outline::no_form, i}, to_pixels,
-               Rect{0, 0, width, height});
+    walk.visit(pdfium::FPDFPage_GetObject(page, i), to_pixels, Rect{0, 0, width, height});
   }
   return std::move(walk.outline);
 }

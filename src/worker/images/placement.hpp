@@ -25,12 +25,9 @@ std::optional<Placement> place_image(const pdfium::Matrix& to_pixels, protocol::
 
 /// A page's objects in the order of drawing. A form that holds a candidate is followed by its own.
 struct Outline {
-  static constexpr std::size_t no_form = SIZE_MAX;
   struct Entry {
     pdfium::Object* object = nullptr;
-    std::size_t form = no_form;  ///< The entry that it is in.
-    int index = 0;               ///< In that form, or on the page.
-    bool opened = false;         ///< Whether the next entries are in it.
+    bool opened = false;  ///< Whether the next entries are in it.
   };
   /// An image that can be drawn between two passes of PDFium, for all that its calls tell.
   struct Candidate {
@@ -39,11 +36,12 @@ struct Outline {
     int height = 0;
     Placement place{};
     pdfium::Matrix to_pixels{};
-    pdfium::Matrix form_to_pixels{};  ///< From the space in which its own matrix puts it.
+    std::size_t ordinal = 0;  ///< How many images the page draws before it.
   };
 
   std::vector<Entry> entries{};
   std::vector<Candidate> candidates{};
+  std::size_t images = 0;        ///< Candidates or not.
   std::uint64_t complexity = 0;  ///< About the number of objects, with long paths as several.
 };
 

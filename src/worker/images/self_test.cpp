@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <qpdf/QPDF.hh>
+
 #include "image/encoder.hpp"
 #include "worker/images/passes.hpp"
 
@@ -102,7 +104,7 @@ std::string test_file() {
     add_stream(i + 6, std::string("/Subtype/Image") + images[i].keys, images[i].data);
   }
   add_stream(5, "", content);
-  // PDFium makes the cross-reference table itself.
+  // Each parser makes the cross-reference table itself.
   return "%PDF-1.7\n"
          "1 0 obj<</Type/Catalog/Pages 2 0 R/OCProperties<</OCGs[4 0 R]/D<</OFF[4 0 "
          "R]>>>>>>endobj\n"
@@ -111,7 +113,7 @@ std::string test_file() {
          "/ExtGState<</Half<</ca .5>>/Transfer<</TR<</FunctionType 2/Domain[0 1]/N 2>>>>>>"
          "/Properties<</Hidden 4 0 R>>/XObject<<" +
          names + ">>>>>>endobj\n4 0 obj<</Type/OCG/Name()>>endobj\n" + streams +
-         "trailer<</Root 1 0 R>>\n";
+         "trailer<</Size 20/Root 1 0 R>>\n";
 }
 
 bool run_self_test() {
@@ -124,7 +126,7 @@ bool run_self_test() {
   const std::vector<std::uint8_t> white(image::Bitmap::pixel_size * page_side * page_side, 0xFF);
   std::vector<std::uint8_t> pixels = white;
   const pdfium::Matrix flip{1, 0, 0, -1, 0, page_side};
-  Sheet sheet{{pixels.data(), page_side, page_side}, flip, flip};
+  Sheet sheet{{pixels.data(), page_side, page_side}, flip};
   const pdfium::Owned<pdfium::Bitmap> target(
       pdfium::FPDFBitmap_CreateEx(page_side, page_side, pdfium::bitmap_bgrx, pixels.data(),
                                   static_cast<int>(sheet.bitmap.stride())));
@@ -136,11 +138,13 @@ bool run_self_test() {
   const std::vector<std::uint8_t> wanted = pixels;
 
   std::ranges::copy(white, pixels.begin());
-  Twin twin({file.size(), [&](std::uint64_t at, std::span<std::uint8_t> out) {
-               file.copy(reinterpret_cast<char*>(out.data()), out.size(), at);
-             }});
+  QPDF parser;
+  parser.setSuppressWarnings(true);
+  parser.processMemoryFile("self-test", file.data(), file.size());
   const Outline outline = make_outline(page.get(), flip, page_side, page_side);
-  return draw_in_passes(page.get(), 0, sheet, outline, twin, false).size() == images_to_take &&
+  const auto facts =
+      survey_images(parser.getRoot(), parser.getObjectByID(3, 0), outline, sheet.poll);
+  return draw_in_passes(page.get(), sheet, outline, facts, false).size() == images_to_take &&
          pixels == wanted;
 }
 

@@ -81,20 +81,24 @@ TEST_F(Trap, Masks) {
   EXPECT_EQ(taken_in(pdf_of({jpeg_.keys + "/SMask " + soft, jpeg_.data}), {.transparent = true}),
             0);
   const TestImage gray_jpeg = jpeg_image(70, 90, {.channels = 1}, random_);
-  const std::vector<TestImage> odd_masks{
-      {gray_.keys + "/Matte[0 0 0]", gray_.data},
-      {gray_.keys + "/Decode[1 0]", gray_.data},
-      {gray_.keys + "/Decode[0 .5]", gray_.data},
-      {gray_.keys + "/DecodeParms " + start_.add_object("<</Predictor 2/Columns 70>>"), gray_.data},
-      {fax_.keys, fax_.data.substr(0, fax_.data.size() / 2)},
-      {stencil, fax_.data},
-      flate_image(70, 90, 24, "/ColorSpace/DeviceRGB", random_),
-      gray_jpeg};
+  const std::vector<TestImage> odd_masks{{gray_.keys + "/Matte[0 0 0]", gray_.data},
+                                         {gray_.keys + "/Decode[1 0]", gray_.data},
+                                         {gray_.keys + "/Decode[0 .5]", gray_.data},
+                                         {gray_.keys, gray_.data.substr(0, gray_.data.size() / 2)},
+                                         {gray_.keys + "/Height 80", gray_.data},
+                                         {fax_.keys, fax_.data.substr(0, fax_.data.size() / 2)},
+                                         {stencil, fax_.data},
+                                         flate_image(70, 90, 24, "/ColorSpace/DeviceRGB", random_)};
+  const std::string predictor = start_.add_object("<</Predictor 2/Columns 70>>");
+  for (const TestImage& mask :
+       {gray_jpeg, {gray_.keys + "/DecodeParms " + predictor, gray_.data}}) {
+    EXPECT_EQ(taken_with(jpeg_, "/SMask " + start_.add_stream(mask.data, mask.keys)), 1);
+  }
   for (const TestImage& mask : odd_masks) {
     EXPECT_EQ(taken_with(jpeg_, "/SMask " + start_.add_stream(mask.data, mask.keys)), 0)
         << mask.keys;
   }
-  EXPECT_EQ(taken_with(jpeg_, "/SMask 999 0 R"), 0);
+  EXPECT_EQ(taken_with(jpeg_, "/SMask 999 0 R"), 1);
   EXPECT_EQ(taken({jpeg_.keys + "/SMask " + soft, jpeg_.data.substr(0, 900)}), 0);
   EXPECT_EQ(taken_with(jpeg_, "/Mask " + hard), 0);
   EXPECT_EQ(taken_with(gray_, "/Mask[0 128]"), 0);
@@ -107,8 +111,8 @@ TEST_F(Trap, OddDictionaries) {
   EXPECT_EQ(taken(gray_), 1);
   EXPECT_EQ(taken_with(gray_, "/Unheard 1"), 0);
   EXPECT_EQ(taken_with(gray_, "/M#61sk[0 128]"), 0);
-  EXPECT_EQ(taken_with(gray_, "/Interpolate " + yes), 0);
-  EXPECT_EQ(taken_with(fax_, "/Decode[0 1]/Decode[1 0]"), 0);
+  EXPECT_EQ(taken_with(gray_, "/Interpolate " + yes), 1);
+  EXPECT_EQ(taken_with(fax_, "/Decode[0 1]/Decode[1 0]"), 1);
   EXPECT_EQ(taken({"/Mask[0 128]\n% 9 0 obj <<\n" + gray_.keys, gray_.data}), 0);
   EXPECT_EQ(taken({"/Mask[0 128]\n9 0 obj <<\n" + gray_.keys, gray_.data}), 0);
 }
@@ -124,6 +128,8 @@ TEST_F(Trap, InlineImages) {
 
 TEST_F(Trap, GraphicsStates) {
   EXPECT_EQ(taken_after("/Same gs"), 1);
+  EXPECT_EQ(taken_after("q /Squared gs Q"), 1);
+  EXPECT_EQ(taken_after("/Squared gs /Same gs"), 1);
   for (const char* state : {"/Half gs", "/Multiply gs", "/Squared gs", "/Masked gs"}) {
     EXPECT_EQ(taken_after(state), 0) << state;
     EXPECT_EQ(taken_in(pdf_of(jpeg_, {state + std::string(" /Form Do")})), 0) << state;
@@ -133,6 +139,11 @@ TEST_F(Trap, GraphicsStates) {
 TEST_F(Trap, Layers) {
   EXPECT_EQ(taken_after("/OC/Shown BDC"), 1);
   EXPECT_EQ(taken_after("/OC/Hidden BDC"), 0);
+  EXPECT_EQ(taken_after("/OC/Hidden BDC /Span BMC EMC"), 0);
+  EXPECT_EQ(taken_after("/OC/Hidden BDC /Span<</MCID 1>>BDC EMC EMC"), 1);
+  EXPECT_EQ(taken_with(jpeg_, "/OC<</Type/OCMD/OCGs[" + shown_ + "]>>"), 1);
+  EXPECT_EQ(taken_with(jpeg_, "/OC<</Type/OCMD/P/AllOff/OCGs " + shown_ + ">>"), 0);
+  EXPECT_EQ(taken_with(jpeg_, "/OC<</Type/OCG/Usage<</View<</ViewState/OFF>>>>>>"), 0);
   EXPECT_EQ(taken_with(jpeg_, "/OC " + shown_), 1);
   EXPECT_EQ(taken_with(jpeg_, "/OC " + hidden_), 0);
   EXPECT_EQ(taken_in(pdf_of(jpeg_, {"/Form Do"}, "/OC " + shown_)), 1);
@@ -141,6 +152,8 @@ TEST_F(Trap, Layers) {
 
 TEST_F(Trap, ClipsAndAngles) {
   EXPECT_EQ(taken_after("9.5 9.5 30 30 re W n"), 1);
+  EXPECT_EQ(taken_after("9.5 9.5 m 40 9.5 l 40 40 l 9.5 40 l h W n"), 1);
+  EXPECT_EQ(taken_after("9.5 9.5 m 40 9.5 l 40 40 l 9.5 40 l W n"), 0);
   EXPECT_EQ(taken_after("9 9 m 50 9 l 30 50 l W n"), 0);
   EXPECT_EQ(taken_after("9 9 m 50 9 l 50 50 l 9.01 50 l W n"), 0);
   EXPECT_EQ(taken_after("9 9 m 9 50 50 50 50 9 c W n"), 0);
@@ -243,29 +256,37 @@ TEST_F(Trap, ImagesThatWouldTakeMoreMemory) {
   EXPECT_EQ(shrunk("[/Indexed/DeviceRGB 1<C01020 1020F0>]"), 0);
 }
 
-TEST_F(Trap, TheTwinLetsGoOfManySmallImages) {
-  for (int page = 0; page < 3; ++page) {
-    std::string content;
-    std::string names;
-    for (int strip = 0; strip < 1100; ++strip) {
-      const std::string name = "/X" + std::to_string(strip) + ' ';
-      content += name + "Do ";
-      names += name + start_.add_stream(
-                          "grey", image_keys(4, 1) + "/ColorSpace/DeviceGray/BitsPerComponent 8");
-    }
-    start_.add_page({content, 60, 60, "", "/XObject<<" + names + ">>"});
+TEST_F(Trap, ImagesArePairedWithTheirOwnDictionaries) {
+  // The data is the same, and a string and a comment look like operators.
+  std::string names;
+  for (const char* keys : {"/A", "/B/Mask[0 128]", "/C/Interpolate true"}) {
+    names += std::string(keys, 2) + " " + start_.add_stream(gray_.data, gray_.keys + (keys + 2));
   }
-  const std::string pdf = start_.bytes();
-  const Comparison starts_pdfium(folder_.write("strips.pdf", pdf));
-  bool opened = false;
-  worker::images::Twin twin({pdf.size(), [&](std::uint64_t at, std::span<std::uint8_t> out) {
-                               opened |= at + out.size() == pdf.size();
-                               pdf.copy(reinterpret_cast<char*>(out.data()), out.size(), at);
-                             }});
-  for (int page = 0; page < 3; ++page) {
-    opened = false;
-    twin.examine(page, {}, {}, [] {});
-    EXPECT_EQ(opened, page != 1) << page;
+  start_.add_page(
+      {"BT /F 9 Tf (/C Do) Tj ET % /A Do\n 300 0 0 300 -99 -99 cm /B Do /Absent Do "
+       "1 0 0 1 .4 0 cm /A Do 1 0 0 1 0 .4 cm /#43 Do",
+       60, 60, "", "/XObject<<" + names + ">>"});
+  EXPECT_EQ(taken_in(start_.bytes()), 2);
+}
+
+TEST_F(Trap, OnlyImagesThatDecodeToTheirEndAreKnownSound) {
+  const auto is_known_sound = [&](const TestImage& image) {
+    // The lower half is out of view.
+    Comparison file(folder_.write("half.pdf", pdf_of(image, {"60 0 0 120 0 -60 cm /X Do"})));
+    worker::LoadedPage page(file.document(), 0, protocol::Box::crop);
+    std::vector<std::uint32_t> pixels(std::size_t{60} * 60);
+    file.large_images().draw(page, {{reinterpret_cast<std::uint8_t*>(pixels.data()), 60, 60},
+                                    {1, 0, 0, -1, 0, 60},
+                                    true,
+                                    [](bool) {},
+                                    [] {}});
+    EXPECT_EQ(file.large_images().taken(), 1);
+    return page.images().at(0).known_sound;
+  };
+  for (TestImage image : {jpeg_, fax_}) {
+    EXPECT_TRUE(is_known_sound(image));
+    image.data.erase(image.data.size() * 5 / 6, image.data.size() / 8);
+    EXPECT_FALSE(is_known_sound(image));
   }
 }
 
@@ -382,7 +403,6 @@ TEST_F(Trap, ACancelledPageStopsBeforeAnImageIsExaminedOrDecoded) {
   const worker::pdfium::Matrix flip{1, 0, 0, -1, 0, 60};
   int polls = 0;
   file.large_images().draw(page, {{reinterpret_cast<std::uint8_t*>(pixels.data()), 60, 60},
-                                  flip,
                                   flip,
                                   true,
                                   [](bool) {},

@@ -1,0 +1,247 @@
+#include "worker/images/survey.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include <qpdf/BufferInputSource.hh>
+#include <qpdf/Pl_String.hh>
+#include <qpdf/QPDF.hh>
+#include <qpdf/QPDFTokenizer.hh>
+
+#include "worker/file/failure.hpp"
+#include "worker/objects/parser.hpp"
+
+namespace spool::worker::images {
+namespace {
+
+using objects::entry;
+
+std::vector<objects::Object> items_in(objects::Object array) {
+  return array.isArray() ? array.getArrayAsVector() : std::vector<objects::Object>{};
+}
+
+bool lists(const objects::Object& array, const objects::Object& item) {
+  return std::ranges::count(items_in(array), item.getObjGen(), &objects::Object::getObjGen) != 0;
+}
+
+// It errs towards hidden, since that only leaves the image to PDFium.
+bool is_surely_on(const objects::Object& group, const objects::Object& properties) {
+  const auto leaves_on = [&](const objects::Object& settings) {
+    return !lists(entry(settings, "/OFF"), group) &&
+           (!entry(settings, "/BaseState").isNameAndEquals("/OFF") ||
+            lists(entry(settings, "/ON"), group));
+  };
+  // PDFium prefers other settings to the default ones if they state an intent.
+  const auto cannot_hide = [&](const objects::Object& settings) {
+    return entry(settings, "/Intent").isNull() || leaves_on(settings);
+  };
+  objects::Object state = entry(entry(entry(group, "/Usage"), "/View"), "/ViewState");
+  return entry(group, "/Type").isNameAndEquals("/OCG") &&
+         (state.isNull() || state.isNameAndEquals("/ON")) && leaves_on(entry(properties, "/D")) &&
+         std::ranges::all_of(items_in(entry(properties, "/Configs")), cannot_hide);
+}
+
+bool is_surely_shown(objects::Object layer, const objects::Object& properties) {
+  if (layer.isNull()) return true;
+  if (!entry(layer, "/Type").isNameAndEquals("/OCMD")) return is_surely_on(layer, properties);
+  objects::Object groups = entry(layer, "/OCGs");
+  objects::Object policy = entry(layer, "/P");
+  return entry(layer, "/VE").isNull() &&
+         (policy.isNull() || policy.isNameAndEquals("/AnyOn") ||
+          policy.isNameAndEquals("/AllOn")) &&
+         std::ranges::all_of(groups.isArray() ? items_in(groups) : std::vector{groups},
+                             [&](const auto& group) { return is_surely_on(group, properties); });
+}
+
+// Lists the images that a page's content draws, in order, also within forms.
+class ImageListing {
+ public:
+  struct Use {
+    objects::Object stream;  // Null for an inline image.
+    bool plain = false;
+  };
+
+  ImageListing(const objects::Object& catalog, objects::Object page, std::size_t most,
+               const std::function<void()>& poll)
+      : properties_(entry(catalog, "/OCProperties")),
+        page_resources_(objects::inherited_entry(page, "/Resources")),
+        most_(most),
+        poll_(poll) {
+    std::string content;
+    Pl_String sink("content", nullptr, content);
+    page.pipePageContents(&sink);
+    follow(content, page_resources_, {}, 0);
+  }
+
+  bool has_default_spaces() const {
+    const objects::Object spaces = entry(page_resources_, "/ColorSpace");
+    return !entry(spaces, "/DefaultGray").isNull() || !entry(spaces, "/DefaultRGB").isNull();
+  }
+
+  std::vector<Use> uses;
+  bool uses_tiling_pattern = false;
+
+ private:
+  struct State {
+    bool transfer = false;
+    bool hidden = false;
+  };
+
+  // PDFium turns to the page's resources only if a form's have none of this kind.
+  objects::Object resource(const objects::Object& resources, const char* kind,
+                           const std::string& name) const {
+    objects::Object all = entry(resources, kind);
+    return entry(all.isDictionary() ? all : entry(page_resources_, kind), name);
+  }
+
+  static bool has_transfer_after(const objects::Object& parameters, bool before) {
+    objects::Object function = entry(parameters, "/TR2");
+    if (function.isNull()) function = entry(parameters, "/TR");
+    return function.isNull() ? before : !function.isName();
+  }
+
+  void follow(const std::string& content, const objects::Object& resources, State start,
+              int depth) {
+    const auto input = std::make_shared<BufferInputSource>("content", content);
+    const std::string context;
+    QPDFTokenizer tokenizer;
+    tokenizer.allowEOF();
+    // A stack each, since marked content need not nest with q and Q.
+    std::vector<bool> transfer{start.transfer};
+    std::vector<bool> hidden{start.hidden};
+    std::string tag;   // The last but one name among the operands.
+    std::string name;  // The last.
+    for (std::size_t count = 1;; ++count) {
+      if (count % 4096 == 0) poll_();
+      const QPDFTokenizer::Token token = tokenizer.readToken(input, context, /*allow_bad=*/true);
+      if (token.getType() == QPDFTokenizer::tt_eof) return;
+      if (token.getType() == QPDFTokenizer::tt_name) tag = std::exchange(name, token.getValue());
+      if (token.getType() != QPDFTokenizer::tt_word) continue;
+      const std::string_view word = token.getValue();
+      if (word == "q") {
+        transfer.push_back(transfer.back());
+      } else if (word == "Q" && transfer.size() > 1) {
+        transfer.pop_back();
+      } else if (word == "gs") {
+        transfer.back() =
+            has_transfer_after(resource(resources, "/ExtGState", name), transfer.back());
+      } else if (word == "BDC" || word == "BMC") {
+        hidden.push_back(hidden.back() ||
+                         (tag == "/OC" && !shows(resource(resources, "/Properties", name))));
+      } else if (word == "EMC" && hidden.size() > 1) {
+        hidden.pop_back();
+      } else if ((word == "scn" || word == "SCN") && !name.empty()) {
+        uses_tiling_pattern |= resource(resources, "/Pattern", name).isStream();
+      } else if (word == "Do") {
+        invoke(resource(resources, "/XObject", name), resources, {transfer.back(), hidden.back()},
+               depth);
+      } else if (word == "ID") {
+        input->seek(1, SEEK_CUR);
+        tokenizer.expectInlineImage(input);
+        add({objects::Object::newNull()});
+      }
+      tag.clear();
+      name.clear();
+    }
+  }
+
+  void invoke(objects::Object object, const objects::Object& resources, State state, int depth) {
+    constexpr int deepest = 32;  // Forms may call each other in a circle.
+    if (!object.isStream() || forms_without_images_.contains(object.getObjGen())) return;
+    state.hidden = state.hidden || !shows(entry(object, "/OC"));
+    objects::Object subtype = entry(object, "/Subtype");
+    if (subtype.isNameAndEquals("/Image")) return add({object, !state.transfer && !state.hidden});
+    if (!subtype.isNameAndEquals("/Form")) return;
+    if (depth == deepest) throw std::runtime_error("the forms are nested too deeply");
+    const std::size_t before = uses.size();
+    std::string content;
+    Pl_String sink("content", nullptr, content);
+    object.pipeStreamData(&sink, nullptr, 0, qpdf_dl_specialized, /*suppress_warnings=*/true);
+    objects::Object own = entry(object, "/Resources");
+    follow(content, own.isDictionary() ? own : resources, state, depth + 1);
+    if (uses.size() == before) forms_without_images_.insert(object.getObjGen());
+  }
+
+  bool shows(const objects::Object& layer) {
+    if (!layer.isIndirect()) return is_surely_shown(layer, properties_);
+    const auto [known, is_new] = shown_.try_emplace(layer.getObjGen());
+    if (is_new) known->second = is_surely_shown(layer, properties_);
+    return known->second;
+  }
+
+  void add(Use use) {
+    if (uses.size() == most_) throw std::runtime_error("PDFium has found fewer images");
+    uses.push_back(std::move(use));
+  }
+
+  objects::Object properties_;
+  objects::Object page_resources_;
+  std::size_t most_;
+  const std::function<void()>& poll_;
+  std::set<QPDFObjGen> forms_without_images_;
+  std::map<QPDFObjGen, bool> shown_;
+};
+
+// PDFium gives the length of an encrypted stream without its padding.
+bool has_same_length(objects::Object stream, pdfium::Object* image) {
+  objects::Object length = entry(stream, "/Length");
+  return stream.getOwningQPDF()->isEncrypted() ||
+         (length.isInteger() &&
+          std::cmp_equal(length.getIntValue(),
+                         pdfium::FPDFImageObj_GetImageDataRaw(image, nullptr, 0)));
+}
+
+std::optional<Facts> facts_of(const objects::Object& stream, bool default_spaces) {
+  std::optional<Dictionary> dictionary = read_dictionary(stream);
+  // An array of one name stands for that name.
+  if (!dictionary || (default_spaces && items_in(entry(stream, "/ColorSpace")).size() < 2)) {
+    return std::nullopt;
+  }
+  Facts facts{std::move(*dictionary)};
+  if (objects::Object mask = entry(stream, "/SMask"); !mask.isNull()) {
+    facts.soft_mask = read_soft_mask(mask);
+    if (!facts.soft_mask) return std::nullopt;
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::vector<std::optional<Facts>> survey_images(const objects::Object& catalog,
+                                                const objects::Object& page, const Outline& outline,
+                                                const std::function<void()>& poll) try {
+  if (!objects::Object(page).isDictionary()) return {};
+  const ImageListing listing(catalog, page, outline.images, poll);
+  if (listing.uses.size() != outline.images) return {};
+  std::map<QPDFObjGen, int> counts;
+  for (const ImageListing::Use& use : listing.uses) ++counts[use.stream.getObjGen()];
+
+  std::vector<std::optional<Facts>> all;
+  for (const Outline::Candidate& candidate : outline.candidates) {
+    poll();
+    const auto& [stream, plain] = listing.uses[candidate.ordinal];
+    std::optional<Facts>& facts =
+        all.emplace_back(plain ? facts_of(stream, listing.has_default_spaces()) : std::nullopt);
+    if (!facts) continue;
+    if (facts->dictionary.width != candidate.width ||
+        facts->dictionary.height != candidate.height ||
+        !has_same_length(stream, outline.entries[candidate.entry].object)) {
+      facts.reset();
+      continue;
+    }
+    facts->repeated = counts[stream.getObjGen()] > 1;
+    facts->maybe_in_pattern = listing.uses_tiling_pattern;
+  }
+  return all;
+} catch (const Failure&) {
+  throw;
+} catch (const std::exception&) {
+  return {};
+}
+
+}  // namespace spool::worker::images
