@@ -18,7 +18,8 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         ["protocol", "os", "base"],
     ),
     "worker": (
-        ["", "text/page", "text", "paint", "draw", "images", "images/parse", "pdfium", "objects"]
+        ["", "text/page", "text", "paint", "draw", "draw/appearances", "images", "images/parse"]
+        + ["pdfium", "objects"]
         + ["objects/crypto", "file", "fonts", "layout/page", "layout/order", "layout"],
         ["protocol", "image", "os", "base"],
     ),

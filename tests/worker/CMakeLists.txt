@@ -13,7 +13,8 @@ spool_target(sandbox_stand_in)
 target_link_libraries(sandbox_stand_in PRIVATE spool_os_sandbox PkgConfig::SPOOL_TEST_LIBSECCOMP)
 
 spool_add_test(worker_test ASAN
-  SOURCES corpus_test.cpp damage_test.cpp document_test.cpp drawing_test.cpp fetch_test.cpp
+  SOURCES appearances_test.cpp
+          corpus_test.cpp damage_test.cpp document_test.cpp drawing_test.cpp fetch_test.cpp
           fonts_test.cpp hosts_test.cpp
           limits_test.cpp plain_render.cpp sandbox_test.cpp text_test.cpp worker_client.cpp
   LIBRARIES spool_protocol spool_test_support PkgConfig::SPOOL_TEST_LIBPNG

@@ -117,41 +117,6 @@ TEST(WorkerImages, AJpegWithoutItsHeightIsDrawnAndKeepsItsDictionary) {
   }
 }
 
-std::string page_with_annotation(const std::string& keys) {
-  return make_pdf({{.keys = "/Annots[<</Type/Annot/Rect[90 590 310 710]" + keys + ">>]"}});
-}
-
-TEST(WorkerAnnotations, LinesAndPolygonsWithoutAnAppearanceAreDrawn) {
-  const std::string style = "/C[1 0 0]/IC[0 0 1]/Border[0 0 6]";
-  const std::string corners = "/Vertices[100 600 300 600 300 700 100 700]";
-  const Pixels line =
-      draw_first_page(page_with_annotation("/Subtype/Line/L[100 600 300 600]" + style));
-  const Pixels open = draw_first_page(page_with_annotation("/Subtype/PolyLine" + corners + style));
-  const Pixels closed = draw_first_page(page_with_annotation("/Subtype/Polygon" + corners + style));
-  for (const Pixels* pixels : {&line, &open, &closed}) {
-    EXPECT_EQ(pixels->at(200, 194), Pixels::red);
-    EXPECT_TRUE(pixels->warnings == Warnings{});
-  }
-  EXPECT_EQ(open.at(100, 140), Pixels::white);
-  EXPECT_EQ(closed.at(100, 140), Pixels::red);
-  EXPECT_EQ(closed.at(200, 140), Pixels::blue);
-}
-
-TEST(WorkerAnnotations, ThatAreLeftOutOrSimplifiedAreReportedIfTheyShouldShow) {
-  for (const char* keys : {"/Subtype/Stamp/Name/Approved", "/Subtype/Caret",
-                           "/Subtype/Line/L[100 600 300 600]/LE[/None/OpenArrow]"}) {
-    WorkerClient worker;
-    worker.open(page_with_annotation(keys));
-    EXPECT_TRUE(draw_pixels(worker).warnings.contains(Warning::missing_annotation)) << keys;
-    EXPECT_TRUE(draw_pixels(worker).warnings.contains(Warning::missing_annotation)) << keys;
-    EXPECT_TRUE(draw_pixels(worker, {.request = {.no_annotations = true}}).warnings == Warnings{});
-  }
-  for (const char* keys : {"/Subtype/Stamp/F 2", "/Subtype/Link", "/Subtype/Popup",
-                           "/Subtype/Square/C[1 0 0]", "/Subtype/Text"}) {
-    EXPECT_TRUE(draw_first_page(page_with_annotation(keys)).warnings == Warnings{}) << keys;
-  }
-}
-
 TEST(WorkerMono, KeepsHairlinesWhereverTheyFallBetweenPixels) {
   std::string content = "0.1 w 0.3 G ";
   constexpr int rules = 10;

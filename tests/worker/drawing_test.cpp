@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include "support/files.hpp"
@@ -188,6 +190,40 @@ TEST_F(WorkerDrawing, KeepsALongSlantStraightAcrossBands) {
   const Pixels pixels = draw({});
   for (int x = 30001; x < 55000; ++x) {
     ASSERT_EQ(pixels.at(x, 34 - (x - 30000) * 30 / 25000), Pixels::black) << x;
+  }
+}
+
+TEST_F(WorkerDrawing, KeepsSlantsStraightThatSpanAVeryLongPage) {
+  // A stroke, a curve, an edge that only filling closes, and a turned stroke in a form.
+  for (const char* content :
+       {"3 w 0 2 m 30000 18 l S", "3 w 0 2 m 7500 6 15000 10 30000 18 c S",
+        "0 3.5 m 0 .5 l 30000 16.5 l 30000 19.5 l f", "0 1 -1 0 0 0 cm /Form Do"}) {
+    PdfBuilder pdf;
+    const std::string form =
+        pdf.add_stream("3 w 2 0 m 18 -30000 l S", "/Subtype/Form/BBox[0 -30000 20 0]");
+    pdf.add_page({content, 30000, 20, "", "/XObject<</Form " + form + ">>"});
+    worker.open(pdf.bytes());
+    for (const int degrees : {0, 90}) {
+      const Pixels pixels = draw({.dpi = 144, .rotate = degrees});
+      for (int along = 10; along < 60000; along += 50) {
+        const auto at = [&](int up) {
+          up += 4 + along * 32 / 60000;
+          return degrees == 0 ? pixels.at(along, std::clamp(39 - up, 0, 39))
+                              : pixels.at(std::clamp(up, 0, 39), along);
+        };
+        ASSERT_EQ(at(0), Pixels::black) << content << " " << along;
+        ASSERT_EQ(at(along < 30000 ? 5 : -5), Pixels::white) << content << " " << along;
+      }
+    }
+  }
+}
+
+TEST_F(WorkerDrawing, KeepsASlantInItsPlaceAndItsClipFromTileToTile) {
+  worker.open(make_pdf({{.content = "0 0 301 792 re W n .1 w 0 642 m 600 792 l S"}}));
+  for (const int x : {10'000, 30'000, 50'000}) {
+    const Pixels tile = draw({.dpi = 7200, .region = {x, 15'000 - x / 4 - 20, 40, 40}});
+    EXPECT_EQ(tile.at(0, 20), x < 30'100 ? Pixels::black : Pixels::white) << x;
+    EXPECT_EQ(tile.at(0, 30), Pixels::white) << x;
   }
 }
 

@@ -54,18 +54,6 @@ std::string renamed_font() {
 }
 
 // A text field with no appearance. `value` is in UTF-16, as hexadecimal digits.
-std::string field_with(const std::string& value, const std::string& keys = "") {
-  PdfBuilder pdf;
-  const std::string field =
-      pdf.add_object("<</Type/Annot/Subtype/Widget/FT/Tx/F 4/T(a)/V<FEFF" + value +
-                     ">/DA(/Helv 20 Tf 0 g)/Rect[72 690 372 730]" + keys + ">>");
-  pdf.add_to_catalog("/AcroForm<</Fields[" + field +
-                     "]/DR<</Font<</Helv<</Type/Font/Subtype/Type1/BaseFont/Helvetica"
-                     "/Encoding/WinAnsiEncoding>>>>>>>>");
-  pdf.add_page({.keys = "/Annots[" + field + "]"});
-  return pdf.bytes();
-}
-
 TEST(WorkerFonts, JapaneseShowsWithDebiansFontAndIsReportedWithoutOne) {
   const Pixels pixels = draw_first_page(pdfs::cjk_not_embedded());
   EXPECT_EQ(pixels.warnings.contains(Warning::missing_font), pixels.blank());
@@ -199,26 +187,6 @@ TEST(WorkerFonts, DamagedFilesAndCirclesInAFolderDoNotStopTheSearch) {
       drawn_in(simple_font("NoSuchFont", "uni0416"), "(A)", {.font_dirs = {scratch.path()}});
   EXPECT_FALSE(pixels.blank());
   EXPECT_FALSE(pixels.warnings.contains(Warning::missing_font));
-}
-
-TEST(WorkerFields, ShowPolishGreekCyrillicAndHebrewValues) {
-  std::set<std::string> pictures;
-  for (const char* value : {"0105", "03BB", "0416", "05D0", "041603BB"}) {
-    const Pixels pixels = draw_first_page(field_with(value));
-    EXPECT_FALSE(pixels.blank()) << value;
-    EXPECT_TRUE(pixels.warnings == Warnings{}) << value;
-    EXPECT_TRUE(pictures.insert(pixels.bytes).second) << value;
-  }
-}
-
-TEST(WorkerFields, ThatLoseOrMisshapeLettersAreReportedEachTime) {
-  for (const char* value : {"00410531", "0628062A"}) {  // Armenian, and Arabic.
-    WorkerClient worker;
-    worker.open(field_with(value));
-    EXPECT_TRUE(draw_pixels(worker).warnings.contains(Warning::missing_annotation)) << value;
-    EXPECT_TRUE(draw_pixels(worker).warnings.contains(Warning::missing_annotation)) << value;
-  }
-  EXPECT_TRUE(draw_first_page(field_with("0531", "/Ff 8192")).warnings == Warnings{});
 }
 
 }  // namespace

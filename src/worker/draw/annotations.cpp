@@ -1,64 +1,26 @@
 #include "worker/draw/annotations.hpp"
 
 #include <algorithm>
-#include <array>
-#include <initializer_list>
 #include <string>
 #include <vector>
 
-#include "worker/pdfium/fields.hpp"
+#include "worker/draw/appearances/entries.hpp"
+#include "worker/draw/appearances/shapes.hpp"
+#include "worker/draw/appearances/text_boxes.hpp"
+#include "worker/pdfium/strings.hpp"
 
 namespace spool::worker {
 namespace {
 
+using appearances::Appearance;
+using objects::entry;
 using pdfium::Annotation;
 
-constexpr const char* simplified_key = "SpoolSimplified";
+// It tells our appearances from stored ones without the parser.
+constexpr const char* supplied_key = "SpoolAppearance";
 
 bool has_key(Annotation* annotation, const char* key) {
   return pdfium::FPDFAnnot_HasKey(annotation, key) != 0;
-}
-
-std::vector<pdfium::Point> outline_of(Annotation* annotation, int subtype) {
-  if (subtype == pdfium::annotation_line) {
-    std::vector<pdfium::Point> ends(2);
-    if (pdfium::FPDFAnnot_GetLine(annotation, &ends[0], &ends[1]) == 0) ends.clear();
-    return ends;
-  }
-  std::vector<pdfium::Point> points(pdfium::FPDFAnnot_GetVertices(annotation, nullptr, 0));
-  pdfium::FPDFAnnot_GetVertices(annotation, points.data(),
-                                static_cast<unsigned long>(points.size()));
-  return points;
-}
-
-std::string operation(std::initializer_list<double> operands, const char* name) {
-  std::string text;
-  for (const double operand : operands) text += std::to_string(operand) + ' ';
-  return text + name + '\n';
-}
-
-std::string colour_operation(Annotation* annotation, int which, const char* name) {
-  unsigned red = 0;
-  unsigned green = 0;
-  unsigned blue = 0;
-  unsigned alpha = 0;
-  pdfium::FPDFAnnot_GetColor(annotation, which, &red, &green, &blue, &alpha);
-  return operation({red / 255.0, green / 255.0, blue / 255.0}, name);
-}
-
-std::string appearance_for(Annotation* line, const std::vector<pdfium::Point>& points,
-                           bool closed) {
-  float radius = 0;
-  float width = 1;
-  pdfium::FPDFAnnot_GetBorder(line, &radius, &radius, &width);
-  // PDFium puts the annotation's opacity into a graphics state of this name.
-  std::string content = "/GS gs\n" + operation({width}, "w") +
-                        colour_operation(line, pdfium::colour_of_border, "RG") +
-                        colour_operation(line, pdfium::colour_of_interior, "rg");
-  for (const pdfium::Point& point : points) {
-    content += operation({point.x, point.y}, &point == points.data() ? "m" : "l");
-  }
-  return content + (!closed ? "S" : has_key(line, "IC") ? "b*" : "s");
 }
 
 // Links, pop-ups and media have nothing to show of their own.
@@ -68,15 +30,7 @@ bool is_markup(int subtype) {
           subtype != pdfium::annotation_popup);
 }
 
-bool is_drawn_wrongly(Annotation* annotation) {
-  const int subtype = pdfium::FPDFAnnot_GetSubtype(annotation);
-  if (subtype == pdfium::annotation_widget) return shows_wrong_value(annotation);
-  if (!is_markup(subtype)) return false;
-  // By now PDFium has made an appearance for each kind that it knows.
-  return !has_key(annotation, "AP") || has_key(annotation, simplified_key);
-}
-
-bool is_shown(Annotation* annotation) {
+bool is_meant_to_show(Annotation* annotation) {
   constexpr int hiding = pdfium::annotation_flag_hidden | pdfium::annotation_flag_no_view;
   pdfium::Rect box;
   pdfium::FPDFAnnot_GetRect(annotation, &box);
@@ -84,38 +38,104 @@ bool is_shown(Annotation* annotation) {
          (box.left != box.right || box.top != box.bottom);
 }
 
-}  // namespace
-
-void make_lines_drawable(pdfium::Page* page) {
-  const int count = pdfium::FPDFPage_GetAnnotCount(page);
-  for (int index = 0; index < count; ++index) {
-    const pdfium::Owned<Annotation> line(pdfium::FPDFPage_GetAnnot(page, index));
-    const int subtype = pdfium::FPDFAnnot_GetSubtype(line.get());
-    const bool is_line = subtype == pdfium::annotation_line ||
-                         subtype == pdfium::annotation_polygon ||
-                         subtype == pdfium::annotation_polyline;
-    if (!is_line || has_key(line.get(), "AP")) continue;
-    const std::vector<pdfium::Point> points = outline_of(line.get(), subtype);
-    if (points.size() < 2) continue;
-    const std::string content =
-        appearance_for(line.get(), points, subtype == pdfium::annotation_polygon);
-    pdfium::FPDFAnnot_SetAP(line.get(), pdfium::appearance_normal,
-                            std::u16string(content.begin(), content.end()).c_str());
-    // PDFium has no call that reads a border style, arrowheads, a caption or leader lines.
-    if (std::ranges::any_of(std::array{"BS", "BE", "LE", "Cap", "LL"},
-                            [&](const char* key) { return has_key(line.get(), key); })) {
-      pdfium::FPDFAnnot_SetStringValue(line.get(), simplified_key, u"");
-    }
+// By now PDFium has made an appearance for each kind that it knows. This spares most pages the
+// parser.
+bool may_need_appearance(Annotation* annotation, int subtype, pdfium::Form* form) {
+  if (subtype != pdfium::annotation_widget) {
+    return is_markup(subtype) && (!has_key(annotation, "AP") || has_key(annotation, supplied_key) ||
+                                  (subtype == pdfium::annotation_free_text &&
+                                   has_key(annotation, "PDFIUM_HasGeneratedAP")));
   }
+  constexpr int push_button = 1;
+  const int type = pdfium::FPDFAnnot_GetFormFieldType(form, annotation);
+  if (type != pdfium::field_text) {
+    return type == push_button || type == pdfium::field_combo_box || type == pdfium::field_list_box;
+  }
+  const std::u16string value = read_utf16([&](char16_t* out, unsigned long size) {
+    return pdfium::FPDFAnnot_GetFormFieldValue(form, annotation, out, size);
+  });
+  return std::ranges::any_of(value, [](char16_t letter) { return letter > 0xFF; });
 }
 
-bool misses_an_annotation(pdfium::Page* page) {
-  const int count = pdfium::FPDFPage_GetAnnotCount(page);
-  for (int index = 0; index < count; ++index) {
-    const pdfium::Owned<Annotation> annotation(pdfium::FPDFPage_GetAnnot(page, index));
-    if (is_drawn_wrongly(annotation.get()) && is_shown(annotation.get())) return true;
+// Without content if PDFium's is to stay.
+Appearance make_appearance(const objects::Object& annotation, pdfium::Rect box,
+                           const objects::Object& form, pdfium::Document* document) {
+  Appearance out{.box = {.left = std::min(box.left, box.right),
+                         .top = std::max(box.top, box.bottom),
+                         .right = std::max(box.left, box.right),
+                         .bottom = std::min(box.top, box.bottom)}};
+  const std::string subtype = appearances::name_of(entry(annotation, "/Subtype"));
+  if (subtype == "/Widget") {
+    objects::Object afresh = entry(form, "/NeedAppearances");
+    if (entry(annotation, "/AP").isNull() || (afresh.isBool() && afresh.getBoolValue())) {
+      draw_field(out, annotation, form, document);
+    }
+  } else if (subtype == "/FreeText") {
+    draw_free_text(out, annotation, form, document);
+  } else if (subtype == "/Line") {
+    draw_line(out, annotation, document);
+  } else if (subtype == "/Polygon" || subtype == "/PolyLine") {
+    draw_vertices(out, annotation, subtype == "/Polygon");
+  } else if (subtype == "/Caret") {
+    draw_caret(out, annotation);
+  } else if (subtype == "/Stamp") {
+    draw_stamp(out, annotation, document);
+  } else {
+    out.complete = false;
   }
-  return false;
+  // PDFium puts the opacity into a graphics state of this name.
+  if (!out.content.empty() && appearances::number_or(entry(annotation, "/CA"), 1) < 1) {
+    out.content.insert(0, "/GS gs\n");
+  }
+  return out;
+}
+
+// The document keeps every stream that it is given, so the next tile must not add another.
+bool install(Annotation* annotation, const Appearance& appearance) {
+  const std::u16string content(appearance.content.begin(), appearance.content.end());
+  if (content == read_utf16([&](char16_t* out, unsigned long size) {
+        return pdfium::FPDFAnnot_GetAP(annotation, pdfium::appearance_normal, out, size);
+      })) {
+    return true;
+  }
+  pdfium::FPDFAnnot_SetStringValue(annotation, supplied_key, u"");
+  pdfium::FPDFAnnot_SetRect(annotation, &appearance.box);
+  return pdfium::FPDFAnnot_SetAP(annotation, pdfium::appearance_normal, content.c_str()) != 0;
+}
+
+bool supply_appearance(const LoadedPage& page, int index, Annotation* annotation, int subtype) {
+  objects::Parser& parser = page.owner().parser();
+  objects::Object all = entry(parser.page(page.index()), "/Annots");
+  if (!all.isArray() || all.getArrayNItems() != pdfium::FPDFPage_GetAnnotCount(page.handle())) {
+    return subtype == pdfium::annotation_widget &&
+           pdfium::FPDFAnnot_GetFormFieldType(page.form(), annotation) != pdfium::field_text;
+  }
+  // PDFium's box is the one that an earlier call has enlarged.
+  const objects::Object stored = all.getArrayItem(index);
+  const std::vector<double> corners = appearances::numbers_of(entry(stored, "/Rect"));
+  if (corners.size() != 4) return false;
+  const auto corner = [&](std::size_t at) { return static_cast<float>(corners[at]); };
+  const Appearance appearance =
+      make_appearance(stored, {corner(0), corner(3), corner(2), corner(1)},
+                      entry(parser.catalog(), "/AcroForm"), page.document());
+  return (appearance.content.empty() || install(annotation, appearance)) && appearance.complete;
+}
+
+}  // namespace
+
+bool supply_appearances(const LoadedPage& page) {
+  bool complete = true;
+  const int count = pdfium::FPDFPage_GetAnnotCount(page.handle());
+  for (int index = 0; index < count; ++index) {
+    const pdfium::Owned<Annotation> annotation(pdfium::FPDFPage_GetAnnot(page.handle(), index));
+    const int subtype = pdfium::FPDFAnnot_GetSubtype(annotation.get());
+    if (may_need_appearance(annotation.get(), subtype, page.form()) &&
+        is_meant_to_show(annotation.get()) &&
+        !supply_appearance(page, index, annotation.get(), subtype)) {
+      complete = false;
+    }
+  }
+  return complete;
 }
 
 }  // namespace spool::worker

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "worker/pdfium/calls.hpp"
+#include "worker/pdfium/page.hpp"
 
 namespace spool::worker {
 
-/// PDFium leaves out a line, a polygon or a polyline that has no appearance stream. This gives each
-/// one, which lasts for as long as the document is loaded.
-void make_lines_drawable(pdfium::Page* page);
-
-/// After a page has been drawn with its annotations: whether one was left out, in whole or in part.
-bool misses_an_annotation(pdfium::Page* page);
+/// Makes an appearance for each annotation that has no stored one, if PDFium would leave it out or
+/// drop some of its letters. It lasts for as long as the document is loaded. Returns whether all
+/// annotations that should show now do, and in full.
+[[nodiscard]] bool supply_appearances(const LoadedPage& page);
 
 }  // namespace spool::worker

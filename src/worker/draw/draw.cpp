@@ -9,6 +9,7 @@
 #include "os/mapping.hpp"
 #include "worker/draw/annotations.hpp"
 #include "worker/draw/broken_images.hpp"
+#include "worker/draw/long_paths.hpp"
 #include "worker/draw/page_matrix.hpp"
 #include "worker/draw/thin_rules.hpp"
 #include "worker/file/failure.hpp"
@@ -20,10 +21,8 @@ namespace {
 using image::Bitmap;
 using protocol::Rect;
 
-// PDFium moves any point that lies further than this from a bitmap's corner.
-constexpr int coordinate_limit = 32000;
-// Bands are much shorter than that, so that a shape may reach far out of its band and keep its
-// form.
+// Bands are much shorter than the limit on coordinates, so that a shape may reach far out of its
+// band and keep its form.
 constexpr int band_length = 4096;
 constexpr std::size_t largest_sheet_for_fields = std::size_t{64} << 20U;
 
@@ -107,8 +106,7 @@ void draw_whole(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) 
   drawing.large_images->draw(
       page,
       {bitmap, page_to_pixels(page.handle(), whole.width, whole.height, drawing.quarter_turns),
-       drawing.annotations, draw_pass,
-       [&] { stop_if_cancelled(drawing); }});
+       drawing.annotations, draw_pass, [&] { stop_if_cancelled(drawing); }});
   draw_fields(page, drawing, target.get(), 0, 0);
 }
 
@@ -165,8 +163,11 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
           protocol::Warnings& warnings) {
   SPOOL_ASSERT(std::cmp_equal(bitmap.width, drawing.layout.output.width));
   SPOOL_ASSERT(std::cmp_equal(bitmap.height, drawing.layout.output.height));
-  if (drawing.annotations) make_lines_drawable(page.handle());
+  warnings.set(pdf::Warning::missing_annotation, drawing.annotations && !supply_appearances(page));
   const Rect whole{0, 0, drawing.layout.page_width, drawing.layout.page_height};
+  split_long_paths(page.handle(),
+                   page_to_pixels(page.handle(), whole.width, whole.height, drawing.quarter_turns),
+                   {static_cast<float>(whole.width), static_cast<float>(whole.height)});
   const bool one_band = band_size(drawing.layout, whole.width, whole.height) == whole;
   if (one_band && drawing.layout.output != whole) {
     draw_tile(page, drawing, bitmap);
@@ -178,8 +179,6 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
   warnings.set(pdf::Warning::missing_font, page.lacks_a_font());
   warnings.set(pdf::Warning::broken_image,
                has_broken_image(page, drawing.layout, drawing.quarter_turns, bitmap));
-  warnings.set(pdf::Warning::missing_annotation,
-               drawing.annotations && misses_an_annotation(page.handle()));
   if (drawing.mono) darken_thin_rules(bitmap);
 }
 

@@ -127,6 +127,35 @@ std::size_t InstalledFont::count_missing(const Letters& letters) const {
   }));
 }
 
+GlyphOutline InstalledFont::outline_of(char32_t letter) const {
+  const double scale = stbtt_ScaleForMappingEmToPixels(tables_.get(), 1);
+  int advance = 0;
+  stbtt_GetCodepointHMetrics(tables_.get(), static_cast<int>(letter), &advance, nullptr);
+  stbtt_vertex* vertices = nullptr;
+  const int count = stbtt_GetCodepointShape(tables_.get(), static_cast<int>(letter), &vertices);
+  const auto release = [&](stbtt_vertex* all) { stbtt_FreeShape(tables_.get(), all); };
+  const std::unique_ptr<stbtt_vertex, decltype(release)> owner(vertices, release);
+  GlyphOutline outline{.advance = advance * scale};
+  for (int at = 0; at < count; ++at) {
+    const stbtt_vertex& to = vertices[at];
+    const stbtt_vertex& from = vertices[std::max(at - 1, 0)];
+    GlyphOutline::Segment& segment = outline.segments.emplace_back();
+    const auto add = [&](double x, double y) {
+      segment.coordinates.insert(segment.coordinates.end(), {x * scale, y * scale});
+    };
+    if (to.type == STBTT_vcurve) {  // A quadratic one.
+      add((from.x + 2.0 * to.cx) / 3, (from.y + 2.0 * to.cy) / 3);
+      add((to.x + 2.0 * to.cx) / 3, (to.y + 2.0 * to.cy) / 3);
+    } else if (to.type == STBTT_vcubic) {
+      add(to.cx, to.cy);
+      add(to.cx1, to.cy1);
+    }
+    add(to.x, to.y);
+    segment.starts = to.type == STBTT_vmove;
+  }
+  return outline;
+}
+
 void InstalledFont::copy_to(std::span<std::uint8_t> out) const {
   SPOOL_ASSERT(out.size() >= size());
   std::ranges::copy(data_.bytes(), std::as_writable_bytes(out).begin());

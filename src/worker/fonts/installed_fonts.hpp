@@ -26,6 +26,16 @@ struct FontStyle {
   bool fixed_pitch = false;
 };
 
+/// In ems.
+struct GlyphOutline {
+  struct Segment {
+    std::vector<double> coordinates{};  ///< Of one point, or of the three of a cubic curve.
+    bool starts = false;                ///< Whether it only moves to the start of a contour.
+  };
+  std::vector<Segment> segments{};
+  double advance = 0;
+};
+
 /// A font's name in lower case, with only its letters and digits.
 std::string plain_font_name(std::string_view name);
 
@@ -44,6 +54,7 @@ class InstalledFont {
   FontStyle style() const noexcept { return style_; }
   /// How many of the letters it has no glyph for.
   std::size_t count_missing(const Letters& letters) const;
+  GlyphOutline outline_of(char32_t letter) const;
 
   std::size_t size() const noexcept { return data_.bytes().size(); }
   /// Writes the file's size() bytes, changed so that PDFium looks letters up by Unicode, and so

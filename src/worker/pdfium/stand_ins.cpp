@@ -167,6 +167,10 @@ void choose_field_stand_ins_for(Letters letters) {
   font_search().field_letters = std::move(letters);
 }
 
+const InstalledFont* installed_font_for(const Letters& letters, FontStyle style) {
+  return font_search().installed.best_for(letters, style);
+}
+
 bool no_font_has(char32_t letter) {
   return font_search().installed.best_for({letter}, {}) == nullptr;
 }

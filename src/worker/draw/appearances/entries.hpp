@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "worker/draw/appearances/appearance.hpp"
+#include "worker/objects/parser.hpp"
+
+// The values that annotations of all kinds have.
+
+namespace spool::worker::appearances {
+
+double number_or(objects::Object value, double otherwise);
+
+/// Empty unless it is an array of numbers.
+std::vector<double> numbers_of(objects::Object array);
+
+/// With its slash. Empty unless it is a name.
+std::string name_of(objects::Object name);
+
+/// Empty unless it is a string.
+std::u32string letters_of(objects::Object string);
+
+/// Sets the line's width and dashes from /BS or /Border, and returns the width.
+double set_border_style(Appearance& out, const objects::Object& annotation);
+
+/// The annotation's box, less the margins in /RD.
+pdfium::Rect inner_box(const Appearance& out, const objects::Object& annotation);
+
+}  // namespace spool::worker::appearances

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "worker/draw/appearances/appearance.hpp"
+#include "worker/objects/parser.hpp"
+
+// `form` is the document's /AcroForm, which has the defaults and the fonts.
+
+namespace spool::worker::appearances {
+
+void draw_free_text(Appearance& out, const objects::Object& annotation, const objects::Object& form,
+                    pdfium::Document* document);
+
+/// Draws nothing if PDFium does as well: with Latin-1, or with a font of the file's own that has
+/// letters which no installed font has.
+void draw_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
+                pdfium::Document* document);
+
+/// Its name in a frame.
+void draw_stamp(Appearance& out, const objects::Object& annotation, pdfium::Document* document);
+
+}  // namespace spool::worker::appearances
