@@ -29,8 +29,8 @@ class CleanupGroup {
   /// With Pending::cancel, queued callbacks are dropped, tasks are cancelled with
   /// CancelReason::group, and at the end Environment::on_group_cancel runs here for each member.
   ///
-  /// It does not wait for the member that calls it. Inside a reply it runs no other reply: those
-  /// that belong to this thread run later, so guard them with TaskOptions::reply_while.
+  /// It covers a member's continuations and the earlier links of its chain. It does not wait for
+  /// the member that calls it. Inside a reply, Pending::run leaves this thread's replies for later.
   void close_members(Pending pending = Pending::run);
 
   /// Cancels the tasks, disarms the waits and timers, and drops queued callbacks. It runs no

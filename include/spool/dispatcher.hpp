@@ -1,10 +1,10 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <utility>
 
 #include <spool/detail/callback.hpp>
+#include <spool/detail/hook.hpp>
 #include <spool/detail/ref.hpp>
 #include <spool/timeout.hpp>
 
@@ -49,7 +49,7 @@ class Dispatcher {
   /// only ask the loop to pump. It replaces the previous function, and an empty one removes that;
   /// either way, calls of the previous one on other threads have returned when this does.
   /// A loop nested in a reply should pump on entry, for the replies that were already announced.
-  void on_ready(std::function<void()> notify) const;
+  void on_ready(detail::Hook<> notify) const;
 
   /// True on the thread that this belongs to.
   bool is_current() const noexcept;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <functional>
-
 #include <spool/cleanup_group.hpp>
+#include <spool/detail/hook.hpp>
 #include <spool/detail/ref.hpp>
 #include <spool/enums.hpp>
 
@@ -37,7 +36,7 @@ struct Environment {
   /// after the member's last callback has returned. It does not run for a member whose handle was
   /// closed or destroyed before then. A task has no environment, so for a task the
   /// group runs the one that it was given last.
-  std::function<void()> on_group_cancel{};
+  detail::Hook<> on_group_cancel{};
 };
 
 }  // namespace spool

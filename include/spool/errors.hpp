@@ -4,6 +4,8 @@
 #include <functional>
 #include <stdexcept>
 
+#include <spool/detail/hook.hpp>
+
 namespace spool {
 
 /// The executor already holds `queue_capacity` waiting tasks.
@@ -26,11 +28,11 @@ class DeadlockError : public std::logic_error {
 
 /// Told of an exception that has no task to hold it. It runs on the thread that caught the
 /// exception, perhaps on several at once.
-using ErrorHandler = std::function<void(std::exception_ptr)>;
+using ErrorHandler = detail::Hook<std::exception_ptr>;
 
 /// Sets the handler for cancel callbacks, for Dispatcher::post, and for executors that have no
 /// `on_error` of their own. An empty one restores the default, which writes a line to stderr.
 /// Returns the previous one, which may still be running.
-ErrorHandler set_error_handler(ErrorHandler handler);
+std::function<void(std::exception_ptr)> set_error_handler(ErrorHandler handler);
 
 }  // namespace spool

@@ -2,10 +2,10 @@
 
 #include <chrono>
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <string>
 
+#include <spool/detail/hook.hpp>
 #include <spool/errors.hpp>
 #include <spool/timeout.hpp>
 
@@ -37,7 +37,7 @@ struct ExecutorOptions {
   detail::Nanoseconds stall_after = std::chrono::seconds(5);
   /// Runs once for each stall, on the thread that is held up or on one of spool's, and perhaps on
   /// several at once. It should not wait for the executor. By default it writes to stderr.
-  std::function<void(const Stall&)> on_stall{};
+  detail::Hook<const Stall&> on_stall{};
   /// For exceptions from post and from the callbacks of waits, timers and work. By default the one
   /// given to set_error_handler.
   ErrorHandler on_error{};

@@ -52,7 +52,8 @@ class TaskHandle {
 
   /// Blocks until the outcome is fixed. By then the reply is queued, but may not have run. False on
   /// time-out. With no time-out, a worker runs the task itself if it is still in that worker's
-  /// queue, and a cycle of such waits throws DeadlockError.
+  /// queue, and a cycle of such waits throws DeadlockError. After a cancelled continuation it goes
+  /// on to wait for the earlier links, and cancels those that only the chain holds.
   bool wait(Timeout timeout = Timeout::never()) const;
 
   /// Ends a waiting task at once. A running one is only asked, through its token, and ends as
@@ -132,9 +133,9 @@ class Task : public detail::TaskHandle {
   /// failure or a cancellation the function is skipped, and the new task ends the same way.
   ///
   /// It runs on this task's strand or executor, or in `place`: an Executor, a Strand or a
-  /// Dispatcher. It has this task's priority, unless the options give one other than `normal`. It
+  /// Dispatcher. It has this task's group and priority, unless the options give others. It
   /// needs no room in the queue, and throws ShutDown only if the executor has finished shutting
-  /// down. Cancelling it leaves this task alone, unless a co_await or a when_all waits for it.
+  /// down. Cancelling it leaves this task alone, until something waits for the chain.
   ///
   /// Called on a temporary, it takes the handle, so that only the chain holds this task.
   template <class F>

@@ -41,6 +41,8 @@ class Thread {
 int thread_id() noexcept;
 /// The name of one of this process's threads, or empty.
 std::string thread_name(int id);
+/// The CPU time that a thread of this process has used, in nanoseconds. Negative if unknown.
+std::int64_t thread_cpu_time(int id) noexcept;
 
 /// One pointer for each thread, with a function that gets it when that thread ends. The function
 /// runs after the thread's thread_local objects have been destroyed. Unlike their destructors, it

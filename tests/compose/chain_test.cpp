@@ -190,22 +190,170 @@ TEST(Chain, ThatWasCancelledBeforeIsStillWaitedFor) {
     Log log;
     Gate gate;
     Executor pool({.workers = 2});
-    const auto middle =
+    const auto last =
         pool.submit([&](const CancelToken& token) { log.add(held_at(gate)(token)); }).then(nothing);
-    const auto last = middle.finally([](auto&) { return 7; });
     gate.await_arrivals();
-    middle.cancel();
-    EXPECT_EQ(last.get(), 7);
-    const auto task = pool.spawn([&]() -> Coroutine<int> {
+    last.cancel();
+    const auto task = pool.spawn([&]() -> Coroutine<> {
       if (shielded) co_return co_await shield(last);
       co_return co_await last;
     });
     let_steps_run(pool);
     EXPECT_FALSE(task.wait(0s));
     gate.open();
-    EXPECT_EQ(task.get(), 7);
-    EXPECT_TRUE(mentions(log.text(), {shielded ? "none" : "superseded"}));
+    EXPECT_THROW(task.get(), Cancelled);
+    EXPECT_EQ(log.text(), shielded ? "none" : "user");
   }
+}
+
+/// A first link that is running once `gate` has an arrival, and ends only if it is cancelled.
+auto until_cancelled(Gate& gate, Log& log) {
+  gate.open();
+  return [&](const CancelToken& token) { gate.pass(), token.wait(), log.add("first"); };
+}
+
+TEST(Chain, EveryWayToWaitStopsAndOutlastsTheLinksBeforeACancelledOne) {
+  enum { by_get, by_polling, by_until, by_when_any, by_finally };
+  for (const int way : {by_get, by_polling, by_until, by_when_any, by_finally}) {
+    Log log;
+    Gate gate;
+    Executor pool({.workers = 1});
+    const Promise<> never(pool);
+    const auto chain = pool.submit(until_cancelled(gate, log)).then(nothing).then(nothing);
+    gate.await_arrivals();
+    chain.cancel();
+    EXPECT_EQ(chain.state(), TaskState::cancelled);
+    if (way == by_get) {
+      EXPECT_THROW(chain.get(), Cancelled);
+    } else if (way == by_polling) {
+      await([&] { return chain.wait(0s); });
+    } else if (way == by_until) {
+      pool.spawn([&]() -> Coroutine<> { co_await until(chain); }).get();
+    } else if (way == by_when_any) {
+      EXPECT_EQ(when_any(never.task(), chain).get(), 1U);
+    } else {
+      EXPECT_EQ(chain.finally([&](auto&) { return log.text(); }).get(), "first");
+    }
+    EXPECT_EQ(log.text(), "first") << way;
+    never.set_value();
+  }
+}
+
+TEST(Chain, ATimedWaitForEarlierLinksTimesOut) {
+  Gate gate;
+  Executor pool({.workers = 2});
+  const auto chain = pool.submit(held_at(gate)).then(ignore_reply);
+  gate.await_arrivals();
+  chain.cancel();
+  EXPECT_FALSE(chain.wait(1ms));
+  const auto timed = [&]() -> Coroutine<WaitResult> { co_return co_await until(chain, 1ms); };
+  EXPECT_EQ(pool.spawn(timed).get(), WaitResult::timed_out);
+  gate.open();
+}
+
+TEST(ChainInGroup, ACloseWaitsForContinuationsOfMembersAndOfTheirJoins) {
+  Log log;
+  Executor pool({.workers = 1});
+  Executor other({.workers = 1});
+  CleanupGroup group;
+  Hold hold(other);
+  const auto member = pool.submit(nothing, {.group = &group});
+  member.wait();
+  member.then(other, log.note("then")).then(log.note("then"));
+  when_all(member, member).then(other, log.note("then"));
+  const Thread releaser = once_blocked([&] { hold.release(); });
+  group.close_members();
+  EXPECT_EQ(log.text(), "then then then");
+}
+
+TEST(ChainInGroup, TheDestructorCancelsAThenAndRunsAFinally) {
+  Log log;
+  Gate gate;
+  Executor pool({.workers = 2});
+  Task<void> member;
+  {
+    const CleanupGroup group;
+    member = pool.submit(until_cancelled(gate, log), {.group = &group});
+    member.then(log.note("then")).finally(log.note("finally"));
+    gate.await_arrivals();
+  }
+  EXPECT_EQ(log.text(), "first finally");
+  EXPECT_EQ(member.then([] { return 7; }).get(), 7);
+}
+
+TEST(ChainInGroup, ACloseStopsAndOutlastsTheLinksBeforeAMember) {
+  enum { by_close, by_group_cancel, by_handle, by_middle };
+  for (const int way : {by_close, by_group_cancel, by_handle, by_middle}) {
+    Log log;
+    Gate gate;
+    Executor pool({.workers = 2});
+    CleanupGroup group;
+    auto middle = pool.submit(until_cancelled(gate, log)).then(nothing);
+    const auto last = middle.then(nothing, {.group = &group});
+    gate.await_arrivals();
+    if (way == by_middle) middle.cancel();
+    middle = {};
+    if (way == by_handle) last.cancel();
+    if (way == by_group_cancel) group.cancel();
+    group.close_members(way == by_group_cancel ? Pending::run : Pending::cancel);
+    EXPECT_EQ(log.text(), "first") << way;
+  }
+}
+
+TEST(ChainInGroup, ALinkMayCloseTheGroupOfTheLinksAroundIt) {
+  for (const Pending pending : {Pending::run, Pending::cancel}) {
+    Executor pool({.workers = 1});
+    CleanupGroup group;
+    const Promise<> start(pool, {.group = &group});
+    const auto closer = start.task().then([&] { group.close_members(pending); });
+    closer.then(nothing).finally(ignore_reply);
+    start.set_value();
+    closer.get();
+  }
+}
+
+TEST(ChainInGroup, ACloseThatFindsADeadlockFirstWaitsForTheOtherMembers) {
+  Log log;
+  Gate gate;
+  Executor pool({.workers = 2});
+  CleanupGroup group;
+  const Promise<> start(pool);
+  const auto closer = start.task().then([&] {
+    const Thread opener = once_blocked([&] { gate.open(); });
+    EXPECT_THROW(group.close_members(), DeadlockError);
+    log.add("closed");
+  });
+  closer.then(nothing, {.group = &group});
+  pool.submit([&] { gate.pass(), log.add("member"); }, {.group = &group});
+  gate.await_arrivals();
+  start.set_value();
+  closer.get();
+  EXPECT_EQ(log.text(), "member closed");
+}
+
+TEST(ChainInGroup, ACloseInsideAPostRunsOnlyTheMailOfItsMembers) {
+  Log log;
+  Executor pool({.workers = 1});
+  const Dispatcher ui = Dispatcher::current();
+  ui.post([&] {
+    const CleanupGroup group;
+    pool.submit([&] { ui.post(log.note("other")); }).wait();
+    pool.submit([&] { ui.post(log.note("post")); }, log.note("reply"), {.group = &group}).wait();
+  });
+  ui.pump();
+  EXPECT_EQ(log.text(), "post reply");
+  ui.pump();
+  EXPECT_EQ(log.text(), "post reply other");
+}
+
+TEST(Chain, InsideAPostNoStepOvertakesWhatAnEarlierLinkPosted) {
+  Log log;
+  Executor pool({.workers = 1});
+  const Dispatcher ui = Dispatcher::current();
+  ui.post(
+      [&] { pool.submit([&] { ui.post(log.note("post")); }).then(ui, log.note("step")).get(); });
+  ui.pump();
+  EXPECT_EQ(log.text(), "post step");
 }
 
 TEST(Chain, AnOpenPromiseIsNeitherCancelledNorWaitedFor) {
@@ -233,13 +381,15 @@ TEST(Chain, ALinkThatWaitsForTheJoinIsNotWaitedFor) {
   Executor pool({.workers = 1});
   Task<void> all;
   const auto first = pool.submit([&] { gate.pass(), all.wait(); });
-  const auto second = first.then(nothing);
   const Promise<> other(pool);
-  const auto last = second.finally([&](auto&) { return other.task(); });
-  second.cancel();
-  all = when_all(std::vector{last});
+  const auto second = other.task().then([&] {
+    auto link = first.then(nothing);
+    link.cancel();
+    return link;
+  });
+  all = when_all(std::vector{second});
   gate.open();
-  await([&] { return last.state() == TaskState::running && pool.stats().blocked == 1; });
+  await([&] { return pool.stats().blocked == 1; });
   other.set_value();
   first.get();
 }

@@ -108,8 +108,9 @@ TEST(Then, CancellingItEndsItAtOnceAndLeavesItsSourceAlone) {
   EXPECT_EQ(waiting.state(), TaskState::cancelled);
   EXPECT_EQ(log.text(), "freed");
   const auto timed = source.then(pool, log.note("ran"), {.timeout = 1ms});
-  EXPECT_THROW(timed.get(), Cancelled);
+  await([&] { return timed.state() == TaskState::cancelled; });
   hold.release();
+  EXPECT_THROW(timed.get(), Cancelled);
   EXPECT_EQ(source.get(), 1);
 }
 

@@ -17,6 +17,7 @@ type
     Wakes, Calls, Replies, Stalls: Integer;
     Destroyed, ClosesGroup: Boolean;
     Shown: string;
+    Release: PRTLEvent;
     procedure Wake(Sender: TObject);
     procedure Show(Sender: TObject);
     procedure Count;
@@ -37,6 +38,9 @@ type
     procedure Search(const Token: ICancelToken);
     procedure ReleaseInTick(const Ticking: ITimer);
     procedure EndTimer;
+    procedure WaitForBlockedCaller;
+    procedure BlockUntilStalled(const Token: ICancelToken);
+    procedure StalledAndRelease(const Message: string);
     procedure HoldUntilStalled(const Ticking: ITimer);
     procedure Stalled(const Message: string);
     procedure Note(const Task: ITask);
@@ -209,6 +213,29 @@ begin
   Count;
 end;
 
+procedure TForm.WaitForBlockedCaller;
+begin
+  case Calls of
+    0: Awaited.Get;
+    1: Pool.WaitIdle;
+  else
+    Group.CloseMembers(pdRun);
+  end;
+  Count;
+end;
+
+procedure TForm.BlockUntilStalled(const Token: ICancelToken);
+begin
+  TThread.Queue(nil, WaitForBlockedCaller);
+  RTLEventWaitFor(Release);
+end;
+
+procedure TForm.StalledAndRelease(const Message: string);
+begin
+  Stalled(Message);
+  RTLEventSetEvent(Release);
+end;
+
 procedure TForm.HoldUntilStalled(const Ticking: ITimer);
 begin
   TThread.Queue(nil, EndTimer);
@@ -356,6 +383,37 @@ begin
     LoopUntil(Form.Calls, 1);
     Expect(Pos('has not returned', Form.Shown) > 0, 'it names the callback, not: ' + Form.Shown);
   end;
+end;
+
+procedure StartTaskThatIsAwaitedOutside;
+var
+  Options: TExecutorOptions;
+  InItsGroup: TTaskOptions;
+begin
+  Options := Default(TExecutorOptions);
+  Options.StallAfter := 10;
+  Form.Pool := NewExecutor(Options);
+  Form.Group := NewCleanupGroup;
+  InItsGroup := Default(TTaskOptions);
+  InItsGroup.Group := Form.Group;
+  Form.Awaited := Form.Pool.Submit(Form.BlockUntilStalled, InItsGroup);
+end;
+
+{ The body blocks as the run-time library's own Synchronize does. }
+procedure AMethodThatIsSynchronizedOutsideAndWaitsForItsCallerIsReported;
+var
+  Way: Integer;
+begin
+  OnStall := Form.StalledAndRelease;
+  Form.Release := RTLEventCreate;
+  for Way := 1 to 3 do
+  begin
+    Form.Shown := '';
+    StartTaskThatIsAwaitedOutside;
+    LoopUntil(Form.Calls, Way);
+    Expect(Pos('Synchronize', Form.Shown) > 0, 'it names the cause, not: ' + Form.Shown);
+  end;
+  RTLEventDestroy(Form.Release);
 end;
 
 { The method is queued after the reply is announced, before each of the checks that deliver it. }
@@ -550,6 +608,8 @@ const
     (Name: 'AWaitForManyTasksLeavesNoQueuedMethod'; Run: AWaitForManyTasksLeavesNoQueuedMethod),
     (Name: 'AReplyMayWaitForAMethodThatIsQueuedBehindIt';
       Run: AReplyMayWaitForAMethodThatIsQueuedBehindIt),
+    (Name: 'AMethodThatIsSynchronizedOutsideAndWaitsForItsCallerIsReported';
+      Run: AMethodThatIsSynchronizedOutsideAndWaitsForItsCallerIsReported),
     (Name: 'AModalDialogInAReplyGetsTheOthers'; Run: AModalDialogInAReplyGetsTheOthers),
     (Name: 'RepliesGoOnAfterAQueuedMethodRaises'; Run: RepliesGoOnAfterAQueuedMethodRaises),
     (Name: 'ASynchronizedMethodMayReleaseItsTimer'; Run: ASynchronizedMethodMayReleaseItsTimer),

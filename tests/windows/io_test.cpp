@@ -178,6 +178,14 @@ TEST_F(IoOnAPipe, TheDestructorLeavesNoReadPending) {
   EXPECT_TRUE(results.empty());
 }
 
+TEST_F(IoOnAPipe, AShutdownLeavesNoReadPending) {
+  io.read(buffer);
+  pool.shutdown();
+  client.send("late");
+  EXPECT_EQ(unread_bytes(pipe), 4U);
+  EXPECT_TRUE(results.empty());
+}
+
 TEST_F(IoOnAPipe, ACloseDuringTheStartCancelsThatOperation) {
   io.start([&](OVERLAPPED* overlapped) {
     io.close();

@@ -37,8 +37,10 @@ class Mail : public Job {
  public:
   /// Runs it, or with `run` false only destroys it. True if it ran.
   virtual bool deliver(const Mailbox& mailbox, bool run) noexcept = 0;
-  /// Whether it is a reply of that executor or group, or a step of that task.
+  /// Whether it is a reply or a post of that executor or group, or a step of that task.
   virtual bool belongs_to(const void* /*owner*/) const noexcept { return false; }
+  /// Whether it is a function that a task or a callback has posted.
+  virtual bool is_post_of_work() const noexcept { return false; }
   /// Lets its sender go on, if that is held until the delivery.
   virtual void release_sender() noexcept {}
 

@@ -6,10 +6,12 @@
 #include <spool/dispatcher.hpp>
 
 #include "core/base/access.hpp"
+#include "core/callback/callback_object.hpp"
 #include "core/dispatch/blocker.hpp"
 #include "core/dispatch/frame.hpp"
 #include "core/dispatch/thread_state.hpp"
 #include "core/report/report.hpp"
+#include "core/task/task_extras.hpp"
 #include "core/trace/trace.hpp"
 
 namespace spool {
@@ -20,7 +22,20 @@ class PostedFunction final : public Mail {
  public:
   PostedFunction(Callback<> function, bool to_own_thread) noexcept
       : Mail(to_own_thread && !is_in_task() ? Kind::function : Kind::sent_function),
-        function_(std::move(function)) {}
+        function_(std::move(function)) {
+    if (kind != Kind::sent_function) return;
+    if (const Frame* sender = Frame::innermost(); sender != nullptr && sender->core != nullptr) {
+      executor_ = sender->core;
+      group_ = group_of(*sender);
+    } else if (const Worker* worker = Worker::current()) {
+      executor_ = &worker->core;
+    }
+  }
+
+  bool belongs_to(const void* owner) const noexcept override {
+    return owner == executor_ || owner == group_;
+  }
+  bool is_post_of_work() const noexcept override { return executor_ != nullptr; }
 
   bool deliver(const Mailbox& /*mailbox*/, bool run) noexcept override {
     const Frame frame(Frame::Kind::reply);
@@ -40,7 +55,20 @@ class PostedFunction final : public Mail {
     return frame != nullptr && frame->kind == Frame::Kind::task;
   }
 
+  static const void* group_of(const Frame& frame) noexcept {
+    if (frame.subject == nullptr) return nullptr;
+    if (frame.kind == Frame::Kind::callback) {
+      return static_cast<const CallbackObject*>(frame.subject)->group();
+    }
+    if (frame.kind != Frame::Kind::task && frame.kind != Frame::Kind::reply) return nullptr;
+    const TaskExtras* options = options_of(*static_cast<const TaskBase*>(frame.subject));
+    return options != nullptr ? options->group_address : nullptr;
+  }
+
   Callback<> function_;
+  // The sender's, only to compare.
+  const void* executor_ = nullptr;
+  const void* group_ = nullptr;
 };
 
 }  // namespace
@@ -87,8 +115,9 @@ void* Dispatcher::handle() const {
                           "spool: a dispatcher has a handle only on Windows; use its descriptor");
 }
 
-void Dispatcher::on_ready(std::function<void()> notify) const {
-  use(state_).alerts.set_listener(std::move(notify));
+void Dispatcher::on_ready(detail::Hook<> notify) const {
+  std::function<void()>& function = notify;  // Wrapped anew, an empty one would not be empty.
+  use(state_).alerts.set_listener(std::move(function));
 }
 
 bool Dispatcher::is_current() const noexcept {

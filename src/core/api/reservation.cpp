@@ -52,7 +52,8 @@ TaskExtras& store_options(TaskBase& task, const TaskOptions& options) {
     extras.cancel_state = CancelState::linked({&options.token, 1}, options.timeout).leak();
   }
   if (options.group) {
-    extras.group = Access::state(options.group).get();
+    extras.group = Access::state(options.group);
+    extras.group_address = extras.group.get();
     extras.membership = new TaskMember(task);
   }
   return extras;
@@ -90,8 +91,9 @@ void Reservation::fill(TaskBase& task, const TaskOptions& options,
     if (CancelState* state = extras->cancel_state) {
       state->set_task(TaskAccess::share<TaskHandle>(task));
     }
-    if (options.group)
-      Access::state(options.group)->add(*static_cast<TaskMember*>(extras->membership), {});
+    if (options.group) {
+      extras->group_serial = extras->group->add(*static_cast<TaskMember*>(extras->membership), {});
+    }
   }
   std::exchange(core_, {})->submit_reserved(task, reserved_);
 }

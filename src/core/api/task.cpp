@@ -16,6 +16,11 @@ namespace {
   throw std::logic_error("spool: this task's result has been moved out by take()");
 }
 
+bool has_earlier_link(const TaskBase& ended) noexcept {
+  TaskDriver* const driver = TaskDriver::of(ended);
+  return driver != nullptr && driver->earlier_link(false) != nullptr;
+}
+
 bool reply_needs_result(const TaskBase& task) noexcept {
   return task.is(TaskBase::has_reply) && !task.replied.load() && Frame::count(&task) == 0;
 }
@@ -41,10 +46,15 @@ TaskBase& TaskAccess::checked(const TaskHandle& handle) {
 
 bool TaskHandle::wait(Timeout timeout) const {
   TaskBase& task = TaskAccess::checked(*this);
-  if (task.life.settled()) return true;
+  if (task.life.settled() && !has_earlier_link(task)) return true;
   const TaskHandle kept = *this;  // A reply that runs meanwhile may drop this handle.
-  Blocker blocker({.name = "Task::wait()"});
-  return await_outcome(task, Deadline(timeout), blocker);
+  const Deadline deadline(timeout);
+  if (Blocker blocker({.name = "Task::wait()"}); !await_outcome(task, deadline, blocker)) {
+    return false;
+  }
+  if (!has_earlier_link(task)) return true;
+  Blocker blocker({.name = "a wait for the earlier links of a cancelled chain", .closes = true});
+  return await_earlier_links(task, deadline, blocker, true);
 }
 
 bool TaskHandle::cancel(CancelReason reason, std::string_view message) const {
@@ -82,8 +92,10 @@ TaskSnapshot TaskHandle::snapshot() const {
 
 void TaskHandle::await_result_slowly() const {
   // A reply that runs meanwhile may put another task in this handle.
-  while (!TaskAccess::checked(*this).life.settled()) wait();
-  const TaskBase& task = TaskAccess::checked(*this);
+  do {
+    wait();
+  } while (!TaskAccess::checked(*this).life.settled());
+  const TaskBase& task = *task_;
   if (task.phase.state() == TaskState::succeeded) {
     if (task.taken.load()) refuse_taken_result();
     return;

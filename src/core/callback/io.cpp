@@ -28,6 +28,7 @@ class IoObject final : public CallbackObject {
         handle_(binding.handle),
         function_(std::move(binding.function)) {
     os::Overlapped::bind(handle_);
+    on_shutdown_ = core().closing_source().token().on_cancel([this] { disarm(); });
   }
 
   void* handle() const noexcept { return handle_; }
@@ -156,6 +157,7 @@ class IoObject final : public CallbackObject {
 
   // The function may own the buffers, and a close on another thread may still be waiting for them.
   void destroy_function() noexcept override {
+    on_shutdown_.reset();
     disarm();
     function_.reset();
   }
@@ -167,6 +169,7 @@ class IoObject final : public CallbackObject {
   Operations finished_;
   std::uint32_t next_number_ = 0;
   WaitList closers_;
+  CancelRegistration on_shutdown_;
 };
 
 IoObject& as_io(const Ref<CallbackObject>& object) { return static_cast<IoObject&>(use(object)); }

@@ -2,10 +2,10 @@
 //
 // A continuation that is cancelled ends at once, while its source may run on, and use the frame of
 // whoever awaits the chain. So it keeps that source as its `upstream_`, and so does each link after
-// it. An await or a when_all goes on along those until none is left.
+// it. Whatever waits for the chain goes on along those until none is left.
 //
-// Their cancellation passes through a finally, which then runs once all before it has ended, and
-// through a when_any, which then ends once all of its inputs have.
+// An await's or a when_all's cancellation passes through a finally, which then runs once all before
+// it has ended, and through a when_any, which then ends once all of its inputs have.
 
 #include <algorithm>
 #include <unordered_set>
@@ -18,13 +18,16 @@
 namespace spool::detail {
 namespace {
 
-/// A handle, a group's included, or a reply says that someone else wants the outcome.
+/// A handle, a reply or a group that it named says that someone else wants the outcome.
 bool only_its_chain_holds(const TaskBase& link, std::uint32_t own_handles = 0) noexcept {
+  const TaskExtras* options = options_of(link);
+  if (options != nullptr && options->inherits_group) ++own_handles;
   return link.life.handles() == own_handles && !link.is(TaskBase::has_reply);
 }
 
 Cancellation reason_for_earlier_link(const TaskBase& ended) {
   if (ended.phase.state() == TaskState::cancelled) return why_cancelled(ended);
+  if (const Cancellation* asked = cancellation_of(ended)) return *asked;
   return cancelled_now(CancelReason::superseded, "a later link of its chain was cancelled");
 }
 
@@ -85,8 +88,8 @@ bool Driver::await_upstream(Dependency& dependency) noexcept {
       dependency.link = link;
       dependency.upstream = true;
       if (!graph.add(dependency, *link)) continue;
-      if ((cancels_sources() || unwinding_ == Unwinding::for_await) &&
-          only_its_chain_holds(*link)) {
+      const bool shields = role == Role::work && shielded_;
+      if (!shields && only_its_chain_holds(*link)) {
         cancel_awaited(graph, *link, reason_for_earlier_link(ended), canceller);
       }
     }
@@ -94,6 +97,25 @@ bool Driver::await_upstream(Dependency& dependency) noexcept {
     return true;
   }
   return false;
+}
+
+void Driver::cancel_earlier_link(const TaskBase& ended, Canceller& canceller) noexcept {
+  TaskBase* const link = unfinished_link(ended);
+  if (link == nullptr || !only_its_chain_holds(*link)) return;
+  const Cancellation reason = reason_for_earlier_link(ended);
+  WaitGraph graph;
+  cancel_awaited(graph, *link, reason, canceller);
+}
+
+TaskBase* Driver::earlier_link(bool cancel) noexcept {
+  for (;;) {
+    TaskBase* const link = unfinished_link(task);
+    if (link == nullptr || !cancel) return link;
+    Canceller canceller;
+    cancel_earlier_link(task, canceller);
+    canceller.run();
+    if (!link->life.settled()) return link;
+  }
 }
 
 void Driver::cancel_awaited(WaitGraph& graph, TaskBase& awaited, const Cancellation& cancellation,

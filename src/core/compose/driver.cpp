@@ -71,6 +71,7 @@ void Driver::follow(TaskBase* source, bool only_after_success) noexcept {
   TaskState outcome{};
   {
     WaitGraph graph;
+    if (role == Role::cleanup) awaited_.link = source;
     // The first hold passes to the dependency.
     if (detached_ || graph.add(awaited_, *source)) return;
     outcome = source->phase.state();
@@ -78,8 +79,9 @@ void Driver::follow(TaskBase* source, bool only_after_success) noexcept {
   on_source_ended(awaited_, outcome, nullptr);
 }
 
-void Driver::on_source_ended(const Dependency& /*dependency*/, TaskState outcome,
+void Driver::on_source_ended(const Dependency& dependency, TaskState outcome,
                              const ExecutorCore* idle_on) noexcept {
+  if (&dependency != &awaited_) return follow_earlier_links(dependency);
   if (await_upstream(awaited_)) return;
   // A skipped function needs neither its place nor a worker.
   if (only_after_success_ && outcome != TaskState::succeeded) runs_inline_ = true;
@@ -150,14 +152,14 @@ Driver::Next Driver::step(Worker* worker) noexcept {
   holds_.store(1, std::memory_order_relaxed);
   suspended_ = false;
   only_after_success_ = false;
-  keep_upstream();
+  if (followed_ != nullptr) keep_upstream();
   {
     const Frame frame(Frame::Kind::task, &task, home_.get());
     try {
       const TraceSlice slice = trace_slice("step", task);
       std::optional<Worker::Call> call;
       if (worker != nullptr) call.emplace(*worker);
-      run_guarded_body();
+      if (!awaits_source_ || !await_earlier_link()) run_guarded_body();
     } catch (...) {
       outcome_ = store_current_exception(task, extras_of(task).error);
       SPOOL_ASSERT(!suspended_);

@@ -131,6 +131,7 @@ class Driver : public TaskDriver, public Runnable {
   friend class Stepper;
   friend class StepHold;
   friend TaskBase* unfinished_link(const TaskBase& ended) noexcept;
+  class EarlierLinks;
   class SourceWait;
   enum class Next { ended, waits, ready };
 
@@ -141,6 +142,11 @@ class Driver : public TaskDriver, public Runnable {
   /// How an await or a join cancels a task.
   static void cancel_awaited(WaitGraph& graph, TaskBase& awaited, const Cancellation& cancellation,
                              Canceller& canceller) noexcept SPOOL_REQUIRES(graph_lock);
+  /// Cancels unfinished_link(ended), if only its chain holds it.
+  static void cancel_earlier_link(const TaskBase& ended, Canceller& canceller) noexcept;
+  TaskBase* earlier_link(bool cancel) noexcept final;
+  void keep_chain_in_group() noexcept final;
+  static void follow_earlier_links(const Dependency& links) noexcept;
   bool outlasts_shutdown() noexcept final SPOOL_REQUIRES(graph_lock);
   void on_priority_changed() noexcept final;
   void on_withdrawn() noexcept final;
@@ -155,7 +161,10 @@ class Driver : public TaskDriver, public Runnable {
   void end_here() noexcept;
   /// False if the place's executor has finished. The caller has put its strand in `needed_strand`.
   bool set_place(const Place& place) noexcept;
-  void await_source(WaitSource source, Timeout timeout);
+  void await_source(WaitSource source, const Deadline& deadline);
+  void await_end_of(TaskBase& awaited, const Deadline& deadline);
+  /// Before the step that follows an until(task). True if it has gone on to an earlier link.
+  bool await_earlier_link() noexcept;
   void stop_watching_task() noexcept;
   /// Ends an await_source(). Unless `consume`, it gives back what the wait took.
   std::optional<WaitResult> finish_source_wait(bool consume) noexcept;

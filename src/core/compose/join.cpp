@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/per_process.hpp"
+#include "core/compose/chain_group.hpp"
 #include "core/compose/driver.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/task/wait_graph.hpp"
@@ -32,7 +33,7 @@ class JoinDriver final : public Driver {
       sources = inputs_;
       for (std::size_t index = 0; index < tasks.size() && !detached_; ++index) {
         TaskBase* const input = TaskAccess::task(*tasks[index]);
-        if (role == Role::all) inputs_[index].link = input;
+        inputs_[index].link = input;
         if (!graph.add(inputs_[index], *input)) ended.push_back(index);
       }
       // Which of these ended first is not known, and a failure tells more than a cancellation.
@@ -82,7 +83,6 @@ class JoinDriver final : public Driver {
         graph.remove(input);
         continue;
       }
-      input.link = input.source;
       next.push_back(input.source);
       ++count;
     }
@@ -92,13 +92,13 @@ class JoinDriver final : public Driver {
 
   void on_source_ended(const Dependency& input, TaskState /*outcome*/,
                        const ExecutorCore* /*idle_on*/) noexcept override {
-    if (outlasted.load() > 0) {
-      if (!await_upstream(inputs_[index_of(input)]) && outlasted.fetch_sub(1) == 1) drop_hold();
-      return;
+    if (outlasted.load() > 0 && (!outlasts_first_.load() || deciding_.load() == index_of(input))) {
+      return outlast(input);
     }
     const bool decides = !input.upstream && deciding_.load() == index_of(input);
     if (role == Role::any) {
       if (!decides) return;
+      if (unfinished_link(*input.link) != nullptr) return outlast_first(input);
       detach_sources();
     } else if (decides) {
       Canceller canceller;
@@ -113,7 +113,23 @@ class JoinDriver final : public Driver {
     if (!await_upstream(inputs_[index_of(input)])) drop_hold();
   }
 
+  void outlast(const Dependency& input) noexcept {
+    if (!await_upstream(inputs_[index_of(input)]) && outlasted.fetch_sub(1) == 1) drop_hold();
+  }
+
+  /// The first input of a when_any has ended before the earlier links of its chain.
+  void outlast_first(const Dependency& first) noexcept {
+    {
+      WaitGraph graph;
+      for (Dependency& input : inputs_) graph.remove(input);
+      outlasts_first_.store(true);  // First, since another input's ending may be on its way.
+      outlasted.store(1);
+    }
+    outlast(first);
+  }
+
   std::vector<Dependency> inputs_;
+  std::atomic<bool> outlasts_first_{false};
   std::atomic<std::size_t> deciding_{undecided};
 };
 
@@ -131,6 +147,7 @@ void start_join(Unstarted unstarted, Join join, std::span<const TaskHandle* cons
     throw std::invalid_argument("spool: when_any() needs at least one task");
   }
   for (const TaskHandle* input : inputs) TaskAccess::checked(*input);
+  pass_group_on(unstarted.task, inputs);
 
   // The reservation keeps the chosen executor from finishing before it has accepted the join.
   Ref<ExecutorCore> home;

@@ -15,6 +15,9 @@ class Driver::SourceWait final : public Arming {
 
   /// Empty if cancellation won.
   std::optional<WaitResult> result;
+  /// The task of an until(task), which the awaiter keeps alive.
+  const TaskBase* chain = nullptr;
+  Deadline chain_deadline;
 
  private:
   bool fire(WaitResult fired, Wakeups& wakeups) noexcept override {

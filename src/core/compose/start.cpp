@@ -1,10 +1,13 @@
 // Starting a coroutine, a strand's task or a continuation.
 
+#include <optional>
+
 #include <spool/detail/compose/follow_up.hpp>
 #include <spool/detail/stepper.hpp>
 #include <spool/strand.hpp>
 
 #include "core/base/access.hpp"
+#include "core/compose/chain_group.hpp"
 #include "core/compose/driver.hpp"
 #include "core/compose/strand_state.hpp"
 
@@ -66,10 +69,14 @@ void start_continuation(Unstarted unstarted, const TaskHandle& source, bool only
     chosen.strand = Driver::of(*followed.stepper()).first_strand();
     if (chosen.strand) chosen.executor = home;
   }
+  std::optional<TaskOptions> in_group;
+  if (GroupHandle group = options.group ? GroupHandle() : inherit_group(unstarted.task, followed)) {
+    in_group.emplace(options).group = std::move(group);
+  }
   static_cast<void>(guard.release());
   const auto role = only_after_success ? TaskDriver::Role::continuation : TaskDriver::Role::cleanup;
-  Driver::start<Driver>(unstarted, Admission::uncharged, options, lane, role, std::move(home),
-                        std::move(chosen), &followed)
+  Driver::start<Driver>(unstarted, Admission::uncharged, in_group ? *in_group : options, lane, role,
+                        std::move(home), std::move(chosen), &followed)
       .follow(&followed, only_after_success);
 }
 

@@ -45,7 +45,7 @@ StepHold::~StepHold() {
   Driver::of(*task_.get()->stepper()).drop_hold();
 }
 
-void Driver::await_source(WaitSource source, Timeout timeout) {
+void Driver::await_source(WaitSource source, const Deadline& deadline) {
   if (const Cancellation* cancellation = cancellation_of(task)) throw Cancelled(*cancellation);
   if (!source_wait_) {
     auto made = std::make_unique<SourceWait>(*this);
@@ -54,7 +54,7 @@ void Driver::await_source(WaitSource source, Timeout timeout) {
   }
   SourceWait& wait = *source_wait_;
   wait.result.reset();
-  const Deadline deadline(timeout);
+  wait.chain = nullptr;
   if (source.is_descriptor || !deadline.is_never()) Reactor::get();  // It may throw.
   add_holds(1);
   try {
@@ -81,36 +81,61 @@ void Driver::await_source(WaitSource source, Timeout timeout) {
 }
 
 void Stepper::await_source(const Event& event, Timeout timeout) {
-  Driver::of(*this).await_source(WaitSource::of(event), timeout);
+  Driver::of(*this).await_source(WaitSource::of(event), Deadline(timeout));
 }
 
 void Stepper::await_source(const Semaphore& semaphore, Timeout timeout) {
-  Driver::of(*this).await_source(WaitSource::of(semaphore), timeout);
+  Driver::of(*this).await_source(WaitSource::of(semaphore), Deadline(timeout));
 }
 
 void Stepper::await_source(const CancelToken& token, Timeout timeout) {
-  Driver::of(*this).await_source(WaitSource::of(token), timeout);
+  Driver::of(*this).await_source(WaitSource::of(token), Deadline(timeout));
 }
 
 void Stepper::await_source(const TaskHandle& task, Timeout timeout) {
-  Driver& driver = Driver::of(*this);
-  WaitSource source = WaitSource::of(task);
-  if (Deadline(timeout).is_never() && cancellation_of(driver.task) == nullptr) {
+  Driver::of(*this).await_end_of(TaskAccess::checked(task), Deadline(timeout));
+}
+
+void Driver::await_end_of(TaskBase& awaited, const Deadline& deadline) {
+  WaitSource source{.signal = settled_signal(awaited, TaskLife::Watcher::wait)};
+  if (deadline.is_never() && cancellation_of(task) == nullptr) {
     WaitGraph graph;
-    graph.refuse_cycle(driver, *TaskAccess::task(task));
-    driver.watches_task_ = graph.add(driver.awaited_, *TaskAccess::task(task), true);
-    driver.shielded_ = true;
+    graph.refuse_cycle(*this, awaited);
+    watches_task_ = graph.add(awaited_, awaited, true);
+    shielded_ = true;
   }
   try {
-    driver.await_source(std::move(source), timeout);
+    await_source(std::move(source), deadline);
   } catch (...) {
-    driver.stop_watching_task();
+    stop_watching_task();
     throw;
+  }
+  source_wait_->chain = &awaited;
+  source_wait_->chain_deadline = deadline;
+}
+
+bool Driver::await_earlier_link() noexcept {
+  SourceWait& wait = *source_wait_;
+  const TaskBase* const chain = wait.chain;
+  if (chain == nullptr || wait.result != WaitResult::signalled || lost_place_) return false;
+  TaskDriver* const ended = TaskDriver::of(*chain);
+  TaskBase* const link = ended != nullptr ? ended->earlier_link(true) : nullptr;
+  if (link == nullptr) return false;
+  finish_source_wait(true);
+  try {
+    await_end_of(*link, Deadline(wait.chain_deadline));
+    wait.chain = chain;
+    return true;
+  } catch (...) {
+    // The link waits for this task, or this task has been cancelled.
+    wait.result =
+        cancellation_of(task) == nullptr ? std::optional(WaitResult::signalled) : std::nullopt;
+    return false;
   }
 }
 
 void Stepper::await_source(SystemSource source, Timeout timeout) {
-  Driver::of(*this).await_source(WaitSource::of(source), timeout);
+  Driver::of(*this).await_source(WaitSource::of(source), Deadline(timeout));
 }
 
 void Driver::stop_watching_task() noexcept {

@@ -6,6 +6,7 @@
 #include "core/dispatch/frame.hpp"
 #include "core/reactor/reactor.hpp"
 #include "core/trace/trace.hpp"
+#include "os/lifetime.hpp"
 
 namespace spool::detail {
 namespace {
@@ -97,6 +98,15 @@ bool Blocker::serve() noexcept {
   served_.taken += round.taken;
   served_.ran += round.ran;
   return stepped_aside || told_hook || round.taken > 0;
+}
+
+bool Blocker::serve_sent(bool even_replies) noexcept {
+  if (!thread_.mailbox.has_mail()) return false;
+  if (!defers_replies_) return thread_.mailbox.has_sent() && !os::is_exiting() && serve();
+  if (NoRepliesScope::is_active() || os::is_exiting()) return false;
+  if (thread_.wait_hook)
+    call_hook();  // What a body put in the hook's queue comes before its reply.
+  return thread_.run_mail_of(selection_.owner, even_replies);
 }
 
 bool Blocker::serve_hook() noexcept {

@@ -13,7 +13,6 @@
 #include "core/sync/signal.hpp"
 #include "core/sync/spin.hpp"
 #include "core/time/clock.hpp"
-#include "os/lifetime.hpp"
 
 namespace spool::detail {
 
@@ -117,9 +116,8 @@ class Blocker {
 
   /// For the end of a wait for many tasks: runs what they have posted here, unless the process is
   /// exiting and what that uses may be gone. True if it has run anything.
-  bool serve_sent() noexcept {
-    return thread_.mailbox.has_mail() && thread_.mailbox.has_sent() && !os::is_exiting() && serve();
-  }
+  /// Inside a reply that is only their own posts, and with `even_replies` their replies too.
+  bool serve_sent(bool even_replies = false) noexcept;
 
   /// Polls for something that gives no notice, in place of the first spin of a wait to follow.
   template <class Ready>

@@ -1,6 +1,7 @@
 #include "core/dispatch/mailbox.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace spool::detail {
 namespace {
@@ -44,12 +45,38 @@ bool Mailbox::run_step_of(const void* task) noexcept {
   return true;
 }
 
+// All is taken out first, so that the stack stays shallow if each of these closes the group again.
+bool Mailbox::run_mail_of(const void* owner, bool with_replies) noexcept {
+  collect();
+  std::vector<Mail*> taken;
+  for (List<Mail>* list : {&sent_, &queued_, &released_, &holding_}) {
+    if (list != &sent_ && !with_replies) break;
+    for (Mail& mail : *list) {
+      if (!mail.belongs_to(owner)) continue;
+      list->remove(mail);
+      taken.push_back(&mail);
+    }
+  }
+  ++removals_;
+  // Mail of one batch may share a stamp.
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  order.reserve(taken.size());
+  for (const Mail* mail : taken) order.emplace_back(mail->stamp, order.size());
+  std::sort(order.begin(), order.end());
+  for (const auto& [stamp, index] : order) deliver(*taken[index]);
+  note_if_empty();
+  return !taken.empty();
+}
+
 bool Mailbox::deliver(Mail& mail) noexcept {
   const int step = mail.kind == Job::Kind::step ? 1 : 0;
+  const int post = mail.kind == Job::Kind::sent_function ? 1 : 0;
   nested_steps_ += step;
+  nested_posts_ += post;
   deliveries_.store(deliveries() + 1, std::memory_order_relaxed);
   const bool ran = mail.deliver(*this, true);
   nested_steps_ -= step;
+  nested_posts_ -= post;
   return ran;
 }
 
@@ -133,11 +160,22 @@ Mail* Mailbox::take_next(Selection& selection, std::uint64_t before_stamp) noexc
     prefer_older(synchronized, synchronized.front());
     prefer_older(queued_, first_queued(selection));
     if (mail != nullptr || selection.takes_queued()) prefer_older(sent_, sent_.front());
+  } else if (mail != nullptr) {
+    prefer_older(sent_, post_ahead_of(*mail));
   }
   if (mail == nullptr || mail->stamp >= before_stamp) return nullptr;
   list->remove(*mail);
   if (list == &queued_) selection.removals_seen = ++removals_;
   return mail;
+}
+
+Mail* Mailbox::post_ahead_of(const Mail& step) noexcept {
+  if (nested_posts_ >= deepest_post) return nullptr;
+  for (Mail& post : sent_) {
+    if (post.stamp > step.stamp) break;
+    if (post.is_post_of_work()) return &post;
+  }
+  return nullptr;
 }
 
 Mail* Mailbox::first_queued(Selection& selection) noexcept {

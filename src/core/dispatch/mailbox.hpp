@@ -31,7 +31,8 @@ struct Selection {
 /// One thread's replies, steps and posted functions. Only that thread calls it, except where noted.
 ///
 /// A reply may free what its body's posted functions use, so no reply overtakes a sent function.
-/// Nor does a step, unless the wait may run only steps.
+/// Nor does a step. In a wait that may run only steps, that holds for the posts of tasks and
+/// callbacks.
 class Mailbox {
  public:
   explicit Mailbox(Parker& owner) noexcept : owner_(owner) {}
@@ -62,6 +63,9 @@ class Mailbox {
   }
   /// False if that task has no step here.
   bool run_step_of(const void* task) noexcept;
+  /// Runs what that executor's or group's work has posted, and perhaps its replies, ahead of all
+  /// other mail. True if there was any.
+  bool run_mail_of(const void* owner, bool with_replies) noexcept;
   bool has_sent() noexcept {
     collect();
     return !sent_.empty();
@@ -79,12 +83,15 @@ class Mailbox {
  private:
   /// A step that blocks runs the next step inside its wait, and the stack has to hold them all.
   static constexpr int deepest_step = 128;
+  /// The same for the posts that run ahead of a step. Beyond this, the step goes first.
+  static constexpr int deepest_post = 64;
 
   List<Mail>& list_for(Job::Kind kind) noexcept;
   bool deliver(Mail& mail) noexcept;
   void note_if_empty() noexcept;
   void collect(bool and_close = false) noexcept;
   Mail* take_next(Selection& selection, std::uint64_t before_stamp) noexcept;
+  Mail* post_ahead_of(const Mail& step) noexcept;
   Mail* first_queued(Selection& selection) noexcept;
 
   // What senders write has a cache line to itself.
@@ -100,6 +107,7 @@ class Mailbox {
   List<Mail> holding_;   // Synchronized replies that hold a worker.
   List<Mail> released_;  // Those that no longer do. All are older than any in holding_.
   int nested_steps_ = 0;
+  int nested_posts_ = 0;
   std::uint64_t next_stamp_ = 0;
   std::uint64_t removals_ = 0;  // From queued_.
 };

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "core/time/clock.hpp"
 
@@ -57,6 +59,10 @@ class StallWatch {
   struct History {
     /// For each symptom that it found, a number that changes with any progress.
     std::array<std::optional<std::uint64_t>, 7> marks{};
+    Time began = now();
+    bool rested = false;  // No worker of the awaited executor was busy.
+    /// The id and CPU time of each worker that was in a job, and in no wait of spool.
+    std::vector<std::pair<int, Time>> cpu_times{};
     int least_left = std::numeric_limits<int>::max();  // Of the awaited executor's work.
   };
 

@@ -55,6 +55,13 @@ bool ThreadState::run_step_of(const void* task) noexcept {
   return true;
 }
 
+bool ThreadState::run_mail_of(const void* owner, bool with_replies) noexcept {
+  alerts.before_round();
+  if (!mailbox.run_mail_of(owner, with_replies)) return false;
+  alerts.after_round();
+  return true;
+}
+
 void ThreadState::on_thread_exit(void* state) noexcept {
   auto& ending = *static_cast<ThreadState*>(state);
   if (ending.inherited()) return;

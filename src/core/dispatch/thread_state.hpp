@@ -43,6 +43,8 @@ class ThreadState final : public Counted, public Link {
   }
   /// Runs that task's step. False if it is not present.
   bool run_step_of(const void* task) noexcept;
+  /// See Mailbox::run_mail_of().
+  bool run_mail_of(const void* owner, bool with_replies) noexcept;
 
   const int id = os::thread_id();
   BlockingObserver* observer = nullptr;       // Set on a worker. Only this thread uses it.
@@ -51,7 +53,7 @@ class ThreadState final : public Counted, public Link {
   std::atomic<const char*> asleep_in{nullptr};  // A BlockingCall's name, only for messages.
   /// The name of the innermost wait, other than a pump, that is running mail. For this thread only.
   const char* serving_in = nullptr;
-  /// The stamp of the unrun mail that was last reported, so that later waits do not repeat it.
+  /// The stamp of the unrun mail that was last reported.
   std::optional<std::uint64_t> reported_mail;
   alignas(64) Parker parker;
   Mailbox mailbox{parker};

@@ -16,6 +16,9 @@ void Ending::prepare(TaskState outcome) noexcept {
   if (TaskExtras* options = options_of(task_)) {
     if (CancelState* state = options->cancel_state) state->detach();
     options->outer_token = {};
+    if (options->membership != nullptr && task_.is(TaskBase::composed)) {
+      TaskDriver::of(task_)->keep_chain_in_group();
+    }
     if (!task_.is(TaskBase::has_reply)) membership_ = std::exchange(options->membership, nullptr);
     if (membership_ != nullptr) membership_->release_task();
   }

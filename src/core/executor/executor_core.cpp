@@ -113,8 +113,7 @@ void ExecutorCore::print_undelivered_failures() noexcept {
     auto& cores = per_process<Cores>();
     const ScopedLock no_deletion(cores.lock);
     for (ExecutorCore& core : cores.all) {
-      if (!core.on_unobserved_ && core.try_retain())
-        alive.push_back(Ref<ExecutorCore>::adopt(&core));
+      if (core.try_retain()) alive.push_back(Ref<ExecutorCore>::adopt(&core));
     }
   }
   std::vector<std::pair<std::exception_ptr, std::string>> failures;

@@ -88,6 +88,8 @@ class ExecutorCore final : public Counted, public Link {
   }
   int slots() const noexcept { return slots_; }
   const CancelSource& shutdown_source() const noexcept { return shutdown_source_; }
+  /// Cancelled by any shutdown, once the executor is closed.
+  const CancelSource& closing_source() const noexcept { return closing_source_; }
   /// The thread that made the executor, to which replies go by default.
   ThreadState& home() const noexcept { return *home_; }
   /// Null if the reply goes to a worker.
@@ -212,6 +214,7 @@ class ExecutorCore final : public Counted, public Link {
   std::uint64_t serial_ = 0;
   const Ref<ThreadState> home_;
   const CancelSource shutdown_source_;
+  const CancelSource closing_source_;
   std::atomic<bool> closed_{false};  // Written under the lock.
 
  public:

@@ -13,7 +13,7 @@ namespace {
 bool may_be_withdrawn(const TaskBase& task) noexcept {
   const TaskExtras* options = options_of(task);
   return options != nullptr && task.phase.state() == TaskState::queued &&
-         (options->cancel_state.load() != nullptr || options->group != nullptr);
+         (options->cancel_state.load() != nullptr || options->group_address != nullptr);
 }
 
 /// False if it has run nothing.

@@ -77,7 +77,7 @@ bool TaskBase::deliver(const Mailbox& mailbox, bool run) noexcept {
 bool TaskBase::belongs_to(const void* owner) const noexcept {
   if (owner == core) return true;
   const TaskExtras* options = options_of(*this);
-  return options != nullptr && options->group == owner;
+  return options != nullptr && options->group_address == owner;
 }
 
 void TaskBase::release_sender() noexcept {

@@ -70,4 +70,18 @@ bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker) {
   return blocker.take(signal);
 }
 
+bool await_earlier_links(TaskBase& ended, const Deadline& deadline, Blocker& blocker, bool cancel) {
+  TaskDriver* const driver = TaskDriver::of(ended);
+  if (driver == nullptr) return true;
+  try {
+    while (TaskBase* link = driver->earlier_link(cancel)) {
+      Canceller::finish_enclosing();
+      if (!await_outcome(*link, deadline, blocker)) return false;
+    }
+  } catch (const DeadlockError&) {
+    return true;
+  }
+  return true;
+}
+
 }  // namespace spool::detail

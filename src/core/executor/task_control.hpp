@@ -25,4 +25,8 @@ Ref<Signal> settled_signal(TaskBase& task, TaskLife::Watcher watcher);
 /// Task::wait. Throws DeadlockError.
 bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker);
 
+/// For a task that has ended. Waits for the earlier links of its chain, but not for one that waits
+/// for the caller. With `cancel`, it cancels those that only the chain holds.
+bool await_earlier_links(TaskBase& ended, const Deadline& deadline, Blocker& blocker, bool cancel);
+
 }  // namespace spool::detail

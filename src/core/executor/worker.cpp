@@ -204,6 +204,7 @@ void Worker::block() noexcept {
   if (blocking_depth_++ > 0) return;
   try {
     Section section(core.lock);
+    is_blocked = true;
     const bool needs_spare = core.workers.block();
     if (!core.queue.empty()) core.workers.wake_one(section);
     const std::exception_ptr error = needs_spare ? core.workers.add(core, section) : nullptr;
@@ -221,6 +222,7 @@ void Worker::unblock() noexcept {
   SPOOL_ASSERT(blocking_depth_ > 0);
   if (--blocking_depth_ > 0) return;
   Section section(core.lock);
+  is_blocked = false;
   core.workers.unblock(section);
   core.offer_slot(section);
 }

@@ -110,6 +110,8 @@ class alignas(64) Worker final : public Link, public BlockingObserver {
   const CancelCallback* awaited_callback SPOOL_GUARDED_BY(executor_lock) = nullptr;
   /// It has been woken or started for work, and has not yet looked at the queue.
   bool waking SPOOL_GUARDED_BY(executor_lock) = true;
+  /// It is in a BlockingScope.
+  bool is_blocked SPOOL_GUARDED_BY(executor_lock) = false;
   /// It is idle with a time-out, after which it exits.
   bool may_retire SPOOL_GUARDED_BY(executor_lock) = false;
 

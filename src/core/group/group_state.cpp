@@ -33,6 +33,7 @@ class GroupState::Closing {
       const Locked lock(group_);
       for (const auto& member : callers_) --member->closers_inside_;
       if (pending_ == Pending::cancel) --group_.cancelling_;
+      group_.closed_serial_ = std::max(group_.closed_serial_, serial_);
       latest = std::move(group_.latest_on_cancel_);
     }
     for (const auto& [member, handler] : handlers_) {
@@ -64,12 +65,26 @@ class GroupState::Closing {
     for (const auto& member : members) member->close(pending_);
     if (pending_ == Pending::cancel) cancel_all(members);
     if (!awaited.empty()) Canceller::finish_enclosing();
-    for (const auto& member : awaited) member->await(blocker_);
+    for (const auto& member : awaited) await(*member);
     // What the members have posted here must not outlive the close. It may add members.
-    return !members.empty() || (!std::exchange(has_served_, true) && blocker_.serve_sent());
+    return !members.empty() ||
+           (!std::exchange(has_served_, true) && blocker_.serve_sent(pending_ == Pending::cancel));
+  }
+
+  void throw_if_deadlocked() const {
+    if (deadlock_) std::rethrow_exception(deadlock_);
   }
 
  private:
+  // The exception may unwind what the other members use, so they are waited for first.
+  void await(GroupMember& member) {
+    try {
+      member.await(blocker_);
+    } catch (const DeadlockError&) {
+      if (!deadlock_) deadlock_ = std::current_exception();
+    }
+  }
+
   void claim(GroupMember& member) SPOOL_REQUIRES(group_lock) {
     if (std::exchange(member.claimed_, true) || member.has_finished()) return;
     const auto& handler = member.is_task() ? group_.latest_on_cancel_ : member.on_cancel_;
@@ -84,6 +99,7 @@ class GroupState::Closing {
   std::vector<std::pair<Ref<GroupMember>, GroupCancelHandler>> handlers_;
   std::uint64_t serial_ = 0;
   bool has_served_ = false;
+  std::exception_ptr deadlock_;
 };
 
 void GroupMember::leave_group() noexcept {
@@ -97,19 +113,28 @@ void GroupMember::leave_group() noexcept {
   release();
 }
 
-void GroupState::add(GroupMember& member, GroupCancelHandler on_cancel) noexcept {
+const GroupState* GroupMember::group() const noexcept { return group_.get(); }
+
+bool GroupState::has_closed(std::uint64_t serial) noexcept {
+  const Locked lock(*this);
+  return serial <= closed_serial_;
+}
+
+std::uint64_t GroupState::add(GroupMember& member, GroupCancelHandler on_cancel) noexcept {
   member.group_ = Ref<GroupState>::share(this);
   member.retain();
+  std::uint64_t serial = 0;
   {
     const Locked lock(*this);
     member.on_cancel_ = on_cancel;
-    member.serial_ = ++last_serial_;
+    serial = member.serial_ = ++last_serial_;
     members_.push_back(member);
     if (on_cancel) latest_on_cancel_.swap(on_cancel);
-    if (cancelling_ == 0) return;
+    if (cancelling_ == 0) return serial;
   }
   member.close(Pending::cancel);
   cancel_all({Ref<GroupMember>::share(&member)});
+  return serial;
 }
 
 void GroupState::cancel() {
@@ -128,6 +153,7 @@ void GroupState::close(Pending pending, bool for_good) {
   Closing closing(*this, pending, for_good);
   while (closing.run_round()) {
   }
+  closing.throw_if_deadlocked();
 }
 
 GroupState::Members GroupState::members_after(std::uint64_t serial) const {

@@ -30,6 +30,7 @@ class GroupMember : public Counted, public Link {
  public:
   /// Does nothing outside a group. No later call concerns the group.
   void leave_group() noexcept;
+  const GroupState* group() const noexcept;
 
  private:
   friend class GroupState;
@@ -59,7 +60,10 @@ class GroupMember : public Counted, public Link {
 class GroupState final : public Counted {
  public:
   /// A member that joins during a cancelling close, or after the end, is cancelled and closed.
-  void add(GroupMember& member, GroupCancelHandler on_cancel) noexcept;
+  /// Returns its serial.
+  std::uint64_t add(GroupMember& member, GroupCancelHandler on_cancel) noexcept;
+  /// Whether a close that covered the member with that serial has ended.
+  bool has_closed(std::uint64_t serial) noexcept;
   void cancel();
   void close(Pending pending, bool for_good = false);
 
@@ -85,6 +89,7 @@ class GroupState final : public Counted {
   Lock lock_{LockRank::group};
   List<GroupMember> members_ SPOOL_GUARDED_BY(group_lock);  // In order of serial.
   std::uint64_t last_serial_ SPOOL_GUARDED_BY(group_lock) = 0;
+  std::uint64_t closed_serial_ SPOOL_GUARDED_BY(group_lock) = 0;
   /// Cancelling closes in progress. The destructor's never ends.
   int cancelling_ SPOOL_GUARDED_BY(group_lock) = 0;
   GroupCancelHandler latest_on_cancel_ SPOOL_GUARDED_BY(group_lock);

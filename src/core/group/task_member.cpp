@@ -43,9 +43,14 @@ bool TaskMember::is_calling() const noexcept {
 }
 
 void TaskMember::cancel(Canceller& canceller) noexcept {
-  if (const TaskHandle task = handle()) {
-    request_cancel(task, cancelled_now(CancelReason::group), canceller);
+  const TaskHandle kept = handle();
+  if (!kept) return;
+  // A finally that did not name the group is there to clean up after this very cancellation.
+  const TaskBase& task = *TaskAccess::task(kept);
+  if (options_of(task)->inherits_group && TaskDriver::of(task)->role == TaskDriver::Role::cleanup) {
+    return;
   }
+  request_cancel(kept, cancelled_now(CancelReason::group), canceller);
 }
 
 void TaskMember::await(Blocker& blocker) {
@@ -56,6 +61,7 @@ void TaskMember::await(Blocker& blocker) {
     try {
       await_outcome(task, {}, blocker);
     } catch (const DeadlockError&) {
+      if (options_of(task)->inherits_group) return;  // It follows the caller.
       // It waits for the caller, but nothing of it will run again once its owner has gone.
       const auto& owner = options_of(task)->reply_while;
       if (task.is(TaskBase::guarded) && owner && owner->expired()) return;

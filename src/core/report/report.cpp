@@ -59,14 +59,15 @@ void print_line(std::string_view text) noexcept {
 
 }  // namespace detail
 
-ErrorHandler set_error_handler(ErrorHandler handler) {
+std::function<void(std::exception_ptr)> set_error_handler(ErrorHandler handler) {
   auto held = handler ? std::make_shared<const ErrorHandler>(std::move(handler)) : nullptr;
   {
     auto& slot = detail::per_process<detail::ProcessErrorHandler>();
     const detail::ScopedLock lock(slot.lock);
     slot.handler.swap(held);
   }
-  return held ? *held : ErrorHandler();
+  if (!held) return nullptr;
+  return static_cast<const ErrorHandler::Function&>(*held);
 }
 
 }  // namespace spool

@@ -72,6 +72,11 @@ class TaskDriver : public Stepper {
                                const ExecutorCore* idle_on) noexcept = 0;
   /// The task is being ended before its first step.
   virtual void on_withdrawn() noexcept = 0;
+  /// For a group's member that is ending, and whose body has been destroyed.
+  virtual void keep_chain_in_group() noexcept = 0;
+  /// For a task that has ended: the nearest earlier link of its chain that has not, or null. With
+  /// `cancel`, it cancels that link if only the chain holds it.
+  virtual TaskBase* earlier_link(bool cancel) noexcept = 0;
   /// For a worker that is about to wait for the task: runs its next step, or the job ahead of
   /// that on its strand. False if that is not in the worker's queue.
   virtual bool help(Worker& worker) noexcept = 0;

@@ -52,7 +52,11 @@ struct TaskExtras : Link {
   Ref<ThreadState> reply_thread;  // Null if the reply goes to a worker, or there is none.
   std::optional<std::weak_ptr<const void>> reply_while;
   CancelToken outer_token;
-  const void* group = nullptr;  // Only to compare.
+  const void* group_address = nullptr;  // For the layers that do not know groups.
+  /// A join has these two only for its continuations, and is no member.
+  Ref<GroupState> group;
+  std::uint64_t group_serial = 0;
+  bool inherits_group = false;  // It is a member because its source is.
 
   // Taken by the thread that does the task's last step: its ending, or else its reply.
   Membership* membership = nullptr;

@@ -96,6 +96,7 @@ void close_executor(ExecutorCore& core, Pending pending) {
     core.notify_progress(section);
   }
   if (pending == Pending::cancel) cancelled.cancel_running();
+  core.closing_source().cancel(CancelReason::shutdown);
 }
 
 void join_workers(ExecutorCore& core) {

@@ -62,9 +62,9 @@ class StallWatch::Diagnosis {
       if (std::optional<Stall> stall = describe_undelivered_reply(*core_)) return stall;
     }
     if (timed) return std::nullopt;
-    const bool has_mail = mail_ != nullptr && mail_->stamp != thread_.reported_mail;
-    if (persists(Symptom::mail, has_mail && !remote_, has_mail ? mail_->stamp + (left << 32) : 0)) {
-      thread_.reported_mail = mail_->stamp;
+    const bool has_mail = mail_ != nullptr;
+    if (persists(Symptom::mail, has_mail && !remote_, has_mail ? mail_->stamp + (left << 32) : 0) &&
+        is_mail_due()) {
       return describe_mail();
     }
     if (persists(Symptom::strand, has_strand_backlog() && !remote_, left)) {
@@ -86,6 +86,11 @@ class StallWatch::Diagnosis {
     }
     if (persists(Symptom::outsider, needs_outsider_, left)) {
       return describe("", "set or cancel what it waits for");
+    }
+    if (const int blocked = remote_ ? 0 : find_blocked_worker()) {
+      return describe(", and " + describe_thread(blocked) + " is blocked outside spool",
+                      "if that is in TThread.Synchronize, its method must not wait for it; for "
+                      "other blocking calls, use CallBlocking or a BlockingScope");
     }
     if (persists(Symptom::closing, call_.closes, left + (std::uint64_t{bulk_slices_} << 32))) {
       return describe("", awaited_.idle ? "shutdown(Pending::cancel) asks the work to stop"
@@ -161,6 +166,43 @@ class StallWatch::Diagnosis {
     return std::exchange(last, present ? std::optional(mark) : std::nullopt) == mark && present;
   }
 
+  /// Mail that has been reported is reported again for a later wait, but if the awaited executor
+  /// is busy, which makes slow work likelier than a hang, only after much longer.
+  bool is_mail_due() {
+    constexpr Time slow_work = 30'000'000'000;  // Nanoseconds.
+    const bool repeats = std::exchange(thread_.reported_mail, mail_->stamp) == mail_->stamp;
+    if (!repeats || !core_ || (awaited_.task == nullptr && awaited_.executor == nullptr))
+      return true;
+    if (now() - history_.began >= slow_work) return true;
+    const Section section(core_->lock);
+    const bool rested = std::exchange(history_.rested, core_->workers.none_busy());
+    return rested && history_.rested;
+  }
+
+  /// A thread with a wait hook serves another library's queue, and may be inside a call from it
+  /// that a worker waits for. That library does not say so, but such a worker uses no CPU.
+  int find_blocked_worker() {
+    if (!thread_.wait_hook || !core_ || call_.closes) return 0;
+    if (awaited_.task == nullptr && awaited_.executor == nullptr) return 0;
+    std::vector<std::pair<int, Time>> times;
+    {
+      const Section section(core_->lock);
+      for (const Worker& worker : core_->workers.all()) {
+        if (worker.running > 0 && !worker.is_blocked &&
+            worker.state->asleep_in.load(std::memory_order_relaxed) == nullptr)
+          times.emplace_back(worker.state->id, 0);
+      }
+    }
+    int blocked = 0;
+    for (auto& entry : times) {
+      entry.second = os::thread_cpu_time(entry.first);
+      if (entry.second >= 0 && std::ranges::count(history_.cpu_times, entry) > 0)
+        blocked = entry.first;
+    }
+    history_.cpu_times = std::move(times);
+    return blocked;
+  }
+
   bool has_strand_backlog() const noexcept {
     if (!holds_strand(thread_)) return false;
     const Worker& worker = *Worker::of(thread_);
@@ -220,7 +262,7 @@ class StallWatch::Diagnosis {
 bool StallWatch::is_at_risk(const ThreadState& thread, bool timed) const noexcept {
   if (awaited_.idle) return true;
   return !timed &&
-         (call.closes || call.drains || DeadlineThread::is_current() ||
+         (call.closes || call.drains || thread.wait_hook || DeadlineThread::is_current() ||
           buries_a_wait(thread, awaited_) || thread.mailbox.has_mail() || holds_strand(thread) ||
           (awaited_.executor != nullptr && is_inside_work(thread)));
 }

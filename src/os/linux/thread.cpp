@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <ctime>
 #include <fstream>
 #include <memory>
 #include <system_error>
@@ -128,6 +129,14 @@ std::string thread_name(int id) {
   std::ifstream file("/proc/self/task/" + std::to_string(id) + "/comm");
   std::getline(file, name);
   return name;
+}
+
+std::int64_t thread_cpu_time(int id) noexcept {
+  // The kernel's name for a thread's clock. pthread_getcpuclockid makes the same of a pthread_t.
+  const auto clock = static_cast<clockid_t>(~static_cast<unsigned>(id) << 3U | 6U);
+  timespec time{};
+  if (clock_gettime(clock, &time) != 0) return -1;
+  return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
 }
 
 ThreadSlot::ThreadSlot(void (*on_thread_exit)(void*)) {

@@ -132,6 +132,22 @@ void Thread::join() noexcept {
 
 int thread_id() noexcept { return static_cast<int>(GetCurrentThreadId()); }
 
+std::int64_t thread_cpu_time(int id) noexcept {
+  const Fd thread(
+      to_fd(OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, static_cast<DWORD>(id))));
+  FILETIME created{};
+  FILETIME ended{};
+  FILETIME kernel{};
+  FILETIME user{};
+  if (!thread || GetThreadTimes(to_handle(thread.get()), &created, &ended, &kernel, &user) == 0) {
+    return -1;
+  }
+  const auto ticks = [](FILETIME time) {
+    return (std::int64_t{time.dwHighDateTime} << 32) + time.dwLowDateTime;
+  };
+  return (ticks(kernel) + ticks(user)) * 100;
+}
+
 std::string thread_name(int id) {
   using Get = HRESULT WINAPI(HANDLE, wchar_t**);
   auto* get = find_function<Get>(L"kernelbase.dll", "GetThreadDescription");

@@ -91,6 +91,16 @@ TEST(Exit, PrintsAFailureWhoseReplyNeverRan) {
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "reply had not run at exit: planned");
 }
 
+TEST(Exit, PrintsThatFailureEvenIfTheExecutorHasAHandler) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [] {
+    Executor pool({.workers = 1, .on_unobserved = [](const std::exception_ptr&) {}});
+    pool.submit([] { throw std::runtime_error("planned"); }, ignore_reply).wait();
+    std::exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "reply had not run at exit: planned");
+}
+
 TEST(Exit, ADestructorOutsideItStillWaitsForTheReplies) {
   Count stalls{0};
   Count replies{0};

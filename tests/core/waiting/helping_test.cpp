@@ -107,9 +107,13 @@ TEST(Helping, LeavesWhatIsAheadOfATaskThatMayBeWithdrawnToOtherThreads) {
     const CancelSource source;
     const TaskOptions options{.token = source.token()};
     const auto endless = [&](const CancelToken& token) { source.cancel(), token.wait(); };
-    const auto slow = on_strand ? strand.submit(endless) : pool.submit(endless);
-    const auto next = on_strand ? strand.submit(nothing, options) : slow.then(nothing, options);
-    EXPECT_THROW(next.get(), Cancelled);
+    if (!on_strand) {
+      const auto chain = pool.submit(endless).then(nothing, options);
+      EXPECT_THROW(chain.get(), Cancelled);
+      return;
+    }
+    const auto slow = strand.submit(endless);
+    EXPECT_THROW(strand.submit(nothing, options).get(), Cancelled);
     slow.cancel();
     slow.wait();
   };

@@ -40,6 +40,25 @@ TEST_F(StallWatch, NamesAReplyThatLiesUnrunBehindAWaitOnce) {
   EXPECT_EQ(reports.text(), first);
 }
 
+TEST_F(StallWatch, NamesThatReplyAgainForEachLaterWaitThatHangs) {
+  Executor pool(options());
+  pool.submit(nothing, ignore_reply, {.name = "load"}).wait(1min);
+  for (int round = 0; round < 3; ++round) {
+    reported.reset();
+    pool.submit([&] { reported.wait(); }).get();
+  }
+  EXPECT_TRUE(mentions(reports.text(), {"the reply of task 'load' lies unrun"}));
+}
+
+TEST_F(StallWatch, NamesASharedLinkThatHoldsUpAWaitForItsCancelledChain) {
+  Executor pool(options());
+  const auto shared = pool.submit([&] { reported.wait(); }, {.name = "shared"});
+  const auto next = shared.then(nothing);
+  next.cancel();
+  next.wait();
+  EXPECT_TRUE(mentions(reports.text(), {"earlier links", "task 'shared'"}));
+}
+
 TEST_F(StallWatch, AWaitWithNoExecutorUsesTheOneThatItsThreadMade) {
   Executor pool(options());
   Dispatcher::current().post(nothing);

@@ -27,6 +27,8 @@ std::string thread_name(int id) {
   return scheduler::threads()[static_cast<std::size_t>(id - 1)].name.data();
 }
 
+std::int64_t thread_cpu_time(int /*id*/) noexcept { return -1; }
+
 ThreadSlot::ThreadSlot(void (*on_thread_exit)(void*))
     : key_(std::bit_cast<std::uintptr_t>(on_thread_exit)) {}
 

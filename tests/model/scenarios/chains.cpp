@@ -108,6 +108,56 @@ SPOOL_SCENARIO(a_cancelled_await_outlasts_the_inputs_of_when_any, .seeds = 10'00
   task.wait();
 }
 
+SPOOL_SCENARIO(every_wait_stops_and_outlasts_a_chain_that_is_cancelled, .seeds = 10'000) {
+  int shared = 0;
+  Executor pool(pool_options());
+  const Promise<> rival(pool);
+  const auto chain = endless_chain(pool, some_place(pool), shared);
+  const Thread canceller([&] { sleep_for(a_moment()), chain.cancel(); });
+  const int way = choose(4);
+  if (way == 0) chain.wait();
+  if (way == 1) pool.spawn([&]() -> Coroutine<> { co_await until(chain); }).get();
+  if (way == 2) chain.finally([&](auto&) { ++shared; }).get();
+  if (way == 3) {
+    const auto any = when_any(chain, rival.task());
+    const Thread setter([&] { maybe() && rival.set_value(); });
+    if (any.get() == 1) chain.wait();
+  }
+  shared = 0;
+  pool.wait_idle();
+  SPOOL_CHECK(shared == 0);
+  Dispatcher::current().pump();
+}
+
+SPOOL_SCENARIO(a_close_stops_and_outlasts_the_whole_chain_of_a_member, .seeds = 10'000) {
+  int shared = 0;
+  Executor pool(pool_options());
+  CleanupGroup group;
+  const auto member = endless_chain(pool, some_place(pool), shared).then([] {}, {.group = &group});
+  member.then([&] { ++shared; }).finally(some_place(pool), [&](auto&) { shared = -1; });
+  const Thread canceller([&] {
+    sleep_for(a_moment());
+    maybe() ? group.cancel() : static_cast<void>(member.cancel());
+  });
+  group.close_members(Pending::cancel);
+  SPOOL_CHECK(shared == -1);
+  pool.wait_idle();
+  Dispatcher::current().pump();
+}
+
+SPOOL_SCENARIO(a_close_outlasts_the_links_before_a_member_that_has_ended, .seeds = 10'000) {
+  int shared = 0;
+  Executor pool(pool_options());
+  CleanupGroup group;
+  const auto member = endless_chain(pool, some_place(pool), shared).then([] {}, {.group = &group});
+  const Thread canceller([&] { sleep_for(a_moment()), member.cancel(); });
+  group.close_members(Pending::cancel);
+  shared = 0;
+  pool.wait_idle();
+  SPOOL_CHECK(shared == 0);
+  Dispatcher::current().pump();
+}
+
 SPOOL_SCENARIO(a_shared_link_is_waited_for_and_left_alone, .seeds = 8'000) {
   int shared = 0;
   Executor pool(pool_options());
@@ -115,7 +165,7 @@ SPOOL_SCENARIO(a_shared_link_is_waited_for_and_left_alone, .seeds = 8'000) {
   const auto middle = first.then([] {});
   const auto last = middle.finally([](auto&) {});
   const Thread canceller([&] { middle.cancel(), maybe() && last.cancel(); });
-  when_all(last).wait();
+  (maybe() ? when_all(last).wait() : last.wait());
   SPOOL_CHECK(shared == 1 && !first.snapshot().cancellation);
 }
 
