@@ -600,7 +600,7 @@ begin
 end;
 
 const
-  Tests: array[1..16] of TTest = (
+  Tests: array[1..17] of TTest = (
     (Name: 'ReleasingAnExecutorLeavesNoQueuedMethod'; Run: ReleasingAnExecutorLeavesNoQueuedMethod),
     (Name: 'AMethodThatIsSynchronizedOutsideAndEndsItsCallerIsReported';
       Run: AMethodThatIsSynchronizedOutsideAndEndsItsCallerIsReported),

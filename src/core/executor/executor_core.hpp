@@ -156,10 +156,13 @@ class ExecutorCore final : public Counted, public Link {
   }
   /// Call it after any change that may leave all the work stuck on open promises.
   void note_rest(Wakeups& wakeups) noexcept SPOOL_REQUIRES(executor_lock) {
-    if (workers.none_busy() && has_composed() && !idle_waiters.empty() &&
-        (queue.empty() || workers.all_blocked()) && may_be_stuck()) {
+    if (!idle_waiters.empty() && is_at_rest() && has_composed() && may_be_stuck()) {
       idle_waiters.notify(wakeups);
     }
+  }
+  /// No worker is running a job, or is on its way to one.
+  bool is_at_rest() const noexcept SPOOL_REQUIRES(executor_lock) {
+    return workers.none_busy() && (queue.empty() || workers.all_blocked());
   }
   /// False if there is nothing to be stuck on, so that no search is needed.
   bool may_be_stuck() const noexcept { return WaitGraph::promises.load() > 0 || exiting.load(); }

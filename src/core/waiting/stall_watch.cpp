@@ -152,7 +152,7 @@ class StallWatch::Diagnosis {
                         core_->may_be_stuck() && is_stuck_on_promises(*core_, graph);
       if (core_->closed()) bulk_slices_ = core_->counts.bulk_slices;  // No new bulk can begin.
       remote_ = awaited_.idle && !core_->remote_tasks.empty();
-      resting_ = core_->workers.none_busy();
+      resting_ = core_->is_at_rest();
       has_replies_ = core_->replies_pending() > 0 && !core_->exiting.load();
       replies_done_ = core_->replies_done();
       // Only a new low is progress, since a loop can end any number of tasks and never finish.
@@ -175,7 +175,7 @@ class StallWatch::Diagnosis {
       return true;
     if (now() - history_.began >= slow_work) return true;
     const Section section(core_->lock);
-    const bool rested = std::exchange(history_.rested, core_->workers.none_busy());
+    const bool rested = std::exchange(history_.rested, core_->is_at_rest());
     return rested && history_.rested;
   }
 
