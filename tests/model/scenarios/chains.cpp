@@ -123,6 +123,7 @@ SPOOL_SCENARIO(every_wait_stops_and_outlasts_a_chain_that_is_cancelled, .seeds =
     const Thread setter([&] { maybe() && rival.set_value(); });
     if (any.get() == 1) chain.wait();
   }
+  rival.set_value();
   shared = 0;
   pool.wait_idle();
   SPOOL_CHECK(shared == 0);
