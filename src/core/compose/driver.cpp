@@ -198,7 +198,8 @@ void Driver::run(Worker& worker, Section& section) noexcept {
   Next next = Next::waits;
   std::optional<Ending> ending;
   ++worker.running;
-  section.outside([&] {
+  const auto take_step = [&] {
+    next = Next::waits;
     if (begun == Begin::cancel) return end_cancelled(task);
     const Next stepped = forwards ? Next::ready : step(&worker);
     if (stepped == Next::ready && (runs_inline_ || place_.thread || &step_executor() != &core)) {
@@ -211,7 +212,10 @@ void Driver::run(Worker& worker, Section& section) noexcept {
     if (next != Next::ended) return;
     const Frame frame(Frame::Kind::task, &task, &core);
     ending.emplace(task).prepare(outcome_);
-  });
+  };
+  do {
+    section.outside(take_step);
+  } while (next == Next::ready && !place_.strand && worker.would_take_step_again());
   --worker.running;
   --core.counts.steps;
   if (next == Next::ended) return end_on(worker, section, *ending);

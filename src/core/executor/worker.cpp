@@ -81,6 +81,13 @@ void Worker::run() noexcept {
   executor.idle_waiters.notify(section);
 }
 
+// With a capacity, the end of a job may admit a blocked submitter.
+bool Worker::would_take_step_again() const noexcept {
+  return core.queue.empty() && running == 1 && strands == nullptr &&
+         Frame::innermost() == nullptr && !core.workers.exceeds_slots() &&
+         !core.options().queue_capacity && !state->mailbox.has_mail();
+}
+
 void Worker::count_running(int change) noexcept {
   core.counts.running += change;
   running += change;

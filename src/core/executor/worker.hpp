@@ -90,6 +90,8 @@ class alignas(64) Worker final : public Link, public BlockingObserver {
   bool is_between_jobs() const noexcept SPOOL_REQUIRES(executor_lock) {
     return running == 0 && Frame::innermost() == nullptr;
   }
+  /// On its own thread, after a step: whether the next one, if queued, would come straight back.
+  bool would_take_step_again() const noexcept SPOOL_REQUIRES(executor_lock);
   /// For each piece of work that begins or ends on this worker.
   void count_running(int change) noexcept SPOOL_REQUIRES(executor_lock);
 

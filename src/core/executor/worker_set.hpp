@@ -27,6 +27,7 @@ class WorkerSet {
   bool none_busy() const noexcept { return busy_ == 0; }
   bool all_blocked() const noexcept { return blocked_ == size(); }
   bool has_free_slot() const noexcept { return busy_ < slots_; }
+  bool exceeds_slots() const noexcept { return busy_ > slots_; }
   /// Whether a slot is free, and every thread is busy or blocked.
   bool lacks_thread() const noexcept { return has_free_slot() && busy_ + blocked_ == size(); }
   /// Wraps.

@@ -112,7 +112,8 @@ SPOOL_SCENARIO(every_wait_stops_and_outlasts_a_chain_that_is_cancelled, .seeds =
   int shared = 0;
   Executor pool(pool_options());
   const Promise<> rival(pool);
-  const auto chain = endless_chain(pool, some_place(pool), shared);
+  // Not on this thread, where an endless step would hold up the wait that is to cancel it.
+  const auto chain = endless_chain(pool, maybe() ? detail::Place(pool) : Strand(pool), shared);
   const Thread canceller([&] { sleep_for(a_moment()), chain.cancel(); });
   const int way = choose(4);
   if (way == 0) chain.wait();
