@@ -72,8 +72,9 @@ class Decoding {
       return dictionary_.bits == 8 && !dictionary_.has_parameters && draw_jpeg(8, mask.raw_data());
     }
     if (is_plain_jbig2()) {
-      std::optional<Jbig2Image> bits = Jbig2Image::decode(mask.raw_data(), width_, height_, poll_);
-      return bits && draw_jbig2(*bits);
+      const std::vector<std::uint8_t> data = mask.raw_data();
+      std::optional<Jbig2Image> bits = Jbig2Image::decode(data, width_, height_, poll_);
+      return bits ? draw_jbig2(*bits) : draw_jbig2_mask_by_pdfium(data);
     }
     const auto stride = static_cast<std::size_t>((width_ * dictionary_.bits + 7) / 8);
     const auto samples = mask.samples(stride * static_cast<std::size_t>(height_));
@@ -258,8 +259,31 @@ class Decoding {
     if (!fits_in_memory(image_.candidate, bits_per_pixel,
                         plain_gray && (bits || dictionary_.bits == 8), image_.only_if_better))
       return false;
+    return draw_bitmap_of(image_.object, bits);
+  }
+
+  // Scans in layers have masks made of symbols, which only PDFium decodes. It gives no mask's
+  // pixels, so the mask becomes the only image of a new document.
+  bool draw_jbig2_mask_by_pdfium(const std::vector<std::uint8_t>& data) {
+    if (!fits_in_memory(image_.candidate, 1, true, image_.only_if_better)) return false;
+    std::string file =
+        "%PDF-1.7\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+        "2 0 obj<</Type/Pages/Count 1/Kids[3 0 R]>>endobj\n"
+        "3 0 obj<</Type/Page/Contents 4 0 R/Resources<</XObject<</X 5 0 R>>>>>>endobj\n"
+        "4 0 obj<</Length 5>>stream\n/X Do\nendstream endobj\n"
+        "5 0 obj<</Subtype/Image/ColorSpace/DeviceGray/BitsPerComponent 1/Filter/JBIG2Decode";
+    file += "/Width " + std::to_string(width_) + "/Height " + std::to_string(height_) + "/Length " +
+            std::to_string(data.size()) + ">>stream\n";
+    file.append(data.begin(), data.end()).append("\nendstream endobj\ntrailer<</Root 1 0 R>>\n");
+    const pdfium::Owned<pdfium::Document> document(
+        pdfium::FPDF_LoadMemDocument(file.data(), static_cast<int>(file.size()), ""));
+    const pdfium::Owned<pdfium::Page> page(pdfium::FPDF_LoadPage(document.get(), 0));
+    return draw_bitmap_of(pdfium::FPDFPage_GetObject(page.get(), 0), true);
+  }
+
+  bool draw_bitmap_of(pdfium::Object* object, bool bits) {
     poll_();
-    const pdfium::Owned<pdfium::Bitmap> decoded(pdfium::FPDFImageObj_GetBitmap(image_.object));
+    const pdfium::Owned<pdfium::Bitmap> decoded(pdfium::FPDFImageObj_GetBitmap(object));
     const int format = pdfium::FPDFBitmap_GetFormat(decoded.get());
     const bool gray = format == pdfium::bitmap_gray;
     if ((!gray && (bits || format != pdfium::bitmap_bgr)) ||

@@ -94,13 +94,17 @@ bool has_odd_predictor(const objects::Object& parameters) {
          whole_number(entry(parameters, "/BitsPerComponent")).value_or(8) != 8;
 }
 
-class BoundedSink final : public Pipeline {
+class MaskSink final : public Pipeline {
  public:
-  explicit BoundedSink(std::size_t most) : Pipeline("mask", nullptr), most_(most) {
+  explicit MaskSink(std::size_t most) : Pipeline("mask", nullptr), most_(most) {
     bytes.reserve(most);
   }
 
+#if QPDF_MAJOR_VERSION >= 11
   void write(const unsigned char* data, std::size_t size) override {
+#else
+  void write(unsigned char* data, std::size_t size) override {
+#endif
     if (size > most_ - bytes.size()) throw std::runtime_error("the mask has too much data");
     bytes.insert(bytes.end(), data, data + size);
   }
@@ -115,7 +119,7 @@ class BoundedSink final : public Pipeline {
 std::vector<std::uint8_t> data_of_mask(objects::Object mask, qpdf_stream_decode_level_e level,
                                        std::size_t most) {
   try {
-    BoundedSink sink(most);
+    MaskSink sink(most);
     bool filtered = false;
     const bool read = mask.pipeStreamData(&sink, &filtered, 0, level, /*suppress_warnings=*/true);
     if (read && (filtered || level == qpdf_dl_none)) return std::move(sink.bytes);

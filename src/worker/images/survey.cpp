@@ -1,6 +1,5 @@
 #include "worker/images/survey.hpp"
 
-#include <algorithm>
 #include <map>
 #include <memory>
 #include <set>
@@ -9,54 +8,18 @@
 #include <utility>
 
 #include <qpdf/BufferInputSource.hh>
-#include <qpdf/Pl_String.hh>
+#include <qpdf/Pl_Buffer.hh>
 #include <qpdf/QPDF.hh>
 #include <qpdf/QPDFTokenizer.hh>
 
 #include "worker/file/failure.hpp"
+#include "worker/objects/optional_content.hpp"
 #include "worker/objects/parser.hpp"
 
 namespace spool::worker::images {
 namespace {
 
 using objects::entry;
-
-std::vector<objects::Object> items_in(objects::Object array) {
-  return array.isArray() ? array.getArrayAsVector() : std::vector<objects::Object>{};
-}
-
-bool lists(const objects::Object& array, const objects::Object& item) {
-  return std::ranges::count(items_in(array), item.getObjGen(), &objects::Object::getObjGen) != 0;
-}
-
-// It errs towards hidden, since that only leaves the image to PDFium.
-bool is_surely_on(const objects::Object& group, const objects::Object& properties) {
-  const auto leaves_on = [&](const objects::Object& settings) {
-    return !lists(entry(settings, "/OFF"), group) &&
-           (!entry(settings, "/BaseState").isNameAndEquals("/OFF") ||
-            lists(entry(settings, "/ON"), group));
-  };
-  // PDFium prefers other settings to the default ones if they state an intent.
-  const auto cannot_hide = [&](const objects::Object& settings) {
-    return entry(settings, "/Intent").isNull() || leaves_on(settings);
-  };
-  objects::Object state = entry(entry(entry(group, "/Usage"), "/View"), "/ViewState");
-  return entry(group, "/Type").isNameAndEquals("/OCG") &&
-         (state.isNull() || state.isNameAndEquals("/ON")) && leaves_on(entry(properties, "/D")) &&
-         std::ranges::all_of(items_in(entry(properties, "/Configs")), cannot_hide);
-}
-
-bool is_surely_shown(objects::Object layer, const objects::Object& properties) {
-  if (layer.isNull()) return true;
-  if (!entry(layer, "/Type").isNameAndEquals("/OCMD")) return is_surely_on(layer, properties);
-  objects::Object groups = entry(layer, "/OCGs");
-  objects::Object policy = entry(layer, "/P");
-  return entry(layer, "/VE").isNull() &&
-         (policy.isNull() || policy.isNameAndEquals("/AnyOn") ||
-          policy.isNameAndEquals("/AllOn")) &&
-         std::ranges::all_of(groups.isArray() ? items_in(groups) : std::vector{groups},
-                             [&](const auto& group) { return is_surely_on(group, properties); });
-}
 
 // Lists the images that a page's content draws, in order, also within forms.
 class ImageListing {
@@ -68,13 +31,12 @@ class ImageListing {
 
   ImageListing(const objects::Object& catalog, objects::Object page, std::size_t most,
                const std::function<void()>& poll)
-      : properties_(entry(catalog, "/OCProperties")),
+      : layers_(catalog),
         page_resources_(objects::inherited_entry(page, "/Resources")),
         most_(most),
         poll_(poll) {
-    std::string content;
-    Pl_String sink("content", nullptr, content);
-    page.pipePageContents(&sink);
+    Pl_Buffer content("content");
+    page.pipePageContents(&content);
     follow(content, page_resources_, {}, 0);
   }
 
@@ -105,9 +67,15 @@ class ImageListing {
     return function.isNull() ? before : !function.isName();
   }
 
-  void follow(const std::string& content, const objects::Object& resources, State start,
-              int depth) {
-    const auto input = std::make_shared<BufferInputSource>("content", content);
+  void follow(Pl_Buffer& content, const objects::Object& resources, State start, int depth) {
+    content.finish();  // A failed stream may not have.
+    const std::unique_ptr<Buffer> bytes(content.getBuffer());
+#if QPDF_MAJOR_VERSION >= 11
+    const std::shared_ptr<InputSource> input =
+        std::make_shared<BufferInputSource>("content", bytes.get());
+#else
+    PointerHolder<InputSource> input(new BufferInputSource("content", bytes.get()));
+#endif
     const std::string context;
     QPDFTokenizer tokenizer;
     tokenizer.allowEOF();
@@ -153,25 +121,21 @@ class ImageListing {
   void invoke(objects::Object object, const objects::Object& resources, State state, int depth) {
     constexpr int deepest = 32;  // Forms may call each other in a circle.
     if (!object.isStream() || forms_without_images_.contains(object.getObjGen())) return;
-    state.hidden = state.hidden || !shows(entry(object, "/OC"));
+    state.hidden = state.hidden || !layers_.shows(object);
     objects::Object subtype = entry(object, "/Subtype");
     if (subtype.isNameAndEquals("/Image")) return add({object, !state.transfer && !state.hidden});
     if (!subtype.isNameAndEquals("/Form")) return;
     if (depth == deepest) throw std::runtime_error("the forms are nested too deeply");
     const std::size_t before = uses.size();
-    std::string content;
-    Pl_String sink("content", nullptr, content);
-    object.pipeStreamData(&sink, nullptr, 0, qpdf_dl_specialized, /*suppress_warnings=*/true);
+    Pl_Buffer content("content");
+    object.pipeStreamData(&content, nullptr, 0, qpdf_dl_specialized, /*suppress_warnings=*/true);
     objects::Object own = entry(object, "/Resources");
     follow(content, own.isDictionary() ? own : resources, state, depth + 1);
     if (uses.size() == before) forms_without_images_.insert(object.getObjGen());
   }
 
-  bool shows(const objects::Object& layer) {
-    if (!layer.isIndirect()) return is_surely_shown(layer, properties_);
-    const auto [known, is_new] = shown_.try_emplace(layer.getObjGen());
-    if (is_new) known->second = is_surely_shown(layer, properties_);
-    return known->second;
+  bool shows(const objects::Object& layer) const {
+    return layers_.shows(objects::Object::newDictionary({{"/OC", layer}}));
   }
 
   void add(Use use) {
@@ -179,12 +143,11 @@ class ImageListing {
     uses.push_back(std::move(use));
   }
 
-  objects::Object properties_;
+  objects::OptionalContent layers_;
   objects::Object page_resources_;
   std::size_t most_;
   const std::function<void()>& poll_;
   std::set<QPDFObjGen> forms_without_images_;
-  std::map<QPDFObjGen, bool> shown_;
 };
 
 // PDFium gives the length of an encrypted stream without its padding.
@@ -198,8 +161,9 @@ bool has_same_length(objects::Object stream, pdfium::Object* image) {
 
 std::optional<Facts> facts_of(const objects::Object& stream, bool default_spaces) {
   std::optional<Dictionary> dictionary = read_dictionary(stream);
+  objects::Object space = entry(stream, "/ColorSpace");
   // An array of one name stands for that name.
-  if (!dictionary || (default_spaces && items_in(entry(stream, "/ColorSpace")).size() < 2)) {
+  if (!dictionary || (default_spaces && (!space.isArray() || space.getArrayNItems() < 2))) {
     return std::nullopt;
   }
   Facts facts{std::move(*dictionary)};

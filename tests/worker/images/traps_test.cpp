@@ -98,6 +98,10 @@ TEST_F(Trap, Masks) {
     EXPECT_EQ(taken_with(jpeg_, "/SMask " + start_.add_stream(mask.data, mask.keys)), 0)
         << mask.keys;
   }
+  // PDFium decodes a JBIG2 mask of two regions for us.
+  const std::string regions =
+      start_.add_stream(jbig2_.data + jbig2_.data.substr(30), jbig2_.keys + "/Decode[1 0]");
+  EXPECT_EQ(taken_with(jpeg_, "/SMask " + regions), 1);
   EXPECT_EQ(taken_with(jpeg_, "/SMask 999 0 R"), 1);
   EXPECT_EQ(taken({jpeg_.keys + "/SMask " + soft, jpeg_.data.substr(0, 900)}), 0);
   EXPECT_EQ(taken_with(jpeg_, "/Mask " + hard), 0);

@@ -212,12 +212,14 @@ void draw_vertices(Appearance& out, const objects::Object& annotation, bool clos
 void draw_callout(Appearance& out, const objects::Object& annotation, double width, bool filled) {
   const std::vector<Vertex> points = vertices_of(entry(annotation, "/CL"));
   if (points.size() < 2 || name_of(entry(annotation, "/IT")) != "/FreeTextCallout") return;
+  const pdfium::Rect box = out.box;  // The note's text is placed by it, so it must not grow.
   out.content += "q ";
   if (width == 0) out.add({width = 1}, "w");
   Pen pen(out, width, true, filled);
   pen.draw(points);
   pen.draw_endings(points, entry(annotation, "/LE"));
   out.content += "Q\n";
+  out.box = box;
 }
 
 void draw_caret(Appearance& out, const objects::Object& annotation) {

@@ -3,7 +3,8 @@
 #include "worker/draw/appearances/appearance.hpp"
 #include "worker/objects/parser.hpp"
 
-// Each may enlarge the box, since files often leave no room for the width and the endings.
+// A line or a polygon may enlarge the box, since files often leave no room for the width and the
+// endings.
 
 namespace spool::worker::appearances {
 
