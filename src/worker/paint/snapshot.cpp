@@ -24,9 +24,10 @@ float affordable_scale(const Snapshot::View& view) {
 
 // Connected pixels of ink.
 struct Blot {
-  int width = 0;
-  int height = 0;
-  int area = 0;
+  float width = 0;
+  float height = 0;
+  float ink = 0;           ///< Its share of its box.
+  layout::Point centre{};  ///< Of its mass, in shares of the box's sides.
 };
 
 // Erases the blot that has this pixel.
@@ -42,15 +43,24 @@ Blot take_blot(std::vector<bool>& ink, int width, int height, int x, int y) {
   int right = x;
   int bottom = y;
   int area = 0;
+  layout::Point sum;
   for (take(x, y); !open.empty(); ++area) {
     const auto [across, down] = open.back();
     open.pop_back();
+    sum = sum + layout::Point{static_cast<float>(across - x), static_cast<float>(down - y)};
     left = std::min(left, across);
     right = std::max(right, across);
     bottom = std::max(bottom, down);
     for (int near = 0; near < 9; ++near) take(across + near % 3 - 1, down + near / 3 - 1);
   }
-  return {right - left + 1, bottom - y + 1, area};
+  const layout::Point sides{static_cast<float>(right - left + 1),
+                            static_cast<float>(bottom - y + 1)};
+  const layout::Point centre = sum * (1 / static_cast<float>(area)) +
+                               layout::Point{static_cast<float>(x - left) + 0.5F, 0.5F};
+  return {sides.x,
+          sides.y,
+          static_cast<float>(area) / (sides.x * sides.y),
+          {centre.x / sides.x, centre.y / sides.y}};
 }
 
 // Or a word whose letters touch.
@@ -58,13 +68,11 @@ bool is_like_a_letter(const Blot& blot, float pixels_per_point) {
   constexpr float smallest = 2.5F;  // In points, as are the next two. Less is a dot or noise.
   constexpr float tallest = 30;
   constexpr float longest = 120;
-  constexpr float most_ink = 0.75F;   // Of its box. Bars and discs have more.
+  constexpr float most_ink = 0.9F;    // Of its box. Bars have more.
   constexpr float least_ink = 0.15F;  // Slanted lines have less.
-  const auto narrow = static_cast<float>(std::min(blot.width, blot.height));
-  const auto wide = static_cast<float>(std::max(blot.width, blot.height));
-  const float ink = static_cast<float>(blot.area) / (narrow * wide);
+  const auto [narrow, wide] = std::minmax(blot.width, blot.height);
   return narrow >= smallest * pixels_per_point && narrow <= tallest * pixels_per_point &&
-         wide <= longest * pixels_per_point && ink >= least_ink && ink <= most_ink;
+         wide <= longest * pixels_per_point && blot.ink >= least_ink && blot.ink <= most_ink;
 }
 
 }  // namespace
@@ -147,14 +155,15 @@ bool Snapshot::shows_writing() const {
   if (plain < least_paper * static_cast<double>(pixels_.size())) return false;
 
   int letters = 0;
-  std::set<std::array<int, 3>> shapes;
+  std::set<std::array<long, 3>> shapes;
   for (int y = 0; y < height_; ++y) {
     for (int x = 0; x < width_; ++x) {
       if (!ink[static_cast<unsigned>(y * width_ + x)]) continue;
       const Blot blot = take_blot(ink, width_, height_, x, y);
       if (!is_like_a_letter(blot, scale_)) continue;
-      constexpr int area_step = 4;  // In pixels. Copies of one shape differ by this much.
-      shapes.insert({blot.width / 2, blot.height / 2, blot.area / area_step});
+      constexpr float steps = 12;  // Coarse enough for copies of one shape to agree, at any size.
+      shapes.insert({std::lround(blot.ink * steps), std::lround(blot.centre.x * steps),
+                     std::lround(blot.centre.y * steps)});
       if (++letters >= fewest_letters && shapes.size() >= fewest_shapes) return true;
     }
   }

@@ -103,6 +103,7 @@ TEST(HiddenText, WhatShowsThroughStays) {
            " /Masked gs" + secrets_box + "f",
            " /Pattern cs /Hatch scn" + secrets_box + "f",
            " 196 606 80 3 re f",
+           " 196 592 80 17 re f",
            " 0 0 m 612 0 l 612 792 l W n" + secrets_box + "f",
            over_secret("Clear"),
        }) {
@@ -311,15 +312,17 @@ TEST(FieldText, NotesAndValuesWithoutAppearanceComeInAnyScript) {
   EXPECT_EQ(password.text.find("Да"), std::string::npos);
 }
 
-// Calls `square` for each cell of six lines of made-up letters, in cells of 2 points.
+// Calls `square` for each cell of six lines of made-up letters, all of one size, in cells of 2
+// points.
 void write_in_cells(const auto& square) {
   for (int letter = 0; letter < 120; ++letter) {
-    const int width = 3 + letter % 3;
-    const int height = 5 + letter % 4;
+    constexpr int width = 5;
+    constexpr int height = 7;
     for (int cell = 0; cell < width * height; ++cell) {
       const int x = cell % width;
       const int y = cell / width;
-      if (x == 0 || y == letter % 5) square(60 + letter % 20 * 7 + x, 150 + letter / 20 * 12 + y);
+      if (x == letter % width || y == letter % height)
+        square(60 + letter % 20 * 7 + x, 150 + letter / 20 * 12 + y);
     }
   }
 }
@@ -350,6 +353,7 @@ TEST(NeedsOcr, WritingIsFoundUnderAStampInAPatternAndInOutlines) {
   std::string stamp;
   for (int y = 120; y < 220; y += 30) stamp += show_text("A certified copy of the entry", 72, y);
   EXPECT_TRUE(needs_ocr(scan + stamp));
+  EXPECT_TRUE(needs_ocr(scan + stamp + " BT /F 180 Tf 60 250 Td (COPY) Tj ET"));
   EXPECT_FALSE(needs_ocr(stamp + scan));
   EXPECT_TRUE(needs_ocr("/Pattern cs /Scan scn 0 0 612 792 re f"));
   EXPECT_FALSE(needs_ocr("/Pattern cs /Ring scn 0 0 612 792 re f"));
@@ -359,6 +363,18 @@ TEST(NeedsOcr, WritingIsFoundUnderAStampInAPatternAndInOutlines) {
     bars += std::to_string(5 * n) + " 300 3 " + std::to_string(4 + n % 23) + " re ";
   }
   EXPECT_FALSE(needs_ocr(bars + "f"));
+  std::string markers;
+  for (int n = 0; n < 150; ++n) {
+    const double x = 20 + n % 15 * 37.3;
+    const double y = 100 + n * 3.7;
+    const double side = 3 + n % 4;
+    const auto at = [](double across, double up) {
+      return std::to_string(across) + " " + std::to_string(up);
+    };
+    markers += at(x - side, y) + " m " + at(x, y + side) + " l " + at(x + side, y) + " l " +
+               at(x, y - side) + " l h ";
+  }
+  EXPECT_FALSE(needs_ocr(markers + "f"));
 }
 
 }  // namespace

@@ -168,7 +168,8 @@ PageFacts find_facts(const PageObjects& objects, const std::vector<PageGlyph>& g
     if (each.unmapped) facts.unmapped_chars += static_cast<int>(count);
     if (glyph.annotation == 0 && body.contains(glyph.origin)) {
       text.in_body += count;
-      text.body_area += glyph.advance * glyph.size;
+      constexpr float largest_glyph = 24 * 24;  // In square points. A watermark is not much text.
+      text.body_area += std::min(glyph.advance * glyph.size, largest_glyph);
       const bool under_image = image != nullptr && each.object->order < image->order &&
                                image->bounds.contains(glyph.origin);
       text.recognised =

@@ -118,15 +118,16 @@ class SuspectFinder {
   std::optional<Suspect> suspect(const PageGlyph& each, std::size_t index) {
     if (each.object != text_) start_text(each);
     if (!in_doubt_) return std::nullopt;
-    const Box ink = each.invisible || each.glyph.ink.empty() ? body_of(each.glyph) : each.glyph.ink;
+    const Box body = body_of(each.glyph);
+    const Box ink = each.invisible || each.glyph.ink.empty() ? body : each.glyph.ink;
     const Paint* top = nullptr;
     Box cover = grown(ink, each.glyph.size);
     bool on_image = false;
-    const bool complete = tree_.search(box_at(ink.centre()), [&](std::size_t at) {
+    const bool complete = tree_.search(box_at(body.centre()), [&](std::size_t at) {
       const Paint& paint = paints_[at];
       on_image = paint.kind == Paint::Kind::image;
       if (top == nullptr && (paint.ink.opaque || paint.order < text_->order)) {
-        if (const std::optional<Box> found = cover_of(paint, ink)) {
+        if (const std::optional<Box> found = cover_of(paint, body, ink)) {
           top = &paint;
           cover = *found;
         }
@@ -171,12 +172,15 @@ class SuspectFinder {
     return area_of(image.box) >= least_share * area_of(page_) && may_show_writing(image);
   }
 
-  // The box of that piece of the paint which takes in the glyph, if one does.
-  std::optional<Box> cover_of(const Paint& paint, const Box& ink) {
-    constexpr float least_share = 0.6F;  // Of the ink's box. A bar may leave the tails of letters.
+  // The box of that piece of the paint which takes in the glyph, if one does. It goes mainly by the
+  // body, so that a bar that leaves the tips of letters has one answer for all of them.
+  std::optional<Box> cover_of(const Paint& paint, const Box& body, const Box& ink) {
+    constexpr float least_body = 0.6F;  // Shares of these boxes' areas.
+    constexpr float least_ink = 0.25F;
     constexpr int most_segments = 2000;  // It bounds the time. Beyond it the bounds have to do.
     const auto takes_in = [&](const Box& box) {
-      return area_of(intersection(box, ink)) >= least_share * area_of(ink);
+      return area_of(intersection(box, body)) >= least_body * area_of(body) &&
+             area_of(intersection(box, ink)) >= least_ink * area_of(ink);
     };
     if (!takes_in(paint.box)) return std::nullopt;
     if (!paint.is_path() || pdfium::FPDFPath_CountSegments(paint.object->handle) > most_segments) {
@@ -186,8 +190,8 @@ class SuspectFinder {
         outlines_.try_emplace(paint.object, paint.object->handle, paint.object->matrix)
             .first->second;
     const std::optional<Box> piece = paint.kind == Paint::Kind::fill
-                                         ? outline.fill_at(ink.centre(), paint.even_odd)
-                                         : outline.stroke_at(ink.centre(), paint.stroke_width);
+                                         ? outline.fill_at(body.centre(), paint.even_odd)
+                                         : outline.stroke_at(body.centre(), paint.stroke_width);
     if (!piece || !takes_in(*piece)) return std::nullopt;
     return intersection(*piece, paint.box);
   }
