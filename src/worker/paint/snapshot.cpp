@@ -31,13 +31,13 @@ struct Blot {
 };
 
 // Erases the blot that has this pixel.
-Blot take_blot(std::vector<bool>& ink, int width, int height, int x, int y) {
+Blot take_blot(std::vector<std::uint8_t>& ink, int width, int height, int x, int y) {
   std::vector<std::pair<int, int>> open;
   const auto take = [&](int across, int down) {
     if (across < 0 || across >= width || down < 0 || down >= height) return;
-    auto pixel = ink[static_cast<unsigned>(down * width + across)];
-    if (pixel) open.emplace_back(across, down);
-    pixel = false;
+    std::uint8_t& pixel = ink[static_cast<unsigned>(down * width + across)];
+    if (pixel != 0) open.emplace_back(across, down);
+    pixel = 0;
   };
   int left = x;
   int right = x;
@@ -145,11 +145,11 @@ bool Snapshot::shows_writing() const {
   for (std::size_t darker = shades[0]; 2 * darker < pixels_.size();) {
     darker += shades[static_cast<unsigned>(++paper)];
   }
-  std::vector<bool> ink(pixels_.size());
+  std::vector<std::uint8_t> ink(pixels_.size());
   double plain = 0;
   for (std::size_t index = 0; index < pixels_.size(); ++index) {
     const int away = std::abs(shade(pixels_[index]) - paper);
-    if (away > ink_contrast) ink[index] = true;
+    if (away > ink_contrast) ink[index] = 1;
     if (2 * away < ink_contrast) ++plain;
   }
   if (plain < least_paper * static_cast<double>(pixels_.size())) return false;
@@ -158,7 +158,7 @@ bool Snapshot::shows_writing() const {
   std::set<std::array<long, 3>> shapes;
   for (int y = 0; y < height_; ++y) {
     for (int x = 0; x < width_; ++x) {
-      if (!ink[static_cast<unsigned>(y * width_ + x)]) continue;
+      if (ink[static_cast<unsigned>(y * width_ + x)] == 0) continue;
       const Blot blot = take_blot(ink, width_, height_, x, y);
       if (!is_like_a_letter(blot, scale_)) continue;
       constexpr float steps = 12;  // Coarse enough for copies of one shape to agree, at any size.

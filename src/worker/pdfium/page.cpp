@@ -23,7 +23,7 @@ LoadedPage::LoadedPage(Document& document, int index, protocol::Box box, std::ve
   hide_annotations_by_layer(document, handle(), index);
   const int count = pdfium::FPDFPage_CountObjects(handle());
   for (int i = 0; i < count; ++i) {
-    collect(pdfium::FPDFPage_GetObject(handle(), i), {1, 0, 0, 1, 0, 0});
+    collect(top_objects_.emplace_back(pdfium::FPDFPage_GetObject(handle(), i)), {1, 0, 0, 1, 0, 0});
   }
 
   const NonLatinFields fields(handle(), form());

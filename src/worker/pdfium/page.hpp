@@ -29,6 +29,8 @@ class LoadedPage {
   ~LoadedPage();
 
   protocol::PageSize size() const;
+  /// Those outside forms, in the order of drawing. Asking PDFium for each is slow.
+  const std::vector<pdfium::Object*>& top_objects() const noexcept { return top_objects_; }
   std::vector<PageImage>& images() noexcept { return images_; }
 
   /// Whether some visible text comes out blank or as the wrong signs, because its font is not
@@ -55,6 +57,7 @@ class LoadedPage {
   int index_;
   pdfium::Owned<pdfium::Page> handle_;
   std::optional<pdfium::Rect> crop_box_to_restore_;
+  std::vector<pdfium::Object*> top_objects_;
   std::vector<PageImage> images_;
   std::vector<pdfium::Object*> stand_in_texts_;
   std::optional<std::vector<FontUse>> font_uses_;

@@ -116,12 +116,8 @@ std::unordered_set<pdfium::Object*> hidden_forms(const LoadedPage& page,
   objects::Parser& parser = page.owner().parser();
   FormMatcher matcher{objects::OptionalContent(parser.catalog()), forms};
   if (!matcher.layers.exists()) return {};
-  std::vector<pdfium::Object*> children;
-  for (int at = 0, count = pdfium::FPDFPage_CountObjects(page.handle()); at < count; ++at) {
-    children.push_back(pdfium::FPDFPage_GetObject(page.handle(), at));
-  }
   const objects::Object stored = parser.page(page.index());
-  matcher.match(stored, objects::inherited_entry(stored, "/Resources"), std::move(children));
+  matcher.match(stored, objects::inherited_entry(stored, "/Resources"), page.top_objects());
   return std::move(matcher.hidden);
 }
 

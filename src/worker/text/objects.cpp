@@ -157,9 +157,7 @@ class ObjectLister {
 PageObjects list_objects(const LoadedPage& page, const pdfium::Matrix& to_shown,
                          const Box& bounds) {
   ObjectLister lister;
-  for (int at = 0, count = pdfium::FPDFPage_CountObjects(page.handle()); at < count; ++at) {
-    lister.add(pdfium::FPDFPage_GetObject(page.handle(), at), {to_shown, bounds});
-  }
+  for (pdfium::Object* object : page.top_objects()) lister.add(object, {to_shown, bounds});
   lister.hide_layers(page);
   return lister.take();
 }

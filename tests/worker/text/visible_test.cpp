@@ -191,6 +191,9 @@ TEST(HiddenText, AnnotationsCoverToo) {
   };
   EXPECT_EQ(text_under("/Subtype/Square/IC[0 0 0]" + at_secret), "Name");
   EXPECT_EQ(text_under("/Subtype/Redact" + at_secret + black), "Name");
+  EXPECT_EQ(text_under("/Subtype/Polygon/IC[0 0 0]/Vertices[196 592 276 592 276 622 196 622]" +
+                       at_secret),
+            "Name");
   EXPECT_EQ(text_under("/Subtype/Highlight/C[0 0 0]" + quad), "Name");
   EXPECT_EQ(text_under("/Subtype/Highlight/C[1 1 0]" + quad), "Name Secret");
   EXPECT_EQ(text_under("/Subtype/Square/C[1 0 0]" + at_secret), "Name Secret");

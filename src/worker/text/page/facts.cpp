@@ -130,6 +130,7 @@ bool has_unread_writing(const PageObjects& objects, const PlacedObject* image, d
   constexpr float sparse_text = 0.1F;  // Of the page's area. A full page of prose has 0.3 to 0.4.
   constexpr std::size_t fewest_letters = 40;
   constexpr std::size_t fewest_segments = 500;  // As that many letters have.
+  constexpr std::size_t segments_per_path = 8;  // With fewer, simple paths prevail, as in a map.
   const float area = view.part.width() * view.part.height();
   if (text.recognised) return false;
   const bool legible = image != nullptr && resolution_of(*image) >= least_legible_dpi;
@@ -140,7 +141,9 @@ bool has_unread_writing(const PageObjects& objects, const PlacedObject* image, d
   if (bare && fills.letters >= fewest_letters) return true;
   const bool in_doubt =
       (legible && coverage >= most_of_page && has_a_scanners_resolution(*image)) ||
-      fills.patterned_area >= most_of_page * area || (bare && fills.segments >= fewest_segments);
+      fills.patterned_area >= most_of_page * area ||
+      (bare &&
+       fills.segments >= std::max(fewest_segments, segments_per_path * objects.paths.size()));
   return in_doubt && shows_writing_without_text(objects, view);
 }
 

@@ -1,8 +1,10 @@
 #include "worker/text/page/text.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
+#include "worker/draw/annotations.hpp"
 #include "worker/draw/page_matrix.hpp"
 #include "worker/text/characters.hpp"
 #include "worker/text/objects.hpp"
@@ -75,6 +77,7 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
     const std::vector<PageGlyph>& more = annotations.emplace(page, to_shown, whole).glyphs();
     found.insert(found.end(), more.begin(), more.end());
     covers = covering_annotations(page, to_shown);
+    if (!covers.empty()) std::ignore = supply_appearances(page);  // As the picture has them.
   }
   replace_unmapped(found);
   remove_clipped_words(found);
