@@ -251,6 +251,16 @@ TEST(LayoutWords, RightToLeftBracketsOpenFirstHoweverTheFileNamesThem) {
   EXPECT_EQ(Sheet().write(0, 0, reversed(U"ספר )חדש( כאן")).text(), "ספר (חדש) כאן");
 }
 
+TEST(LayoutWords, RightToLeftBracketsWithinAWordPairUp) {
+  EXPECT_EQ(Sheet().write(0, 0, reversed(U"ספר)ים(ים כאן")).text(), "ספר(ים)ים כאן");
+}
+
+TEST(LayoutWords, ADoubleLetterIsNoRepeatInAFontThatOverstatesItsSize) {
+  Sheet sheet = Sheet().write(0, 0, U"will");
+  for (layout::Glyph& glyph : sheet.glyphs) glyph.size = 60;
+  EXPECT_EQ(sheet.text(), "will");
+}
+
 TEST(LayoutWords, VerticalLinesAreReadFromTheRight) {
   Sheet sheet;
   sheet.write_lines(85, 0, {U"山", U"は", U"高", U"い"})

@@ -41,7 +41,9 @@ void mark_repeat(OpenSpan& open, const Span& next, std::vector<bool>& repeated,
   const std::size_t count = std::min(span.glyphs.size() - from, next.glyphs.size());
   std::span kept = span.glyphs.subspan(from, count);
   std::span dropped = next.glyphs.first(count);
-  const float near = (count > 1 ? furthest_shadow : furthest_lone_repeat) * kept[0].size;
+  float near = (count > 1 ? furthest_shadow : furthest_lone_repeat) * kept[0].size;
+  // A font may overstate its size, but the second letter of "ll" still lies a whole width on.
+  if (count == 1 && kept[0].advance > 0) near = std::min(near, kept[0].advance / 2);
   if (distance_between(kept.front(), dropped.front()) >= near ||
       distance_between(kept.back(), dropped.back()) >= near ||
       !std::ranges::equal(kept, dropped, {}, &Glyph::text, &Glyph::text)) {

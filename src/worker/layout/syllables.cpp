@@ -45,9 +45,12 @@ const utf8proc_property_t& property_of(char32_t c) {
   return *utf8proc_get_property(static_cast<utf8proc_int32_t>(c));
 }
 
-// By Unicode's combining classes.
-bool is_nukta(char32_t c) { return property_of(c).combining_class == 7; }
-bool is_virama(char32_t c) { return property_of(c).combining_class == 9; }
+// Unicode's combining classes.
+constexpr int nukta_class = 7;
+constexpr int virama_class = 9;
+
+bool is_nukta(char32_t c) { return property_of(c).combining_class == nukta_class; }
+bool is_virama(char32_t c) { return property_of(c).combining_class == virama_class; }
 // Or a vowel that is a letter of its own.
 bool is_consonant(char32_t c) { return property_of(c).category == UTF8PROC_CATEGORY_LO; }
 bool is_medial(char32_t c) { return burmese_medials.find(c) != std::u32string_view::npos; }

@@ -18,9 +18,11 @@
 namespace spool::worker {
 namespace {
 
-// Each worker pays for the sample, so it is about as much as two full pages.
-constexpr int most_sampled_pages = 8;
-constexpr std::size_t enough_characters = 8000;
+// Each worker pays for the sample, so it is about as much as one full page. Of a long document a
+// few more pages would still miss most words.
+constexpr std::size_t enough_characters = 5000;
+constexpr std::int64_t longest_read_whole = 8;  // In pages.
+constexpr std::int64_t pages_of_a_longer = 3;
 // Bytes of content that PDFium may parse for one sampled page: several times a page of prose. A
 // page that is slow or hostile must not take down the others, so it is left out.
 constexpr std::size_t heaviest_sampled_page = std::size_t{128} << 10U;
@@ -122,7 +124,9 @@ const layout::Spellings& sampled_spellings(Document& document) {
   auto spellings = std::make_shared<layout::Spellings>();
   const std::int64_t pages = document.page_count();
   // A document of one page has nothing more to tell.
-  const std::int64_t steps = pages == 1 ? 0 : std::min<std::int64_t>(pages, most_sampled_pages);
+  const std::int64_t steps = pages == 1                    ? 0
+                             : pages <= longest_read_whole ? pages
+                                                           : pages_of_a_longer;
   std::size_t characters = 0;
   for (std::int64_t step = 0; step < steps && characters < enough_characters; ++step) {
     const auto index = static_cast<int>(step * pages / steps);

@@ -313,9 +313,14 @@ bool are_line_numbers(Spans numbers, const Spans& text, bool text_is_left) {
 // The numbers come before their text, or after it if they are on its right.
 std::optional<Section> numbered_lines_at(const Gutter& gutter, const std::vector<Band>& bands) {
   std::vector<Spans> sides(2);
+  bool has_text[2] = {};
   for (std::size_t at = gutter.first; at < gutter.last; ++at) {
-    for (const Span* span : bands[at].spans)
-      sides[span->left < gutter.right ? 0 : 1].push_back(span);
+    for (const Span* span : bands[at].spans) {
+      const std::size_t side = span->left < gutter.right ? 0 : 1;
+      has_text[side] = has_text[side] || !number_in(*span);
+      if (has_text[0] && has_text[1]) return std::nullopt;
+      sides[side].push_back(span);
+    }
   }
   if (!are_line_numbers(sides[0], sides[1], false) && !are_line_numbers(sides[1], sides[0], true)) {
     return std::nullopt;

@@ -53,6 +53,7 @@ float rise_between(const Glyph& a, const Glyph& b) {
 std::vector<Script> scripts_beside_numbers(std::span<const Glyph* const> word, float line_size) {
   std::vector<Script> scripts;
   const auto is_digit = [](const Glyph* glyph) { return glyph->kind == Kind::digit; };
+  if (std::ranges::count_if(word, is_digit) < 2) return scripts;
   const auto goes_on = [&](std::size_t at) {
     return is_part_of_number(*word[at - 1]) && is_part_of_number(*word[at]) &&
            rise_between(*word[at - 1], *word[at]) == 0;

@@ -8,6 +8,7 @@
 #include <new>
 #include <numeric>
 #include <span>
+#include <string_view>
 
 #include "worker/layout/page/scripts.hpp"
 
@@ -192,6 +193,29 @@ void face_brackets_inwards(std::u32string& word) {
   }
 }
 
+// Those within a word, as in "15(b)(4)", open and close in turn unless they already pair up.
+void pair_brackets(std::u32string& word) {
+  for (const std::u32string_view pair : {U"()", U"[]"}) {
+    int count = 0;
+    int depth = 0;
+    bool paired = true;
+    for (const char32_t c : word) {
+      if (c != pair[0] && c != pair[1]) continue;
+      ++count;
+      depth += c == pair[0] ? 1 : -1;
+      paired = paired && depth >= 0;
+    }
+    // Two that touch may end one phrase and begin the next.
+    const bool back_to_back =
+        count == 2 && word.find(std::u32string{pair[1], pair[0]}) != word.npos;
+    if (paired || count % 2 == 1 || back_to_back) continue;
+    std::size_t turn = 0;
+    for (char32_t& c : word) {
+      if (c == pair[0] || c == pair[1]) c = pair[turn++ % 2];
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
@@ -215,26 +239,25 @@ std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
 
   std::vector<RowWord> words;
   words.reserve(items.size() - placed.size() + 1);
-  bool in_word = false;
+  RowWord word;  // Keeps its memory from one word to the next.
+  const auto end_word = [&] {
+    if (word.text.empty()) return;
+    if (reorder) {
+      face_brackets_inwards(word.text);
+      pair_brackets(word.text);
+    }
+    words.push_back(word);
+    word.text.clear();
+  };
   for (const Item& item : items) {
-    if (item.glyph == nullptr) {
-      in_word = false;
-      continue;
+    if (item.glyph == nullptr || item.script == Script::apart) end_word();
+    if (item.glyph == nullptr) continue;
+    word.box = word.text.empty() ? item.glyph->box() : united(word.box, item.glyph->box());
+    for (const char32_t c : item.glyph->text) {
+      word.text += item.script == Script::none ? c : script_form(c, item.script);
     }
-    const Glyph& glyph = *item.glyph;
-    if (!in_word || item.script == Script::apart) {
-      words.push_back({{}, glyph.box()});
-    } else {
-      words.back().box = united(words.back().box, glyph.box());
-    }
-    for (const char32_t c : glyph.text) {
-      words.back().text += item.script == Script::none ? c : script_form(c, item.script);
-    }
-    in_word = true;
   }
-  if (reorder) {
-    for (RowWord& word : words) face_brackets_inwards(word.text);
-  }
+  end_word();
   return words;
 }
 
