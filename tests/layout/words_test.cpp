@@ -69,8 +69,10 @@ TEST(LayoutWords, ASlashNegatesTheRelationUnderIt) {
   EXPECT_EQ(Sheet().write(0, 0, U"</a> x/=2").text(), "</a> x/=2");
 }
 
-TEST(LayoutWords, ASoftHyphenIsNothingWithinALine) {
-  EXPECT_EQ(Sheet().write(0, 0, U"ware\u00ADhouse\u00AD").text(), "warehouse");
+TEST(LayoutWords, ASoftHyphenWithinALineIsWhatItShows) {
+  Sheet sheet = Sheet().write(0, 0, U"ware\u00ADhouse at \u00AD20");
+  sheet.glyphs[4].ink = layout::box_at(sheet.glyphs[4].origin);
+  EXPECT_EQ(sheet.text(), "warehouse at -20");
 }
 
 TEST(LayoutWords, AVowelThatIsDrawnFirstFollowsItsConsonants) {

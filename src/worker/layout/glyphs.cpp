@@ -46,7 +46,17 @@ void clear_spaces_without_gap(std::vector<Glyph>& glyphs) {
   }
 }
 
-// A soft hyphen does not show. It means something only where it breaks a word.
+// Many fonts map their one hyphen to the soft one. A glyph without ink has a box around its whole
+// cell, or none.
+bool has_ink_of_hyphen(const Glyph& glyph) {
+  // In ems above the baseline. The middle of any font's hyphen lies between them.
+  constexpr float lowest = 0.05F;
+  constexpr float highest = 0.47F;
+  const float height = std::abs(glyph.offset_of(glyph.ink.centre()).y) / glyph.size;
+  return glyph.advance > 0 && height > lowest && height < highest;
+}
+
+// A soft hyphen that does not show means something only where it breaks a word.
 void clear_idle_soft_hyphens(std::vector<Glyph>& glyphs) {
   for (std::size_t at = 0; at < glyphs.size(); ++at) {
     std::u32string& text = glyphs[at].text;
@@ -59,6 +69,8 @@ void clear_idle_soft_hyphens(std::vector<Glyph>& glyphs) {
     std::erase(text, soft_hyphen);
     if (breaks_word) {
       text += soft_hyphen;
+    } else if (text.empty() && has_ink_of_hyphen(glyphs[at])) {
+      text = U"-";
     } else if (text.empty() && at > 0 && are_on_one_line(glyphs[at - 1], glyphs[at])) {
       Glyph& before = glyphs[at - 1];  // The room that it takes is no space.
       if (before.offset_of(glyphs[at].origin).x < before.advance + word_gap * before.size) {
