@@ -57,7 +57,8 @@ Spellings::Compound Spellings::compound_of(std::u32string_view left,
   const auto count_with = [&](std::u32string_view between) {
     const std::uint64_t hash =
         hash_on(hash_on(hash_on(hash_basis, left), between), singular(right));
-    return std::ranges::equal_range(hashes_, hash).size();
+    const auto [first, last] = std::equal_range(hashes_.begin(), hashes_.end(), hash);
+    return static_cast<std::size_t>(last - first);
   };
   const std::size_t solid = count_with(U"");
   if (count_with(U"-") > solid) return Compound::hyphenated;
