@@ -111,6 +111,18 @@ TEST(HiddenText, WhatShowsThroughStays) {
   }
 }
 
+TEST(HiddenText, TextOnOrUnderItsOwnOutlinesStays) {
+  const std::string letter = show_text("H", 200, 600);
+  std::string outline =
+      " 201 599 m 205 599 l 205 607 l 212 607 l 212 599 l 216.5 599 l 216.5 618 l 212 618 l "
+      "212 611 l 205 611 l 205 618 l 201 618 l h ";
+  for (const int others : {0, 500}) {
+    for (int n = 0; n < others; ++n) outline += std::to_string(n) + " 700 .5 9 re ";
+    expect_painted(std::string(outline).append("f ").append(letter), "H");
+    expect_painted(std::string(letter).append(outline).append("f"), "H");
+  }
+}
+
 TEST(HiddenText, WhiteTextOnADarkGroundStays) {
   const std::string white = " 1 g " + show_text("Light", 200, 600);
   for (const std::string& ground : std::vector<std::string>{

@@ -1,6 +1,7 @@
 #include "worker/text/page/hidden.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -107,6 +108,7 @@ struct Suspect {
   Box ink{};
   Box cover{};                   ///< Only what is within it is looked at.
   const Paint* image = nullptr;  ///< What covers it, if that may be a picture of the same words.
+  bool may_be_outlined = false;  ///< What it lies on or under may be the same letter as a shape.
 };
 
 class SuspectFinder {
@@ -144,7 +146,8 @@ class SuspectFinder {
     const bool blends = top->is_path() && top->ink.opaque &&
                         (each.invisible ? on_image : look_alike(top->ink.colour, colour_));
     if (!covers && !blends) return std::nullopt;
-    return Suspect{index, ink, cover, is_image && may_show_writing(*top) ? top : nullptr};
+    return Suspect{index, ink, cover, is_image && may_show_writing(*top) ? top : nullptr,
+                   top->kind == Paint::Kind::fill && !fills_all(*top, intersection(body, cover))};
   }
 
  private:
@@ -196,6 +199,20 @@ class SuspectFinder {
     return intersection(*piece, paint.box);
   }
 
+  // Flattening draws text over its own outlines, which fill only part of a glyph's body.
+  bool fills_all(const Paint& fill, const Box& box) const {
+    const auto found = outlines_.find(fill.object);
+    if (found == outlines_.end()) return false;
+    constexpr std::array shares{0.15F, 0.5F, 0.85F};
+    for (const float across : shares) {
+      for (const float down : shares) {
+        const layout::Point point{box.left + across * box.width(), box.top + down * box.height()};
+        if (!found->second.fill_at(point, fill.even_odd)) return false;
+      }
+    }
+    return true;
+  }
+
   Box page_;
   std::vector<Paint> paints_;
   BoxTree tree_;
@@ -240,6 +257,7 @@ void try_suspects(const std::vector<Suspect>& suspects, const std::vector<PageGl
   for (const Suspect& suspect : suspects) {
     if (suspect.image != nullptr && blank_lead[suspect.image] <= 0) continue;
     if (!view.part.contains(suspect.ink.centre())) continue;
+    if (suspect.may_be_outlined && !is_blank(suspect)) continue;
     hidden[suspect.index] =
         glyphs[suspect.index].invisible
             ? is_blank(suspect)
