@@ -269,6 +269,13 @@ TEST(ClippedText, AClipDecidesForWholeWordsAndLines) {
       "", "Pay 1,250.75 by May");
 }
 
+TEST(ClippedText, AClippedCopyStandsForACoveredOne) {
+  expect_text({},
+              show_text("Secret.", 200, 600) + " q .8 g 190 590 99 40 re f Q 0 602 612 99 re W n " +
+                  show_text("Secret", 200, 600),
+              "", "Secret");
+}
+
 TEST(RecognisedText, ComesOnceOverRealText) {
   const std::string real = show_text("Payment due", 72, 600);
   expect_text({},

@@ -71,31 +71,6 @@ bool can_be_read(const PageGlyph& each) {
          left.width() * left.height() >= least_share * body.width() * body.height();
 }
 
-// A flattened page draws a word once for each tile that it touches, and clips each copy to its
-// tile.
-void remove_clipped_copies(std::vector<PageGlyph>& glyphs) {
-  constexpr float same_place = 0.05F;  // In ems.
-  std::vector<Box> origins;
-  origins.reserve(glyphs.size());
-  for (const PageGlyph& each : glyphs) origins.push_back(box_at(each.glyph.origin));
-  const BoxTree tree(origins);
-  for (std::size_t at = glyphs.size(); at-- > 0;) {
-    Glyph& glyph = glyphs[at].glyph;
-    if (is_unclipped(glyphs[at])) continue;
-    const layout::Point reach = layout::Point{same_place, same_place} * glyph.size;
-    tree.search(united(box_at(glyph.origin - reach), box_at(glyph.origin + reach)),
-                [&](std::size_t other) {
-                  const PageGlyph& copy = glyphs[other];
-                  if (copy.object->clip != glyphs[at].object->clip && !copy.object->layer_off &&
-                      copy.glyph.text == glyph.text) {
-                    glyph.text.clear();
-                  }
-                  return !glyph.text.empty();
-                });
-  }
-  erase_emptied(glyphs);
-}
-
 std::u32string spelling_of(DrawnWord word) {
   std::u32string text;
   for (const PageGlyph& each : word) text += each.glyph.text;
@@ -135,18 +110,37 @@ Box body_of(const Glyph& glyph) {
 
 void remove_clipped_words(std::vector<PageGlyph>& glyphs) {
   if (std::ranges::all_of(glyphs, is_unclipped)) return;
-  bool any_cut = false;
   for (const DrawnWord word : drawn_words(glyphs)) {
-    if (std::ranges::any_of(word, can_be_read)) {
-      any_cut = any_cut || std::ranges::any_of(word, [](const PageGlyph& each) {
-                  return !lies_within(each.glyph.ink, each.object->clip);
-                });
-    } else {
-      for (PageGlyph& each : word) each.glyph.text.clear();
-    }
+    if (std::ranges::any_of(word, can_be_read)) continue;
+    for (PageGlyph& each : word) each.glyph.text.clear();
   }
   erase_emptied(glyphs);
-  if (any_cut) remove_clipped_copies(glyphs);
+}
+
+void remove_clipped_copies(std::vector<PageGlyph>& glyphs) {
+  const auto is_cut = [](const PageGlyph& each) {
+    return !is_unclipped(each) && !lies_within(each.glyph.ink, each.object->clip);
+  };
+  if (std::ranges::none_of(glyphs, is_cut)) return;
+  constexpr float same_place = 0.05F;  // In ems.
+  std::vector<Box> origins;
+  origins.reserve(glyphs.size());
+  for (const PageGlyph& each : glyphs) origins.push_back(box_at(each.glyph.origin));
+  const BoxTree tree(origins);
+  for (std::size_t at = glyphs.size(); at-- > 0;) {
+    Glyph& glyph = glyphs[at].glyph;
+    if (is_unclipped(glyphs[at])) continue;
+    const layout::Point reach = layout::Point{same_place, same_place} * glyph.size;
+    tree.search(
+        united(box_at(glyph.origin - reach), box_at(glyph.origin + reach)), [&](std::size_t other) {
+          const PageGlyph& copy = glyphs[other];
+          if (copy.object->clip != glyphs[at].object->clip && copy.glyph.text == glyph.text) {
+            glyph.text.clear();
+          }
+          return !glyph.text.empty();
+        });
+  }
+  erase_emptied(glyphs);
 }
 
 void remove_recognised_copies(std::vector<PageGlyph>& glyphs) {
