@@ -13,8 +13,6 @@
 namespace spool::worker {
 namespace {
 
-using images::Outline;
-
 // Costs, as the number of pixels on which we gain as much. The survey reads the content again, and
 // each pass of PDFium goes by all objects.
 constexpr double cost_of_page = 400'000;
@@ -36,7 +34,7 @@ double pixels_in_images(LoadedPage& page, const images::Sheet& sheet) {
   return pixels;
 }
 
-double gain_of(const Outline::Candidate& image, pdfium::Object* object,
+double gain_of(const images::Outline::Candidate& image, pdfium::Object* object,
                const image::Bitmap& bitmap) {
   const int filters = pdfium::FPDFImageObj_GetImageFilterCount(object);
   const std::string codec = filter_of(object, filters - 1);
@@ -73,20 +71,20 @@ LargeImages::Use LargeImages::use_from_environment() {
   return os::environment_variable("SPOOL_FAST_IMAGES") == "off" ? Use::never : Use::where_better;
 }
 
-Outline LargeImages::choose(LoadedPage& page, const images::Sheet& sheet) const {
+images::Outline LargeImages::choose(LoadedPage& page, const images::Sheet& sheet) const {
   const bool weigh = use_ == Use::where_better;
   if (use_ == Use::never || page.images().empty() || images::kernels() == nullptr ||
       (weigh && pixels_in_images(page, sheet) < cost_of_page) || !is_read_one_way(page) ||
       (sheet.annotations && !has_only_plain_links(page.handle()))) {
     return {};
   }
-  Outline outline = images::make_outline(page.handle(), sheet.page_to_pixels,
-                                         static_cast<int>(sheet.bitmap.width),
-                                         static_cast<int>(sheet.bitmap.height));
+  images::Outline outline = images::make_outline(page.handle(), sheet.page_to_pixels,
+                                                 static_cast<int>(sheet.bitmap.width),
+                                                 static_cast<int>(sheet.bitmap.height));
   if (!weigh) return outline;
   const auto objects = static_cast<double>(outline.complexity);
   double total = -cost_of_page - cost_of_parsing_object * objects;
-  std::erase_if(outline.candidates, [&](const Outline::Candidate& image) {
+  std::erase_if(outline.candidates, [&](const images::Outline::Candidate& image) {
     const double gain = gain_of(image, outline.entries[image.entry].object, sheet.bitmap) -
                         cost_of_image - cost_of_passing_object * objects;
     total += std::max(gain, 0.0);
@@ -97,7 +95,7 @@ Outline LargeImages::choose(LoadedPage& page, const images::Sheet& sheet) const 
 }
 
 void LargeImages::draw(LoadedPage& page, const images::Sheet& sheet) {
-  const Outline outline = choose(page, sheet);
+  const images::Outline outline = choose(page, sheet);
   if (outline.candidates.empty() || !images::passes_self_test()) return sheet.draw_pass(true);
   ++pages_tried_;
   objects::Parser& parser = page.owner().parser();

@@ -33,7 +33,11 @@ class ContentScale final : public Pipeline {
  public:
   ContentScale() : Pipeline("scale", nullptr) {}
 
+#if QPDF_MAJOR_VERSION >= 11
   void write(const unsigned char* data, std::size_t size) override {
+#else
+  void write(unsigned char* data, std::size_t size) override {
+#endif
     bytes += size;
     if (bytes > heaviest_sampled_page) throw std::length_error("too much content");
     for (std::size_t at = 0; at < size; ++at) {
