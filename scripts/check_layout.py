@@ -23,7 +23,7 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         + ["objects/crypto", "file", "fonts", "layout/page", "layout/order", "layout"],
         ["protocol", "image", "os", "base"],
     ),
-    "image": (["jpeg", ""], ["protocol", "os", "base"]),
+    "image": (["damage", "jpeg", ""], ["protocol", "os", "base"]),
     "protocol": ([""], ["os", "base"]),
     "core": (
         ["compose", "api", "callback", "group", "waiting", "executor", "task", "queue", "cancel"]

@@ -4,7 +4,8 @@ if(NOT WIN32)
   pkg_check_modules(SPOOL_HIGHWAY REQUIRED libhwy)
 endif()
 
-add_library(spool_image STATIC buffer.cpp damage.cpp deflater.cpp encoder.cpp jpeg/jpeg.cpp
+add_library(spool_image STATIC buffer.cpp damage/codecs.cpp damage/inflate.cpp damage/jpeg.cpp
+            deflater.cpp encoder.cpp jpeg/jpeg.cpp
             jpeg/reader.cpp jpeg/scan.cpp pack.cpp png.cpp pnm.cpp row_kernels.cpp tiff.cpp webp.cpp)
 spool_target(spool_image)
 target_link_libraries(spool_image PRIVATE PkgConfig::SPOOL_CODECS)

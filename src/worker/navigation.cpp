@@ -101,7 +101,7 @@ void read_links(const Document& document, const LoadedPage& page, const TextOpti
                 pdf::PageContent& content) {
   std::vector<pdf::Link>& links = content.links.emplace();
   const layout::Box part = taken_part(page.size(), view);
-  const pdfium::Matrix to_shown = matrix_to_shown_points(page.handle(), view.quarter_turns);
+  const pdfium::Matrix to_shown = matrix_to_shown_points(page, view.quarter_turns);
   std::size_t text_size = 0;
   pdfium::Link* link = nullptr;
   for (int position = 0; pdfium::FPDFLink_Enumerate(page.handle(), &position, &link) != 0;) {

@@ -15,6 +15,7 @@
 #include "worker/content.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/navigation.hpp"
+#include "worker/objects/damage.hpp"
 
 namespace spool::worker {
 namespace {
@@ -81,6 +82,20 @@ protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& ask
   return layout;
 }
 
+// The places in /Annots of those that have an appearance to show.
+std::vector<int> shown_appearances(pdfium::Page* page) {
+  constexpr int unseen = pdfium::annotation_flag_hidden | pdfium::annotation_flag_no_view;
+  std::vector<int> places;
+  for (int at = 0, count = pdfium::FPDFPage_GetAnnotCount(page); at < count; ++at) {
+    const pdfium::Owned<pdfium::Annotation> annotation(pdfium::FPDFPage_GetAnnot(page, at));
+    if (pdfium::FPDFAnnot_HasKey(annotation.get(), "AP") != 0 &&
+        (pdfium::FPDFAnnot_GetFlags(annotation.get()) & unseen) == 0) {
+      places.push_back(at);
+    }
+  }
+  return places;
+}
+
 // Draws in a memory file that the parent then maps, so that the pixels are never copied.
 protocol::OutgoingPayload draw_shared(LoadedPage& page, const Drawing& drawing,
                                       image::Bitmap bitmap, image::Colour colour,
@@ -112,7 +127,7 @@ void Server::stop_if_cancelled(protocol::RequestId id) const {
 Answer<protocol::Opened> Server::serve(const protocol::Open& request, os::Fd file) {
   close(request.document);
   stop_if_cancelled(request.id);
-  const Document& document =
+  Document& document =
       documents_.try_emplace(request.document, std::move(file), request.passwords).first->second;
   try {
     Answer<protocol::Opened> answer{document.describe()};
@@ -160,6 +175,10 @@ Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
     if (failure.code() == Code::cancelled) keep_page_ = true;
     document.check_reads();  // A failed read looks like damage.
     throw;
+  } catch (const std::runtime_error& error) {
+    if (!objects::is_parser_error(error)) throw;
+    document.check_reads();
+    throw Failure(Code::damaged, "the page is damaged");
   }
 }
 
@@ -175,6 +194,7 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
   LoadedPage& page = load_page(document, asked);
   stop_if_cancelled(asked.id);
   protocol::PageDone done{.size = page.size(), .warnings = document.warnings()};
+  done.warnings.set(pdf::Warning::damaged_content, page_is_damaged_);
   done.stages.load = stopwatch.lap();
   check_part(done.size, asked.geometry());
   const pdf::PageContent found = read_content(document, page, asked, done.warnings);
@@ -220,8 +240,13 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
 }
 
 LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
-  PageKey key{asked.document, asked.index, asked.request.box, asked.geometry(),
-              asked.request.image};
+  PageKey key{asked.document,
+              asked.index,
+              asked.request.box,
+              asked.geometry(),
+              asked.request.image,
+              asked.request.extracts_text(),
+              !asked.request.no_annotations};
   keep_page_ = key.scale.is_partial();
   key.scale.region.reset();
   key.scale.crop.reset();
@@ -236,7 +261,18 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
   }
   previous_page_ = std::move(page_);
   page_key_ = key;
-  page_ = std::make_unique<LoadedPage>(document, key.index, key.box);
+  document.parser().turn_to(key.index);
+  auto loaded = std::make_unique<LoadedPage>(document, key.index, key.box);
+  const std::vector<int> shown =
+      key.annotations ? shown_appearances(loaded->handle()) : std::vector<int>{};
+  page_is_damaged_ = document.is_damaged(key.index, {key.drawn, key.text, shown});
+  if (document.has_new_repairs()) {
+    previous_page_.reset();
+    loaded.reset();
+    document.reload();
+    loaded = std::make_unique<LoadedPage>(document, key.index, key.box);
+  }
+  page_ = std::move(loaded);
   // Which fonts lack letters shows only once the page is loaded.
   if (!key.drawn && !page_->may_lose_text()) return *page_;
   if (std::vector<FontUse> fonts = page_->fonts_to_mend(); !fonts.empty()) {

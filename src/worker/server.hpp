@@ -45,6 +45,8 @@ class Server {
     protocol::Box box = protocol::Box::crop;
     protocol::Geometry scale{};
     bool drawn = false;
+    bool text = false;
+    bool annotations = false;
     bool operator==(const PageKey&) const = default;
   };
 
@@ -57,6 +59,7 @@ class Server {
   std::map<protocol::DocumentId, Document> documents_;
   std::unique_ptr<LoadedPage> page_;
   PageKey page_key_;
+  bool page_is_damaged_ = false;
   bool keep_page_ = false;
   /// Closing a page can take as long as drawing one, so it waits until the reply has gone.
   std::unique_ptr<LoadedPage> previous_page_;

@@ -3,7 +3,7 @@
 if(NOT SPOOL_SANITIZE MATCHES "address" OR NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Never built here, but linted.
   add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fax.cpp jbig2.cpp
-              messages.cpp resume_record.cpp)
+              messages.cpp resume_record.cpp skimmers.cpp)
   spool_target(fuzz_targets)
   target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/include)
   set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD OFF)
@@ -30,3 +30,5 @@ spool_add_fuzzer(jbig2 worker/images/parse/jbig2.cpp)
 spool_add_fuzzer(messages pdf/wire/replies.cpp protocol/codec.cpp protocol/geometry.cpp
                  protocol/payload.cpp)
 spool_add_fuzzer(resume_record pdf/batch/naming/hash.cpp pdf/batch/resume/resume_record.cpp)
+spool_add_fuzzer(skimmers image/damage/codecs.cpp worker/file/resource_names.cpp worker/file/xmp.cpp)
+target_link_libraries(fuzz_skimmers PRIVATE spool_layout)

@@ -16,7 +16,7 @@ spool_add_test(worker_test ASAN
   SOURCES appearances_test.cpp
           corpus_test.cpp damage_test.cpp document_test.cpp drawing_test.cpp fetch_test.cpp
           fonts_test.cpp hosts_test.cpp
-          limits_test.cpp plain_render.cpp sandbox_test.cpp text_test.cpp worker_client.cpp
+          limits_test.cpp objects_test.cpp plain_render.cpp sandbox_test.cpp text_test.cpp worker_client.cpp
   LIBRARIES spool_protocol spool_test_support PkgConfig::SPOOL_TEST_LIBPNG
             ${SPOOL_BUILD_WORKER_DIR}/libpdfium.so
   DEPENDS spool_worker sandbox_stand_in spool_cli)

@@ -5,7 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "image/damage.hpp"
+#include "image/damage/codecs.hpp"
+#include "image/damage/inflate.hpp"
 #include "worker/draw/page_matrix.hpp"
 #include "worker/pdfium/image_data.hpp"
 
@@ -83,6 +84,10 @@ bool cannot_decode(pdfium::Object* image) {
   return !pdfium::Owned<pdfium::Bitmap>(pdfium::FPDFImageObj_GetBitmap(image));
 }
 
+bool inflates_to_its_end(std::span<const std::uint8_t> data) {
+  return image::inflate(data, nullptr, SIZE_MAX) != image::Inflation::broken;
+}
+
 bool is_broken(PageImage& image, pdfium::Page* page, const Place& place) {
   pdfium::Object* object = image.object;
   unsigned width = 0;
@@ -113,7 +118,7 @@ bool is_broken(PageImage& image, pdfium::Page* page, const Place& place) {
   // Where compressed data gives out, PDFium draws the remaining rows as zeros, which are black.
   if (!empty && place.flat_colour(last_rows) != 0U) return false;
   image.known_sound = !cannot_start_decoding(object, page) &&
-                      (codec != "FlateDecode" || filters != 1 || image::inflates_whole(encoded()));
+                      (codec != "FlateDecode" || filters != 1 || inflates_to_its_end(encoded()));
   return !image.known_sound;
 }
 

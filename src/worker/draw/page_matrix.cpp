@@ -1,5 +1,7 @@
 #include "worker/draw/page_matrix.hpp"
 
+#include "worker/pdfium/page.hpp"
+
 namespace spool::worker {
 namespace {
 
@@ -45,6 +47,11 @@ Matrix matrix_to_shown_points(pdfium::Page* page, int quarter_turns) {
   const pdfium::Size turned{points.height, points.width};
   return upright(page) *
          onto_bitmap(points, quarter_turns % 2 == 0 ? points : turned, quarter_turns);
+}
+
+Matrix matrix_to_shown_points(const LoadedPage& page, int quarter_turns) {
+  const float unit = page.owner().user_unit(page.index());
+  return matrix_to_shown_points(page.handle(), quarter_turns) * Matrix{unit, 0, 0, unit, 0, 0};
 }
 
 Matrix matrix_for_whole_page(pdfium::Page* page, int width, int height, int quarter_turns) {

@@ -15,10 +15,30 @@ FileReader::FileReader(os::Fd file) : file_(std::move(file)) {
     error_ = error.code();
   }
   check();
+  extents_.push_back({size_, {0, size_}});
+}
+
+void FileReader::locate(Piece part, const auto& visit) const {
+  auto extent = std::ranges::upper_bound(extents_, part.start, {}, &Extent::end);
+  for (; part.size > 0 && extent != extents_.end(); ++extent) {
+    const std::uint64_t left = extent->end - part.start;
+    const std::uint64_t count = std::min(part.size, left);
+    visit(Piece{extent->source.start + extent->source.size - left, count});
+    part = {part.start + count, part.size - count};
+  }
+}
+
+void FileReader::narrow(std::span<const Piece> pieces) {
+  std::vector<Extent> extents;
+  size_ = 0;
+  for (const Piece piece : pieces) {
+    locate(piece, [&](Piece source) { extents.push_back({size_ += source.size, source}); });
+  }
+  extents_ = std::move(extents);
+  for (Block& block : blocks_) block.number = UINT64_MAX;
 }
 
 void FileReader::read(std::uint64_t at, std::span<std::uint8_t> out) noexcept {
-  bytes_read_ += out.size();
   if (out.size() >= block_size || at + out.size() > size_) return read_through(at, out);
   while (!out.empty()) {
     const std::uint64_t number = at / block_size;
@@ -38,7 +58,10 @@ void FileReader::read(std::uint64_t at, std::span<std::uint8_t> out) noexcept {
 void FileReader::read_through(std::uint64_t at, std::span<std::uint8_t> out) noexcept {
   std::size_t filled = 0;
   try {
-    filled = os::read_at(file_.get(), at, std::as_writable_bytes(out));
+    locate({at, out.size()}, [&](Piece source) {
+      filled += os::read_at(file_.get(), source.start,
+                            std::as_writable_bytes(out.subspan(filled, source.size)));
+    });
     if (filled < out.size()) cut_short_ = true;
   } catch (const std::system_error& error) {
     error_ = error.code();

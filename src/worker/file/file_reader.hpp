@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <system_error>
+#include <vector>
 
 #include "os/fd.hpp"
 
@@ -13,12 +14,17 @@ namespace spool::worker {
 /// It never moves the file's position, nor maps it: a mapping faults if the file shrinks.
 class FileReader {
  public:
+  struct Piece {
+    std::uint64_t start = 0;
+    std::uint64_t size = 0;
+  };
+
   /// Throws Failure.
   explicit FileReader(os::Fd file);
 
   std::uint64_t size() const noexcept { return size_; }
-  /// How much read() has handed out.
-  std::uint64_t bytes_read() const noexcept { return bytes_read_; }
+  /// From now on the file is just these pieces of what it was, none of them empty.
+  void narrow(std::span<const Piece> pieces);
 
   /// PDFium aborts when a read fails, so this gives zeros instead, and check() tells afterwards.
   void read(std::uint64_t at, std::span<std::uint8_t> out) noexcept;
@@ -32,11 +38,18 @@ class FileReader {
     std::array<std::uint8_t, block_size> bytes;
   };
 
+  struct Extent {
+    std::uint64_t end = 0;  // In the narrowed file.
+    Piece source{};         // In the real one.
+  };
+
+  /// Calls `visit` with each Piece of the real file that this part lies in.
+  void locate(Piece part, const auto& visit) const;
   void read_through(std::uint64_t at, std::span<std::uint8_t> out) noexcept;
 
   os::Fd file_;
   std::uint64_t size_ = 0;
-  std::uint64_t bytes_read_ = 0;
+  std::vector<Extent> extents_;
   std::error_code error_;
   bool cut_short_ = false;
   std::array<Block, 8> blocks_;  // Block n lives in slot n % 8.

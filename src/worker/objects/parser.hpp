@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <exception>
 #include <memory>
 #include <string>
 
@@ -9,26 +11,56 @@
 
 namespace spool::worker::objects {
 
-/// An object of the file. It must be destroyed before its Parser.
+/// An object of the file. It is good until its Parser turns to another page; an ObjectId lasts.
 using Object = QPDFObjectHandle;
+using ObjectId = QPDFObjGen;
+
+class PageTree;
 
 /// Reads a file's objects, which PDFium's calls reveal only in part. If it cannot read the file,
 /// every object is null, and the pages are made from what PDFium alone knows.
 class Parser {
  public:
-  /// `page_count` is PDFium's.
-  Parser(FileReader& file, const std::string& password, int page_count);
+  /// `page_count` is PDFium's, and `rebuilt` says that PDFium found no usable cross-reference
+  /// table.
+  Parser(FileReader& file, std::string password, int page_count, bool rebuilt = false);
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
   ~Parser();
 
+  Object trailer();
   Object catalog();
+  Object object(ObjectId id);
   /// The dictionary of the page that PDFium has at this index, or null.
   Object page(int index);
 
+  /// Ends the life of all Objects: it forgets them once they take much memory.
+  void turn_to(int index);
+  /// The page's /UserUnit, or 1. It may turn to the page.
+  float user_unit(int index);
+
+  /// Whether the cross-reference table had to be rebuilt, so far.
+  bool repaired();
+  /// Whether an array's item or a value of getDictAsMap() refers to an object that the file lacks.
+  bool is_lost(Object value);
+  /// Whether an object that has been read has noise in it, or in the object stream that holds it.
+  bool is_garbled(ObjectId id);
+  /// Whether damage to the page tree hides this page, or may have put another in its place.
+  bool is_displaced(int index);
+
  private:
-  std::unique_ptr<QPDF> pdf_;
+  struct Session;
+
+  void open();
+  void read_warnings();
+  bool is_damaged_object_stream(int number);
+
+  FileReader& file_;
+  std::string password_;
   int page_count_;
+  bool rebuilt_;
+  std::unique_ptr<Session> session_;
+  std::unique_ptr<PageTree> pages_;
 };
 
 /// A dictionary's or a stream's entry. Null if there is none, or `object` is of another type.
@@ -36,5 +68,17 @@ Object entry(Object object, const std::string& key);
 
 /// Likewise for a page or a form field, which may inherit the entry from a /Parent.
 Object inherited_entry(Object object, const std::string& key);
+
+/// Empty if the object is no name.
+std::string name_of(Object object);
+
+/// 0 if the object is no integer.
+std::int64_t integer_of(Object object);
+
+/// Whether qpdf threw this. Its messages quote the file, and are not for users.
+bool is_parser_error(const std::exception& error);
+
+/// UTF-8 in PDFDocEncoding. A text that this cannot hold is returned unchanged.
+std::string in_pdf_doc_encoding(const std::string& text);
 
 }  // namespace spool::worker::objects

@@ -2,14 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string_view>
+#include <set>
 #include <utility>
 
 #include "base/assert.hpp"
-#include "image/damage.hpp"
+#include "base/quote.hpp"
+#include "worker/file/envelope.hpp"
 #include "worker/file/failure.hpp"
+#include "worker/file/file_structure.hpp"
+#include "worker/file/xmp.hpp"
+#include "worker/objects/damage.hpp"
 #include "worker/objects/parser.hpp"
-#include "worker/pdfium/file_structure.hpp"
+#include "worker/objects/streams.hpp"
+#include "worker/objects/update.hpp"
 #include "worker/pdfium/strings.hpp"
 
 namespace spool::worker {
@@ -26,36 +31,39 @@ struct PortfolioWatch : pdfium::UnsupportedInfo {
   bool seen = false;
 };
 
-// Encryption before AES-256 takes a password in PDFDocEncoding. PDFium converts one only to
-// Latin-1, which lacks these characters. A password that it cannot hold is returned unchanged.
-std::string in_pdf_doc_encoding(const std::string& password) {
-  constexpr std::u32string_view from_0x18 = U"˘ˇˆ˙˝˛˚˜";
-  constexpr std::u32string_view from_0x80 = U"•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\uFFFD€";
-  std::string encoded;
-  for (std::string_view rest = password; !rest.empty();) {
-    std::size_t length = 0;
-    for (char32_t code = 1; code <= 0xFF && length == 0; ++code) {
-      char32_t character = code;
-      if (code - 0x18 < from_0x18.size()) character = from_0x18[code - 0x18];
-      if (code - 0x80 < from_0x80.size()) character = from_0x80[code - 0x80];
-      const std::string utf8 = to_utf8({&character, 1});
-      if (!rest.starts_with(utf8)) continue;
-      encoded += static_cast<char>(code);
-      length = utf8.size();
-    }
-    if (length == 0) return password;
-    rest.remove_prefix(length);
+// All eight values together must leave room in one packet for a small payload.
+constexpr std::size_t longest_metadata = 1000;  // In UTF-16 units, of up to three bytes each.
+
+// PDF 2.0 has its metadata only in XMP.
+void fill_gaps_from_xmp(protocol::Metadata& metadata, const objects::Object& catalog) {
+  using protocol::Metadata;
+  constexpr std::size_t largest_packet = std::size_t{4} << 20U;
+  const auto packet = objects::data_of(objects::entry(catalog, "/Metadata"), largest_packet);
+  if (!packet) return;
+  const Metadata xmp = read_xmp(*packet);
+  for (const auto field : {&Metadata::title, &Metadata::author, &Metadata::subject,
+                           &Metadata::keywords, &Metadata::creator, &Metadata::producer,
+                           &Metadata::creation_date, &Metadata::modification_date}) {
+    if ((metadata.*field).empty())
+      metadata.*field = base::shortened(xmp.*field, 2 * longest_metadata);
   }
-  return encoded;
 }
 
 }  // namespace
 
 using protocol::Code;
 
+struct Document::Repairs {
+  std::optional<objects::Replacement> page_count{};
+  std::set<objects::ObjectId> jpegs{};
+};
+
 Document::Document(os::Fd file, const std::vector<std::string>& passwords)
-    : reader_(std::move(file)) {
+    : reader_(std::move(file)), repairs_(std::make_unique<Repairs>()) {
+  open_envelopes(reader_);
+  const Ending ending = trim_to_end_marker(reader_);
   check_file_kind(reader_);
+  warnings_.set(pdf::Warning::truncated_file, ending == Ending::cut);
   if (has_tables_out_of_reach(reader_)) ending_ = "\nstartxref\n0\n";
   bool loaded = load();
   for (std::size_t next = 0; !loaded; ++next) {
@@ -67,16 +75,53 @@ Document::Document(os::Fd file, const std::vector<std::string>& passwords)
     loaded = load_with(passwords[next]);
     password_index_ = static_cast<std::int32_t>(next);
   }
-  page_count_ = std::min(pdfium::FPDF_GetPageCount(handle()), protocol::max_page_count);
+  rebuilt_ = pdfium::FPDF_DocumentHasValidCrossReferenceTable(handle()) == 0;
+  update_start_ = ending_.size();
+  read_objects();
   check_reads();
   if (page_count_ < 1) throw Failure(Code::damaged, "the file is damaged: it has no pages");
 }
 
 Document::~Document() = default;
 
-objects::Parser& Document::parser() {
-  if (!parser_) parser_ = std::make_unique<objects::Parser>(reader_, password_, page_count_);
-  return *parser_;
+void Document::read_objects() {
+  const auto open = [&] {
+    page_count_ = std::min(pdfium::FPDF_GetPageCount(handle()), protocol::max_page_count);
+    parser_ = std::make_unique<objects::Parser>(reader_, password_, page_count_, rebuilt_);
+  };
+  open();
+  repairs_->page_count = objects::mend_page_count(*parser_, page_count_);
+  if (repairs_->page_count) {
+    next_update_ = make_update();
+    reload();
+    open();
+  }
+  damage_ = std::make_unique<objects::DamageCheck>(*parser_);
+  // PDFium looks at this only if the form has an XFA stream.
+  objects::Object placeholder = objects::entry(parser_->catalog(), "/NeedsRendering");
+  if (placeholder.isBool() && placeholder.getBoolValue()) warnings_.set(pdf::Warning::xfa);
+}
+
+std::string Document::make_update() {
+  std::vector<objects::Replacement> replacements;
+  if (repairs_->page_count) replacements.push_back(*repairs_->page_count);
+  for (const objects::ObjectId id : repairs_->jpegs) {
+    if (auto jpeg = objects::mend_jpeg(*parser_, id)) replacements.push_back(std::move(*jpeg));
+  }
+  if (replacements.empty()) return {};
+  return objects::make_update(*parser_, replacements,
+                              reader_.size() - header_offset(reader_) + update_start_,
+                              rebuilt_ ? std::nullopt : last_table_offset(reader_));
+}
+
+bool Document::is_damaged(int index, const objects::Needs& needs) {
+  objects::Damage damage = damage_->check(index, needs);
+  if (!std::ranges::includes(repairs_->jpegs, damage.jpegs_to_mend, std::less())) {
+    repairs_->jpegs = std::move(damage.jpegs_to_mend);
+    std::string update = make_update();
+    if (ending_.compare(update_start_, ending_.npos, update) != 0) next_update_ = std::move(update);
+  }
+  return damage.found;
 }
 
 int Document::read_for_pdfium(void* document, unsigned long at, unsigned char* out,
@@ -85,16 +130,12 @@ int Document::read_for_pdfium(void* document, unsigned long at, unsigned char* o
   const std::uint64_t file_size = self.reader_.size();
   const std::span<std::uint8_t> wanted(out, count);
   const std::size_t in_file = at < file_size ? std::min<std::uint64_t>(count, file_size - at) : 0;
-  self.reader_.read(at, wanted.first(in_file));
+  self.bytes_read_ += count;
+  if (in_file > 0) self.reader_.read(at, wanted.first(in_file));
   if (in_file < count) {
     if (at + count > file_size + self.ending_.size()) return 0;
     self.ending_.copy(reinterpret_cast<char*>(out + in_file), count - in_file,
                       at + in_file - file_size);
-  }
-  // PDFium reads each stream in one piece. Mending a JPEG here keeps its colour space and masks,
-  // which PDFium's call for replacing an image would drop.
-  if (in_file > 2 && out[0] == 0xFF && out[1] == 0xD8) {
-    image::mend_jpeg_height(wanted, height_of_image_at(self.reader_, at));
   }
   return 1;
 }
@@ -113,7 +154,8 @@ unsigned long Document::try_to_load() {
 bool Document::load_with(const std::string& password) {
   password_ = password;
   if (load()) return true;
-  password_ = in_pdf_doc_encoding(password);
+  // Encryption before AES-256 takes it in PDFDocEncoding, and PDFium converts only to Latin-1.
+  password_ = objects::in_pdf_doc_encoding(password);
   return password_ != password && load();
 }
 
@@ -121,10 +163,11 @@ bool Document::load() {
   SPOOL_ASSERT(!handle_ && !form_);
   static PortfolioWatch portfolio;
   portfolio.seen = false;
-  const std::uint64_t read_before = reader_.bytes_read();
+  const std::uint64_t read_before = bytes_read_;
   unsigned long error = try_to_load();
   if (error == pdfium::error_format && ending_.empty()) {
-    ending_ = make_trailer(reader_);
+    objects::Parser parser(reader_, password_, 0, true);
+    ending_ = objects::make_trailer(parser);
     warnings_.set(pdf::Warning::truncated_file);
     if (!ending_.empty()) error = try_to_load();
   }
@@ -136,63 +179,64 @@ bool Document::load() {
   }
   form_.reset(pdfium::FPDFDOC_InitFormFillEnvironment(handle(), &form_info_));
   const int form_type = pdfium::FPDF_GetFormType(handle());
-  warnings_.set(pdf::Warning::xfa, form_type == pdfium::form_type_xfa_full ||
-                                       form_type == pdfium::form_type_xfa_foreground);
-  warnings_.set(pdf::Warning::portfolio, portfolio.seen);
-  if (is_truncated(reader_, pdfium::FPDF_DocumentHasValidCrossReferenceTable(handle()) == 0)) {
-    warnings_.set(pdf::Warning::truncated_file);
+  if (form_type == pdfium::form_type_xfa_full || form_type == pdfium::form_type_xfa_foreground) {
+    warnings_.set(pdf::Warning::xfa);
   }
-  read_until_loaded_ = reader_.bytes_read();
+  warnings_.set(pdf::Warning::portfolio, portfolio.seen);
+  read_until_loaded_ = bytes_read_;
   read_by_load_ = read_until_loaded_ - read_before;
   return true;
 }
 
 bool Document::needs_reload(std::uint64_t allowance) const noexcept {
-  if (has_own_stand_ins_) return true;
+  if (has_own_stand_ins_ || has_new_repairs()) return true;
   // A damaged file is read whole by each load, which must not become most of the work.
-  return reader_.bytes_read() - read_until_loaded_ > std::max(allowance, read_by_load_ / 4);
+  return bytes_read_ - read_until_loaded_ > std::max(allowance, read_by_load_ / 4);
 }
 
 void Document::reload() {
   has_own_stand_ins_ = false;
-  parser_.reset();
   form_.reset();
   handle_.reset();
+  if (next_update_) ending_.replace(update_start_, ending_.npos, *next_update_);
+  next_update_.reset();
   if (!load()) throw Failure(Code::io, "the file changed while it was open");
 }
 
-protocol::PageSize Document::page_size(int index) const noexcept {
+float Document::user_unit(int index) { return parser_->user_unit(index); }
+
+protocol::PageSize Document::page_size(int index) {
   pdfium::Size size;
   const auto usable = [](float side) { return std::isfinite(side) && side > 0; };
-  if (pdfium::FPDF_GetPageSizeByIndexF(handle(), index, &size) == 0 || !usable(size.width) ||
-      !usable(size.height)) {
-    return {};
-  }
-  return {size.width, size.height};
+  if (pdfium::FPDF_GetPageSizeByIndexF(handle(), index, &size) == 0) return {};
+  const float unit = user_unit(index);
+  const protocol::PageSize points{size.width * unit, size.height * unit};
+  return usable(points.width) && usable(points.height) ? points : protocol::PageSize{};
 }
 
 std::string Document::info(const char* key) const {
-  // All eight values together must leave room in one packet for a small payload.
-  constexpr std::size_t max_units = 1000;
   std::u16string units = read_utf16([&](char16_t* out, unsigned long size) {
     return pdfium::FPDF_GetMetaText(handle(), key, out, size);
   });
-  units.resize(std::min(units.size(), max_units));
+  units.resize(std::min(units.size(), longest_metadata));
   return to_utf8(std::u32string(units.begin(), units.end()));
 }
 
-protocol::Opened Document::describe() const {
+protocol::Opened Document::describe() {
   int version = 0;
   if (pdfium::FPDF_GetFileVersion(handle(), &version) == 0 || version < 0 || version > 99) {
     version = 0;
   }
+  protocol::Metadata metadata{info("Title"),        info("Author"),  info("Subject"),
+                              info("Keywords"),     info("Creator"), info("Producer"),
+                              info("CreationDate"), info("ModDate")};
+  fill_gaps_from_xmp(metadata, parser_->catalog());
   return {.page_count = page_count_,
           .pdf_version = version,
           .encrypted = pdfium::FPDF_GetSecurityHandlerRevision(handle()) != -1,
           .password_index = password_index_,
           .warnings = warnings_,
-          .metadata = {info("Title"), info("Author"), info("Subject"), info("Keywords"),
-                       info("Creator"), info("Producer"), info("CreationDate"), info("ModDate")}};
+          .metadata = std::move(metadata)};
 }
 
 }  // namespace spool::worker

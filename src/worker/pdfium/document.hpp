@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,10 @@ namespace layout {
 class Spellings;
 }
 namespace objects {
+class DamageCheck;
 class Parser;
-}
+struct Needs;
+}  // namespace objects
 
 /// An open PDF. Its calls throw Failure.
 class Document {
@@ -27,10 +30,12 @@ class Document {
   ~Document();
 
   /// Everything but the id, the usage and the page sizes.
-  protocol::Opened describe() const;
+  protocol::Opened describe();
   int page_count() const noexcept { return page_count_; }
   /// Of the crop box, without reading the page's content. 0 by 0 if it cannot be read.
-  protocol::PageSize page_size(int index) const noexcept;
+  protocol::PageSize page_size(int index);
+  /// How many points each unit of the page is. PDFium takes it for 1.
+  float user_unit(int index);
   protocol::Warnings warnings() const noexcept { return warnings_; }
 
   /// Throws if a read has failed, which makes whatever PDFium made of it worthless.
@@ -44,8 +49,12 @@ class Document {
   /// None of its pages may be loaded.
   void reload();
 
-  /// Opened on first need, and closed by reload().
-  objects::Parser& parser();
+  objects::Parser& parser() noexcept { return *parser_; }
+
+  /// Whether something that the page needs is missing or damaged. What can be mended is mended by
+  /// the next reload(), which has_new_repairs() then asks for.
+  bool is_damaged(int index, const objects::Needs& needs);
+  bool has_new_repairs() const noexcept { return next_update_.has_value(); }
 
   /// Where sampled_spellings() keeps its result, also across reload().
   std::shared_ptr<const layout::Spellings>& spellings() noexcept { return spellings_; }
@@ -62,10 +71,17 @@ class Document {
   /// False if it needs another password.
   bool load();
   bool load_with(const std::string& password);
+  /// Opens the parser, and gives PDFium the pages that a wrong /Count hides.
+  void read_objects();
+  /// What PDFium needs for a true page count, and for the JPEGs of the last page that needed any.
+  std::string make_update();
   std::string info(const char* key) const;
 
   FileReader reader_;
-  std::string ending_;  // PDFium sees these bytes after those of the file.
+  // PDFium sees these bytes after those of the file: what it lacks at its end, and then an update.
+  std::string ending_;
+  std::size_t update_start_ = 0;
+  std::optional<std::string> next_update_;
   pdfium::FileAccess access_;
   pdfium::FormFillInfo form_info_;
   pdfium::Owned<pdfium::Document> handle_;
@@ -73,11 +89,16 @@ class Document {
 
   std::unique_ptr<objects::Parser> parser_;
   std::shared_ptr<const layout::Spellings> spellings_;
+  std::unique_ptr<objects::DamageCheck> damage_;
+  struct Repairs;
+  std::unique_ptr<Repairs> repairs_;  // Those of the update.
   std::string password_;
   std::int32_t password_index_ = -1;
   int page_count_ = 0;
   protocol::Warnings warnings_;
   bool has_own_stand_ins_ = false;
+  bool rebuilt_ = false;          // Whether PDFium found no usable cross-reference table.
+  std::uint64_t bytes_read_ = 0;  // By PDFium.
   std::uint64_t read_by_load_ = 0;
   std::uint64_t read_until_loaded_ = 0;
 };

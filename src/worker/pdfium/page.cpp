@@ -62,8 +62,9 @@ void LoadedPage::widen_to_media_box(int index) {
 }
 
 protocol::PageSize LoadedPage::size() const {
-  const protocol::PageSize size{pdfium::FPDF_GetPageWidthF(handle()),
-                                pdfium::FPDF_GetPageHeightF(handle())};
+  const float unit = document_.user_unit(index_);
+  const protocol::PageSize size{pdfium::FPDF_GetPageWidthF(handle()) * unit,
+                                pdfium::FPDF_GetPageHeightF(handle()) * unit};
   if (!std::isfinite(size.width + size.height) || size.width <= 0 || size.height <= 0) {
     throw Failure(protocol::Code::damaged, "the page is damaged: it has no usable size");
   }

@@ -64,7 +64,7 @@ pdf::Bounds bounds_of(const layout::Box& box) {
 PageText read_text(const LoadedPage& page, const TextOptions& options) {
   const layout::Box bounds = taken_part(page.size(), options);
   if (bounds.empty()) return {};
-  const pdfium::Matrix to_shown = matrix_to_shown_points(page.handle(), options.quarter_turns);
+  const pdfium::Matrix to_shown = matrix_to_shown_points(page, options.quarter_turns);
   const layout::Box whole = shown_page(page.size(), options.quarter_turns);
   const auto is_outside = [&](const layout::Glyph& glyph) {
     return options.bounds && !options.bounds->contains(glyph.ink.centre());

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace spool::worker {
+
+/// A name in content, and the dictionary of resources that it is looked up in.
+struct ResourceName {
+  enum class Kind : std::uint8_t { font, xobject, pattern, shading, state, colour_space };
+
+  /// The name with its escapes undone.
+  std::string key() const;
+  auto operator<=>(const ResourceName&) const = default;
+
+  Kind kind = Kind::font;
+  std::string_view written{};  ///< With its slash.
+};
+
+struct ContentSurvey {
+  std::set<ResourceName> names{};  ///< Without fonts that are selected but show nothing.
+  bool has_noise = false;
+};
+
+/// Skims any bytes as the operators of a page or a form, many times as fast as parsing them.
+/// A zero byte must follow them. Only `seek_noise` looks at the bytes between names and strings.
+ContentSurvey survey_content(std::string_view content, bool seek_noise);
+
+}  // namespace spool::worker

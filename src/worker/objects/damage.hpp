@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "worker/objects/parser.hpp"
+
+namespace spool::worker::objects {
+
+/// What a request takes from a page.
+struct Needs {
+  bool picture = false;
+  bool text = false;
+  std::span<const int> annotations{};  ///< The places in /Annots of those that show.
+};
+
+struct Damage {
+  /// Whether something that the page needs is missing, or does not decode to its end.
+  bool found = false;
+  std::set<ObjectId> jpegs_to_mend{};  ///< For mend_jpeg().
+};
+
+/// Follows what the pages of one document name in their content. It remembers each font and image,
+/// so that a page takes time in proportion to its own content.
+class DamageCheck {
+ public:
+  explicit DamageCheck(Parser& parser) : parser_(parser) {}
+
+  Damage check(int index, const Needs& needs);
+
+ private:
+  class Walk;
+  enum class Verdict : std::uint8_t { sound, damaged, needs_height };
+
+  Parser& parser_;
+  std::map<ObjectId, Verdict> streams_;
+  std::map<std::pair<ObjectId, bool>, bool> damaged_fonts_;  // By the font and Needs::text.
+};
+
+}  // namespace spool::worker::objects

@@ -1,0 +1,181 @@
+#include "worker/objects/rebuild.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <qpdf/QPDF.hh>
+
+#include "worker/file/file_structure.hpp"
+#include "worker/objects/parser.hpp"
+#include "worker/objects/streams.hpp"
+
+namespace spool::worker::objects {
+namespace {
+
+constexpr int largest_object_number = 4 << 20;  // As in PDFium.
+
+struct Place {
+  std::uint64_t offset = 0;  // Of the object, or of the object stream that holds it.
+  int generation = 0;
+  int stream = 0;  // The number of that stream, or 0.
+  int index = 0;
+};
+
+struct Survey {
+  std::map<int, Place> places{};  // By number. The last in the file counts.
+  std::vector<int> object_streams{};
+  std::vector<int> catalogs{};  // Objects that may be one.
+  std::vector<int> roots{};     // What the remaining trailers name.
+  bool encrypted = false;
+};
+
+// Takes a number, and the white space before it, off the start of the text. -1 if there is none.
+int take_number(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(white_space), text.size()));
+  int number = -1;
+  const char* const end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+  return number;
+}
+
+class Surveyor {
+ public:
+  Survey read(FileReader& file) {
+    // Each part is read with a margin, for what stands before and after a keyword.
+    constexpr std::uint64_t step = std::uint64_t{1} << 20U;
+    constexpr std::uint64_t margin = 256;
+    const std::uint64_t header = header_offset(file);
+    for (std::uint64_t start = header; start < file.size(); start += step) {
+      const auto before = static_cast<std::size_t>(std::min(margin, start - header));
+      const std::string part = read_part(file, start - before, before + step + margin);
+      std::vector<std::pair<std::size_t, std::string_view>> marks;
+      for (const std::string_view keyword : keywords) {
+        for (auto at = part.find(keyword, before); at < before + step;
+             at = part.find(keyword, at + 1)) {
+          marks.emplace_back(at, keyword);
+        }
+      }
+      std::ranges::sort(marks);
+      for (const auto& [at, keyword] : marks) note(part, at, keyword, start - before - header);
+    }
+    return std::move(survey_);
+  }
+
+ private:
+  static constexpr std::array<std::string_view, 8> keywords{
+      "obj", "/ObjStm", "/Catalog", "/Root", "/Encrypt", "/Standard", "%PDF-", "%%EOF"};
+
+  void note(std::string_view part, std::size_t at, std::string_view keyword, std::uint64_t base) {
+    const std::string_view before =
+        part.substr(0, at == 0 ? 0 : part.find_last_not_of(white_space, at - 1) + 1);
+    std::string_view after = part.substr(at + keyword.size());
+    after.remove_prefix(std::min(after.find_first_not_of(white_space), after.size()));
+    // An attached PDF that is not compressed has objects of its own.
+    if (keyword == "%PDF-" && before.ends_with("stream")) ++attached_;
+    if (keyword == "%%EOF" && after.starts_with("endstream") && attached_ > 0) --attached_;
+    if (attached_ > 0) return;
+    if (keyword == "obj") {
+      const auto header = object_header_before(part.substr(0, at));
+      if (!header || header->number > largest_object_number) return;
+      current_ = header->number;
+      survey_.places[current_] = {base + header->start, header->generation};
+    }
+    if (keyword == "/ObjStm") survey_.object_streams.push_back(current_);
+    if (keyword == "/Catalog") survey_.catalogs.push_back(current_);
+    if (keyword == "/Root") survey_.roots.push_back(take_number(after));
+    if (keyword == "/Encrypt" || (keyword == "/Standard" && before.ends_with("/Filter"))) {
+      survey_.encrypted = true;
+    }
+  }
+
+  Survey survey_;
+  int current_ = 0;
+  int attached_ = 0;
+};
+
+void add_members(Object stream, Survey& survey) {
+  constexpr std::size_t largest = std::size_t{64} << 20U;
+  if (name_of(entry(stream, "/Type")) != "/ObjStm") return;
+  const int number = stream.getObjectID();
+  const std::uint64_t offset = survey.places[number].offset;
+  // The list of members comes first, so it may outlive damage.
+  const Decoded decoded = decode(stream, largest);
+  const std::string_view text = decoded.text();
+  const auto first = static_cast<std::size_t>(
+      std::clamp<std::int64_t>(integer_of(entry(stream, "/First")), 0, std::ssize(text)));
+  std::string_view list = text.substr(0, first);
+  std::map<std::size_t, int> members;  // By their start.
+  for (int index = 0;; ++index) {
+    const int member = take_number(list);
+    const int start = take_number(list);
+    if (member <= 0 || member > largest_object_number || start < 0) break;
+    members[first + static_cast<std::size_t>(start)] = member;
+    Place& place = survey.places[member];
+    if (member != number && place.offset <= offset) place = {offset, 0, number, index};
+  }
+  for (auto at = text.find("/Catalog"); at != text.npos; at = text.find("/Catalog", at + 1)) {
+    const auto next = members.upper_bound(at);
+    if (next != members.begin()) survey.catalogs.push_back(std::prev(next)->second);
+  }
+}
+
+// A cross-reference stream, with a root that stands in until the catalog is found.
+std::string table_of(const Survey& survey, std::uint64_t at) {
+  std::string index;
+  std::string rows;
+  const auto put = [&](std::uint64_t value, int bytes) {
+    while (bytes-- > 0) rows += static_cast<char>(value >> (8 * bytes));
+  };
+  for (const auto& [number, place] : survey.places) {
+    const bool packed = place.stream != 0;
+    index.append(std::to_string(number)).append(" 1 ");
+    put(packed ? 2 : 1, 1);
+    put(packed ? static_cast<std::uint64_t>(place.stream) : place.offset, 6);
+    put(static_cast<std::uint64_t>(packed ? place.index : place.generation), 3);
+  }
+  const int own = survey.places.rbegin()->first + 1;
+  return std::string(end_of_cut_stream) + std::to_string(own) +
+         " 0 obj\n<</Type/XRef/Root<</Type/Catalog/Pages<<>>>>/W[1 6 3]/Size " +
+         std::to_string(own + 1) + "/Index[" + index + "]/Length " + std::to_string(rows.size()) +
+         ">>\nstream\n" + rows + "\nendstream\nendobj\nstartxref\n" +
+         std::to_string(at + end_of_cut_stream.size()) + "\n%%EOF\n";
+}
+
+}  // namespace
+
+std::unique_ptr<QPDF> open_without_table(FileReader& file, const OpenWithEnding& open) {
+  Survey survey = Surveyor().read(file);
+  if (survey.encrypted || survey.places.empty()) return nullptr;
+  const std::uint64_t end = file.size() - header_offset(file);
+  std::unique_ptr<QPDF> pdf = open(table_of(survey, end));
+  const auto object = [&](int number) {
+    const auto found = survey.places.find(number);
+    return found == survey.places.end() ? Object::newNull()
+                                        : pdf->getObjectByID(number, found->second.generation);
+  };
+  if (pdf && !survey.object_streams.empty()) {
+    std::ranges::sort(survey.object_streams);
+    const auto repeats = std::ranges::unique(survey.object_streams);
+    survey.object_streams.erase(repeats.begin(), repeats.end());
+    for (const int number : survey.object_streams) add_members(object(number), survey);
+    pdf = open(table_of(survey, end));
+  }
+  if (!pdf) return nullptr;
+  std::vector<int> candidates = std::move(survey.catalogs);
+  candidates.insert(candidates.end(), survey.roots.begin(), survey.roots.end());
+  for (; !candidates.empty(); candidates.pop_back()) {
+    const Object catalog = object(candidates.back());
+    if (!entry(catalog, "/Pages").isDictionary()) continue;
+    pdf->getTrailer().replaceKey("/Root", catalog);
+    break;
+  }
+  return pdf;
+}
+
+}  // namespace spool::worker::objects

@@ -1,0 +1,75 @@
+#include "worker/objects/update.hpp"
+
+#include "image/damage/codecs.hpp"
+#include "worker/file/file_structure.hpp"
+#include "worker/objects/page_tree.hpp"
+#include "worker/objects/streams.hpp"
+
+namespace spool::worker::objects {
+namespace {
+
+std::string padded(std::uint64_t number, std::size_t width) {
+  const std::string digits = std::to_string(number);
+  return std::string(width - std::min(width, digits.size()), '0') + digits;
+}
+
+}  // namespace
+
+std::string make_trailer(Parser& parser) {
+  Object catalog = parser.catalog();
+  // PDFium would take the stump of a page tree for one blank page.
+  if (!catalog.isIndirect() || !entry(entry(catalog, "/Pages"), "/Kids").isArray()) return {};
+  return std::string(end_of_cut_stream) + "trailer\n<</Root " + catalog.unparse() + ">>\n";
+}
+
+std::optional<Replacement> mend_page_count(Parser& parser, int counted) {
+  Object root = entry(parser.catalog(), "/Pages");
+  if (!root.isIndirect() || !root.isDictionary()) return std::nullopt;
+  const int count = count_pages(root);
+  if (count <= counted) return std::nullopt;
+  Object copy = Object::newDictionary(root.getDictAsMap());
+  copy.replaceKey("/Count", Object::newInteger(count));
+  return Replacement{root.getObjGen(), copy.unparse()};
+}
+
+std::optional<Replacement> mend_jpeg(Parser& parser, ObjectId id) {
+  if (!entry(parser.trailer(), "/Encrypt").isNull()) return std::nullopt;
+  Object stream = parser.object(id);
+  const Decoded jpeg = decode(stream, 0);
+  if (jpeg.state != Decoded::State::whole ||
+      !image::mend_jpeg_height({jpeg.data.data(), jpeg.data.size()},
+                               static_cast<std::size_t>(integer_of(entry(stream, "/Height"))))) {
+    return std::nullopt;
+  }
+  auto keys = stream.getDict().getDictAsMap();
+  keys["/Filter"] = Object::newName("/DCTDecode");
+  keys["/Length"] = Object::newInteger(std::ssize(jpeg.text()));
+  if (Object all = entry(stream, "/DecodeParms"); all.isArray() && all.getArrayNItems() > 0) {
+    keys["/DecodeParms"] = all.getArrayItem(all.getArrayNItems() - 1);
+  }
+  std::string body = Object::newDictionary(keys).unparse();
+  body.append("\nstream\n").append(jpeg.text()).append("\nendstream");
+  return Replacement{id, std::move(body)};
+}
+
+std::string make_update(Parser& parser, std::span<const Replacement> replacements, std::uint64_t at,
+                        std::optional<std::uint64_t> previous) {
+  std::string update = "\n";
+  std::string table = "xref\n";
+  for (const auto& [id, body] : replacements) {
+    const std::string number = std::to_string(id.getObj());
+    table.append(number).append(" 1\n").append(padded(at + update.size(), 10)).append(" ");
+    table.append(padded(static_cast<std::uint64_t>(id.getGen()), 5)).append(" n \n");
+    update.append(number).append(" ").append(std::to_string(id.getGen())).append(" obj\n");
+    update.append(body).append("\nendobj\n");
+  }
+  if (!previous) return update + "startxref\n0\n";
+  table += "trailer\n<</Prev " + std::to_string(*previous);
+  for (const char* key : {"/Size", "/Root", "/Info", "/Encrypt", "/ID"}) {
+    Object value = entry(parser.trailer(), key);
+    if (!value.isNull()) table.append(key).append(" ").append(value.unparse());
+  }
+  return update + table + ">>\nstartxref\n" + std::to_string(at + update.size()) + "\n%%EOF\n";
+}
+
+}  // namespace spool::worker::objects
