@@ -1,4 +1,4 @@
-// Any bytes as a page's content, as an XMP packet and as a JPEG 2000 file.
+// Any bytes as a page's content, as an XMP packet and as JPEG 2000 or JBIG2 data.
 
 #include <array>
 #include <string>
@@ -31,5 +31,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     require(spool::base::valid_utf8(*value), "metadata is UTF-8");
   }
   spool::image::is_damaged_jpeg_2000({data, size});
+  spool::image::is_damaged_jbig2({data, size});
   return 0;
 }

@@ -82,6 +82,16 @@ TEST(ImageDamage, AHoleOrNoiseInAJpegIsFound) {
   }
 }
 
+TEST(ImageDamage, Jbig2NeedsWholeSegmentsWithoutStrayMarkers) {
+  FileBytes region{0, 0, 0, 1, 38, 0, 1, 0, 0, 0, 100};
+  region.resize(region.size() + 100, 0x10);
+  region[90] = 0xFF;
+  EXPECT_FALSE(is_damaged_jbig2(region));
+  EXPECT_TRUE(is_damaged_jbig2(std::span(region).first(100)));
+  region[91] = 0x90;
+  EXPECT_TRUE(is_damaged_jbig2(region));
+}
+
 TEST(ImageDamage, AJpeg2000FileNeedsWholeTilesWithoutStrayMarkers) {
   // The start, a size segment with no fields, a tile of 18 bytes and the end.
   const FileBytes sound{0xFF, 0x4F, 0xFF, 0x51, 0, 2,    0xFF, 0x90, 0,    10, 0, 0,    0,

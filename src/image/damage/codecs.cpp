@@ -17,6 +17,28 @@ std::size_t read_u16(std::span<const std::uint8_t> bytes, std::size_t at) {
   return std::size_t{bytes[at]} << 8U | bytes[at + 1];
 }
 
+std::size_t read_u32(std::span<const std::uint8_t> bytes, std::size_t at) {
+  return read_u16(bytes, at) << 16U | read_u16(bytes, at + 2);
+}
+
+// JBIG2's arithmetic coder never writes more than 0x8F after 0xFF, but for the 0xAC at its end.
+bool has_stray_marker(unsigned type, std::span<const std::uint8_t> segment) {
+  constexpr std::size_t longest_fields = 64;  // Before the coded data.
+  const bool symbols = type == 0;
+  const bool text = type >= 4 && type <= 7;
+  const bool generic = type >= 36 && type <= 39;
+  if (segment.size() <= longest_fields + 2 || !(symbols || text || generic)) return false;
+  const bool huffman_coded = (segment[symbols ? 1 : text ? 18 : 17] & 1U) != 0;
+  if (huffman_coded) return false;
+  const std::string_view coded = as_text(segment.subspan(longest_fields));
+  for (std::size_t at = 0; (at = coded.find('\xFF', at)) < coded.size() - 2; ++at) {
+    const auto next = static_cast<std::uint8_t>(coded[at + 1]);
+    if (next == 0xAC) return false;
+    if (next > 0x8F) return true;
+  }
+  return false;
+}
+
 struct JpegHeader {
   std::size_t height_at = 0;
   std::size_t scan_at = 0;  ///< Where the first scan, and so the pixel data, starts.
@@ -69,12 +91,29 @@ bool mend_jpeg_height(std::span<std::uint8_t> file, std::size_t known_height) no
   return height != stated;
 }
 
-bool starts_like_jbig2(std::span<const std::uint8_t> segments) {
+bool is_damaged_jbig2(std::span<const std::uint8_t> segments) {
   constexpr std::size_t shortest_header = 11;
-  constexpr unsigned unassigned_type = 63;
-  // Segments are numbered from about 0, in four bytes.
-  return segments.size() >= shortest_header && segments[0] == 0 &&
-         (segments[4] & 0x3FU) != unassigned_type;
+  constexpr std::size_t unknown_length = 0xFFFFFFFF;
+  if (segments.size() < shortest_header) return true;
+  while (segments.size() >= shortest_header) {
+    const std::size_t number = read_u32(segments, 0);
+    const unsigned type = segments[4] & 0x3FU;
+    std::size_t references = segments[5] >> 5U;
+    std::size_t at = 6;
+    if (references == 7) {
+      references = read_u32(segments, 5) & 0x1FFFFFFFU;
+      at = 9 + (references + 8) / 8;
+    }
+    at += references * (number <= 256 ? 1 : number <= 65536 ? 2 : 4);
+    at += (segments[4] & 0x40U) != 0 ? 8U : 5U;  // The page's number, and the length.
+    if (at > segments.size()) return true;
+    const std::size_t length = read_u32(segments, at - 4);
+    if (length == unknown_length) return false;
+    if (length > segments.size() - at) return true;
+    if (has_stray_marker(type, segments.subspan(at, length))) return true;
+    segments = segments.subspan(at + length);
+  }
+  return false;
 }
 
 bool starts_like_jpeg_2000(std::span<const std::uint8_t> file) {
@@ -97,7 +136,7 @@ bool is_damaged_jpeg_2000(std::span<const std::uint8_t> file) {
   at += 2;
   if (!skip_segments_to(0xFF90) || at + tile_header > file.size()) return true;
   while (at + tile_header <= file.size() && read_u16(file, at) == 0xFF90) {
-    const std::size_t length = read_u16(file, at + 6) << 16U | read_u16(file, at + 8);
+    const std::size_t length = read_u32(file, at + 6);
     const std::size_t end = length == 0 ? file.size() : at + length;
     if (end > file.size() || !skip_segments_to(0xFF93) || at + 2 > end) return true;
     if (has_hole(file.subspan(at, end - at), shortest_hole)) return true;

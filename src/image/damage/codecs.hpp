@@ -18,7 +18,9 @@ bool is_suspect_jpeg(std::span<const std::uint8_t> file, std::size_t height);
 /// and returns whether it has changed any.
 bool mend_jpeg_height(std::span<std::uint8_t> file, std::size_t known_height) noexcept;
 
-bool starts_like_jbig2(std::span<const std::uint8_t> segments);
+/// Whether JBIG2 segments, as a PDF holds them, are cut short or have noise in their coded data.
+bool is_damaged_jbig2(std::span<const std::uint8_t> segments);
+
 bool starts_like_jpeg_2000(std::span<const std::uint8_t> file);
 
 /// Whether a JPEG 2000 file is cut short, or has noise or a hole in its tiles.

@@ -15,6 +15,8 @@ namespace spool::worker::objects {
 namespace {
 
 constexpr std::size_t largest_content = std::size_t{128} << 20U;  // In bytes.
+constexpr std::size_t largest_bare_font = std::size_t{1} << 20U;
+constexpr std::size_t shortest_hole_in_font = 1024;  // Some end in 512 zero bytes.
 constexpr int deepest_resource = 64;
 
 // The entries that bear on how a font, an image, a pattern or a graphics state comes out.
@@ -42,7 +44,7 @@ bool has_damaged_pixels(const Decoded& image) {
   if (image.codec == "/JPXDecode") return image::is_damaged_jpeg_2000(bytes);
   // In zero bytes. The codes of faxes and JBIG2 never give as many in a row.
   constexpr std::size_t shortest_hole = 256;
-  if (image.codec == "/JBIG2Decode" && !image::starts_like_jbig2(bytes)) return true;
+  if (image.codec == "/JBIG2Decode" && image::is_damaged_jbig2(bytes)) return true;
   return !image.codec.empty() && image::has_hole(bytes, shortest_hole);
 }
 
@@ -105,6 +107,7 @@ class DamageCheck::Walk {
       Decoded part = decode(stream, largest_content - all.data.size());
       report(part.state == Decoded::State::damaged || parser_.is_garbled(stream.getObjGen()));
       if (part.state != Decoded::State::whole || !part.codec.empty()) return;
+      report(part.shortened && !part.checksummed);
       if (part.data.size() == 0) continue;
       all.checksummed = all.checksummed && part.checksummed;
       if (all.data.size() == 0) {
@@ -186,14 +189,22 @@ class DamageCheck::Walk {
   }
 
   static Verdict judge(const Object& stream) {
-    const Decoded decoded = decode(stream, 0);
+    // Other data without a filter is not worth reading, since any bytes may be right.
+    const bool bare_font = entry(stream, "/Filter").isNull() && !entry(stream, "/Length1").isNull();
+    const Decoded decoded = decode(stream, bare_font ? largest_bare_font : 0);
+    // Most of a Type 1 font is encrypted, and so has no runs of zeros.
+    if (bare_font && integer_of(entry(stream, "/Length2")) > 0 &&
+        image::has_hole(decoded.data.bytes(), shortest_hole_in_font)) {
+      return Verdict::damaged;
+    }
     if (decoded.state == Decoded::State::unknown) return Verdict::sound;
     if (decoded.state == Decoded::State::damaged) return Verdict::damaged;
     const bool mended =
         decoded.codec == "/DCTDecode" &&
         image::mend_jpeg_height({decoded.data.data(), decoded.data.size()},
                                 static_cast<std::size_t>(integer_of(entry(stream, "/Height"))));
-    if (has_damaged_pixels(decoded)) return Verdict::damaged;
+    if ((decoded.shortened && !decoded.checksummed) || has_damaged_pixels(decoded))
+      return Verdict::damaged;
     return mended ? Verdict::needs_height : Verdict::sound;
   }
 

@@ -128,6 +128,9 @@ Decoded decode(Object stream, std::size_t most_bytes) {
   const std::size_t most_between = std::max(most_bytes, largest_checked);
   Decoded result;
   result.state = read_stored(stream, result.data, filters.empty() ? most_bytes : most_between);
+  constexpr std::int64_t sector = 512;  // In bytes. Writers get lengths wrong by less.
+  result.shortened = result.state == State::whole &&
+                     integer_of(entry(stream, "/Length")) >= std::ssize(result.text()) + sector;
   for (std::size_t i = 0; i < filters.size() && result.state == State::whole; ++i) {
     const std::string filter = full_name(name_of(filters[i]));
     if (is_image_codec(filter)) {

@@ -25,6 +25,7 @@ struct Decoded {
   image::Buffer data{};
   std::string codec{};       ///< The image format that `data` is still in, such as "/DCTDecode".
   bool checksummed = false;  ///< Whether a filter would have noticed changed bytes.
+  bool shortened = false;    ///< Whether it lacks a disk sector or more of its stated length.
 };
 
 /// Decrypts a stream, and undoes its filters up to an image codec. With a `most_bytes` of 0 it only
