@@ -259,6 +259,10 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
     page_.reset();
     document.reload();
   }
+  if (document.own_stand_ins()) {
+    page_.reset();
+    document.use_pdfiums_stand_ins();
+  }
   previous_page_ = std::move(page_);
   page_key_ = key;
   document.parser().turn_to(key.index);
@@ -274,11 +278,13 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
   }
   page_ = std::move(loaded);
   // Which fonts lack letters shows only once the page is loaded.
-  if (!key.drawn && !page_->may_lose_text()) return *page_;
+  if (!key.drawn) return *page_;
   if (std::vector<FontUse> fonts = page_->fonts_to_mend(); !fonts.empty()) {
+    const bool annotated = pdfium::FPDFPage_GetAnnotCount(page_->handle()) > 0;
     previous_page_.reset();
     page_.reset();
-    document.reload();
+    document.use_own_stand_ins(
+        [&](const StandInChoices& made) { return would_choose_alike(fonts, annotated, made); });
     page_ = std::make_unique<LoadedPage>(document, key.index, key.box, std::move(fonts));
   }
   return *page_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -24,6 +25,7 @@ struct FontStyle {
   bool italic = false;
   bool serif = false;
   bool fixed_pitch = false;
+  auto operator<=>(const FontStyle&) const = default;
 };
 
 /// In ems.

@@ -15,6 +15,7 @@
 #include "worker/objects/parser.hpp"
 #include "worker/objects/streams.hpp"
 #include "worker/objects/update.hpp"
+#include "worker/pdfium/stand_ins.hpp"
 #include "worker/pdfium/strings.hpp"
 
 namespace spool::worker {
@@ -188,14 +189,43 @@ bool Document::load() {
   return true;
 }
 
+void Document::turn_to(std::list<Copy>::iterator copy) {
+  other_copies_.push_front({std::move(handle_), std::move(form_), std::move(own_stand_ins_)});
+  if (copy == other_copies_.end()) return;
+  handle_ = std::move(copy->handle);
+  form_ = std::move(copy->form);
+  own_stand_ins_ = std::move(copy->own_stand_ins);
+  other_copies_.erase(copy);
+}
+
+void Document::use_pdfiums_stand_ins() {
+  if (!own_stand_ins_) return;
+  turn_to(std::ranges::find_if(other_copies_, [](const Copy& c) { return !c.own_stand_ins; }));
+}
+
+void Document::use_own_stand_ins(const std::function<bool(const StandInChoices&)>& fit) {
+  constexpr std::size_t most_copies = 8;  // Each holds a cross-reference table.
+  use_pdfiums_stand_ins();
+  turn_to(
+      std::ranges::find_if(other_copies_, [&](const Copy& c) { return fit(*c.own_stand_ins); }));
+  if (handle_) return;
+  if (other_copies_.size() == most_copies) other_copies_.pop_back();
+  own_stand_ins_ = std::make_shared<StandInChoices>();
+  const std::uint64_t counted_from = read_until_loaded_;
+  if (!load()) throw Failure(Code::io, "the file changed while it was open");
+  read_until_loaded_ = counted_from + read_by_load_;
+}
+
 bool Document::needs_reload(std::uint64_t allowance) const noexcept {
-  if (has_own_stand_ins_ || has_new_repairs()) return true;
+  if (has_new_repairs()) return true;
   // A damaged file is read whole by each load, which must not become most of the work.
   return bytes_read_ - read_until_loaded_ > std::max(allowance, read_by_load_ / 4);
 }
 
 void Document::reload() {
-  has_own_stand_ins_ = false;
+  own_stand_ins_.reset();
+  other_copies_.clear();
+  code_maps_.clear();
   form_.reset();
   handle_.reset();
   if (next_update_) ending_.replace(update_start_, ending_.npos, *next_update_);

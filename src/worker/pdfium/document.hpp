@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +11,7 @@
 #include "os/fd.hpp"
 #include "protocol/messages.hpp"
 #include "worker/file/file_reader.hpp"
+#include "worker/fonts/code_map.hpp"
 #include "worker/pdfium/calls.hpp"
 
 namespace spool::worker {
@@ -20,6 +23,7 @@ class DamageCheck;
 class Parser;
 struct Needs;
 }  // namespace objects
+struct StandInChoices;
 
 /// An open PDF. Its calls throw Failure.
 class Document {
@@ -41,10 +45,18 @@ class Document {
   /// Throws if a read has failed, which makes whatever PDFium made of it worthless.
   void check_reads() const { reader_.check(); }
 
-  /// Notes that its fonts have stand-ins that were chosen for one page.
-  void note_own_stand_ins() noexcept { has_own_stand_ins_ = true; }
-  /// Whether it must be reloaded before another page is loaded. That page must not inherit such
-  /// stand-ins. PDFium also keeps every stream that it has read, which may be `allowance` bytes.
+  /// PDFium keeps a document's fonts for as long as that is loaded, so pages that need other
+  /// stand-ins are loaded from further copies of it. This turns to a copy whose choices `fit`, or
+  /// to a new one. None of its pages may be loaded.
+  void use_own_stand_ins(const std::function<bool(const StandInChoices&)>& fit);
+  /// Turns back to the first copy. None of its pages may be loaded.
+  void use_pdfiums_stand_ins();
+  /// Null in the first copy.
+  const std::shared_ptr<StandInChoices>& own_stand_ins() const noexcept { return own_stand_ins_; }
+  CodeMaps& code_maps() noexcept { return code_maps_; }
+
+  /// Whether it must be reloaded before another page is loaded. PDFium keeps every stream that it
+  /// has read, which may be `allowance` bytes.
   bool needs_reload(std::uint64_t allowance) const noexcept;
   /// None of its pages may be loaded.
   void reload();
@@ -64,6 +76,14 @@ class Document {
   pdfium::Form* form() const noexcept { return form_.get(); }
 
  private:
+  struct Copy {
+    pdfium::Owned<pdfium::Document> handle;
+    pdfium::Owned<pdfium::Form> form;
+    std::shared_ptr<StandInChoices> own_stand_ins;
+  };
+
+  /// Sets the copy in use aside, and takes this one, which may be the end of the list.
+  void turn_to(std::list<Copy>::iterator copy);
   static int read_for_pdfium(void* document, unsigned long at, unsigned char* out,
                              unsigned long count);
   /// Returns PDFium's error, or 0.
@@ -86,6 +106,9 @@ class Document {
   pdfium::FormFillInfo form_info_;
   pdfium::Owned<pdfium::Document> handle_;
   pdfium::Owned<pdfium::Form> form_;  // Must be destroyed before the document.
+  std::shared_ptr<StandInChoices> own_stand_ins_;
+  std::list<Copy> other_copies_;  // The one that was used last comes first.
+  CodeMaps code_maps_;
 
   std::unique_ptr<objects::Parser> parser_;
   std::shared_ptr<const layout::Spellings> spellings_;
@@ -96,7 +119,6 @@ class Document {
   std::int32_t password_index_ = -1;
   int page_count_ = 0;
   protocol::Warnings warnings_;
-  bool has_own_stand_ins_ = false;
   bool rebuilt_ = false;          // Whether PDFium found no usable cross-reference table.
   std::uint64_t bytes_read_ = 0;  // By PDFium.
   std::uint64_t read_by_load_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <string_view>
 #include <utility>
 
 #include "os/self.hpp"
@@ -10,49 +11,52 @@
 namespace spool::worker {
 namespace {
 
-// A Type 3 font draws with page operators: it is not embedded, and has no stand-in either.
-bool is_substituted(pdfium::Font* font) {
+bool has_font_program(pdfium::Font* font) {
   std::size_t size = 0;
-  return pdfium::FPDFFont_GetIsEmbedded(font) == 0 &&
-         pdfium::FPDFFont_GetFontData(font, nullptr, 0, &size) != 0 && size > 0;
+  return pdfium::FPDFFont_GetFontData(font, nullptr, 0, &size) != 0 && size > 0;
+}
+
+// A Type 3 font is not embedded, and has no stand-in either.
+bool is_substituted(pdfium::Font* font) {
+  return pdfium::FPDFFont_GetIsEmbedded(font) == 0 && has_font_program(font);
 }
 
 std::string name_of(pdfium::Font* font, decltype(pdfium::FPDFFont_GetFamilyName) read) {
   std::array<char, 128> name{};  // The longest that PDF allows.
   read(font, name.data(), name.size());
-  return plain_font_name(name.data());
+  return name.data();
 }
 
+// Only the name tells a font of signs: many fonts of letters are flagged as symbolic too.
+constexpr std::array words_for_signs{"wingdings", "webdings",    "dingbat", "sorts",   "ornament",
+                                     "marlett",   "mtextra",     "barcode", "code128", "code39",
+                                     "3of9",      "fontawesome", "icons"};
+
 // A font of signs has them at the codes of letters, so a stand-in shows those letters instead.
-// Only the name tells: many fonts of letters are flagged as symbolic too.
 bool is_absent_symbol_font(pdfium::Font* font, const std::string& name) {
-  constexpr std::array words{"wingdings", "webdings",    "dingbat", "sorts",   "ornament",
-                             "marlett",   "mtextra",     "barcode", "code128", "code39",
-                             "3of9",      "fontawesome", "icons"};
-  const std::string stand_in = name_of(font, pdfium::FPDFFont_GetFamilyName);
-  return std::ranges::any_of(words, [&](const char* word) {
+  const std::string stand_in = plain_font_name(name_of(font, pdfium::FPDFFont_GetFamilyName));
+  return std::ranges::any_of(words_for_signs, [&](const char* word) {
     return name.find(word) != name.npos && stand_in.find(word) == stand_in.npos;
   });
 }
 
-void set_mode_and_measure(pdfium::Object* text, int mode) {
-  pdfium::FPDFTextObj_SetTextRenderMode(text, mode);
-  pdfium::FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0);
+// The name may have a subset's tag before it, and a style or an encoding after it.
+bool is_name_of_symbol(std::string_view name) {
+  name.remove_prefix(name.rfind('+') + 1);
+  const std::string family = plain_font_name(name.substr(0, name.find_first_of(",-")));
+  return family == "symbol" || family == "symbolmt" || family == "symbolps" ||
+         family == "symbolstd" || family.starts_with("standardsym");
 }
 
-// Text that has no width is stroked while the characters are listed, which gives it the width of
-// the pen.
-pdfium::Owned<pdfium::TextPage> list_characters(pdfium::Page* page,
-                                                const std::vector<pdfium::Object*>& texts) {
-  std::vector<std::pair<pdfium::Object*, int>> outlined;
-  for (pdfium::Object* text : texts) {
-    if (!has_no_width(text)) continue;
-    outlined.emplace_back(text, pdfium::FPDFTextObj_GetTextRenderMode(text));
-    set_mode_and_measure(text, pdfium::text_mode_stroke);
-  }
-  pdfium::Owned<pdfium::TextPage> characters(pdfium::FPDFText_LoadPage(page));
-  for (const auto& [text, mode] : outlined) set_mode_and_measure(text, mode);
-  return characters;
+struct Stroke {
+  int mode = pdfium::text_mode_stroke;
+  float width = 0.1F;  // Enough for PDFium, and too little to change what lies beside the text.
+};
+
+void set_stroke_and_measure(pdfium::Object* text, Stroke stroke) {
+  pdfium::FPDFTextObj_SetTextRenderMode(text, stroke.mode);
+  pdfium::FPDFPageObj_SetStrokeWidth(text, stroke.width);
+  pdfium::FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0);
 }
 
 bool is_blank(unsigned c) {
@@ -61,6 +65,22 @@ bool is_blank(unsigned c) {
 }
 
 }  // namespace
+
+PageFont describe_font(pdfium::Font* font) {
+  constexpr int symbolic_flag = 4;
+  PageFont found{.handle = font,
+                 .name = name_of(font, pdfium::FPDFFont_GetBaseFontName),
+                 .type3 = !has_font_program(font),
+                 .stand_in = is_substituted(font),
+                 .flagged_symbolic = (pdfium::FPDFFont_GetFlags(font) & symbolic_flag) != 0};
+  // Some programs call every font F1, F2 and so on, but leave the name in the font program.
+  const std::string family = found.stand_in ? "" : name_of(font, pdfium::FPDFFont_GetFamilyName);
+  found.symbol = is_name_of_symbol(found.name) || is_name_of_symbol(family);
+  const std::string names = plain_font_name(found.name + family);
+  found.signs = std::ranges::any_of(
+      words_for_signs, [&](const char* word) { return names.find(word) != names.npos; });
+  return found;
+}
 
 std::vector<std::string> font_folders(const std::vector<std::string>& extra) {
   std::vector<std::string> folders = os::system_font_folders();
@@ -77,6 +97,22 @@ bool has_no_width(pdfium::Object* text) {
   pdfium::Rect bounds;
   pdfium::FPDFPageObj_GetBounds(text, &bounds.left, &bounds.bottom, &bounds.right, &bounds.top);
   return bounds.right - bounds.left < 0.01F;
+}
+
+// Text that has no width is stroked meanwhile, which gives it the width of the pen.
+pdfium::Owned<pdfium::TextPage> list_characters(pdfium::Page* page,
+                                                const std::vector<pdfium::Object*>& texts) {
+  std::vector<std::pair<pdfium::Object*, Stroke>> outlined;
+  for (pdfium::Object* text : texts) {
+    if (!has_no_width(text)) continue;
+    Stroke own{.mode = pdfium::FPDFTextObj_GetTextRenderMode(text)};
+    pdfium::FPDFPageObj_GetStrokeWidth(text, &own.width);
+    outlined.emplace_back(text, own);
+    set_stroke_and_measure(text, {});
+  }
+  pdfium::Owned<pdfium::TextPage> characters(pdfium::FPDFText_LoadPage(page));
+  for (const auto& [text, own] : outlined) set_stroke_and_measure(text, own);
+  return characters;
 }
 
 std::vector<FontUse> survey_fonts(pdfium::Page* page, const std::vector<pdfium::Object*>& texts) {
@@ -99,7 +135,7 @@ std::vector<FontUse> survey_fonts(pdfium::Page* page, const std::vector<pdfium::
   }
   std::vector<FontUse> uses;
   for (auto& [font, use] : by_font) {
-    use.name = name_of(font, pdfium::FPDFFont_GetBaseFontName);
+    use.name = plain_font_name(name_of(font, pdfium::FPDFFont_GetBaseFontName));
     if (is_absent_symbol_font(font, use.name)) use.needs_the_font = true;
     uses.push_back(std::move(use));
   }

@@ -15,8 +15,7 @@ namespace spool::worker {
 LoadedPage::LoadedPage(Document& document, int index, protocol::Box box, std::vector<FontUse> mend)
     : document_(document), index_(index) {
   SPOOL_ASSERT(index >= 0 && index < document.page_count());
-  if (!mend.empty()) document.note_own_stand_ins();
-  choose_stand_ins_for(std::move(mend));
+  choose_stand_ins_for(std::move(mend), document.own_stand_ins());
   choose_field_stand_ins_for({});
   load(index);
   if (box == protocol::Box::media) widen_to_media_box(index);
@@ -98,10 +97,6 @@ bool LoadedPage::lacks_a_font() {
 std::vector<FontUse> LoadedPage::fonts_to_mend() {
   if (std::ranges::none_of(font_uses(), has_better_stand_in)) return {};
   return font_uses();
-}
-
-bool LoadedPage::may_lose_text() const {
-  return std::ranges::any_of(stand_in_texts_, has_no_width);
 }
 
 }  // namespace spool::worker

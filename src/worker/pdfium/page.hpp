@@ -21,8 +21,7 @@ struct PageImage {
 /// Failure.
 class LoadedPage {
  public:
-  /// `mend` is from fonts_to_mend(). It needs a document that has just been reloaded, since PDFium
-  /// keeps a document's fonts for as long as that is loaded.
+  /// `mend` is from fonts_to_mend(). It needs Document::use_own_stand_ins() first.
   LoadedPage(Document& document, int index, protocol::Box box, std::vector<FontUse> mend = {});
   LoadedPage(const LoadedPage&) = delete;
   LoadedPage& operator=(const LoadedPage&) = delete;
@@ -38,8 +37,6 @@ class LoadedPage {
   bool lacks_a_font();
   /// Empty unless loading the page again with other stand-ins would show more of its letters.
   std::vector<FontUse> fonts_to_mend();
-  /// Whether a missing font may cost the page's text some letters too. This is quick to tell.
-  bool may_lose_text() const;
 
   Document& owner() const noexcept { return document_; }
   int index() const noexcept { return index_; }

@@ -38,6 +38,18 @@ bool is_request_for(std::string_view request, const FontUse& use) {
          });
 }
 
+// A request does not tell the members of a family apart, so one font must serve them all.
+FontUse use_of_family(std::string_view family, const std::vector<FontUse>& uses) {
+  FontUse all;
+  for (const FontUse& use : uses) {
+    if (!is_request_for(family, use)) continue;
+    all.letters.insert(use.letters.begin(), use.letters.end());
+    all.lost += use.lost;
+    all.needs_the_font = all.needs_the_font || use.needs_the_font;
+  }
+  return all;
+}
+
 class FontSearch : public pdfium::FontInfo {
  public:
   FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folders);
@@ -50,21 +62,16 @@ class FontSearch : public pdfium::FontInfo {
 
   InstalledFonts installed;
   std::vector<FontUse> uses;
+  std::shared_ptr<StandInChoices> choices;
   Letters field_letters;
 
  private:
   static FontSearch& self(FontInfo* info) { return *static_cast<FontSearch*>(info); }
 
   const InstalledFont* for_page(std::string_view family, FontStyle style) {
-    // A request does not tell the members of a family apart, so one font must serve them all.
-    FontUse all;
-    for (const FontUse& use : uses) {
-      if (!is_request_for(family, use)) continue;
-      all.letters.insert(use.letters.begin(), use.letters.end());
-      all.lost += use.lost;
-      all.needs_the_font = all.needs_the_font || use.needs_the_font;
-    }
-    return better_stand_in(all, style);
+    const InstalledFont* font = better_stand_in(use_of_family(family, uses), style);
+    if (choices) choices->made.emplace(family, style, font);
+    return font;
   }
 
   // PDFium asks first by character set, and straight afterwards for the family that it got.
@@ -161,7 +168,20 @@ bool has_better_stand_in(const FontUse& use) {
   return font_search().better_stand_in(use, {}) != nullptr;
 }
 
-void choose_stand_ins_for(std::vector<FontUse> uses) { font_search().uses = std::move(uses); }
+void choose_stand_ins_for(std::vector<FontUse> uses, std::shared_ptr<StandInChoices> choices) {
+  font_search().uses = std::move(uses);
+  font_search().choices = std::move(choices);
+}
+
+bool would_choose_alike(const std::vector<FontUse>& uses, bool may_use_others,
+                        const StandInChoices& choices) {
+  return std::ranges::all_of(choices.made, [&](const auto& choice) {
+    const auto& [family, style, font] = choice;
+    const FontUse use = use_of_family(family, uses);
+    return (use.letters.empty() && !may_use_others) ||
+           font_search().better_stand_in(use, style) == font;
+  });
+}
 
 void choose_field_stand_ins_for(Letters letters) {
   font_search().field_letters = std::move(letters);

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "worker/fonts/installed_fonts.hpp"
@@ -22,14 +25,25 @@ struct FontUse {
   bool needs_the_font = false;
 };
 
+/// The families and styles that PDFium has asked for, with the answers. Null stands for its own.
+struct StandInChoices {
+  std::set<std::tuple<std::string, FontStyle, const InstalledFont*>> made;
+};
+
 /// Call it once, after PDFium has been initialised.
 void install_font_search(std::vector<std::string> folders);
 
 /// Whether an installed font would lose fewer letters.
 bool has_better_stand_in(const FontUse& use);
 
-/// Applies to the fonts that PDFium loads from now on.
-void choose_stand_ins_for(std::vector<FontUse> uses);
+/// Applies to the fonts that PDFium loads from now on. The choices are noted unless `choices` is
+/// null.
+void choose_stand_ins_for(std::vector<FontUse> uses, std::shared_ptr<StandInChoices> choices);
+
+/// Whether a page would lead to the same choices. Fonts that are not among its `uses` count only
+/// if it `may_use_others`.
+bool would_choose_alike(const std::vector<FontUse>& uses, bool may_use_others,
+                        const StandInChoices& choices);
 
 /// Likewise, for the fonts that PDFium makes up to show these letters in form fields.
 void choose_field_stand_ins_for(Letters letters);

@@ -3,18 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
 
-#include "worker/draw/page_matrix.hpp"
-#include "worker/file/failure.hpp"
-#include "worker/text/transform.hpp"
-
-// PDFium's list of characters has been through its own idea of layout: it adds spaces and line
-// ends, sorts a line's objects, and reverses right-to-left words. This file gets back to glyphs.
+#include "worker/text/listing.hpp"
 
 namespace spool::worker {
 namespace {
@@ -22,188 +16,6 @@ namespace {
 using layout::Box;
 using layout::Glyph;
 using layout::Kind;
-using layout::Point;
-
-// How far a box reaches past the glyph's origin, along its baseline.
-float reach_of(const Box& box, const Glyph& glyph) {
-  return glyph
-      .offset_of({glyph.direction.x > 0 ? box.right : box.left,
-                  glyph.direction.y > 0 ? box.bottom : box.top})
-      .x;
-}
-
-// What all glyphs of one text object have in common.
-struct Style {
-  explicit Style(const PlacedObject& object) {
-    float font_size = 0;
-    pdfium::FPDFTextObj_GetFontSize(object.handle, &font_size);
-    if (font_size == 0) font_size = 1;
-    const Point along = Point{object.matrix.a, object.matrix.b} * font_size;
-    const Point up = Point{object.matrix.c, object.matrix.d} * font_size;
-    Glyph& glyph = model.glyph;
-    glyph.direction = along * (1 / std::hypot(along.x, along.y));
-    const Point upright = glyph.offset_of(up);
-    glyph.size = std::abs(upright.y);
-    glyph.mirrored = upright.y > 0;
-    slant = upright.x / upright.y;
-    glyph.annotation = object.annotation;
-    model.object = &object;
-    model.font = pdfium::FPDFTextObj_GetFont(object.handle);
-    constexpr int text_mode_clip = 7;
-    const int mode = pdfium::FPDFTextObj_GetTextRenderMode(object.handle);
-    model.invisible = mode == pdfium::text_mode_invisible || mode == text_mode_clip;
-  }
-
-  // PDFium gives no advance, only an upright box around the glyph's cell and its ink.
-  float advance_from(const Box& loose, const Glyph& glyph) const {
-    if (std::abs(slant) + std::abs(glyph.direction.x * glyph.direction.y) < 0.01F) {
-      return std::max(reach_of(loose, glyph), 0.0F);
-    }
-    const Point middle = glyph.offset_of(loose.centre());
-    return std::max(2 * (middle.x - slant * middle.y), 0.0F);
-  }
-
-  PageGlyph model;
-  float slant = 0;
-};
-
-class CharacterReader {
- public:
-  CharacterReader(const std::vector<PlacedObject>& texts, const pdfium::Matrix& to_shown)
-      : to_shown_(to_shown) {
-    objects_.reserve(texts.size());
-    for (const PlacedObject& text : texts) objects_.emplace(text.handle, &text);
-  }
-
-  // Appends the characters of the page's active objects.
-  void read(pdfium::Page* page) {
-    const pdfium::Owned<pdfium::TextPage> text(pdfium::FPDFText_LoadPage(page));
-    if (!text) throw Failure(protocol::Code::damaged, "the page's text is damaged");
-    const int count = pdfium::FPDFText_CountChars(text.get());
-    if (glyphs_.empty()) glyphs_.reserve(static_cast<std::size_t>(count));
-    for (int index = 0; index < count; ++index) read_character(text.get(), index);
-  }
-
-  std::vector<PageGlyph> take() { return std::move(glyphs_); }
-
- private:
-  void read_character(pdfium::TextPage* text, int index) {
-    char32_t code = pdfium::FPDFText_GetUnicode(text, index);
-    double sides[4] = {};
-    pdfium::FPDFText_GetCharBox(text, index, &sides[0], &sides[2], &sides[3], &sides[1]);
-    if (sides[0] == sides[2] && sides[1] == sides[3]) {  // PDFium has made this one up.
-      if (code == U' ' && !glyphs_.empty()) note_gap(glyphs_.back());
-      return;
-    }
-    pdfium::Object* handle = pdfium::FPDFText_GetTextObject(text, index);
-    if (!style_ || style_->model.object->handle != handle) {
-      const auto found = objects_.find(handle);
-      if (found == objects_.end()) return;
-      style_.emplace(*found->second);
-    }
-    if (code == 2 && pdfium::FPDFText_IsHyphen(text, index) == 1) code = U'-';
-    double x = 0;
-    double y = 0;
-    pdfium::FPDFText_GetCharOrigin(text, index, &x, &y);
-    const auto narrow = [](double value) { return static_cast<float>(value); };
-    const Point origin = transformed(to_shown_, narrow(x), narrow(y));
-    const Box ink = transformed(
-        to_shown_, {narrow(sides[0]), narrow(sides[1]), narrow(sides[2]), narrow(sides[3])});
-
-    const PlacedObject* object = style_->model.object;
-    if (!glyphs_.empty() && glyphs_.back().object == object &&
-        (object->actual_text != nullptr || glyphs_.back().glyph.ink == ink)) {
-      glyphs_.back().glyph.text += code;
-      return;
-    }
-    PageGlyph& added = glyphs_.emplace_back(style_->model);
-    added.unmapped = code == 0 || pdfium::FPDFText_HasUnicodeMapError(text, index) == 1;
-    Glyph& glyph = added.glyph;
-    glyph.text += code;
-    glyph.origin = origin;
-    glyph.ink = ink;
-    pdfium::Rect loose;
-    pdfium::FPDFText_GetLooseCharBox(text, index, &loose);
-    glyph.advance = style_->advance_from(transformed(to_shown_, loose), glyph);
-  }
-
-  // The ink of an italic f hides where its advance ends. PDFium knows, and has seen a gap there.
-  static void note_gap(PageGlyph& before) {
-    before.gap_follows = true;
-    Glyph& glyph = before.glyph;
-    if (reach_of(glyph.ink, glyph) > glyph.advance - 0.001F * glyph.size) {
-      glyph.advance = std::max(glyph.advance - 0.1F * glyph.size, glyph.advance / 2);
-    }
-  }
-
-  pdfium::Matrix to_shown_;
-  std::unordered_map<pdfium::Object*, const PlacedObject*> objects_;
-  std::optional<Style> style_;
-  std::vector<PageGlyph> glyphs_;
-};
-
-// PDFium sorts the objects of a line by insertion, which takes quadratic time if they come out of
-// order. These are the ends of batches that each hold few such objects. Usually there is one.
-std::vector<std::size_t> batch_ends(const std::vector<PlacedObject>& texts,
-                                    const pdfium::Matrix& to_unturned) {
-  constexpr std::size_t most_steps = std::size_t{1} << 19U;
-  std::vector<std::size_t> ends;
-  std::size_t steps = 0;
-  std::size_t line_start = 0;
-  Point rightmost;
-  for (std::size_t at = 0; at < texts.size(); ++at) {
-    const Point place = transformed(to_unturned, texts[at].matrix.e, texts[at].matrix.f);
-    const Box& bounds = texts[at].bounds;
-    if (std::abs(place.y - rightmost.y) > std::min(bounds.width(), bounds.height()))
-      line_start = at;
-    if (at == line_start || place.x >= rightmost.x) {
-      rightmost = place;
-    } else if (steps += at - line_start; steps > most_steps) {
-      ends.push_back(at);
-      line_start = at;
-      steps = 0;
-    }
-  }
-  ends.push_back(texts.size());
-  return ends;
-}
-
-// Hides text objects from PDFium for as long as it lives.
-class Inactive {
- public:
-  explicit Inactive(std::span<const PlacedObject> texts) : texts_(texts) { set(texts_, false); }
-  Inactive(const Inactive&) = delete;
-  Inactive& operator=(const Inactive&) = delete;
-  ~Inactive() { set(texts_, true); }
-
-  static void set(std::span<const PlacedObject> texts, bool active) {
-    for (const PlacedObject& text : texts) pdfium::FPDFPageObj_SetIsActive(text.handle, active);
-  }
-
- private:
-  std::span<const PlacedObject> texts_;
-};
-
-std::vector<PageGlyph> read_in_batches(pdfium::Page* page, const std::vector<PlacedObject>& texts,
-                                       const pdfium::Matrix& to_shown) {
-  CharacterReader reader(texts, to_shown);
-  const pdfium::Matrix from_shown{to_shown.a, to_shown.c, to_shown.b, to_shown.d, 0, 0};
-  const auto ends = batch_ends(texts, from_shown * matrix_to_shown_points(page, 0));
-  if (ends.size() == 1) {
-    reader.read(page);
-    return reader.take();
-  }
-  const Inactive all(texts);
-  std::size_t start = 0;
-  for (const std::size_t end : ends) {
-    const auto batch = std::span(texts).subspan(start, end - start);
-    Inactive::set(batch, true);
-    reader.read(page);
-    Inactive::set(batch, false);
-    start = end;
-  }
-  return reader.take();
-}
 
 // PDFium reverses the letters that a font's map gives for a right-to-left ligature. It does not
 // reverse those that it takes from Unicode for a presentation form, of which these are common.
@@ -212,6 +24,13 @@ void restore_ligature(std::u32string& text) {
                         std::u32string_view(U"\u0622\u0623\u0625\u0627").find(text[1]) <= 3;
   if (lam_alef || text == U"\u0627\u0644\u0644\u0647") return;
   const auto is_reversed = [](char32_t c) { return layout::kind_of(c) == Kind::right_to_left; };
+  // On a right-to-left line it also puts the marks before their letters.
+  const auto is_in_cluster = [&](char32_t c) {
+    return is_reversed(c) || layout::kind_of(c) == Kind::mark;
+  };
+  if (is_reversed(text.back()) && std::ranges::all_of(text, is_in_cluster)) {
+    return std::reverse(text.begin(), text.end());
+  }
   const auto first = std::find_if(text.begin(), text.end(), is_reversed);
   std::reverse(first, std::find_if_not(first, text.end(), is_reversed));
 }
@@ -236,6 +55,10 @@ void append_actual_text(PageGlyph whole, std::span<const PlacedObject> rest,
   Glyph& glyph = whole.glyph;
   std::u32string text = utf16_actual_text(first.actual_text);
   text = layout::whole_characters(text.empty() ? glyph.text : text);
+  const auto is_writing = [](char32_t c) {
+    return c > U' ' && c != 0xFEFF && c != layout::replacement_character;
+  };
+  if (glyph.text.empty() && std::ranges::none_of(text, is_writing)) return;
   glyph.text.clear();
   glyph.origin = {first.matrix.e, first.matrix.f};
   glyph.ink = first.bounds;
@@ -263,25 +86,16 @@ void append_actual_text(PageGlyph whole, std::span<const PlacedObject> rest,
 
 // A Type 3 font has a scale of its own, which PDFium does not tell. Its largest glyph does.
 void correct_type3_sizes(std::vector<PageGlyph>& glyphs) {
-  std::unordered_map<pdfium::Font*, float> largest;  // In ems; below 0 for other fonts.
-  pdfium::Font* font = nullptr;
-  float* extent = nullptr;
-  bool any = false;
+  std::unordered_map<const PageFont*, float> largest;  // In ems.
   for (const PageGlyph& each : glyphs) {
-    if (extent == nullptr || each.font != font) {
-      font = each.font;
-      const auto [entry, is_new] = largest.try_emplace(font, 0.0F);
-      extent = &entry->second;
-      if (is_new && !is_type3(font)) *extent = -1;
-    }
-    if (*extent < 0) continue;
+    if (!each.font->type3) continue;
     const Box& ink = each.glyph.ink;
-    *extent = std::max(*extent, std::max(ink.width(), ink.height()) / each.glyph.size);
-    any = true;
+    float& extent = largest[each.font.get()];
+    extent = std::max(extent, std::max(ink.width(), ink.height()) / each.glyph.size);
   }
-  if (!any) return;
+  if (largest.empty()) return;
   for (PageGlyph& each : glyphs) {
-    const float ems = largest[each.font];
+    const float ems = largest[each.font.get()];
     if (ems > 2 || (ems > 0.002F && ems < 0.1F)) each.glyph.size *= ems / 0.85F;
   }
 }
@@ -316,18 +130,22 @@ bool shows(const PageGlyph& each) {
 
 }  // namespace
 
-bool is_type3(pdfium::Font* font) {
-  std::size_t size = 0;
-  return pdfium::FPDFFont_GetFontData(font, nullptr, 0, &size) == 0 || size == 0;
+float reach_of(const Box& box, const Glyph& glyph) {
+  return glyph
+      .offset_of({glyph.direction.x > 0 ? box.right : box.left,
+                  glyph.direction.y > 0 ? box.bottom : box.top})
+      .x;
+}
+
+bool has_ink(const Glyph& glyph) {
+  constexpr float thinnest_ink = 0.005F;  // In ems. PDFium gives a blank glyph a height of 0.001.
+  return std::min(glyph.ink.width(), glyph.ink.height()) > thinnest_ink * glyph.size;
 }
 
 std::vector<PageGlyph> read_glyphs(pdfium::Page* page, const std::vector<PlacedObject>& texts,
                                    const pdfium::Matrix& to_shown) {
   if (texts.empty()) return {};
-  std::vector<PageGlyph> listed = read_in_batches(page, texts, to_shown);
-  if (!std::ranges::is_sorted(listed, {}, &PageGlyph::object)) {
-    std::ranges::stable_sort(listed, {}, &PageGlyph::object);
-  }
+  std::vector<PageGlyph> listed = list_glyphs(page, texts, to_shown);
   std::vector<PageGlyph> glyphs;
   glyphs.reserve(listed.size());
   pdfium::Mark* replaced = nullptr;
@@ -343,6 +161,11 @@ std::vector<PageGlyph> read_glyphs(pdfium::Page* page, const std::vector<PlacedO
     if (text.size() > 1 || text[0] >= 0xD800) {
       text = layout::whole_characters(text);
       restore_ligature(text);
+    }
+    // The stand-in may lack a letter, which must not change the text.
+    if (each.font->stand_in && !each.unmapped && !has_ink(each.glyph) && each.glyph.advance > 0 &&
+        layout::kind_of(text[0]) > Kind::space) {
+      each.glyph.ink = each.glyph.box();
     }
     glyphs.push_back(std::move(each));
   }

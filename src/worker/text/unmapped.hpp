@@ -10,7 +10,8 @@ namespace spool::worker {
 /// those. Afterwards no text holds a control character, and white space only stands alone.
 void replace_unmapped(std::vector<PageGlyph>& glyphs);
 
-/// Whether the unmapped glyphs are writing, and not only a few symbols such as bullets.
+/// Whether the unmapped and private-use glyphs are writing or may change a number, and are not only
+/// a few symbols such as bullets.
 bool has_unmapped_letters(const std::vector<PageGlyph>& glyphs);
 
 }  // namespace spool::worker

@@ -7,7 +7,9 @@
 #include "worker/draw/annotations.hpp"
 #include "worker/draw/page_matrix.hpp"
 #include "worker/text/characters.hpp"
+#include "worker/text/encodings.hpp"
 #include "worker/text/objects.hpp"
+#include "worker/text/overprints.hpp"
 #include "worker/text/page/annotations.hpp"
 #include "worker/text/page/drawn_words.hpp"
 #include "worker/text/page/hidden.hpp"
@@ -79,6 +81,7 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
     covers = covering_annotations(page, to_shown);
     if (!covers.empty()) std::ignore = supply_appearances(page);  // As the picture has them.
   }
+  decode_glyphs(page, found);
   replace_unmapped(found);
   remove_clipped_words(found);
   if (options.bounds)
@@ -96,6 +99,7 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
     }
     std::erase_if(found, [](const PageGlyph& each) { return each.glyph.text.empty(); });
   }
+  drop_overprints(found);
   view.part = bounds;
   PageFacts facts = find_facts(objects, found, view);
   facts.hidden_chars = hidden_chars;

@@ -1,0 +1,201 @@
+#include "worker/text/encodings.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "worker/fonts/glyph_names.hpp"
+#include "worker/objects/font_encoding.hpp"
+#include "worker/text/font_sources.hpp"
+
+namespace spool::worker {
+namespace {
+
+using objects::FontEncoding;
+
+constexpr std::uint32_t space_code = 32;
+
+std::vector<std::uint32_t> codes_in(const std::string& shown, const FontEncoding& encoding) {
+  const std::size_t width = encoding.is_composite() ? 2 : 1;
+  std::vector<std::uint32_t> codes(shown.size() / width);
+  for (std::size_t at = 0; at < codes.size() * width; ++at) {
+    codes[at / width] = codes[at / width] << 8U | static_cast<unsigned char>(shown[at]);
+  }
+  return codes;
+}
+
+// See objects::is_plain_win_ansi(). The two encodings agree on ASCII.
+bool may_be_misread(const PageGlyph& each) {
+  return each.glyph.text[0] > 0x7F && each.font->flagged_symbolic && !each.font->stand_in;
+}
+
+// Reads the glyphs of one text object.
+class RunDecoder {
+ public:
+  RunDecoder(std::span<PageGlyph> run, const FontEncoding& encoding)
+      : run_(run), encoding_(encoding) {
+    const std::u32string at_space = encoding.characters_of(space_code);
+    letter_at_space_ = !at_space.empty() && layout::kind_of(at_space[0]) != layout::Kind::space;
+  }
+
+  void append_to(std::vector<PageGlyph>& out, FontSources& sources) const {
+    if (codes_are_in_doubt() &&
+        append_with(codes_in(sources.string_of(run_[0].object->handle), encoding_), out)) {
+      return;
+    }
+    for (PageGlyph& each : run_) {
+      const char32_t code = each.glyph.text[0];
+      if (each.unmapped && (code != 0 || !encoding_.has_unicode_map())) decode(each, code);
+      out.push_back(std::move(each));
+    }
+  }
+
+ private:
+  // PDFium gives the code of an unmapped glyph, but takes that for a character: it removes a 32
+  // after a gap or another 32, and claims to know a 45 at the end of a line.
+  bool codes_are_in_doubt() const {
+    return letter_at_space_ || std::ranges::any_of(run_, [&](const PageGlyph& each) {
+             const char32_t code = each.glyph.text[0];
+             if (encoding_.is_plain_win_ansi() && may_be_misread(each)) return true;
+             return each.unmapped ? code == 0 && encoding_.has_unicode_map() : code == U'-';
+           });
+  }
+
+  // False, with nothing appended, if the codes are not those of the glyphs.
+  bool append_with(const std::vector<std::uint32_t>& codes, std::vector<PageGlyph>& out) const {
+    std::vector<PageGlyph> whole;
+    std::size_t next = 0;
+    for (const std::uint32_t code : codes) {
+      const bool listed = next < run_.size() && run_[next].glyph.text[0] == space_code;
+      if (code == space_code && !listed && codes.size() - whole.size() > run_.size() - next) {
+        whole.push_back(removed_glyph(whole, next));
+      } else if (next < run_.size()) {
+        whole.push_back(run_[next++]);
+      } else {
+        return false;
+      }
+      PageGlyph& each = whole.back();
+      const char32_t given = each.glyph.text[0];
+      // PDFium lists right-to-left letters in another order.
+      if (layout::kind_of(given) == layout::Kind::right_to_left) return false;
+      if (each.unmapped && given != 0 && given != code) return false;
+      if (each.unmapped || given == U'-' || (encoding_.is_plain_win_ansi() && code > 0x7F))
+        decode(each, code);
+    }
+    if (next < run_.size()) return false;
+    std::ranges::move(whole, std::back_inserter(out));
+    return true;
+  }
+
+  // It follows its equal. After a gap it starts a word, and is taken to be as wide as what follows.
+  PageGlyph removed_glyph(const std::vector<PageGlyph>& before, std::size_t next) const {
+    const bool doubled = next > 0 && run_[next - 1].glyph.text[0] == space_code;
+    const bool follows = doubled || next == run_.size();
+    PageGlyph made = follows ? before.back() : run_[next];
+    layout::Glyph& glyph = made.glyph;
+    if (!follows && next > 0) {
+      constexpr float word_gap = 0.25F;  // In ems.
+      const layout::Glyph& last = before.back().glyph;
+      const float room = last.offset_of(glyph.origin).x - last.advance - word_gap * glyph.size;
+      glyph.advance = std::clamp(room, 0.0F, glyph.size);
+    }
+    glyph.origin = glyph.origin + glyph.direction * (follows ? glyph.advance : -glyph.advance);
+    glyph.ink = box_at(glyph.origin);
+    glyph.ink = glyph.box();
+    glyph.text = U" ";
+    made.unmapped = true;
+    return made;
+  }
+
+  void decode(PageGlyph& each, std::uint32_t code) const {
+    if (std::u32string text = encoding_.characters_of(code); !text.empty()) {
+      each.glyph.text = std::move(text);
+      each.unmapped = false;
+    } else if (each.unmapped && each.font->stand_in && encoding_.is_composite()) {
+      // Whether the stand-in has ink for it says nothing. TrueType fonts have their space at 3.
+      const bool blank = code == 0 || code == 3 || code == space_code;
+      each.glyph.text = blank ? U" " : U"\uFFFD";
+      each.unmapped = false;
+    }
+  }
+
+  std::span<PageGlyph> run_;
+  const FontEncoding& encoding_;
+  bool letter_at_space_ = false;
+};
+
+void decode_unmapped(const LoadedPage& page, std::vector<PageGlyph>& glyphs) {
+  std::unordered_map<const PageFont*, bool> has_unmapped;
+  for (const PageGlyph& each : glyphs) {
+    if (each.unmapped || may_be_misread(each)) has_unmapped[each.font.get()] |= each.unmapped;
+  }
+  if (has_unmapped.empty()) return;
+  FontSources sources(page);
+  std::unordered_map<const PageFont*, FontEncoding> encodings;
+  for (const auto& [font, unmapped] : has_unmapped) {
+    if (!unmapped && !sources.may_be(*font, objects::is_plain_win_ansi)) continue;
+    FontEncoding encoding(sources.dictionary_of(*font), page.owner().code_maps());
+    if (unmapped || encoding.is_plain_win_ansi()) encodings.emplace(font, std::move(encoding));
+  }
+  if (encodings.empty()) return;
+  std::vector<PageGlyph> decoded;
+  decoded.reserve(glyphs.size());
+  for_each_object(glyphs, [&](std::span<PageGlyph> run) {
+    const auto found = encodings.find(run[0].font.get());
+    if (found == encodings.end() || run[0].object->actual_text != nullptr) {
+      std::ranges::move(run, std::back_inserter(decoded));
+    } else {
+      RunDecoder(run, found->second).append_to(decoded, sources);
+    }
+  });
+  glyphs = std::move(decoded);
+}
+
+// A font with other private characters may have anything at those of Adobe's variants.
+void replace_adobe_variants(std::vector<PageGlyph>& glyphs) {
+  constexpr char32_t first_of_adobe = 0xF6BE;
+  std::unordered_set<const PageFont*> others;
+  for (const PageGlyph& each : glyphs) {
+    const char32_t c = each.glyph.text[0];
+    if (is_private_use(c) && c < first_of_adobe) others.insert(each.font.get());
+  }
+  for (PageGlyph& each : glyphs) {
+    if (each.unmapped || each.font->signs || others.contains(each.font.get())) continue;
+    for (char32_t& c : each.glyph.text) c = without_adobe_variant(c);
+  }
+}
+
+// PDFium has spelled out those that it knew of.
+void spell_out_ligature(std::u32string& text) {
+  constexpr char32_t first = 0xFB00;
+  constexpr const char32_t* letters[] = {U"ff", U"fi", U"fl", U"ffi", U"ffl", U"st", U"st"};
+  if (text.size() == 1 && text[0] - first < std::size(letters)) text = letters[text[0] - first];
+}
+
+}  // namespace
+
+void decode_glyphs(const LoadedPage& page, std::vector<PageGlyph>& glyphs) {
+  constexpr char32_t soft_hyphen = 0xAD;
+  decode_unmapped(page, glyphs);
+  bool any_private = false;
+  for (PageGlyph& each : glyphs) {
+    std::u32string& text = each.glyph.text;
+    if (each.unmapped || (text[0] < soft_hyphen && !each.font->symbol)) continue;
+    if (each.object->actual_text == nullptr && text.size() == 1) {
+      if (each.font->symbol) text[0] = sign_of_symbol_font(text[0]);
+      // Some programs map every hyphen of a font to the soft one, which has the same glyph.
+      if (text[0] == soft_hyphen && has_ink(each.glyph)) text[0] = U'-';
+    }
+    for (char32_t& c : text) c = ideograph_for(c);
+    spell_out_ligature(text);
+    any_private = any_private || is_private_use(text[0]);
+  }
+  if (any_private) replace_adobe_variants(glyphs);
+}
+
+}  // namespace spool::worker
