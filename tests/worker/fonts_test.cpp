@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "support/files.hpp"
 #include "support/pdfs.hpp"
@@ -128,6 +129,40 @@ TEST(WorkerFonts, APageDoesNotInheritTheStandInsOfAnother) {
   EXPECT_FALSE(mended.warnings.contains(Warning::missing_font));
   EXPECT_TRUE(draw_pixels(worker).bytes == plain.bytes);
   EXPECT_TRUE(draw_pixels(worker, second).bytes == mended.bytes);
+}
+
+TEST(WorkerFonts, PagesThatNeedManyStandInsLookTheSameInAnyOrder) {
+  constexpr int font_count = 4;  // Their 16 mixes are more than the copies that a worker keeps.
+  PdfBuilder pdf;
+  std::string fonts;
+  for (int font = 0; font < font_count; ++font) {
+    const std::string name = "Absent" + std::to_string(font);
+    fonts += "/" + name + " ";
+    fonts += pdf.add_object("<</Type/Font" + simple_font(name, "uni0416") + ">>");
+  }
+  for (int mix = 0; mix < 1 << font_count; ++mix) {
+    std::string content = "BT 9 9 Td ";
+    for (int font = 0; font < font_count; ++font) {
+      content += "/Absent" + std::to_string(font) + " 20 Tf ";
+      content += (mix >> font & 1) != 0 ? "(gA) Tj " : "(g) Tj ";
+    }
+    pdf.add_page({.content = content + "ET", .width = 200, .height = 40, .fonts = fonts});
+  }
+  WorkerClient worker;
+  const auto draw_page = [&](int index) {
+    const Pixels pixels = draw_pixels(worker, {.index = index, .request = {.dpi = 72}});
+    EXPECT_FALSE(pixels.warnings.contains(Warning::missing_font)) << index;
+    return pixels.bytes;
+  };
+  std::vector<std::string> alone;
+  for (int index = 0; index < 1 << font_count; ++index) {
+    worker.open(pdf.bytes());
+    alone.push_back(draw_page(index));
+  }
+  for (std::size_t step = 0; step < 3 * alone.size(); ++step) {
+    const std::size_t index = step * step / 3 % alone.size();
+    EXPECT_TRUE(draw_page(static_cast<int>(index)) == alone[index]) << step;
+  }
 }
 
 TEST(WorkerFonts, LettersThatNoFontHasAreReportedUnlessInvisible) {

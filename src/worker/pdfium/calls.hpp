@@ -287,7 +287,6 @@ inline constexpr int minimum_build = 7999;
        int(Object*, Page*, std::uint8_t* out, std::size_t room, std::size_t* size)) \
   CALL(FPDFImageObj_GetImagePixelSize, int(Object*, unsigned* width, unsigned* height)) \
   CALL(FPDFTextObj_SetTextRenderMode, int(Object*, int mode)) \
-  CALL(FPDFPageObj_GetStrokeWidth, int(Object*, float* width)) \
   CALL(FPDFPageObj_SetStrokeWidth, int(Object*, float width)) \
   CALL(FPDFTextObj_GetFont, Font*(Object*)) \
   CALL(FPDFTextObj_GetTextRenderMode, int(Object*)) \

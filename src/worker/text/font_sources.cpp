@@ -23,8 +23,7 @@ struct TextOrForm {
 };
 
 bool is_form_xobject(const objects::Object& xobject) {
-  objects::Object subtype = entry(xobject, "/Subtype");
-  return subtype.isName() && subtype.getName() == "/Form";
+  return objects::name_of(entry(xobject, "/Subtype")) == "/Form";
 }
 
 std::vector<TextOrForm> list_texts_and_forms(std::string content, const objects::Object& fonts,

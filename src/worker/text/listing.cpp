@@ -33,9 +33,15 @@ float font_size_of(const PlacedObject& text) {
 }
 
 bool is_drawn_without_ink(pdfium::Object* text) {
+  constexpr int text_mode_fill = 0;
   constexpr int text_mode_clip = 7;
   const int mode = pdfium::FPDFTextObj_GetTextRenderMode(text);
-  return mode == pdfium::text_mode_invisible || mode == text_mode_clip;
+  if (mode != text_mode_fill) return mode == pdfium::text_mode_invisible || mode == text_mode_clip;
+  // Some OCR programs fill their text with a clear colour.
+  unsigned colour = 0;
+  unsigned alpha = 0;
+  return pdfium::FPDFPageObj_GetFillColor(text, &colour, &colour, &colour, &alpha) != 0 &&
+         alpha == 0;
 }
 
 void sort_by_object(std::vector<PageGlyph>& glyphs) {

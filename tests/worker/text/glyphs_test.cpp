@@ -137,6 +137,15 @@ TEST(Glyphs, AMapWithAWrongCountAndTheNameOfALigatureAreRead) {
   expect_text(pdf, shown_in("U", "<0102>") + shown_in("V", "<01>", 576), fonts, "75\nTh");
 }
 
+TEST(FontEncodings, WinAnsiIsKnownWhateverTheFontProgram) {
+  worker::CodeMaps known;
+  const worker::objects::FontEncoding encoding(
+      worker::objects::Object::parse("<</Subtype/TrueType/Encoding/WinAnsiEncoding>>"), known);
+  EXPECT_EQ(
+      encoding.characters_of(0x80) + encoding.characters_of(0x9F) + encoding.characters_of(0xE9),
+      U"€Ÿé");
+}
+
 TEST(Glyphs, CodesAreTakenForLatin1OnlyIfTheGlyphsHaveItsHeights) {
   const std::vector<std::string> names{"a232", "a233", "a234", "a235", "a236"};
   PdfBuilder pdf;
