@@ -20,11 +20,20 @@ using objects::FontEncoding;
 
 constexpr std::uint32_t space_code = 32;
 
-std::vector<std::uint32_t> codes_in(const std::string& shown, const FontEncoding& encoding) {
+struct ShownCode {
+  std::uint32_t code = 0;
+  bool starts_string = false;
+};
+
+std::vector<ShownCode> codes_in(const std::vector<std::string>& strings,
+                                const FontEncoding& encoding) {
   const std::size_t width = encoding.is_composite() ? 2 : 1;
-  std::vector<std::uint32_t> codes(shown.size() / width);
-  for (std::size_t at = 0; at < codes.size() * width; ++at) {
-    codes[at / width] = codes[at / width] << 8U | static_cast<unsigned char>(shown[at]);
+  std::vector<ShownCode> codes;
+  for (const std::string& shown : strings) {
+    for (std::size_t at = 0; at < shown.size(); ++at) {
+      if (at % width == 0) codes.push_back({.starts_string = at == 0});
+      codes.back().code = codes.back().code << 8U | static_cast<unsigned char>(shown[at]);
+    }
   }
   return codes;
 }
@@ -45,7 +54,7 @@ class RunDecoder {
 
   void append_to(std::vector<PageGlyph>& out, FontSources& sources) const {
     if (codes_are_in_doubt() &&
-        append_with(codes_in(sources.string_of(run_[0].object->handle), encoding_), out)) {
+        append_with(codes_in(sources.strings_of(run_[0].object->handle), encoding_), out)) {
       return;
     }
     for (PageGlyph& each : run_) {
@@ -67,13 +76,13 @@ class RunDecoder {
   }
 
   // False, with nothing appended, if the codes are not those of the glyphs.
-  bool append_with(const std::vector<std::uint32_t>& codes, std::vector<PageGlyph>& out) const {
+  bool append_with(const std::vector<ShownCode>& codes, std::vector<PageGlyph>& out) const {
     std::vector<PageGlyph> whole;
     std::size_t next = 0;
-    for (const std::uint32_t code : codes) {
+    for (const auto [code, starts_string] : codes) {
       const bool listed = next < run_.size() && run_[next].glyph.text[0] == space_code;
       if (code == space_code && !listed && codes.size() - whole.size() > run_.size() - next) {
-        whole.push_back(removed_glyph(whole, next));
+        whole.push_back(removed_glyph(whole, next, starts_string));
       } else if (next < run_.size()) {
         whole.push_back(run_[next++]);
       } else {
@@ -92,10 +101,10 @@ class RunDecoder {
     return true;
   }
 
-  // It follows its equal. After a gap it starts a word, and is taken to be as wide as what follows.
-  PageGlyph removed_glyph(const std::vector<PageGlyph>& before, std::size_t next) const {
-    const bool doubled = next > 0 && run_[next - 1].glyph.text[0] == space_code;
-    const bool follows = doubled || next == run_.size();
+  // Within a string it follows its equal. Otherwise it starts a word, right before the next glyph.
+  PageGlyph removed_glyph(const std::vector<PageGlyph>& before, std::size_t next,
+                          bool starts_string) const {
+    const bool follows = !starts_string || next == run_.size();
     PageGlyph made = follows ? before.back() : run_[next];
     layout::Glyph& glyph = made.glyph;
     if (!follows && next > 0) {

@@ -19,7 +19,7 @@ constexpr std::size_t most_paired_bytes = std::size_t{64} << 20U;
 struct TextOrForm {
   objects::Object font;
   objects::Object form;  // Null for text.
-  std::string shown;
+  std::vector<std::string> shown;
 };
 
 bool is_form_xobject(const objects::Object& xobject) {
@@ -32,11 +32,11 @@ std::vector<TextOrForm> list_texts_and_forms(std::string content, const objects:
   std::vector<TextOrForm> found;
   std::vector<objects::Object> saved;
   std::string name;
-  std::string shown;
+  std::vector<std::string> shown;
   objects::for_each_token(std::move(content), [&](const objects::Token& token) {
     const std::string& value = token.getValue();
     if (token.getType() == QPDFTokenizer::tt_name) name = value;
-    if (token.getType() == QPDFTokenizer::tt_string) shown += value;
+    if (token.getType() == QPDFTokenizer::tt_string && !value.empty()) shown.push_back(value);
     if (token.getType() != QPDFTokenizer::tt_word) return;
     if (value == "Tj" || value == "TJ" || value == "'" || value == "\"") {
       if (!shown.empty()) found.push_back({font, objects::Object::newNull(), shown});
@@ -123,10 +123,10 @@ bool FontSources::may_be(const PageFont& font, bool (*test)(const objects::Objec
   return std::any_of(first, last, [&](const auto& named) { return test(named.second); });
 }
 
-std::string FontSources::string_of(pdfium::Object* text) {
+std::vector<std::string> FontSources::strings_of(pdfium::Object* text) {
   pair_page();
   const auto found = strings_.find(text);
-  return found != strings_.end() ? found->second : "";
+  return found != strings_.end() ? found->second : std::vector<std::string>();
 }
 
 void FontSources::pair_page() {

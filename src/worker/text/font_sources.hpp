@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "worker/objects/parser.hpp"
 #include "worker/pdfium/fonts.hpp"
@@ -23,8 +24,8 @@ class FontSources {
   objects::Object dictionary_of(const PageFont& font);
   /// Whether a font of that name passes the test. This never reads the content.
   bool may_be(const PageFont& font, bool (*test)(const objects::Object&)) const;
-  /// The bytes that a text object shows. Empty if they cannot be found.
-  std::string string_of(pdfium::Object* text);
+  /// The strings that a text object shows. Empty if they cannot be found.
+  std::vector<std::string> strings_of(pdfium::Object* text);
 
  private:
   bool is_first_visit(objects::Object object);
@@ -43,7 +44,7 @@ class FontSources {
   std::multimap<std::string, objects::Object> by_name_;
   bool paired_ = false;
   std::unordered_map<pdfium::Font*, objects::Object> by_handle_;
-  std::unordered_map<pdfium::Object*, std::string> strings_;
+  std::unordered_map<pdfium::Object*, std::vector<std::string>> strings_;
 };
 
 }  // namespace spool::worker
