@@ -1,6 +1,7 @@
 #include "worker/text/encodings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -43,6 +44,31 @@ bool may_be_misread(const PageGlyph& each) {
   return each.glyph.text[0] > 0x7F && each.font->flagged_symbolic && !each.font->stand_in;
 }
 
+// PDFium takes an equal glyph within 0.07 of the font size for a repeat. A Type 3 font may be set
+// in a size so far above its real one that the next letter is that near.
+bool may_lose_repeats(const PageGlyph& each) {
+  constexpr float repeat_distance = 0.07F;
+  if (!each.font->type3 || each.glyph.advance == 0) return false;
+  float size = 0;
+  pdfium::FPDFTextObj_GetFontSize(each.object->handle, &size);
+  const pdfium::Matrix& m = each.object->matrix;
+  return each.glyph.advance < repeat_distance * std::abs(size) * std::hypot(m.a, m.b);
+}
+
+bool has_room_for(const layout::Glyph& glyph, const layout::Glyph& before,
+                  const layout::Glyph& after) {
+  return before.offset_of(after.origin).x - before.advance > glyph.advance / 2;
+}
+
+// A copy of `model` that starts where `before` ends.
+PageGlyph repeated_after(const layout::Glyph& before, PageGlyph model) {
+  const layout::Point by = before.end() - model.glyph.origin;
+  layout::Box& ink = model.glyph.ink;
+  ink = {ink.left + by.x, ink.top + by.y, ink.right + by.x, ink.bottom + by.y};
+  model.glyph.origin = before.end();
+  return model;
+}
+
 // Reads the glyphs of one text object.
 class RunDecoder {
  public:
@@ -70,6 +96,7 @@ class RunDecoder {
   bool codes_are_in_doubt() const {
     return letter_at_space_ || std::ranges::any_of(run_, [&](const PageGlyph& each) {
              const char32_t code = each.glyph.text[0];
+             if (may_lose_repeats(each)) return true;
              if (encoding_.is_plain_win_ansi() && may_be_misread(each)) return true;
              return each.unmapped ? code == 0 && encoding_.has_unicode_map() : code == U'-';
            });
@@ -78,13 +105,24 @@ class RunDecoder {
   // False, with nothing appended, if the codes are not those of the glyphs.
   bool append_with(const std::vector<ShownCode>& codes, std::vector<PageGlyph>& out) const {
     std::vector<PageGlyph> whole;
+    std::unordered_map<std::uint32_t, const PageGlyph*> seen;
     std::size_t next = 0;
     for (const auto [code, starts_string] : codes) {
-      const bool listed = next < run_.size() && run_[next].glyph.text[0] == space_code;
-      if (code == space_code && !listed && codes.size() - whole.size() > run_.size() - next) {
+      const auto is_next = [&](std::u32string_view text) {
+        return next < run_.size() && run_[next].glyph.text == text;
+      };
+      const bool some_missing = codes.size() - whole.size() > run_.size() - next;
+      const PageGlyph*& equal = seen[code];
+      if (some_missing && code == space_code && !is_next(U" ")) {
         whole.push_back(removed_glyph(whole, next, starts_string));
+      } else if (some_missing && equal != nullptr && may_lose_repeats(*equal) &&
+                 (!is_next(equal->glyph.text) ||
+                  (!starts_string &&
+                   has_room_for(equal->glyph, whole.back().glyph, run_[next].glyph)))) {
+        whole.push_back(repeated_after(whole.back().glyph, *equal));
       } else if (next < run_.size()) {
-        whole.push_back(run_[next++]);
+        equal = &run_[next++];
+        whole.push_back(*equal);
       } else {
         return false;
       }
@@ -104,7 +142,7 @@ class RunDecoder {
   // Within a string it follows its equal. Otherwise it starts a word, right before the next glyph.
   PageGlyph removed_glyph(const std::vector<PageGlyph>& before, std::size_t next,
                           bool starts_string) const {
-    const bool follows = !starts_string || next == run_.size();
+    const bool follows = !before.empty() && (!starts_string || next == run_.size());
     PageGlyph made = follows ? before.back() : run_[next];
     layout::Glyph& glyph = made.glyph;
     if (!follows && next > 0) {
@@ -139,17 +177,18 @@ class RunDecoder {
 };
 
 void decode_unmapped(const LoadedPage& page, std::vector<PageGlyph>& glyphs) {
-  std::unordered_map<const PageFont*, bool> has_unmapped;
+  std::unordered_map<const PageFont*, bool> in_doubt;
   for (const PageGlyph& each : glyphs) {
-    if (each.unmapped || may_be_misread(each)) has_unmapped[each.font.get()] |= each.unmapped;
+    const bool needs_codes = each.unmapped || may_lose_repeats(each);
+    if (needs_codes || may_be_misread(each)) in_doubt[each.font.get()] |= needs_codes;
   }
-  if (has_unmapped.empty()) return;
+  if (in_doubt.empty()) return;
   FontSources sources(page);
   std::unordered_map<const PageFont*, FontEncoding> encodings;
-  for (const auto& [font, unmapped] : has_unmapped) {
-    if (!unmapped && !sources.may_be(*font, objects::is_plain_win_ansi)) continue;
+  for (const auto& [font, needs_codes] : in_doubt) {
+    if (!needs_codes && !sources.may_be(*font, objects::is_plain_win_ansi)) continue;
     FontEncoding encoding(sources.dictionary_of(*font), page.owner().code_maps());
-    if (unmapped || encoding.is_plain_win_ansi()) encodings.emplace(font, std::move(encoding));
+    if (needs_codes || encoding.is_plain_win_ansi()) encodings.emplace(font, std::move(encoding));
   }
   if (encodings.empty()) return;
   std::vector<PageGlyph> decoded;

@@ -121,6 +121,16 @@ TEST(Glyphs, ALetterMayHaveTheCodeOfASpaceOrOfAHyphen) {
               "all le bellen");
 }
 
+TEST(Glyphs, AType3FontThatIsSmallForItsSizeKeepsItsRepeats) {
+  PdfBuilder pdf;
+  const std::string block = pdf.add_stream("40 0 0 0 36 60 d1 0 0 36 60 re f");
+  const std::string fonts =
+      "/U<</Type/Font/Subtype/Type3/FontBBox[0 0 40 60]/FontMatrix[.001 0 0 .001 0 0]/FirstChar 48"
+      "/LastChar 49/Widths[40 40]/Encoding<</Differences[48/zero/one]>>/CharProcs<</zero " +
+      block + "/one " + block + ">>>>";
+  expect_text(pdf, "BT /U 200 Tf 72 600 Td (110001) Tj ET", fonts, "110001");
+}
+
 TEST(Glyphs, NamesThatOnlyNumberTheGlyphsAreNotTrusted) {
   PdfBuilder pdf;
   const std::string fonts = "/U " + type3_with_names(pdf, 1, {"AD", "AE", "AF"});
