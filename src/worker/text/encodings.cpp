@@ -94,6 +94,10 @@ class RunDecoder {
   // PDFium gives the code of an unmapped glyph, but takes that for a character: it removes a 32
   // after a gap or another 32, and claims to know a 45 at the end of a line.
   bool codes_are_in_doubt() const {
+    // It knows the letters of other fonts by name, which leaves a few signs, as on TeX's pages.
+    if (!run_[0].font->type3 && !encoding_.has_unicode_map() && !encoding_.is_plain_win_ansi()) {
+      return false;
+    }
     return letter_at_space_ || std::ranges::any_of(run_, [&](const PageGlyph& each) {
              const char32_t code = each.glyph.text[0];
              if (may_lose_repeats(each)) return true;
