@@ -12,8 +12,6 @@
 namespace spool::worker {
 namespace {
 
-using Kind = ResourceName::Kind;
-
 // In bytes that no operator or number can hold. A few come from sloppy writers, and do no harm.
 constexpr std::size_t most_stray_bytes = 16;
 // In zero bytes. No text in a string has as many in a row.
@@ -37,12 +35,12 @@ bool is_stray(char c) {
   return byte < '\t' || byte > '~';
 }
 
-std::optional<Kind> kind_used_by(std::string_view word) {
-  if (word == "Do") return Kind::xobject;
-  if (word == "gs") return Kind::state;
-  if (word == "cs" || word == "CS") return Kind::colour_space;
-  if (word == "scn" || word == "SCN") return Kind::pattern;
-  if (word == "sh") return Kind::shading;
+std::optional<ResourceName::Kind> kind_used_by(std::string_view word) {
+  if (word == "Do") return ResourceName::Kind::xobject;
+  if (word == "gs") return ResourceName::Kind::state;
+  if (word == "cs" || word == "CS") return ResourceName::Kind::colour_space;
+  if (word == "scn" || word == "SCN") return ResourceName::Kind::pattern;
+  if (word == "sh") return ResourceName::Kind::shading;
   return std::nullopt;
 }
 
@@ -143,7 +141,7 @@ class Skimmer {
     const std::string_view scope = text_.substr(font_start_, end - font_start_);
     if (std::ranges::any_of(scope, [](char c) { return c == '(' || c == '<' || c == 'q'; }) ||
         scope.find("Do") != scope.npos) {
-      survey_.names.insert({Kind::font, font_});
+      survey_.names.insert({ResourceName::Kind::font, font_});
     }
   }
 
