@@ -17,7 +17,20 @@ if(NOT WIN32)
   pkg_check_modules(SPOOL_QPDF_CODECS REQUIRED IMPORTED_TARGET zlib libjpeg)
 endif()
 
+# As C++20, Clang rejects a defaulted destructor in qpdf 11.3's JSON.hh, because it instantiates
+# vector<JSON> while JSON is incomplete. A copy with an empty body is found first.
+function(spool_mend_qpdf_header folder)
+  file(READ ${folder}/qpdf/JSON.hh header)
+  string(REPLACE "~JSON_array() = default;" "~JSON_array() {}" mended "${header}")
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND NOT mended STREQUAL header)
+    set(copy ${PROJECT_BINARY_DIR}/qpdf-include)
+    file(CONFIGURE OUTPUT ${copy}/qpdf/JSON.hh CONTENT "${mended}" @ONLY)
+    target_include_directories(spool_libqpdf SYSTEM INTERFACE ${copy})
+  endif()
+endfunction()
+
 if(SPOOL_QPDF)
+  spool_mend_qpdf_header(${SPOOL_QPDF}/include)
   target_include_directories(spool_libqpdf SYSTEM INTERFACE ${SPOOL_QPDF}/include)
   target_link_libraries(spool_libqpdf INTERFACE ${SPOOL_QPDF}/libqpdf.a PkgConfig::SPOOL_QPDF_CODECS)
   target_compile_definitions(spool_libqpdf INTERFACE POINTERHOLDER_TRANSITION=4)
@@ -27,6 +40,7 @@ endif()
 
 pkg_check_modules(SPOOL_LIBQPDF REQUIRED IMPORTED_TARGET libqpdf>=10.6)
 pkg_check_modules(SPOOL_NETTLE REQUIRED IMPORTED_TARGET nettle)
+spool_mend_qpdf_header(${SPOOL_LIBQPDF_INCLUDEDIR})
 if(SPOOL_LIBQPDF_VERSION VERSION_GREATER_EQUAL 11)
   target_compile_definitions(spool_libqpdf INTERFACE POINTERHOLDER_TRANSITION=4)
 endif()
