@@ -30,7 +30,7 @@ class CleanupGroup {
   /// CancelReason::group, and at the end Environment::on_group_cancel runs here for each member.
   ///
   /// It covers a member's continuations and the earlier links of its chain. It does not wait for
-  /// the member that calls it. Inside a reply, Pending::run leaves this thread's replies for later.
+  /// the member that calls it. It runs the replies of the others even inside a reply.
   void close_members(Pending pending = Pending::run);
 
   /// Cancels the tasks, disarms the waits and timers, and drops queued callbacks. It runs no

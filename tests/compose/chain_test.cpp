@@ -213,8 +213,8 @@ auto until_cancelled(Gate& gate, Log& log) {
 }
 
 TEST(Chain, EveryWayToWaitStopsAndOutlastsTheLinksBeforeACancelledOne) {
-  enum { by_get, by_polling, by_until, by_when_any, by_finally };
-  for (const int way : {by_get, by_polling, by_until, by_when_any, by_finally}) {
+  enum { by_get, by_polling, by_until, by_wait, by_when_any, by_finally };
+  for (const int way : {by_get, by_polling, by_until, by_wait, by_when_any, by_finally}) {
     Log log;
     Gate gate;
     Executor pool({.workers = 1});
@@ -229,6 +229,11 @@ TEST(Chain, EveryWayToWaitStopsAndOutlastsTheLinksBeforeACancelledOne) {
       await([&] { return chain.wait(0s); });
     } else if (way == by_until) {
       pool.spawn([&]() -> Coroutine<> { co_await until(chain); }).get();
+    } else if (way == by_wait) {
+      const Event called;
+      const Wait wait(pool, [&](WaitResult) { called.set(); });
+      wait.arm(chain);
+      called.wait();
     } else if (way == by_when_any) {
       EXPECT_EQ(when_any(never.task(), chain).get(), 1U);
     } else {
@@ -236,6 +241,58 @@ TEST(Chain, EveryWayToWaitStopsAndOutlastsTheLinksBeforeACancelledOne) {
     }
     EXPECT_EQ(log.text(), "first") << way;
     never.set_value();
+  }
+}
+
+TEST(Chain, AWaiterThatIsInsideAnEarlierLinkStillHasItCancelled) {
+  for (const bool on_worker : {false, true}) {
+    Log log;
+    Gate gate;
+    Executor pool({.workers = 1, .max_spares = 0});
+    const auto wait_for_chain = [&] {
+      const auto first = until_cancelled(gate, log);
+      auto chain =
+          on_worker ? pool.submit(first) : pool.submit(nothing).then(Dispatcher::current(), first);
+      chain = std::move(chain).then(nothing).then(nothing);
+      const Thread canceller([&] { gate.await_arrivals(), chain.cancel(); });
+      EXPECT_THROW(chain.get(), Cancelled);
+    };
+    on_worker ? pool.submit(wait_for_chain).get() : wait_for_chain();
+    EXPECT_EQ(log.text(), "first");
+  }
+}
+
+TEST(Chain, AWaitThatIsDisarmedLeavesTheChainAloneAndNothingBehind) {
+  Count calls{0};
+  Executor pool({.workers = 1});
+  const Promise<> start(pool);
+  const auto chain = start.task().then([] { return 7; });
+  const Wait wait(pool, counting(calls));
+  const int queued = pool.stats().queued;
+  for (int round = 0; round < 3; ++round) wait.arm(chain);
+  EXPECT_TRUE(wait.disarm());
+  EXPECT_EQ(pool.stats().queued, queued);
+  wait.arm(chain);
+  start.set_value();
+  pool.wait_idle();
+  EXPECT_EQ(calls, 1);
+  EXPECT_EQ(chain.get(), 7);
+}
+
+TEST(Chain, EveryWaitForALongOneTakesLinearTime) {
+  enum { by_wait, by_until, by_close };
+  for (const int way : {by_wait, by_until, by_close}) {
+    Executor pool({.workers = 1});
+    CleanupGroup group;
+    const Promise<> start(pool);
+    Task<void> last = start.task();
+    for (int link = 0; link < many(100'000); ++link) last = last.then(nothing);
+    last = last.then(nothing, {.group = &group});
+    last.cancel();
+    if (way == by_wait) last.wait();
+    if (way == by_until) pool.spawn([&]() -> Coroutine<> { co_await until(last); }).get();
+    if (way == by_close) group.close_members(Pending::cancel);
+    EXPECT_EQ(pool.stats().cancelled, many(100'000) + 1) << way;
   }
 }
 
@@ -331,19 +388,55 @@ TEST(ChainInGroup, ACloseThatFindsADeadlockFirstWaitsForTheOtherMembers) {
   EXPECT_EQ(log.text(), "member closed");
 }
 
-TEST(ChainInGroup, ACloseInsideAPostRunsOnlyTheMailOfItsMembers) {
+TEST(ChainInGroup, ACloseInsideAPostRunsThePostsOfEarlierLinksAndNoOtherReply) {
   Log log;
   Executor pool({.workers = 1});
   const Dispatcher ui = Dispatcher::current();
   ui.post([&] {
     const CleanupGroup group;
-    pool.submit([&] { ui.post(log.note("other")); }).wait();
+    pool.submit(nothing, log.note("other")).wait();
+    pool.submit([&] { ui.post(log.note("link")); }).then(nothing, {.group = &group}).wait();
     pool.submit([&] { ui.post(log.note("post")); }, log.note("reply"), {.group = &group}).wait();
   });
   ui.pump();
-  EXPECT_EQ(log.text(), "post reply");
+  EXPECT_EQ(log.text(), "link post reply");
   ui.pump();
-  EXPECT_EQ(log.text(), "post reply other");
+  EXPECT_EQ(log.text(), "link post reply other");
+}
+
+TEST(ChainInGroup, AReplyThatACloseRunsMayDestroyTheGroupOrAddToIt) {
+  for (const bool destroys : {false, true}) {
+    Log log;
+    Executor pool({.workers = 1});
+    std::optional<CleanupGroup> group(std::in_place);
+    const TaskOptions member{.group = &*group};
+    const auto first = [&](auto&) {
+      destroys ? group.reset() : void(pool.submit(nothing, log.note("third"), member));
+      log.add("first");
+    };
+    Dispatcher::current().post([&] {
+      pool.submit(nothing, first, member).wait();
+      pool.submit(nothing, log.note("second"), member).wait();
+      group->close_members(Pending::cancel);
+      EXPECT_EQ(log.text(), destroys ? "second first" : "first second third");
+    });
+    Dispatcher::current().pump();
+  }
+}
+
+TEST(ChainInGroup, RepliesThatEachCloseTheGroupDoNotOverflowTheStack) {
+  int replies = 0;
+  int depth = 0;
+  Executor pool({.workers = 1});
+  CleanupGroup group;
+  const auto reply = [&](auto&) {
+    EXPECT_LT(++depth, 200);
+    group.close_members();
+    --depth, ++replies;
+  };
+  for (int task = 0; task < 300; ++task) pool.submit(nothing, reply, {.group = &group});
+  group.close_members();
+  EXPECT_EQ(replies, 300);
 }
 
 TEST(Chain, InsideAPostNoStepOvertakesWhatAnEarlierLinkPosted) {

@@ -49,7 +49,7 @@ bool TaskHandle::wait(Timeout timeout) const {
   if (task.life.settled() && !has_earlier_link(task)) return true;
   const TaskHandle kept = *this;  // A reply that runs meanwhile may drop this handle.
   const Deadline deadline(timeout);
-  if (Blocker blocker({.name = "Task::wait()"}); !await_outcome(task, deadline, blocker)) {
+  if (Blocker blocker({.name = "Task::wait()"}); !await_last_link(task, deadline, blocker)) {
     return false;
   }
   if (!has_earlier_link(task)) return true;

@@ -1,9 +1,13 @@
 #include "core/callback/arming.hpp"
 
+#include <array>
 #include <system_error>
+
+#include <spool/when.hpp>
 
 #include "core/base/access.hpp"
 #include "core/executor/task_control.hpp"
+#include "core/task/task_driver.hpp"
 
 namespace spool::detail {
 
@@ -21,7 +25,22 @@ WaitSource WaitSource::of(const CancelToken& token) {
 }
 
 WaitSource WaitSource::of(const TaskHandle& task) {
-  return {.signal = settled_signal(TaskAccess::checked(task), TaskLife::Watcher::wait)};
+  WaitSource source;
+  TaskBase* watched = &TaskAccess::checked(task);
+  TaskDriver* const driver = TaskDriver::of(*watched);
+  if (driver != nullptr && driver->has_source() &&
+      (!watched->life.settled() || driver->earlier_link(false) != nullptr)) {
+    const std::array inputs{&task};
+    source.join.reset(new TaskHandle((new AnyNode)->start(start_join, Join::any, inputs)));
+    watched = TaskAccess::task(*source.join);
+  }
+  source.signal = settled_signal(*watched, TaskLife::Watcher::wait);
+  return source;
+}
+
+void WaitSource::CancelAndDelete::operator()(TaskHandle* task) const noexcept {
+  task->cancel();
+  delete task;
 }
 
 #ifdef _WIN32

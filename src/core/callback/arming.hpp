@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <optional>
 
 #include <spool/wait.hpp>
@@ -34,7 +35,13 @@ struct WaitSource {
   /// What to give back if a `signalled` result is not acted on. It may be null.
   Ref<Consumable> consumable() const noexcept;
 
+  struct CancelAndDelete {
+    void operator()(TaskHandle* task) const noexcept;
+  };
+
   Ref<Signal> signal{};
+  /// For a continuation: the task whose signal it is, which ends after the whole chain.
+  std::unique_ptr<TaskHandle, CancelAndDelete> join{};
   CancelToken token{};  // Keeps the signal's deadline and links in force.
   os::Fd process{};
   int fd = -1;

@@ -49,10 +49,17 @@ bool UpstreamPin::is_last() const noexcept {
          extras_if_any(*task_)->upstream_pins.load() == 1;
 }
 
+// Each walk halves the way for the next, or a wait that asks after every link would be quadratic.
 TaskBase* unfinished_link(const TaskBase& ended) noexcept {
+  Driver* later = nullptr;
   for (const TaskBase* task = &ended; task->is(TaskBase::composed);) {
-    TaskBase* const link = Driver::of(*task->stepper()).upstream_.get();
-    if (link == nullptr || !link->life.settled()) return link;
+    Driver& driver = Driver::of(*task->stepper());
+    TaskBase* link = driver.upstream_.get();
+    if (link == nullptr) return nullptr;
+    if (TaskBase* shortcut = driver.shortcut_.load()) link = shortcut;
+    if (!link->life.settled()) return link;
+    if (later != nullptr) later->shortcut_.store(link);
+    later = &driver;
     task = link;
   }
   return nullptr;
@@ -61,7 +68,9 @@ TaskBase* unfinished_link(const TaskBase& ended) noexcept {
 void Driver::keep_upstream() noexcept {
   TaskBase* link = std::exchange(followed_, nullptr);
   if (link != nullptr && link->life.settled()) link = unfinished_link(*link);
-  if (link != nullptr && !is_promise(*link)) upstream_ = UpstreamPin(*link);
+  if (link == nullptr || is_promise(*link)) return;
+  upstream_ = UpstreamPin(*link);
+  has_upstream = true;
 }
 
 void Driver::release_upstream() noexcept {

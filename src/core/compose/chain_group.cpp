@@ -30,8 +30,8 @@ void pass_group_on(TaskBase& join, std::span<const TaskHandle* const> inputs) {
   extras_of(join).group_serial = latest->group_serial;
 }
 
-/// Stands in a group for the earlier links of a member that has ended before them. It follows them
-/// through the wait graph, and leaves when the last has ended.
+/// Follows the earlier links of a task that has ended before them, to stand in its group for them,
+/// or to cancel them for a waiter. It holds a reference to itself until the last has ended.
 class Driver::EarlierLinks final : public GroupMember, public Dependency {
  public:
   EarlierLinks(Driver& driver, bool cancelled) noexcept
@@ -50,6 +50,7 @@ class Driver::EarlierLinks final : public GroupMember, public Dependency {
       return canceller.run_or_hand_over();
     }
     leave_group();
+    release();
   }
 
  private:
@@ -69,13 +70,18 @@ class Driver::EarlierLinks final : public GroupMember, public Dependency {
   std::atomic<bool> cancelled_;
 };
 
-void Driver::keep_chain_in_group() noexcept {
+void Driver::leave_chain_behind() noexcept {
   if (unfinished_link(task) == nullptr) return;
+  left_chain.store(true);
+  const bool awaited = chain_waiters.load() > 0;
+  const TaskExtras* options = options_of(task);
+  const bool is_member = options != nullptr && options->membership != nullptr;
+  if (!awaited && !is_member) return;
   const Cancellation* cancellation = cancellation_of(task);
-  const auto links = Ref<EarlierLinks>::make(
-      *this, cancellation != nullptr && cancellation->reason == CancelReason::group);
-  options_of(task)->group->add(*links, {});
-  links->follow_next();
+  const bool by_group = cancellation != nullptr && cancellation->reason == CancelReason::group;
+  EarlierLinks& links = *Ref<EarlierLinks>::make(*this, awaited || by_group).leak();
+  if (is_member) options->group->add(links, {});
+  links.follow_next();
 }
 
 void Driver::follow_earlier_links(const Dependency& links) noexcept {

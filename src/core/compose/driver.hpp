@@ -145,7 +145,7 @@ class Driver : public TaskDriver, public Runnable {
   /// Cancels unfinished_link(ended), if only its chain holds it.
   static void cancel_earlier_link(const TaskBase& ended, Canceller& canceller) noexcept;
   TaskBase* earlier_link(bool cancel) noexcept final;
-  void keep_chain_in_group() noexcept final;
+  void leave_chain_behind() noexcept final;
   static void follow_earlier_links(const Dependency& links) noexcept;
   bool outlasts_shutdown() noexcept final SPOOL_REQUIRES(graph_lock);
   void on_priority_changed() noexcept final;
@@ -191,10 +191,11 @@ class Driver : public TaskDriver, public Runnable {
   Place place_;
   const Ref<StrandState> first_strand_;
   Dependency awaited_;
-  TaskBase* followed_;                       // Until keep_upstream().
-  UpstreamPin upstream_;                     // See unfinished_link(). Fixed before the task ends.
-  std::unique_ptr<Visitor> visit_;           // While the place is another executor.
-  std::unique_ptr<SourceWait> source_wait_;  // Set once, under the graph's lock.
+  TaskBase* followed_;                        // Until keep_upstream().
+  UpstreamPin upstream_;                      // See unfinished_link(). Fixed before the task ends.
+  std::atomic<TaskBase*> shortcut_{nullptr};  // A link further up. All links up to it have ended.
+  std::unique_ptr<Visitor> visit_;            // While the place is another executor.
+  std::unique_ptr<SourceWait> source_wait_;   // Set once, under the graph's lock.
 };
 
 }  // namespace spool::detail

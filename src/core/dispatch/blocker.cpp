@@ -100,13 +100,13 @@ bool Blocker::serve() noexcept {
   return stepped_aside || told_hook || round.taken > 0;
 }
 
-bool Blocker::serve_sent(bool even_replies) noexcept {
+bool Blocker::serve_sent(bool is_group) noexcept {
   if (!thread_.mailbox.has_mail()) return false;
   if (!defers_replies_) return thread_.mailbox.has_sent() && !os::is_exiting() && serve();
   if (NoRepliesScope::is_active() || os::is_exiting()) return false;
-  if (thread_.wait_hook)
-    call_hook();  // What a body put in the hook's queue comes before its reply.
-  return thread_.run_mail_of(selection_.owner, even_replies);
+  // What a body put in the hook's queue comes before its reply.
+  if (thread_.wait_hook) call_hook();
+  return thread_.run_mail_of(selection_.owner, is_group);
 }
 
 bool Blocker::serve_hook() noexcept {

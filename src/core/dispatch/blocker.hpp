@@ -116,8 +116,8 @@ class Blocker {
 
   /// For the end of a wait for many tasks: runs what they have posted here, unless the process is
   /// exiting and what that uses may be gone. True if it has run anything.
-  /// Inside a reply that is only their own posts, and with `even_replies` their replies too.
-  bool serve_sent(bool even_replies = false) noexcept;
+  /// Inside a reply, see Mailbox::run_mail_of().
+  bool serve_sent(bool is_group = false) noexcept;
 
   /// Polls for something that gives no notice, in place of the first spin of a wait to follow.
   template <class Ready>

@@ -1,7 +1,8 @@
 #include "core/dispatch/mailbox.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <array>
+#include <span>
 
 namespace spool::detail {
 namespace {
@@ -45,27 +46,44 @@ bool Mailbox::run_step_of(const void* task) noexcept {
   return true;
 }
 
-// All is taken out first, so that the stack stays shallow if each of these closes the group again.
-bool Mailbox::run_mail_of(const void* owner, bool with_replies) noexcept {
+// Each mail stays in its list until its turn, since the one before may pump, or destroy the group.
+bool Mailbox::run_mail_of(const void* owner, bool is_group) noexcept {
+  if (nested_closes_ >= deepest_close) return false;
   collect();
-  std::vector<Mail*> taken;
-  for (List<Mail>* list : {&sent_, &queued_, &released_, &holding_}) {
-    if (list != &sent_ && !with_replies) break;
-    for (Mail& mail : *list) {
-      if (!mail.belongs_to(owner)) continue;
-      list->remove(mail);
-      taken.push_back(&mail);
+  release_senders();
+  const std::uint64_t end = next_stamp_;
+  // A member's earlier links, and the tasks that it awaits, need not be members.
+  const bool all_posts = is_group && nested_posts_ < deepest_post;
+  const auto is_due = [&](const Mail& mail) {
+    return mail.belongs_to(owner) || (all_posts && mail.is_post_of_work());
+  };
+  struct Cursor {
+    List<Mail>* list;
+    Mail* next = list->front();
+  };
+  std::array<Cursor, 3> all{{{&sent_}, {&queued_}, {&released_}}};
+  const std::span cursors(all.data(), is_group ? all.size() : 1);
+  bool ran = false;
+  for (++nested_closes_;; ran = true) {
+    Cursor* oldest = nullptr;
+    for (Cursor& cursor : cursors) {
+      Mail*& next = cursor.next;
+      while (next != nullptr && !is_due(*next)) next = List<Mail>::after(*next);
+      if (next == nullptr || next->stamp >= end) continue;
+      if (oldest == nullptr || next->stamp < oldest->next->stamp) oldest = &cursor;
     }
+    if (oldest == nullptr) break;
+    Mail& mail = *std::exchange(oldest->next, List<Mail>::after(*oldest->next));
+    oldest->list->remove(mail);
+    ++removals_;
+    const std::uint32_t expected = deliveries() + 1;
+    deliver(mail);
+    if (deliveries() == expected) continue;
+    for (Cursor& cursor : cursors) cursor.next = cursor.list->front();  // It has run other mail.
   }
-  ++removals_;
-  // Mail of one batch may share a stamp.
-  std::vector<std::pair<std::uint64_t, std::size_t>> order;
-  order.reserve(taken.size());
-  for (const Mail* mail : taken) order.emplace_back(mail->stamp, order.size());
-  std::sort(order.begin(), order.end());
-  for (const auto& [stamp, index] : order) deliver(*taken[index]);
+  --nested_closes_;
   note_if_empty();
-  return !taken.empty();
+  return ran;
 }
 
 bool Mailbox::deliver(Mail& mail) noexcept {

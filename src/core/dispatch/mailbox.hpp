@@ -63,9 +63,9 @@ class Mailbox {
   }
   /// False if that task has no step here.
   bool run_step_of(const void* task) noexcept;
-  /// Runs what that executor's or group's work has posted, and perhaps its replies, ahead of all
-  /// other mail. True if there was any.
-  bool run_mail_of(const void* owner, bool with_replies) noexcept;
+  /// Runs what an executor's work has posted. For a group, it runs what any work has posted, and
+  /// the members' replies. True if there was any.
+  bool run_mail_of(const void* owner, bool is_group) noexcept;
   bool has_sent() noexcept {
     collect();
     return !sent_.empty();
@@ -85,6 +85,8 @@ class Mailbox {
   static constexpr int deepest_step = 128;
   /// The same for the posts that run ahead of a step. Beyond this, the step goes first.
   static constexpr int deepest_post = 64;
+  /// The same for mail that closes its group again. Beyond this, the outer close runs the rest.
+  static constexpr int deepest_close = 128;
 
   List<Mail>& list_for(Job::Kind kind) noexcept;
   bool deliver(Mail& mail) noexcept;
@@ -108,6 +110,7 @@ class Mailbox {
   List<Mail> released_;  // Those that no longer do. All are older than any in holding_.
   int nested_steps_ = 0;
   int nested_posts_ = 0;
+  int nested_closes_ = 0;
   std::uint64_t next_stamp_ = 0;
   std::uint64_t removals_ = 0;  // From queued_.
 };

@@ -55,9 +55,9 @@ bool ThreadState::run_step_of(const void* task) noexcept {
   return true;
 }
 
-bool ThreadState::run_mail_of(const void* owner, bool with_replies) noexcept {
+bool ThreadState::run_mail_of(const void* owner, bool is_group) noexcept {
   alerts.before_round();
-  if (!mailbox.run_mail_of(owner, with_replies)) return false;
+  if (!mailbox.run_mail_of(owner, is_group)) return false;
   alerts.after_round();
   return true;
 }

@@ -44,7 +44,7 @@ class ThreadState final : public Counted, public Link {
   /// Runs that task's step. False if it is not present.
   bool run_step_of(const void* task) noexcept;
   /// See Mailbox::run_mail_of().
-  bool run_mail_of(const void* owner, bool with_replies) noexcept;
+  bool run_mail_of(const void* owner, bool is_group) noexcept;
 
   const int id = os::thread_id();
   BlockingObserver* observer = nullptr;       // Set on a worker. Only this thread uses it.

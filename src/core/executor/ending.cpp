@@ -13,12 +13,12 @@ namespace spool::detail {
 void Ending::prepare(TaskState outcome) noexcept {
   outcome_ = outcome;
   task_.drop_body();
+  if (TaskDriver* driver = TaskDriver::of(task_); driver != nullptr && driver->has_upstream) {
+    driver->leave_chain_behind();
+  }
   if (TaskExtras* options = options_of(task_)) {
     if (CancelState* state = options->cancel_state) state->detach();
     options->outer_token = {};
-    if (options->membership != nullptr && task_.is(TaskBase::composed)) {
-      TaskDriver::of(task_)->keep_chain_in_group();
-    }
     if (!task_.is(TaskBase::has_reply)) membership_ = std::exchange(options->membership, nullptr);
     if (membership_ != nullptr) membership_->release_task();
   }

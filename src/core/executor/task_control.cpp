@@ -1,5 +1,7 @@
 #include "core/executor/task_control.hpp"
 
+#include <memory>
+
 #include "core/executor/ending.hpp"
 #include "core/executor/executor_core.hpp"
 #include "core/task/needed_steps.hpp"
@@ -70,13 +72,23 @@ bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker) {
   return blocker.take(signal);
 }
 
+bool await_last_link(TaskBase& task, const Deadline& deadline, Blocker& blocker) {
+  TaskDriver* const driver = TaskDriver::of(task);
+  if (driver == nullptr || !driver->has_source()) return await_outcome(task, deadline, blocker);
+  driver->chain_waiters.fetch_add(1);
+  const auto leave = [](TaskDriver* awaited) { awaited->chain_waiters.fetch_sub(1); };
+  const std::unique_ptr<TaskDriver, decltype(leave)> counted(driver);
+  if (driver->left_chain.load()) driver->earlier_link(true);
+  return await_outcome(task, deadline, blocker);
+}
+
 bool await_earlier_links(TaskBase& ended, const Deadline& deadline, Blocker& blocker, bool cancel) {
   TaskDriver* const driver = TaskDriver::of(ended);
   if (driver == nullptr) return true;
   try {
     while (TaskBase* link = driver->earlier_link(cancel)) {
       Canceller::finish_enclosing();
-      if (!await_outcome(*link, deadline, blocker)) return false;
+      if (!(cancel ? await_last_link : await_outcome)(*link, deadline, blocker)) return false;
     }
   } catch (const DeadlockError&) {
     return true;

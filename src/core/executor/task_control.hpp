@@ -25,6 +25,10 @@ Ref<Signal> settled_signal(TaskBase& task, TaskLife::Watcher watcher);
 /// Task::wait. Throws DeadlockError.
 bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker);
 
+/// The same for a caller that will go on to cancel and await the earlier links. If the task ends
+/// before them, they are cancelled at once, since this thread may be inside one by then.
+bool await_last_link(TaskBase& task, const Deadline& deadline, Blocker& blocker);
+
 /// For a task that has ended. Waits for the earlier links of its chain, but not for one that waits
 /// for the caller. With `cancel`, it cancels those that only the chain holds.
 bool await_earlier_links(TaskBase& ended, const Deadline& deadline, Blocker& blocker, bool cancel);

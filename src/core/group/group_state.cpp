@@ -67,8 +67,8 @@ class GroupState::Closing {
     if (!awaited.empty()) Canceller::finish_enclosing();
     for (const auto& member : awaited) await(*member);
     // What the members have posted here must not outlive the close. It may add members.
-    return !members.empty() ||
-           (!std::exchange(has_served_, true) && blocker_.serve_sent(pending_ == Pending::cancel));
+    const bool is_due = std::exchange(has_mail_due_, !members.empty());
+    return !members.empty() || (is_due && blocker_.serve_sent(true));
   }
 
   void throw_if_deadlocked() const {
@@ -98,7 +98,7 @@ class GroupState::Closing {
   Members callers_;
   std::vector<std::pair<Ref<GroupMember>, GroupCancelHandler>> handlers_;
   std::uint64_t serial_ = 0;
-  bool has_served_ = false;
+  bool has_mail_due_ = true;  // At first, from members that have left already.
   std::exception_ptr deadlock_;
 };
 

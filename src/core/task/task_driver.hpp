@@ -72,8 +72,8 @@ class TaskDriver : public Stepper {
                                const ExecutorCore* idle_on) noexcept = 0;
   /// The task is being ended before its first step.
   virtual void on_withdrawn() noexcept = 0;
-  /// For a group's member that is ending, and whose body has been destroyed.
-  virtual void keep_chain_in_group() noexcept = 0;
+  /// For a task with `has_upstream` that is ending, and whose body has been destroyed.
+  virtual void leave_chain_behind() noexcept = 0;
   /// For a task that has ended: the nearest earlier link of its chain that has not, or null. With
   /// `cancel`, it cancels that link if only the chain holds it.
   virtual TaskBase* earlier_link(bool cancel) noexcept = 0;
@@ -81,6 +81,8 @@ class TaskDriver : public Stepper {
   /// that on its strand. False if that is not in the worker's queue.
   virtual bool help(Worker& worker) noexcept = 0;
 
+  /// It is the continuation of a then or a finally.
+  bool has_source() const noexcept { return role == Role::continuation || role == Role::cleanup; }
   /// A when_all must outlast its inputs.
   bool can_be_withdrawn() const noexcept { return role != Role::all && outlasted.load() == 0; }
   /// Whether the first of its sources to end is enough.
@@ -103,6 +105,12 @@ class TaskDriver : public Stepper {
   std::atomic<int> outlasted{0};
   /// It is in an `until` with no time-out, for something other than a task.
   std::atomic<bool> awaits_signal{false};
+  /// It is ending before an earlier link of its chain. Only the thread that ends it uses this.
+  bool has_upstream = false;
+  /// A thread that waits for the chain may be inside an earlier link, and then cannot cancel that.
+  /// So it adds to the first and reads the second, and leave_chain_behind() does the reverse.
+  std::atomic<int> chain_waiters{0};
+  std::atomic<bool> left_chain{false};
 
  protected:
   TaskDriver(TaskBase& its_task, Role its_role) noexcept : task(its_task), role(its_role) {}

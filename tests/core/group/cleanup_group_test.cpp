@@ -242,7 +242,7 @@ TEST_F(Groups, TwoMembersMayCloseItAtOnce) {
   EXPECT_EQ(log.await_words(2), "back back");
 }
 
-TEST_F(Groups, ClosingInsideAReplyLeavesTheMembersRepliesForLater) {
+TEST_F(Groups, ClosingInsideAReplyRunsTheMembersReplies) {
   pool.submit(nothing, [&](Task<void>&) {
     group.close_members();
     log.add("closed");
@@ -251,7 +251,7 @@ TEST_F(Groups, ClosingInsideAReplyLeavesTheMembersRepliesForLater) {
     pool.submit(nothing, log.note("reply"), {.dispatch = dispatch, .group = &group});
   }
   pool.wait_idle();
-  EXPECT_EQ(log.text(), "closed reply reply");
+  EXPECT_EQ(log.text(), "reply reply closed");
 }
 
 TEST_F(Groups, EveryThreadThatClosesWaitsAndEachMemberIsToldOnce) {

@@ -112,11 +112,18 @@ SPOOL_SCENARIO(every_wait_stops_and_outlasts_a_chain_that_is_cancelled, .seeds =
   int shared = 0;
   Executor pool(pool_options());
   const Promise<> rival(pool);
-  // Not on this thread, where an endless step would hold up the wait that is to cancel it.
-  const auto chain = endless_chain(pool, maybe() ? detail::Place(pool) : Strand(pool), shared);
+  const auto chain = endless_chain(pool, some_place(pool), shared);
   const Thread canceller([&] { sleep_for(a_moment()), chain.cancel(); });
-  const int way = choose(4);
+  const int way = choose(6);
   if (way == 0) chain.wait();
+  if (way == 4) pool.submit([&] { chain.wait(); }).get();
+  if (way == 5) {
+    const Event called;
+    const Wait wait(pool, [&](WaitResult) { called.set(); });
+    wait.arm(chain);
+    if (maybe()) wait.arm(chain);
+    called.wait();
+  }
   if (way == 1) pool.spawn([&]() -> Coroutine<> { co_await until(chain); }).get();
   if (way == 2) chain.finally([&](auto&) { ++shared; }).get();
   if (way == 3) {
