@@ -293,6 +293,7 @@ TEST(Chain, EveryWaitForALongOneTakesLinearTime) {
     if (way == by_until) pool.spawn([&]() -> Coroutine<> { co_await until(last); }).get();
     if (way == by_close) group.close_members(Pending::cancel);
     EXPECT_EQ(pool.stats().cancelled, many(100'000) + 1) << way;
+    start.set_value();
   }
 }
 
@@ -321,6 +322,68 @@ TEST(ChainInGroup, ACloseWaitsForContinuationsOfMembersAndOfTheirJoins) {
   const Thread releaser = once_blocked([&] { hold.release(); });
   group.close_members();
   EXPECT_EQ(log.text(), "then then then");
+}
+
+TEST(ChainInGroup, AJoinPassesOnTheGroupOfAnyOneInput) {
+  Executor pool({.workers = 1});
+  const Dispatcher ui = Dispatcher::current();
+  const Promise<> stop(pool);
+  CleanupGroup earlier;
+  const auto closed = pool.submit(nothing, {.group = &earlier});
+  earlier.close_members();
+  CleanupGroup group;
+  const auto member = pool.submit(nothing, {.group = &group});
+  const auto all = when_all(std::vector{closed, member, pool.submit(nothing)}).then(ui, nothing);
+  const auto any = when_any(stop.task(), member).then(ui, ignore_reply);
+  group.close_members(Pending::cancel);
+  EXPECT_EQ(why(all), "group");
+  EXPECT_EQ(why(any), "group");
+  stop.set_value();
+}
+
+TEST(ChainInGroup, ACancellingCloseSkipsAFinallyThatItCannotWaitFor) {
+  enum { follows, through_a_join, on_its_strand };
+  for (const int way : {follows, through_a_join, on_its_strand}) {
+    Log log;
+    Executor pool({.workers = 2});
+    const Strand strand(pool);
+    CleanupGroup group;
+    const Promise<> start(pool);
+    const auto close = [&] { group.close_members(Pending::cancel); };
+    const auto closer = way == on_its_strand ? start.task().then(strand, close)
+                                             : start.task().then(close, {.group = &group});
+    const Promise<> member(pool, {.group = &group});
+    const auto source = way == follows          ? closer
+                        : way == through_a_join ? when_all(std::vector{closer, member.task()})
+                                                : member.task();
+    source.finally(strand, log.note("first")).finally(strand, log.note("second"));
+    start.set_value();
+    pool.wait_idle();
+    EXPECT_EQ(log.text(), "") << way;
+  }
+}
+
+TEST(ChainInGroup, ACloseThatCannotWaitForAMemberWaitsForWhatThatAwaits) {
+  Log log;
+  Gate gate;
+  Executor pool({.workers = 2});
+  const Strand strand(pool);
+  CleanupGroup group;
+  strand.spawn(
+      [&]() -> Coroutine<> {
+        const auto awaited = pool.submit([&] { gate.pass(), log.add("awaited"); });
+        co_await awaited;
+      },
+      {.group = &group});
+  gate.await_arrivals();
+  strand
+      .submit([&] {
+        const Thread opener = once_blocked([&] { gate.open(); });
+        EXPECT_THROW(group.close_members(Pending::cancel), DeadlockError);
+        log.add("closed");
+      })
+      .get();
+  EXPECT_EQ(log.text(), "awaited closed");
 }
 
 TEST(ChainInGroup, TheDestructorCancelsAThenAndRunsAFinally) {

@@ -7,12 +7,17 @@
 #include "core/task/wait_graph.hpp"
 
 namespace spool::detail {
+namespace {
+
+bool is_in_open_group(const TaskExtras* task) noexcept {
+  return task != nullptr && task->group && !task->group->has_closed(task->group_serial);
+}
+
+}  // namespace
 
 GroupHandle inherit_group(TaskBase& continuation, const TaskBase& source) {
   const TaskExtras* extras = extras_if_any(source);
-  if (extras == nullptr || !extras->group || extras->group->has_closed(extras->group_serial)) {
-    return {};
-  }
+  if (!is_in_open_group(extras)) return {};
   extras_of(continuation).inherits_group = true;
   return Access::wrap<GroupHandle>(extras->group);
 }
@@ -21,7 +26,7 @@ void pass_group_on(TaskBase& join, std::span<const TaskHandle* const> inputs) {
   const TaskExtras* latest = nullptr;
   for (const TaskHandle* input : inputs) {
     const TaskExtras* extras = extras_if_any(*TaskAccess::task(*input));
-    if (extras == nullptr || !extras->group) return;
+    if (!is_in_open_group(extras)) continue;
     if (latest != nullptr && latest->group != extras->group) return;
     if (latest == nullptr || extras->group_serial > latest->group_serial) latest = extras;
   }

@@ -12,7 +12,8 @@ namespace spool::detail {
 /// covered that source already.
 GroupHandle inherit_group(TaskBase& continuation, const TaskBase& source);
 
-/// For a new join. If all its inputs have one group, its continuations inherit that.
+/// For a new join. If those of its inputs that have a group all have the same, its continuations
+/// inherit that.
 void pass_group_on(TaskBase& join, std::span<const TaskHandle* const> inputs);
 
 }  // namespace spool::detail

@@ -6,7 +6,6 @@
 #include "core/executor/reply.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/task/wait_graph.hpp"
-#include "os/lifetime.hpp"
 
 namespace spool::detail {
 
@@ -61,13 +60,7 @@ void Ending::publish(Section& section, By by) noexcept {
 void Ending::send_reply(Section& section, bool caller_runs_reply) noexcept {
   ++core_.counts.replies_sent;
   task_.kind = task_.is(TaskBase::synchronized) ? Job::Kind::synchronized_reply : Job::Kind::reply;
-  if (outcome_ == TaskState::failed) [[unlikely]] {
-    os::on_exit(ExecutorCore::print_undelivered_failures);
-    if (!task_.is(TaskBase::has_options)) {
-      extras_if_any(task_)->reply_thread = Ref<ThreadState>::share(&core_.home());
-    }
-  }
-  if (TaskExtras* listed = undelivered_entry(task_)) core_.undelivered.push_back(*listed);
+  if (TaskExtras* options = options_of(task_)) core_.undelivered.push_back(*options);
   if (ThreadState* target = core_.reply_thread_of(task_); target == nullptr) {
     ++core_.counts.worker_replies;
     if (!caller_runs_reply) core_.enqueue(task_, section);
@@ -136,7 +129,7 @@ TaskState store_current_exception(TaskBase& task, StoredError& where) noexcept {
 }
 
 void store_failure(TaskBase& task, StoredError& where, std::exception_ptr error) noexcept {
-  where.set_failure(std::move(error));
+  record_failure(extras_of(task), where, std::move(error));
   extras_of(task).on_unobserved = task.core->on_unobserved();
 }
 

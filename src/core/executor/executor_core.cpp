@@ -106,28 +106,6 @@ Ref<ExecutorCore> ExecutorCore::newest_made_on(const ThreadState& thread) noexce
   return Ref<ExecutorCore>::adopt(core);
 }
 
-// Static objects are gone by now, so no handler can be called.
-void ExecutorCore::print_undelivered_failures() noexcept {
-  std::vector<Ref<ExecutorCore>> alive;
-  {
-    auto& cores = per_process<Cores>();
-    const ScopedLock no_deletion(cores.lock);
-    for (ExecutorCore& core : cores.all) {
-      if (core.try_retain()) alive.push_back(Ref<ExecutorCore>::adopt(&core));
-    }
-  }
-  std::vector<std::pair<std::exception_ptr, std::string>> failures;
-  for (Ref<ExecutorCore>& core : alive) {
-    const Section section(core->lock);
-    for (const TaskExtras& task : core->undelivered) {
-      if (task.error.is_unobserved()) failures.emplace_back(task.error.observe(), task.name);
-    }
-  }
-  for (const auto& [error, name] : failures) {
-    print_error(error, describe_task(name) + ", whose reply had not run at exit");
-  }
-}
-
 void ExecutorCore::dispose() noexcept {
   starvation.stop();
   {

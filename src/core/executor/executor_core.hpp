@@ -75,8 +75,6 @@ class ExecutorCore final : public Counted, public Link {
   static Ref<ExecutorCore> of_even_finished(const TaskBase& task) noexcept;
   /// Null if that thread has made none that is still open.
   static Ref<ExecutorCore> newest_made_on(const ThreadState& thread) noexcept;
-  /// For the end of the process: prints the unread failures whose replies will now never run.
-  static void print_undelivered_failures() noexcept;
   /// For the thread that does a task's last step. The task's stamp is free by then, and takes this
   /// executor's number, since another executor may later have its address.
   void mark_finished(TaskBase& task) const noexcept { task.stamp = serial_; }

@@ -38,7 +38,7 @@ bool finish_reply(TaskBase& task, bool run) noexcept {
   // The result's destructor is part of the reply too, but the task may be gone by then.
   const Frame frame(Frame::Kind::reply, nullptr, &core);
   Membership* membership = nullptr;
-  if (TaskExtras* options = undelivered_entry(task)) {
+  if (TaskExtras* options = options_of(task)) {
     {
       const Section section(core.lock);
       core.undelivered.remove(*options);

@@ -1,6 +1,8 @@
 #include "core/executor/task_control.hpp"
 
 #include <memory>
+#include <unordered_set>
+#include <vector>
 
 #include "core/executor/ending.hpp"
 #include "core/executor/executor_core.hpp"
@@ -82,16 +84,45 @@ bool await_last_link(TaskBase& task, const Deadline& deadline, Blocker& blocker)
   return await_outcome(task, deadline, blocker);
 }
 
+void await_free_sources(TaskBase& stuck, Blocker& blocker) {
+  std::vector<TaskPin> found;
+  std::unordered_set<const TaskBase*> seen;
+  const auto add = [&](TaskBase* task) {
+    if (task != nullptr && !is_promise(*task) && seen.insert(task).second)
+      found.emplace_back(*task);
+  };
+  const auto add_sources = [&](const TaskBase& task) {
+    const TaskDriver* const driver = TaskDriver::of(task);
+    if (driver == nullptr) return;
+    const WaitGraph graph;
+    for (const Dependency& dependency : driver->sources) {
+      if (!dependency.passive) add(dependency.source);
+    }
+  };
+  add_sources(stuck);
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    TaskBase& task = *found[index].get();
+    try {
+      await_outcome(task, {}, blocker);
+      if (TaskDriver* driver = TaskDriver::of(task)) add(driver->earlier_link(true));
+    } catch (const DeadlockError&) {
+      add_sources(task);
+    }
+  }
+}
+
 bool await_earlier_links(TaskBase& ended, const Deadline& deadline, Blocker& blocker, bool cancel) {
   TaskDriver* const driver = TaskDriver::of(ended);
   if (driver == nullptr) return true;
-  try {
-    while (TaskBase* link = driver->earlier_link(cancel)) {
-      Canceller::finish_enclosing();
+  while (TaskBase* link = driver->earlier_link(cancel)) {
+    Canceller::finish_enclosing();
+    try {
       if (!(cancel ? await_last_link : await_outcome)(*link, deadline, blocker)) return false;
+    } catch (const DeadlockError&) {
+      if (cancel) await_free_sources(*link, blocker);
+      break;
     }
-  } catch (const DeadlockError&) {
-    return true;
   }
   return true;
 }

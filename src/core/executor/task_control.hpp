@@ -29,6 +29,10 @@ bool await_outcome(TaskBase& task, const Deadline& deadline, Blocker& blocker);
 /// before them, they are cancelled at once, since this thread may be inside one by then.
 bool await_last_link(TaskBase& task, const Deadline& deadline, Blocker& blocker);
 
+/// For a task that cannot end before the caller goes on. Waits for all that it waits for, directly
+/// or not, and that can.
+void await_free_sources(TaskBase& stuck, Blocker& blocker);
+
 /// For a task that has ended. Waits for the earlier links of its chain, but not for one that waits
 /// for the caller. With `cancel`, it cancels those that only the chain holds.
 bool await_earlier_links(TaskBase& ended, const Deadline& deadline, Blocker& blocker, bool cancel);

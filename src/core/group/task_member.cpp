@@ -61,6 +61,10 @@ void TaskMember::await(Blocker& blocker) {
     try {
       await_outcome(task, {}, blocker);
     } catch (const DeadlockError&) {
+      if (doomed_.load()) {
+        kept.cancel(CancelReason::group);  // A finally was spared, but would outlive the close.
+        await_free_sources(task, blocker);
+      }
       if (options_of(task)->inherits_group) return;  // It follows the caller.
       // It waits for the caller, but nothing of it will run again once its owner has gone.
       const auto& owner = options_of(task)->reply_while;

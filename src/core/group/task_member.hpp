@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include <spool/task.hpp>
 
 #include "core/group/group_state.hpp"
@@ -23,7 +25,9 @@ class TaskMember final : public GroupMember, public Membership {
   bool has_finished() const noexcept override;
   bool is_calling() const noexcept override;
   void cancel(Canceller& canceller) noexcept override;
-  void close(Pending /*pending*/) noexcept override {}
+  void close(Pending pending) noexcept override {
+    if (pending == Pending::cancel) doomed_.store(true);
+  }
   void await(Blocker& blocker) override;
 
   TaskHandle handle() const noexcept;
@@ -31,6 +35,7 @@ class TaskMember final : public GroupMember, public Membership {
   mutable Lock lock_;
   TaskHandle handle_ SPOOL_GUARDED_BY(lock_);  // Empty after release_task().
   Latch left_;
+  std::atomic<bool> doomed_{false};  // A close that cancels has covered it.
 };
 
 }  // namespace spool::detail

@@ -1,8 +1,12 @@
 #include "core/task/task_extras.hpp"
 
+#include <utility>
+#include <vector>
+
 #include "core/base/access.hpp"
 #include "core/base/per_process.hpp"
 #include "core/report/report.hpp"
+#include "os/lifetime.hpp"
 
 namespace spool::detail {
 namespace {
@@ -14,7 +18,40 @@ void report_if_unobserved(const StoredError& error, const TaskExtras& extras, co
                        : print_error(error.observe(), origin);
 }
 
+struct FailedTasks {
+  Lock lock;
+  List<FailedTask> all SPOOL_GUARDED_BY(lock);
+};
+
+// Static objects are gone by now, so no handler can be called.
+void print_unread_failures() noexcept {
+  std::vector<std::pair<std::exception_ptr, std::string>> unread;
+  {
+    auto& failed = per_process<FailedTasks>();
+    const ScopedLock held(failed.lock);
+    for (const FailedTask& task : failed.all) {
+      for (const StoredError* error : {&task.extras->error, &task.extras->reply_error}) {
+        if (error->is_unobserved()) unread.emplace_back(error->observe(), task.extras->name);
+      }
+    }
+  }
+  for (const auto& [error, name] : unread) {
+    print_error(error, describe_task(name) + ", which nobody had read at exit");
+  }
+}
+
 }  // namespace
+
+void record_failure(TaskExtras& task, StoredError& where, std::exception_ptr error) noexcept {
+  os::on_exit(print_unread_failures);
+  auto& failed = per_process<FailedTasks>();
+  const ScopedLock held(failed.lock);
+  where.set_failure(std::move(error));
+  if (task.failed) return;
+  task.failed = std::make_unique<FailedTask>();
+  task.failed->extras = &task;
+  failed.all.push_back(*task.failed);
+}
 
 TaskExtras::~TaskExtras() {
   if (CancelState* state = cancel_state.load(std::memory_order_relaxed)) state->release();
@@ -25,6 +62,11 @@ TaskBase::~TaskBase() { delete extras.load(std::memory_order_relaxed); }
 void TaskBase::destroy() noexcept {
   if (fork_guard.inherited()) return keep_forever(this);
   if (const TaskExtras* stored = extras.load(std::memory_order_relaxed)) {
+    if (stored->failed) {
+      auto& failed = per_process<FailedTasks>();
+      const ScopedLock held(failed.lock);
+      failed.all.remove(*stored->failed);
+    }
     report_if_unobserved(stored->error, *stored, "");
     report_if_unobserved(stored->reply_error, *stored, "the reply of ");
   }

@@ -42,6 +42,11 @@ class StoredError {
   mutable std::atomic<bool> unobserved_{false};
 };
 
+/// An entry in the process's list of the tasks that have failed and still exist.
+struct FailedTask : Link {
+  const TaskExtras* extras = nullptr;
+};
+
 /// What a task needs only if it has options, fails, is cancelled, or is waited for.
 /// Its Link is in the executor's list of undelivered replies.
 struct TaskExtras : Link {
@@ -67,6 +72,7 @@ struct TaskExtras : Link {
   StoredError reply_error;                          // Published by TaskBase::replied.
   /// The executor's, kept from the first failure on, since the task may outlive the executor.
   std::shared_ptr<const ErrorHandler> on_unobserved;
+  std::unique_ptr<FailedTask> failed;
 
   List<Dependency> dependents SPOOL_GUARDED_BY(graph_lock);  // Unless the task is composed.
   std::atomic<int> upstream_pins{0};
@@ -86,10 +92,8 @@ inline TaskExtras* options_of(const TaskBase& task) noexcept {
   return task.is(TaskBase::has_options) ? extras_if_any(task) : nullptr;
 }
 
-/// What stands for an ended task in its executor's list of undelivered replies, if anything does.
-inline TaskExtras* undelivered_entry(const TaskBase& task) noexcept {
-  return task.phase.state() == TaskState::failed ? extras_if_any(task) : options_of(task);
-}
+/// Sets one of the task's errors. If that is still unread when the process exits, it is printed.
+void record_failure(TaskExtras& task, StoredError& where, std::exception_ptr error) noexcept;
 
 /// Makes it if need be. Any thread may call it.
 CancelState& cancel_state_of(TaskBase& task);

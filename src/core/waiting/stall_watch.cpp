@@ -148,8 +148,9 @@ class StallWatch::Diagnosis {
     } else if (awaited_.executor != nullptr) {
       const WaitGraph graph;
       const Section section(core_->lock);
-      needs_outsider_ = call_.drains && awaited_.idle && core_->has_composed() &&
-                        core_->may_be_stuck() && is_stuck_on_promises(*core_, graph);
+      needs_outsider_ =
+          call_.drains && awaited_.idle && core_->has_composed() &&
+          (rests_in_until() || (core_->may_be_stuck() && is_stuck_on_promises(*core_, graph)));
       if (core_->closed()) bulk_slices_ = core_->counts.bulk_slices;  // No new bulk can begin.
       remote_ = awaited_.idle && !core_->remote_tasks.empty();
       resting_ = core_->is_at_rest();
@@ -159,6 +160,14 @@ class StallWatch::Diagnosis {
       history_.least_left =
           std::min(history_.least_left, core_->counts.unfinished() + core_->replies_pending());
     }
+  }
+
+  bool rests_in_until() const noexcept SPOOL_REQUIRES(executor_lock) {
+    if (!core_->is_at_rest()) return false;
+    for (const TaskBase& task : core_->composed_tasks) {
+      if (TaskDriver::of(task)->awaits_signal.load()) return true;
+    }
+    return false;
   }
 
   bool persists(Symptom symptom, bool present, std::uint64_t mark) noexcept {

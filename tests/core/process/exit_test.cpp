@@ -88,7 +88,24 @@ TEST(Exit, PrintsAFailureWhoseReplyNeverRan) {
     Executor::shared().submit([] { throw std::runtime_error("planned"); }, ignore_reply).wait();
     std::exit(0);
   };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "reply had not run at exit: planned");
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "nobody had read at exit: planned");
+}
+
+TEST(Exit, PrintsAFailureThatAStepOrAHandleStillHolds) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [] {
+    const auto failing = [] { throw std::runtime_error("planned"); };
+    const auto held = Executor::shared().submit(failing, {.name = "held"});
+    held.wait();
+    {
+      const auto followed = Executor::shared().submit(failing, {.name = "followed"});
+      followed.finally(Dispatcher::current(), ignore_reply);
+      await([&] { return followed.state() == TaskState::failed; });
+    }
+    std::exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "'held', which nobody had read at exit: planned");
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "'followed', which nobody had read at exit");
 }
 
 TEST(Exit, PrintsThatFailureEvenIfTheExecutorHasAHandler) {
@@ -98,7 +115,7 @@ TEST(Exit, PrintsThatFailureEvenIfTheExecutorHasAHandler) {
     pool.submit([] { throw std::runtime_error("planned"); }, ignore_reply).wait();
     std::exit(0);
   };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "reply had not run at exit: planned");
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "nobody had read at exit: planned");
 }
 
 TEST(Exit, ADestructorOutsideItStillWaitsForTheReplies) {

@@ -59,6 +59,13 @@ TEST_F(StallWatch, NamesASharedLinkThatHoldsUpAWaitForItsCancelledChain) {
   EXPECT_TRUE(mentions(reports.text(), {"earlier links", "task 'shared'"}));
 }
 
+TEST_F(StallWatch, NamesAWaitForIdleThatIsLeftWithAnUntimedUntil) {
+  Executor pool(options());
+  pool.spawn([&]() -> Coroutine<> { co_await until(reported); }, {.name = "listener"});
+  pool.wait_idle();
+  EXPECT_TRUE(mentions(reports.text(), {"wait_idle()", "task 'listener'"}));
+}
+
 TEST_F(StallWatch, AWaitWithNoExecutorUsesTheOneThatItsThreadMade) {
   Executor pool(options());
   Dispatcher::current().post(nothing);

@@ -112,9 +112,10 @@ SPOOL_SCENARIO(every_wait_stops_and_outlasts_a_chain_that_is_cancelled, .seeds =
   int shared = 0;
   Executor pool(pool_options());
   const Promise<> rival(pool);
-  const auto chain = endless_chain(pool, some_place(pool), shared);
-  const Thread canceller([&] { sleep_for(a_moment()), chain.cancel(); });
   const int way = choose(6);
+  // Once the rival has won, nobody waits for the chain, so an endless step here would never end.
+  const auto chain = endless_chain(pool, way == 3 ? Strand(pool) : some_place(pool), shared);
+  const Thread canceller([&] { sleep_for(a_moment()), chain.cancel(); });
   if (way == 0) chain.wait();
   if (way == 4) pool.submit([&] { chain.wait(); }).get();
   if (way == 5) {
@@ -165,6 +166,23 @@ SPOOL_SCENARIO(a_close_outlasts_the_links_before_a_member_that_has_ended, .seeds
   pool.wait_idle();
   SPOOL_CHECK(shared == 0);
   Dispatcher::current().pump();
+}
+
+SPOOL_SCENARIO(no_finally_outlives_a_close_by_an_earlier_link, .seeds = 4'000) {
+  int shared = 0;
+  Executor pool(pool_options());
+  CleanupGroup group;
+  const Promise<> start(pool);
+  {
+    const auto close = [&] { group.close_members(Pending::cancel), shared = -1; };
+    const auto closer = start.task().then(some_place(pool), close, {.group = &group});
+    const auto other = pool.submit([&] { ++shared; });
+    when_all(closer, other).finally(some_place(pool), [&](auto&) { ++shared; });
+  }
+  start.set_value();
+  pool.wait_idle();
+  Dispatcher::current().pump();
+  SPOOL_CHECK(shared == -1);
 }
 
 SPOOL_SCENARIO(a_shared_link_is_waited_for_and_left_alone, .seeds = 8'000) {
