@@ -139,6 +139,23 @@ SPOOL_SCENARIO(every_wait_stops_and_outlasts_a_chain_that_is_cancelled, .seeds =
   Dispatcher::current().pump();
 }
 
+// The first link is a step of this thread, so only a wait here can run it.
+SPOOL_SCENARIO(a_cancelled_chain_is_stopped_under_its_waiter, .bound = 1) {
+  Executor pool(pool_options(std::nullopt, 1));
+  CleanupGroup group;
+  const Promise<> start(pool);
+  const auto chain =
+      start.task()
+          .then(Dispatcher::current(), [](const CancelToken& token) { token.wait(); })
+          .then([] {}, {.group = &group});
+  start.set_value();
+  wait_until_others_sleep();
+  const Thread canceller([&] { chain.cancel(); });
+  maybe() ? static_cast<void>(chain.wait()) : group.close_members(Pending::cancel);
+  SPOOL_CHECK(pool.stats().running == 0);
+  Dispatcher::current().pump();
+}
+
 SPOOL_SCENARIO(a_close_stops_and_outlasts_the_whole_chain_of_a_member, .seeds = 10'000) {
   int shared = 0;
   Executor pool(pool_options());
