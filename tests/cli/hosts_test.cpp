@@ -1,7 +1,9 @@
 // Odd mounts, missing permissions, tight limits, and input without end.
 
 #include <filesystem>
+#include <initializer_list>
 #include <string>
+#include <utility>
 
 #include "cli/shell.hpp"
 
@@ -107,9 +109,15 @@ TEST_F(Host, AFontFolderWithoutEndIsRefused) {
 }
 
 TEST_F(Host, AUrlIsReportedWithoutItsSecrets) {
-  for (const std::string login : {"me:hunter2", "hunter2", "me:a/hunter2"}) {
-    const Outcome outcome = run("spool info --json 's3://" + login + "@store/a.pdf?key=hunter2'");
-    EXPECT_THAT(outcome, Exits(1, "s3://store/a.pdf: it is a URL"));
+  for (const auto& [url, shown] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"s3://me:hunter2@store/a.pdf?key=hunter2", "s3://store/a.pdf"},
+           {"s3://hunter2@store/a.pdf#hunter2", "s3://store/a.pdf"},
+           {"s3://me:a/hunter2@store/a.pdf", "s3://store/a.pdf"},
+           {"s3://me:hunter2?a@store/a.pdf?to=a@b&key=hunter2", "s3://store/a.pdf"},
+           {"s3://store:80/a.pdf?to=a@b&key=hunter2", "s3://store:80/a.pdf"},
+           {"zip://d/a.pdf::s3://me:hunter2@store/b.zip", "zip://d/a.pdf::s3://store/b.zip"}}) {
+    const Outcome outcome = run("spool info --json '" + url + "'");
+    EXPECT_THAT(outcome, Exits(1, shown + ": it is a URL"));
     EXPECT_THAT(outcome.out + outcome.err, testing::Not(testing::HasSubstr("hunter2")));
   }
 }

@@ -14,16 +14,30 @@ inline bool is_url(std::string_view name) {
   return colon != std::string_view::npos && colon > 1 && name.find('/') > colon;
 }
 
-/// Without the login and the query, which may be secrets.
+/// `link` is what follows a URL's "://".
+inline std::string_view without_login(std::string_view link) {
+  const std::size_t host_end = link.find_first_of("/?#");
+  std::size_t at = link.rfind('@', host_end);
+  // A password may hold those signs, but then its colon comes first. A query may hold an "@" too.
+  if (const std::size_t colon = link.find(':'); at == link.npos && colon < host_end) {
+    const bool may_be_port =
+        link.starts_with('[') || link.find_first_not_of("0123456789", colon + 1) == host_end;
+    at = may_be_port ? link.rfind('@', link.find('?')) : link.find('@');
+  }
+  return at == link.npos ? link : link.substr(at + 1);
+}
+
+/// Without logins, query and fragment, which may be secrets. It may be a chain of URLs.
 inline std::string without_secrets(std::string_view url) {
-  const std::string_view scheme = url.substr(0, url.find("://") + 3);
-  std::string_view rest = url.substr(scheme.size());
-  rest = rest.substr(0, rest.find('?'));
-  // A password may hold a slash, but then its colon comes first.
-  const std::size_t slash = rest.find('/');
-  const std::size_t at = rest.rfind('@', rest.find(':') < slash ? rest.size() : slash);
-  if (at != std::string_view::npos) rest.remove_prefix(at + 1);
-  return std::string(scheme).append(rest);
+  constexpr std::string_view separator = "://";
+  std::size_t end = url.find(separator);
+  std::string shown(url.substr(0, end));
+  while (end != url.npos) {
+    const std::size_t start = end + separator.size();
+    end = url.find(separator, start);
+    shown.append(separator).append(without_login(url.substr(start, end - start)));
+  }
+  return shown.substr(0, shown.find_first_of("?#"));
 }
 
 }  // namespace spool::pdf::batch
