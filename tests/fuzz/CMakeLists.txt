@@ -30,5 +30,6 @@ spool_add_fuzzer(jbig2 worker/images/parse/jbig2.cpp)
 spool_add_fuzzer(messages pdf/wire/replies.cpp protocol/codec.cpp protocol/geometry.cpp
                  protocol/payload.cpp)
 spool_add_fuzzer(resume_record pdf/batch/naming/hash.cpp pdf/batch/resume/resume_record.cpp)
-spool_add_fuzzer(skimmers image/damage/codecs.cpp worker/file/resource_names.cpp worker/file/xmp.cpp)
+spool_add_fuzzer(skimmers image/damage/codecs.cpp worker/file/resource_names.cpp
+                 worker/file/tokens.cpp worker/file/xmp.cpp)
 target_link_libraries(fuzz_skimmers PRIVATE spool_layout)

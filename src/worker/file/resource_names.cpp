@@ -1,13 +1,11 @@
 #include "worker/file/resource_names.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cstring>
 #include <optional>
 
 #include "image/damage/codecs.hpp"
-#include "worker/file/file_structure.hpp"
+#include "worker/file/tokens.hpp"
 
 namespace spool::worker {
 namespace {
@@ -16,24 +14,6 @@ namespace {
 constexpr std::size_t most_stray_bytes = 16;
 // In zero bytes. No text in a string has as many in a row.
 constexpr std::size_t shortest_hole_in_string = 256;
-
-enum class ByteClass : std::uint8_t { regular, space, delimiter };
-
-constexpr std::array<ByteClass, 256> byte_classes = [] {
-  std::array<ByteClass, 256> classes{};
-  for (const char c : white_space) classes[static_cast<unsigned char>(c)] = ByteClass::space;
-  for (const char c : std::string_view("()<>[]{}/%")) {
-    classes[static_cast<unsigned char>(c)] = ByteClass::delimiter;
-  }
-  return classes;
-}();
-
-ByteClass class_of(char c) { return byte_classes[static_cast<unsigned char>(c)]; }
-
-bool is_stray(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return byte < '\t' || byte > '~';
-}
 
 std::optional<ResourceName::Kind> kind_used_by(std::string_view word) {
   if (word == "Do") return ResourceName::Kind::xobject;
@@ -85,12 +65,7 @@ class Skimmer {
 
   void skip_string() {
     const std::size_t start = at_;
-    for (std::size_t depth = 0; at_ < text_.size();) {
-      const char c = text_[at_++];
-      if (c == '\\') ++at_;
-      if (c == '(') ++depth;
-      if (c == ')' && --depth == 0) break;
-    }
+    at_ = end_of_string(text_, start);
     if (!seek_noise_ || at_ - start < shortest_hole_in_string) return;
     const std::string_view string = text_.substr(start, at_ - start);
     if (at_ >= text_.size() ||
@@ -107,17 +82,9 @@ class Skimmer {
            (end == 2 || (class_of(text_[end - 3]) != ByteClass::regular && text_[end - 3] != '/'));
   }
 
-  // Only decoding tells for certain where the data ends. Operators after "EI" are a good sign.
   void skip_image() {
-    constexpr std::size_t sample = 10;
     seek_noise_ = false;
-    for (at_ = text_.find("ID", at_); (at_ = text_.find("EI", at_)) != text_.npos; ++at_) {
-      const std::string_view after = text_.substr(at_ + 2, sample);
-      if (after.empty() ||
-          (class_of(after[0]) == ByteClass::space && std::ranges::none_of(after, is_stray))) {
-        return;
-      }
-    }
+    at_ = end_of_inline_image(text_, text_.find("ID", at_));
   }
 
   void read_name() {
@@ -156,21 +123,7 @@ class Skimmer {
 
 }  // namespace
 
-std::string ResourceName::key() const {
-  std::string key;
-  for (std::size_t at = 0; at < written.size(); ++at) {
-    auto byte = static_cast<unsigned char>(written[at]);
-    if (unsigned char escaped = 0; byte == '#' && at + 2 < written.size()) {
-      const char* const digits = &written[at + 1];
-      if (std::from_chars(digits, digits + 2, escaped, 16).ptr == digits + 2) {
-        byte = escaped;
-        at += 2;
-      }
-    }
-    key += static_cast<char>(byte);
-  }
-  return key;
-}
+std::string ResourceName::key() const { return unescaped_name(written); }
 
 ContentSurvey survey_content(std::string_view content, bool seek_noise) {
   return Skimmer(content, seek_noise).run();

@@ -9,7 +9,7 @@
 #include "worker/fonts/glyph_names.hpp"
 #include "worker/layout/unicode.hpp"
 #include "worker/objects/streams.hpp"
-#include "worker/objects/tokens.hpp"
+#include "worker/file/tokens.hpp"
 
 namespace spool::worker::objects {
 namespace {
@@ -66,11 +66,11 @@ CodeMap read_built_in_encoding(const Object& program) {
   CodeMap map;
   std::uint32_t code = simple_codes;
   std::string name;
-  for_each_token(std::move(text), [&](const Token& token) {
-    const std::string& value = token.getValue();
-    if (token.getType() == QPDFTokenizer::tt_integer) {
+  for_each_token(text, [&](const Token& token) {
+    const std::string_view value = token.value;
+    if (token.type == Token::Type::number) {
       std::from_chars(value.data(), value.data() + value.size(), code);
-    } else if (token.getType() == QPDFTokenizer::tt_name) {
+    } else if (token.type == Token::Type::name) {
       name = value.substr(1);
     } else {
       if (value == "put" && code < simple_codes) map.add(code, code, characters_named(name));
@@ -94,20 +94,20 @@ std::shared_ptr<const CodeMap> read_once(Object source, CodeMap (*read)(const Ob
 
 }  // namespace
 
-CodeMap parse_unicode_map(std::string cmap) {
+CodeMap parse_unicode_map(std::string_view cmap) {
   CodeMap map;
   std::size_t codes_per_entry = 0;  // 1 among characters, 2 among ranges, and 0 elsewhere.
   std::vector<std::uint32_t> codes;
   bool in_array = false;
-  for_each_token(std::move(cmap), [&](const Token& token) {
-    const std::string& value = token.getValue();
-    const auto type = token.getType();
-    if (type == QPDFTokenizer::tt_word) {
+  for_each_token(cmap, [&](const Token& token) {
+    const std::string_view value = token.value;
+    const auto type = token.type;
+    if (type == Token::Type::word) {
       codes_per_entry = value == "beginbfchar" ? 1 : value == "beginbfrange" ? 2 : 0;
     }
-    if (type == QPDFTokenizer::tt_array_open) {
+    if (type == Token::Type::array_start) {
       in_array = true;
-    } else if (type != QPDFTokenizer::tt_string || codes_per_entry == 0) {
+    } else if (type != Token::Type::string || codes_per_entry == 0) {
       in_array = false;
       codes.clear();
     } else if (codes.size() < codes_per_entry) {

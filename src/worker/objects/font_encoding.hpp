@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "worker/fonts/code_map.hpp"
 #include "worker/objects/parser.hpp"
@@ -33,7 +34,7 @@ class FontEncoding {
 };
 
 /// Reads a /ToUnicode CMap, whatever counts it states. The characters are UTF-16 units.
-CodeMap parse_unicode_map(std::string cmap);
+CodeMap parse_unicode_map(std::string_view cmap);
 
 /// Whether it is a TrueType font that has only WinAnsiEncoding. If such a font is flagged as
 /// symbolic and its program was made for the Macintosh, PDFium takes its codes for MacRoman.

@@ -6,7 +6,7 @@
 
 #include "worker/objects/font_encoding.hpp"
 #include "worker/objects/streams.hpp"
-#include "worker/objects/tokens.hpp"
+#include "worker/file/tokens.hpp"
 
 namespace spool::worker {
 namespace {
@@ -26,18 +26,18 @@ bool is_form_xobject(const objects::Object& xobject) {
   return objects::name_of(entry(xobject, "/Subtype")) == "/Form";
 }
 
-std::vector<TextOrForm> list_texts_and_forms(std::string content, const objects::Object& fonts,
+std::vector<TextOrForm> list_texts_and_forms(std::string_view content, const objects::Object& fonts,
                                              const objects::Object& xobjects,
                                              objects::Object font) {
   std::vector<TextOrForm> found;
   std::vector<objects::Object> saved;
   std::string name;
   std::vector<std::string> shown;
-  objects::for_each_token(std::move(content), [&](const objects::Token& token) {
-    const std::string& value = token.getValue();
-    if (token.getType() == QPDFTokenizer::tt_name) name = value;
-    if (token.getType() == QPDFTokenizer::tt_string && !value.empty()) shown.push_back(value);
-    if (token.getType() != QPDFTokenizer::tt_word) return;
+  for_each_token(content, [&](const Token& token) {
+    const std::string_view value = token.value;
+    if (token.type == Token::Type::name) name = value;
+    if (token.type == Token::Type::string && !value.empty()) shown.emplace_back(value);
+    if (token.type != Token::Type::word) return;
     if (value == "Tj" || value == "TJ" || value == "'" || value == "\"") {
       if (!shown.empty()) found.push_back({font, objects::Object::newNull(), shown});
     } else if (value == "Tf") {
@@ -138,11 +138,11 @@ void FontSources::pair_page() {
   }
   pair_content(texts_and_forms_in(handle_, pdfium::FPDFPage_CountObjects(handle_),
                                   pdfium::FPDFPage_GetObject),
-               std::move(content), page_resources_, objects::Object::newNull());
+               content, page_resources_, objects::Object::newNull());
 }
 
 // It reads no more than PDFium has, whose parser also bounds the depth.
-void FontSources::pair_content(const std::vector<pdfium::Object*>& children, std::string content,
+void FontSources::pair_content(const std::vector<pdfium::Object*>& children, std::string_view content,
                                const objects::Object& resources,
                                const objects::Object& first_font) {
   const auto table = [&](const char* kind) {
@@ -150,7 +150,7 @@ void FontSources::pair_content(const std::vector<pdfium::Object*>& children, std
     return own.isDictionary() ? own : entry(page_resources_, kind);
   };
   std::vector<TextOrForm> sources =
-      list_texts_and_forms(std::move(content), table("/Font"), table("/XObject"), first_font);
+      list_texts_and_forms(content, table("/Font"), table("/XObject"), first_font);
   const auto is_text = [](pdfium::Object* child) {
     return pdfium::FPDFPageObj_GetType(child) == pdfium::object_text;
   };

@@ -32,7 +32,7 @@ class FontSources {
   void list_fonts(const objects::Object& holder);
   void list_appearance(objects::Object appearance, int depth);
   void pair_page();
-  void pair_content(const std::vector<pdfium::Object*>& children, std::string content,
+  void pair_content(const std::vector<pdfium::Object*>& children, std::string_view content,
                     const objects::Object& resources, const objects::Object& first_font);
 
   pdfium::Page* handle_;
