@@ -33,6 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::size_t total = 0;
   spool::worker::for_each_token(exact, [&](const auto& token) { total += token.value.size(); });
   require(total <= size, "tokens do not overlap");
+  spool::worker::fonts_that_show(exact);
   const spool::protocol::Metadata found = spool::worker::read_xmp(exact);
   for (const std::string* value : {&found.title, &found.author, &found.creation_date}) {
     require(spool::base::valid_utf8(*value), "metadata is UTF-8");

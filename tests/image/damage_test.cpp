@@ -1,7 +1,11 @@
 #include "image/damage/codecs.hpp"
 
-#include <gtest/gtest.h>
+#include <cstdio>  // jpeglib.h needs it first.
 
+#include <gtest/gtest.h>
+#include <jpeglib.h>
+
+#include <cstdlib>
 #include <random>
 #include <vector>
 
@@ -66,19 +70,47 @@ TEST(ImageDamage, ZlibDataNeedsItsLastBlockAndNoWrongChecksum) {
   }
 }
 
-TEST(ImageDamage, AHoleOrNoiseInAJpegIsFound) {
-  constexpr std::size_t large = 256;
+FileBytes jpeg_of_noise(J_COLOR_SPACE space, int components, std::minstd_rand& random) {
+  jpeg_compress_struct codec{};
+  jpeg_error_mgr errors{};
+  codec.err = jpeg_std_error(&errors);
+  jpeg_create_compress(&codec);
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+  jpeg_mem_dest(&codec, &bytes, &size);
+  codec.image_width = codec.image_height = 256;
+  codec.input_components = components;
+  codec.in_color_space = components == 4 ? JCS_CMYK : JCS_RGB;
+  jpeg_set_defaults(&codec);
+  jpeg_set_colorspace(&codec, space);
+  jpeg_start_compress(&codec, TRUE);
+  for (FileBytes row(std::size_t{4} * codec.image_width);
+       codec.next_scanline < codec.image_height;) {
+    for (std::uint8_t& byte : row) byte = static_cast<std::uint8_t>(random());
+    JSAMPROW start = row.data();
+    jpeg_write_scanlines(&codec, &start, 1);
+  }
+  jpeg_finish_compress(&codec);
+  jpeg_destroy_compress(&codec);
+  FileBytes file(bytes, bytes + size);
+  std::free(bytes);
+  return file;
+}
+
+TEST(ImageDamage, AHoleOrNoiseInAJpegOfAnyColoursIsFound) {
   std::minstd_rand random(1);
-  FileBytes pixels(large * large * Bitmap::pixel_size);
-  for (std::uint8_t& byte : pixels) byte = static_cast<std::uint8_t>(random());
-  const Buffer sound = encode({pixels.data(), large, large}, {{Format::jpeg}});
-  EXPECT_FALSE(is_damaged_jpeg(sound.bytes()));
-  for (const bool noise : {false, true}) {
-    FileBytes file(sound.bytes().begin(), sound.bytes().end());
-    for (std::size_t at = 9000; at < 13000; ++at) {
-      file.at(at) = noise ? static_cast<std::uint8_t>(random()) : 0;
+  for (const J_COLOR_SPACE space : {JCS_YCbCr, JCS_RGB, JCS_CMYK, JCS_YCCK}) {
+    const FileBytes sound =
+        jpeg_of_noise(space, space == JCS_CMYK || space == JCS_YCCK ? 4 : 3, random);
+    EXPECT_FALSE(is_damaged_jpeg(sound)) << space;
+    EXPECT_FALSE(is_damaged_jpeg(std::span(sound).first(sound.size() - 2))) << space;
+    for (const bool noise : {false, true}) {
+      FileBytes file = sound;
+      for (std::size_t at = 9000; at < 13000; ++at) {
+        file.at(at) = noise ? static_cast<std::uint8_t>(random()) : 0;
+      }
+      EXPECT_TRUE(is_damaged_jpeg(file)) << space << ' ' << noise;
     }
-    EXPECT_TRUE(is_damaged_jpeg(file)) << noise;
   }
 }
 

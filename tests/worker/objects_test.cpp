@@ -135,6 +135,71 @@ TEST(WorkerDamage, IsWhatTheFileLacksButNotWhatItLeavesEmpty) {
   EXPECT_FALSE(warns({.content = "0 0 m 9 9 l S" + std::string(300, '\0')}));
 }
 
+TEST(WorkerDamage, IsAnyLostValueThatShapesThePage) {
+  const auto warns = [](const std::string& lost, std::size_t place) {
+    std::vector<std::string> values{"[0 0 9 9]", "[0 0 9 9]", "[0 0 9 9]", "", "", ""};
+    PdfBuilder pdf;
+    values[3] = pdf.add_form("");
+    values[4] = "<</N " + values[3] + ">>";
+    values[5] = pdf.add_stream(std::string(16, 'a'), grey_pixels);
+    if (!lost.empty()) values.at(place) = lost;
+    const std::string form = pdf.add_stream("", "/Subtype/Form/BBox " + values[0]);
+    const std::string glyph = pdf.add_stream("9 0 d0/I Do");
+    pdf.add_page(
+        {.content = "/X Do/S sh BT/T 9 Tf(a)Tj ET",
+         .keys = "/CropBox " + values[1] +
+                 "/Annots[<</Subtype/Stamp/Rect[0 0 9 9]/AS/On/AP<</N<</On " + values[3] +
+                 ">>>>>><</Subtype/Stamp/Rect[0 0 9 9]/AP " + values[4] + ">>]",
+         .resources = "/XObject<</X " + form +
+                      ">>/Shading<</S<</ShadingType 2/ColorSpace/DeviceGray"
+                      "/Function<</FunctionType 2/Domain[0 1]/N 1>>/Coords " +
+                      values[2] + ">>>>",
+         .fonts = "/T " +
+                  pdf.add_object("<</Subtype/Type3/FontMatrix[1 0 0 1 0 0]/CharProcs<</a " + glyph +
+                                 ">>/Encoding<</Differences[97/a]>>/Resources<</XObject<</I " +
+                                 values[5] + ">>>>>>")});
+    return draw_first_page(pdf.bytes()).warnings.contains(Warning::damaged_content);
+  };
+  EXPECT_FALSE(warns("", 0));
+  for (std::size_t place = 0; place < 6; ++place) EXPECT_TRUE(warns("90 0 R", place)) << place;
+}
+
+TEST(WorkerDamage, IsNoAbsentFontThatShowsNothing) {
+  const auto warns = [](const std::string& content) {
+    return draw_first_page(make_pdf({{.content = content}}))
+        .warnings.contains(Warning::damaged_content);
+  };
+  EXPECT_FALSE(warns("BT/X 9 Tf ET q Q/P<</Lang(en)>>BDC EMC"));
+  EXPECT_FALSE(warns("/F 9 Tf q/X 9 Tf Q BT(a)Tj ET"));
+  EXPECT_TRUE(warns("/X 9 Tf q/F 9 Tf Q BT(a)Tj ET"));
+}
+
+TEST(WorkerDamage, IsAWrongOffsetOrAHoleWhateverPageCameBefore) {
+  const std::string widths = "[500 500 500 500 500 500 500 500 500 500 500 500]";
+  PdfBuilder pdf;
+  const std::string moved = pdf.add_stream("0 0 9 9 re f");
+  const auto font = [&](const std::string& keys) {
+    return "/T<</Subtype/Type1/BaseFont/Helvetica/FirstChar 97" + keys + ">>";
+  };
+  pdf.add_page({.keys = "/Contents " + moved});
+  for (const std::string& keys :
+       {"/Widths " + pdf.add_object(widths), "/Widths " + pdf.add_object(widths),
+        "/ToUnicode " + pdf.add_object("null")}) {
+    pdf.add_page({.content = "BT/T 9 Tf(a)Tj ET", .fonts = font(keys)});
+  }
+  std::string bytes = replaced(pdf.bytes(), widths.substr(1, 40), std::string(40, '\0'));
+  bytes = replaced(bytes, "\n3 0 obj", "\n9 9 obj");
+  bytes = replaced(bytes, "\nxref", "\n3 0 obj<</Length 1>>stream\nq\nendstream endobj\nxref");
+  bytes.resize(bytes.rfind("startxref"));
+  bytes += "startxref\n" + std::to_string(bytes.find("\nxref") + 1) + "\n%%EOF\n";
+  for (const std::vector<int>& order : {std::vector{0, 1, 2, 3}, std::vector{3, 2, 1, 0}}) {
+    WorkerClient worker;
+    worker.open(bytes);
+    for (const int index : order)
+      EXPECT_EQ(is_damaged(worker, text_alone, index), index < 2) << index;
+  }
+}
+
 TEST(WorkerDamage, InAnAppearanceCountsIfThatIsShown) {
   PdfBuilder pdf;
   const std::string look = add_deflated(pdf, "0 0 9 9 re f  ", true, "/Subtype/Form/BBox[0 0 9 9]");
@@ -180,6 +245,12 @@ TEST(WorkerPageTree, IsReadInPdfiumsOrderWhateverItsCountsSay) {
                   {.page_sizes = true});
   const std::vector<PageSize> sizes{{10, 20}, {20, 40}, {30, 60}, {10, 20}};
   EXPECT_TRUE(decode_page_sizes(std::as_bytes(std::span(reply.payload)), 4) == sizes);
+}
+
+TEST(WorkerPageTree, CountsABranchAmongPagesForAllThatItHolds) {
+  const std::string pdf = file_of_tree({"<</Type/Pages/Count 3/Kids[3 0 R 4 0 R 3 0 R]>>", leaf(1),
+                                        "<</Count 2/Kids[3 0 R 3 0 R]>>"});
+  EXPECT_EQ(as<Opened>(WorkerClient().open(pdf)).page_count, 4);
 }
 
 TEST(WorkerPageTree, ThatHasLostABranchWarnsOnThePagesThatMoveUp) {
@@ -300,6 +371,64 @@ TEST(WorkerFiles, WithObjectStreamsAreReadWithoutTheirTable) {
   EXPECT_TRUE(pixels.warnings == Warning::truncated_file);
 }
 
+TEST(WorkerFiles, WithOneHugeObjectStreamAreReadInLittleMemory) {
+  std::vector<std::string> members{"<</Type/Catalog/Pages 2 0 R>>", "<</Count 1/Kids[3 0 R]>>",
+                                   leaf(2)};
+  std::string numbers = "[";
+  while (numbers.size() < 200) numbers += "1 ";
+  members.resize(12'000, numbers + "]");  // Parsed, they take 200 MB.
+  std::string list;
+  std::string data;
+  std::string rows;
+  const auto add_row = [&](char type, std::size_t place, std::size_t index) {
+    rows += type;
+    for (const std::size_t value : {place, index}) {
+      rows.append({static_cast<char>(value >> 8U), static_cast<char>(value)});
+    }
+  };
+  add_row(0, 0, 0);
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    list.append(std::to_string(index + 1))
+        .append(" ")
+        .append(std::to_string(data.size()))
+        .append(" ");
+    data += members[index];
+    add_row(2, 12'001, index);
+  }
+  std::string pdf = "%PDF-1.7\n";
+  add_row(1, pdf.size(), 0);
+  pdf += "12001 0 obj<</Type/ObjStm/N 12000/First " + std::to_string(list.size()) + "/Length " +
+         std::to_string(list.size() + data.size()) + ">>stream\n" + list + data +
+         "\nendstream endobj\n";
+  pdf += "12002 0 obj<</Type/XRef/Size 12002/W[1 2 2]/Root 1 0 R/Length " +
+         std::to_string(rows.size()) + ">>stream\n" + rows + "\nendstream endobj\nstartxref\n" +
+         std::to_string(pdf.size()) + "\n%%EOF\n";
+  WorkerClient worker;
+  worker.open(pdf);
+  const auto page = as<PageDone>(worker.page({.request = text_alone}));
+  EXPECT_TRUE(page.size == (PageSize{20, 40}));
+  EXPECT_TRUE(page.warnings == Warnings{});
+  if (SPOOL_TEST_LIMITS_MEMORY) {
+    EXPECT_LT(page.usage.resident_bytes, 100U << 20U);
+  }
+}
+
+TEST(WorkerFiles, AreParsedWhateverEncodingTheirPasswordHas) {
+  const std::string plain = make_pdf({{.keys = "/UserUnit 2"}});
+  for (const std::string bits : {"128", "256"}) {
+    std::vector<std::string> options{"--password-mode=unicode", "--encrypt", "päss", "owner", bits};
+    if (bits == "128") options.emplace_back("--use-aes=y");
+    options.emplace_back("--");
+    const std::string pdf = rewritten(plain, options);
+    for (const char* password : {"päss", "p\xE4ss"}) {
+      WorkerClient worker;
+      as<Opened>(worker.open(pdf, {.passwords = {password}}));
+      EXPECT_TRUE(as<PageDone>(worker.page({.request = text_alone})).size == (PageSize{1224, 1584}))
+          << bits;
+    }
+  }
+}
+
 TEST(WorkerFiles, ThatNeedRenderingAreXfa) {
   for (const std::string value : {"true", "false"}) {
     PdfBuilder pdf;
@@ -333,13 +462,29 @@ TEST(WorkerMetadata, ComesFromXmpWhereInfoHasNone) {
   EXPECT_EQ(found.creation_date, "D:20240309140500-01'30'");
 }
 
+TEST(WorkerMetadata, MayBeInUtf16) {
+  const std::u16string_view packet =
+      u"\uFEFF<RDF xmlns='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>"
+      u"<Description xmlns:d='http://purl.org/dc/elements/1.1/' d:title='潮𝄞'/></RDF>";
+  for (const unsigned first : {0U, 8U}) {
+    std::string bytes;
+    for (const char16_t unit : packet) {
+      bytes.append({static_cast<char>(unit >> first), static_cast<char>(unit >> (8 - first))});
+    }
+    PdfBuilder pdf;
+    pdf.add_page({});
+    pdf.add_to_catalog("/Metadata " + pdf.add_stream(bytes));
+    EXPECT_EQ(as<Opened>(WorkerClient().open(pdf.bytes())).metadata.title, "潮𝄞");
+  }
+}
+
 TEST(WorkerImages, AJpegWithoutItsHeightIsMendedUnderOtherFiltersAndInObjectStreams) {
   WorkerClient worker;
   worker.open(pdfs::quadrants());
   const std::string sound = worker.page({.request = {.dpi = 9, .format = Format::jpeg}}).payload;
   const auto file = [](const std::string& jpeg) {
     PdfBuilder pdf;
-    for (int page = 0; page < 2; ++page) {
+    for (int page = 0; page < 9; ++page) {
       const std::string image =
           pdf.add_stream(stored(jpeg),
                          "/Subtype/Image/Width 77/ColorSpace/DeviceRGB/BitsPerComponent 8"
@@ -358,7 +503,7 @@ TEST(WorkerImages, AJpegWithoutItsHeightIsMendedUnderOtherFiltersAndInObjectStre
        {plain, rewritten(plain, {"--stream-data=preserve", "--object-streams=generate"}),
         replaced(plain, "startxref\n", "startxref\n1")}) {
     worker.open(pdf);
-    for (const int index : {0, 1, 0}) {
+    for (const int index : {0, 1, 2, 8, 7, 4, 0}) {
       const Pixels pixels = draw_pixels(worker, {.index = index, .request = {.dpi = 72}});
       EXPECT_TRUE(pixels.bytes == wanted.bytes) << index;
       EXPECT_TRUE(pixels.warnings == Warnings{}) << index;

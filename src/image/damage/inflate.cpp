@@ -64,7 +64,9 @@ Inflation inflate_in_steps(Deflated data, Buffer& out, bool keep, std::size_t mo
   // Some writers flush and never finish. The end of a line may follow.
   constexpr std::array<std::uint8_t, 4> flush{0, 0, 0xFF, 0xFF};
   const Deflated end = data.last(std::min(data.size(), flush.size() + 2));
-  return std::ranges::search(end, flush).empty() ? Inflation::broken : Inflation::whole;
+  return std::search(end.begin(), end.end(), flush.begin(), flush.end()) == end.end()
+             ? Inflation::broken
+             : Inflation::whole;
 }
 
 }  // namespace

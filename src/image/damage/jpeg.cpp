@@ -59,7 +59,7 @@ bool is_damaged_jpeg(std::span<const std::uint8_t> file) {
   }
   std::vector<std::uint8_t> ended(file.begin(), file.end());
   ended.insert(ended.end(), {0xFF, 0xD9});
-  JpegReader reader(ended);
+  JpegReader reader(ended, JpegReader::Takes::any);
   if (reader.header().width == 0) return markers == Markers::without_end;
   constexpr int reduction = 8;
   std::vector<std::uint8_t> row(4 * static_cast<std::size_t>(reader.header().width));

@@ -53,12 +53,15 @@ struct JpegReader::Codec : jpeg_decompress_struct {
   std::jmp_buf on_failure{};
 };
 
-JpegReader::JpegReader(std::span<const std::uint8_t> file) : codec_(std::make_unique<Codec>()) {
+JpegReader::JpegReader(std::span<const std::uint8_t> file, Takes takes)
+    : codec_(std::make_unique<Codec>()) {
   Codec& codec = *codec_;
   const bool usable = codec.attempt([&] {
     jpeg_create_decompress(&codec);
     jpeg_mem_src(&codec, file.data(), static_cast<unsigned long>(file.size()));
-    return jpeg_read_header(&codec, TRUE) == JPEG_HEADER_OK && codec.is_ordinary();
+    return jpeg_read_header(&codec, TRUE) == JPEG_HEADER_OK &&
+           (takes == Takes::any ? codec.data_precision == 8 && codec.num_components <= 4
+                                : codec.is_ordinary());
   });
   if (!usable) return;
   header_ = {static_cast<int>(codec.image_width), static_cast<int>(codec.image_height),

@@ -18,8 +18,12 @@ class JpegReader {
     int unit_height = 0;
   };
 
+  /// `any` is only for finding damage: it takes all colours and samplings, at four bytes a pixel
+  /// or fewer.
+  enum class Takes : std::uint8_t { ordinary, any };
+
   /// The file must outlive this.
-  explicit JpegReader(std::span<const std::uint8_t> file);
+  explicit JpegReader(std::span<const std::uint8_t> file, Takes takes = Takes::ordinary);
   ~JpegReader();
 
   const Header& header() const noexcept { return header_; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <vector>
 
 #include "image/damage/codecs.hpp"
 #include "worker/file/tokens.hpp"
@@ -46,7 +47,6 @@ class Skimmer {
         default: ++at_, strays_ += seek_noise_ ? 1U : 0U;
       }
     }
-    end_font(text_.size());
     if (strays_ > most_stray_bytes) survey_.has_noise = true;
     return std::move(survey_);
   }
@@ -96,19 +96,7 @@ class Skimmer {
     if (const auto kind = kind_used_by(next_word(ahead))) {
       survey_.names.insert({*kind, name});
     } else if (next_word(ahead) == "Tf") {
-      end_font(start);
-      font_ = name;
-      font_start_ = ahead;
-    }
-  }
-
-  // A font is used by a string, or later on if a saved state or a form inherits it.
-  void end_font(std::size_t end) {
-    if (font_.empty()) return;
-    const std::string_view scope = text_.substr(font_start_, end - font_start_);
-    if (std::ranges::any_of(scope, [](char c) { return c == '(' || c == '<' || c == 'q'; }) ||
-        scope.find("Do") != scope.npos) {
-      survey_.names.insert({ResourceName::Kind::font, font_});
+      survey_.names.insert({ResourceName::Kind::font, name});
     }
   }
 
@@ -116,8 +104,6 @@ class Skimmer {
   bool seek_noise_;
   std::size_t at_ = 0;
   std::size_t strays_ = 0;
-  std::string_view font_;
-  std::size_t font_start_ = 0;
   ContentSurvey survey_;
 };
 
@@ -127,6 +113,25 @@ std::string ResourceName::key() const { return unescaped_name(written); }
 
 ContentSurvey survey_content(std::string_view content, bool seek_noise) {
   return Skimmer(content, seek_noise).run();
+}
+
+std::set<std::string> fonts_that_show(std::string_view content) {
+  std::set<std::string> shown;
+  std::set<std::string> selected{std::string()};
+  std::vector<const std::string*> fonts{&*selected.begin()};  // One for each saved state.
+  std::string name;
+  for_each_token(content, [&](const Token& token) {
+    const std::string_view word = token.value;
+    if (token.type == Token::Type::name) name = word;
+    if (token.type != Token::Type::word) return;
+    if (word == "Tf") fonts.back() = &*selected.insert(name).first;
+    if (word == "q") fonts.push_back(fonts.back());
+    if (word == "Q" && fonts.size() > 1) fonts.pop_back();
+    if (word == "Tj" || word == "TJ" || word == "'" || word == "\"" || word == "Do") {
+      shown.insert(*fonts.back());
+    }
+  });
+  return shown;
 }
 
 }  // namespace spool::worker

@@ -21,12 +21,15 @@ struct ResourceName {
 };
 
 struct ContentSurvey {
-  std::set<ResourceName> names{};  ///< Without fonts that are selected but show nothing.
+  std::set<ResourceName> names{};
   bool has_noise = false;
 };
 
 /// Skims any bytes as the operators of a page or a form, many times as fast as parsing them.
 /// A zero byte must follow them. Only `seek_noise` looks at the bytes between names and strings.
 ContentSurvey survey_content(std::string_view content, bool seek_noise);
+
+/// The names of the fonts that show text, or that an XObject inherits. This is slower.
+std::set<std::string> fonts_that_show(std::string_view content);
 
 }  // namespace spool::worker

@@ -11,7 +11,8 @@ std::size_t undo_escape(std::string_view rest, std::string& out) {
   if (rest[0] == '\r' || rest[0] == '\n') return rest.starts_with("\r\n") ? 2 : 1;
   const std::string_view digits = rest.substr(0, 3);
   unsigned code = 0;
-  const char* const end = std::from_chars(digits.data(), digits.data() + digits.size(), code, 8).ptr;
+  const char* const end =
+      std::from_chars(digits.data(), digits.data() + digits.size(), code, 8).ptr;
   if (end != digits.data()) {
     out += static_cast<char>(code);
     return static_cast<std::size_t>(end - digits.data());
@@ -46,8 +47,6 @@ void undo_hex(std::string_view written, std::string& out) {
     high = !high;
   }
 }
-
-bool is_part_of_number(char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == '+'; }
 
 }  // namespace
 

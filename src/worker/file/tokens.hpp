@@ -27,6 +27,10 @@ inline ByteClass class_of(char c) {
   return classes[static_cast<unsigned char>(c)];
 }
 
+inline bool is_part_of_number(char c) {
+  return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == '+';
+}
+
 /// Whether no operator or number can hold this byte.
 inline bool is_stray(char c) {
   const auto byte = static_cast<unsigned char>(c);

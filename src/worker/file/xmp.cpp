@@ -176,6 +176,18 @@ class XmpReader {
 
 }  // namespace
 
-Metadata read_xmp(std::string_view packet) { return XmpReader(packet).read(); }
+Metadata read_xmp(std::string_view packet) {
+  const bool big_endian = packet.starts_with("\xFE\xFF") || packet.starts_with('\0');
+  if (!big_endian && !packet.starts_with("\xFF\xFE") && packet.substr(0, 2).find('\0') != 1) {
+    return XmpReader(packet).read();
+  }
+  std::u32string units;
+  for (std::size_t at = 0; at + 1 < packet.size(); at += 2) {
+    const char32_t first = static_cast<unsigned char>(packet[at]);
+    const char32_t second = static_cast<unsigned char>(packet[at + 1]);
+    units += static_cast<char32_t>(big_endian ? first << 8U | second : second << 8U | first);
+  }
+  return XmpReader(layout::to_utf8(units)).read();
+}
 
 }  // namespace spool::worker

@@ -2,30 +2,111 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "image/damage/codecs.hpp"
 #include "image/damage/jpeg.hpp"
 #include "worker/file/resource_names.hpp"
+#include "worker/file/tokens.hpp"
 #include "worker/objects/streams.hpp"
 
 namespace spool::worker::objects {
 namespace {
+
+using namespace std::string_literals;
 
 constexpr std::size_t largest_content = std::size_t{128} << 20U;  // In bytes.
 constexpr std::size_t largest_bare_font = std::size_t{1} << 20U;
 constexpr std::size_t shortest_hole_in_font = 1024;  // Some end in 512 zero bytes.
 constexpr int deepest_resource = 64;
 
-// The entries that bear on how a font, an image, a pattern or a graphics state comes out.
-constexpr std::array<std::string_view, 19> needed_keys{
-    "/CIDToGIDMap", "/ColorSpace", "/DecodeParms",    "/DescendantFonts",
-    "/Encoding",    "/FontFile",   "/FontDescriptor", "/FontFile2",
-    "/FontFile3",   "/Function",   "/Functions",      "/JBIG2Globals",
-    "/G",           "/Mask",       "/SMask",          "/Shading",
-    "/Widths",      "/W",          "/CharProcs"};
+// The entries that bear on how a font, an image, a form, a pattern or a graphics state comes out.
+constexpr auto needed_keys = std::to_array<std::string_view>({"/BBox",
+                                                              "/Background",
+                                                              "/BitsPerComponent",
+                                                              "/BitsPerCoordinate",
+                                                              "/BitsPerFlag",
+                                                              "/BitsPerSample",
+                                                              "/Bounds",
+                                                              "/C0",
+                                                              "/C1",
+                                                              "/CIDToGIDMap",
+                                                              "/CS",
+                                                              "/CharProcs",
+                                                              "/ColorSpace",
+                                                              "/Coords",
+                                                              "/DW",
+                                                              "/Decode",
+                                                              "/DecodeParms",
+                                                              "/DescendantFonts",
+                                                              "/Differences",
+                                                              "/Domain",
+                                                              "/Encode",
+                                                              "/Encoding",
+                                                              "/Extend",
+                                                              "/Filter",
+                                                              "/FirstChar",
+                                                              "/FontDescriptor",
+                                                              "/FontFile",
+                                                              "/FontFile2",
+                                                              "/FontFile3",
+                                                              "/FontMatrix",
+                                                              "/Function",
+                                                              "/Functions",
+                                                              "/G",
+                                                              "/Group",
+                                                              "/Height",
+                                                              "/JBIG2Globals",
+                                                              "/Mask",
+                                                              "/Matrix",
+                                                              "/Range",
+                                                              "/SMask",
+                                                              "/Shading",
+                                                              "/Size",
+                                                              "/TR",
+                                                              "/TR2",
+                                                              "/W",
+                                                              "/W2",
+                                                              "/Width",
+                                                              "/Widths",
+                                                              "/XStep",
+                                                              "/YStep"});
+static_assert(std::is_sorted(needed_keys.begin(), needed_keys.end()));
+
+// Unlike entry(), this tells a key with a lost value from no key.
+std::optional<Object> stated_entry(Object dictionary, const std::string& key) {
+  if (!dictionary.isDictionary()) return std::nullopt;
+  const auto all = dictionary.getDictAsMap();
+  const auto found = all.find(key);
+  return found == all.end() ? std::nullopt : std::optional(found->second);
+}
+
+// These two take Parser::glance_at(), and spare qpdf most of what a page names.
+bool is_written_as_image(std::string_view text) {
+  Tokenizer tokenizer(text);
+  int depth = 0;
+  for (Token token; (token = tokenizer.next()).type != Token::Type::end;) {
+    if (token.type == Token::Type::other)
+      depth += (token.value == "<<" ? 1 : 0) - (token.value == ">>" ? 1 : 0);
+    if (depth == 1 && token.value == "/Subtype") return tokenizer.next().value == "/Image";
+  }
+  return false;
+}
+
+bool is_written_as_numbers(std::string_view text) {
+  int depth = 0;
+  for (const char c : text) {
+    depth += (c == '[' ? 1 : 0) - (c == ']' ? 1 : 0);
+    if (!is_part_of_number(c) && c != '[' && c != ']' && class_of(c) != ByteClass::space)
+      return false;
+  }
+  return depth == 0 && text.find('[') != text.npos;
+}
 
 const char* dictionary_of(ResourceName::Kind kind) {
   constexpr std::array names{"/Font",    "/XObject",   "/Pattern",
@@ -62,9 +143,12 @@ class DamageCheck::Walk {
     if (!page.isDictionary()) return damage_;
     report(parser_.is_garbled(page.getObjGen()));
     page_resources_ = inherited_entry(page, "/Resources");
+    report(parser_.is_garbled(page_resources_.getObjGen()));
     std::vector<Object> streams;
     for (auto& [key, value] : page.getDictAsMap()) {
+      if (key == "/MediaBox" || key == "/CropBox" || key == "/Rotate") visit(value, value, 0);
       if (key != "/Contents") continue;
+      report(value.isArray() && parser_.is_garbled(value.getObjGen()));
       streams = value.isArray() ? value.getArrayAsVector() : std::vector{value};
     }
     content(streams, page_resources_, 0);
@@ -82,13 +166,14 @@ class DamageCheck::Walk {
   void report(bool damaged) { damage_.found = damage_.found || damaged; }
 
   void appearance(const Object& annotation) {
-    Object shown = entry(entry(annotation, "/AP"), "/N");
-    if (shown.isDictionary()) shown = entry(shown, name_of(entry(annotation, "/AS")));
-    if (shown.isStream()) {
-      if (is_new(shown)) form(shown, page_resources_, 0);
-    } else if (shown.isIndirect()) {
-      report(parser_.is_lost(shown));
+    std::optional<Object> shown = annotation;
+    for (const std::string& key : {"/AP"s, "/N"s, name_of(entry(annotation, "/AS"))}) {
+      shown = stated_entry(*shown, key);
+      if (!shown) return;
+      report(parser_.is_lost(*shown));
+      if (shown->isStream()) break;
     }
+    if (shown->isStream() && is_new(*shown)) form(*shown, page_resources_, 0);
   }
 
   void form(const Object& stream, const Object& outer, int depth) {
@@ -108,6 +193,7 @@ class DamageCheck::Walk {
       report(part.state == Decoded::State::damaged || parser_.is_garbled(stream.getObjGen()));
       if (part.state != Decoded::State::whole || !part.codec.empty()) return;
       report(part.shortened && !part.checksummed);
+      part.data.resize(part.text().find_last_not_of(white_space) + 1);
       if (part.data.size() == 0) continue;
       all.checksummed = all.checksummed && part.checksummed;
       if (all.data.size() == 0) {
@@ -120,7 +206,14 @@ class DamageCheck::Walk {
     *all.data.room(1) = 0;
     const ContentSurvey survey = survey_content(all.text(), !all.checksummed);
     report(survey.has_noise);
-    for (const ResourceName& name : survey.names) resource(name, resources, depth);
+    std::optional<std::set<std::string>> shown;
+    for (const ResourceName& name : survey.names) {
+      const bool before = damage_.found;
+      resource(name, resources, depth);
+      if (before || !damage_.found || name.kind != ResourceName::Kind::font) continue;
+      if (!shown) shown = fonts_that_show(all.text());
+      damage_.found = shown->contains(name.key());
+    }
   }
 
   void resource(const ResourceName& name, const Object& resources, int depth) {
@@ -129,7 +222,11 @@ class DamageCheck::Walk {
     if (!needs_.picture && (kind == shading || kind == state || kind == colour_space)) return;
     Object all = entry(resources, dictionary_of(kind));
     if (!all.isDictionary()) all = entry(page_resources_, dictionary_of(kind));
+    if (all.isIndirect() && is_new(all)) report(parser_.is_garbled(all.getObjGen()));
     Object found = entry(all, name.key());
+    if (kind == xobject && !needs_.picture &&
+        is_written_as_image(parser_.glance_at(found.getObjGen())))
+      return;
     if (found.isNull()) {
       // Device colours need no entry, and a field's font may be left to the viewer.
       const bool optional =
@@ -139,10 +236,11 @@ class DamageCheck::Walk {
     }
     if (kind != font || !found.isIndirect()) return visit(found, resources, depth);
     const auto [known, unseen] =
-        check_.damaged_fonts_.try_emplace({found.getObjGen(), needs_.text});
+        check_.damaged_fonts_.try_emplace({found.getObjGen(), needs_.picture, needs_.text});
     if (unseen) {
       // A walk of its own, so that the verdict holds for other pages too.
       Walk apart(check_, needs_);
+      apart.page_resources_ = page_resources_;
       apart.visit(found, resources, depth);
       known->second = apart.damage_.found;
     }
@@ -165,20 +263,34 @@ class DamageCheck::Walk {
     }
     if (object.isStream()) {
       if (subtype == "/Form" || integer_of(entry(object, "/PatternType")) == 1) {
-        return form(object, resources, depth);
+        form(object, resources, depth);
+      } else {
+        data(object);
       }
-      data(object);
       object = object.getDict();
     }
     if (!object.isDictionary()) return;
     for (auto& [key, value] : object.getDictAsMap()) {
-      if (key == "/ToUnicode" ? !needs_.text : std::ranges::count(needed_keys, key) == 0) continue;
+      if (!is_needed(key, value)) continue;
       if (key == "/CharProcs" && value.isDictionary()) {
-        for (const auto& glyph : value.getDictAsMap()) visit(glyph.second, resources, depth + 1);
+        Object own = entry(object, "/Resources");
+        for (const auto& [name, glyph] : value.getDictAsMap()) {
+          if (is_new(glyph)) content({glyph}, own.isDictionary() ? own : resources, depth + 1);
+        }
       } else {
         visit(value, resources, depth + 1);
       }
     }
+  }
+
+  bool is_needed(const std::string& key, Object value) {
+    if (key == "/ToUnicode") return needs_.text;
+    if (key == "/Group") return needs_.picture;
+    if ((key == "/Widths" || key == "/W") &&
+        is_written_as_numbers(parser_.glance_at(value.getObjGen()))) {
+      return false;
+    }
+    return std::binary_search(needed_keys.begin(), needed_keys.end(), key);
   }
 
   void data(Object stream) {
@@ -217,6 +329,14 @@ class DamageCheck::Walk {
   Damage damage_;
 };
 
-Damage DamageCheck::check(int index, const Needs& needs) { return Walk(*this, needs).page(index); }
+Damage DamageCheck::check(int index, const Needs& needs) {
+  try {
+    return Walk(*this, needs).page(index);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception&) {
+    return {.found = true};  // qpdf throws only at objects that make no sense.
+  }
+}
 
 }  // namespace spool::worker::objects

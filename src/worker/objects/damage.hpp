@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 #include <span>
-#include <utility>
+#include <tuple>
 
 #include "worker/objects/parser.hpp"
 
@@ -37,7 +37,8 @@ class DamageCheck {
 
   Parser& parser_;
   std::map<ObjectId, Verdict> streams_;
-  std::map<std::pair<ObjectId, bool>, bool> damaged_fonts_;  // By the font and Needs::text.
+  // By the font, Needs::picture and Needs::text.
+  std::map<std::tuple<ObjectId, bool, bool>, bool> damaged_fonts_;
 };
 
 }  // namespace spool::worker::objects

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "worker/file/tokens.hpp"
 #include "worker/fonts/glyph_names.hpp"
 #include "worker/layout/unicode.hpp"
 #include "worker/objects/streams.hpp"
-#include "worker/file/tokens.hpp"
 
 namespace spool::worker::objects {
 namespace {

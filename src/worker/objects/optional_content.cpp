@@ -1,16 +1,17 @@
 #include "worker/objects/optional_content.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <string>
 #include <utility>
+
+#include "worker/file/tokens.hpp"
+#include "worker/objects/streams.hpp"
 
 namespace spool::worker::objects {
 namespace {
 
 std::string name_at(const Object& owner, const std::string& key) {
-  Object name = entry(owner, key);
-  return name.isName() ? name.getName() : "";
+  return name_of(entry(owner, key));
 }
 
 // An entry that may be an array, or its only item.
@@ -26,18 +27,6 @@ bool is_meant_for_viewing(const Object& owner, bool by_default) {
     return intent.isName() && (intent.getName() == "/View" || intent.getName() == "/All");
   });
 }
-
-struct DrawnNames final : QPDFObjectHandle::ParserCallbacks {
-  using ParserCallbacks::handleObject;
-  void handleObject(Object object) override {
-    if (object.isOperator() && object.getOperatorValue() == "Do") names.push_back(last);
-    if (object.isName()) last = object.getName();
-  }
-  void handleEOF() override {}
-
-  std::string last;
-  std::vector<std::string> names;
-};
 
 }  // namespace
 
@@ -105,21 +94,21 @@ bool OptionalContent::shows(const Object& owner) const {
 }
 
 std::vector<Object> forms_drawn_by(Object owner, const Object& resources) {
-  DrawnNames drawn;
-  try {
-    if (owner.isStream()) {
-      owner.parseAsContents(&drawn);
-    } else {
-      owner.parsePageContents(&drawn);
-    }
-  } catch (const std::exception&) {
-    return {};
+  constexpr std::size_t most_bytes = std::size_t{128} << 20U;
+  std::string content;
+  for (const Object& part :
+       owner.isStream() ? std::vector{owner} : one_or_many(owner, "/Contents")) {
+    if (content.size() >= most_bytes) return {};
+    content.append(decode(part, most_bytes - content.size()).text()).append(" ");
   }
   std::vector<Object> forms;
-  for (const std::string& name : drawn.names) {
+  std::string name;
+  for_each_token(content, [&](const Token& token) {
+    if (token.type == Token::Type::name) name = token.value;
+    if (token.type != Token::Type::word || token.value != "Do") return;
     Object form = entry(entry(resources, "/XObject"), name);
     if (form.isStream() && name_at(form, "/Subtype") == "/Form") forms.push_back(std::move(form));
-  }
+  });
   return forms;
 }
 

@@ -32,10 +32,12 @@ std::optional<std::int64_t> count_under(Object node, std::set<ObjectId>& seen, s
     return std::nullopt;
   }
   // A row of pages that agrees with its count is believed, so that a sound file's pages stay
-  // unread.
+  // unread. The root's is read if it is short: tools that merge files put branches among pages.
+  constexpr int longest_short_row = 64;
   const int length = length_of(kids);
-  if (length > 0 && integer_of(entry(node, "/Count")) == length &&
-      !is_branch(kids.getArrayItem(0)) && !is_branch(kids.getArrayItem(length - 1))) {
+  if (length > (depth == 0 ? longest_short_row : 0) &&
+      integer_of(entry(node, "/Count")) == length && !is_branch(kids.getArrayItem(0)) &&
+      !is_branch(kids.getArrayItem(length - 1))) {
     return length;
   }
   std::int64_t count = 0;

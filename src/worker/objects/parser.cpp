@@ -16,7 +16,9 @@
 #include <qpdf/QPDFXRefEntry.hh>
 #include <qpdf/QUtil.hh>
 
+#include "image/damage/codecs.hpp"
 #include "worker/file/file_structure.hpp"
+#include "worker/file/tokens.hpp"
 #include "worker/objects/page_tree.hpp"
 #include "worker/objects/rebuild.hpp"
 #include "worker/objects/streams.hpp"
@@ -24,15 +26,17 @@
 namespace spool::worker::objects {
 namespace {
 
+using SharedText = std::shared_ptr<const std::string>;
+
 // The file from its header on, since offsets count from there, and then `ending`.
 class Source final : public InputSource {
  public:
-  Source(FileReader& file, std::string ending)
+  Source(FileReader& file, SharedText ending)
       : file_(file),
         start_(header_offset(file)),
         in_file_(static_cast<qpdf_offset_t>(file.size() - start_)),
         ending_(std::move(ending)),
-        size_(in_file_ + std::ssize(ending_)) {}
+        size_(in_file_ + (ending_ ? std::ssize(*ending_) : 0)) {}
 
   const std::string& getName() const override { return name_; }
   qpdf_offset_t tell() override { return at_; }
@@ -53,7 +57,7 @@ class Source final : public InputSource {
                  {reinterpret_cast<std::uint8_t*>(out), own});
     }
     if (own < count) {
-      ending_.copy(out + own, count - own, own > 0 ? 0 : static_cast<std::size_t>(at_ - in_file_));
+      ending_->copy(out + own, count - own, own > 0 ? 0 : static_cast<std::size_t>(at_ - in_file_));
     }
     last_offset = std::exchange(at_, at_ + static_cast<qpdf_offset_t>(count));
     return count;
@@ -81,12 +85,12 @@ class Source final : public InputSource {
   std::string name_ = "input";
   std::uint64_t start_;
   qpdf_offset_t in_file_;
-  std::string ending_;
+  SharedText ending_;
   qpdf_offset_t size_;
   qpdf_offset_t at_ = 0;
 };
 
-std::unique_ptr<QPDF> open_with(FileReader& file, std::string ending, const std::string& password) {
+std::unique_ptr<QPDF> open_with(FileReader& file, SharedText ending, const std::string& password) {
   auto pdf = std::make_unique<QPDF>();
   pdf->setSuppressWarnings(true);
   try {
@@ -121,30 +125,44 @@ int number_in(std::string_view description) {
   return number;
 }
 
+// Zero bytes count as white space, so neither parser notices that they have replaced something.
+bool has_hole_outside_strings(std::string_view text) {
+  constexpr std::size_t shortest_hole = 32;  // In zero bytes. No writer indents with them.
+  if (text.find('\0') == text.npos) return false;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t string = std::min(text.find('(', at), text.size());
+    const std::string_view part = text.substr(at, string + 1 - at);
+    if (image::has_hole({reinterpret_cast<const std::uint8_t*>(part.data()), part.size()},
+                        shortest_hole)) {
+      return true;
+    }
+    at = end_of_string(text, string);
+  }
+  return false;
+}
+
+// The types of entries in a cross-reference table.
+constexpr int at_an_offset = 1;
+constexpr int in_an_object_stream = 2;
+
 }  // namespace
 
 // All that is forgotten when the file is opened afresh.
 struct Parser::Session {
-  const std::map<ObjectId, QPDFXRefEntry>& table() {
-    if (!copied_table) {
-      copied_table.emplace();
-      try {
-        if (pdf) copied_table = pdf->getXRefTable();
-      } catch (const std::exception&) {
-        copied_table->clear();
-      }
-    }
-    return *copied_table;
+  Session(FileReader& file, SharedText ending) : source(file, std::move(ending)) {}
+
+  QPDFXRefEntry place_of(ObjectId id) const {
+    const auto found = table.find(id);
+    return found == table.end() ? QPDFXRefEntry() : found->second;
   }
 
+  Source source;
   std::unique_ptr<QPDF> pdf;  // Null if qpdf refuses the file.
+  // As PDFium has it. qpdf rebuilds its own as soon as any entry proves wrong.
+  std::map<ObjectId, QPDFXRefEntry> table;
   int pages_read = 0;
   int last_page = -1;
-  bool repaired = false;
-  bool warned = false;
   std::set<int> garbled;
-  std::map<int, bool> damaged_object_streams;
-  std::optional<std::map<ObjectId, QPDFXRefEntry>> copied_table;
 };
 
 Parser::Parser(FileReader& file, std::string password, int page_count, bool rebuilt)
@@ -159,19 +177,32 @@ Parser::Parser(FileReader& file, std::string password, int page_count, bool rebu
 Parser::~Parser() = default;
 
 void Parser::open() {
-  session_ = std::make_unique<Session>();
-  const auto rebuild = [&] {
-    return open_without_table(
-        file_, [&](std::string ending) { return open_with(file_, std::move(ending), password_); });
+  const bool is_first = !session_;
+  session_.reset();
+  const auto open_ended = [&](std::string ending) {
+    return open_with(file_, std::make_shared<const std::string>(std::move(ending)), password_);
   };
+  std::unique_ptr<QPDF> pdf;
   // qpdf's own repair misses what is in object streams, but reads encrypted files.
-  if (rebuilt_) session_->pdf = rebuild();
-  session_->repaired = session_->pdf != nullptr;
-  if (!session_->pdf) session_->pdf = open_with(file_, {}, password_);
-  if (!rebuilt_ && !entry(catalog(), "/Pages").isDictionary()) {
-    session_->repaired = true;
-    if (auto pdf = rebuild()) session_->pdf = std::move(pdf);
+  if (rebuilt_) pdf = open_without_table(file_, open_ended);
+  if (is_first && !rebuilt_) {
+    if (std::string ending = unpack_large_object_streams(file_, open_ended); !ending.empty()) {
+      unpacked_ = std::make_shared<const std::string>(std::move(ending));
+    }
   }
+  // PDFium takes a password in several encodings, and does not tell which one fits.
+  for (const std::string& password : QUtil::possible_repaired_encodings(password_)) {
+    if (pdf) break;
+    pdf = open_with(file_, unpacked_, password);
+    if (pdf) password_ = password;
+  }
+  session_ = std::make_unique<Session>(file_, unpacked_);
+  session_->pdf = std::move(pdf);
+  // If the table is wrong about these, PDFium has rebuilt it too, though it does not say so.
+  if (!entry(catalog(), "/Pages").isDictionary() && !rebuilt_) {
+    if (auto rebuilt = open_without_table(file_, open_ended)) session_->pdf = std::move(rebuilt);
+  }
+  if (session_->pdf) session_->table = session_->pdf->getXRefTable();
 }
 
 Object Parser::trailer() { return session_->pdf ? session_->pdf->getTrailer() : Object::newNull(); }
@@ -212,25 +243,48 @@ float Parser::user_unit(int index) {
 
 void Parser::read_warnings() {
   if (!session_->pdf || !session_->pdf->anyWarnings()) return;
-  session_->warned = true;
   for (const QPDFExc& warning : session_->pdf->getWarnings()) {
-    const std::string& message = warning.getMessageDetail();
-    if (message.find("reconstruct") != message.npos) session_->repaired = true;
-    if (tells_of_noise(message)) session_->garbled.insert(number_in(warning.getObject()));
+    if (tells_of_noise(warning.getMessageDetail())) {
+      session_->garbled.insert(number_in(warning.getObject()));
+    }
   }
 }
 
-bool Parser::repaired() {
-  read_warnings();
-  return session_->repaired;
+std::optional<std::string> Parser::text_at(ObjectId id, std::int64_t offset) {
+  constexpr std::size_t longest = std::size_t{64} << 10U;  // In bytes. Few objects have more.
+  std::string text;
+  session_->source.seek(offset, SEEK_SET);
+  for (std::size_t wanted = 512; wanted <= longest; wanted *= 2) {
+    const std::size_t had = text.size();
+    text.resize(wanted);
+    text.resize(had + session_->source.read(&text[had], wanted - had));
+    const std::size_t end = std::min(text.find("endobj"), text.find("stream"));
+    if (end != text.npos) text.resize(end);
+    if (text.size() < wanted) break;
+  }
+  const std::size_t keyword = text.find("obj");
+  Tokenizer tokenizer(text);
+  const std::string_view number = tokenizer.next().value;
+  int found = 0;
+  std::from_chars(number.data(), number.data() + number.size(), found);
+  if (keyword == text.npos || found != id.getObj()) return std::nullopt;
+  return text.erase(0, keyword + 3);
+}
+
+std::string Parser::glance_at(ObjectId id) {
+  const QPDFXRefEntry place = session_->place_of(id);
+  if (place.getType() != at_an_offset) return {};
+  std::string text = text_at(id, place.getOffset()).value_or("");
+  return has_hole_outside_strings(text) ? std::string() : text;
 }
 
 bool Parser::is_lost(Object value) {
   if (!value.isNull()) return false;
   if (value.isIndirect()) {
-    read_warnings();
-    // Otherwise the file says "null" in so many words.
-    return session_->warned || !session_->table().contains(value.getObjGen());
+    // The file may say "null" in so many words.
+    const ObjectId id = value.getObjGen();
+    if (session_->place_of(id).getType() == in_an_object_stream) return is_garbled(id);
+    return Tokenizer(glance_at(id)).next().value != "null";
   }
 #if QPDF_MAJOR_VERSION * 100 + QPDF_MINOR_VERSION >= 1110
   // These versions drop a dangling reference, and share one object among all written nulls.
@@ -242,28 +296,36 @@ bool Parser::is_lost(Object value) {
 }
 
 bool Parser::is_damaged_object_stream(int number) {
-  const auto [found, is_new] = session_->damaged_object_streams.try_emplace(number);
-  if (is_new)
-    found->second = decode(object(ObjectId(number, 0)), 0).state == Decoded::State::damaged;
+  const auto [found, is_new] = damaged_object_streams_.try_emplace(number, true);
+  if (const ObjectId id(number, 0); is_new && session_->place_of(id).getType() == at_an_offset) {
+    found->second = decode(object(id), 0).state == Decoded::State::damaged || is_garbled(id);
+  }
   return found->second;
 }
 
 bool Parser::is_garbled(ObjectId id) {
+  if (id.getObj() == 0) return false;
   read_warnings();
-  if (!session_->warned || id.getObj() == 0) return false;
   if (session_->garbled.contains(id.getObj())) return true;
-  const auto found = session_->table().find(id);
-  return found != session_->table().end() && found->second.getType() == 2 &&
-         is_damaged_object_stream(found->second.getObjStreamNumber());
+  const QPDFXRefEntry place = session_->place_of(id);
+  if (place.getType() == in_an_object_stream) {
+    return is_damaged_object_stream(place.getObjStreamNumber());
+  }
+  if (place.getType() != at_an_offset) return false;
+  const std::optional<std::string> text = text_at(id, place.getOffset());
+  return text ? has_hole_outside_strings(*text) : !rebuilt_;
 }
 
 bool Parser::is_displaced(int index) {
   if (!page(index).isDictionary()) {
     // PDFium takes what it can from a damaged object stream, and qpdf nothing.
-    return std::ranges::any_of(session_->table(), [&](const auto& place) {
-      return place.second.getType() == 2 &&
-             is_damaged_object_stream(place.second.getObjStreamNumber());
-    });
+    if (!has_damaged_object_stream_) {
+      has_damaged_object_stream_ = std::ranges::any_of(session_->table, [&](const auto& place) {
+        return place.second.getType() == in_an_object_stream &&
+               is_damaged_object_stream(place.second.getObjStreamNumber());
+      });
+    }
+    return *has_damaged_object_stream_;
   }
   // PDFium counts a lost branch as one page, however many it had.
   if (!pages_->follows_a_loss(index)) return false;

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <exception>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <qpdf/QPDFObjectHandle.hh>
@@ -39,11 +41,13 @@ class Parser {
   /// The page's /UserUnit, or 1. It may turn to the page.
   float user_unit(int index);
 
-  /// Whether the cross-reference table had to be rebuilt, so far.
-  bool repaired();
+  /// The object as it is written, up to a stream's data, at a small part of the cost of parsing it.
+  /// Empty if it is long, damaged or in an object stream.
+  std::string glance_at(ObjectId id);
   /// Whether an array's item or a value of getDictAsMap() refers to an object that the file lacks.
   bool is_lost(Object value);
-  /// Whether an object that has been read has noise in it, or in the object stream that holds it.
+  /// Whether an object that has been read, or the object stream that holds it, has noise or a hole
+  /// in it, or is not where PDFium looks for it.
   bool is_garbled(ObjectId id);
   /// Whether damage to the page tree hides this page, or may have put another in its place.
   bool is_displaced(int index);
@@ -53,12 +57,17 @@ class Parser {
 
   void open();
   void read_warnings();
+  /// What follows the keyword `obj`. Nothing if the table leads elsewhere.
+  std::optional<std::string> text_at(ObjectId id, std::int64_t offset);
   bool is_damaged_object_stream(int number);
 
   FileReader& file_;
   std::string password_;
   int page_count_;
   bool rebuilt_;
+  std::shared_ptr<const std::string> unpacked_;  // From unpack_large_object_streams(), or null.
+  std::map<int, bool> damaged_object_streams_;
+  std::optional<bool> has_damaged_object_stream_;
   std::unique_ptr<Session> session_;
   std::unique_ptr<PageTree> pages_;
 };

@@ -52,10 +52,10 @@ std::optional<Replacement> mend_jpeg(Parser& parser, ObjectId id) {
   return Replacement{id, std::move(body)};
 }
 
-std::string make_update(Parser& parser, std::span<const Replacement> replacements, std::uint64_t at,
-                        std::optional<std::uint64_t> previous) {
+std::string write_update(std::span<const Replacement> replacements, std::uint64_t at,
+                         const std::string& trailer) {
   std::string update = "\n";
-  std::string table = "xref\n";
+  std::string table = replacements.empty() ? "xref\n0 0\n" : "xref\n";
   for (const auto& [id, body] : replacements) {
     const std::string number = std::to_string(id.getObj());
     table.append(number).append(" 1\n").append(padded(at + update.size(), 10)).append(" ");
@@ -63,13 +63,24 @@ std::string make_update(Parser& parser, std::span<const Replacement> replacement
     update.append(number).append(" ").append(std::to_string(id.getGen())).append(" obj\n");
     update.append(body).append("\nendobj\n");
   }
-  if (!previous) return update + "startxref\n0\n";
-  table += "trailer\n<</Prev " + std::to_string(*previous);
+  const std::string table_offset = std::to_string(at + update.size());
+  update.append(table).append("trailer\n<<").append(trailer);
+  update.append(">>\nstartxref\n").append(table_offset).append("\n%%EOF\n");
+  return update;
+}
+
+std::string make_update(Parser& parser, std::span<const Replacement> replacements, std::uint64_t at,
+                        std::optional<std::uint64_t> previous) {
+  if (!previous) {
+    const std::string update = write_update(replacements, at, {});
+    return update.substr(0, update.rfind("\nxref\n")) + "\nstartxref\n0\n";
+  }
+  std::string trailer = "/Prev " + std::to_string(*previous);
   for (const char* key : {"/Size", "/Root", "/Info", "/Encrypt", "/ID"}) {
     Object value = entry(parser.trailer(), key);
-    if (!value.isNull()) table.append(key).append(" ").append(value.unparse());
+    if (!value.isNull()) trailer.append(key).append(" ").append(value.unparse());
   }
-  return update + table + ">>\nstartxref\n" + std::to_string(at + update.size()) + "\n%%EOF\n";
+  return write_update(replacements, at, trailer);
 }
 
 }  // namespace spool::worker::objects

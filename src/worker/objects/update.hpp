@@ -27,6 +27,10 @@ std::optional<Replacement> mend_page_count(Parser& parser, int counted);
 /// The image with a usable height in its JPEG header. Nothing if the file is encrypted.
 std::optional<Replacement> mend_jpeg(Parser& parser, ObjectId id);
 
+/// The objects, their table and a trailer with these entries, for the offset `at`.
+std::string write_update(std::span<const Replacement> replacements, std::uint64_t at,
+                         const std::string& trailer);
+
 /// The update, for the offset `at`. Without the offset of a `previous` table, it makes PDFium
 /// rebuild the table.
 std::string make_update(Parser& parser, std::span<const Replacement> replacements, std::uint64_t at,

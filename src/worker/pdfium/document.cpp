@@ -57,6 +57,7 @@ using protocol::Code;
 struct Document::Repairs {
   std::optional<objects::Replacement> page_count{};
   std::set<objects::ObjectId> jpegs{};
+  int reach = 0;  // In pages. How far around the next page JPEGs are mended too.
 };
 
 Document::Document(os::Fd file, const std::vector<std::string>& passwords)
@@ -115,10 +116,30 @@ std::string Document::make_update() {
                               rebuilt_ ? std::nullopt : last_table_offset(reader_));
 }
 
+// A scanner that omits one height omits them all, and a reload for each page would take time that
+// grows with the square of their number.
+void Document::add_jpegs_around(int index) {
+  constexpr int farthest = 512;
+  std::int64_t bytes_left = std::int64_t{8} << 20U;  // The update holds a copy of each.
+  for (int distance = 1; distance <= repairs_->reach && bytes_left > 0; ++distance) {
+    for (const int near_by : {index + distance, index - distance}) {
+      if (near_by < 0 || near_by >= page_count_) continue;
+      parser_->turn_to(near_by);
+      for (const objects::ObjectId id : damage_->check(near_by, {.picture = true}).jpegs_to_mend) {
+        if (!repairs_->jpegs.insert(id).second) continue;
+        bytes_left -= std::clamp<std::int64_t>(
+            objects::integer_of(objects::entry(parser_->object(id), "/Length")), 0, bytes_left);
+      }
+    }
+  }
+  repairs_->reach = std::min(2 * repairs_->reach + 1, farthest);
+}
+
 bool Document::is_damaged(int index, const objects::Needs& needs) {
   objects::Damage damage = damage_->check(index, needs);
   if (!std::ranges::includes(repairs_->jpegs, damage.jpegs_to_mend, std::less())) {
     repairs_->jpegs = std::move(damage.jpegs_to_mend);
+    add_jpegs_around(index);
     std::string update = make_update();
     if (ending_.compare(update_start_, ending_.npos, update) != 0) next_update_ = std::move(update);
   }

@@ -93,8 +93,9 @@ class Document {
   bool load_with(const std::string& password);
   /// Opens the parser, and gives PDFium the pages that a wrong /Count hides.
   void read_objects();
-  /// What PDFium needs for a true page count, and for the JPEGs of the last page that needed any.
+  /// What PDFium needs for a true page count, and for the JPEGs around the page in hand.
   std::string make_update();
+  void add_jpegs_around(int index);
   std::string info(const char* key) const;
 
   FileReader reader_;

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <vector>
 
+#include "worker/file/tokens.hpp"
 #include "worker/objects/font_encoding.hpp"
 #include "worker/objects/streams.hpp"
-#include "worker/file/tokens.hpp"
 
 namespace spool::worker {
 namespace {
@@ -142,8 +142,8 @@ void FontSources::pair_page() {
 }
 
 // It reads no more than PDFium has, whose parser also bounds the depth.
-void FontSources::pair_content(const std::vector<pdfium::Object*>& children, std::string_view content,
-                               const objects::Object& resources,
+void FontSources::pair_content(const std::vector<pdfium::Object*>& children,
+                               std::string_view content, const objects::Object& resources,
                                const objects::Object& first_font) {
   const auto table = [&](const char* kind) {
     objects::Object own = entry(resources, kind);
