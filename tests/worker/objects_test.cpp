@@ -174,6 +174,16 @@ TEST(WorkerDamage, IsNoAbsentFontThatShowsNothing) {
   EXPECT_TRUE(warns("/X 9 Tf q/F 9 Tf Q BT(a)Tj ET"));
 }
 
+TEST(WorkerDamage, IsNothingThatAnUnusedGlyphWouldBorrowFromThePage) {
+  PdfBuilder pdf;
+  const std::string glyphs =
+      "/a " + pdf.add_stream("9 0 d0") + "/b " + pdf.add_stream("9 0 d0/I Do");
+  pdf.add_page({.content = "BT/T 9 Tf(a)Tj ET",
+                .fonts = "/T<</Subtype/Type3/Encoding<</Differences[97/a/b]>>/CharProcs<<" +
+                         glyphs + ">>>>"});
+  EXPECT_FALSE(draw_first_page(pdf.bytes()).warnings.contains(Warning::damaged_content));
+}
+
 TEST(WorkerDamage, IsAWrongOffsetOrAHoleWhateverPageCameBefore) {
   const std::string widths = "[500 500 500 500 500 500 500 500 500 500 500 500]";
   PdfBuilder pdf;
@@ -198,6 +208,23 @@ TEST(WorkerDamage, IsAWrongOffsetOrAHoleWhateverPageCameBefore) {
     for (const int index : order)
       EXPECT_EQ(is_damaged(worker, text_alone, index), index < 2) << index;
   }
+}
+
+TEST(WorkerDamage, IsAPageThatOnlyPdfiumMakesSomethingOf) {
+  const std::string whole = make_pdf({{.keys = "/Own(a)"}});
+  EXPECT_TRUE(draw_first_page(replaced(whole, "/Own(a)", "/O 1 ( "))
+                  .warnings.contains(Warning::damaged_content));
+}
+
+TEST(WorkerDamage, InAShadingCountsOnlyWithAPicture) {
+  PdfBuilder pdf;
+  pdf.add_page(
+      {.content = "/Pattern cs/P scn 0 0 9 9 re f",
+       .resources = "/Pattern<</P " + pdf.add_object("<</PatternType 2/Shading 90 0 R>>") + ">>"});
+  WorkerClient worker;
+  worker.open(pdf.bytes());
+  EXPECT_FALSE(is_damaged(worker, text_alone));
+  EXPECT_TRUE(is_damaged(worker, small_picture));
 }
 
 TEST(WorkerDamage, InAnAppearanceCountsIfThatIsShown) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -14,7 +13,9 @@ struct ResourceName {
 
   /// The name with its escapes undone.
   std::string key() const;
-  auto operator<=>(const ResourceName&) const = default;
+  bool operator<(const ResourceName& other) const {
+    return kind != other.kind ? kind < other.kind : written < other.written;
+  }
 
   Kind kind = Kind::font;
   std::string_view written{};  ///< With its slash.

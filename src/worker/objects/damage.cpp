@@ -26,56 +26,16 @@ constexpr std::size_t shortest_hole_in_font = 1024;  // Some end in 512 zero byt
 constexpr int deepest_resource = 64;
 
 // The entries that bear on how a font, an image, a form, a pattern or a graphics state comes out.
-constexpr auto needed_keys = std::to_array<std::string_view>({"/BBox",
-                                                              "/Background",
-                                                              "/BitsPerComponent",
-                                                              "/BitsPerCoordinate",
-                                                              "/BitsPerFlag",
-                                                              "/BitsPerSample",
-                                                              "/Bounds",
-                                                              "/C0",
-                                                              "/C1",
-                                                              "/CIDToGIDMap",
-                                                              "/CS",
-                                                              "/CharProcs",
-                                                              "/ColorSpace",
-                                                              "/Coords",
-                                                              "/DW",
-                                                              "/Decode",
-                                                              "/DecodeParms",
-                                                              "/DescendantFonts",
-                                                              "/Differences",
-                                                              "/Domain",
-                                                              "/Encode",
-                                                              "/Encoding",
-                                                              "/Extend",
-                                                              "/Filter",
-                                                              "/FirstChar",
-                                                              "/FontDescriptor",
-                                                              "/FontFile",
-                                                              "/FontFile2",
-                                                              "/FontFile3",
-                                                              "/FontMatrix",
-                                                              "/Function",
-                                                              "/Functions",
-                                                              "/G",
-                                                              "/Group",
-                                                              "/Height",
-                                                              "/JBIG2Globals",
-                                                              "/Mask",
-                                                              "/Matrix",
-                                                              "/Range",
-                                                              "/SMask",
-                                                              "/Shading",
-                                                              "/Size",
-                                                              "/TR",
-                                                              "/TR2",
-                                                              "/W",
-                                                              "/W2",
-                                                              "/Width",
-                                                              "/Widths",
-                                                              "/XStep",
-                                                              "/YStep"});
+// clang-format off
+constexpr auto needed_keys = std::to_array<std::string_view>({
+    "/BBox", "/Background", "/BitsPerComponent", "/BitsPerCoordinate", "/BitsPerFlag",
+    "/BitsPerSample", "/Bounds", "/C0", "/C1", "/CIDToGIDMap", "/CharProcs", "/ColorSpace",
+    "/Coords", "/DW", "/Decode", "/DecodeParms", "/DescendantFonts", "/Differences", "/Domain",
+    "/Encode", "/Encoding", "/Extend", "/Filter", "/FirstChar", "/FontDescriptor", "/FontFile",
+    "/FontFile2", "/FontFile3", "/FontMatrix", "/Function", "/Functions", "/G", "/Group", "/Height",
+    "/JBIG2Globals", "/Mask", "/Matrix", "/Range", "/SMask", "/Shading", "/Size", "/TR", "/TR2",
+    "/W", "/W2", "/Width", "/Widths", "/XStep", "/YStep"});
+// clang-format on
 static_assert(std::is_sorted(needed_keys.begin(), needed_keys.end()));
 
 // Unlike entry(), this tells a key with a lost value from no key.
@@ -87,13 +47,13 @@ std::optional<Object> stated_entry(Object dictionary, const std::string& key) {
 }
 
 // These two take Parser::glance_at(), and spare qpdf most of what a page names.
-bool is_written_as_image(std::string_view text) {
+bool has_written_entry(std::string_view text, std::string_view key, std::string_view value) {
   Tokenizer tokenizer(text);
   int depth = 0;
   for (Token token; (token = tokenizer.next()).type != Token::Type::end;) {
     if (token.type == Token::Type::other)
       depth += (token.value == "<<" ? 1 : 0) - (token.value == ">>" ? 1 : 0);
-    if (depth == 1 && token.value == "/Subtype") return tokenizer.next().value == "/Image";
+    if (depth == 1 && token.value == key) return tokenizer.next().value == value;
   }
   return false;
 }
@@ -224,9 +184,13 @@ class DamageCheck::Walk {
     if (!all.isDictionary()) all = entry(page_resources_, dictionary_of(kind));
     if (all.isIndirect() && is_new(all)) report(parser_.is_garbled(all.getObjGen()));
     Object found = entry(all, name.key());
-    if (kind == xobject && !needs_.picture &&
-        is_written_as_image(parser_.glance_at(found.getObjGen())))
-      return;
+    if (!needs_.picture && kind != font) {
+      const std::string text = parser_.glance_at(found.getObjGen());
+      // An image, or a pattern that is a shading.
+      if (kind == xobject ? has_written_entry(text, "/Subtype", "/Image")
+                          : has_written_entry(text, "/PatternType", "2"))
+        return;
+    }
     if (found.isNull()) {
       // Device colours need no entry, and a field's font may be left to the viewer.
       const bool optional =
@@ -247,8 +211,8 @@ class DamageCheck::Walk {
     report(known->second);
   }
 
-  bool is_new(Object object) {
-    return !object.isIndirect() || visited_.insert(object.getObjGen()).second;
+  bool is_new(const Object& object) {
+    return object.getObjectID() == 0 || visited_.insert(object.getObjGen()).second;
   }
 
   void visit(Object object, const Object& resources, int depth) {
@@ -273,19 +237,27 @@ class DamageCheck::Walk {
     for (auto& [key, value] : object.getDictAsMap()) {
       if (!is_needed(key, value)) continue;
       if (key == "/CharProcs" && value.isDictionary()) {
-        Object own = entry(object, "/Resources");
-        for (const auto& [name, glyph] : value.getDictAsMap()) {
-          if (is_new(glyph)) content({glyph}, own.isDictionary() ? own : resources, depth + 1);
-        }
+        glyphs(value, entry(object, "/Resources"), depth + 1);
       } else {
         visit(value, resources, depth + 1);
       }
     }
   }
 
-  bool is_needed(const std::string& key, Object value) {
+  // A font without resources borrows the page's, which need hold only those of the glyphs it shows.
+  void glyphs(Object procedures, Object resources, int depth) {
+    for (const auto& [name, glyph] : procedures.getDictAsMap()) {
+      if (!resources.isDictionary()) {
+        visit(glyph, resources, depth);
+      } else if (is_new(glyph)) {
+        content({glyph}, resources, depth);
+      }
+    }
+  }
+
+  bool is_needed(const std::string& key, const Object& value) {
     if (key == "/ToUnicode") return needs_.text;
-    if (key == "/Group") return needs_.picture;
+    if (key == "/Group" || key == "/Shading") return needs_.picture;
     if ((key == "/Widths" || key == "/W") &&
         is_written_as_numbers(parser_.glance_at(value.getObjGen()))) {
       return false;
@@ -293,7 +265,7 @@ class DamageCheck::Walk {
     return std::binary_search(needed_keys.begin(), needed_keys.end(), key);
   }
 
-  void data(Object stream) {
+  void data(const Object& stream) {
     const auto [known, unseen] = check_.streams_.try_emplace(stream.getObjGen(), Verdict::sound);
     if (unseen) known->second = judge(stream);
     report(known->second == Verdict::damaged);

@@ -84,9 +84,9 @@ CodeMap read_unicode_map(const Object& stream) {
   return parse_unicode_map(data_of(stream, most_map_bytes).value_or(""));
 }
 
-std::shared_ptr<const CodeMap> read_once(Object source, CodeMap (*read)(const Object&),
+std::shared_ptr<const CodeMap> read_once(const Object& source, CodeMap (*read)(const Object&),
                                          CodeMaps& known) {
-  if (!source.isIndirect()) return std::make_shared<CodeMap>(read(source));
+  if (source.getObjectID() == 0) return std::make_shared<CodeMap>(read(source));
   auto& map = known[{source.getObjectID(), source.getGeneration()}];
   if (!map) map = std::make_shared<CodeMap>(read(source));
   return map;

@@ -50,12 +50,12 @@ OptionalContent::OptionalContent(const Object& catalog) {
   }
 }
 
-bool OptionalContent::is_on(Object group) const {
+bool OptionalContent::is_on(const Object& group) const {
   if (!is_meant_for_viewing(group, true)) return true;
   const std::string state = name_at(entry(entry(group, "/Usage"), "/View"), "/ViewState");
   if (!state.empty()) return state != "/OFF";
   const auto found = groups_.find(group.getObjGen());
-  return !group.isIndirect() || found == groups_.end() || found->second;
+  return group.getObjectID() == 0 || found == groups_.end() || found->second;
 }
 
 bool OptionalContent::holds(Object expression, int& steps_left) const {

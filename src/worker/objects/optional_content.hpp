@@ -18,7 +18,7 @@ class OptionalContent {
   bool shows(const Object& owner) const;
 
  private:
-  bool is_on(Object group) const;
+  bool is_on(const Object& group) const;
   bool holds(Object expression, int& steps_left) const;
 
   std::map<QPDFObjGen, bool> groups_;

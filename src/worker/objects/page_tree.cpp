@@ -15,7 +15,7 @@ constexpr double largest_user_unit = 75'000;
 
 int length_of(Object kids) { return kids.isArray() ? kids.getArrayNItems() : 0; }
 
-bool is_branch(Object node) { return entry(std::move(node), "/Kids").isArray(); }
+bool is_branch(const Object& node) { return entry(node, "/Kids").isArray(); }
 
 Object node_at(Object node, std::span<const int> path) {
   for (const int place : path) {
@@ -97,13 +97,17 @@ Object PageTree::page(int index) {
   return page.isDictionary() ? page : Object::newNull();
 }
 
+ObjectId PageTree::id_of(int index) const {
+  return index < size() ? pages_[static_cast<std::size_t>(index)].id : ObjectId();
+}
+
 float PageTree::user_unit(int index) const {
   return index < size() ? pages_[static_cast<std::size_t>(index)].user_unit : 1;
 }
 
-int count_pages(Object root) {
+int count_pages(const Object& root) {
   std::set<ObjectId> seen;
-  return static_cast<int>(std::min<std::int64_t>(count_under(std::move(root), seen, 0).value_or(0),
+  return static_cast<int>(std::min<std::int64_t>(count_under(root, seen, 0).value_or(0),
                                                  std::numeric_limits<int>::max()));
 }
 

@@ -21,7 +21,8 @@ class PageTree {
 
   /// Null if there is none.
   Object page(int index);
-  /// Each of these two is for a page that has been reached.
+  /// Each of these three is for a page that has been reached.
+  ObjectId id_of(int index) const;
   float user_unit(int index) const;
   bool follows_a_loss(int index) const noexcept { return first_lost_ < index; }
 
@@ -43,6 +44,6 @@ class PageTree {
 };
 
 /// How many pages the tree under `root` holds, whatever its /Count says. 0 if it has a loop.
-int count_pages(Object root);
+int count_pages(const Object& root);
 
 }  // namespace spool::worker::objects

@@ -318,7 +318,8 @@ bool Parser::is_garbled(ObjectId id) {
 
 bool Parser::is_displaced(int index) {
   if (!page(index).isDictionary()) {
-    // PDFium takes what it can from a damaged object stream, and qpdf nothing.
+    // PDFium takes what it can from a damaged object or object stream, and qpdf nothing.
+    if (is_garbled(pages_->id_of(index))) return true;
     if (!has_damaged_object_stream_) {
       has_damaged_object_stream_ = std::ranges::any_of(session_->table, [&](const auto& place) {
         return place.second.getType() == in_an_object_stream &&

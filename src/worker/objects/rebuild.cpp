@@ -127,7 +127,7 @@ struct ObjectStream {
   std::vector<Member> members;
 };
 
-void add_members(Object stream, Survey& survey) {
+void add_members(const Object& stream, Survey& survey) {
   const ObjectStream packed(stream);
   if (packed.members.empty()) return;
   const int number = stream.getObjectID();
@@ -147,7 +147,7 @@ void add_members(Object stream, Survey& survey) {
 }
 
 // Adds those members that the table still takes from this stream.
-void unpack(Object stream, const std::map<ObjectId, QPDFXRefEntry>& table,
+void unpack(const Object& stream, const std::map<ObjectId, QPDFXRefEntry>& table,
             std::vector<Replacement>& out) {
   const ObjectStream packed(stream);
   const std::string_view text = packed.decoded.text();

@@ -159,17 +159,17 @@ Decoded decode(Object stream, std::size_t most_bytes) {
   return result;
 }
 
-std::optional<std::string> data_of(Object stream, std::size_t most_bytes) {
-  const Decoded decoded = decode(std::move(stream), std::max<std::size_t>(most_bytes, 1));
+std::optional<std::string> data_of(const Object& stream, std::size_t most_bytes) {
+  const Decoded decoded = decode(stream, std::max<std::size_t>(most_bytes, 1));
   if (decoded.state != State::whole || !decoded.codec.empty() || decoded.data.size() > most_bytes) {
     return std::nullopt;
   }
   return std::string(decoded.text());
 }
 
-std::optional<std::string> raw_data_of(Object stream, std::size_t most_bytes) {
+std::optional<std::string> raw_data_of(const Object& stream, std::size_t most_bytes) {
   Decoded stored;
-  if (read_stored(std::move(stream), stored.data, most_bytes) != State::whole) return std::nullopt;
+  if (read_stored(stream, stored.data, most_bytes) != State::whole) return std::nullopt;
   return std::string(stored.text());
 }
 

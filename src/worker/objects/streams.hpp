@@ -33,9 +33,9 @@ struct Decoded {
 Decoded decode(Object stream, std::size_t most_bytes);
 
 /// All of the decoded data. Nothing if it is damaged, is longer, or is in an image codec.
-std::optional<std::string> data_of(Object stream, std::size_t most_bytes);
+std::optional<std::string> data_of(const Object& stream, std::size_t most_bytes);
 
 /// The data as it is stored, but decrypted. Nothing if it cannot be read, or is longer.
-std::optional<std::string> raw_data_of(Object stream, std::size_t most_bytes);
+std::optional<std::string> raw_data_of(const Object& stream, std::size_t most_bytes);
 
 }  // namespace spool::worker::objects
