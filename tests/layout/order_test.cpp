@@ -185,6 +185,23 @@ TEST(LayoutOrder, NumberedItemsKeepTheirNumbers) {
   EXPECT_EQ(grid({numbers, items}, 30, Drawn::by_rows).words(), joined({rows}));
 }
 
+TEST(LayoutOrder, ManyNumbersCountLinesOnlyIfThoseRunOn) {
+  const auto check = [](const std::u32string& line, bool runs_on) {
+    Lines numbers;
+    Lines items;
+    Lines rows;
+    for (char32_t n = 0; n < 24; ++n) {
+      numbers.push_back({U'1' + n / 10, U'0' + n % 10});
+      items.push_back(line + std::u32string(n % 4, U'o'));
+      rows.push_back(numbers.back() + U" " + items.back());
+    }
+    EXPECT_EQ(grid({numbers, items}, 30, Drawn::by_rows).words(),
+              runs_on ? joined({numbers, items}) : joined({rows}));
+  };
+  check(U"keep the door closed to", false);
+  check(U"came late. Then we went to", true);
+}
+
 TEST(LayoutOrder, AWatermarkStaysOutOfTheTextOverIt) {
   for (const float degrees : {0.0F, 90.0F}) {
     EXPECT_EQ(

@@ -66,13 +66,72 @@ TEST(LayoutWords, RaisedAndLoweredDigitsStayApartFromANumber) {
 TEST(LayoutWords, ASlashNegatesTheRelationUnderIt) {
   EXPECT_EQ(Sheet().write(0, 0, U"i\u0338").write(5, 0, U"=j").text(), "i≠j");
   EXPECT_EQ(Sheet().write(0, 0, U"x∈A").write(5, 0, U"/").text(), "x∉A");
+  EXPECT_EQ(Sheet().write(0, 0, U"a = b for all").write(10, 0, U"/").text(), "a ≠ b for all");
   EXPECT_EQ(Sheet().write(0, 0, U"</a> x/=2").text(), "</a> x/=2");
 }
 
-TEST(LayoutWords, ASoftHyphenWithinALineIsWhatItShows) {
-  Sheet sheet = Sheet().write(0, 0, U"ware\u00ADhouse at \u00AD20");
-  sheet.glyphs[4].ink = layout::box_at(sheet.glyphs[4].origin);
-  EXPECT_EQ(sheet.text(), "warehouse at -20");
+TEST(LayoutWords, ASoftHyphenWithinALineIsNothing) {
+  EXPECT_EQ(Sheet().write(0, 0, U"ware\u00ADhouse at 20").text(), "warehouse at 20");
+}
+
+TEST(LayoutWords, AnExponentWithADigitIsRaisedWhole) {
+  const auto power = [](std::u32string_view base, std::u32string_view script) {
+    return Sheet()
+        .write(0, 0, base)
+        .write(5 * static_cast<float>(base.size()), -4, script, 7)
+        .text();
+  };
+  EXPECT_EQ(power(U"10", U"2x"), "10²ˣ");
+  EXPECT_EQ(power(U"2", U"n+1"), "2ⁿ⁺¹");
+  EXPECT_EQ(power(U"10", U"3/2"), "10³/²");
+  EXPECT_EQ(power(U"$480", U"*2"), "$480*²");
+  EXPECT_EQ(power(U"12%", U"4"), "12%⁴");
+  EXPECT_EQ(Sheet()
+                .write(0, 0, U"5")
+                .write(5, -4, U"3", 7)
+                .write(8.5F, 0, U"/")
+                .write(13.5F, 0, U"16", 7)
+                .text(),
+            "5³/₁₆");
+}
+
+TEST(LayoutWords, AMinusAfterAnAmountOrAGradeStaysOnItsLine) {
+  const std::vector<std::u32string> lines{U"rent for the month of May 120.00-", U"02.05 fee 75-",
+                                          U"300 Tax 9-", U"Rating AA-", U"Outlook"};
+  EXPECT_EQ(Sheet().write_lines(0, 0, lines).text(),
+            "rent for the month of May 120.00-\n02.05 fee 75-\n300 Tax 9-\nRating AA-\nOutlook");
+  EXPECT_EQ(Sheet().write_lines(0, 0, {U"as it was in 1914-", U"1918"}).text(),
+            "as it was in 1914-1918");
+}
+
+TEST(LayoutWords, TextInCapitalsBreaksItsWordsToo) {
+  EXPECT_EQ(Sheet().write_lines(0, 0, {U"WITHOUT WAR-", U"RANTY OF ANY"}).text(),
+            "WITHOUT WARRANTY OF ANY");
+  EXPECT_EQ(Sheet().write_lines(0, 0, {U"on a CD-", U"ROM disc"}).text(), "on a CD-ROM disc");
+}
+
+TEST(LayoutWords, AQuotationOfRightToLeftWordsCloses) {
+  EXPECT_EQ(Sheet().write(0, 0, U"the word “" + reversed(U"ספר") + U"“ means “book”").text(),
+            "the word “ספר” means “book”");
+}
+
+TEST(LayoutWords, ASpaceUnderAGlyphSplitsNothing) {
+  EXPECT_EQ(Sheet().write(0.1F, 0, U"\u00A0").write(0, 0, U"." + reversed(U"ספר")).text(), "ספר.");
+}
+
+TEST(LayoutWords, WordsThatOverlapOnAnEqualLetterBothKeepIt) {
+  Sheet sheet = Sheet().write(0, 0, U"une").write(10.2F, 0, U"et");
+  EXPECT_EQ(std::ranges::count(sheet.text(), 'e'), 2);
+}
+
+TEST(LayoutWords, AColumnOfSingleSignsIsNoVerticalLine) {
+  Sheet table;
+  table.write_lines(0, 0, {U"Ann", U"Bob", U"Eve"})
+      .write_lines(60, 0, {U"女", U"男", U"女"})
+      .write_lines(120, 0, {U"31", U"42", U"53"});
+  EXPECT_EQ(table.words().find("女男"), std::string::npos);
+  EXPECT_EQ(Sheet().write_lines(0, 0, {U"\U00011C00", U"\U00011C01"}).text(),
+            "\U00011C00\n\U00011C01");
 }
 
 TEST(LayoutWords, AVowelThatIsDrawnFirstFollowsItsConsonants) {
@@ -117,6 +176,8 @@ TEST(LayoutWords, ADropCapStartsItsWordWheneverItIsDrawn) {
             "I went on foot");
   EXPECT_EQ(Sheet().write(0, 12, U"B", 26).write_lines(18, 0, {U"Bake, 4", U"Boil, 9"}).words(),
             "B Bake, 4 Boil, 9");
+  EXPECT_EQ(Sheet().write(0, 12, U"B", 26).write_lines(18, 0, {U"BAKER", U"BROWN"}).words(),
+            "B BAKER BROWN");
 }
 
 TEST(LayoutWords, AShortHeadingTakesNothingFromTheLineUnderIt) {

@@ -10,7 +10,7 @@ namespace {
 
 // In glyphs, before and after the accent. Some files draw a word's accents after all its letters.
 constexpr std::size_t accent_reach = 24;
-constexpr std::size_t slash_reach = 2;
+constexpr std::size_t slash_reach = 96;  // A slash may be drawn after the rest of its line.
 // In ems, from the middle of an accent to the nearer side of its letter.
 constexpr float stray_mark = 0.6F;           // A combining mark always belongs to some letter.
 constexpr float spacing_accent = -0.05F;     // One that may also stand alone must lie within it.

@@ -67,6 +67,12 @@ bool goes_on_from(const Span& cap, const Span& line) {
   return start.kind == Kind::lower || start.text == U"'" || start.text == U"\u2019";
 }
 
+// As in a list of names in capitals.
+bool heads_entries(const Span& cap, const Span& first, const Span* second) {
+  const std::u32string& letter = cap.glyphs.back().text;
+  return second != nullptr && first.glyphs[0].text == letter && second->glyphs[0].text == letter;
+}
+
 // Its space may be drawn, or indent the first line, or widen the margin of all.
 bool is_a_word(const Span& cap, const Span& first, const Span* second) {
   constexpr std::u32string_view words = U"AIY\u00C0\u00C8\u0412\u0418\u041A\u0421\u0423\u042F";
@@ -96,7 +102,7 @@ bool attach_drop_caps(std::vector<Glyph>& glyphs, const std::vector<Span>& spans
     if (++tried > most_drop_caps) break;
     const auto [first, second] = lines_beside(cap, spans);
     if (first == nullptr || (second == nullptr && first->glyphs.size() < shortest_line) ||
-        !goes_on_from(cap, *first)) {
+        !goes_on_from(cap, *first) || heads_entries(cap, *first, second)) {
       continue;
     }
     const bool is_word = is_a_word(cap, *first, second);
@@ -127,8 +133,9 @@ bool attach_drop_caps(std::vector<Glyph>& glyphs, const std::vector<Span>& spans
     for (const Glyph& glyph : cap->glyphs) writable(glyph, glyphs).text.clear();
   }
   std::ranges::stable_sort(moved, {}, &std::pair<std::size_t, Glyph>::first);
-  for (auto each = moved.rbegin(); each != moved.rend(); ++each) {
-    glyphs.insert(glyphs.begin() + static_cast<std::ptrdiff_t>(each->first), each->second);
+  for (; !moved.empty(); moved.pop_back()) {
+    const auto& [place, glyph] = moved.back();
+    glyphs.insert(glyphs.begin() + static_cast<std::ptrdiff_t>(place), glyph);
   }
   erase_cleared(glyphs);
   return true;

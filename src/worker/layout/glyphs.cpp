@@ -46,16 +46,6 @@ void clear_spaces_without_gap(std::vector<Glyph>& glyphs) {
   }
 }
 
-// Many fonts map their one hyphen to the soft one. A glyph without ink has a box around its whole
-// cell, or none.
-bool has_ink_of_hyphen(const Glyph& glyph) {
-  // In ems above the baseline. The middle of any font's hyphen lies between them.
-  constexpr float lowest = 0.05F;
-  constexpr float highest = 0.47F;
-  const float height = std::abs(glyph.offset_of(glyph.ink.centre()).y) / glyph.size;
-  return glyph.advance > 0 && height > lowest && height < highest;
-}
-
 // A soft hyphen that does not show means something only where it breaks a word.
 void clear_idle_soft_hyphens(std::vector<Glyph>& glyphs) {
   for (std::size_t at = 0; at < glyphs.size(); ++at) {
@@ -69,8 +59,6 @@ void clear_idle_soft_hyphens(std::vector<Glyph>& glyphs) {
     std::erase(text, soft_hyphen);
     if (breaks_word) {
       text += soft_hyphen;
-    } else if (text.empty() && has_ink_of_hyphen(glyphs[at])) {
-      text = U"-";
     } else if (text.empty() && at > 0 && are_on_one_line(glyphs[at - 1], glyphs[at])) {
       Glyph& before = glyphs[at - 1];  // The room that it takes is no space.
       if (before.offset_of(glyphs[at].origin).x < before.advance + word_gap * before.size) {
@@ -96,15 +84,20 @@ void sort_right_to_left_lines(std::vector<Glyph>& glyphs) {
   }
 }
 
-void remove_spaces(std::vector<Glyph>& glyphs) {
+void remove_spaces(std::vector<Glyph>& glyphs, bool right_to_left) {
   constexpr float highest_script = 0.6F;  // In ems. A space may follow a raised glyph.
+  constexpr float same_start = 0.03F;     // In ems.
   Glyph* previous = nullptr;
   for (Glyph& glyph : glyphs) {
     if (glyph.kind != Kind::space) {
       previous = &glyph;
     } else if (previous != nullptr) {
       const Point offset = previous->offset_of(glyph.origin);
-      previous->space_after |= offset.x >= 0 && offset.x < previous->advance + previous->size &&
+      // Word draws the space that ends a right-to-left line under the line's last glyph.
+      const bool under = right_to_left && offset.x < same_start * previous->size &&
+                         glyph.advance > 0 && previous->advance > glyph.advance / 2;
+      previous->space_after |= !under && offset.x >= 0 &&
+                               offset.x < previous->advance + previous->size &&
                                std::abs(offset.y) < highest_script * previous->size;
     }
   }
@@ -140,7 +133,7 @@ void prepare_glyphs(std::vector<Glyph>& glyphs) {
   if (wide_or_caseless) order_syllables(glyphs);
   merge_accents(glyphs);
   if (right_to_left) sort_right_to_left_lines(glyphs);
-  remove_spaces(glyphs);
+  remove_spaces(glyphs, right_to_left);
   if (wide_or_caseless) turn_vertical_writing(glyphs);
 }
 

@@ -20,9 +20,8 @@ struct Glyph {
   std::uint32_t annotation = 0;  ///< 0 in the page's content; else one number for each annotation.
   bool mirrored = false;
 
-  // Set by prepare_glyphs().
-  Kind kind = Kind::other;
-  bool space_after = false;
+  Kind kind = Kind::other;   ///< Set by prepare_glyphs().
+  bool space_after = false;  ///< Likewise, for each space that is a glyph.
 
   Point end() const { return origin + direction * advance; }
   /// How far `p` lies past the origin, along the baseline and below it.

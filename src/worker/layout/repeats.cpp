@@ -10,7 +10,6 @@ namespace spool::worker::layout {
 namespace {
 
 // In ems, from a glyph to its repeat.
-constexpr float furthest_shadow = 0.3F;
 constexpr float furthest_lone_repeat = 0.1F;  // The next i or l of a word is not much further.
 constexpr std::size_t most_overlaid = 16;     // Spans at one place. It bounds the time.
 
@@ -23,6 +22,20 @@ struct OpenSpan {
 float distance_between(const Glyph& a, const Glyph& b) {
   const Point offset = a.offset_of(b.origin);
   return std::max(std::abs(offset.x), std::abs(offset.y));
+}
+
+// OCR may end one word on the letter that starts the next. Where each glyph is printed twice, a
+// span has no more than two.
+bool words_meet_on_a_letter(const Span& first, const Span& second) {
+  const auto is_word = [](std::span<const Glyph> run) {
+    const auto are_apart = [](const Glyph& a, const Glyph& b) {
+      return a.space_after || a.offset_of(b.origin).x > a.advance + word_gap * a.size;
+    };
+    return std::ranges::count(run, Kind::lower, &Glyph::kind) == std::ssize(run) &&
+           std::ranges::adjacent_find(run, are_apart) == run.end();
+  };
+  return first.glyphs.size() > 2 && second.glyphs.size() > 1 && is_word(first.glyphs.last(3)) &&
+         is_word(second.glyphs.first(2));
 }
 
 // Two texts repeat each other only if they agree wherever they overlap, so "520.00" that is written
@@ -49,6 +62,7 @@ void mark_repeat(OpenSpan& open, const Span& next, std::vector<bool>& repeated,
       !std::ranges::equal(kept, dropped, {}, &Glyph::text, &Glyph::text)) {
     return;
   }
+  if (count == 1 && words_meet_on_a_letter(span, next)) return;
   // The longer span stays whole, or else the one that is drawn first.
   const bool all_of_span = count == span.glyphs.size();
   if (all_of_span == (count == next.glyphs.size()) ? next.rank < span.rank : all_of_span) {

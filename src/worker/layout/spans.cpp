@@ -145,6 +145,8 @@ std::vector<Span> make_spans(std::span<const Glyph> glyphs) {
     span.left = span.right = dot(span.glyphs.front().origin, direction);
     for (const Glyph& glyph : span.glyphs) {
       span.right = std::max(span.right, dot(glyph.end(), direction));
+      if (is_letter(glyph.kind))
+        span.right_to_left_lead += glyph.kind == Kind::right_to_left ? 1 : -1;
     }
     span.baseline = dot(anchors[span.rank]->origin, downwards(direction));
     span.size = anchors[span.rank]->size;
@@ -236,11 +238,7 @@ std::vector<Row> rows_as_drawn(Spans spans) {
 
 int right_to_left_lead(const Spans& spans) {
   int lead = 0;
-  for (const Span* span : spans) {
-    for (const Glyph& glyph : span->glyphs) {
-      if (is_letter(glyph.kind)) lead += glyph.kind == Kind::right_to_left ? 1 : -1;
-    }
-  }
+  for (const Span* span : spans) lead += span->right_to_left_lead;
   return lead;
 }
 

@@ -23,6 +23,7 @@ struct Span {
   float right = 0;
   float baseline = 0;
   float size = 0;
+  int right_to_left_lead = 0;  ///< See the function of that name.
 
   // In ems. Less than the ink covers, so that closely set lines do not touch.
   static constexpr float height = 0.65F;

@@ -23,8 +23,10 @@ constexpr float widest_set_across = 2.1F;  // In ems.
 
 bool is_square(const Glyph& glyph) {
   constexpr char32_t first_hangul_syllable = 0xAC00;
+  constexpr char32_t last_halfwidth_form = 0xFFDC;
   return glyph.kind == Kind::wide ||
-         (glyph.kind == Kind::caseless && glyph.text[0] >= first_hangul_syllable);
+         (glyph.kind == Kind::caseless && glyph.text[0] >= first_hangul_syllable &&
+          glyph.text[0] <= last_halfwidth_form);
 }
 
 bool is_stacked_on(const Glyph& upper, const Glyph& lower) {
@@ -79,10 +81,42 @@ void fuse_runs_set_across(std::vector<Glyph>& glyphs) {
   if (fused) erase_cleared(glyphs);
 }
 
+float baseline_of(const Glyph& glyph) { return dot(glyph.origin, downwards(glyph.direction)); }
+
+// Those of the horizontal lines, sorted.
+std::vector<float> baselines_of_rows(const std::vector<Glyph>& glyphs) {
+  std::vector<float> baselines;
+  for (std::size_t at = 1; at < glyphs.size(); ++at) {
+    const float baseline = baseline_of(glyphs[at]);
+    if ((baselines.empty() || baselines.back() != baseline) &&
+        is_beside(glyphs[at - 1], glyphs[at])) {
+      baselines.push_back(baseline);
+    }
+  }
+  std::ranges::sort(baselines);
+  return baselines;
+}
+
+// A table that is drawn by columns may have one ideograph in each cell.
+bool is_column_of_cells(std::span<const Glyph> stack, const std::vector<float>& baselines) {
+  // In ems.
+  constexpr float least_row_pitch = 1.15F;  // Vertical lines are set solid, or nearly.
+  constexpr float same_baseline = 0.05F;
+  const float size = stack.front().size;
+  const float pitch =
+      stack.front().offset_of(stack.back().origin).y / static_cast<float>(stack.size() - 1);
+  return pitch > least_row_pitch * size && std::ranges::all_of(stack, [&](const Glyph& glyph) {
+           const auto row =
+               std::ranges::lower_bound(baselines, baseline_of(glyph) - same_baseline * size);
+           return row != baselines.end() && *row < baseline_of(glyph) + same_baseline * size;
+         });
+}
+
 }  // namespace
 
 void turn_vertical_writing(std::vector<Glyph>& glyphs) {
   fuse_runs_set_across(glyphs);
+  const std::vector<float> baselines = baselines_of_rows(glyphs);
   for (std::size_t first = 0, last = 0; first < glyphs.size(); first = last) {
     for (last = first + 1; last < glyphs.size() && is_stacked_on(glyphs[last - 1], glyphs[last]);) {
       ++last;
@@ -94,7 +128,8 @@ void turn_vertical_writing(std::vector<Glyph>& glyphs) {
     if (from > 0 && is_beside(glyphs[from - 1], glyphs[from])) ++from;
     if (to < glyphs.size() && is_beside(glyphs[to - 1], glyphs[to])) --to;
     const std::span stack = std::span(glyphs).subspan(from, to - from);
-    if (stack.size() < 2 || 2 * std::ranges::count_if(stack, is_square) < std::ssize(stack)) {
+    if (stack.size() < 2 || 2 * std::ranges::count_if(stack, is_square) < std::ssize(stack) ||
+        is_column_of_cells(stack, baselines)) {
       continue;
     }
     const Glyph top = stack.front();

@@ -7,10 +7,10 @@
 #include <span>
 #include <tuple>
 
+#include "worker/layout/repeats.hpp"
+
 namespace spool::worker {
 namespace {
-
-constexpr float longest_shadow = 0.3F;  // In ems.
 
 // Finds a glyph by its first character and its place.
 class GlyphIndex {
@@ -23,7 +23,7 @@ class GlyphIndex {
   /// An equal glyph that lies at most `along` from this one on the baseline, or null.
   const PageGlyph* twin_of(const layout::Glyph& glyph, float along) const {
     constexpr int most_tries = 16;  // More equal glyphs in one place are no writing.
-    const float reach = longest_shadow * glyph.size;
+    const float reach = layout::furthest_shadow * glyph.size;
     for (const float down : {-reach, reach}) {
       auto at = glyphs_.lower_bound(key_of(glyph, glyph.origin + layout::Point{-reach, down}));
       const Key last = key_of(glyph, glyph.origin + layout::Point{reach, down});

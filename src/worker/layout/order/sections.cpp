@@ -70,16 +70,31 @@ Cell describe(std::span<const Span* const> spans) {
 // What lies on one side of a gutter.
 struct Side {
   Side(Spans all, bool is_left) : spans(std::move(all)), rows(rows_by_position(spans)) {
+    inner.reserve(rows.size());
     for (const Row& row : rows) {
-      const auto gap = [](const Span* a, const Span* b) { return is_wide_gap(*a, *b); };
-      for (auto from = row.begin(); from != row.end();) {
-        auto to = std::adjacent_find(from, row.end(), gap);
-        if (to != row.end()) ++to;
-        cells.push_back(describe({from, to}));
-        if (is_left ? to == row.end() : from == row.begin()) inner.push_back(cells.back());
-        from = to;
+      auto from = row.begin();
+      auto to = end_of_cell(from, row);
+      while (is_left && to != row.end()) to = end_of_cell(from = to, row);
+      inner.push_back(describe({from, to}));
+    }
+  }
+
+  static Row::const_iterator end_of_cell(Row::const_iterator from, const Row& row) {
+    const auto last = std::adjacent_find(
+        from, row.end(), [](const Span* a, const Span* b) { return is_wide_gap(*a, *b); });
+    return last == row.end() ? last : last + 1;
+  }
+
+  // All of them. In a wide table that takes long, and is seldom needed.
+  std::vector<Cell> cells() const {
+    std::vector<Cell> all;
+    for (const Row& row : rows) {
+      for (auto from = row.begin(), to = from; from != row.end(); from = to) {
+        to = end_of_cell(from, row);
+        all.push_back(describe({from, to}));
       }
     }
+    return all;
   }
 
   // Running text fills its lines, and in a script with capitals many of them start without one.
@@ -114,8 +129,7 @@ struct Side {
 
   Spans spans;
   std::vector<Row> rows;
-  std::vector<Cell> cells;
-  std::vector<Cell> inner;  ///< Those next to the gutter.
+  std::vector<Cell> inner;  ///< The cells next to the gutter.
 };
 
 // The share of the shorter side's rows that go on across the gutter.
@@ -153,22 +167,24 @@ bool is_table_drawn_by_columns(const Side& left, const Side& right, const Spans&
     }
   }
   const auto is_number = [](const Cell& cell) { return cell.digits > cell.letters; };
-  const auto numbers = [&](const Side& side) {
-    return static_cast<std::size_t>(std::ranges::count_if(side.cells, is_number));
+  const auto numbers = [&](const std::vector<Cell>& cells) {
+    return static_cast<std::size_t>(std::ranges::count_if(cells, is_number));
   };
+  const std::vector<Cell> on_left = left.cells();
+  const std::vector<Cell> on_right = right.cells();
   // Numbers alone on one side have their labels on the other, however those are drawn.
-  if (is_at_least(number_percent, numbers(left), left.cells.size()) &&
-      left.cells.size() == left.rows.size()) {
+  if (is_at_least(number_percent, numbers(on_left), on_left.size()) &&
+      on_left.size() == left.rows.size()) {
     return true;
   }
-  if (is_at_least(value_percent, numbers(right), right.cells.size())) return true;
+  if (is_at_least(value_percent, numbers(on_right), on_right.size())) return true;
   if (2 * steps_across > fewer) return false;  // Tables side by side.
   int words = 0;
-  for (const Side* side : {&left, &right}) {
-    for (const Cell& cell : side->cells) words += cell.words;
+  for (const std::vector<Cell>* side : {&on_left, &on_right}) {
+    for (const Cell& cell : *side) words += cell.words;
   }
-  const std::size_t cells = left.cells.size() + right.cells.size();
-  if (is_at_least(number_percent, numbers(left) + numbers(right), more)) return true;
+  const std::size_t cells = on_left.size() + on_right.size();
+  if (is_at_least(number_percent, numbers(on_left) + numbers(on_right), more)) return true;
   // The lines of one narrow cell are single words too, but lie closer together than rows do.
   const Span& top = *left.rows.front()[0];
   const float pitch = (left.rows.back()[0]->baseline - top.baseline) / static_cast<float>(more - 1);
@@ -275,11 +291,34 @@ std::optional<int> number_in(const Span& span) {
   return number;
 }
 
+// Whether most lines end at one edge, or some begin a sentence that the next line goes on with.
+bool lines_run_on(const std::vector<Row>& rows) {
+  constexpr float same_edge = 0.2F;      // In ems.
+  constexpr int justified_percent = 60;  // The others end paragraphs.
+  constexpr int fewest_sentences = 2;
+  const auto starts_sentence = [](const Glyph& before, const Glyph& glyph) {
+    return glyph.kind == Kind::upper && before.text[0] == U'.';
+  };
+  float edge = rows[0].back()->right;
+  for (const Row& row : rows) edge = std::max(edge, row.back()->right);
+  int full = 0;
+  int sentences = 0;
+  for (std::size_t at = 0; at + 1 < rows.size(); ++at) {
+    const Span& line = *rows[at].back();
+    full += line.right > edge - same_edge * line.size ? 1 : 0;
+    if (rows[at + 1][0]->glyphs[0].kind == Kind::lower && line.glyphs.back().text[0] != U'.' &&
+        std::ranges::adjacent_find(line.glyphs, starts_sentence) != line.glyphs.end()) {
+      ++sentences;
+    }
+  }
+  return sentences >= fewest_sentences || is_at_least(justified_percent, full, rows.size());
+}
+
 // Drafts, laws and court papers number their lines in the margin. Unlike those of a table's rows,
 // these numbers count the lines of running text.
 bool are_line_numbers(Spans numbers, const Spans& text, bool text_is_left) {
   constexpr std::size_t fewest_numbers = 3;
-  constexpr std::size_t page_of_numbers = 20;  // So many need no other sign.
+  constexpr std::size_t page_of_numbers = 20;  // Few lists have so many.
   constexpr float smaller_type = 0.9F;         // Of the text's size.
   if (numbers.size() < fewest_numbers || text.empty() ||
       !std::ranges::all_of(numbers,
@@ -304,10 +343,18 @@ bool are_line_numbers(Spans numbers, const Spans& text, bool text_is_left) {
     return glyphs.size() > 1 && is_hyphen(glyphs.back().text.back()) &&
            is_letter(glyphs[glyphs.size() - 2].kind);
   });
-  return is_at_least(counted_percent, value(numbers.size() - 1) - value(0) + 1, counted) &&
-         is_at_least(one_cell_percent, side.rows.size(), side.cells.size()) && side.is_prose() &&
-         (breaks_a_word || numbers.size() >= page_of_numbers ||
-          numbers[0]->size < smaller_type * median_size(text));
+  const int lines = value(numbers.size() - 1) - value(0) + 1;
+  if (!is_at_least(counted_percent, lines, counted) ||
+      !is_at_least(one_cell_percent, side.rows.size(), side.cells().size()) || !side.is_prose()) {
+    return false;
+  }
+  if (breaks_a_word) return true;
+  // A list has one number for each item, and none beside an empty line.
+  const bool unlike_a_list =
+      step > 1 ? is_at_least(counted_percent, counted, lines) : counted < lines;
+  return (numbers.size() >= page_of_numbers ||
+          numbers[0]->size < smaller_type * median_size(text)) &&
+         (unlike_a_list || lines_run_on(side.rows));
 }
 
 // The numbers come before their text, or after it if they are on its right.

@@ -16,6 +16,9 @@ constexpr std::u32string_view lowered_forms =
     U"\u2080\u2081\u2082\u2083\u2084\u2085\u2086\u2087\u2088\u2089\u208A\u208B\u208B\u208B\u208D"
     U"\u208E";
 
+// From a to z. Unicode has long had no raised q.
+constexpr std::u32string_view raised_letters = U"ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖqʳˢᵗᵘᵛʷˣʸᶻ";
+
 constexpr float largest_script = 0.9F;  // Of the size of its base.
 // In ems of the base.
 constexpr float least_small_shift = 0.08F;  // Subscripts in Word are lowered little more.
@@ -48,6 +51,35 @@ float rise_between(const Glyph& a, const Glyph& b) {
   return is_superior_figure(b) ? larger : -larger;
 }
 
+bool has_script_forms(const Glyph* glyph) {
+  return glyph->kind != Kind::digit || glyph->text[0] <= U'9';
+}
+
+// An exponent or a note's mark with a digit in it is raised whole, as in 10²ˣ, 2ⁿ⁺¹ and 12%⁴. The
+// small digits after it and a slash are those of a fraction, as in 2¹/₂.
+void mark_whole_exponents(std::span<const Glyph* const> word, std::vector<Script>& scripts) {
+  for (std::size_t from = 1; from < word.size(); ++from) {
+    const Glyph& base = *word[from - 1];
+    if (base.kind != Kind::digit && base.text[0] != U'%') continue;
+    const auto is_small = [&](std::size_t at) {
+      return at < word.size() && word[at]->size < largest_script * base.size &&
+             has_script_forms(word[at]);
+    };
+    std::size_t to = from;
+    bool has_digit = false;
+    for (; is_small(to) && rise_between(base, *word[to]) > 0; ++to) {
+      has_digit = has_digit || word[to]->kind == Kind::digit;
+    }
+    if (!has_digit) continue;
+    scripts.resize(word.size());
+    for (; from < to; ++from) scripts[from] = Script::raised;
+    if (to == word.size() || (word[to]->text != U"/" && word[to]->text != U"\u2044")) continue;
+    for (++to; is_small(to) && word[to]->kind == Kind::digit; ++to) {
+      scripts[to] = rise_between(base, *word[to]) > 0 ? Script::raised : Script::lowered;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Script> scripts_beside_numbers(std::span<const Glyph* const> word, float line_size) {
@@ -78,9 +110,8 @@ std::vector<Script> scripts_beside_numbers(std::span<const Glyph* const> word, f
               glyph.size < largest_script * line_size) ||
              (is_superior_figure(glyph) && !is_superior_figure(other));
     };
-    const auto has_forms = [&](const Glyph* g) { return !is_digit(g) || g->text[0] <= U'9'; };
     scripts.resize(word.size());
-    if (!std::ranges::all_of(word.subspan(before, to - before), has_forms) ||
+    if (!std::ranges::all_of(word.subspan(before, to - before), has_script_forms) ||
         (!is_script(left, right) && !is_script(right, left))) {
       scripts[from] = Script::apart;
       continue;
@@ -90,10 +121,12 @@ std::vector<Script> scripts_beside_numbers(std::span<const Glyph* const> word, f
     }
     if (is_script(right, left)) mark(from, to, rises ? Script::raised : Script::lowered);
   }
+  mark_whole_exponents(word, scripts);
   return scripts;
 }
 
 char32_t script_form(char32_t c, Script script) {
+  if (script == Script::raised && c >= U'a' && c <= U'z') return raised_letters[c - U'a'];
   const std::size_t at = plain_forms.find(c);
   if (at == std::u32string_view::npos) return c;
   return script == Script::raised    ? raised_forms[at]

@@ -216,6 +216,19 @@ void pair_brackets(std::u32string& word) {
   }
 }
 
+// PDFium mirrors a quotation mark that follows right-to-left letters, so that it opens again.
+void close_quotations(std::vector<RowWord>& words) {
+  for (const std::u32string_view pair : {U"\u201C\u201D", U"\u2018\u2019"}) {
+    bool is_open = false;
+    for (RowWord& word : words) {
+      for (char32_t& c : word.text) {
+        if (c == pair[0] && is_open && &c != word.text.data()) c = pair[1];
+        if (c == pair[0] || c == pair[1]) is_open = c == pair[0];
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
@@ -258,6 +271,7 @@ std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
     }
   }
   end_word();
+  if (reorder) close_quotations(words);
   return words;
 }
 
