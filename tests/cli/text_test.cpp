@@ -30,6 +30,23 @@ TEST_F(Text, GoesToStandardOutputInOrderWithFormFeeds) {
   EXPECT_EQ(succeed("spool text in/a.pdf -p last -o -").out, "hyphenated\f");
 }
 
+TEST_F(Text, HyphensDoNotDependOnJobsOrPages) {
+  // The first page is in the sample of a long document, and the second is not.
+  std::vector<PageSpec> pages(
+      12,
+      {.content = "BT /F 12 Tf 14 TL 72 600 Td (at sea-) Tj (level by a light-) ' (house) ' ET"});
+  pages[0].content = show_text("sea-level");
+  pages[1].content = show_text("light-house");
+  put("long.pdf", make_pdf(pages));
+  for (const char* options : {"-p 3", "-j 1 -p 1-3", "-j 1 -p 2-3", "-j 3"}) {
+    EXPECT_THAT(succeed(std::string("spool text long.pdf ") + options).out,
+                testing::AllOf(testing::EndsWith("at sea-level by a lighthouse\f"),
+                               testing::Not(HasSubstr("sealevel")),
+                               testing::Not(HasSubstr("a light-house"))))
+        << options;
+  }
+}
+
 TEST_F(Text, GoesToOneFileOrAFileForEachInputOrPage) {
   succeed(R"(spool text in -o all.txt; spool text in -o inputs
     spool text in/a.pdf -o pages --name '{page}.{ext}')");

@@ -120,6 +120,23 @@ void absorb_character_spacing(std::vector<PageGlyph>& glyphs) {
   }
 }
 
+// A stand-in's ink may be far wider than the letter that it stands for, and so hide its advance.
+void trim_advances_of_stand_ins(std::vector<PageGlyph>& glyphs) {
+  constexpr float narrowest_letter = 0.2F;  // In ems. What starts sooner is an accent or a shadow.
+  for (std::size_t at = 1; at < glyphs.size(); ++at) {
+    PageGlyph& each = glyphs[at - 1];
+    if (!each.font->stand_in || glyphs[at].object != each.object) continue;
+    Glyph& glyph = each.glyph;
+    const float step = glyph.offset_of(glyphs[at].glyph.origin).x;
+    if (step > narrowest_letter * glyph.size &&
+        step < glyph.advance - layout::word_gap * glyph.size &&
+        layout::is_alphanumeric(layout::kind_of(glyphs[at].glyph.text[0])) &&
+        layout::is_alphanumeric(layout::kind_of(glyph.text[0]))) {
+      glyph.advance = step;
+    }
+  }
+}
+
 bool shows(const PageGlyph& each) {
   constexpr float limit = 1e7F;  // Also false for what is not a number.
   const Glyph& glyph = each.glyph;
@@ -171,6 +188,7 @@ std::vector<PageGlyph> read_glyphs(pdfium::Page* page, const std::vector<PlacedO
   }
   std::erase_if(glyphs, [](const PageGlyph& each) { return !shows(each); });
   correct_type3_sizes(glyphs);
+  trim_advances_of_stand_ins(glyphs);
   absorb_character_spacing(glyphs);
   return glyphs;
 }

@@ -7,7 +7,6 @@
 #include <iterator>
 #include <span>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "worker/fonts/glyph_names.hpp"
@@ -187,7 +186,9 @@ void decode_unmapped(const LoadedPage& page, std::vector<PageGlyph>& glyphs) {
     if (needs_codes || may_be_misread(each)) in_doubt[each.font.get()] |= needs_codes;
   }
   if (in_doubt.empty()) return;
-  FontSources sources(page);
+  FontSources sources(page, std::ranges::any_of(glyphs, [](const PageGlyph& each) {
+                        return each.glyph.annotation != 0;
+                      }));
   std::unordered_map<const PageFont*, FontEncoding> encodings;
   for (const auto& [font, needs_codes] : in_doubt) {
     if (!needs_codes && !sources.may_be(*font, objects::is_plain_win_ansi)) continue;
@@ -208,17 +209,50 @@ void decode_unmapped(const LoadedPage& page, std::vector<PageGlyph>& glyphs) {
   glyphs = std::move(decoded);
 }
 
-// A font with other private characters may have anything at those of Adobe's variants.
+bool is_named_for_variants(const std::string& name) {
+  constexpr const char* words[] = {"Exp", "SC", "OsF", "Caps", "Oldstyle", "OldStyle"};
+  const std::size_t after_tag = name.find('+') + 1;
+  return std::ranges::any_of(
+      words, [&](const char* word) { return name.find(word, after_tag) != name.npos; });
+}
+
+// They touch, and are narrower than icons.
+bool are_letters_of_a_word(const layout::Glyph& a, const layout::Glyph& b) {
+  constexpr float narrowest_icon = 0.8F;  // In ems.
+  const layout::Point step = a.offset_of(b.origin);
+  return is_private_use(a.text[0]) && is_private_use(b.text[0]) &&
+         a.advance < narrowest_icon * a.size &&
+         std::abs(step.x - a.advance) + std::abs(step.y) < layout::word_gap * a.size;
+}
+
+// Fonts of icons use the codes of Adobe's variants too. Those are taken for letters and digits only
+// in a font that shows writing, or is named for them, and that has no other private characters.
 void replace_adobe_variants(std::vector<PageGlyph>& glyphs) {
   constexpr char32_t first_of_adobe = 0xF6BE;
-  std::unordered_set<const PageFont*> others;
+  struct Use {
+    bool others = false;
+    bool writing = false;
+  };
+  std::unordered_map<const PageFont*, Use> uses;
+  const PageGlyph* before = nullptr;
   for (const PageGlyph& each : glyphs) {
-    const char32_t c = each.glyph.text[0];
-    if (is_private_use(c) && c < first_of_adobe) others.insert(each.font.get());
+    const layout::Glyph& glyph = each.glyph;
+    const auto [found, is_new] = uses.try_emplace(each.font.get());
+    Use& use = found->second;
+    use.others = use.others || (is_private_use(glyph.text[0]) && glyph.text[0] < first_of_adobe);
+    use.writing = use.writing || (is_new && is_named_for_variants(each.font->name)) ||
+                  (!each.unmapped && is_alphanumeric(layout::kind_of(glyph.text[0]))) ||
+                  (before != nullptr && before->font == each.font &&
+                   are_letters_of_a_word(before->glyph, glyph));
+    before = &each;
   }
   for (PageGlyph& each : glyphs) {
-    if (each.unmapped || each.font->signs || others.contains(each.font.get())) continue;
-    for (char32_t& c : each.glyph.text) c = without_adobe_variant(c);
+    const Use use = uses[each.font.get()];
+    if (each.unmapped || each.font->signs || use.others) continue;
+    for (char32_t& c : each.glyph.text) {
+      const char32_t usual = without_adobe_variant(c);
+      if (use.writing || each.font->symbol || usual > 0xFF) c = usual;
+    }
   }
 }
 

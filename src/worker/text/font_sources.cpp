@@ -73,17 +73,18 @@ std::vector<objects::Object> items_or_self(objects::Object object) {
 
 }  // namespace
 
-FontSources::FontSources(const LoadedPage& page)
+FontSources::FontSources(const LoadedPage& page, bool annotations)
     : handle_(page.handle()),
       page_(page.owner().parser().page(page.index())),
       page_resources_(objects::inherited_entry(page_, "/Resources")) {
   list_fonts(page_resources_);
+  if (!annotations) return;
   for (const objects::Object& annotation : items_or_self(entry(page_, "/Annots"))) {
     list_appearance(entry(entry(annotation, "/AP"), "/N"), 0);
   }
 }
 
-bool FontSources::is_first_visit(objects::Object object) {
+bool FontSources::is_first_visit(const objects::Object& object) {
   return !object.isIndirect() ||
          visited_.emplace(object.getObjectID(), object.getGeneration()).second;
 }
@@ -95,9 +96,20 @@ void FontSources::list_fonts(const objects::Object& holder) {
     for (auto [key, value] : table.ditems()) {
       if (--entries_left_ < 0) return;
       if (!is_first_visit(value)) continue;
-      if (value.isDictionary()) by_name_.emplace(objects::base_font_name(value), value);
+      if (value.isDictionary()) list_font(value);
       if (value.isStream()) list_fonts(entry(value, "/Resources"));
     }
+  }
+}
+
+// PDFium drops the tag from the name of a subset, if the font is simple and its program loads.
+void FontSources::list_font(const objects::Object& font) {
+  constexpr std::size_t tag_size = 7;  // As in "ABCDEF+".
+  const std::string name = objects::base_font_name(font);
+  by_name_.emplace(name, font);
+  if (name.size() > tag_size && name[tag_size - 1] == '+' &&
+      objects::name_of(entry(font, "/Subtype")) != "/Type0") {
+    by_name_.emplace(name.substr(tag_size), font);
   }
 }
 

@@ -18,7 +18,8 @@ namespace spool::worker {
 /// operators are paired with PDFium's objects.
 class FontSources {
  public:
-  explicit FontSources(const LoadedPage& page);
+  /// `annotations` is whether the fonts of those may be asked for too.
+  FontSources(const LoadedPage& page, bool annotations);
 
   /// Null if it cannot be found.
   objects::Object dictionary_of(const PageFont& font);
@@ -28,8 +29,9 @@ class FontSources {
   std::vector<std::string> strings_of(pdfium::Object* text);
 
  private:
-  bool is_first_visit(objects::Object object);
+  bool is_first_visit(const objects::Object& object);
   void list_fonts(const objects::Object& holder);
+  void list_font(const objects::Object& font);
   void list_appearance(objects::Object appearance, int depth);
   void pair_page();
   void pair_content(const std::vector<pdfium::Object*>& children, std::string_view content,

@@ -44,10 +44,16 @@ bool is_drawn_without_ink(pdfium::Object* text) {
          alpha == 0;
 }
 
+// Stable. It sorts the runs of glyphs, so that each glyph is moved once.
 void sort_by_object(std::vector<PageGlyph>& glyphs) {
-  if (!std::ranges::is_sorted(glyphs, {}, &PageGlyph::object)) {
-    std::ranges::stable_sort(glyphs, {}, &PageGlyph::object);
-  }
+  if (std::ranges::is_sorted(glyphs, {}, &PageGlyph::object)) return;
+  std::vector<std::span<PageGlyph>> runs;
+  for_each_object(glyphs, [&](std::span<PageGlyph> run) { runs.push_back(run); });
+  std::ranges::stable_sort(runs, {}, [](std::span<PageGlyph> run) { return run[0].object; });
+  std::vector<PageGlyph> sorted;
+  sorted.reserve(glyphs.size());
+  for (const std::span<PageGlyph> run : runs) std::ranges::move(run, std::back_inserter(sorted));
+  glyphs = std::move(sorted);
 }
 
 // What all glyphs of one text object have in common.
@@ -133,6 +139,26 @@ class CharacterReader {
       glyphs.back().overlaps = true;
     }
     if (glyphs.size() > before) sort_by_object(glyphs);
+  }
+
+  // PDFium does not list an object that is only a space. If it takes room, it still ends a word.
+  void note_unlisted_spaces(std::vector<PageGlyph>& glyphs) {
+    constexpr float least_room = 0.2F;  // In ems, from its start to that of the next glyph.
+    // In ems. A wider gap is a space anyway, unless glyphs that are drawn later fill it.
+    constexpr float widest_gap = 0.15F;
+    constexpr float same_line = 0.1F;  // In ems.
+    for (std::size_t at = 1; at < glyphs.size(); ++at) {
+      if (glyphs[at].object - glyphs[at - 1].object < 2) continue;
+      const PlacedObject& blank = *(glyphs[at].object - 1);
+      if (!state_of(blank).narrow || blank.actual_text != nullptr) continue;
+      Glyph& before = glyphs[at - 1].glyph;
+      const Point start = before.offset_of({blank.matrix.e, blank.matrix.f});
+      const Point next = before.offset_of(glyphs[at].glyph.origin);
+      before.space_after = start.x > before.advance / 2 && next.x > before.advance &&
+                           next.x < before.advance + widest_gap * before.size &&
+                           next.x - start.x > least_room * before.size &&
+                           std::abs(start.y) + std::abs(next.y) < same_line * before.size;
+    }
   }
 
  private:
@@ -360,8 +386,9 @@ void restore_overlapping(CharacterReader& reader, pdfium::Page* page,
   std::vector<PageGlyph> whole;
   auto next = glyphs.begin();
   for_each_object(again, [&](std::span<PageGlyph> run) {
-    const auto [first, last] =
-        std::ranges::equal_range(next, glyphs.end(), run[0].object, {}, &PageGlyph::object);
+    const PlacedObject* object = run[0].object;
+    const auto first = std::ranges::lower_bound(next, glyphs.end(), object, {}, &PageGlyph::object);
+    const auto last = std::ranges::upper_bound(first, glyphs.end(), object, {}, &PageGlyph::object);
     if (last - first >= std::ssize(run)) return;
     std::move(next, first, std::back_inserter(whole));
     next = last;
@@ -387,6 +414,7 @@ std::vector<PageGlyph> list_glyphs(pdfium::Page* page, const std::vector<PlacedO
     restore_overlapping(reader, page, texts, crowded, glyphs);
   }
   reader.add_unlisted_replacements(glyphs);
+  reader.note_unlisted_spaces(glyphs);
   return glyphs;
 }
 

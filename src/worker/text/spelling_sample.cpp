@@ -14,6 +14,7 @@
 
 #include "worker/layout/unicode.hpp"
 #include "worker/objects/parser.hpp"
+#include "worker/objects/streams.hpp"
 
 namespace spool::worker {
 namespace {
@@ -26,6 +27,7 @@ constexpr std::int64_t pages_of_a_longer = 3;
 // Bytes of content that PDFium may parse for one sampled page: several times a page of prose. A
 // page that is slow or hostile must not take down the others, so it is left out.
 constexpr std::size_t heaviest_sampled_page = std::size_t{128} << 10U;
+constexpr std::size_t heaviest_sampled_fonts = std::size_t{8} << 20U;  // Their programs and maps.
 constexpr int deepest_sampled_form = 4;
 
 // Counts content, and the operators in it that may draw a form. Throws if there is too much.
@@ -54,10 +56,40 @@ class ContentScale final : public Pipeline {
   unsigned char last_ = 0;
 };
 
+// The bytes that may still be decoded to weigh a page.
+struct Allowance {
+  std::size_t content = heaviest_sampled_page;
+  std::size_t fonts = heaviest_sampled_fonts;
+};
+
+bool has_light_fonts(const objects::Object& resources, std::size_t& left) {
+  constexpr std::size_t least_charge = 4096;  // For a font, so that their number is bounded too.
+  using objects::entry;
+  objects::Object fonts = entry(resources, "/Font");
+  if (!fonts.isDictionary()) return true;
+  for (const auto& [name, font] : fonts.getDictAsMap()) {
+    if (left < least_charge) return false;
+    left -= least_charge;
+    objects::Object descendants = entry(font, "/DescendantFonts");
+    const bool composite = descendants.isArray() && descendants.getArrayNItems() > 0;
+    const objects::Object descriptor =
+        entry(composite ? descendants.getArrayItem(0) : font, "/FontDescriptor");
+    for (objects::Object stream :
+         {entry(font, "/ToUnicode"), entry(font, "/Encoding"), entry(descriptor, "/FontFile"),
+          entry(descriptor, "/FontFile2"), entry(descriptor, "/FontFile3")}) {
+      if (!stream.isStream()) continue;
+      const auto data = objects::data_of(stream, left);
+      if (!data || data->size() > left) return false;
+      left -= data->size();
+    }
+  }
+  return true;
+}
+
 // At most how many bytes PDFium parses for this content: as if it always drew its heaviest form.
-// `left` is what may still be decoded to find that out.
 std::size_t weight_of(objects::Object content, const objects::Object& resources, int depth,
-                      std::size_t& left) {
+                      Allowance& allowance) {
+  std::size_t& left = allowance.content;
   constexpr std::size_t too_heavy = heaviest_sampled_page + 1;
   constexpr std::size_t least_charge = 256;  // For a stream, so that empty ones count too.
   ContentScale scale;
@@ -70,6 +102,7 @@ std::size_t weight_of(objects::Object content, const objects::Object& resources,
     if (charge > left || scale.bytes > heaviest_sampled_page) return too_heavy;
     left -= charge;
   }
+  if (!has_light_fonts(resources, allowance.fonts)) return too_heavy;
   objects::Object drawn = objects::entry(resources, "/XObject");
   if (scale.draws == 0 || !drawn.isDictionary()) return scale.bytes;
   if (depth == deepest_sampled_form) return too_heavy;
@@ -79,19 +112,20 @@ std::size_t weight_of(objects::Object content, const objects::Object& resources,
     --left;
     if (!objects::entry(form, "/Subtype").isNameAndEquals("/Form")) continue;
     objects::Object own = objects::entry(form, "/Resources");
-    heaviest = std::max(heaviest, weight_of(form, own.isNull() ? resources : own, depth + 1, left));
+    heaviest =
+        std::max(heaviest, weight_of(form, own.isNull() ? resources : own, depth + 1, allowance));
     if (heaviest >= too_heavy) return too_heavy;
   }
   return std::min(scale.bytes + scale.draws * heaviest, too_heavy);
 }
 
 bool is_light(const objects::Object& page) {
-  std::size_t left = heaviest_sampled_page;
+  Allowance allowance;
   try {
     return !objects::entry(page, "/Contents").isNull() &&
            weight_of(objects::entry(page, "/Contents"),
                      objects::inherited_entry(page, "/Resources"), 0,
-                     left) <= heaviest_sampled_page;
+                     allowance) <= heaviest_sampled_page;
   } catch (const std::exception&) {
     return false;
   }

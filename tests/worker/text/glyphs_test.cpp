@@ -90,6 +90,15 @@ TEST(UnicodeMaps, AreReadWhateverTheirCounts) {
   EXPECT_EQ(map.find(0) + map.find(0x13) + map.find(0x32), U"");
 }
 
+TEST(UnicodeMaps, ARangeMayLieWithinAnother) {
+  const auto inner_last =
+      worker::objects::parse_unicode_map("beginbfrange <00> <FF> <0000> <10> <12> <0041>");
+  EXPECT_EQ(inner_last.find(0x11) + inner_last.find(0x30), U"B0");
+  const auto outer_last =
+      worker::objects::parse_unicode_map("beginbfrange <10> <12> <0041> <00> <FF> <0000>");
+  EXPECT_EQ(outer_last.find(0x30), U"0");
+}
+
 TEST(UnicodeMaps, AnyTokensLeaveTheEntriesBeforeThem) {
   constexpr std::array pieces{
       "beginbfchar ", "beginbfrange ", "endbfchar ", "[", "]",   "<>",  "<", "<FFFFFFFFFF>",
@@ -180,6 +189,31 @@ TEST(Glyphs, LookAlikesAndPrivateVariantsBecomeTheUsualCharacters) {
     expect({"00B3", "0035", "0057"}, name, "≥5Ω");
   }
   expect({"00B3", "0035", "0057"}, "SegoeUISymbol", "³5W");
+}
+
+TEST(Glyphs, AnIconWithTheCodeOfAVariantIsNoDigit) {
+  const std::string content = "BT /U 20 Tf 72 600 Td <01> Tj /F 20 Tf (25) Tj ET";
+  EXPECT_TRUE(read_mapped({"F737"}, content).text.ends_with("\uF73725"));
+  EXPECT_TRUE(read_mapped({"F737"}, content, "Minion-Expert").text.ends_with("725"));
+  EXPECT_TRUE(read_mapped({"F737", "F731"}, shown_in("U", "<0102>")).text.ends_with("71"));
+}
+
+TEST(Glyphs, ASpaceThatIsAnObjectOfItsOwnEndsAWordInTightText) {
+  PdfBuilder pdf;
+  const std::string block = pdf.add_stream("50 0 0 0 45 70 d1 0 0 45 70 re f");
+  const std::string fonts =
+      "/U<</Type/Font/Subtype/Type3/FontBBox[0 0 50 70]/FontMatrix[.01 0 0 .01 0 0]/FirstChar 97"
+      "/LastChar 99/Widths[50 50 25]/Encoding<</Differences[97/a/b/space]>>/CharProcs<</a " +
+      block + "/b " + block + "/space " + pdf.add_stream("25 0 0 0 0 0 d1") + ">>>>";
+  expect_text(pdf, "BT /U 20 Tf 72 600 Td (ab) Tj 17 0 Td (c) Tj 5 0 Td (ba) Tj ET", fonts,
+              "ab ba");
+}
+
+TEST(Glyphs, AStandInThatIsWiderThanItsFontSplitsNoWord) {
+  std::string fonts =
+      "/U<</Type/Font/Subtype/TrueType/BaseFont/Arial/FirstChar 65/LastChar 90/Widths[";
+  for (char letter = 'A'; letter <= 'Z'; ++letter) fonts += "400 ";
+  expect_text({}, "BT /U 20 Tf 130 Tz 72 600 Td (DRAWN) Tj ET", fonts + "]>>", "DRAWN");
 }
 
 TEST(Glyphs, ARightToLeftLetterKeepsItsMarkAfterIt) {

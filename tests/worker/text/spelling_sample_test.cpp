@@ -21,13 +21,24 @@ TEST(SpellingSample, AnotherPageTellsAWordsOwnHyphen) {
   }
 }
 
+TEST(SpellingSample, APageWithAHugeFontIsNotRead) {
+  PdfBuilder pdf;
+  pdf.add_page({.content = broken_words});
+  const std::string map = pdf.add_stream(std::string(std::size_t{9} << 20U, ' '));
+  pdf.add_page({.content = show_text("sea-level"),
+                .fonts = "/U<</Type/Font/Subtype/Type1/BaseFont/Courier/ToUnicode " + map + ">>"});
+  EXPECT_EQ(OpenPage(pdf.bytes()).read().text, "at sealevel by a lighthouse");
+}
+
 TEST(SpellingSample, APageThatWouldTakeLongIsNotRead) {
   PdfBuilder pdf;
   pdf.add_page({.content = broken_words});
   std::string draws;
   for (int n = 0; n < 100; ++n) draws += "/X Do ";
   std::string form = pdf.add_form(show_text("sea-level"));
-  for (int depth = 0; depth < 3; ++depth) form = pdf.add_form(draws, "/XObject<</X " + form + ">>");
+  for (int depth = 0; depth < 3; ++depth) {
+    form = pdf.add_form(draws, std::string("/XObject<</X ").append(form).append(">>"));
+  }
   pdf.add_page({.content = draws, .resources = "/XObject<</X " + form + ">>"});
   EXPECT_EQ(OpenPage(pdf.bytes()).read().text, "at sealevel by a lighthouse");
 }
