@@ -151,7 +151,7 @@ inline constexpr int space_calibrated_rgb = 5;
 inline constexpr int space_icc = 7;
 inline constexpr int space_indexed = 10;
 inline constexpr int text_mode_stroke = 1;
-inline constexpr int text_mode_invisible = 3;
+inline constexpr int text_mode_invisible = 3;  ///< The modes above it also clip.
 inline constexpr int pitch_fixed = 1;
 inline constexpr int pitch_roman = 16;
 inline constexpr int colour_of_border = 0;
@@ -281,8 +281,6 @@ inline constexpr int minimum_build = 7999;
   CALL(FPDFImageObj_GetImageFilter, \
        unsigned long(Object*, int index, void* out, unsigned long size)) \
   CALL(FPDFImageObj_GetImageMetadata, int(Object*, Page*, ImageMetadata*)) \
-  CALL(FPDFImageObj_SetBitmap, int(Page** pages, int count, Object*, Bitmap*)) \
-  CALL(FPDFImageObj_LoadJpegFileInline, int(Page** pages, int count, Object*, FileAccess*)) \
   CALL(FPDFImageObj_GetIccProfileDataDecoded, \
        int(Object*, Page*, std::uint8_t* out, std::size_t room, std::size_t* size)) \
   CALL(FPDFImageObj_GetImagePixelSize, int(Object*, unsigned* width, unsigned* height)) \
@@ -346,11 +344,7 @@ inline constexpr int minimum_build = 7999;
   CALL(FPDFAnnot_SetStringValue, int(Annotation*, const char* key, const char16_t* value)) \
   CALL(FPDFAnnot_GetAP, unsigned long(Annotation*, int mode, char16_t* out, unsigned long size)) \
   CALL(FPDFAnnot_GetLine, int(Annotation*, Point* start, Point* end)) \
-  CALL(FPDFAnnot_GetVertices, unsigned long(Annotation*, Point* out, unsigned long count)) \
   CALL(FPDFAnnot_SetAP, int(Annotation*, int mode, const char16_t* content)) \
-  CALL(FPDFAnnot_GetBorder, int(Annotation*, float* x_radius, float* y_radius, float* width)) \
-  CALL(FPDFAnnot_GetColor, \
-       int(Annotation*, int which, unsigned* r, unsigned* g, unsigned* b, unsigned* a)) \
   CALL(FPDFAnnot_GetFormFieldType, int(Form*, Annotation*)) \
   CALL(FPDFAnnot_GetFormFieldFlags, int(Form*, Annotation*)) \
   CALL(FPDFAnnot_GetFormFieldValue, \

@@ -7,7 +7,6 @@
 #include "base/assert.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/pdfium/annotation_layers.hpp"
-#include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/fonts.hpp"
 
 namespace spool::worker {
@@ -16,7 +15,6 @@ LoadedPage::LoadedPage(Document& document, int index, protocol::Box box, std::ve
     : document_(document), index_(index) {
   SPOOL_ASSERT(index >= 0 && index < document.page_count());
   choose_stand_ins_for(std::move(mend), document.own_stand_ins());
-  choose_field_stand_ins_for({});
   load(index);
   if (box == protocol::Box::media) widen_to_media_box(index);
   hide_annotations_by_layer(document, handle(), index);
@@ -24,11 +22,7 @@ LoadedPage::LoadedPage(Document& document, int index, protocol::Box box, std::ve
   for (int i = 0; i < count; ++i) {
     collect(top_objects_.emplace_back(pdfium::FPDFPage_GetObject(handle(), i)), {1, 0, 0, 1, 0, 0});
   }
-
-  const NonLatinFields fields(handle(), form());
-  choose_field_stand_ins_for(fields.letters());
   pdfium::FORM_OnAfterLoadPage(handle(), form());
-  fields.mark_wrong_layouts();
 }
 
 LoadedPage::~LoadedPage() {

@@ -13,16 +13,6 @@
 namespace spool::worker {
 namespace {
 
-// For a letter that a field's own font lacks, PDFium asks for a font by Windows character set.
-struct Script {
-  int charset;
-  char32_t first;
-  char32_t last;
-};
-constexpr std::array field_scripts{Script{238, 0x100, 0x24F}, Script{161, 0x370, 0x3FF},
-                                   Script{204, 0x400, 0x4FF}, Script{177, 0x590, 0x5FF},
-                                   Script{178, 0x600, 0x6FF}, Script{222, 0xE00, 0xE7F}};
-
 // PDFium asks for the family without its style, and renames some families.
 bool is_request_for(std::string_view request, const FontUse& use) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 3> renamed{
@@ -63,7 +53,6 @@ class FontSearch : public pdfium::FontInfo {
   InstalledFonts installed;
   std::vector<FontUse> uses;
   std::shared_ptr<StandInChoices> choices;
-  Letters field_letters;
 
  private:
   static FontSearch& self(FontInfo* info) { return *static_cast<FontSearch*>(info); }
@@ -72,17 +61,6 @@ class FontSearch : public pdfium::FontInfo {
     const InstalledFont* font = better_stand_in(use_of_family(family, uses), style);
     if (choices) choices->made.emplace(family, style, font);
     return font;
-  }
-
-  // PDFium asks first by character set, and straight afterwards for the family that it got.
-  const InstalledFont* for_field(std::string_view family, int charset) {
-    const InstalledFont* last = std::exchange(last_for_field_, nullptr);
-    if (last != nullptr && plain_font_name(family) == last->family()) return last;
-    const auto* script = std::ranges::find(field_scripts, charset, &Script::charset);
-    if (script == field_scripts.end() || field_letters.empty()) return nullptr;
-    last_for_field_ = installed.best_for(
-        {field_letters.lower_bound(script->first), field_letters.upper_bound(script->last)}, {});
-    return last_for_field_;
   }
 
   void* handle_for(const InstalledFont& font) {
@@ -97,7 +75,6 @@ class FontSearch : public pdfium::FontInfo {
 
   pdfium::FontInfo* builtin_;
   std::set<const void*> given_;
-  const InstalledFont* last_for_field_ = nullptr;
 };
 
 FontSearch::FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folders)
@@ -115,8 +92,7 @@ FontSearch::FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folde
                           .italic = italic != 0,
                           .serif = (pitch & pdfium::pitch_roman) != 0,
                           .fixed_pitch = (pitch & pdfium::pitch_fixed) != 0};
-    const InstalledFont* font = search.for_field(family, charset);
-    if (font == nullptr) font = search.for_page(family, style);
+    const InstalledFont* font = search.for_page(family, style);
     if (font != nullptr) return search.handle_for(*font);
     return search.builtin_->find_closest(search.builtin_, weight, italic, charset, pitch, family,
                                          exact);
@@ -183,16 +159,8 @@ bool would_choose_alike(const std::vector<FontUse>& uses, bool may_use_others,
   });
 }
 
-void choose_field_stand_ins_for(Letters letters) {
-  font_search().field_letters = std::move(letters);
-}
-
 const InstalledFont* installed_font_for(const Letters& letters, FontStyle style) {
   return font_search().installed.best_for(letters, style);
-}
-
-bool no_font_has(char32_t letter) {
-  return font_search().installed.best_for({letter}, {}) == nullptr;
 }
 
 }  // namespace spool::worker

@@ -45,13 +45,7 @@ void choose_stand_ins_for(std::vector<FontUse> uses, std::shared_ptr<StandInChoi
 bool would_choose_alike(const std::vector<FontUse>& uses, bool may_use_others,
                         const StandInChoices& choices);
 
-/// Likewise, for the fonts that PDFium makes up to show these letters in form fields.
-void choose_field_stand_ins_for(Letters letters);
-
 /// As InstalledFonts::best_for().
 const InstalledFont* installed_font_for(const Letters& letters, FontStyle style);
-
-/// Whether no installed font has the letter.
-bool no_font_has(char32_t letter);
 
 }  // namespace spool::worker
