@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <stdexcept>
 #include <string_view>
 #include <utility>
 
-#include <qpdf/Pipeline.hh>
-
 #include "worker/objects/parser.hpp"
+#include "worker/objects/streams.hpp"
 
 namespace spool::worker::images {
 namespace {
@@ -94,39 +92,8 @@ bool has_odd_predictor(const objects::Object& parameters) {
          whole_number(entry(parameters, "/BitsPerComponent")).value_or(8) != 8;
 }
 
-class MaskSink final : public Pipeline {
- public:
-  explicit MaskSink(std::size_t most) : Pipeline("mask", nullptr), most_(most) {
-    bytes.reserve(most);
-  }
-
-#if QPDF_MAJOR_VERSION >= 11
-  void write(const unsigned char* data, std::size_t size) override {
-#else
-  void write(unsigned char* data, std::size_t size) override {
-#endif
-    if (size > most_ - bytes.size()) throw std::runtime_error("the mask has too much data");
-    bytes.insert(bytes.end(), data, data + size);
-  }
-  void finish() override {}
-
-  std::vector<std::uint8_t> bytes;
-
- private:
-  std::size_t most_;
-};
-
-std::vector<std::uint8_t> data_of_mask(objects::Object mask, qpdf_stream_decode_level_e level,
-                                       std::size_t most) {
-  try {
-    MaskSink sink(most);
-    bool filtered = false;
-    const bool read = mask.pipeStreamData(&sink, &filtered, 0, level, /*suppress_warnings=*/true);
-    if (read && (filtered || level == qpdf_dl_none)) return std::move(sink.bytes);
-    return {};
-  } catch (const std::exception&) {
-    return {};
-  }
+std::vector<std::uint8_t> bytes_of(const std::optional<std::string>& data) {
+  return data ? std::vector<std::uint8_t>(data->begin(), data->end()) : std::vector<std::uint8_t>();
 }
 
 }  // namespace
@@ -179,9 +146,9 @@ std::optional<SoftMask> read_soft_mask(const objects::Object& mask) {
     return std::nullopt;
   }
   return SoftMask{
-      *keys, [=] { return data_of_mask(mask, qpdf_dl_none, static_cast<std::size_t>(length)); },
+      *keys, [=] { return bytes_of(objects::raw_data_of(mask, static_cast<std::size_t>(length))); },
       [=](std::size_t size) {
-        auto samples = data_of_mask(mask, qpdf_dl_specialized, size);
+        auto samples = bytes_of(objects::data_of(mask, size));
         if (samples.size() != size) samples.clear();
         return samples;
       }};

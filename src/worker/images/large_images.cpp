@@ -99,8 +99,13 @@ void LargeImages::draw(LoadedPage& page, const images::Sheet& sheet) {
   if (outline.candidates.empty() || !images::passes_self_test()) return sheet.draw_pass(true);
   ++pages_tried_;
   objects::Parser& parser = page.owner().parser();
-  const auto facts =
+  auto facts =
       images::survey_images(parser.catalog(), parser.page(page.index()), outline, sheet.poll);
+  // PDFium may have read something else there.
+  const auto is_garbled = [&](objects::ObjectId id) { return parser.is_garbled(id); };
+  for (std::optional<images::Facts>& each : facts) {
+    if (each && std::ranges::any_of(each->streams, is_garbled)) each.reset();
+  }
   for (const auto [ordinal, sound] :
        images::draw_in_passes(page.handle(), sheet, outline, facts, use_ == Use::where_better)) {
     ++taken_;

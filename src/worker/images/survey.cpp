@@ -1,20 +1,18 @@
 #include "worker/images/survey.hpp"
 
+#include <exception>
 #include <map>
-#include <memory>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
-#include <qpdf/BufferInputSource.hh>
-#include <qpdf/Pl_Buffer.hh>
 #include <qpdf/QPDF.hh>
-#include <qpdf/QPDFTokenizer.hh>
 
 #include "worker/file/failure.hpp"
+#include "worker/file/tokens.hpp"
 #include "worker/objects/optional_content.hpp"
 #include "worker/objects/parser.hpp"
+#include "worker/objects/streams.hpp"
 
 namespace spool::worker::images {
 namespace {
@@ -29,15 +27,13 @@ class ImageListing {
     bool plain = false;
   };
 
-  ImageListing(const objects::Object& catalog, objects::Object page, std::size_t most,
+  ImageListing(const objects::Object& catalog, const objects::Object& page, std::size_t most,
                const std::function<void()>& poll)
       : layers_(catalog),
         page_resources_(objects::inherited_entry(page, "/Resources")),
         most_(most),
         poll_(poll) {
-    Pl_Buffer content("content");
-    page.pipePageContents(&content);
-    follow(content, page_resources_, {}, 0);
+    follow(page, page_resources_, {}, 0);
   }
 
   bool has_default_spaces() const {
@@ -47,6 +43,7 @@ class ImageListing {
 
   std::vector<Use> uses;
   bool uses_tiling_pattern = false;
+  bool failed = false;
 
  private:
   struct State {
@@ -67,30 +64,25 @@ class ImageListing {
     return function.isNull() ? before : !function.isName();
   }
 
-  void follow(Pl_Buffer& content, const objects::Object& resources, State start, int depth) {
-    content.finish();  // A failed stream may not have.
-    const std::unique_ptr<Buffer> bytes(content.getBuffer());
-#if QPDF_MAJOR_VERSION >= 11
-    const std::shared_ptr<InputSource> input =
-        std::make_shared<BufferInputSource>("content", bytes.get());
-#else
-    PointerHolder<InputSource> input(new BufferInputSource("content", bytes.get()));
-#endif
-    const std::string context;
-    QPDFTokenizer tokenizer;
-    tokenizer.allowEOF();
+  void follow(const objects::Object& owner, const objects::Object& resources, State start,
+              int depth) {
+    constexpr std::size_t largest_content = std::size_t{16} << 20U;  // In bytes. More never pays.
+    std::optional<std::string> content = objects::content_of(owner, largest_content);
+    if (!content) {
+      failed = true;
+      return;
+    }
     // A stack each, since marked content need not nest with q and Q.
     std::vector<bool> transfer{start.transfer};
     std::vector<bool> hidden{start.hidden};
     std::string tag;   // The last but one name among the operands.
     std::string name;  // The last.
-    for (std::size_t count = 1;; ++count) {
-      if (count % 4096 == 0) poll_();
-      const QPDFTokenizer::Token token = tokenizer.readToken(input, context, /*allow_bad=*/true);
-      if (token.getType() == QPDFTokenizer::tt_eof) return;
-      if (token.getType() == QPDFTokenizer::tt_name) tag = std::exchange(name, token.getValue());
-      if (token.getType() != QPDFTokenizer::tt_word) continue;
-      const std::string_view word = token.getValue();
+    for_each_token(*content, [&](const Token& token) {
+      if (++tokens_ % 4096 == 0) poll_();
+      if (failed) return;
+      if (token.type == Token::Type::name) tag = std::exchange(name, token.value);
+      if (token.type != Token::Type::word) return;
+      const std::string_view word = token.value;
       if (word == "q") {
         transfer.push_back(transfer.back());
       } else if (word == "Q" && transfer.size() > 1) {
@@ -109,13 +101,11 @@ class ImageListing {
         invoke(resource(resources, "/XObject", name), resources, {transfer.back(), hidden.back()},
                depth);
       } else if (word == "ID") {
-        input->seek(1, SEEK_CUR);
-        tokenizer.expectInlineImage(input);
         add({objects::Object::newNull()});
       }
       tag.clear();
       name.clear();
-    }
+    });
   }
 
   void invoke(objects::Object object, const objects::Object& resources, State state, int depth) {
@@ -125,12 +115,13 @@ class ImageListing {
     objects::Object subtype = entry(object, "/Subtype");
     if (subtype.isNameAndEquals("/Image")) return add({object, !state.transfer && !state.hidden});
     if (!subtype.isNameAndEquals("/Form")) return;
-    if (depth == deepest) throw std::runtime_error("the forms are nested too deeply");
+    if (depth == deepest) {
+      failed = true;
+      return;
+    }
     const std::size_t before = uses.size();
-    Pl_Buffer content("content");
-    object.pipeStreamData(&content, nullptr, 0, qpdf_dl_specialized, /*suppress_warnings=*/true);
     objects::Object own = entry(object, "/Resources");
-    follow(content, own.isDictionary() ? own : resources, state, depth + 1);
+    follow(object, own.isDictionary() ? own : resources, state, depth + 1);
     if (uses.size() == before) forms_without_images_.insert(object.getObjGen());
   }
 
@@ -139,21 +130,22 @@ class ImageListing {
   }
 
   void add(Use use) {
-    if (uses.size() == most_) throw std::runtime_error("PDFium has found fewer images");
+    if (uses.size() == most_) failed = true;  // PDFium has found fewer images.
     uses.push_back(std::move(use));
   }
 
   objects::OptionalContent layers_;
   objects::Object page_resources_;
   std::size_t most_;
+  std::size_t tokens_ = 0;
   const std::function<void()>& poll_;
   std::set<QPDFObjGen> forms_without_images_;
 };
 
 // PDFium gives the length of an encrypted stream without its padding.
-bool has_same_length(objects::Object stream, pdfium::Object* image) {
+bool has_same_length(const objects::Object& stream, pdfium::Object* image) {
   objects::Object length = entry(stream, "/Length");
-  return stream.getOwningQPDF()->isEncrypted() ||
+  return objects::Object(stream).getOwningQPDF()->isEncrypted() ||
          (length.isInteger() &&
           std::cmp_equal(length.getIntValue(),
                          pdfium::FPDFImageObj_GetImageDataRaw(image, nullptr, 0)));
@@ -181,7 +173,7 @@ std::vector<std::optional<Facts>> survey_images(const objects::Object& catalog,
                                                 const std::function<void()>& poll) try {
   if (!objects::Object(page).isDictionary()) return {};
   const ImageListing listing(catalog, page, outline.images, poll);
-  if (listing.uses.size() != outline.images) return {};
+  if (listing.failed || listing.uses.size() != outline.images) return {};
   std::map<QPDFObjGen, int> counts;
   for (const ImageListing::Use& use : listing.uses) ++counts[use.stream.getObjGen()];
 
@@ -198,6 +190,8 @@ std::vector<std::optional<Facts>> survey_images(const objects::Object& catalog,
       facts.reset();
       continue;
     }
+    facts->streams = {stream.getObjGen()};
+    if (facts->soft_mask) facts->streams.push_back(entry(stream, "/SMask").getObjGen());
     facts->repeated = counts[stream.getObjGen()] > 1;
     facts->maybe_in_pattern = listing.uses_tiling_pattern;
   }

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <qpdf/QPDFObjGen.hh>
+
 #include "worker/images/dictionary.hpp"
 #include "worker/images/placement.hpp"
 
@@ -15,6 +17,7 @@ struct Facts {
   std::optional<SoftMask> soft_mask{};
   bool repeated = false;  ///< Whether the page uses it again.
   bool maybe_in_pattern = false;
+  std::vector<QPDFObjGen> streams{};  ///< Its own and its mask's.
 };
 
 /// The facts for each of the outline's candidates on which no hidden layer, transfer function or

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
-
-#include "worker/file/tokens.hpp"
-#include "worker/objects/streams.hpp"
+#include <vector>
 
 namespace spool::worker::objects {
 namespace {
@@ -91,25 +88,6 @@ bool OptionalContent::shows(const Object& owner) const {
   if (policy == "/AllOn") return !any_off;
   if (policy == "/AllOff") return !any_on;
   return policy == "/AnyOff" ? any_off || !any_on : any_on || !any_off;
-}
-
-std::vector<Object> forms_drawn_by(Object owner, const Object& resources) {
-  constexpr std::size_t most_bytes = std::size_t{128} << 20U;
-  std::string content;
-  for (const Object& part :
-       owner.isStream() ? std::vector{owner} : one_or_many(owner, "/Contents")) {
-    if (content.size() >= most_bytes) return {};
-    content.append(decode(part, most_bytes - content.size()).text()).append(" ");
-  }
-  std::vector<Object> forms;
-  std::string name;
-  for_each_token(content, [&](const Token& token) {
-    if (token.type == Token::Type::name) name = token.value;
-    if (token.type != Token::Type::word || token.value != "Do") return;
-    Object form = entry(entry(resources, "/XObject"), name);
-    if (form.isStream() && name_at(form, "/Subtype") == "/Form") forms.push_back(std::move(form));
-  });
-  return forms;
 }
 
 }  // namespace spool::worker::objects

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <vector>
 
 #include "worker/objects/parser.hpp"
 
@@ -23,8 +22,5 @@ class OptionalContent {
 
   std::map<QPDFObjGen, bool> groups_;
 };
-
-/// The form XObjects that a page or a form draws, in that order. `resources` are those in force.
-std::vector<Object> forms_drawn_by(Object owner, const Object& resources);
 
 }  // namespace spool::worker::objects

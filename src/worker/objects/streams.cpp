@@ -167,6 +167,18 @@ std::optional<std::string> data_of(const Object& stream, std::size_t most_bytes)
   return std::string(decoded.text());
 }
 
+std::optional<std::string> content_of(Object owner, std::size_t most_bytes) {
+  if (owner.isStream()) return data_of(owner, most_bytes);
+  std::string content;
+  for (const Object& stream : as_list(entry(owner, "/Contents"))) {
+    if (content.size() >= most_bytes) return std::nullopt;
+    const std::optional<std::string> part = data_of(stream, most_bytes - content.size());
+    if (!part) return std::nullopt;
+    content.append(*part).append("\n");
+  }
+  return content;
+}
+
 std::optional<std::string> raw_data_of(const Object& stream, std::size_t most_bytes) {
   Decoded stored;
   if (read_stored(stream, stored.data, most_bytes) != State::whole) return std::nullopt;

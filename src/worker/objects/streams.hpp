@@ -35,6 +35,9 @@ Decoded decode(Object stream, std::size_t most_bytes);
 /// All of the decoded data. Nothing if it is damaged, is longer, or is in an image codec.
 std::optional<std::string> data_of(const Object& stream, std::size_t most_bytes);
 
+/// The operators of a page or a form. Nothing if data_of() gives nothing for a part of them.
+std::optional<std::string> content_of(Object owner, std::size_t most_bytes);
+
 /// The data as it is stored, but decrypted. Nothing if it cannot be read, or is longer.
 std::optional<std::string> raw_data_of(const Object& stream, std::size_t most_bytes);
 

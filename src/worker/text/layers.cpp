@@ -3,11 +3,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "worker/draw/page_matrix.hpp"
+#include "worker/file/tokens.hpp"
 #include "worker/objects/optional_content.hpp"
+#include "worker/objects/streams.hpp"
 #include "worker/text/transform.hpp"
 
 // No call of PDFium tells which layer a mark names, but its renderer knows. So each layer lends its
@@ -78,6 +81,25 @@ std::vector<std::uint32_t> draw_sheet(pdfium::Page* page, std::size_t side) {
   return pixels;
 }
 
+// `resources` are those in force in the page or form.
+std::vector<objects::Object> forms_drawn_by(const objects::Object& owner,
+                                            const objects::Object& resources) {
+  constexpr std::size_t largest_content = std::size_t{128} << 20U;  // In bytes.
+  const objects::Object all = objects::entry(resources, "/XObject");
+  std::vector<objects::Object> forms;
+  std::string name;
+  const auto read = [&](const Token& token) {
+    if (token.type == Token::Type::name) name = token.value;
+    if (token.type != Token::Type::word || token.value != "Do") return;
+    objects::Object drawn = objects::entry(all, name);
+    if (drawn.isStream() && objects::name_of(objects::entry(drawn, "/Subtype")) == "/Form") {
+      forms.push_back(std::move(drawn));
+    }
+  };
+  for_each_token(objects::content_of(owner, largest_content).value_or(""), read);
+  return forms;
+}
+
 // PDFium gives no object numbers, but it lists a content's forms in the order of its operators.
 struct FormMatcher {
   void match(const objects::Object& owner, const objects::Object& resources,
@@ -86,7 +108,7 @@ struct FormMatcher {
       return pdfium::FPDFPageObj_GetType(child) != pdfium::object_form;
     });
     if (children.empty()) return;
-    const std::vector<objects::Object> stored = objects::forms_drawn_by(owner, resources);
+    const std::vector<objects::Object> stored = forms_drawn_by(owner, resources);
     if (stored.size() != children.size()) return;
     for (std::size_t at = 0; at < stored.size(); ++at) {
       if (!wanted.contains(children[at])) continue;
