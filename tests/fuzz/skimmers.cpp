@@ -39,6 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     require(spool::base::valid_utf8(*value), "metadata is UTF-8");
   }
   spool::image::is_damaged_jpeg_2000({data, size});
+  spool::image::jpeg_2000_halvings({data, size});
   spool::image::is_damaged_jbig2({data, size});
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "support/files.hpp"
+#include "support/pdf_builder.hpp"
 #include "support/pdfs.hpp"
 #include "worker/replies.hpp"
 
@@ -47,6 +48,31 @@ TEST_F(WorkerDrawing, TurnsClockwise) {
     EXPECT_EQ(pixels.width, turns % 2 == 0 ? 77 : 99);
     EXPECT_EQ(pixels.at(5, 5), top_left[turns]);
   }
+}
+
+TEST_F(WorkerDrawing, DrawsAJpeg2000ImageSmallerThanItsLevelsAllow) {
+  PdfBuilder start;
+  // It is black, and can be halved twice.
+  const std::string image = start.add_stream(
+      "ff4fff510029000000000100000001000000000000000000000001000000010000000000000000000001070101"
+      "ff52000c00000001000204040001ff5c000a4040484850484850ff90000a00000000001d0001"
+      "ff93df8050115054afff7fe989607f8080ffd9>",
+      "/Subtype/Image/Width 256/Height 256/ColorSpace/DeviceGray/BitsPerComponent 8"
+      "/Filter[/ASCIIHexDecode/JPXDecode]");
+  const auto corner = [&](const std::string& content, double dpi) {
+    PdfBuilder pdf = start;
+    pdf.add_page({.content = content,
+                  .resources = "/XObject<</I " + image + ">>/ExtGState<</M<</BM/Multiply>>>>"});
+    worker.open(pdf.bytes());
+    const Pixels pixels = draw({.dpi = dpi});
+    EXPECT_TRUE(pixels.warnings == Warnings{});
+    return pixels.at(2, pixels.height - 3);
+  };
+  for (const double dpi : {1, 3, 6, 12}) {
+    EXPECT_EQ(corner("612 0 0 792 0 0 cm /I Do", dpi), Pixels::black) << dpi;
+    EXPECT_EQ(corner("0 792 -612 0 612 0 cm /I Do", dpi), Pixels::black) << dpi;
+  }
+  EXPECT_EQ(corner("/M gs 20 0 0 20 0 0 cm /I Do", 72), Pixels::black);
 }
 
 TEST_F(WorkerDrawing, ConvertsToGreyAndMono) {

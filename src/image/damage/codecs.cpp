@@ -120,6 +120,23 @@ bool starts_like_jpeg_2000(std::span<const std::uint8_t> file) {
   return as_text(file).starts_with("\0\0\0\x0CjP  "sv) || as_text(file).starts_with("\xFF\x4F");
 }
 
+int jpeg_2000_halvings(std::span<const std::uint8_t> file) {
+  constexpr std::size_t sample = 12;  // In bytes. It takes in each field that is read.
+  int fewest = 32;                    // The format allows no more.
+  std::size_t at = as_text(file).find("\xFF\x4F\xFF\x51");
+  if (at == std::string_view::npos) return fewest;
+  std::size_t tile_end = 0;
+  for (at += 2; at + sample <= file.size() && file[at] == 0xFF;) {
+    const std::uint8_t marker = file[at + 1];
+    if (marker == 0x52) fewest = std::min<int>(fewest, file[at + 9]);  // The coding style.
+    if (marker == 0x53) fewest = std::min<int>(fewest, file[at + 6]);  // That of one component.
+    if (marker == 0x90) tile_end = at + read_u32(file, at + 6);
+    if (marker == 0x93 && tile_end <= at) break;  // The coded data runs to the end.
+    at = marker == 0x93 ? tile_end : at + 2 + read_u16(file, at + 2);
+  }
+  return fewest;
+}
+
 bool is_damaged_jpeg_2000(std::span<const std::uint8_t> file) {
   // In zero bytes. An empty packet is one, and a blank tile may have hundreds of them.
   constexpr std::size_t shortest_hole = 2048;

@@ -23,6 +23,9 @@ bool is_damaged_jbig2(std::span<const std::uint8_t> segments);
 
 bool starts_like_jpeg_2000(std::span<const std::uint8_t> file);
 
+/// How often a decoder can halve a JPEG 2000 image: the fewest wavelet levels of any of its parts.
+int jpeg_2000_halvings(std::span<const std::uint8_t> file);
+
 /// Whether a JPEG 2000 file is cut short, or has noise or a hole in its tiles.
 bool is_damaged_jpeg_2000(std::span<const std::uint8_t> file);
 

@@ -9,6 +9,7 @@
 #include "os/mapping.hpp"
 #include "worker/draw/annotations.hpp"
 #include "worker/draw/broken_images.hpp"
+#include "worker/draw/jpeg_2000.hpp"
 #include "worker/draw/long_paths.hpp"
 #include "worker/draw/page_matrix.hpp"
 #include "worker/draw/thin_rules.hpp"
@@ -165,9 +166,15 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
   SPOOL_ASSERT(std::cmp_equal(bitmap.height, drawing.layout.output.height));
   warnings.set(pdf::Warning::missing_annotation, drawing.annotations && !supply_appearances(page));
   const Rect whole{0, 0, drawing.layout.page_width, drawing.layout.page_height};
-  split_long_paths(page.handle(),
-                   page_to_pixels(page.handle(), whole.width, whole.height, drawing.quarter_turns),
-                   {static_cast<float>(whole.width), static_cast<float>(whole.height)});
+  const pdfium::Matrix to_pixels =
+      page_to_pixels(page.handle(), whole.width, whole.height, drawing.quarter_turns);
+  const pdfium::Size sides{static_cast<float>(whole.width), static_cast<float>(whole.height)};
+  split_long_paths(page.handle(), to_pixels, sides);
+  const Rect part = drawing.layout.output;
+  decode_shallow_jpeg_2000(page,
+                           to_pixels * pdfium::Matrix{1, 0, 0, 1, static_cast<float>(-part.x),
+                                                      static_cast<float>(-part.y)},
+                           {static_cast<float>(part.width), static_cast<float>(part.height)});
   const bool one_band = band_size(drawing.layout, whole.width, whole.height) == whole;
   if (one_band && drawing.layout.output != whole) {
     draw_tile(page, drawing, bitmap);

@@ -108,26 +108,34 @@ PathPoint blossom(std::vector<PathPoint> points, std::array<double, 3> shares) {
   return points[0];
 }
 
-void append_in_pieces(pdfium::Object* path, const PathStep& step, int pieces, PathPoint shift) {
-  for (int piece = 0; piece < pieces; ++piece) {
-    const double from = static_cast<double>(piece) / pieces;
-    const double to = static_cast<double>(piece + 1) / pieces;
-    const auto at = [&](std::array<double, 3> shares) {
-      return std::complex<float>(blossom(step.points, shares) + shift);
-    };
-    const auto end = at({to, to, to});
-    if (step.points.size() == 1) {
-      pdfium::FPDFPath_MoveTo(path, end.real(), end.imag());
-    } else if (step.points.size() == 2) {
-      pdfium::FPDFPath_LineTo(path, end.real(), end.imag());
-    } else {
-      const auto first = at({from, from, to});
-      const auto second = at({from, to, to});
-      pdfium::FPDFPath_BezierTo(path, first.real(), first.imag(), second.real(), second.imag(),
-                                end.real(), end.imag());
-    }
+std::vector<PathPoint> part_of(const std::vector<PathPoint>& points, double from, double to) {
+  const auto at = [&](std::array<double, 3> shares) { return blossom(points, shares); };
+  if (points.size() == 2) return {at({from, from, from}), at({to, to, to})};
+  return {at({from, from, from}), at({from, from, to}), at({from, to, to}), at({to, to, to})};
+}
+
+void append(pdfium::Object* path, const std::vector<PathPoint>& points, PathPoint shift) {
+  const auto at = [&](std::size_t index) { return std::complex<float>(points[index] + shift); };
+  const auto end = at(points.size() - 1);
+  if (points.size() == 1) {
+    pdfium::FPDFPath_MoveTo(path, end.real(), end.imag());
+  } else if (points.size() == 2) {
+    pdfium::FPDFPath_LineTo(path, end.real(), end.imag());
+  } else {
+    pdfium::FPDFPath_BezierTo(path, at(1).real(), at(1).imag(), at(2).real(), at(2).imag(),
+                              end.real(), end.imag());
   }
-  if (step.closes) pdfium::FPDFPath_Close(path);
+}
+
+// A piece may be half as long as it is far from the page, so their number grows with the logarithm.
+void append_in_pieces(pdfium::Object* path, const std::vector<PathPoint>& points, PathPoint shift,
+                      const pdfium::Matrix& to_pixels, pdfium::Size page) {
+  const PixelBox box = box_around(points, to_pixels);
+  const double away =
+      std::max({-box.right, -box.bottom, box.left - page.width, box.top - page.height});
+  if (box.diagonal() <= std::max(piece_length, away / 2)) return append(path, points, shift);
+  append_in_pieces(path, part_of(points, 0, 0.5), shift, to_pixels, page);
+  append_in_pieces(path, part_of(points, 0.5, 1), shift, to_pixels, page);
 }
 
 // No call removes a path's points, and a new object would lack its clip, its patterns and its place
@@ -150,11 +158,12 @@ void split_path(pdfium::Object* path, const pdfium::Matrix& parent_to_pixels, pd
   // Along the path's own x, and so far that it is out of view however the limit's axes are turned.
   const auto shift = static_cast<float>(std::ceil(2 * all.diagonal() / pixels_per_unit));
   for (const PathStep& step : steps) {
-    // A part of a curve can be three times as long as its share.
-    const double length =
-        box_around(step.points, to_pixels).diagonal() * static_cast<double>(step.points.size() - 1);
-    append_in_pieces(path, step, may_bend(step) ? static_cast<int>(length / piece_length) : 1,
-                     shift);
+    if (may_bend(step)) {
+      append_in_pieces(path, step.points, shift, to_pixels, page);
+    } else {
+      append(path, step.points, shift);
+    }
+    if (step.closes) pdfium::FPDFPath_Close(path);
   }
   const pdfium::Matrix shifted = pdfium::Matrix{1, 0, 0, 1, -shift, 0} * own;
   pdfium::FPDFPageObj_SetMatrix(path, &shifted);
