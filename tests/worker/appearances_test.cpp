@@ -17,13 +17,14 @@ class WorkerAppearances : public testing::Test {
  protected:
   // Its box covers the pixels from (90, 82) to (310, 202).
   Pixels draw(const std::string& keys, const std::string& form_keys = "") {
-    PdfBuilder pdf;
+    PdfBuilder pdf = start;
     const std::string annotation =
         pdf.add_object("<</Type/Annot/Rect[90 590 310 710]" + keys + ">>");
     if (keys.starts_with("/Subtype/Widget")) {
       pdf.add_to_catalog("/AcroForm<</Fields[" + annotation + "]/DA(/Helv 20 Tf 0 g)" + form_keys +
                          "/DR<</Font<</Helv<</Type/Font/Subtype/Type1/BaseFont/Helvetica"
-                         "/Encoding/WinAnsiEncoding>>>>>>>>");
+                         "/Encoding/WinAnsiEncoding>>" +
+                         fonts + ">>>>>>");
     }
     pdf.add_page({.keys = "/Annots[" + annotation + "]"});
     worker.open(pdf.bytes());
@@ -67,6 +68,8 @@ class WorkerAppearances : public testing::Test {
   }
 
   WorkerClient worker;
+  PdfBuilder start;
+  std::string fonts;
   const std::string style = "/C[1 0 0]/IC[0 0 1]/Border[0 0 6]";
   const std::string line = "/Subtype/Line/L[100 600 300 600]" + style;
   const std::string corners = "/Vertices[100 600 300 600 300 700 100 700]" + style;
@@ -119,6 +122,26 @@ TEST_F(WorkerAppearances, NotesAndFieldsShowEachScript) {
       }
     }
   }
+}
+
+TEST_F(WorkerAppearances, ATextMayBeAStream) {
+  const std::string text = start.add_stream("\xFE\xFF\x01\x1F\x04\x16");
+  EXPECT_TRUE(draw_in_full("/Subtype/Widget/FT/Tx/F 4/T(a)/V " + text).bytes ==
+              draw(field("011F0416")).bytes);
+  EXPECT_TRUE(
+      draw_in_full("/Subtype/FreeText/DA(/Helv 20 Tf)/Border[0 0 0]/Contents " + text).bytes ==
+      draw(note("011F0416")).bytes);
+}
+
+TEST_F(WorkerAppearances, TheFormsOwnFontExcusesOnlyTheLettersThatItHas) {
+  fonts =
+      "/Own<</Type/Font/Subtype/TrueType/BaseFont/Own/Encoding<</Differences[65/uni0378]>>"
+      "/FontDescriptor<</Flags 32/FontFile2 " +
+      start.add_stream("") + ">>>>";
+  EXPECT_FALSE(
+      draw(field("0378") + "/DA(/Own 20 Tf)").warnings.contains(Warning::missing_annotation));
+  EXPECT_TRUE(
+      draw(field("0379") + "/DA(/Own 20 Tf)").warnings.contains(Warning::missing_annotation));
 }
 
 TEST_F(WorkerAppearances, HebrewAndArabicRunToTheLeftAndArabicIsJoined) {

@@ -64,7 +64,7 @@ Appearance make_appearance(const objects::Object& annotation, pdfium::Rect box,
                          .top = std::max(box.top, box.bottom),
                          .right = std::max(box.left, box.right),
                          .bottom = std::min(box.top, box.bottom)}};
-  const std::string subtype = appearances::name_of(entry(annotation, "/Subtype"));
+  const std::string subtype = objects::name_of(entry(annotation, "/Subtype"));
   if (subtype == "/Widget") {
     objects::Object afresh = entry(form, "/NeedAppearances");
     if (entry(annotation, "/AP").isNull() || (afresh.isBool() && afresh.getBoolValue())) {

@@ -5,6 +5,7 @@
 #include <qpdf/QUtil.hh>
 
 #include "worker/layout/unicode.hpp"
+#include "worker/objects/streams.hpp"
 
 namespace spool::worker::appearances {
 
@@ -24,15 +25,16 @@ std::vector<double> numbers_of(objects::Object array) {
   return numbers;
 }
 
-std::string name_of(objects::Object name) { return name.isName() ? name.getName() : ""; }
-
 std::u32string letters_of(objects::Object string) {
+  constexpr std::size_t longest = std::size_t{1} << 20U;  // In bytes.
+  if (string.isStream())
+    string = objects::Object::newString(objects::data_of(string, longest).value_or(""));
   if (!string.isString()) return {};
   const std::string bytes = QUtil::utf8_to_utf16(string.getUTF8Value());
   std::u32string units;
   for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {  // After the byte order mark.
-    units += char32_t{static_cast<unsigned char>(bytes[at])} << 8U |
-             char32_t{static_cast<unsigned char>(bytes[at + 1])};
+    units += static_cast<char32_t>(char32_t{static_cast<unsigned char>(bytes[at])} << 8U |
+                                   char32_t{static_cast<unsigned char>(bytes[at + 1])});
   }
   return layout::composed(layout::whole_characters(units));
 }

@@ -10,15 +10,14 @@
 
 namespace spool::worker::appearances {
 
+using objects::name_of;
+
 double number_or(objects::Object value, double otherwise);
 
 /// Empty unless it is an array of numbers.
 std::vector<double> numbers_of(objects::Object array);
 
-/// With its slash. Empty unless it is a name.
-std::string name_of(objects::Object name);
-
-/// Empty unless it is a string.
+/// Empty unless it is a string or a text stream.
 std::u32string letters_of(objects::Object string);
 
 /// Sets the line's width and dashes from /BS or /Border, and returns the width.

@@ -13,6 +13,7 @@
 #include "worker/draw/appearances/entries.hpp"
 #include "worker/draw/appearances/shapes.hpp"
 #include "worker/draw/appearances/typesetter.hpp"
+#include "worker/objects/font_encoding.hpp"
 
 namespace spool::worker::appearances {
 namespace {
@@ -37,8 +38,8 @@ constexpr unsigned comb_flag = 1U << 24U;
 
 struct TextStyle {
   FontStyle font{};
-  bool embedded = false;
-  double size = 0;  // In points. 0 is whatever fits.
+  objects::Object embedded = objects::Object::newNull();  // The font, if the file has all of it.
+  double size = 0;                                        // In points. 0 is whatever fits.
   std::vector<double> colour{0};
   double alignment = 0;  // The share of the spare width that goes on the left.
 };
@@ -60,14 +61,35 @@ void read_font(TextStyle& style, const std::string& resource, const objects::Obj
                 .italic = is({"italic", "oblique"}, "heit tiit coit"),
                 .serif = is({"times", "georgia", "mincho", "song"}, "tiro tibo tiit"),
                 .fixed_pitch = is({"cour", "mono"}, "cobo coit")};
+  const objects::Object whole = font;
   objects::Object descendants = entry(font, "/DescendantFonts");
   if (descendants.isArray() && descendants.getArrayNItems() > 0) font = descendants.getArrayItem(0);
   const bool is_subset = base.find('+') != base.npos;
-  style.embedded =
-      !is_subset &&
-      std::ranges::any_of(std::array{"/FontFile", "/FontFile2", "/FontFile3"}, [&](auto key) {
-        return entry(entry(font, "/FontDescriptor"), key).isStream();
-      });
+  const auto is_there = [&](const char* key) {
+    return entry(entry(font, "/FontDescriptor"), key).isStream();
+  };
+  if (!is_subset &&
+      std::ranges::any_of(std::array{"/FontFile", "/FontFile2", "/FontFile3"}, is_there)) {
+    style.embedded = whole;
+  }
+}
+
+// PDFium can set only the letters that have a code.
+bool has_codes_for(const objects::Object& font, std::u32string_view text) {
+  if (!objects::Object(font).isDictionary()) return false;
+  CodeMaps maps;
+  const objects::FontEncoding encoding(font, maps);
+  if (encoding.is_composite() && !encoding.has_unicode_map()) {
+    constexpr char32_t first_cjk_letter = 0x2E80;  // PDFium knows the codes of those scripts.
+    return std::ranges::all_of(text, [](char32_t c) { return c <= 0xFF || c >= first_cjk_letter; });
+  }
+  std::set<char32_t> missing(text.begin(), text.end());
+  missing.erase(missing.begin(), missing.upper_bound(0xFF));
+  const std::uint32_t codes = encoding.is_composite() ? 0x10000 : 0x100;
+  for (std::uint32_t code = 0; code < codes && !missing.empty(); ++code) {
+    for (const char32_t letter : encoding.characters_of(code)) missing.erase(letter);
+  }
+  return missing.empty();
 }
 
 TextStyle text_style_of(const objects::Object& annotation, const objects::Object& form) {
@@ -284,23 +306,32 @@ void draw_field(Appearance& out, const objects::Object& widget, const objects::O
   } else {
     box.write_line(typesetter, style, text);
   }
-  if (style.embedded && !out.complete && std::ranges::none_of(text, needs_shaping)) out = {};
+  if (!out.complete && std::ranges::none_of(text, needs_shaping) &&
+      has_codes_for(style.embedded, text)) {
+    out = {};
+  }
 }
 
-void draw_stamp(Appearance& out, const objects::Object& annotation, pdfium::Document* document) {
+std::u32string label_of_stamp(const objects::Object& annotation) {
   constexpr std::string_view standard_names =
       "/Approved/Experimental/NotApproved/AsIs/Expired/NotForPublicRelease/Confidential/Final"
       "/Sold/Departmental/ForComment/TopSecret/Draft/ForPublicRelease/";
   std::string name = name_of(entry(annotation, "/Name"));
   if (name.empty()) name = "/Draft";
-  if (standard_names.find(name + '/') == standard_names.npos) {
-    out.complete = false;
-    return;
-  }
+  if (standard_names.find(name + '/') == standard_names.npos) return {};
   std::u32string text;
   for (const char letter : name.substr(1)) {
     if (letter < 'a' && !text.empty()) text += U' ';
     text += static_cast<char32_t>(letter < 'a' ? letter : letter - 'a' + 'A');
+  }
+  return text;
+}
+
+void draw_stamp(Appearance& out, const objects::Object& annotation, pdfium::Document* document) {
+  const std::u32string text = label_of_stamp(annotation);
+  if (text.empty()) {
+    out.complete = false;
+    return;
   }
   TextStyle style{
       .font = {.bold = true}, .colour = numbers_of(entry(annotation, "/C")), .alignment = 0.5};

@@ -15,7 +15,10 @@ void draw_free_text(Appearance& out, const objects::Object& annotation, const ob
 void draw_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
                 pdfium::Document* document);
 
-/// Its name in a frame.
+/// Its name in words. Empty unless it is a standard one.
+std::u32string label_of_stamp(const objects::Object& annotation);
+
+/// Its label in a frame.
 void draw_stamp(Appearance& out, const objects::Object& annotation, pdfium::Document* document);
 
 }  // namespace spool::worker::appearances
