@@ -89,7 +89,7 @@ Snapshot::Snapshot(const View& view, const std::vector<pdfium::Object*>& without
       scale_(affordable_scale(view)),
       width_(static_cast<int>(view.part.width() * scale_) + 1),
       height_(static_cast<int>(view.part.height() * scale_) + 1),
-      pixels_(static_cast<unsigned>(width_ * height_), 0xFFFFFFFF) {
+      pixels_(static_cast<unsigned>(width_ * height_), 0xFF000000 | view.paper) {
   const pdfium::Owned<pdfium::Bitmap> bitmap(pdfium::FPDFBitmap_CreateEx(
       width_, height_, pdfium::bitmap_bgrx, pixels_.data(), width_ * 4));
   if (!bitmap) throw std::bad_alloc();
@@ -133,6 +133,27 @@ int Snapshot::contrast_within(const layout::Box& box) const {
   return most;
 }
 
+float Snapshot::share_like(const Snapshot& other, const layout::Box& box) const {
+  const auto [left, top, right, bottom] = pixels_in(box);
+  int alike = 0;
+  for (int y = top; y < bottom; ++y) {
+    for (int x = left; x < right; ++x) {
+      if (contrast(at(x, y), other.at(x, y)) <= faintest_contrast) ++alike;
+    }
+  }
+  return static_cast<float>(alike) / static_cast<float>((right - left) * (bottom - top));
+}
+
+bool Snapshot::has_colour(Colour colour, const layout::Box& box) const {
+  const auto [left, top, right, bottom] = pixels_in(box);
+  for (int y = top; y < bottom; ++y) {
+    for (int x = left; x < right; ++x) {
+      if (contrast(at(x, y), colour) <= faintest_contrast) return true;
+    }
+  }
+  return false;
+}
+
 bool Snapshot::shows_writing() const {
   constexpr int ink_contrast = 64;           // With the paper, of 255.
   constexpr double least_paper = 0.7;        // Of all pixels. A photograph has less of one shade.
@@ -169,5 +190,9 @@ bool Snapshot::shows_writing() const {
   }
   return false;
 }
+
+Opacity::Opacity(const Snapshot::View& view, const std::vector<pdfium::Object*>& without)
+    : on_white_(view, without),
+      on_black_({view.page, view.to_shown, view.part, view.scale, view.annotations, 0}, without) {}
 
 }  // namespace spool::worker

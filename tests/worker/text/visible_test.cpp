@@ -45,7 +45,8 @@ std::string paints(PdfBuilder& pdf) {
          "/Clear " + clear + "/Busy " + busy_image(pdf, 80, 30) + "/Scan " +
          busy_image(pdf, 400, 500) + ">>/Shading<</Dusk " + shading + ">>/Pattern<</Hatch " +
          hatching + "/Dusk<</PatternType 2/Shading " + shading +
-         ">>>>/ExtGState<</Half<</ca .5>>/Marker<</BM/Multiply>>/Masked<</SMask<</S/Luminosity/G " +
+         ">>>>/ExtGState<</Half<</ca .5>>/Faint<</ca "
+         ".01>>/Marker<</BM/Multiply>>/Masked<</SMask<</S/Luminosity/G " +
          mask + ">>>>>>";
 }
 
@@ -78,6 +79,8 @@ TEST(HiddenText, WhatIsCoveredIsLeftOut) {
            " 1 .05 -.05 1 30 -14 cm 194 588 86 38 re f",
            " 28 w 196 608 m 276 608 l S",
            " 198 600 74 15 re f",
+           " 196 592 26 30 re f 222 592 54 30 re f",
+           " 196 592 80 16 re f 196 608 80 14 re f",
            " /Marker gs" + secrets_box + "f",
            secrets_box + "W n /Dusk sh",
            over_secret("Black"),
@@ -86,11 +89,19 @@ TEST(HiddenText, WhatIsCoveredIsLeftOut) {
     expect_painted(name_and_secret + cover, "Name");
   }
   expect_painted(show_text("Name Secret here", 129, 600) + " 197 592 76 30 re f", "Name here");
+  expect_painted(
+      "/Span<</ActualText(Name Secret)>>BDC " + name_and_secret + " EMC" + secrets_box + "f",
+      "Name");
 }
 
 TEST(HiddenText, SoIsWhatHasTheColourOfItsGround) {
   expect_painted(secrets_box + "f" + ' ' + name_and_secret, "Name");
   expect_text({}, show_text("Name") + " 1 g " + show_text("Secret", 200, 600), "", "Name");
+  const std::string secret = show_text("Secret", 200, 600);
+  expect_painted(over_secret("Dot") + "1 g " + secret, "");
+  expect_painted(over_secret("Dot") + secret, "Secret");
+  expect_painted("1 g q /Half gs 0 0 612 792 re f Q " + secret, "");
+  expect_painted("/Faint gs " + secret, "");
   expect_painted("1 g 0 0 612 792 re f .99 g BT /F 1 Tf 72 72 Td (Secret) Tj ET", "");
 }
 
@@ -123,6 +134,24 @@ TEST(HiddenText, TextOnOrUnderItsOwnOutlinesStays) {
   }
 }
 
+TEST(HiddenText, WhiteTextUnderItsOwnOutlinesStays) {
+  const std::string ring = " 0 g 201 599 17 19 re 204 602 11 13 re f*";
+  expect_painted("1 g " + show_text("O", 200, 600) + ring, "O");
+  expect_painted("1 g 0 0 612 792 re f " + show_text("O", 200, 600) + ring, "O");
+}
+
+TEST(HiddenText, TextThatIsPaintedAsAClipStays) {
+  for (const char* mode : {"4", "5", "6", "7"}) {
+    const std::string clip =
+        std::string("q 1 g 1 G ") + mode + " Tr " + show_text("Gilt", 200, 600);
+    for (const std::string& paint :
+         {" 0 g" + secrets_box + "f", std::string(" /Dusk sh"), over_secret("Black")}) {
+      expect_painted(std::string(clip).append(paint).append(" Q"), "Gilt");
+    }
+    expect_painted(std::string(clip).append(" Q").append(secrets_box).append("f"), "");
+  }
+}
+
 TEST(HiddenText, WhiteTextOnADarkGroundStays) {
   const std::string white = " 1 g " + show_text("Light", 200, 600);
   for (const std::string& ground : std::vector<std::string>{
@@ -145,22 +174,53 @@ TEST(HiddenText, AnOcrLayerStaysButNotWhereItsScanIsBlackedOut) {
   expect_painted(name_and_secret + scan + bar, "Name");
 }
 
+const std::string corrected = show_text("Due 450.00", 148, 600) + " q 1 g" + secrets_box + "f Q " +
+                              show_text("490.00", 200, 600);
+
 TEST(HiddenText, ACorrectedValueIsTheNewOne) {
-  expect_text({},
-              show_text("Due 450.00", 148, 600) + " q 1 g" + secrets_box + "f Q " +
-                  show_text("91.827", 200, 600),
-              "", "Due 91.827");
+  expect_text({}, corrected, "", "Due 490.00");
+  expect_painted(corrected + over_secret("Clear"), "Due 490.00");
 }
 
 TEST(HiddenText, IsCountedAndKeptOnRequest) {
   OpenPage page(make_pdf({{.content = name_and_secret + secrets_box + "f"}}));
-  const auto ink = page.ink().size();
   EXPECT_EQ(page.read().facts.hidden_chars, 6);
   const PageText all = page.read({.hidden_text = true});
   EXPECT_EQ(all.text, "Name Secret");
   EXPECT_EQ(all.facts.hidden_chars, 6);
   EXPECT_EQ(page.read({.bounds = Box{0, 0, 190, 792}}).facts.hidden_chars, 0);
+}
+
+TEST(HiddenText, LookingForItLeavesThePictureAsItWas) {
+  OpenPage page(
+      make_pdf({{.content = name_and_secret + " 0 0 m 612 0 l 612 792 l W n" + secrets_box +
+                            "f 1 g " + show_text("x", 9, 3),
+                 .keys = "/Annots[<</Subtype/Square/C[0 0 0]/Rect[100 500 400 700]>>]"}}));
+  const auto ink = page.ink().size();
+  page.read();
   EXPECT_EQ(page.ink().size(), ink);
+}
+
+TEST(HiddenText, AGlyphThatNoFontHasIsHiddenOnlyByWhatWouldHideAnother) {
+  const std::string font =
+      "/A<</Type/Font/Subtype/TrueType/BaseFont/Absent/FirstChar 97/LastChar 98/Widths[600 600]"
+      "/FontDescriptor<</Flags 32/FontName/Absent>>/Encoding<</Differences[97/uni1C5A/uni1C5B]>>>>";
+  const auto read = [&](const std::string& before, const std::string& after,
+                        const std::string& annotation = {}) {
+    PdfBuilder pdf;
+    pdf.add_page({.content = before + " BT /A 24 Tf 200 600 Td (ab) Tj ET " + after,
+                  .keys = "/Annots[" + annotation + "]",
+                  .resources = paints(pdf),
+                  .fonts = font});
+    return OpenPage(pdf.bytes()).read().text;
+  };
+  EXPECT_EQ(read("", "", "<</Subtype/Square/C[1 0 0]/Rect[100 500 400 700]>>"), "ᱚᱛ");
+  EXPECT_EQ(read("", over_secret("Clear")), "ᱚᱛ");
+  EXPECT_EQ(read("", "/Masked gs" + secrets_box + "f"), "ᱚᱛ");
+  EXPECT_EQ(read(over_secret("Dot"), ""), "ᱚᱛ");
+  EXPECT_EQ(read("", "", "<</Subtype/Square/IC[1 1 1]/Rect[100 500 400 700]>>"), "");
+  EXPECT_EQ(read("", secrets_box + "f"), "");
+  EXPECT_EQ(read("1 g", ""), "");
 }
 
 TEST(HiddenText, IsFoundAmongManyPaths) {
@@ -207,11 +267,23 @@ TEST(HiddenText, AnnotationsCoverToo) {
                        at_secret),
             "Name");
   EXPECT_EQ(text_under("/Subtype/Highlight/C[0 0 0]" + quad), "Name");
+  std::string stripes;
+  for (int x = 0; x < 80; x += 6) stripes += std::to_string(x) + " 0 4.5 30 re f ";
+  EXPECT_EQ(text_under("/Subtype/Stamp" + at_secret + "/AP<</N " + appearance(pdf, stripes) + ">>"),
+            "Name Secret");
   EXPECT_EQ(text_under("/Subtype/Highlight/C[1 1 0]" + quad), "Name Secret");
   EXPECT_EQ(text_under("/Subtype/Square/C[1 0 0]" + at_secret), "Name Secret");
   EXPECT_EQ(text_under("/Subtype/Square/IC[0 0 0]/CA .5" + at_secret), "Name Secret");
   EXPECT_EQ(text_under("/Subtype/Stamp" + at_secret + black, {.annotations = false}),
             "Name Secret");
+}
+
+TEST(HiddenText, AFrameChangesNothingWithinIt) {
+  const std::string frame = "/Subtype/Square/C[1 0 0]/Rect[100 500 400 700]";
+  EXPECT_EQ(read_annotated({}, corrected, {frame}).text, "Due 490.00");
+  const std::string recognised = "3 Tr " + show_text("1.234", 200, 600);
+  EXPECT_EQ(read_annotated({}, recognised, {frame}).text, "1.234");
+  EXPECT_EQ(read_annotated({}, recognised, {"/Subtype/Square/IC[0 0 0]" + at_secret}).text, "");
 }
 
 TEST(HiddenText, FormsAndAnnotationsFollowTheirLayers) {
@@ -263,10 +335,19 @@ TEST(ClippedText, AClipDecidesForWholeWordsAndLines) {
   expect_text({}, "0 604 612 99 re W n " + line, "", "Pay 1,250.75 by May");
   expect_text({}, "0 500 612 103 re W n " + line, "", "");
   expect_text({}, "0 500 150 200 re W n " + line, "", "Pay 1,250.75");
-  expect_text(
-      {},
-      "q 0 0 150 792 re W n " + show_text("Pay 1,250", 72, 600) + " Q 150 0 400 792 re W n " + line,
-      "", "Pay 1,250.75 by May");
+  expect_text({}, "q 0 0 150 792 re W n " + line + " Q 150 0 400 792 re W n " + line, "",
+              "Pay 1,250.75 by May");
+}
+
+TEST(ClippedText, ALongRunWithoutSpacesIsCutWhereItsClipEnds) {
+  expect_text({}, "0 500 142 200 re W n " + show_text("Name:Jane.Doe/123-45-6789", 72, 600), "",
+              "Name:");
+  const std::string chinese =
+      "/C<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<<"
+      "/Type/Font/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)"
+      "/Ordering(GB1)/Supplement 2>>/FontDescriptor<</Flags 6/FontName/STSong-Light>>>>]>>";
+  expect_text({}, "0 500 96 200 re W n BT /C 12 Tf 72 600 Td <516C5F0079D85BC6> Tj ET", chinese,
+              "公开");
 }
 
 TEST(ClippedText, AClippedCopyStandsForACoveredOne) {
@@ -305,6 +386,15 @@ TEST(FieldText, BoxesAndButtonsShowTheirState) {
                             button + "/T(c)/Ff 32768/V/Ja/AS/Ja/Rect[72 570 84 582]"})
                 .text,
             "☐ one\n☒ two\n☒ three");
+  EXPECT_EQ(read_annotated(pdf, "", {button + "/T(a)/V/Off/AS/Yes" + at_secret}).text, "☐");
+}
+
+TEST(FieldText, StampsAndCaptionsThatSpoolDrawsAreInTheText) {
+  EXPECT_EQ(read_annotated({}, "", {"/Subtype/Stamp/Name/TopSecret" + at_secret}).text,
+            "TOP SECRET");
+  const std::string line = "/Subtype/Line/L[196 600 276 600]/Contents(12.5 m)" + at_secret;
+  EXPECT_EQ(read_annotated({}, "", {line + "/Cap true"}).text, "12.5 m");
+  EXPECT_EQ(read_annotated({}, "", {line}).text, "");
 }
 
 TEST(FieldText, NotesAndValuesWithoutAppearanceComeInAnyScript) {
@@ -367,9 +457,13 @@ TEST(NeedsOcr, WritingIsFoundUnderAStampInAPatternAndInOutlines) {
   const std::string patterns = "/Pattern<</Scan " +
                                tile(scan, "/BBox[0 0 612 792]/XStep 612/YStep 792") + "/Ring " +
                                tile("2 2 6 6 re S", "/BBox[0 0 12 12]/XStep 12/YStep 12") + ">>";
-  const auto needs_ocr = [&](const std::string& content) {
+  const std::string form = start.add_stream(
+      scan, "/Subtype/Form/BBox[0 0 612 792]/Group<</S/Transparency/CS/DeviceGray>>/Resources<<" +
+                images + ">>");
+  const std::string mask = "/ExtGState<</M<</SMask<</S/Luminosity/G " + form + ">>>>>>";
+  const auto needs_ocr = [&](const std::string& content, const std::string& keys = {}) {
     PdfBuilder pdf = start;
-    pdf.add_page({.content = content, .resources = images + patterns});
+    pdf.add_page({.content = content, .keys = keys, .resources = images + patterns + mask});
     return OpenPage(pdf.bytes()).read().facts.needs_ocr;
   };
   std::string stamp;
@@ -377,6 +471,13 @@ TEST(NeedsOcr, WritingIsFoundUnderAStampInAPatternAndInOutlines) {
   EXPECT_TRUE(needs_ocr(scan + stamp));
   EXPECT_TRUE(needs_ocr(scan + stamp + " BT /F 180 Tf 60 250 Td (COPY) Tj ET"));
   EXPECT_FALSE(needs_ocr(stamp + scan));
+  EXPECT_TRUE(needs_ocr(scan + "3 Tr " + show_text("ABC0001234", 200, 200)));
+  EXPECT_TRUE(needs_ocr("/M gs 0 0 612 792 re f"));
+  EXPECT_TRUE(needs_ocr("", "/Annots[<</Subtype/Stamp/Rect[0 0 612 792]/AP<</N " + form + ">>>>]"));
+  EXPECT_FALSE(
+      needs_ocr("q 612 0 0 792 0 0 cm 0 .3 1 .3 re W n /Scan Do Q q 612 0 0 792 0 0 cm 0 .7 1 .3 "
+                "re W n /Scan Do Q" +
+                (" " + stamp)));
   EXPECT_TRUE(needs_ocr("/Pattern cs /Scan scn 0 0 612 792 re f"));
   EXPECT_FALSE(needs_ocr("/Pattern cs /Ring scn 0 0 612 792 re f"));
   EXPECT_TRUE(needs_ocr(outlines + "f"));

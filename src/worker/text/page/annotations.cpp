@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "worker/draw/appearances/text_boxes.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/objects/parser.hpp"
 #include "worker/paint/box_tree.hpp"
@@ -77,9 +78,17 @@ std::u32string value_shown_by(pdfium::Form* form, pdfium::Annotation* widget) {
 }
 
 // The state picks the appearance, so it is what a reader sees.
-bool is_ticked(pdfium::Form* form, pdfium::Annotation* widget) {
+bool is_ticked(const LoadedPage& page, pdfium::Annotation* widget, int index) {
+  pdfium::Form* form = page.form();
   const std::u32string state = string_entry(widget, "AS");
-  if (!state.empty()) return state != U"Off";
+  if (state == U"Off") return false;
+  if (!state.empty()) {
+    const objects::Object stored = stored_annotation(page, index);
+    objects::Object looks = entry(entry(stored, "/AP"), "/N");
+    const std::string key = objects::name_of(entry(stored, "/AS"));
+    return !looks.isDictionary() || key.empty() || !entry(looks, key).isNull() ||
+           objects::name_of(objects::inherited_entry(stored, "/V")) == key;
+  }
   const std::u32string value = value_shown_by(form, widget);
   return pdfium::FPDFAnnot_GetFormFieldType(form, widget) == pdfium::field_check_box &&
          !value.empty() && value != U"Off";
@@ -100,6 +109,17 @@ std::optional<std::u32string> stated_text(const LoadedPage& page, pdfium::Annota
                                               : !entry(entry(stored, "/AP"), "/N").isNull();
   if (has_appearance && (is_note || !renew.isBool() || !renew.getBoolValue())) return std::nullopt;
   return text;
+}
+
+// What spool writes on a stamp or a line that has no appearance.
+std::optional<std::u32string> stated_label(const LoadedPage& page, pdfium::Annotation* annotation,
+                                           int index, bool is_stamp) {
+  objects::Object stored = stored_annotation(page, index);
+  if (stored.isNull() || !entry(stored, "/AP").isNull()) return std::nullopt;
+  if (is_stamp) return appearances::label_of_stamp(stored);
+  objects::Object captioned = entry(stored, "/Cap");
+  return captioned.isBool() && captioned.getBoolValue() ? string_entry(annotation, "Contents")
+                                                        : U"";
 }
 
 // In the page's units, or 0.
@@ -161,7 +181,7 @@ AnnotationText::AnnotationText(const LoadedPage& page, const pdfium::Matrix& to_
     const bool has_room = !intersection(source.box, bounds).empty() &&
                           source.box.width() + source.box.height() < farthest;
     if (type == pdfium::field_check_box || type == pdfium::field_radio_button) {
-      if (has_room) stated_.push_back({source, is_ticked(page.form(), annotation) ? U"☒" : U"☐"});
+      if (has_room) stated_.push_back({source, is_ticked(page, annotation, at) ? U"☒" : U"☐"});
       continue;
     }
     source.is_whole = type == pdfium::field_combo_box ||
@@ -169,6 +189,9 @@ AnnotationText::AnnotationText(const LoadedPage& page, const pdfium::Matrix& to_
     std::optional<std::u32string> text;
     if (has_room && (is_note || source.is_whole || type == pdfium::field_list_box)) {
       text = stated_text(page, annotation, at, is_note);
+    } else if (has_room &&
+               (subtype == pdfium::annotation_stamp || subtype == pdfium::annotation_line)) {
+      text = stated_label(page, annotation, at, subtype == pdfium::annotation_stamp);
     }
     if (text) {
       const objects::Object stored = stored_annotation(page, at);

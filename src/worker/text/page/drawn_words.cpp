@@ -55,9 +55,8 @@ bool is_unclipped(const PageGlyph& each) {
 }
 
 // It goes by the body, which is as high for a comma as for a digit, so that a line has one answer.
-bool can_be_read(const PageGlyph& each) {
-  constexpr float least_share = 0.35F;  // Of the body's area.
-  constexpr float least_sign = 0.5F;    // In ems. Large signs of mathematics hang below the body.
+bool shows_at_least(const PageGlyph& each, float least_share) {
+  constexpr float least_sign = 0.5F;  // In ems. Large signs of mathematics hang below the body.
   const Glyph& glyph = each.glyph;
   if (each.object->clip.empty()) return false;
   if (is_unclipped(each) ||
@@ -69,6 +68,24 @@ bool can_be_read(const PageGlyph& each) {
   const Box left = intersection(body, each.object->clip);
   return !left.empty() &&
          left.width() * left.height() >= least_share * body.width() * body.height();
+}
+
+// A word that a clip shortens stays whole. A line without spaces must not give away what is cut.
+void remove_what_is_clipped(DrawnWord word) {
+  constexpr float legible = 0.35F;  // Shares of a body's area.
+  constexpr float trace = 0.2F;     // Where four tiles meet, each has a quarter.
+  constexpr float longest_end = 5;  // In ems.
+  const bool read =
+      std::ranges::any_of(word, [](auto& each) { return shows_at_least(each, legible); });
+  float unseen = 0;
+  for (const PageGlyph& each : word) {
+    if (!shows_at_least(each, trace)) unseen += each.glyph.advance / each.glyph.size;
+  }
+  for (PageGlyph& each : word) {
+    const bool restored =
+        unseen <= longest_end && layout::kind_of(each.glyph.text[0]) != layout::Kind::wide;
+    if (!read || !(restored || shows_at_least(each, trace))) each.glyph.text.clear();
+  }
 }
 
 std::u32string spelling_of(DrawnWord word) {
@@ -110,10 +127,7 @@ Box body_of(const Glyph& glyph) {
 
 void remove_clipped_words(std::vector<PageGlyph>& glyphs) {
   if (std::ranges::all_of(glyphs, is_unclipped)) return;
-  for (const DrawnWord word : drawn_words(glyphs)) {
-    if (std::ranges::any_of(word, can_be_read)) continue;
-    for (PageGlyph& each : word) each.glyph.text.clear();
-  }
+  for (const DrawnWord word : drawn_words(glyphs)) remove_what_is_clipped(word);
   erase_emptied(glyphs);
 }
 

@@ -12,7 +12,7 @@ namespace spool::worker {
 /// The box of a glyph's advance, from its baseline to the height of a capital.
 layout::Box body_of(const layout::Glyph& glyph);
 
-/// Removes the words of which clips leave nothing to read. The others stay whole.
+/// Removes the words of which clips leave nothing to read. Those that lose little stay whole.
 void remove_clipped_words(std::vector<PageGlyph>& glyphs);
 
 /// A flattened page draws a word once for each tile that it touches, clipped to that tile. This

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "worker/text/transform.hpp"
 #include "worker/text/unmapped.hpp"
 
 namespace spool::worker {
@@ -64,11 +65,11 @@ struct TextExtent {
 };
 
 constexpr std::size_t longest_stamp = 60;  // In characters.
+constexpr double whole_page = 0.7;         // The share of it that images cover.
 
 // No pixel is decoded for this, so a photograph with no text passes for a scan.
 bool is_bare_scan(double coverage, const TextExtent& text) {
-  constexpr double whole_page = 0.7;  // Shares of the page that images cover.
-  constexpr double part_of_page = 0.3;
+  constexpr double part_of_page = 0.3;  // Shares of the page that images cover.
   constexpr double excerpt = 0.05;
   if (coverage >= whole_page) return text.in_body <= longest_stamp;
   return coverage >= part_of_page ? text.in_body == 0 : coverage >= excerpt && text.in_all == 0;
@@ -87,11 +88,14 @@ bool has_a_scanners_resolution(const PlacedObject& image) {
   return resolution_of(image) >= (photo ? least_photo_dpi : least_dpi);
 }
 
+constexpr float most_of_page = 0.5F;
+
 // What the filled paths of a page suggest.
 struct Fills {
   std::size_t letters = 0;   ///< Paths that are as small and as intricate as a letter.
   std::size_t segments = 0;  ///< Of all paths that are as intricate.
   float patterned_area = 0;
+  bool may_be_masked = false;  ///< A transparent one covers most of the page.
 };
 
 Fills survey_fills(const std::vector<PlacedPath>& paths, const Box& bounds) {
@@ -106,6 +110,10 @@ Fills survey_fills(const std::vector<PlacedPath>& paths, const Box& bounds) {
     std::array<unsigned, 4> c{};
     pdfium::FPDFPageObj_GetFillColor(path.handle, &c[0], &c[1], &c[2], &c[3]);
     if (std::ranges::count(c, pattern_gray) >= 3) fills.patterned_area += area;
+    if (area >= most_of_page * bounds.width() * bounds.height() &&
+        pdfium::FPDFPageObj_HasTransparency(path.handle) != 0) {
+      fills.may_be_masked = true;
+    }
     const int segments = pdfium::FPDFPath_CountSegments(path.handle);
     if (segments < fewest_segments) continue;
     fills.segments += static_cast<std::size_t>(segments);
@@ -120,27 +128,45 @@ bool shows_writing_without_text(const PageObjects& objects, Snapshot::View view)
   texts.reserve(objects.texts.size());
   for (const PlacedObject& text : objects.texts) texts.push_back(text.handle);
   view.scale = 1.5F;  // 108 dpi, at which the strokes of small print still show.
-  view.annotations = false;
   return Snapshot(view, texts).shows_writing();
 }
 
+// Some programs put a scan on a page as a stamp.
+bool is_mostly_a_stamp(const Snapshot::View& view) {
+  for (int at = pdfium::FPDFPage_GetAnnotCount(view.page); at-- > 0;) {
+    const pdfium::Owned<pdfium::Annotation> annotation(pdfium::FPDFPage_GetAnnot(view.page, at));
+    pdfium::Rect rect;
+    pdfium::FPDFAnnot_GetRect(annotation.get(), &rect);
+    const PlacedObject stamp{.bounds = transformed(view.to_shown, rect), .clip = view.part};
+    if (pdfium::FPDFAnnot_GetSubtype(annotation.get()) == pdfium::annotation_stamp &&
+        area_within(stamp, view.part) >= most_of_page * view.part.width() * view.part.height()) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool has_unread_writing(const PageObjects& objects, const PlacedObject* image, double coverage,
-                        const TextExtent& text, const Snapshot::View& view) {
-  constexpr double most_of_page = 0.5;
+                        const TextExtent& text, Snapshot::View view) {
   constexpr float sparse_text = 0.1F;  // Of the page's area. A full page of prose has 0.3 to 0.4.
   constexpr std::size_t fewest_letters = 40;
   constexpr std::size_t fewest_segments = 500;  // As that many letters have.
   constexpr std::size_t segments_per_path = 8;  // With fewer, simple paths prevail, as in a map.
   const float area = view.part.width() * view.part.height();
-  if (text.recognised) return false;
+  if (text.recognised && 2 * text.in_body >= fewest_letters) return false;  // Less may be a number.
   const bool legible = image != nullptr && resolution_of(*image) >= least_legible_dpi;
-  if (legible && is_bare_scan(coverage, text)) return true;
+  if (legible && !text.recognised && is_bare_scan(coverage, text)) return true;
   if (text.body_area > sparse_text * area) return false;
   const Fills fills = survey_fills(objects.paths, view.part);
   const bool bare = text.in_body <= longest_stamp;
   if (bare && fills.letters >= fewest_letters) return true;
+  // A scan is one image, or strips that fill the page. Several figures are neither.
+  const bool like_a_scan =
+      legible && (coverage >= whole_page || area_within(*image, view.part) >= most_of_page * area);
+  view.annotations = view.annotations && text.in_all <= longest_stamp && is_mostly_a_stamp(view);
   const bool in_doubt =
-      (legible && coverage >= most_of_page && has_a_scanners_resolution(*image)) ||
+      view.annotations || (bare && fills.may_be_masked) ||
+      (like_a_scan && has_a_scanners_resolution(*image)) ||
       fills.patterned_area >= most_of_page * area ||
       (bare &&
        fills.segments >= std::max(fewest_segments, segments_per_path * objects.paths.size()));

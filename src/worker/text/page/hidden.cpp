@@ -1,269 +1,184 @@
 #include "worker/text/page/hidden.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
-#include <limits>
+#include <cstdint>
 #include <map>
 #include <optional>
-#include <utility>
+#include <span>
 
 #include "worker/paint/box_tree.hpp"
-#include "worker/paint/outline.hpp"
 #include "worker/text/page/drawn_words.hpp"
+#include "worker/text/page/suspects.hpp"
 
-// Shapes and colours name the suspects, and most pages have none. The renderer has the last word:
-// a suspect is hidden if its place looks the same without it. That settles blend modes, masks,
-// patterns and intricate clips, which PDFium's calls do not reveal.
+// Shapes and colours name the suspects, and the renderer has the last word: a suspect is hidden if
+// its place looks the same without it. That settles blend modes, masks, patterns and intricate
+// clips, which PDFium's calls do not reveal. A glyph that its font's stand-in lacks passes that
+// test anywhere, so its cover must also be opaque, or its ground have its colour.
 
 namespace spool::worker {
 namespace {
 
 using layout::Box;
 
-constexpr Colour bare_paper = 0xFFFFFF;
-constexpr int faintest_contrast = 8;  // Of 255. A reader does not make out less.
-constexpr float thinnest_cover = 2;   // In points. Rules and underlines are thinner.
-
-struct Ink {
-  Colour colour = 0;
-  bool opaque = false;
-};
-
-Ink ink_of(pdfium::Object* object, bool stroke) {
-  constexpr unsigned least_alpha = 255 - faintest_contrast;
-  unsigned red = 0;
-  unsigned green = 0;
-  unsigned blue = 0;
-  unsigned alpha = 255;
-  (stroke ? pdfium::FPDFPageObj_GetStrokeColor : pdfium::FPDFPageObj_GetFillColor)(
-      object, &red, &green, &blue, &alpha);
-  return {red << 16U | green << 8U | blue, alpha >= least_alpha};
-}
-
-bool look_alike(Colour a, Colour b) { return contrast(a, b) <= faintest_contrast; }
-
-float area_of(const Box& box) { return box.empty() ? 0 : box.width() * box.height(); }
-
 Box grown(const Box& box, float by) {
   return {box.left - by, box.top - by, box.right + by, box.bottom + by};
 }
 
-// Something that may lie over or under a glyph.
-struct Paint {
-  enum class Kind : std::uint8_t { fill, stroke, image, shading, annotation };
-  Kind kind = Kind::fill;
-  Box box{};
-  std::uint32_t order = 0;
-  const PlacedObject* object = nullptr;
-  Ink ink{0, true};
-  bool even_odd = false;
-  float stroke_width = 0;
-
-  bool is_path() const { return kind == Kind::fill || kind == Kind::stroke; }
-};
-
-std::vector<Paint> list_paints(const PageObjects& objects, const std::vector<Box>& annotations) {
-  std::vector<Paint> paints;
-  const auto add = [&](const PlacedObject& object, Paint paint) {
-    paint.box = intersection(object.bounds, object.clip);
-    if (!(paint.box.width() >= thinnest_cover && paint.box.height() >= thinnest_cover)) return;
-    paint.order = object.order;
-    paint.object = &object;
-    if (paint.is_path()) paint.ink = ink_of(object.handle, paint.kind == Paint::Kind::stroke);
-    // A highlighter's blend mode hides nothing, unless it is black.
-    if (!look_alike(paint.ink.colour, 0) && pdfium::FPDFPageObj_HasTransparency(object.handle)) {
-      paint.ink.opaque = false;
-    }
-    paints.push_back(paint);
-  };
-  for (const PlacedPath& path : objects.paths) {
-    if (path.fill != 0) add(path, {.even_odd = path.fill == pdfium::fill_even_odd});
-    if (!path.stroked) continue;
-    float width = 0;
-    pdfium::FPDFPageObj_GetStrokeWidth(path.handle, &width);
-    const pdfium::Matrix& m = path.matrix;
-    width *= std::sqrt(std::max(m.a * m.a + m.b * m.b, m.c * m.c + m.d * m.d));
-    if (width >= thinnest_cover) add(path, {.kind = Paint::Kind::stroke, .stroke_width = width});
-  }
-  for (const PlacedObject& image : objects.images) add(image, {.kind = Paint::Kind::image});
-  for (const PlacedObject& shading : objects.shadings) add(shading, {.kind = Paint::Kind::shading});
-  std::ranges::stable_sort(paints, {}, &Paint::order);
-  for (const Box& box : annotations) {
-    paints.push_back({Paint::Kind::annotation, box, std::numeric_limits<std::uint32_t>::max()});
-  }
-  return paints;
+bool is_plain(const Snapshot& picture, const Box& box) {
+  constexpr int most_noise = 32;  // Of 255, as a JPEG of a plain colour has.
+  return picture.contrast_within(box) <= most_noise;
 }
 
-BoxTree tree_of(const std::vector<Paint>& paints) {
-  std::vector<Box> boxes;
-  boxes.reserve(paints.size());
-  for (const Paint& paint : paints) boxes.push_back(paint.box);
-  return BoxTree(boxes);
+// A bar takes in all of it. Ink and logos that cross a line leave part of it open.
+Box waist_of(const PageGlyph& each) {
+  constexpr float half_height = 0.1F;  // In ems.
+  const layout::Glyph& glyph = each.glyph;
+  const Box ink = ink_or_body_of(each);
+  const Box middle = grown(box_at(body_of(glyph).centre()), half_height * glyph.size);
+  return std::abs(glyph.direction.x) > std::abs(glyph.direction.y)
+             ? Box{ink.left, middle.top, ink.right, middle.bottom}
+             : Box{middle.left, ink.top, middle.right, ink.bottom};
 }
 
-struct Suspect {
-  std::size_t index = 0;
-  Box ink{};
-  Box cover{};                   ///< Only what is within it is looked at.
-  const Paint* image = nullptr;  ///< What covers it, if that may be a picture of the same words.
-  bool may_be_outlined = false;  ///< What it lies on or under may be the same letter as a shape.
-};
-
-class SuspectFinder {
+class Trial {
  public:
-  SuspectFinder(std::vector<Paint> paints, const Box& page)
-      : page_(page), paints_(std::move(paints)), tree_(tree_of(paints_)) {}
+  Trial(const std::vector<PageGlyph>& glyphs, const PageObjects& objects,
+        const Snapshot::View& page, std::vector<bool>& hidden)
+      : glyphs_(glyphs), objects_(objects), page_(page), hidden_(hidden) {}
 
-  /// It is quick for the glyphs of one object in a row.
-  std::optional<Suspect> suspect(const PageGlyph& each, std::size_t index) {
-    if (each.object != text_) start_text(each);
-    if (!in_doubt_) return std::nullopt;
-    const Box body = body_of(each.glyph);
-    const Box ink = each.invisible || each.glyph.ink.empty() ? body : each.glyph.ink;
-    const Paint* top = nullptr;
-    Box cover = grown(ink, each.glyph.size);
-    bool on_image = false;
-    const bool complete = tree_.search(box_at(body.centre()), [&](std::size_t at) {
-      const Paint& paint = paints_[at];
-      on_image = paint.kind == Paint::Kind::image;
-      if (top == nullptr && (paint.ink.opaque || paint.order < text_->order)) {
-        if (const std::optional<Box> found = cover_of(paint, body, ink)) {
-          top = &paint;
-          cover = *found;
-        }
+  void try_suspects(std::span<const Suspect> suspects) {
+    const std::optional<Snapshot::View> view = view_of(suspects);
+    if (!view) return;
+    std::vector<Suspect> covered;
+    for (const Suspect& suspect : leaving_no_trace(suspects, *view)) {
+      if (suspect.covered) {
+        covered.push_back(suspect);
+      } else {
+        hidden_[suspect.index] = true;
       }
-      return top == nullptr || (each.invisible && !on_image);
-    });
-    if (top == nullptr) {
-      if (!complete || each.invisible || !look_alike(colour_, bare_paper)) return std::nullopt;
-      return Suspect{index, ink, cover};
     }
-    const bool is_image = top->kind == Paint::Kind::image;
-    const bool covers = top->order > text_->order && !(is_image && may_be_the_pages_scan(*top));
-    // OCR text may be drawn last, also over a box that blacks out part of its scan.
-    const bool blends = top->is_path() && top->ink.opaque &&
-                        (each.invisible ? on_image : look_alike(top->ink.colour, colour_));
-    if (!covers && !blends) return std::nullopt;
-    return Suspect{index, ink, cover, is_image && may_show_writing(*top) ? top : nullptr,
-                   top->kind == Paint::Kind::fill && !fills_all(*top, intersection(body, cover))};
+    if (covered.empty()) return;
+    constexpr float least_share = 0.5F;  // The edges of a cover are blended.
+    const Opacity opacity(*view, texts_and_paints_before(glyphs_[covered[0].index].object->order));
+    for (const Suspect& suspect : covered) {
+      const Box body = intersection(body_of(glyphs_[suspect.index].glyph), suspect.cover);
+      hidden_[suspect.index] = opacity.share_of(body) >= least_share;
+    }
+  }
+
+  // They lie over all content, so their own picture tells what they hide.
+  void try_annotations(const std::vector<Box>& boxes) {
+    const BoxTree tree(boxes);
+    std::vector<Suspect> suspects;
+    for (std::size_t at = 0; at < glyphs_.size(); ++at) {
+      if (hidden_[at] || !can_be_covered(glyphs_[at])) continue;
+      tree.search(box_at(body_of(glyphs_[at].glyph).centre()), [&](std::size_t /*unused*/) {
+        suspects.push_back({.index = at});
+        return false;
+      });
+    }
+    std::optional<Snapshot::View> view = view_of(suspects);
+    if (!view) return;
+    view->annotations = true;
+    const std::vector<pdfium::Object*> content = texts_and_paints_before(UINT32_MAX);
+    const Opacity opacity(*view, content);
+    std::optional<Snapshot> picture;
+    for (const Suspect& suspect : suspects) {
+      const PageGlyph& each = glyphs_[suspect.index];
+      const Box body = body_of(each.glyph);
+      constexpr float least_covered_waist = 0.9F;
+      if (opacity.share_of(body) < least_covered_body ||
+          opacity.share_of(waist_of(each)) < least_covered_waist ||
+          opacity.share_of(ink_or_body_of(each)) < least_covered_ink) {
+        continue;
+      }
+      // A stamp may hold the scan that OCR text belongs to.
+      if (each.invisible && !picture) picture.emplace(*view, content);
+      constexpr float rim = 0.15F;  // In ems. A bar may leave it open.
+      hidden_[suspect.index] =
+          !each.invisible || is_plain(*picture, grown(body, -rim * each.glyph.size));
+    }
   }
 
  private:
-  void start_text(const PageGlyph& first) {
-    text_ = first.object;
-    const int mode = pdfium::FPDFTextObj_GetTextRenderMode(text_->handle);
-    colour_ = ink_of(text_->handle, mode == pdfium::text_mode_stroke).colour;
-    in_doubt_ = look_alike(colour_, bare_paper);
-    const auto clears = [&](std::size_t at) {
-      const Paint& paint = paints_[at];
-      in_doubt_ = paint.order > text_->order ||
-                  (paint.is_path() && (first.invisible || look_alike(paint.ink.colour, colour_)));
-      return !in_doubt_;
-    };
-    if (!in_doubt_ && !paints_.empty() && !tree_.search(text_->bounds, clears)) in_doubt_ = true;
-  }
-
-  static bool may_show_writing(const Paint& image) {
-    return resolution_of(*image.object) >= least_legible_dpi;
-  }
-
-  // Such an image is not decoded, which would make an OCR layer as slow to read as to draw.
-  bool may_be_the_pages_scan(const Paint& image) const {
-    constexpr float least_share = 0.3F;  // Of the page's area.
-    return area_of(image.box) >= least_share * area_of(page_) && may_show_writing(image);
-  }
-
-  // The box of that piece of the paint which takes in the glyph, if one does. It goes mainly by the
-  // body, so that a bar that leaves the tips of letters has one answer for all of them.
-  std::optional<Box> cover_of(const Paint& paint, const Box& body, const Box& ink) {
-    constexpr float least_body = 0.6F;  // Shares of these boxes' areas.
-    constexpr float least_ink = 0.25F;
-    constexpr int most_segments = 2000;  // It bounds the time. Beyond it the bounds have to do.
-    const auto takes_in = [&](const Box& box) {
-      return area_of(intersection(box, body)) >= least_body * area_of(body) &&
-             area_of(intersection(box, ink)) >= least_ink * area_of(ink);
-    };
-    if (!takes_in(paint.box)) return std::nullopt;
-    if (!paint.is_path() || pdfium::FPDFPath_CountSegments(paint.object->handle) > most_segments) {
-      return paint.box;
-    }
-    const Outline& outline =
-        outlines_.try_emplace(paint.object, paint.object->handle, paint.object->matrix)
-            .first->second;
-    const std::optional<Box> piece = paint.kind == Paint::Kind::fill
-                                         ? outline.fill_at(body.centre(), paint.even_odd)
-                                         : outline.stroke_at(body.centre(), paint.stroke_width);
-    if (!piece || !takes_in(*piece)) return std::nullopt;
-    return intersection(*piece, paint.box);
-  }
-
-  // Flattening draws text over its own outlines, which fill only part of a glyph's body.
-  bool fills_all(const Paint& fill, const Box& box) const {
-    const auto found = outlines_.find(fill.object);
-    if (found == outlines_.end()) return false;
-    constexpr std::array shares{0.15F, 0.5F, 0.85F};
-    for (const float across : shares) {
-      for (const float down : shares) {
-        const layout::Point point{box.left + across * box.width(), box.top + down * box.height()};
-        if (!found->second.fill_at(point, fill.even_odd)) return false;
+  std::optional<Snapshot::View> view_of(std::span<const Suspect> suspects) const {
+    constexpr float pixels_per_em = 16;  // Enough for a full stop to darken a pixel.
+    constexpr float least_scale = 2;     // Pixels to a point. Large letters may have fine strokes.
+    constexpr float margin = 2;          // In points.
+    if (suspects.empty()) return std::nullopt;
+    Snapshot::View view{.page = page_.page, .to_shown = page_.to_shown, .scale = least_scale};
+    Box part = body_of(glyphs_[suspects[0].index].glyph);
+    for (const Suspect& suspect : suspects) {
+      const PageGlyph& each = glyphs_[suspect.index];
+      part = united(part, united(body_of(each.glyph), ink_or_body_of(each)));
+      // PDFium decodes an image no larger than the bitmap, and a small one would blur its writing.
+      if (suspect.image != nullptr || each.invisible) {
+        part.left = page_.part.left;
+        part.right = page_.part.right;
       }
+      view.scale = std::max(view.scale, pixels_per_em / std::max(each.glyph.size, 1.0F));
     }
-    return true;
+    view.part = intersection(grown(part, margin), page_.part);
+    return view.part.empty() ? std::nullopt : std::optional(view);
   }
 
-  Box page_;
-  std::vector<Paint> paints_;
-  BoxTree tree_;
-  std::map<const PlacedObject*, Outline> outlines_;
-  const PlacedObject* text_ = nullptr;
-  Colour colour_ = 0;
-  bool in_doubt_ = false;
+  std::vector<pdfium::Object*> texts_and_paints_before(std::uint32_t order) const {
+    std::vector<pdfium::Object*> handles;
+    const auto add = [&](const auto& objects, std::uint32_t end) {
+      for (const PlacedObject& object : objects) {
+        if (object.order < end) handles.push_back(object.handle);
+      }
+    };
+    add(objects_.texts, UINT32_MAX);
+    add(objects_.images, order);
+    add(objects_.shadings, order);
+    add(objects_.paths, order);
+    return handles;
+  }
+
+  std::vector<Suspect> leaving_no_trace(std::span<const Suspect> suspects,
+                                        const Snapshot::View& view) const {
+    std::vector<pdfium::Object*> texts;
+    for (const Suspect& suspect : suspects) {
+      pdfium::Object* text = glyphs_[suspect.index].object->handle;
+      if (texts.empty() || texts.back() != text) texts.push_back(text);
+    }
+    const Snapshot with(view);
+    const Snapshot without(view, texts);
+    const auto place_of = [&](const Suspect& suspect) {
+      return intersection(grown(ink_or_body_of(glyphs_[suspect.index]), with.pixel_size()),
+                          grown(suspect.cover, -with.pixel_size()));
+    };
+    // An image that is blank over most of its glyphs is a patch. Another may be a scan of them.
+    std::map<const PlacedObject*, std::ptrdiff_t> blank_lead;
+    for (const Suspect& suspect : suspects) {
+      if (suspect.image == nullptr) continue;
+      const bool legible = resolution_of(*suspect.image) >= least_legible_dpi;
+      blank_lead[suspect.image] += !legible || is_plain(with, place_of(suspect)) ? 1 : -1;
+    }
+    std::vector<Suspect> traceless;
+    for (const Suspect& suspect : suspects) {
+      const PageGlyph& each = glyphs_[suspect.index];
+      const Box place = place_of(suspect);
+      if (!view.part.contains(ink_or_body_of(each).centre()) ||
+          (suspect.image != nullptr && blank_lead[suspect.image] <= 0) ||
+          ((suspect.may_be_outlined || each.invisible) && !is_plain(with, place)) ||
+          (suspect.ground && !with.has_colour(*suspect.ground, place)) ||
+          (!each.invisible && with.contrast_with(without, place) > faintest_contrast)) {
+        continue;
+      }
+      traceless.push_back(suspect);
+    }
+    return traceless;
+  }
+
+  const std::vector<PageGlyph>& glyphs_;
+  const PageObjects& objects_;
+  const Snapshot::View& page_;
+  std::vector<bool>& hidden_;
 };
-
-// Sets `hidden` for the suspects that the renderer does not show.
-void try_suspects(const std::vector<Suspect>& suspects, const std::vector<PageGlyph>& glyphs,
-                  Snapshot::View view, std::vector<bool>& hidden) {
-  constexpr float pixels_per_em = 16;  // Enough for a full stop to darken a pixel.
-  constexpr float margin = 2;          // In points.
-  std::vector<pdfium::Object*> texts;
-  Box part = suspects.front().ink;
-  view.scale = 0;
-  for (const Suspect& suspect : suspects) {
-    const PageGlyph& each = glyphs[suspect.index];
-    part = united(part, suspect.ink);
-    view.scale = std::max(view.scale, pixels_per_em / std::max(each.glyph.size, 1.0F));
-    if (texts.empty() || texts.back() != each.object->handle) texts.push_back(each.object->handle);
-  }
-  view.part = intersection(grown(part, margin), view.part);
-  if (view.part.empty()) return;
-  const Snapshot with(view);
-  const Snapshot without(view, texts);
-
-  const auto place_of = [&](const Suspect& suspect) {
-    return intersection(grown(suspect.ink, with.pixel_size()),
-                        grown(suspect.cover, -with.pixel_size()));
-  };
-  const auto is_blank = [&](const Suspect& suspect) {
-    constexpr int most_noise = 32;  // Of 255, as a JPEG of a plain colour has.
-    return with.contrast_within(place_of(suspect)) <= most_noise;
-  };
-  // An image that is blank over most of its glyphs is a patch. Another may be a scan of them.
-  std::map<const Paint*, std::ptrdiff_t> blank_lead;
-  for (const Suspect& suspect : suspects) {
-    if (suspect.image != nullptr) blank_lead[suspect.image] += is_blank(suspect) ? 1 : -1;
-  }
-  for (const Suspect& suspect : suspects) {
-    if (suspect.image != nullptr && blank_lead[suspect.image] <= 0) continue;
-    if (!view.part.contains(suspect.ink.centre())) continue;
-    if (suspect.may_be_outlined && !is_blank(suspect)) continue;
-    hidden[suspect.index] =
-        glyphs[suspect.index].invisible
-            ? is_blank(suspect)
-            : with.contrast_with(without, place_of(suspect)) <= faintest_contrast;
-  }
-}
 
 }  // namespace
 
@@ -271,21 +186,20 @@ std::vector<bool> find_hidden(const std::vector<PageGlyph>& glyphs, const PageOb
                               const std::vector<Box>& annotations, const Snapshot::View& view) {
   std::vector<bool> hidden(glyphs.size());
   if (glyphs.empty()) return hidden;
-  const auto is_space = [](const PageGlyph& each) { return each.glyph.text[0] == U' '; };
-  SuspectFinder finder(list_paints(objects, annotations), view.part);
-  std::vector<Suspect> suspects;
+  std::vector<Suspect> suspects = find_suspects(glyphs, objects, view.part);
+  // A watermark makes a suspect of a corrected value, whose ink would then pass for the old one's.
+  const auto under_images =
+      std::stable_partition(suspects.begin(), suspects.end(),
+                            [](const Suspect& suspect) { return suspect.image == nullptr; });
+  Trial trial(glyphs, objects, view, hidden);
+  trial.try_suspects({suspects.begin(), under_images});
+  trial.try_suspects({under_images, suspects.end()});
+  if (!annotations.empty()) trial.try_annotations(annotations);
   for (std::size_t at = 0; at < glyphs.size(); ++at) {
     const PageGlyph& each = glyphs[at];
     if (each.object->layer_off) {
       hidden[at] = true;
-    } else if (each.glyph.annotation == 0 && !is_space(each)) {
-      if (const auto suspect = finder.suspect(each, at)) suspects.push_back(*suspect);
-    }
-  }
-  if (suspects.empty()) return hidden;
-  try_suspects(suspects, glyphs, view, hidden);
-  for (std::size_t at = 1; at < glyphs.size(); ++at) {
-    if (is_space(glyphs[at]) && glyphs[at].object == glyphs[at - 1].object) {
+    } else if (at > 0 && each.glyph.text[0] == U' ' && each.object == glyphs[at - 1].object) {
       hidden[at] = hidden[at - 1];
     }
   }
