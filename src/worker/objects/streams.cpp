@@ -170,7 +170,8 @@ std::optional<std::string> data_of(const Object& stream, std::size_t most_bytes)
 std::optional<std::string> content_of(Object owner, std::size_t most_bytes) {
   if (owner.isStream()) return data_of(owner, most_bytes);
   std::string content;
-  for (const Object& stream : as_list(entry(owner, "/Contents"))) {
+  for (Object& stream : as_list(entry(owner, "/Contents"))) {
+    if (!stream.isStream()) continue;
     if (content.size() >= most_bytes) return std::nullopt;
     const std::optional<std::string> part = data_of(stream, most_bytes - content.size());
     if (!part) return std::nullopt;

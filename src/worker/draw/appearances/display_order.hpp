@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-// Enough of shaping for a note or a field. HarfBuzz and FriBidi would do all of it, but loading
-// them would slow the start of every worker.
+// Enough of shaping for a note or a field. HarfBuzz would do all of it, but loading it
+// would slow the start of every worker.
 
 namespace spool::worker::appearances {
 
