@@ -267,10 +267,14 @@ TEST(HiddenText, AnnotationsCoverToo) {
                        at_secret),
             "Name");
   EXPECT_EQ(text_under("/Subtype/Highlight/C[0 0 0]" + quad), "Name");
+  const auto under_stamp = [&](const std::string& content) {
+    return text_under("/Subtype/Stamp" + at_secret + "/AP<</N " + appearance(pdf, content) + ">>");
+  };
+  EXPECT_EQ(under_stamp("13 w 31 0 m 47 30 l S"), "Name Secret");
+  EXPECT_EQ(under_stamp("33 0 13 30 re f"), "Name Se ret");
   std::string stripes;
   for (int x = 0; x < 80; x += 6) stripes += std::to_string(x) + " 0 4.5 30 re f ";
-  EXPECT_EQ(text_under("/Subtype/Stamp" + at_secret + "/AP<</N " + appearance(pdf, stripes) + ">>"),
-            "Name Secret");
+  EXPECT_EQ(under_stamp(stripes), "Name Secret");
   EXPECT_EQ(text_under("/Subtype/Highlight/C[1 1 0]" + quad), "Name Secret");
   EXPECT_EQ(text_under("/Subtype/Square/C[1 0 0]" + at_secret), "Name Secret");
   EXPECT_EQ(text_under("/Subtype/Square/IC[0 0 0]/CA .5" + at_secret), "Name Secret");

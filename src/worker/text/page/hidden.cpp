@@ -100,9 +100,32 @@ class Trial {
       hidden_[suspect.index] =
           !each.invisible || is_plain(*picture, grown(body, -rim * each.glyph.size));
     }
+    keep_crossed_letters(suspects, opacity);
   }
 
  private:
+  // A pen or an arrow that crosses a word leaves it legible. A bar takes in all of a letter's body.
+  void keep_crossed_letters(std::span<const Suspect> suspects, const Opacity& opacity) {
+    constexpr float widest_crossing = 1;  // In ems.
+    constexpr float all = 0.95F;
+    const auto shows = [&](std::size_t at) {
+      return at < glyphs_.size() && !hidden_[at] && can_be_covered(glyphs_[at]);
+    };
+    for (const Suspect& suspect : suspects) {
+      if (!shows(suspect.index - 1)) continue;
+      float width = 0;
+      bool barred = false;
+      std::size_t end = suspect.index;
+      for (; end < glyphs_.size() && hidden_[end]; ++end) {
+        const layout::Glyph& glyph = glyphs_[end].glyph;
+        width += glyph.advance / glyph.size;
+        barred = barred || opacity.share_of(body_of(glyph)) >= all;
+      }
+      if (barred || width > widest_crossing || !shows(end)) continue;
+      for (std::size_t at = suspect.index; at < end; ++at) hidden_[at] = false;
+    }
+  }
+
   std::optional<Snapshot::View> view_of(std::span<const Suspect> suspects) const {
     constexpr float pixels_per_em = 16;  // Enough for a full stop to darken a pixel.
     constexpr float least_scale = 2;     // Pixels to a point. Large letters may have fine strokes.
