@@ -85,6 +85,7 @@ TEST(LayoutWords, AnExponentWithADigitIsRaisedWhole) {
   EXPECT_EQ(power(U"2", U"n+1"), "2ⁿ⁺¹");
   EXPECT_EQ(power(U"10", U"3/2"), "10³/²");
   EXPECT_EQ(power(U"$480", U"*2"), "$480*²");
+  EXPECT_EQ(power(U"2011", U"[1]"), "2011[1]");
   EXPECT_EQ(power(U"12%", U"4"), "12%⁴");
   EXPECT_EQ(Sheet()
                 .write(0, 0, U"5")

@@ -10,7 +10,8 @@ namespace {
 
 // In glyphs, before and after the accent. Some files draw a word's accents after all its letters.
 constexpr std::size_t accent_reach = 24;
-constexpr std::size_t slash_reach = 96;  // A slash may be drawn after the rest of its line.
+constexpr std::size_t slash_reach = 2;
+constexpr std::size_t late_slash_reach = 96;  // For one that is drawn after the rest of its line.
 // In ems, from the middle of an accent to the nearer side of its letter.
 constexpr float stray_mark = 0.6F;           // A combining mark always belongs to some letter.
 constexpr float spacing_accent = -0.05F;     // One that may also stand alone must lie within it.
@@ -39,9 +40,11 @@ Glyph* glyph_under(std::span<Glyph> glyphs, std::size_t at, std::size_t reach, a
 }
 
 Glyph* negated_by(std::span<Glyph> glyphs, std::size_t at) {
-  Glyph* relation = glyph_under(glyphs, at, slash_reach, [](const Glyph& base) {
-    return base.kind == Kind::other && composed(base.text + negation_slash).size() == 1;
-  });
+  const bool is_late = at > 0 && glyphs[at - 1].offset_of(glyphs[at].origin).x < 0;
+  Glyph* relation =
+      glyph_under(glyphs, at, is_late ? late_slash_reach : slash_reach, [](const Glyph& base) {
+        return base.kind == Kind::other && composed(base.text + negation_slash).size() == 1;
+      });
   if (relation != nullptr || glyphs[at].kind != Kind::mark) return relation;
   return glyph_under(glyphs, at, accent_reach, [](const Glyph& base) {
     return base.kind != Kind::space && base.kind != Kind::mark;

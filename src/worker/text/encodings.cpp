@@ -7,6 +7,7 @@
 #include <iterator>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "worker/fonts/glyph_names.hpp"
@@ -181,14 +182,17 @@ class RunDecoder {
 
 void decode_unmapped(const LoadedPage& page, std::vector<PageGlyph>& glyphs) {
   std::unordered_map<const PageFont*, bool> in_doubt;
+  std::unordered_set<pdfium::Object*> texts;
   for (const PageGlyph& each : glyphs) {
     const bool needs_codes = each.unmapped || may_lose_repeats(each);
-    if (needs_codes || may_be_misread(each)) in_doubt[each.font.get()] |= needs_codes;
+    if (!needs_codes && !may_be_misread(each)) continue;
+    in_doubt[each.font.get()] |= needs_codes;
+    texts.insert(each.object->handle);
   }
   if (in_doubt.empty()) return;
-  FontSources sources(page, std::ranges::any_of(glyphs, [](const PageGlyph& each) {
-                        return each.glyph.annotation != 0;
-                      }));
+  const auto outside_forms = std::ranges::count_if(
+      page.top_objects(), [&](pdfium::Object* object) { return texts.contains(object); });
+  FontSources sources(page, outside_forms < std::ssize(texts));
   std::unordered_map<const PageFont*, FontEncoding> encodings;
   for (const auto& [font, needs_codes] : in_doubt) {
     if (!needs_codes && !sources.may_be(*font, objects::is_plain_win_ansi)) continue;

@@ -73,12 +73,12 @@ std::vector<objects::Object> items_or_self(objects::Object object) {
 
 }  // namespace
 
-FontSources::FontSources(const LoadedPage& page, bool annotations)
+FontSources::FontSources(const LoadedPage& page, bool nested)
     : handle_(page.handle()),
       page_(page.owner().parser().page(page.index())),
       page_resources_(objects::inherited_entry(page_, "/Resources")) {
-  list_fonts(page_resources_);
-  if (!annotations) return;
+  list_fonts(page_resources_, nested);
+  if (!nested) return;
   for (const objects::Object& annotation : items_or_self(entry(page_, "/Annots"))) {
     list_appearance(entry(entry(annotation, "/AP"), "/N"), 0);
   }
@@ -89,15 +89,16 @@ bool FontSources::is_first_visit(const objects::Object& object) {
          visited_.emplace(object.getObjectID(), object.getGeneration()).second;
 }
 
-void FontSources::list_fonts(const objects::Object& holder) {
-  for (const char* kind : {"/Font", "/XObject"}) {
-    objects::Object table = entry(holder, kind);
+void FontSources::list_fonts(const objects::Object& holder, bool nested) {
+  for (const std::string_view kind : {"/Font", "/XObject"}) {
+    if (kind == "/XObject" && !nested) return;
+    objects::Object table = entry(holder, std::string(kind));
     if (!table.isDictionary() || !is_first_visit(table)) continue;
     for (auto [key, value] : table.ditems()) {
       if (--entries_left_ < 0) return;
       if (!is_first_visit(value)) continue;
       if (value.isDictionary()) list_font(value);
-      if (value.isStream()) list_fonts(entry(value, "/Resources"));
+      if (value.isStream()) list_fonts(entry(value, "/Resources"), nested);
     }
   }
 }
@@ -115,7 +116,7 @@ void FontSources::list_font(const objects::Object& font) {
 
 // An appearance is a form, or a dictionary with one for each state.
 void FontSources::list_appearance(objects::Object appearance, int depth) {
-  if (appearance.isStream()) list_fonts(entry(appearance, "/Resources"));
+  if (appearance.isStream()) list_fonts(entry(appearance, "/Resources"), true);
   if (!appearance.isDictionary() || depth > 0) return;
   for (auto [state, form] : appearance.ditems()) {
     if (--entries_left_ < 0) return;

@@ -18,8 +18,8 @@ namespace spool::worker {
 /// operators are paired with PDFium's objects.
 class FontSources {
  public:
-  /// `annotations` is whether the fonts of those may be asked for too.
-  FontSources(const LoadedPage& page, bool annotations);
+  /// `nested` is whether the fonts of forms and annotations may be asked for too.
+  FontSources(const LoadedPage& page, bool nested);
 
   /// Null if it cannot be found.
   objects::Object dictionary_of(const PageFont& font);
@@ -30,7 +30,7 @@ class FontSources {
 
  private:
   bool is_first_visit(const objects::Object& object);
-  void list_fonts(const objects::Object& holder);
+  void list_fonts(const objects::Object& holder, bool nested);
   void list_font(const objects::Object& font);
   void list_appearance(objects::Object appearance, int depth);
   void pair_page();

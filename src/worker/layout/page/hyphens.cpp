@@ -69,7 +69,9 @@ bool ends_in_minus(std::u32string_view head, const Line& upper, const Line& lowe
                                             U"C", U"CC", U"CCC", U"D", U"AB", U"O"};
   if (std::ranges::count(grades, head) > 0) return after == Kind::upper;
   if (std::ranges::any_of(head, is_part_of_word)) return false;
-  return after == Kind::upper || head.find_first_of(U".,") != head.npos ||
+  // Cents or thousands, unlike the tenths of a measure.
+  const std::size_t separator = head.find_last_of(U".,");
+  return after == Kind::upper || (separator != head.npos && separator + 2 < head.size()) ||
          upper.words.size() < fewest_words_of_prose;
 }
 

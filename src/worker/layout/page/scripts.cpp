@@ -61,6 +61,7 @@ void mark_whole_exponents(std::span<const Glyph* const> word, std::vector<Script
   for (std::size_t from = 1; from < word.size(); ++from) {
     const Glyph& base = *word[from - 1];
     if (base.kind != Kind::digit && base.text[0] != U'%') continue;
+    if (word[from]->text[0] == U'[') continue;  // Its brackets set a reference apart.
     const auto is_small = [&](std::size_t at) {
       return at < word.size() && word[at]->size < largest_script * base.size &&
              has_script_forms(word[at]);
