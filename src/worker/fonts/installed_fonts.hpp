@@ -25,7 +25,7 @@ struct FontStyle {
   bool italic = false;
   bool serif = false;
   bool fixed_pitch = false;
-  auto operator<=>(const FontStyle&) const = default;
+  auto operator<=>(const FontStyle&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// In ems.
