@@ -149,14 +149,12 @@ constexpr int in_an_object_stream = 2;
 
 // All that is forgotten when the file is opened afresh.
 struct Parser::Session {
-  Session(FileReader& file, SharedText ending) : source(file, std::move(ending)) {}
-
   QPDFXRefEntry place_of(ObjectId id) const {
     const auto found = table.find(id);
     return found == table.end() ? QPDFXRefEntry() : found->second;
   }
 
-  Source source;
+  std::unique_ptr<InputSource> source;
   std::unique_ptr<QPDF> pdf;  // Null if qpdf refuses the file.
   // As PDFium has it. qpdf rebuilds its own as soon as any entry proves wrong.
   std::map<ObjectId, QPDFXRefEntry> table;
@@ -196,7 +194,8 @@ void Parser::open() {
     pdf = open_with(file_, unpacked_, password);
     if (pdf) password_ = password;
   }
-  session_ = std::make_unique<Session>(file_, unpacked_);
+  session_ = std::make_unique<Session>();
+  session_->source = std::make_unique<Source>(file_, unpacked_);
   session_->pdf = std::move(pdf);
   // If the table is wrong about these, PDFium has rebuilt it too, though it does not say so.
   if (!entry(catalog(), "/Pages").isDictionary() && !rebuilt_) {
@@ -253,11 +252,11 @@ void Parser::read_warnings() {
 std::optional<std::string> Parser::text_at(ObjectId id, std::int64_t offset) {
   constexpr std::size_t longest = std::size_t{64} << 10U;  // In bytes. Few objects have more.
   std::string text;
-  session_->source.seek(offset, SEEK_SET);
+  session_->source->seek(offset, SEEK_SET);
   for (std::size_t wanted = 512; wanted <= longest; wanted *= 2) {
     const std::size_t had = text.size();
     text.resize(wanted);
-    text.resize(had + session_->source.read(&text[had], wanted - had));
+    text.resize(had + session_->source->read(&text[had], wanted - had));
     const std::size_t end = std::min(text.find("endobj"), text.find("stream"));
     if (end != text.npos) text.resize(end);
     if (text.size() < wanted) break;
