@@ -316,6 +316,8 @@ function spool_executor_wait_idle(executor: PSpoolExecutor; timeout: TSpoolDurat
   cdecl; external SpoolLibrary;
 function spool_executor_shutdown(executor: PSpoolExecutor; pending: TSpoolPending): TSpoolStatus;
   cdecl; external SpoolLibrary;
+function spool_executor_cancel_at_exit(executor: PSpoolExecutor): TSpoolStatus; cdecl;
+  external SpoolLibrary;
 function spool_executor_stats(executor: PSpoolExecutor; stats: PSpoolStats): TSpoolStatus; cdecl;
   external SpoolLibrary;
 function spool_executor_post(executor: PSpoolExecutor; func: TSpoolCallFn; user: Pointer;

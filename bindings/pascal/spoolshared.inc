@@ -14,8 +14,7 @@ begin
   if Shared = nil then
     Exit;
   SkipsReplies := True;
-  { Unchecked, since it is refused if one of the executor's own replies has called Halt. }
-  spool_executor_shutdown(IExecutor(Shared).Handle, SPOOL_PENDING_CANCEL);
+  spool_executor_cancel_at_exit(IExecutor(Shared).Handle);
   RunQueuedMethods;
   SkipsReplies := Finalizing;
   Retired := IExecutor(Shared);

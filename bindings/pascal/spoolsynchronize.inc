@@ -10,6 +10,8 @@ type
     FCaller: PSpoolCaller;
     FTicket: Integer;
     FRaised: TObject;
+    { The caller's group was closed during the call, so what the caller uses may be gone. }
+    FCancelled: Boolean;
     FDone: {$IFDEF FPC}PRTLEvent{$ELSE}TEvent{$ENDIF};
     { In whichever of the two lists it is. }
     FNext: TSynchronizedCall;
@@ -62,6 +64,8 @@ begin
   {$IFDEF FPC}RTLEventWaitFor(FDone){$ELSE}FDone.WaitFor{$ENDIF};
   if FRaised <> nil then
     raise FRaised;
+  if FCancelled then
+    Abort;
 end;
 
 procedure RunSynchronizedCall(User: Pointer); cdecl;
@@ -76,7 +80,7 @@ end;
 
 procedure TSynchronizedCall.Serve;
 begin
-  spool_call_on_behalf(FCaller, RunSynchronizedCall, Self);
+  FCancelled := spool_call_on_behalf(FCaller, RunSynchronizedCall, Self) = SPOOL_CANCELLED;
   {$IFDEF FPC}RTLEventSetEvent(FDone){$ELSE}FDone.SetEvent{$ENDIF};
 end;
 

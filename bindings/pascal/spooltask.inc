@@ -98,6 +98,9 @@ end;
 function TTaskCall.Finish(Status: TSpoolStatus): ITask;
 begin
   try
+    { Unless it has waited for room, its group is closing. That is nothing to show the user. }
+    if (Status = SPOOL_CANCELLED) and (FOptions.flags = 0) then
+      Abort;
     SpoolCheck(Status);
     (FTask as TTask).Attach(FSlot);
     Result := FTask;

@@ -236,7 +236,8 @@ spool_status spool_dispatcher_pump_marked(spool_dispatcher* dispatcher, uint64_t
 const spool_caller* spool_caller_current(void);
 /// For a binding that runs a function on one thread while `caller` is blocked on another. The
 /// function counts as inside the caller's tasks and callbacks. So to free them does not wait for
-/// them, and to wait for them gives SPOOL_DEADLOCK. `caller` may be NULL.
+/// them, and to wait for them gives SPOOL_DEADLOCK. `caller` may be NULL. SPOOL_CANCELLED says that
+/// a close has cancelled the caller's group meanwhile, and so the caller should return at once.
 spool_status spool_call_on_behalf(const spool_caller* caller, spool_call_fn function, void* user);
 
 // Executors ---------------------------------------------------------------------------------------
@@ -282,12 +283,16 @@ typedef struct spool_stats {
 spool_status spool_executor_new(const spool_executor_options* options, spool_executor** executor);
 /// A handle to the process's one shared executor. Freeing it frees only the handle.
 spool_status spool_executor_shared(spool_executor** executor);
-/// Shuts down with SPOOL_PENDING_RUN. From one of its own tasks or replies it does not wait.
+/// Shuts down with SPOOL_PENDING_RUN. On one of its own workers it does not wait. In one of its
+/// replies on another thread, it waits for the other tasks.
 void spool_executor_free(spool_executor* executor);
 /// Blocks until nothing is queued or running and every reply has run, and runs this thread's.
 spool_status spool_executor_wait_idle(spool_executor* executor, spool_duration timeout);
 /// Refuses new tasks, disarms waits and timers, waits for idle, and joins the workers.
 spool_status spool_executor_shutdown(spool_executor* executor, spool_pending pending);
+/// For a program that is ending. It is a shutdown that cancels, but inside the executor's own work
+/// it is not refused, and waits as spool_executor_free does.
+spool_status spool_executor_cancel_at_exit(spool_executor* executor);
 spool_status spool_executor_stats(spool_executor* executor, spool_stats* stats);
 /// The cheapest way to run something: no handle and no reply.
 spool_status spool_executor_post(spool_executor* executor, spool_call_fn function, void* user,

@@ -1,6 +1,8 @@
 #include <exception>
 #include <memory>
 
+#include <spool/detail/wait_hook.hpp>
+
 #include "capi/arguments.hpp"
 #include "capi/handles.hpp"
 
@@ -71,6 +73,10 @@ spool_status spool_executor_wait_idle(spool_executor* executor, spool_duration t
 
 spool_status spool_executor_shutdown(spool_executor* executor, spool_pending pending) {
   return guard([&] { need(executor, "executor").executor.shutdown(convert(pending)); });
+}
+
+spool_status spool_executor_cancel_at_exit(spool_executor* executor) {
+  return guard([&] { detail::cancel_at_exit(need(executor, "executor").executor); });
 }
 
 spool_status spool_executor_stats(spool_executor* executor, spool_stats* stats) {

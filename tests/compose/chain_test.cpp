@@ -455,16 +455,20 @@ TEST(ChainInGroup, ACloseInsideAPostRunsThePostsOfEarlierLinksAndNoOtherReply) {
   Log log;
   Executor pool({.workers = 1});
   const Dispatcher ui = Dispatcher::current();
+  const CleanupGroup foreign;
   ui.post([&] {
-    const CleanupGroup group;
     pool.submit(nothing, log.note("other")).wait();
+    pool.submit([&] { ui.post(log.note("foreign")); }, {.group = &foreign}).wait();
+    const CleanupGroup group;
     pool.submit([&] { ui.post(log.note("link")); }).then(nothing, {.group = &group}).wait();
+    CleanupGroup().close_members();
+    EXPECT_EQ(log.text(), "");
     pool.submit([&] { ui.post(log.note("post")); }, log.note("reply"), {.group = &group}).wait();
   });
   ui.pump();
   EXPECT_EQ(log.text(), "link post reply");
   ui.pump();
-  EXPECT_EQ(log.text(), "link post reply other");
+  EXPECT_EQ(log.text(), "link post reply other foreign");
 }
 
 TEST(ChainInGroup, AReplyThatACloseRunsMayDestroyTheGroupOrAddToIt) {
@@ -484,6 +488,43 @@ TEST(ChainInGroup, AReplyThatACloseRunsMayDestroyTheGroupOrAddToIt) {
       EXPECT_EQ(log.text(), destroys ? "second first" : "first second third");
     });
     Dispatcher::current().pump();
+  }
+}
+
+TEST(ChainInGroup, ACancellingCloseEndsALoopOfMembersThatEachSubmitTheNext) {
+  for (const bool by_reply : {false, true}) {
+    for (const bool inside_a_post : {false, true}) {
+      Executor pool({.workers = 1});
+      const Dispatcher ui = Dispatcher::current();
+      CleanupGroup group;
+      const TaskOptions member{.group = &group};
+      const std::function<void(const Task<void>&)> poll = [&](const Task<void>&) {
+        by_reply ? pool.submit(nothing, poll, member)
+                 : pool.submit(nothing, member).finally(ui, poll);
+      };
+      const auto close = [&] { poll({}), group.close_members(Pending::cancel); };
+      inside_a_post ? void((ui.post(close), ui.pump())) : close();
+      EXPECT_EQ(ui.pump(), 0);
+      pool.submit([&] { pool.submit(nothing, member).get(); }).get();
+    }
+  }
+}
+
+TEST(ChainInGroup, AMembersWaitThrowsIfItsGroupIsClosedInsideIt) {
+  for (const bool by_reply : {false, true}) {
+    Log log;
+    Executor pool({.workers = 1});
+    const Dispatcher ui = Dispatcher::current();
+    std::optional<CleanupGroup> group(std::in_place);
+    const TaskOptions member{.group = &*group};
+    const auto wait = [&](const Task<void>&) {
+      const auto closer = pool.submit(nothing).then(ui, [&] { group.reset(); });
+      log.add(message_of<Cancelled>([&] { closer.get(); }));
+      pool.submit(nothing).get();
+    };
+    by_reply ? pool.submit(nothing, wait, member) : pool.submit(nothing, member).finally(ui, wait);
+    pool.wait_idle();
+    EXPECT_TRUE(mentions(log.text(), {"closed during the wait"}));
   }
 }
 

@@ -15,7 +15,7 @@ type
     Registration: ICancelRegistration;
     Awaited: ITask;
     Wakes, Calls, Replies, Stalls: Integer;
-    Destroyed, ClosesGroup: Boolean;
+    Destroyed, ClosesGroup, Releasing: Boolean;
     Shown: string;
     Release: PRTLEvent;
     procedure Wake(Sender: TObject);
@@ -46,6 +46,14 @@ type
     procedure Note(const Task: ITask);
     procedure WaitThenNote(const Task: ITask);
     procedure ShowModal(const Task: ITask);
+    procedure Modal;
+    procedure Poll(const Task: ITask);
+    procedure Quit(const Task: ITask);
+    procedure SynchronizeModal(const Token: ICancelToken);
+    procedure SynchronizeModalInTick(const Ticking: ITimer);
+    procedure CloseGroup(const Task: ITask);
+    procedure ReleaseInReply(const Task: ITask);
+    procedure OutlastThePool(const Token: ICancelToken);
   end;
 
   TJob = class(TInterfacedObject)
@@ -122,6 +130,7 @@ begin
     Registration.Unregister;
   Timer := nil;
   Group := nil;
+  Releasing := True;
   Pool := nil;
   Count;
 end;
@@ -265,6 +274,60 @@ procedure TForm.ShowModal(const Task: ITask);
 begin
   LoopUntil(Replies, 1);
   Note(Task);
+end;
+
+procedure TForm.Poll(const Task: ITask);
+var
+  Options: TTaskOptions;
+begin
+  Options := InGroup;
+  Options.Reply := Poll;
+  Pool.Submit(Nothing, Options);
+end;
+
+{ What Halt does first. A real one would leave the stack's references to the heap tracer. }
+procedure TForm.Quit(const Task: ITask);
+begin
+  TProcedure(ExitProc)();
+  Expect(Awaited.State = tsCancelled, 'the other task has ended');
+  Note(Task);
+end;
+
+procedure TForm.Modal;
+begin
+  Pool.Submit(Nothing, Replying(CloseGroup));
+  LoopUntil(Replies, 1);
+end;
+
+procedure TForm.SynchronizeModal(const Token: ICancelToken);
+begin
+  TThread.Synchronize(nil, Modal);
+  Count;
+end;
+
+procedure TForm.SynchronizeModalInTick(const Ticking: ITimer);
+begin
+  SynchronizeModal(nil);
+end;
+
+procedure TForm.CloseGroup(const Task: ITask);
+begin
+  Group.CloseMembers(pdCancel);
+  Note(Task);
+end;
+
+procedure TForm.ReleaseInReply(const Task: ITask);
+begin
+  ReleaseAll;
+end;
+
+procedure TForm.OutlastThePool(const Token: ICancelToken);
+begin
+  Go.SetEvent;
+  while not Releasing do
+    ThreadSwitch;
+  TThread.Synchronize(nil, Count);
+  Expect(Calls = 1, 'the release has not returned');
 end;
 
 procedure TJob.Body(const Token: ICancelToken);
@@ -507,6 +570,53 @@ begin
   Task.Get;
 end;
 
+procedure ReleasingAnExecutorInItsOwnWorkWaitsForTheRest;
+var
+  InReply: Boolean;
+  Other: ITask;
+  procedure Start;
+  begin
+    Form.Pool := NewExecutor(2);
+    Form.Releasing := False;
+    Form.Go.ResetEvent;
+    Other := Form.Pool.Submit(Form.OutlastThePool);
+    Form.Go.Wait;
+    if InReply then
+      Form.Pool.Submit(Form.Nothing, Replying(Form.ReleaseInReply))
+    else
+      Form.Pool.Submit(Form.ReleaseInBody);
+  end;
+begin
+  for InReply := False to True do
+  begin
+    Form.Calls := 0;
+    Start;
+    LoopUntil(Form.Calls, 2);
+    Other.Get;
+  end;
+end;
+
+procedure AMemberStopsIfItsGroupIsClosedUnderItsSynchronize;
+var
+  InItsGroup: TCallbackOptions;
+  Task: ITask;
+begin
+  Form.Group := NewCleanupGroup;
+  Task := Form.Pool.Submit(Form.SynchronizeModal, InGroup);
+  LoopUntil(Form.Replies, 1);
+  Task.Wait;
+  Expect((Task.State = tsCancelled) and (Form.Calls = 0), 'the body has stopped');
+
+  Form.Replies := 0;
+  InItsGroup := Default(TCallbackOptions);
+  InItsGroup.Group := Form.Group;
+  Form.Timer := NewTimer(Form.Pool, Form.SynchronizeModalInTick, InItsGroup);
+  Form.Timer.Arm(0);
+  LoopUntil(Form.Replies, 1);
+  Form.Pool.WaitIdle;
+  Expect(Form.Calls = 0, 'the callback has stopped');
+end;
+
 procedure ASynchronizedMethodMayReleaseItsGroup;
 var
   Pool: IExecutor;
@@ -592,6 +702,23 @@ begin
   LoopUntil(Form.Calls, 3);
 end;
 
+procedure TheSharedExecutorEndsEvenInsideItsOwnReply;
+begin
+  Form.Awaited := Run(Form.Search);
+  LoopUntil(Form.Calls, 3);
+  Run(Form.Nothing, Form.Quit);
+  LoopUntil(Form.Replies, 1);
+end;
+
+procedure ACancellingCloseEndsAPollingLoopQuietly;
+begin
+  ApplicationHandleException := Form.Show;
+  Form.Group := NewCleanupGroup;
+  Form.Poll(nil);
+  Form.Group.CloseMembers(pdCancel);
+  Expect(Form.Shown = '', 'nothing is shown, not: ' + Form.Shown);
+end;
+
 procedure FreeForm;
 begin
   Form.Pool := nil;
@@ -600,7 +727,14 @@ begin
 end;
 
 const
-  Tests: array[1..17] of TTest = (
+  Tests: array[1..21] of TTest = (
+    (Name: 'TheSharedExecutorEndsEvenInsideItsOwnReply';
+      Run: TheSharedExecutorEndsEvenInsideItsOwnReply),
+    (Name: 'ACancellingCloseEndsAPollingLoopQuietly'; Run: ACancellingCloseEndsAPollingLoopQuietly),
+    (Name: 'ReleasingAnExecutorInItsOwnWorkWaitsForTheRest';
+      Run: ReleasingAnExecutorInItsOwnWorkWaitsForTheRest),
+    (Name: 'AMemberStopsIfItsGroupIsClosedUnderItsSynchronize';
+      Run: AMemberStopsIfItsGroupIsClosedUnderItsSynchronize),
     (Name: 'ReleasingAnExecutorLeavesNoQueuedMethod'; Run: ReleasingAnExecutorLeavesNoQueuedMethod),
     (Name: 'AMethodThatIsSynchronizedOutsideAndEndsItsCallerIsReported';
       Run: AMethodThatIsSynchronizedOutsideAndEndsItsCallerIsReported),

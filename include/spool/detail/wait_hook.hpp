@@ -5,6 +5,10 @@
 
 #include <spool/dispatcher.hpp>
 
+namespace spool {
+class Executor;
+}
+
 namespace spool::detail {
 
 enum class WaitStage { begins, woken, ends };
@@ -31,5 +35,9 @@ const Frame* current_frames() noexcept;
 /// Calls `function` as if from inside those, so that its waits know that they cannot end first.
 /// Their thread must stay blocked until this returns.
 void call_on_behalf(const Frame* frames, const std::function<void()>& function);
+
+/// For a program that is ending, perhaps inside the executor's own work. It cancels as
+/// shutdown(Pending::cancel) does, and waits as the destructor does.
+void cancel_at_exit(Executor& executor);
 
 }  // namespace spool::detail

@@ -6,12 +6,12 @@
 #include <spool/dispatcher.hpp>
 
 #include "core/base/access.hpp"
-#include "core/callback/callback_object.hpp"
 #include "core/dispatch/blocker.hpp"
 #include "core/dispatch/frame.hpp"
 #include "core/dispatch/thread_state.hpp"
+#include "core/executor/executor_core.hpp"
+#include "core/group/post_member.hpp"
 #include "core/report/report.hpp"
-#include "core/task/task_extras.hpp"
 #include "core/trace/trace.hpp"
 
 namespace spool {
@@ -20,25 +20,37 @@ namespace {
 
 class PostedFunction final : public Mail {
  public:
-  PostedFunction(Callback<> function, bool to_own_thread) noexcept
-      : Mail(to_own_thread && !is_in_task() ? Kind::function : Kind::sent_function),
+  PostedFunction(Callback<> function, const Ref<ThreadState>& target)
+      : Mail(target.get() == ThreadState::current_if_any() && !is_in_task() ? Kind::function
+                                                                            : Kind::sent_function),
         function_(std::move(function)) {
     if (kind != Kind::sent_function) return;
     if (const Frame* sender = Frame::innermost(); sender != nullptr && sender->core != nullptr) {
       executor_ = sender->core;
-      group_ = group_of(*sender);
+      if (GroupState* group = group_of(*sender)) {
+        member_ = Ref<PostMember>::make(target);
+        group->add(*member_, {});
+      }
     } else if (const Worker* worker = Worker::current()) {
       executor_ = &worker->core;
     }
   }
 
+  PostedFunction(const PostedFunction&) = delete;
+  PostedFunction& operator=(const PostedFunction&) = delete;
+  ~PostedFunction() {
+    function_.reset();
+    if (member_) member_->leave();
+  }
+
   bool belongs_to(const void* owner) const noexcept override {
-    return owner == executor_ || owner == group_;
+    return owner == executor_ || owner == (member_ ? member_->group() : nullptr);
   }
   bool is_post_of_work() const noexcept override { return executor_ != nullptr; }
 
   bool deliver(const Mailbox& /*mailbox*/, bool run) noexcept override {
     const Frame frame(Frame::Kind::reply);
+    if (member_) member_->begin();
     try {
       const TraceSlice slice("post");
       if (run) function_();
@@ -55,20 +67,9 @@ class PostedFunction final : public Mail {
     return frame != nullptr && frame->kind == Frame::Kind::task;
   }
 
-  static const void* group_of(const Frame& frame) noexcept {
-    if (frame.subject == nullptr) return nullptr;
-    if (frame.kind == Frame::Kind::callback) {
-      return static_cast<const CallbackObject*>(frame.subject)->group();
-    }
-    if (frame.kind != Frame::Kind::task && frame.kind != Frame::Kind::reply) return nullptr;
-    const TaskExtras* options = options_of(*static_cast<const TaskBase*>(frame.subject));
-    return options != nullptr ? options->group_address : nullptr;
-  }
-
   Callback<> function_;
-  // The sender's, only to compare.
-  const void* executor_ = nullptr;
-  const void* group_ = nullptr;
+  const void* executor_ = nullptr;  // The sender's, only to compare.
+  Ref<PostMember> member_;
 };
 
 }  // namespace
@@ -85,15 +86,21 @@ int Dispatcher::pump(Timeout timeout) const {
     throw std::logic_error("spool: pump() on " + detail::describe_thread(os::thread_id()) +
                            ", but the dispatcher belongs to " + detail::describe_thread(owner.id));
   }
+  const detail::GroupLoss loss;
   detail::Blocker blocker({.name = "pump()"}, {.all = true});
   blocker.until([&] { return blocker.served().taken > 0; }, detail::Deadline(timeout));
+  // No exception, since that would have to pass through the caller's event loop.
+  if (loss.has_happened())
+    detail::print_line(
+        "spool: a group was closed inside a pump that one of its members has called, and that "
+        "member goes on; if it uses what was freed, check for that after the loop");
   return blocker.served().ran;
 }
 
 bool Dispatcher::enqueue(detail::Callback<> function) const {
   state_->check();
   const auto target = state_;  // The function may run, and destroy this handle, before we return.
-  auto* posted = new detail::PostedFunction(std::move(function), is_current());
+  auto* posted = new detail::PostedFunction(std::move(function), target);
   if (detail::Wakeups wakeups; !target->mailbox.push(*posted, wakeups)) {
     delete posted;
     return false;

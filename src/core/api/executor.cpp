@@ -1,3 +1,4 @@
+#include <spool/detail/wait_hook.hpp>
 #include <spool/executor.hpp>
 
 #include "core/base/access.hpp"
@@ -78,6 +79,10 @@ ExecutorStats Executor::stats() const {
 int Executor::workers() const noexcept { return core_->slots(); }
 
 namespace detail {
+
+void cancel_at_exit(Executor& executor) {
+  abandon(*keep_alive(Access::core(executor)), Pending::cancel);
+}
 
 ExecutorHandle::ExecutorHandle(const Executor& executor) noexcept
     : state_(Ref<ExecutorCore>::share(Access::core(executor))) {}

@@ -38,6 +38,7 @@ void refuse_idle_options(const TaskBase& task, const TaskOptions& options) {
 TaskExtras& store_options(TaskBase& task, const TaskOptions& options) {
   refuse_idle_options(task, options);
   TaskExtras& extras = extras_of(task);
+  if (options.group) extras.late_generation = Access::state(options.group)->late_generation();
   if (task.is(TaskBase::has_reply) && options.dispatch != Dispatch::worker) {
     extras.reply_thread = options.reply_on
                               ? Access::state(*options.reply_on)

@@ -49,12 +49,19 @@ bool TaskHandle::wait(Timeout timeout) const {
   if (task.life.settled() && !has_earlier_link(task)) return true;
   const TaskHandle kept = *this;  // A reply that runs meanwhile may drop this handle.
   const Deadline deadline(timeout);
-  if (Blocker blocker({.name = "Task::wait()"}); !await_last_link(task, deadline, blocker)) {
-    return false;
+  const GroupLoss loss;
+  bool ended = false;
+  {
+    Blocker blocker({.name = "Task::wait()"});
+    ended = await_last_link(task, deadline, blocker);
   }
-  if (!has_earlier_link(task)) return true;
-  Blocker blocker({.name = "a wait for the earlier links of a cancelled chain", .closes = true});
-  return await_earlier_links(task, deadline, blocker, true);
+  if (ended && has_earlier_link(task)) {
+    Blocker blocker({.name = "a wait for the earlier links of a cancelled chain", .closes = true});
+    ended = await_earlier_links(task, deadline, blocker, true);
+  }
+  if (loss.has_happened())
+    throw Cancelled(cancelled_now(CancelReason::group, "it was closed during the wait"));
+  return ended;
 }
 
 bool TaskHandle::cancel(CancelReason reason, std::string_view message) const {

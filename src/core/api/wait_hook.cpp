@@ -1,8 +1,10 @@
 #include <memory>
 
 #include <spool/detail/wait_hook.hpp>
+#include <spool/errors.hpp>
 
 #include "core/base/access.hpp"
+#include "core/cancel/canceller.hpp"
 #include "core/dispatch/frame.hpp"
 #include "core/dispatch/thread_state.hpp"
 
@@ -29,19 +31,37 @@ void pump_marked(std::uint64_t mark) {
 
 const Frame* current_frames() noexcept { return Frame::innermost(); }
 
-void call_on_behalf(const Frame* frames, const std::function<void()>& function) {
+namespace {
+
+/// True if the innermost of the frames has come to outlive its group.
+bool call_in_frames(const Frame* frames, const std::function<void()>& function) {
   // The subjects of the other kinds are objects that only their own thread may touch.
   const auto is_lent = [](const Frame& frame) {
     return frame.kind == Frame::Kind::task || frame.kind == Frame::Kind::reply ||
            frame.kind == Frame::Kind::callback || frame.kind == Frame::Kind::leaving;
   };
   const Frame* const lent = Frame::find(is_lent, frames);
-  if (lent == nullptr) return function();
-  call_on_behalf(lent->outer, [&] {
-    const Frame copy(lent->kind, lent->subject, lent->core);
-    copy.disassociated = lent->disassociated;
+  if (lent == nullptr) {
     function();
+    return false;
+  }
+  bool outlives_group = false;
+  call_in_frames(lent->outer, [&] {
+    Frame copy(lent->kind, lent->subject, lent->core);
+    copy.disassociated = lent->disassociated;
+    copy.lent = true;
+    function();
+    outlives_group = copy.outlives_group;
   });
+  return outlives_group;
+}
+
+}  // namespace
+
+void call_on_behalf(const Frame* frames, const std::function<void()>& function) {
+  if (call_in_frames(frames, function)) {
+    throw Cancelled(cancelled_now(CancelReason::group, "it was closed during the call"));
+  }
 }
 
 }  // namespace spool::detail

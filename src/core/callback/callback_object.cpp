@@ -70,7 +70,7 @@ void CallbackObject::run(Worker& worker, Section& section) noexcept {
   section.outside([&] {
     const WaitResult result = firing.empty() ? WaitResult::signalled : firing.front().result;
     firing.clear();
-    const Frame frame(Frame::Kind::callback, this, &core);
+    const Frame frame(Frame::Kind::callback, as_subject(), &core);
     try {
       const TraceSlice slice("callback");
       const Worker::Call this_callback(worker, this);
@@ -181,7 +181,7 @@ void CallbackObject::retire_if_done(Section& section) noexcept {
   retired_ = true;
   running_.count = associated_.count = 1;
   section.outside([this] {
-    const Frame frame(Frame::Kind::callback, this);
+    const Frame frame(Frame::Kind::callback, as_subject());
     destroy_function();
     leave_group();
   });
@@ -197,7 +197,7 @@ void CallbackObject::pin(bool pinned) noexcept {
   retire_if_done(section);
 }
 
-bool CallbackObject::is_calling() const noexcept { return Frame::count(this) > 0; }
+bool CallbackObject::is_calling() const noexcept { return Frame::count(as_subject()) > 0; }
 
 void CallbackObject::wait_callbacks(Pending pending) {
   if (pending == Pending::cancel) drop_queued();
@@ -214,10 +214,10 @@ void CallbackObject::close_and_wait() noexcept {
 
 void CallbackObject::await_callbacks(Blocker& blocker, Waiter waiter) {
   // The callbacks that this thread is itself inside.
-  const int inside = Frame::count(this);
+  const int inside = Frame::count(as_subject());
   int inside_associated = 0;
   Frame::for_each([&](const Frame& frame) {
-    inside_associated += frame.subject == this && !frame.disassociated ? 1 : 0;
+    inside_associated += frame.subject == as_subject() && !frame.disassociated ? 1 : 0;
   });
   const bool counts_all = waiter == Waiter::group;
   const int own = counts_all ? inside : inside_associated;
@@ -237,7 +237,7 @@ void CallbackObject::await_callbacks(Blocker& blocker, Waiter waiter) {
   }
   const WaitList::Entry entry(waiters_, core_->lock, blocker.thread().parker);
   const Blocker::Awaiting awaiting(blocker, {.executor = core_.get()});
-  const NeededSteps steps(blocker, {.callback = this});
+  const NeededSteps steps(blocker, {.callback = as_subject()});
   blocker.until([&] {
     const Section section(core_->lock);
     const Running& running = counts_all ? running_ : associated_;

@@ -75,6 +75,9 @@ class CallbackObject : public GroupMember, public Runnable {
   };
   enum class Waiter { wait_callbacks, destructor, group };
 
+  /// What its frames are about. See group_of().
+  GroupMember* as_subject() noexcept { return this; }
+  const GroupMember* as_subject() const noexcept { return this; }
   static GroupCancelHandler handler_of(const Environment& environment);
   void begin(const Environment& environment, GroupCancelHandler on_cancel) noexcept;
 

@@ -164,6 +164,7 @@ Driver::Next Driver::step(Worker* worker) noexcept {
       outcome_ = store_current_exception(task, extras_of(task).error);
       SPOOL_ASSERT(!suspended_);
     }
+    if (!suspended_ && source_wait_) report_task_left_running();
   }
   if (suspended_) {
     return holds_.fetch_sub(1, std::memory_order_acq_rel) == 1 ? Next::ready : Next::waits;

@@ -166,6 +166,10 @@ class Driver : public TaskDriver, public Runnable {
   /// Before the step that follows an until(task). True if it has gone on to an earlier link.
   bool await_earlier_link() noexcept;
   void stop_watching_task() noexcept;
+  /// Reports a coroutine that seems to swallow its cancellation in a loop.
+  void note_await_after_cancel() noexcept;
+  /// After the last step, once the coroutine's variables are gone.
+  void report_task_left_running() noexcept;
   /// Ends an await_source(). Unless `consume`, it gives back what the wait took.
   std::optional<WaitResult> finish_source_wait(bool consume) noexcept;
   /// Before a continuation's body can let go of its source.
@@ -183,6 +187,7 @@ class Driver : public TaskDriver, public Runnable {
   bool watches_task_ = false;  // `awaited_` is a passive dependency.
   bool only_after_success_ = false;
   TaskState outcome_ = TaskState::succeeded;
+  int awaits_after_cancel_ = 0;
 
   bool shielded_ SPOOL_GUARDED_BY(graph_lock) = true;
 

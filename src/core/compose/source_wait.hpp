@@ -16,8 +16,10 @@ class Driver::SourceWait final : public Arming {
   /// Empty if cancellation won.
   std::optional<WaitResult> result;
   /// The task of an until(task), which the awaiter keeps alive.
-  const TaskBase* chain = nullptr;
+  TaskBase* chain = nullptr;
   Deadline chain_deadline;
+  /// The task of the last until(task) that a cancellation cut short.
+  TaskPin left;
 
  private:
   bool fire(WaitResult fired, Wakeups& wakeups) noexcept override {

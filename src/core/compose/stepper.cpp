@@ -5,6 +5,7 @@
 #include "core/compose/driver.hpp"
 #include "core/compose/source_wait.hpp"
 #include "core/compose/strand_state.hpp"
+#include "core/executor/stall.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/task/wait_graph.hpp"
 
@@ -15,6 +16,9 @@ void Stepper::await_task(const TaskHandle& task, bool shielded) {
   TaskBase& source = TaskAccess::checked(task);
   Canceller canceller;
   bool pending = false;
+  if (!shielded && cancellation_of(driver.task) != nullptr &&
+      source.phase.state() != TaskState::succeeded)
+    driver.note_await_after_cancel();
   {
     WaitGraph graph;
     graph.refuse_cycle(driver, source);
@@ -32,6 +36,17 @@ void Stepper::await_task(const TaskHandle& task, bool shielded) {
   if (!pending && !driver.await_upstream(driver.awaited_)) driver.drop_hold();
 }
 
+void Driver::note_await_after_cancel() noexcept {
+  constexpr int too_many = 1000;  // Awaits. More than a clean-up makes.
+  if (awaits_after_cancel_ == too_many || ++awaits_after_cancel_ < too_many) return;
+  report_stall(
+      home_->options(),
+      {.task = name_of(task),
+       .message = describe_task(name_of(task)) + " was cancelled, and has begun " +
+                  std::to_string(too_many) +
+                  " awaits since; if a loop in it catches std::exception, let Cancelled through"});
+}
+
 void Stepper::suspend() noexcept { Driver::of(*this).suspended_ = true; }
 
 StepHold::StepHold(Stepper& stepper, bool& released) noexcept
@@ -46,11 +61,14 @@ StepHold::~StepHold() {
 }
 
 void Driver::await_source(WaitSource source, const Deadline& deadline) {
-  if (const Cancellation* cancellation = cancellation_of(task)) throw Cancelled(*cancellation);
   if (!source_wait_) {
     auto made = std::make_unique<SourceWait>(*this);
     const WaitGraph graph;
     source_wait_ = std::move(made);
+  }
+  if (const Cancellation* cancellation = cancellation_of(task)) {
+    note_await_after_cancel();
+    throw Cancelled(*cancellation);
   }
   SourceWait& wait = *source_wait_;
   wait.result.reset();
@@ -72,6 +90,7 @@ void Driver::await_source(WaitSource source, const Deadline& deadline) {
   suspended_ = true;
   awaits_source_ = true;
   awaits_signal.store(deadline.is_never() && !watches_task_, std::memory_order_relaxed);
+  awaits_time.store(!deadline.is_never(), std::memory_order_relaxed);
   bool interrupted = false;
   {
     const WaitGraph graph;  // See on_cancel().
@@ -108,6 +127,7 @@ void Driver::await_end_of(TaskBase& awaited, const Deadline& deadline) {
     await_source(std::move(source), deadline);
   } catch (...) {
     stop_watching_task();
+    if (source_wait_ && cancellation_of(task) != nullptr) source_wait_->left = TaskPin(awaited);
     throw;
   }
   source_wait_->chain = &awaited;
@@ -116,7 +136,7 @@ void Driver::await_end_of(TaskBase& awaited, const Deadline& deadline) {
 
 bool Driver::await_earlier_link() noexcept {
   SourceWait& wait = *source_wait_;
-  const TaskBase* const chain = wait.chain;
+  TaskBase* const chain = wait.chain;
   if (chain == nullptr || wait.result != WaitResult::signalled || lost_place_) return false;
   TaskDriver* const ended = TaskDriver::of(*chain);
   TaskBase* const link = ended != nullptr ? ended->earlier_link(true) : nullptr;
@@ -147,12 +167,29 @@ void Driver::stop_watching_task() noexcept {
 std::optional<WaitResult> Driver::finish_source_wait(bool consume) noexcept {
   awaits_source_ = false;
   awaits_signal.store(false, std::memory_order_relaxed);
+  awaits_time.store(false, std::memory_order_relaxed);
   stop_watching_task();
   const WaitSource source = source_wait_->detach();
+  if (!source_wait_->result && source_wait_->chain != nullptr)
+    source_wait_->left = TaskPin(*source_wait_->chain);
   if (!consume && source_wait_->result == WaitResult::signalled) {
     if (const Ref<Consumable> taken = source.consumable()) taken->give_back();
   }
   return source_wait_->result;
+}
+
+// Had the task another handle, it would be someone else's, and unlikely to use this frame.
+void Driver::report_task_left_running() noexcept {
+  const TaskPin left = std::move(source_wait_->left);
+  if (!left || is_promise(*left.get())) return;
+  if (left.get()->phase.has_ended() || left.get()->life.handles() > 0) return;
+  report_stall(
+      home_->options(),
+      {.task = name_of(*left.get()),
+       .message = describe_task(name_of(task)) + " was cancelled in until(), and has left " +
+                  describe_task(name_of(*left.get())) +
+                  " unfinished, with no handle; if that uses the coroutine's variables, await it "
+                  "with co_await or shield(), which wait for it"});
 }
 
 WaitResult Stepper::source_result() {

@@ -87,6 +87,8 @@ class Blocker {
   void bring_no_spare() noexcept { wants_spare_ = false; }
   /// For a worker that is about to run a job, and then go on waiting.
   void take_slot_back() noexcept { blocked_.reset(); }
+  /// See StallWatch::begin_round().
+  void begin_round() noexcept { watch_.begin_round(); }
   /// For a wait that is not about to end: the next sleep begins at once.
   void skip_spin() noexcept { skips_spin_ = true; }
 

@@ -15,7 +15,7 @@ class Frame {
   enum class Kind : std::uint8_t {
     task,        ///< A TaskBase's body, or the destruction of that or of its result.
     reply,       ///< A TaskBase's reply, or with no subject a posted function.
-    callback,    ///< A CallbackObject's callback, or its destruction.
+    callback,    ///< A callback, or its destruction. With a core, the subject is a GroupMember.
     leaving,     ///< The destruction of the result of a task that has a Membership.
     cancelling,  ///< A Canceller's callbacks.
     listener,    ///< A LoopAlerts' on_ready function.
@@ -56,9 +56,23 @@ class Frame {
   const ExecutorCore* const core;
   const Frame* const outer;
   mutable bool disassociated = false;  ///< See this_callback::disassociate().
+  bool lent = false;                   ///< It is of another thread, which is blocked for this one.
+  /// A cancelling close of its group has ended without it.
+  mutable bool outlives_group = false;
 
  private:
   static inline thread_local const Frame* innermost_ = nullptr;
+};
+
+/// Around a wait. Tells whether something that ran inside it has closed the waiter's group, and so
+/// may have freed what the waiter uses.
+class GroupLoss {
+ public:
+  bool has_happened() const noexcept { return !was_lost_ && frame_->outlives_group; }
+
+ private:
+  const Frame* const frame_ = Frame::innermost();
+  const bool was_lost_ = frame_ == nullptr || frame_->outlives_group;
 };
 
 }  // namespace spool::detail

@@ -52,10 +52,11 @@ bool Mailbox::run_mail_of(const void* owner, bool is_group) noexcept {
   collect();
   release_senders();
   const std::uint64_t end = next_stamp_;
-  // A member's earlier links, and the tasks that it awaits, need not be members.
+  // A member's earlier links, and the tasks that it awaits, may be in no group.
   const bool all_posts = is_group && nested_posts_ < deepest_post;
   const auto is_due = [&](const Mail& mail) {
-    return mail.belongs_to(owner) || (all_posts && mail.is_post_of_work());
+    return mail.belongs_to(owner) ||
+           (all_posts && mail.is_post_of_work() && mail.belongs_to(nullptr));
   };
   struct Cursor {
     List<Mail>* list;

@@ -63,8 +63,8 @@ class Mailbox {
   }
   /// False if that task has no step here.
   bool run_step_of(const void* task) noexcept;
-  /// Runs what an executor's work has posted. For a group, it runs what any work has posted, and
-  /// the members' replies. True if there was any.
+  /// Runs what an executor's work has posted. For a group, it runs the members' posts and
+  /// replies, and the posts of work that is in no group. True if there was any.
   bool run_mail_of(const void* owner, bool is_group) noexcept;
   bool has_sent() noexcept {
     collect();

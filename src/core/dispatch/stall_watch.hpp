@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -30,7 +31,8 @@ struct Awaited {
   const TaskBase* task = nullptr;
   ExecutorCore* executor = nullptr;  ///< The wait is for some of its callbacks...
   bool idle = false;                 ///< ...or for all of its work.
-  int thread_id = 0;                 ///< The wait is for a callback that runs there.
+  int thread_id = 0;                 ///< The wait is for a callback that runs there...
+  bool post = false;                 ///< ...or for a function that was posted there.
 };
 
 /// Reports a wait that may never end, at most once. A wait that shows a symptom is woken every
@@ -45,6 +47,9 @@ class StallWatch {
   /// Before each sleep. Returns when to wake at the latest, or nothing if it has run user code.
   std::optional<Time> look(ThreadState& thread, bool timed) noexcept;
 
+  /// For a close, which waits in rounds since members may add others.
+  void begin_round() noexcept { rounds_ = std::min(rounds_ + 1, many_rounds); }
+
   const Awaited& awaited() const noexcept { return awaited_; }
   void set_awaited(Awaited awaited) noexcept {
     awaited_ = awaited;
@@ -54,11 +59,15 @@ class StallWatch {
   const BlockingCall call;
 
  private:
+  /// More than a clean-up in several stages takes, so the members are probably in a loop.
+  static constexpr int many_rounds = 10;
+
   class Diagnosis;
   /// What the last look found.
   struct History {
     /// For each symptom that it found, a number that changes with any progress.
-    std::array<std::optional<std::uint64_t>, 7> marks{};
+    std::array<std::optional<std::uint64_t>, 8> marks{};
+    int looks = 0;
     Time began = now();
     bool rested = false;  // No worker of the awaited executor was busy.
     /// The id and CPU time of each worker that was in a job, and in no wait of spool.
@@ -71,6 +80,8 @@ class StallWatch {
   Awaited awaited_;
   std::optional<History> history_;
   Time next_look_ = 0;
+  int rounds_ = 0;
+  int late_looks_ = 0;  // Since many_rounds.
   bool reported_ = false;
 };
 

@@ -173,8 +173,8 @@ class ExecutorCore final : public Counted, public Link {
   }
   /// Call it whenever counts.unfinished() or replies_pending() has fallen.
   void notify_progress(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
-    counts.active() == 0 || awaiting_cancellers > 0 ? notify_nearly_idle(section)
-                                                    : note_rest(section);
+    counts.active() == 0 || progress_watchers > 0 ? notify_nearly_idle(section)
+                                                  : note_rest(section);
   }
 
   void reply_done(Section& section) noexcept SPOOL_REQUIRES(executor_lock) {
@@ -225,8 +225,8 @@ class ExecutorCore final : public Counted, public Link {
 
   alignas(64) Lock lock{LockRank::executor};
   WorkCounts counts SPOOL_GUARDED_BY(executor_lock);
-  /// Workers that wait for a cancel callback on another thread.
-  int awaiting_cancellers SPOOL_GUARDED_BY(executor_lock) = 0;
+  /// Waits that may end before it is idle: of workers for a cancel callback, and OtherWork.
+  int progress_watchers SPOOL_GUARDED_BY(executor_lock) = 0;
   /// It has been shut down with Pending::cancel.
   bool cancelling SPOOL_GUARDED_BY(executor_lock) = false;
   WorkerSet workers SPOOL_GUARDED_BY(executor_lock);

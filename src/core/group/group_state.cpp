@@ -4,7 +4,9 @@
 
 #include "core/cancel/canceller.hpp"
 #include "core/dispatch/blocker.hpp"
+#include "core/dispatch/frame.hpp"
 #include "core/report/report.hpp"
+#include "core/task/task_extras.hpp"
 
 namespace spool::detail {
 
@@ -36,6 +38,9 @@ class GroupState::Closing {
       group_.closed_serial_ = std::max(group_.closed_serial_, serial_);
       latest = std::move(group_.latest_on_cancel_);
     }
+    Frame::for_each([this](const Frame& frame) {
+      if (pending_ == Pending::cancel && group_of(frame) == &group_) frame.outlives_group = true;
+    });
     for (const auto& [member, handler] : handlers_) {
       // A callback may have closed its own handle while we waited for it.
       if (!member->is_task() && member->has_finished()) continue;
@@ -49,10 +54,13 @@ class GroupState::Closing {
 
   /// False if no member has joined since the last round.
   bool run_round() {
+    blocker_.begin_round();
     Members members;
     Members awaited;
+    bool has_grown = false;  // Those that have left again may have posted too.
     {
       const Locked lock(group_);
+      has_grown = serial_ != group_.last_serial_;
       members = group_.members_after(std::exchange(serial_, group_.last_serial_));
       for (const auto& member : members) {
         claim(*member);
@@ -67,8 +75,8 @@ class GroupState::Closing {
     if (!awaited.empty()) Canceller::finish_enclosing();
     for (const auto& member : awaited) await(*member);
     // What the members have posted here must not outlive the close. It may add members.
-    const bool is_due = std::exchange(has_mail_due_, !members.empty());
-    return !members.empty() || (is_due && blocker_.serve_sent(true));
+    has_mail_due_ |= has_grown;
+    return !members.empty() || (std::exchange(has_mail_due_, false) && blocker_.serve_sent(true));
   }
 
   void throw_if_deadlocked() const {
@@ -98,7 +106,7 @@ class GroupState::Closing {
   Members callers_;
   std::vector<std::pair<Ref<GroupMember>, GroupCancelHandler>> handlers_;
   std::uint64_t serial_ = 0;
-  bool has_mail_due_ = true;  // At first, from members that have left already.
+  bool has_mail_due_ = false;
   std::exception_ptr deadlock_;
 };
 
@@ -113,7 +121,17 @@ void GroupMember::leave_group() noexcept {
   release();
 }
 
-const GroupState* GroupMember::group() const noexcept { return group_.get(); }
+GroupState* GroupMember::group() const noexcept { return group_.get(); }
+
+GroupState* group_of(const Frame& frame) noexcept {
+  if (frame.subject == nullptr || frame.core == nullptr) return nullptr;
+  if (frame.kind == Frame::Kind::callback) {
+    return static_cast<const GroupMember*>(frame.subject)->group();
+  }
+  if (frame.kind != Frame::Kind::task && frame.kind != Frame::Kind::reply) return nullptr;
+  const TaskExtras* options = options_of(*static_cast<const TaskBase*>(frame.subject));
+  return options != nullptr && options->group_address != nullptr ? options->group.get() : nullptr;
+}
 
 bool GroupState::has_closed(std::uint64_t serial) noexcept {
   const Locked lock(*this);
@@ -135,6 +153,17 @@ std::uint64_t GroupState::add(GroupMember& member, GroupCancelHandler on_cancel)
   member.close(Pending::cancel);
   cancel_all({Ref<GroupMember>::share(&member)});
   return serial;
+}
+
+int GroupState::late_generation() {
+  constexpr int last_generation = 8;  // More than a clean-up in several stages takes.
+  const Frame* frame = Frame::innermost();
+  if (frame == nullptr || frame->kind == Frame::Kind::callback || group_of(*frame) != this)
+    return 0;
+  if (const Locked lock(*this); cancelling_ == 0) return 0;
+  const int parent = options_of(*static_cast<const TaskBase*>(frame->subject))->late_generation;
+  if (parent < last_generation) return parent + 1;
+  throw Cancelled(cancelled_now(CancelReason::group, "it is closing, and takes no more tasks"));
 }
 
 void GroupState::cancel() {

@@ -15,6 +15,7 @@ namespace spool::detail {
 
 class Blocker;
 class Canceller;
+class Frame;
 class GroupState;
 
 /// In annotations, this stands for the lock of whichever group the data belongs to.
@@ -24,13 +25,13 @@ extern GroupLock group_lock;
 /// Shared, since copying a std::function is user code.
 using GroupCancelHandler = std::shared_ptr<const std::function<void()>>;
 
-/// A task, wait, timer or work as its group sees it. It holds a reference to itself while it is in
-/// the group.
+/// A task, post, wait, timer or work as its group sees it. It holds a reference to itself while it
+/// is in the group.
 class GroupMember : public Counted, public Link {
  public:
   /// Does nothing outside a group. No later call concerns the group.
   void leave_group() noexcept;
-  const GroupState* group() const noexcept;
+  GroupState* group() const noexcept;
 
  private:
   friend class GroupState;
@@ -64,6 +65,9 @@ class GroupState final : public Counted {
   std::uint64_t add(GroupMember& member, GroupCancelHandler on_cancel) noexcept;
   /// Whether a close that covered the member with that serial has ended.
   bool has_closed(std::uint64_t serial) noexcept;
+  /// For a task that the calling code submits: how many members in a row have each submitted the
+  /// next during a cancelling close. Throws Cancelled if that is so many that it might never end.
+  int late_generation();
   void cancel();
   void close(Pending pending, bool for_good = false);
 
@@ -94,5 +98,8 @@ class GroupState final : public Counted {
   int cancelling_ SPOOL_GUARDED_BY(group_lock) = 0;
   GroupCancelHandler latest_on_cancel_ SPOOL_GUARDED_BY(group_lock);
 };
+
+/// The group of the body, reply or callback that a frame is in, or null.
+GroupState* group_of(const Frame& frame) noexcept;
 
 }  // namespace spool::detail

@@ -105,6 +105,8 @@ class TaskDriver : public Stepper {
   std::atomic<int> outlasted{0};
   /// It is in an `until` with no time-out, for something other than a task.
   std::atomic<bool> awaits_signal{false};
+  /// It is in a `delay`, or in an `until` with a time-out.
+  std::atomic<bool> awaits_time{false};
   /// It is ending before an earlier link of its chain. Only the thread that ends it uses this.
   bool has_upstream = false;
   /// A thread that waits for the chain may be inside an earlier link, and then cannot cancel that.

@@ -31,12 +31,14 @@ void print_unread_failures() noexcept {
     const ScopedLock held(failed.lock);
     for (const FailedTask& task : failed.all) {
       for (const StoredError* error : {&task.extras->error, &task.extras->reply_error}) {
-        if (error->is_unobserved()) unread.emplace_back(error->observe(), task.extras->name);
+        if (!error->is_unobserved()) continue;
+        const char* part = error == &task.extras->error ? "" : "the reply of ";
+        unread.emplace_back(error->observe(), part + describe_task(task.extras->name));
       }
     }
   }
-  for (const auto& [error, name] : unread) {
-    print_error(error, describe_task(name) + ", which nobody had read at exit");
+  for (const auto& [error, origin] : unread) {
+    print_error(error, origin + ", which nobody had read at exit");
   }
 }
 

@@ -61,6 +61,7 @@ struct TaskExtras : Link {
   /// A join has these two only for its continuations, and is no member.
   Ref<GroupState> group;
   std::uint64_t group_serial = 0;
+  int late_generation = 0;      // See GroupState::late_generation().
   bool inherits_group = false;  // It is a member because its source is.
 
   // Taken by the thread that does the task's last step: its ending, or else its reply.

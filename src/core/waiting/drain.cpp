@@ -73,7 +73,7 @@ class Drain final : GraphWatcher {
                     .worker_replies = core_.counts.worker_replies,
                     .defers_replies = blocker_.defers_replies(),
                     .exiting = core_.exiting.load()};
-    if (core_.awaiting_cancellers > 0) {
+    if (core_.progress_watchers > 0) {
       for (const Worker& worker : core_.workers.all()) {
         if (is_running_here(worker.awaited_callback)) backlog.behind_caller += worker.running;
       }
@@ -154,7 +154,7 @@ void AwaitingCancelCallback::set(const CancelCallback* callback) noexcept {
   if (worker == nullptr) return;
   Section section(worker->core.lock);
   worker->awaited_callback = callback;
-  worker->core.awaiting_cancellers += callback != nullptr ? 1 : -1;
+  worker->core.progress_watchers += callback != nullptr ? 1 : -1;
   worker->core.notify_progress(section);
 }
 

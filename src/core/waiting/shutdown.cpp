@@ -8,6 +8,8 @@
 #include "core/executor/executor_core.hpp"
 #include "core/executor/task_control.hpp"
 #include "core/waiting/drain.hpp"
+#include "core/waiting/other_work.hpp"
+#include "os/lifetime.hpp"
 
 namespace spool::detail {
 namespace {
@@ -130,8 +132,12 @@ void shutdown(ExecutorCore& core, Pending pending) {
   if (drain(core, DrainGoal::shutdown, shutdown_call) == Verdict::idle) join_workers(core);
 }
 
-void abandon(ExecutorCore& core) noexcept {
-  is_inside(core) ? close_executor(core, Pending::run) : shutdown(core, Pending::run);
+void abandon(ExecutorCore& core, Pending pending) noexcept {
+  if (!is_inside(core)) return shutdown(core, pending);
+  close_executor(core, pending);
+  const Worker* worker = Worker::current();
+  if ((worker == nullptr || &worker->core != &core) && !os::is_exiting())
+    await_other_work(core, shutdown_call);
 }
 
 }  // namespace spool::detail

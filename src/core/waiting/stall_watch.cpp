@@ -32,6 +32,14 @@ bool waits_for_outsider(const TaskBase& task) noexcept {
          (is_promise(task) || driver->awaits_signal.load());
 }
 
+bool waits_for_time(const TaskBase& task) noexcept {
+  const TaskDriver* driver = TaskDriver::of(task);
+  return driver != nullptr && driver->awaits_time.load();
+}
+
+/// In periods of `stall_after`. A loop may end by itself, so it gets longer than other symptoms.
+constexpr int looks_at_a_loop = 6;
+
 const TaskBase* task_of_reply(const Mail* mail) noexcept {
   const bool is_reply = mail != nullptr && (mail->kind == Job::Kind::reply ||
                                             mail->kind == Job::Kind::synchronized_reply);
@@ -57,6 +65,7 @@ class StallWatch::Diagnosis {
   std::optional<Stall> find(bool timed) {
     if (awaited_.task != nullptr && awaited_.task->phase.has_ended()) return std::nullopt;
     measure();
+    ++history_.looks;
     const auto left = static_cast<std::uint64_t>(history_.least_left);
     if (persists(Symptom::undelivered, awaited_.idle && resting_ && has_replies_, replies_done_)) {
       if (std::optional<Stall> stall = describe_undelivered_reply(*core_)) return stall;
@@ -84,8 +93,13 @@ class StallWatch::Diagnosis {
               : std::string(", and holds up ") + thread_.serving_in + ", which it runs inside",
           "if the wait needs that to go on, use a continuation instead of waiting");
     }
-    if (persists(Symptom::outsider, needs_outsider_, left)) {
-      return describe("", "set or cancel what it waits for");
+    if (persists(Symptom::outsider, needs_outsider_ || awaited_.post, left)) {
+      return describe("", awaited_.post ? "that thread must pump, or close the group itself"
+                                        : "set or cancel what it waits for");
+    }
+    if (persists(Symptom::delay, rests_in_delay_, left) && history_.looks > looks_at_a_loop) {
+      return describe(", and a coroutine is still in a delay or a timed until",
+                      "if that is an endless loop, cancel it first");
     }
     if (const int blocked = remote_ ? 0 : find_blocked_worker()) {
       return describe(", and " + describe_thread(blocked) + " is blocked outside spool",
@@ -97,6 +111,11 @@ class StallWatch::Diagnosis {
                                         : "it returns only when that has ended");
     }
     return std::nullopt;
+  }
+
+  Stall describe_loop() const {
+    return describe(", while the members keep adding others",
+                    "if that is an endless loop, close with Pending::cancel");
   }
 
   /// Another thread may be destroying the executor, and then whatever its handler uses.
@@ -123,6 +142,7 @@ class StallWatch::Diagnosis {
     cycle,
     holds_thread,
     outsider,
+    delay,
     closing
   };
 
@@ -145,12 +165,15 @@ class StallWatch::Diagnosis {
                 }).holds_for(*awaited_.task);
       needs_outsider_ =
           call_.drains && GraphSearch(graph, waits_for_outsider).holds_for(*awaited_.task);
+      rests_in_delay_ =
+          call_.drains && GraphSearch(graph, waits_for_time).holds_for(*awaited_.task);
     } else if (awaited_.executor != nullptr) {
       const WaitGraph graph;
       const Section section(core_->lock);
-      needs_outsider_ =
-          call_.drains && awaited_.idle && core_->has_composed() &&
-          (rests_in_until() || (core_->may_be_stuck() && is_stuck_on_promises(*core_, graph)));
+      needs_outsider_ = call_.drains && awaited_.idle && core_->has_composed() &&
+                        (rests_in(&TaskDriver::awaits_signal) ||
+                         (core_->may_be_stuck() && is_stuck_on_promises(*core_, graph)));
+      rests_in_delay_ = call_.drains && awaited_.idle && rests_in(&TaskDriver::awaits_time);
       if (core_->closed()) bulk_slices_ = core_->counts.bulk_slices;  // No new bulk can begin.
       remote_ = awaited_.idle && !core_->remote_tasks.empty();
       resting_ = core_->is_at_rest();
@@ -162,10 +185,10 @@ class StallWatch::Diagnosis {
     }
   }
 
-  bool rests_in_until() const noexcept SPOOL_REQUIRES(executor_lock) {
+  bool rests_in(std::atomic<bool> TaskDriver::*wait) const noexcept SPOOL_REQUIRES(executor_lock) {
     if (!core_->is_at_rest()) return false;
     for (const TaskBase& task : core_->composed_tasks) {
-      if (TaskDriver::of(task)->awaits_signal.load()) return true;
+      if ((TaskDriver::of(task)->*wait).load()) return true;
     }
     return false;
   }
@@ -244,7 +267,8 @@ class StallWatch::Diagnosis {
       stall.task = work.task;
       object = " for executor '" + options().name + "' (" + work.message + ")";
     } else if (awaited_.thread_id != 0) {
-      object = " for its callback on " + describe_thread(awaited_.thread_id);
+      object = (awaited_.post ? " for a member's post to " : " for its callback on ") +
+               describe_thread(awaited_.thread_id);
     }
     stall.message = call_.name + (" on " + describe_thread(thread_.id)) + " has waited " +
                     stall_time(options()) + object + symptom + "; " + way_out;
@@ -261,6 +285,7 @@ class StallWatch::Diagnosis {
 
   bool remote_ = false;  // The work is done in other processes, which need nothing from here.
   bool needs_outsider_ = false;  // All that is awaited waits for a promise or a signal.
+  bool rests_in_delay_ = false;
   // Of the awaited executor.
   std::uint32_t bulk_slices_ = 0;
   bool resting_ = false;
@@ -288,7 +313,9 @@ std::optional<Time> StallWatch::look(ThreadState& thread, bool timed) noexcept {
   }
   Diagnosis diagnosis(*this, *history_, thread);
   next_look_ = later(time, stall_period(diagnosis.options()));
-  if (std::optional<Stall> stall = diagnosis.find(timed)) {
+  if (rounds_ == many_rounds && ++late_looks_ > looks_at_a_loop) {
+    reported_ = diagnosis.report(diagnosis.describe_loop());
+  } else if (std::optional<Stall> stall = diagnosis.find(timed)) {
     reported_ = diagnosis.report(std::move(*stall));
   }
   return std::nullopt;  // Letting go of an executor may run user code too.

@@ -250,6 +250,27 @@ TEST(Destructor, InItsOwnReplyReturnsAndLaterRepliesStillRun) {
   }
 }
 
+TEST(Destructor, InItsOwnReplyWaitsForTheOtherTasksAndTheirPosts) {
+  for (const auto dispatch : {Dispatch::queued, Dispatch::synchronize}) {
+    Log log;
+    Gate gate;
+    const Dispatcher ui = Dispatcher::current();
+    auto pool = std::make_unique<Executor>(ExecutorOptions{.workers = 1});
+    Hold hold(*pool);
+    const auto destroy = [&](Task<void>&) {
+      const Thread opener = once_blocked([&] { gate.open(); });
+      pool.reset();
+      log.add("destroyed");
+    };
+    pool->submit(nothing, destroy, {.dispatch = dispatch});
+    pool->submit([&] { gate.pass(), log.add("running"); });
+    pool->post([&] { ui.post(log.note("post")); });
+    hold.release();
+    while (pool) ui.pump(Timeout::never());
+    EXPECT_EQ(log.text(), "running post destroyed");
+  }
+}
+
 TEST(Destructor, AReplyThatRunsInsideWaitIdleMayDestroyTheExecutor) {
   auto pool = std::make_unique<Executor>(ExecutorOptions{.workers = 1, .name = "orphan"});
   pool->submit(nothing, [&](Task<void>&) { pool.reset(); });

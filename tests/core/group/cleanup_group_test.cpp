@@ -254,6 +254,31 @@ TEST_F(Groups, ClosingInsideAReplyRunsTheMembersReplies) {
   EXPECT_EQ(log.text(), "reply reply closed");
 }
 
+TEST_F(Groups, ACloseOnAnotherThreadOutlastsTheMembersPosts) {
+  const Dispatcher ui = Dispatcher::current();
+  std::string expected;
+  for (const bool inside_a_post : {false, true}) {
+    for (const Pending pending : {Pending::run, Pending::cancel}) {
+      const auto close_elsewhere = [&] {
+        pool.submit([&] { ui.post(log.note("post")); }, {.group = &group}).wait();
+        pool.submit([&] { group.close_members(pending), log.add("closed"); }).get();
+      };
+      inside_a_post ? void((ui.post(close_elsewhere), ui.pump())) : close_elsewhere();
+      expected += expected.empty() ? "post closed" : " post closed";
+      EXPECT_EQ(log.text(), expected);
+    }
+  }
+}
+
+TEST_F(Groups, ACloseDoesNotWaitForAPostWhoseThreadHasEnded) {
+  Thread([&] {
+    const Dispatcher there = Dispatcher::current();
+    pool.submit([&] { there.post(log.note("post")); }, {.group = &group}).wait();
+  }).join();
+  group.close_members();
+  EXPECT_EQ(log.text(), "");
+}
+
 TEST_F(Groups, EveryThreadThatClosesWaitsAndEachMemberIsToldOnce) {
   Gate gate;
   Count told{0};

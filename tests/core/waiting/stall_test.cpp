@@ -66,6 +66,97 @@ TEST_F(StallWatch, NamesAWaitForIdleThatIsLeftWithAnUntimedUntil) {
   EXPECT_TRUE(mentions(reports.text(), {"wait_idle()", "task 'listener'"}));
 }
 
+TEST_F(StallWatch, NamesAWaitThatIsLeftWithALoopOfDelays) {
+  for (const bool by_close : {false, true}) {
+    Executor pool(options());
+    CleanupGroup group;
+    const auto loop = [&]() -> Coroutine<> {
+      while (!reported.wait(0s)) co_await delay(20ms);
+    };
+    pool.spawn(loop, {.group = &group, .name = "poller"});
+    by_close ? group.close_members() : void(pool.wait_idle());
+    reported.reset();
+  }
+  EXPECT_TRUE(mentions(reports.text(), {"wait_idle()", "close_members()", "'poller'", "endless"}));
+}
+
+TEST_F(StallWatch, NamesACloseWhoseMembersKeepAddingOthers) {
+  Executor pool(options());
+  CleanupGroup group;
+  const std::function<void()> poll = [&] {
+    std::this_thread::sleep_for(1ms);
+    if (!mentions(reports.text(), {"keep adding"})) pool.submit(poll, {.group = &group});
+  };
+  poll();
+  group.close_members();
+  EXPECT_TRUE(mentions(reports.text(), {"close_members()", "keep adding"}));
+}
+
+TEST_F(StallWatch, NamesACoroutineThatSwallowsItsCancellationInALoop) {
+  for (const bool by_delay : {false, true}) {
+    Executor pool(options());
+    const auto retry = [&]() -> Coroutine<> {
+      while (!reported.wait(0s)) {
+        try {
+          if (by_delay) co_await delay(1h);
+          const Promise<> never(pool);
+          const auto task = never.task();
+          co_await task;
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the mistake itself
+        }
+      }
+    };
+    const auto task = pool.spawn(retry, {.name = by_delay ? "sleeper" : "fetcher"});
+    await([&] { return task.state() == TaskState::running; });
+    task.cancel();
+    task.wait();
+    reported.reset();
+  }
+  EXPECT_TRUE(mentions(reports.text(), {"'sleeper' was cancelled", "'fetcher' was cancelled"}));
+}
+
+TEST_F(StallWatch, NamesACloseWhoseMemberHasPostedToABusyThread) {
+  Executor pool(options());
+  CleanupGroup group;
+  const Dispatcher ui = Dispatcher::current();
+  pool.submit([&] { ui.post(nothing); }, {.group = &group}).wait();
+  pool.post([&] { group.close_members(); });
+  await([&] { return mentions(reports.text(), {"close_members()", "a member's post"}); });
+  pool.wait_idle();
+}
+
+TEST_F(StallWatch, NamesATaskThatACancelledUntilLeavesWithNoHandle) {
+  for (const bool is_shared : {true, false}) {
+    Gate gate;
+    ExecutorOptions two = options();
+    two.workers = 2;
+    two.stall_after = 1h;
+    Executor pool(two);
+    Task<void> shared;
+    const auto watcher = pool.spawn([&]() -> Coroutine<> {
+      const auto watched = pool.submit([&] { gate.pass(); }, {.name = "watched"});
+      if (is_shared) shared = watched;
+      co_await until(watched, 1h);
+    });
+    gate.await_arrivals();
+    watcher.cancel();
+    watcher.wait();
+    gate.open();
+    EXPECT_EQ(bool{mentions(reports.text(), {"until()", "task 'watched'"})}, !is_shared);
+  }
+}
+
+TEST_F(StallWatch, NamesWhatAnExecutorThatItsOwnStepDestroysCannotWaitFor) {
+  ExecutorOptions patient = options();
+  patient.stall_after = 1h;
+  auto pool = std::make_unique<Executor>(patient);
+  const auto step = pool->submit(nothing).then(Dispatcher::current(), [&] { pool.reset(); });
+  const Event ran;
+  step.then([ran] { ran.set(); }, {.name = "later"});
+  ran.wait();
+  EXPECT_TRUE(mentions(reports.text(), {"destroyed from inside", "task 'later'"}));
+}
+
 TEST_F(StallWatch, AWaitWithNoExecutorUsesTheOneThatItsThreadMade) {
   Executor pool(options());
   Dispatcher::current().post(nothing);

@@ -114,7 +114,8 @@ SPOOL_SCENARIO(every_wait_stops_and_outlasts_a_chain_that_is_cancelled, .seeds =
   const Promise<> rival(pool);
   const int way = choose(6);
   // Once the rival has won, nobody waits for the chain, so an endless step here would never end.
-  const auto chain = endless_chain(pool, way == 3 ? Strand(pool) : some_place(pool), shared);
+  const auto on_a_worker = [&] { return maybe() ? detail::Place(pool) : Strand(pool); };
+  const auto chain = endless_chain(pool, way == 3 ? on_a_worker() : some_place(pool), shared);
   const Thread canceller([&] { sleep_for(a_moment()), chain.cancel(); });
   if (way == 0) chain.wait();
   if (way == 4) pool.submit([&] { chain.wait(); }).get();

@@ -8,6 +8,40 @@
 namespace spool::model {
 namespace {
 
+SPOOL_SCENARIO(a_close_on_any_thread_outlasts_the_members_posts, .seeds = 5'000) {
+  int shared = 0;
+  const Dispatcher ui = Dispatcher::current();
+  Executor pool(pool_options());
+  CleanupGroup group;
+  const auto post = [&] { ui.post([&] { ++shared; }); };
+  const auto post_twice = [&] { ui.post([&] { pool.submit(post, {.group = &group}); }); };
+  maybe() ? pool.submit(post, {.group = &group}) : pool.submit(post_twice, {.group = &group});
+  const auto close = [&] { group.close_members(any_pending()), shared = -1; };
+  const auto close_somewhere = [&] { maybe() ? close() : pool.submit(close).get(); };
+  maybe() ? close_somewhere() : void(ui.post(close_somewhere));
+  ui.pump();
+  pool.wait_idle();
+  SPOOL_CHECK(shared == -1);
+}
+
+SPOOL_SCENARIO(a_cancelling_close_ends_a_loop_of_replies, .seeds = 500) {
+  int shared = 0;
+  Executor pool(pool_options());
+  CleanupGroup group;
+  const TaskOptions member{.dispatch = one_of(Dispatch::queued, Dispatch::synchronize),
+                           .group = &group};
+  const std::function<void(Task<void>&)> poll = [&](Task<void>&) {
+    ++shared;
+    pool.submit([] {}, poll, member);
+  };
+  pool.submit([] {}, poll, member);
+  const auto close = [&] { group.close_members(Pending::cancel), shared = -1; };
+  maybe() ? close() : void(Dispatcher::current().post(close));
+  Dispatcher::current().pump();
+  pool.wait_idle();
+  SPOOL_CHECK(shared == -1);
+}
+
 SPOOL_SCENARIO(a_close_waits_for_tasks_and_replies, .seeds = 15'000) {
   std::array<Probe, 2> probes;
   Executor pool(pool_options());

@@ -62,6 +62,18 @@ SPOOL_SCENARIO(posts_and_callbacks_meet_a_shutdown, .seeds = 15'000) {
   SPOOL_CHECK(consumed + (semaphore.try_acquire() ? 1 : 0) == 1);
 }
 
+SPOOL_SCENARIO(a_reply_that_destroys_its_executor_outlasts_the_other_tasks, .seeds = 5'000) {
+  int shared = 0;
+  auto pool = std::make_unique<Executor>(pool_options());
+  const auto destroy = [&](auto&) { pool.reset(), shared = -1; };
+  pool->submit([] {}, destroy, {.dispatch = one_of(Dispatch::queued, Dispatch::synchronize)});
+  const auto other = pool->submit([&] { sleep_for(a_moment()), ++shared; });
+  if (maybe()) other.then([&] { ++shared; });
+  while (pool) Dispatcher::current().pump(Timeout::never());
+  other.wait();
+  SPOOL_CHECK(shared == -1);
+}
+
 SPOOL_SCENARIO(a_task_or_reply_destroys_its_executor, .seeds = 10'000) {
   std::array<Probe, 2> probes;
   const Event submitted;
