@@ -86,14 +86,8 @@ int Dispatcher::pump(Timeout timeout) const {
     throw std::logic_error("spool: pump() on " + detail::describe_thread(os::thread_id()) +
                            ", but the dispatcher belongs to " + detail::describe_thread(owner.id));
   }
-  const detail::GroupLoss loss;
   detail::Blocker blocker({.name = "pump()"}, {.all = true});
   blocker.until([&] { return blocker.served().taken > 0; }, detail::Deadline(timeout));
-  // No exception, since that would have to pass through the caller's event loop.
-  if (loss.has_happened())
-    detail::print_line(
-        "spool: a group was closed inside a pump that one of its members has called, and that "
-        "member goes on; if it uses what was freed, check for that after the loop");
   return blocker.served().ran;
 }
 

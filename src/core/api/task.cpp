@@ -52,7 +52,7 @@ bool TaskHandle::wait(Timeout timeout) const {
   const GroupLoss loss;
   bool ended = false;
   {
-    Blocker blocker({.name = "Task::wait()"});
+    Blocker blocker({.name = "Task::wait()", .expects_loss = true});
     ended = await_last_link(task, deadline, blocker);
   }
   if (ended && has_earlier_link(task)) {

@@ -1,10 +1,13 @@
 #include "core/dispatch/blocker.hpp"
 
+#include <string>
+
 #include <spool/detail/no_replies_scope.hpp>
 #include <spool/detail/task_base.hpp>
 
 #include "core/dispatch/frame.hpp"
 #include "core/reactor/reactor.hpp"
+#include "core/report/report.hpp"
 #include "core/trace/trace.hpp"
 #include "os/lifetime.hpp"
 
@@ -129,6 +132,14 @@ void Blocker::call_hook() noexcept {
   const WaitStage stage = hook_ ? WaitStage::woken : WaitStage::begins;
   if (!hook_) hook_ = thread_.wait_hook;
   (*hook_)(stage);
+}
+
+void Blocker::report_loss() const noexcept {
+  const BlockingCall& call = watch_.call;
+  if (call.closes || call.expects_loss) return;
+  print_line(std::string("spool: a group was closed inside ") + call.name +
+             " that one of its members has called, and that member goes on; it must not use what "
+             "was freed");
 }
 
 void Blocker::sleep(Time limit, bool timed) noexcept {

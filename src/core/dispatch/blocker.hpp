@@ -7,6 +7,7 @@
 
 #include <spool/blocking_scope.hpp>
 
+#include "core/dispatch/frame.hpp"
 #include "core/dispatch/stall_watch.hpp"
 #include "core/dispatch/thread_state.hpp"
 #include "core/reactor/timers.hpp"
@@ -77,6 +78,7 @@ class Blocker {
   Blocker& operator=(const Blocker&) = delete;
   ~Blocker() {
     if (hook_) (*hook_)(WaitStage::ends);
+    if (loss_.has_happened()) report_loss();
   }
 
   bool defers_replies() const noexcept { return defers_replies_; }
@@ -160,6 +162,7 @@ class Blocker {
   /// put in the hook's own queue runs before its reply. True if it called the hook.
   bool tell_hook_of_mail() noexcept;
   void call_hook() noexcept;
+  void report_loss() const noexcept;
 
   ThreadState& thread_;
   Selection selection_;
@@ -167,6 +170,7 @@ class Blocker {
   QueuePosition* position_ = nullptr;
   StepSource* steps_ = nullptr;
   StallWatch watch_;
+  const GroupLoss loss_;
   const bool defers_replies_;
   bool wants_spare_ = true;
   bool skips_spin_ = false;

@@ -24,6 +24,7 @@ struct BlockingCall {
   const char* name = "a wait";  ///< For messages.
   bool closes = false;          ///< It is a destructor, a shutdown, or a close that cancels.
   bool drains = false;          ///< It waits for tasks that it does not cancel, and did not name.
+  bool expects_loss = false;    ///< It is a close, or its caller throws after a GroupLoss.
 };
 
 /// What a wait is for, as far as it knows. The waiter keeps these alive.

@@ -18,7 +18,8 @@ class GroupState::Closing {
         pending_(pending),
         blocker_({.name = for_good ? "a CleanupGroup's destructor" : "close_members()",
                   .closes = pending == Pending::cancel,
-                  .drains = pending == Pending::run},
+                  .drains = pending == Pending::run,
+                  .expects_loss = true},
                  {.owner = &group}) {
     const Locked lock(group_);
     callers_ = group_.members_after(0);  // Dropping these here is safe: each holds itself too.

@@ -270,6 +270,23 @@ TEST_F(Groups, ACloseOnAnotherThreadOutlastsTheMembersPosts) {
   }
 }
 
+TEST_F(Groups, AMemberThatGoesOnAfterACloseInsideItsWaitIsReported) {
+  for (const bool pumps : {false, true}) {
+    const Dispatcher ui = Dispatcher::current();
+    const Event closed;
+    const auto close = [&] { group.close_members(Pending::cancel), closed.set(); };
+    const auto reply = [&](Task<void>&) {
+      pool.submit(nothing).then(ui, close);
+      while (pumps && !closed.wait(0s)) ui.pump(Timeout::never());
+      closed.wait();
+    };
+    testing::internal::CaptureStderr();
+    pool.submit(nothing, reply, {.group = &group});
+    pool.wait_idle();
+    EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {"a group was closed inside"}));
+  }
+}
+
 TEST_F(Groups, ACloseDoesNotWaitForAPostWhoseThreadHasEnded) {
   Thread([&] {
     const Dispatcher there = Dispatcher::current();
