@@ -14,7 +14,8 @@ spool_add_kernels(spool_pages images/kernels.cpp)
 target_compile_options(spool_pages PRIVATE -ffp-contract=off)
 find_path(SPOOL_STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 target_include_directories(spool_pages SYSTEM PRIVATE ${SPOOL_STB_INCLUDE_DIR})
-target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol spool_qpdf)
+target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol spool_qpdf
+                      PRIVATE PkgConfig::SPOOL_UNICODE)
 
 add_executable(spool_worker content.cpp main.cpp navigation.cpp server.cpp)
 spool_target(spool_worker)

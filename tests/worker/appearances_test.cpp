@@ -124,6 +124,24 @@ TEST_F(WorkerAppearances, NotesAndFieldsShowEachScript) {
   }
 }
 
+TEST_F(WorkerAppearances, AValueIsDrawnIfItsStoredAppearanceIsBlank) {
+  const std::string blank =
+      "/AP<</N " + start.add_stream("/Tx BMC EMC", "/Subtype/Form/BBox[0 0 220 120]") + ">>";
+  draw_in_full(field("0041") + blank);
+  EXPECT_TRUE(draw_in_full(field("0416") + blank).bytes == draw(field("0416")).bytes);
+}
+
+TEST_F(WorkerAppearances, AStoredAppearanceStaysIfItsScriptCannotBeSet) {
+  const std::string stored =
+      "/AP<</N " + start.add_stream("1 0 0 rg 0 0 9 9 re f", "/Subtype/Form/BBox[0 0 9 9]") + ">>";
+  const Pixels hindi = draw(field("0915093F") + stored, "/NeedAppearances true");
+  EXPECT_EQ(hindi.at(300, 100), Pixels::red);
+  EXPECT_TRUE(hindi.warnings.contains(Warning::missing_annotation)) << "it may be out of date";
+  EXPECT_EQ(draw_in_full(field("0915093F") + stored).at(300, 100), Pixels::red);
+  EXPECT_EQ(draw_in_full(field("0416") + stored, "/NeedAppearances true").at(300, 100),
+            Pixels::white);
+}
+
 TEST_F(WorkerAppearances, ATextMayBeAStream) {
   const std::string text = start.add_stream("\xFE\xFF\x01\x1F\x04\x16");
   EXPECT_TRUE(draw_in_full("/Subtype/Widget/FT/Tx/F 4/T(a)/V " + text).bytes ==

@@ -7,6 +7,7 @@
 #include "worker/draw/appearances/entries.hpp"
 #include "worker/draw/appearances/shapes.hpp"
 #include "worker/draw/appearances/text_boxes.hpp"
+#include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/strings.hpp"
 
 namespace spool::worker {
@@ -18,6 +19,8 @@ using pdfium::Annotation;
 
 // It tells our appearances from stored ones without the parser.
 constexpr const char* supplied_key = "SpoolAppearance";
+// It marks a field whose stored appearance is blank, since ours then takes its place.
+constexpr const char* was_blank_key = "SpoolWasBlank";
 
 bool has_key(Annotation* annotation, const char* key) {
   return pdfium::FPDFAnnot_HasKey(annotation, key) != 0;
@@ -58,18 +61,18 @@ bool may_need_appearance(Annotation* annotation, int subtype, pdfium::Form* form
 }
 
 // Without content if PDFium's is to stay.
-Appearance make_appearance(const objects::Object& annotation, pdfium::Rect box,
-                           const objects::Object& form, pdfium::Document* document) {
+Appearance make_appearance(const LoadedPage& page, const objects::Object& annotation,
+                           pdfium::Rect box, bool blank) {
+  const objects::Object form = entry(page.owner().parser().catalog(), "/AcroForm");
+  pdfium::Document* document = page.document();
   Appearance out{.box = {.left = std::min(box.left, box.right),
                          .top = std::max(box.top, box.bottom),
                          .right = std::max(box.left, box.right),
                          .bottom = std::min(box.top, box.bottom)}};
   const std::string subtype = objects::name_of(entry(annotation, "/Subtype"));
   if (subtype == "/Widget") {
-    objects::Object afresh = entry(form, "/NeedAppearances");
-    if (entry(annotation, "/AP").isNull() || (afresh.isBool() && afresh.getBoolValue())) {
-      draw_field(out, annotation, form, document);
-    }
+    if (blank || is_set_afresh(page, annotation))
+      draw_field(out, annotation, form, document, !blank);
   } else if (subtype == "/FreeText") {
     draw_free_text(out, annotation, form, document);
   } else if (subtype == "/Line") {
@@ -103,7 +106,8 @@ bool install(Annotation* annotation, const Appearance& appearance) {
   return pdfium::FPDFAnnot_SetAP(annotation, pdfium::appearance_normal, content.c_str()) != 0;
 }
 
-bool supply_appearance(const LoadedPage& page, int index, Annotation* annotation, int subtype) {
+bool supply_appearance(const LoadedPage& page, int index, Annotation* annotation, int subtype,
+                       bool blank) {
   objects::Parser& parser = page.owner().parser();
   objects::Object all = entry(parser.page(page.index()), "/Annots");
   if (!all.isArray() || all.getArrayNItems() != pdfium::FPDFPage_GetAnnotCount(page.handle())) {
@@ -116,12 +120,36 @@ bool supply_appearance(const LoadedPage& page, int index, Annotation* annotation
   if (corners.size() != 4) return false;
   const auto corner = [&](std::size_t at) { return static_cast<float>(corners[at]); };
   const Appearance appearance =
-      make_appearance(stored, {corner(0), corner(3), corner(2), corner(1)},
-                      entry(parser.catalog(), "/AcroForm"), page.document());
+      make_appearance(page, stored, {corner(0), corner(3), corner(2), corner(1)}, blank);
   return (appearance.content.empty() || install(annotation, appearance)) && appearance.complete;
 }
 
 }  // namespace
+
+objects::Object stored_annotation(const LoadedPage& page, int index) {
+  objects::Object all = entry(page.owner().parser().page(page.index()), "/Annots");
+  return all.isArray() && index < all.getArrayNItems() ? all.getArrayItem(index)
+                                                       : objects::Object::newNull();
+}
+
+bool is_set_afresh(const LoadedPage& page, const objects::Object& stored) {
+  return entry(entry(stored, "/AP"), "/N").isNull() ||
+         (objects::name_of(entry(stored, "/Subtype")) == "/Widget" &&
+          needs_appearances(page.owner()));
+}
+
+bool has_blank_appearance(const LoadedPage& page, Annotation* widget, int index) {
+  if (has_key(widget, was_blank_key)) return true;
+  if (has_key(widget, supplied_key) || !leaves_out_its_value(page.form(), widget)) return false;
+  const objects::Object stored = stored_annotation(page, index);
+  // A script that formats the value may mean to show nothing, as for a sum of zero.
+  if (is_set_afresh(page, stored) ||
+      !entry(objects::inherited_entry(stored, "/AA"), "/F").isNull()) {
+    return false;
+  }
+  pdfium::FPDFAnnot_SetStringValue(widget, was_blank_key, u"");
+  return true;
+}
 
 bool supply_appearances(const LoadedPage& page) {
   bool complete = true;
@@ -129,9 +157,15 @@ bool supply_appearances(const LoadedPage& page) {
   for (int index = 0; index < count; ++index) {
     const pdfium::Owned<Annotation> annotation(pdfium::FPDFPage_GetAnnot(page.handle(), index));
     const int subtype = pdfium::FPDFAnnot_GetSubtype(annotation.get());
-    if (may_need_appearance(annotation.get(), subtype, page.form()) &&
+    if (has_kept_appearance(annotation.get())) {
+      complete = complete && !is_meant_to_show(annotation.get());  // It may be out of date.
+      continue;
+    }
+    const bool blank =
+        subtype == pdfium::annotation_widget && has_blank_appearance(page, annotation.get(), index);
+    if ((blank || may_need_appearance(annotation.get(), subtype, page.form())) &&
         is_meant_to_show(annotation.get()) &&
-        !supply_appearance(page, index, annotation.get(), subtype)) {
+        !supply_appearance(page, index, annotation.get(), subtype, blank)) {
       complete = false;
     }
   }

@@ -1,6 +1,6 @@
 if(NOT WIN32)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(SPOOL_UNICODE REQUIRED IMPORTED_TARGET fribidi libutf8proc)
+  pkg_check_modules(SPOOL_UNICODE REQUIRED IMPORTED_TARGET GLOBAL fribidi libutf8proc)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp order/*.cpp page/*.cpp)

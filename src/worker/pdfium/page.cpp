@@ -7,6 +7,7 @@
 #include "base/assert.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/pdfium/annotation_layers.hpp"
+#include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/fonts.hpp"
 
 namespace spool::worker {
@@ -22,7 +23,7 @@ LoadedPage::LoadedPage(Document& document, int index, protocol::Box box, std::ve
   for (int i = 0; i < count; ++i) {
     collect(top_objects_.emplace_back(pdfium::FPDFPage_GetObject(handle(), i)), {1, 0, 0, 1, 0, 0});
   }
-  pdfium::FORM_OnAfterLoadPage(handle(), form());
+  load_fields(document, handle(), form());
 }
 
 LoadedPage::~LoadedPage() {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <unordered_set>
 #include <utility>
+#include <vector>
 
 #include "worker/text/layers.hpp"
 #include "worker/text/transform.hpp"
@@ -17,6 +18,8 @@ namespace spool::worker {
 namespace {
 
 using layout::Box;
+
+constexpr int most_clip_paths = 8;  // For one object. It bounds the time.
 
 // What an object inherits from the forms around it.
 struct Surroundings {
@@ -31,13 +34,12 @@ Box bounds_of(pdfium::Object* object, const pdfium::Matrix& to_shown) {
   return transformed(to_shown, rect);
 }
 
-// Intricate clips are passed over, which at worst keeps text that they hide.
+// Intricate clips are left to ClipShape.
 Box clip_of(pdfium::Object* object, const Surroundings& around) {
-  constexpr int most_paths = 8;
   constexpr int most_segments = 20;
   Box clip = around.clip;
   pdfium::ClipPath* paths = pdfium::FPDFPageObj_GetClipPath(object);
-  const int count = std::min(pdfium::FPDFClipPath_CountPaths(paths), most_paths);
+  const int count = std::min(pdfium::FPDFClipPath_CountPaths(paths), most_clip_paths);
   for (int path = 0; path < count; ++path) {
     const int segments = pdfium::FPDFClipPath_CountPathSegments(paths, path);
     std::optional<Box> extent;
@@ -52,6 +54,60 @@ Box clip_of(pdfium::Object* object, const Surroundings& around) {
   }
   return clip;
 }
+
+// One path of a clip, with its curves' control points for corners.
+class ClipShape {
+ public:
+  ClipShape(pdfium::ClipPath* paths, int path, const pdfium::Matrix& to_shown) {
+    constexpr int most_segments = 200;  // It bounds the time for each text. More may cut anything.
+    const int count = pdfium::FPDFClipPath_CountPathSegments(paths, path);
+    layout::Point start;
+    layout::Point last;
+    for (int at = 0; at < count && count <= most_segments; ++at) {
+      const auto* segment = pdfium::FPDFClipPath_GetPathSegment(paths, path, at);
+      pdfium::Point own;
+      pdfium::FPDFPathSegment_GetPoint(segment, &own.x, &own.y);
+      const layout::Point point = transformed(to_shown, own.x, own.y);
+      const int type = pdfium::FPDFPathSegment_GetType(segment);
+      if (type == pdfium::segment_line || type == pdfium::segment_curve) {
+        edges_.emplace_back(last, point);
+      } else {
+        if (at > 0) edges_.emplace_back(last, start);
+        start = point;
+      }
+      last = point;
+    }
+    if (!edges_.empty()) edges_.emplace_back(last, start);
+  }
+
+  bool is_rectangle() const {
+    constexpr std::size_t most_edges = 5;  // The last may have no length.
+    return !edges_.empty() && edges_.size() <= most_edges &&
+           std::ranges::all_of(edges_, [](const auto& edge) {
+             constexpr float most_slant = 0.5F;  // In points.
+             const layout::Point way = edge.second - edge.first;
+             return std::min(std::abs(way.x), std::abs(way.y)) <= most_slant;
+           });
+  }
+
+  // PDFium does not tell the rule of filling. What is inside by even-odd is so by either.
+  bool takes_in(const Box& box) const {
+    const layout::Point middle = box.centre();
+    bool inside = false;
+    for (const auto& [from, to] : edges_) {
+      const Box span = united(box_at(from), box_at(to));
+      if (span.left < box.right && span.right > box.left && span.top < box.bottom &&
+          span.bottom > box.top) {
+        return false;
+      }
+      if ((from.y > middle.y) != (to.y > middle.y) && from.x > middle.x) inside = !inside;
+    }
+    return inside;
+  }
+
+ private:
+  std::vector<std::pair<layout::Point, layout::Point>> edges_;
+};
 
 bool is_layer(pdfium::Mark* mark) {
   std::array<char16_t, 3> name{};
@@ -88,7 +144,13 @@ class ObjectLister {
       if (type != pdfium::object_path && has_actual_text(mark)) placed.actual_text = mark;
     }
     const std::size_t last_layer = in_layers_.size();
-    if (type == pdfium::object_text) found_.texts.push_back(placed);
+    const auto inherited_shapes = std::ssize(shapes_);
+    if (type == pdfium::object_text || type == pdfium::object_form) add_shapes(object, around);
+    if (type == pdfium::object_text) {
+      placed.may_be_cut_out = !std::ranges::all_of(
+          shapes_, [&](const ClipShape& shape) { return shape.takes_in(placed.bounds); });
+      found_.texts.push_back(placed);
+    }
     if (type == pdfium::object_image) found_.images.push_back(placed);
     if (type == pdfium::object_shading) found_.shadings.push_back(placed);
     if (type == pdfium::object_path) {
@@ -107,6 +169,7 @@ class ObjectLister {
       if (found_.texts.size() > texts_before) forms_.push_back({object, placed.order, count_});
     }
     for (std::size_t at = first_layer; at < last_layer; ++at) in_layers_[at].end = count_;
+    shapes_.erase(shapes_.begin() + inherited_shapes, shapes_.end());
   }
 
   void hide_layers(const LoadedPage& page) {
@@ -146,7 +209,17 @@ class ObjectLister {
     std::uint32_t end = 0;
   };
 
+  void add_shapes(pdfium::Object* object, const Surroundings& around) {
+    pdfium::ClipPath* paths = pdfium::FPDFPageObj_GetClipPath(object);
+    const int count = std::min(pdfium::FPDFClipPath_CountPaths(paths), most_clip_paths);
+    for (int path = 0; path < count; ++path) {
+      ClipShape shape(paths, path, around.to_shown);
+      if (!shape.is_rectangle()) shapes_.push_back(std::move(shape));
+    }
+  }
+
   PageObjects found_;
+  std::vector<ClipShape> shapes_;  // Those in force.
   std::uint32_t count_ = 0;
   std::vector<Stretch<pdfium::Mark>> in_layers_;
   std::vector<Stretch<pdfium::Object>> forms_;  // Those with text.

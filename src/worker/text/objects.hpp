@@ -19,6 +19,7 @@ struct PlacedObject {
   std::uint32_t annotation = 0;         ///< As in layout::Glyph.
   std::uint32_t order = 0;              ///< Of drawing, among objects of all kinds.
   bool layer_off = false;               ///< Only texts are listed in a layer that is switched off.
+  bool may_be_cut_out = false;  ///< Of a text: a clip that is no rectangle may remove some of it.
 };
 
 struct PlacedPath : PlacedObject {

@@ -72,6 +72,11 @@ class Trap : public testing::Test {
   const TestImage jbig2_ = jbig2_image(70, 90, false, random_);
 };
 
+TEST_F(Trap, AHoleInTheImagesDictionary) {
+  EXPECT_EQ(taken_with(jpeg_, std::string(64, ' ')), 1);
+  EXPECT_EQ(taken_with(jpeg_, std::string(64, '\0')), 0);
+}
+
 TEST_F(Trap, Masks) {
   const std::string soft = start_.add_stream(gray_.data, gray_.keys);
   const std::string stencil = replaced(fax_.keys, "/ColorSpace/DeviceGray", "/ImageMask true");

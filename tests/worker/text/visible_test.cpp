@@ -105,6 +105,49 @@ TEST(HiddenText, SoIsWhatHasTheColourOfItsGround) {
   expect_painted("1 g 0 0 612 792 re f .99 g BT /F 1 Tf 72 72 Td (Secret) Tj ET", "");
 }
 
+TEST(HiddenText, SoIsWhatTheShapeOfAClipOrAMaskRemoves) {
+  for (const char* clip :
+       {"100 590 90 40 re 400 500 50 200 re W n ", "0 0 612 792 re 196 592 80 30 re W* n ",
+        "100 500 m 195 500 l 195 700 l 500 750 l 100 750 l W n "}) {
+    expect_painted(clip + name_and_secret, "Name");
+  }
+  expect_painted("0 0 612 792 re 196 592 80 30 re W n " + name_and_secret, "Name Secret");
+  expect_painted("/Masked gs " + name_and_secret, "Name Secret");
+  expect_painted(
+      "0 603 m 612 603 l 612 700 l 0 700 l h 0 0 9 9 re W n " + show_text("1,250.75", 72, 600),
+      "1,250.75");
+  PdfBuilder pdf;
+  const std::string mask =
+      pdf.add_stream("1 g 0 0 190 792 re f",
+                     "/Subtype/Form/BBox[0 0 612 792]/Group<</S/Transparency/CS/DeviceGray>>");
+  expect_text(pdf, "/M gs " + name_and_secret, "", "Name",
+              "/ExtGState<</M<</SMask<</S/Luminosity/G " + mask + ">>>>>>");
+}
+
+TEST(HiddenText, SoIsWhatBlockGlyphsCover) {
+  const auto read = [](const std::string& blocks) {
+    return read_page({.content = name_and_secret + " BT /Z 48 Tf -14 Tc " + blocks + " Tj ET",
+                      .fonts = "/Z<</Type/Font/Subtype/Type1/BaseFont/ZapfDingbats>>"});
+  };
+  EXPECT_EQ(read("190 592 Td (nnnn)").facts.hidden_chars, 6);
+  EXPECT_EQ(read("190 500 Td (nnnn)").facts.hidden_chars, 0);
+  EXPECT_EQ(read("1 1 0 rg 1 Tr 190 592 Td (nnnn)").facts.hidden_chars, 0);
+}
+
+TEST(HiddenText, UnderABlendModeItGoesByThePicture) {
+  for (const std::string ground : {"", ".9 g 0 0 612 792 re f 0 g "}) {
+    for (const char* mode : {"Difference", "Screen", "Multiply"}) {
+      const auto page = [&](const std::string& text) {
+        return make_pdf({{.content = ground + text + " /B gs 1 g" + secrets_box + "f",
+                          .resources = std::string("/ExtGState<</B<</BM/") + mode + ">>>>"}});
+      };
+      OpenPage with(page(show_text("Secret", 200, 600)));
+      const bool shows = with.ink().size() != OpenPage(page("")).ink().size();
+      EXPECT_EQ(with.read().text, shows ? "Secret" : "") << ground << mode;
+    }
+  }
+}
+
 TEST(HiddenText, WhatShowsThroughStays) {
   for (const std::string& cover : std::vector<std::string>{
            secrets_box + "S",
@@ -368,6 +411,66 @@ TEST(RecognisedText, ComesOnceOverRealText) {
                   " BT 3 Tr /F 19 Tf 126 Tz 73 601 Td (Payrnent ) Tj 100 0 Td (due) Tj "
                   "100 Tz /F 24 Tf 50 -1 Td (today) Tj ET",
               "", "Payment due today");
+}
+
+TEST(RecognisedText, StaysIfItHasOtherDigits) {
+  const auto read = [](const std::string& recognised) {
+    return read_page({.content =
+                          show_text("450.00", 72, 600) + " 3 Tr " + show_text(recognised, 73, 601)})
+        .text;
+  };
+  EXPECT_EQ(read("450,00"), "450.00");
+  for (const char* other : {"980.00", "50.00", "450.08"}) {
+    EXPECT_EQ(read(other).size(), std::string("450.00 ").append(other).size()) << read(other);
+  }
+}
+
+TEST(FieldText, ComesThoughThePagesContentIsLeftOpen) {
+  PdfBuilder pdf;
+  const std::string look = at_secret + "/AP<</N " + appearance(pdf, show_text("Jane", 2, 8)) + ">>";
+  for (const char* end : {" (open", " <41", " [1", " BI /W 9/H 9/BPC 8/CS/G ID a"}) {
+    const std::string content = show_text("Name", 120, 600) + end;
+    EXPECT_EQ(read_annotated(pdf, content, {"/Subtype/Widget/FT/Tx/T(a)/V(Jane)" + look}).text,
+              "Name Jane");
+    EXPECT_ANY_THROW(read_annotated(pdf, content, {"/Subtype/Stamp" + look}));
+  }
+}
+
+TEST(FieldText, AValueComesThoughItsAppearanceIsBlank) {
+  for (const char* blank : {"", "/Tx BMC EMC", "1 g 0 0 80 30 re f /Tx BMC BT () Tj ET EMC"}) {
+    PdfBuilder pdf;
+    const std::string field =
+        "/Subtype/Widget/FT/Tx/T(a)/V(0)" + at_secret + "/AP<</N " + appearance(pdf, blank) + ">>";
+    EXPECT_EQ(read_annotated(pdf, "", {field}).text, "0") << blank;
+    EXPECT_EQ(read_annotated(pdf, "", {field + "/Ff 8192"}).text, "");
+    EXPECT_EQ(read_annotated(pdf, "", {field + "/AA<</F<</S/JavaScript/JS()>>>>"}).text, "");
+  }
+}
+
+TEST(FieldText, AWhiteValueNeedsADarkGround) {
+  PdfBuilder pdf;
+  const std::string field = "/Subtype/Widget/FT/Tx/T(a)/V(Jane)" + at_secret + "/AP<</N " +
+                            appearance(pdf, "1 g " + show_text("Jane", 2, 8)) + ">>";
+  const PageText on_paper = read_annotated(pdf, "", {field});
+  EXPECT_EQ(on_paper.text, "");
+  EXPECT_EQ(on_paper.facts.hidden_chars, 4);
+  EXPECT_EQ(read_annotated(pdf, secrets_box + "f", {field}).text, "Jane");
+  EXPECT_EQ(read_annotated(pdf, "", {"/Subtype/Square/IC[0 0 0]" + at_secret, field}).text, "Jane");
+  const auto button = [&](const std::string& caption) {
+    return "/Subtype/Widget/FT/Btn/Ff 65536/T(b)" + at_secret + "/AP<</N " +
+           appearance(pdf, "0 0 80 30 re f 1 g " + caption) + ">>";
+  };
+  const std::string clear = button(show_text("Clear", 2, 8));
+  const std::string dark = button("");
+  EXPECT_EQ(read_annotated(pdf, "", {clear}).text, "Clear");
+  EXPECT_EQ(read_annotated(pdf, "", {dark, field}).text, "Jane");
+}
+
+TEST(FieldText, AValueInAShapedScriptComesThoughItsAppearanceIsKept) {
+  PdfBuilder pdf;
+  const std::string field = "/Subtype/Widget/FT/Tx/T(a)/V<FEFF0915093F>" + at_secret + "/AP<</N " +
+                            appearance(pdf, show_text("Old", 2, 8)) + ">>";
+  EXPECT_EQ(read_annotated(pdf, "", {field}, {}, "/NeedAppearances true").text, "कि");
 }
 
 TEST(FieldText, AValueIsWholeThoughItsBoxCutsIt) {

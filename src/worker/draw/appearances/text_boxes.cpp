@@ -268,7 +268,7 @@ void draw_free_text(Appearance& out, const objects::Object& annotation, const ob
 }
 
 void draw_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
-                pdfium::Document* document) {
+                pdfium::Document* document, bool pdfium_has_one) {
   const std::string type = name_of(inherited_entry(widget, "/FT"));
   const auto flags = static_cast<unsigned>(whole_or_zero(inherited_entry(widget, "/Ff")));
   const auto has = [&](unsigned flag) { return (flags & flag) != 0; };
@@ -280,7 +280,8 @@ void draw_field(Appearance& out, const objects::Object& widget, const objects::O
     rows.texts = {letters_of(inherited_entry(widget, "/V"))};
   std::u32string text;
   for (const std::u32string& row : rows.texts) text += row;
-  if (std::ranges::all_of(text, [](char32_t letter) { return letter <= 0xFF; })) return;
+  const bool latin = std::ranges::all_of(text, [](char32_t letter) { return letter <= 0xFF; });
+  if (text.empty() || (latin && pdfium_has_one)) return;
 
   TextStyle style = text_style_of(widget, form);
   if (type == "/Btn") style.alignment = 0.5;
@@ -306,10 +307,14 @@ void draw_field(Appearance& out, const objects::Object& widget, const objects::O
   } else {
     box.write_line(typesetter, style, text);
   }
-  if (!out.complete && std::ranges::none_of(text, needs_shaping) &&
+  if (pdfium_has_one && !out.complete && std::ranges::none_of(text, needs_shaping) &&
       has_codes_for(style.embedded, text)) {
     out = {};
   }
+}
+
+double font_size_of(const objects::Object& annotation, const objects::Object& form) {
+  return text_style_of(annotation, form).size;
 }
 
 std::u32string label_of_stamp(const objects::Object& annotation) {

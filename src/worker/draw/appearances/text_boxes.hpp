@@ -10,10 +10,13 @@ namespace spool::worker::appearances {
 void draw_free_text(Appearance& out, const objects::Object& annotation, const objects::Object& form,
                     pdfium::Document* document);
 
-/// Draws nothing if PDFium does as well: with Latin-1, or with a font of the file's own that has
-/// letters which no installed font has.
+/// If PDFium has made an appearance, this draws nothing where that is as good: with Latin-1, or
+/// with a font of the file's own that has letters which no installed font has.
 void draw_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
-                pdfium::Document* document);
+                pdfium::Document* document, bool pdfium_has_one);
+
+/// The size of its text in the page's units, or 0 for whatever fits.
+double font_size_of(const objects::Object& annotation, const objects::Object& form);
 
 /// Its name in words. Empty unless it is a standard one.
 std::u32string label_of_stamp(const objects::Object& annotation);

@@ -2,18 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
+#include "worker/draw/annotations.hpp"
+#include "worker/draw/appearances/entries.hpp"
 #include "worker/draw/appearances/text_boxes.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/objects/parser.hpp"
 #include "worker/paint/box_tree.hpp"
+#include "worker/paint/snapshot.hpp"
 #include "worker/paint/typeset.hpp"
 #include "worker/pdfium/annotation_layers.hpp"
+#include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/strings.hpp"
 #include "worker/text/transform.hpp"
 
@@ -32,13 +36,6 @@ Box place_of(pdfium::Annotation* annotation, const pdfium::Matrix& to_shown) {
   return transformed(to_shown, rect);
 }
 
-// The annotation as the file has it. PDFium adds appearances to its own.
-objects::Object stored_annotation(const LoadedPage& page, int index) {
-  objects::Object all = entry(page.owner().parser().page(page.index()), "/Annots");
-  return all.isArray() && index < all.getArrayNItems() ? all.getArrayItem(index)
-                                                       : objects::Object::newNull();
-}
-
 std::u32string string_entry(pdfium::Annotation* annotation, const char* key) {
   const std::u16string units = read_utf16([&](char16_t* out, unsigned long size) {
     return pdfium::FPDFAnnot_GetStringValue(annotation, key, out, size);
@@ -47,12 +44,7 @@ std::u32string string_entry(pdfium::Annotation* annotation, const char* key) {
 }
 
 bool appearance_may_have_text(pdfium::Annotation* annotation) {
-  const auto read = [&](char16_t* out, unsigned long size) {
-    return pdfium::FPDFAnnot_GetAP(annotation, 0, out, size);
-  };
-  // Not read_utf16(), because the strings in these operators may hold zeros.
-  std::u16string operators(read(nullptr, 0) / sizeof(char16_t), u'\0');
-  read(operators.data(), static_cast<unsigned long>(operators.size() * sizeof(char16_t)));
+  const std::u16string operators = appearance_of(annotation);
   const auto has = [&](std::u16string_view name) {
     return operators.find(name) != std::u16string::npos;
   };
@@ -101,13 +93,12 @@ std::optional<std::u32string> stated_text(const LoadedPage& page, pdfium::Annota
   std::u32string text =
       is_note ? string_entry(annotation, "Contents") : value_shown_by(page.form(), annotation);
   const bool latin = std::ranges::all_of(text, [](char32_t c) { return c <= 0xFF; });
+  if (!is_note && has_blank_appearance(page, annotation, index)) return text;
   if (!is_note && latin) return std::nullopt;
   objects::Object stored = stored_annotation(page, index);
-  objects::Object renew =
-      entry(entry(page.owner().parser().catalog(), "/AcroForm"), "/NeedAppearances");
-  const bool has_appearance = stored.isNull() ? pdfium::FPDFAnnot_HasKey(annotation, "AP") != 0
-                                              : !entry(entry(stored, "/AP"), "/N").isNull();
-  if (has_appearance && (is_note || !renew.isBool() || !renew.getBoolValue())) return std::nullopt;
+  const bool trusted = stored.isNull() ? pdfium::FPDFAnnot_HasKey(annotation, "AP") != 0
+                                       : !is_set_afresh(page, stored);
+  if (trusted) return std::nullopt;
   return text;
 }
 
@@ -120,15 +111,6 @@ std::optional<std::u32string> stated_label(const LoadedPage& page, pdfium::Annot
   objects::Object captioned = entry(stored, "/Cap");
   return captioned.isBool() && captioned.getBoolValue() ? string_entry(annotation, "Contents")
                                                         : U"";
-}
-
-// In the page's units, or 0.
-float stated_font_size(const objects::Object& annotation) {
-  objects::Object style = objects::inherited_entry(annotation, "/DA");
-  const std::string operators = style.isString() ? style.getStringValue() : "";
-  const std::size_t font = operators.rfind('/', operators.rfind("Tf"));
-  const std::size_t size = operators.find(' ', font);
-  return size == operators.npos ? 0 : std::strtof(&operators[size], nullptr);
 }
 
 // The way of its lines, with the length of one unit of the page.
@@ -156,15 +138,45 @@ bool is_printed_box(const Glyph& glyph) {
          std::u32string_view(U"☐□▢◻○◯❍❏❐❑❒\uFFFD").find(c) != std::u32string::npos;
 }
 
+bool has_room_on(const Box& page, const Box& box) {
+  constexpr float farthest = 1e7F;  // In points. Layout needs finite numbers.
+  return !intersection(box, page).empty() && box.width() + box.height() < farthest;
+}
+
+std::vector<Box> boxes_of_fields(const LoadedPage& page, const pdfium::Matrix& to_shown) {
+  std::vector<Box> boxes;
+  for (int at = 0, count = pdfium::FPDFPage_GetAnnotCount(page.handle()); at < count; ++at) {
+    const pdfium::Owned<pdfium::Annotation> owned(pdfium::FPDFPage_GetAnnot(page.handle(), at));
+    if (pdfium::FPDFAnnot_GetSubtype(owned.get()) == pdfium::annotation_widget) {
+      boxes.push_back(place_of(owned.get(), to_shown));
+    }
+  }
+  return boxes;
+}
+
 [[noreturn]] void fail_to_read_annotations() {
   throw Failure(protocol::Code::damaged, "the text of the page's annotations is damaged");
+}
+
+// In place of an appearance that cannot be read. Only fields and notes have one.
+std::u32string string_behind(const LoadedPage& page, int index) {
+  const pdfium::Owned<pdfium::Annotation> owned(pdfium::FPDFPage_GetAnnot(page.handle(), index));
+  pdfium::Annotation* annotation = owned.get();
+  const int subtype = pdfium::FPDFAnnot_GetSubtype(annotation);
+  if (subtype == pdfium::annotation_free_text) return string_entry(annotation, "Contents");
+  if (subtype != pdfium::annotation_widget) fail_to_read_annotations();
+  const objects::Object stored = stored_annotation(page, index);
+  const std::string type = objects::name_of(objects::inherited_entry(stored, "/FT"));
+  if (type == "/Sig") fail_to_read_annotations();
+  if (type == "/Btn") return appearances::letters_of(entry(entry(stored, "/MK"), "/CA"));
+  const int flags = pdfium::FPDFAnnot_GetFormFieldFlags(page.form(), annotation);
+  return (flags & pdfium::field_flag_password) != 0 ? U"" : value_shown_by(page.form(), annotation);
 }
 
 }  // namespace
 
 AnnotationText::AnnotationText(const LoadedPage& page, const pdfium::Matrix& to_shown,
                                const Box& bounds) {
-  constexpr float farthest = 1e7F;  // In points. Layout needs finite numbers.
   std::vector<Source> drawn;
   for (int at = 0, count = pdfium::FPDFPage_GetAnnotCount(page.handle()); at < count; ++at) {
     const pdfium::Owned<pdfium::Annotation> owned(pdfium::FPDFPage_GetAnnot(page.handle(), at));
@@ -178,36 +190,88 @@ AnnotationText::AnnotationText(const LoadedPage& page, const pdfium::Matrix& to_
     const int type = is_widget ? pdfium::FPDFAnnot_GetFormFieldType(page.form(), annotation) : 0;
     const int flags = is_widget ? pdfium::FPDFAnnot_GetFormFieldFlags(page.form(), annotation) : 0;
     const bool is_note = subtype == pdfium::annotation_free_text;
-    const bool has_room = !intersection(source.box, bounds).empty() &&
-                          source.box.width() + source.box.height() < farthest;
+    const bool has_room = has_room_on(bounds, source.box);
     if (type == pdfium::field_check_box || type == pdfium::field_radio_button) {
       if (has_room) stated_.push_back({source, is_ticked(page, annotation, at) ? U"☒" : U"☐"});
       continue;
     }
     source.is_whole = type == pdfium::field_combo_box ||
                       (type == pdfium::field_text && (flags & pdfium::field_flag_password) == 0);
+    source.wraps = is_note || (flags & pdfium::field_flag_multiline) != 0;
     std::optional<std::u32string> text;
-    if (has_room && (is_note || source.is_whole || type == pdfium::field_list_box)) {
+    if (has_room && has_kept_appearance(annotation)) {
+      source.wraps = true;
+      text = appearances::letters_of(objects::inherited_entry(stored_annotation(page, at), "/V"));
+    } else if (has_room && (is_note || source.is_whole || type == pdfium::field_list_box)) {
       text = stated_text(page, annotation, at, is_note);
     } else if (has_room &&
                (subtype == pdfium::annotation_stamp || subtype == pdfium::annotation_line)) {
       text = stated_label(page, annotation, at, subtype == pdfium::annotation_stamp);
     }
     if (text) {
-      const objects::Object stored = stored_annotation(page, at);
-      const layout::Point way = stated_direction(stored, to_shown);
-      const float unit = std::hypot(way.x, way.y);
-      stated_.push_back({source, std::move(*text), way * (1 / unit),
-                         unit * stated_font_size(stored),
-                         is_note || (flags & pdfium::field_flag_multiline) != 0});
+      add_string(page, source, std::move(*text), to_shown);
     } else if (appearance_may_have_text(annotation)) {
       drawn.push_back(source);
     }
   }
-  if (!drawn.empty()) read_appearances(page, drawn, to_shown, bounds);
+  if (drawn.empty() || read_appearances(page, drawn, to_shown, bounds)) return;
+  for (const Source& source : drawn) {
+    if (!has_room_on(bounds, source.box)) continue;
+    add_string(page, source, string_behind(page, source.index), to_shown);
+  }
 }
 
-void AnnotationText::read_appearances(const LoadedPage& page, const std::vector<Source>& sources,
+void AnnotationText::add_string(const LoadedPage& page, const Source& source, std::u32string text,
+                                const pdfium::Matrix& to_shown) {
+  const objects::Object stored = stored_annotation(page, source.index);
+  const layout::Point way = stated_direction(stored, to_shown);
+  const float unit = std::hypot(way.x, way.y);
+  const double size =
+      appearances::font_size_of(stored, entry(page.owner().parser().catalog(), "/AcroForm"));
+  stated_.push_back({source, std::move(text), way * (1 / unit), unit * static_cast<float>(size)});
+}
+
+// It treats such text like that in a layer that is off.
+void AnnotationText::hide_white_on_white(const LoadedPage& page, const pdfium::Matrix& to_shown,
+                                         const Box& bounds) {
+  constexpr float scale = 2;  // Pixels to a point.
+  std::vector<PlacedObject*> white;
+  Box part;
+  for (PlacedObject& text : objects_.texts) {
+    unsigned red = 0;
+    unsigned green = 0;
+    unsigned blue = 0;
+    unsigned alpha = 0;
+    pdfium::FPDFPageObj_GetFillColor(text.handle, &red, &green, &blue, &alpha);
+    const Box place = intersection(text.bounds, bounds);
+    if (place.empty() ||
+        contrast(red << 16U | green << 8U | blue, bare_paper) > faintest_contrast) {
+      continue;
+    }
+    part = white.empty() ? place : united(part, place);
+    white.push_back(&text);
+  }
+  if (white.empty()) return;
+  std::ignore = supply_appearances(page);
+  // Only the copy shows fields, and only the page what lies under them.
+  const Snapshot ground({page.handle(), to_shown, part, scale, true});
+  const Snapshot own({copy_.get(), to_shown, part, scale});
+  const BoxTree fields(boxes_of_fields(page, to_shown));
+  for (PlacedObject* text : white) {
+    const auto is_white = [&](const Snapshot& picture) {
+      return picture.contrast_within(text->bounds) <= faintest_contrast &&
+             picture.has_colour(bare_paper, text->bounds);
+    };
+    int stacked = 0;  // The copy lacks the fields that have no text, which may be its ground.
+    fields.search(box_at(text->bounds.centre()),
+                  [&](std::size_t /*unused*/) { return ++stacked < 2; });
+    if (stacked < 2 && is_white(ground) && is_white(own)) {
+      text->layer_off = true;
+    }
+  }
+}
+
+bool AnnotationText::read_appearances(const LoadedPage& page, const std::vector<Source>& sources,
                                       const pdfium::Matrix& to_shown, const Box& bounds) {
   document_.reset(pdfium::FPDF_CreateNewDocument());
   const int index = page.index();
@@ -229,7 +293,11 @@ void AnnotationText::read_appearances(const LoadedPage& page, const std::vector<
 
   // The annotations are now one form, after the page's own objects.
   const int own = pdfium::FPDFPage_CountObjects(first.get());
-  if (pdfium::FPDFPage_CountObjects(copy_.get()) != own + 1) return;
+  if (pdfium::FPDFPage_CountObjects(copy_.get()) != own + 1 ||
+      pdfium::FPDFPageObj_GetType(pdfium::FPDFPage_GetObject(copy_.get(), own)) !=
+          pdfium::object_form) {
+    return false;
+  }
   for (int at = 0; at < own; ++at) {
     pdfium::FPDFPageObj_SetIsActive(pdfium::FPDFPage_GetObject(copy_.get(), at), 0);
   }
@@ -253,7 +321,9 @@ void AnnotationText::read_appearances(const LoadedPage& page, const std::vector<
       text.clip = united(bounds, text.bounds);
     }
   }
+  hide_white_on_white(page, to_shown, bounds);
   glyphs_ = read_glyphs(copy_.get(), objects_.texts, to_shown);
+  return true;
 }
 
 void AnnotationText::add_stated(std::vector<Glyph>& shown, std::vector<Glyph>& hidden) const {
@@ -280,7 +350,7 @@ void AnnotationText::add_stated(std::vector<Glyph>& shown, std::vector<Glyph>& h
   for (const Stated& each : stated_) {
     ++number;
     const TextFrame frame{each.source.box, is_check_box(each) ? usual : each.direction, each.size,
-                          each.wraps};
+                          each.source.wraps};
     for (Glyph& glyph : typeset(each.text, frame)) {
       glyph.annotation = number;
       if (is_check_box(each)) glyph.ink = frame.box;

@@ -28,17 +28,22 @@ class AnnotationText {
     layout::Box box{};
     bool layer_off = false;
     bool is_whole = false;  ///< Its box does not cut its text.
+    bool wraps = false;
   };
   struct Stated {
     Source source{};
     std::u32string text{};
     layout::Point direction{};  ///< None for a check box, which runs as the page's text does.
     float size = 0;
-    bool wraps = false;
   };
 
-  void read_appearances(const LoadedPage& page, const std::vector<Source>& sources,
-                        const pdfium::Matrix& to_shown, const layout::Box& bounds);
+  void add_string(const LoadedPage& page, const Source& source, std::u32string text,
+                  const pdfium::Matrix& to_shown);
+  void hide_white_on_white(const LoadedPage& page, const pdfium::Matrix& to_shown,
+                           const layout::Box& bounds);
+  /// False if the page's content ends in the middle of something, which swallows the appearances.
+  [[nodiscard]] bool read_appearances(const LoadedPage& page, const std::vector<Source>& sources,
+                                      const pdfium::Matrix& to_shown, const layout::Box& bounds);
 
   std::vector<Stated> stated_;
   pdfium::Owned<pdfium::Document> document_;

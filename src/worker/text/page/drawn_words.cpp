@@ -101,10 +101,32 @@ Box box_of(DrawnWord word) {
   return united(body_of(word.front().glyph), body_of(word.back().glyph));
 }
 
-// OCR misreads letters, and splits words otherwise.
+bool is_figure(char32_t c) { return layout::kind_of(c) == layout::Kind::digit; }
+
+std::u32string figures_of(std::u32string_view word) {
+  std::u32string figures(word);
+  std::erase_if(figures, [](char32_t c) { return !is_figure(c); });
+  return figures;
+}
+
+// Whether it is there, other than as part of a longer run of digits.
+bool is_piece_of(std::u32string_view piece, std::u32string_view word) {
+  const auto splits_digits = [&](std::size_t at) {
+    return at > 0 && at < word.size() && is_figure(word[at - 1]) && is_figure(word[at]);
+  };
+  for (std::size_t at = word.find(piece); at != word.npos; at = word.find(piece, at + 1)) {
+    if (!splits_digits(at) && !splits_digits(at + piece.size())) return true;
+  }
+  return false;
+}
+
+// OCR misreads letters, and splits words otherwise. Other digits make another number.
 bool is_reading_of(std::u32string_view recognised, std::u32string_view real) {
   constexpr std::size_t longest = 200;  // In characters. It bounds the time of the search.
-  if (real.size() <= longest && real.find(recognised) != real.npos) return true;
+  if (real.size() <= longest && is_piece_of(recognised, real)) return true;
+  const std::u32string read = figures_of(recognised);
+  const std::u32string written = figures_of(real);
+  if (!read.empty() && !written.empty() && read != written) return false;
   const auto start = std::ranges::mismatch(recognised, real).in1 - recognised.begin();
   const auto end =
       std::mismatch(recognised.rbegin(), recognised.rend(), real.rbegin(), real.rend()).first -
@@ -128,32 +150,6 @@ Box body_of(const Glyph& glyph) {
 void remove_clipped_words(std::vector<PageGlyph>& glyphs) {
   if (std::ranges::all_of(glyphs, is_unclipped)) return;
   for (const DrawnWord word : drawn_words(glyphs)) remove_what_is_clipped(word);
-  erase_emptied(glyphs);
-}
-
-void remove_clipped_copies(std::vector<PageGlyph>& glyphs) {
-  const auto is_cut = [](const PageGlyph& each) {
-    return !is_unclipped(each) && !lies_within(each.glyph.ink, each.object->clip);
-  };
-  if (std::ranges::none_of(glyphs, is_cut)) return;
-  constexpr float same_place = 0.05F;  // In ems.
-  std::vector<Box> origins;
-  origins.reserve(glyphs.size());
-  for (const PageGlyph& each : glyphs) origins.push_back(box_at(each.glyph.origin));
-  const BoxTree tree(origins);
-  for (std::size_t at = glyphs.size(); at-- > 0;) {
-    Glyph& glyph = glyphs[at].glyph;
-    if (is_unclipped(glyphs[at])) continue;
-    const layout::Point reach = layout::Point{same_place, same_place} * glyph.size;
-    tree.search(
-        united(box_at(glyph.origin - reach), box_at(glyph.origin + reach)), [&](std::size_t other) {
-          const PageGlyph& copy = glyphs[other];
-          if (copy.object->clip != glyphs[at].object->clip && copy.glyph.text == glyph.text) {
-            glyph.text.clear();
-          }
-          return !glyph.text.empty();
-        });
-  }
   erase_emptied(glyphs);
 }
 

@@ -15,10 +15,6 @@ layout::Box body_of(const layout::Glyph& glyph);
 /// Removes the words of which clips leave nothing to read. Those that lose little stay whole.
 void remove_clipped_words(std::vector<PageGlyph>& glyphs);
 
-/// A flattened page draws a word once for each tile that it touches, clipped to that tile. This
-/// leaves one copy. Hidden glyphs must be gone by then, or it might leave one of those.
-void remove_clipped_copies(std::vector<PageGlyph>& glyphs);
-
 /// Removes the words of an OCR layer that lie on the same words in visible text.
 void remove_recognised_copies(std::vector<PageGlyph>& glyphs);
 

@@ -68,6 +68,28 @@ class Trial {
     }
   }
 
+  // The edge of a clip may take a comma or a sign from a number that is still legible.
+  void try_blotted(std::vector<Suspect> suspects) {
+    std::erase_if(suspects, [&](const Suspect& suspect) { return hidden_[suspect.index]; });
+    try_suspects(suspects);
+    std::vector<std::size_t> restored;
+    for (const Suspect& suspect : suspects) {
+      const std::size_t at = suspect.index;
+      const layout::Glyph& glyph = glyphs_[at].glyph;
+      const auto shows_beside = [&](std::size_t other) {
+        if (!shows(other)) return false;
+        const layout::Point offset = glyph.offset_of(glyphs_[other].glyph.origin);
+        return std::abs(offset.x) < glyph.size && std::abs(offset.y) < glyph.size / 2;
+      };
+      const layout::Kind kind = layout::kind_of(glyph.text[0]);
+      if (kind != layout::Kind::digit && !layout::is_letter(kind) &&
+          (shows_beside(at - 1) || shows_beside(at + 1))) {
+        restored.push_back(at);
+      }
+    }
+    for (const std::size_t at : restored) hidden_[at] = false;
+  }
+
   // They lie over all content, so their own picture tells what they hide.
   void try_annotations(const std::vector<Box>& boxes) {
     const BoxTree tree(boxes);
@@ -104,13 +126,14 @@ class Trial {
   }
 
  private:
+  bool shows(std::size_t at) const {
+    return at < glyphs_.size() && !hidden_[at] && can_be_covered(glyphs_[at]);
+  }
+
   // A pen or an arrow that crosses a word leaves it legible. A bar takes in all of a letter's body.
   void keep_crossed_letters(std::span<const Suspect> suspects, const Opacity& opacity) {
     constexpr float widest_crossing = 1;  // In ems.
     constexpr float all = 0.95F;
-    const auto shows = [&](std::size_t at) {
-      return at < glyphs_.size() && !hidden_[at] && can_be_covered(glyphs_[at]);
-    };
     for (const Suspect& suspect : suspects) {
       if (!shows(suspect.index - 1)) continue;
       float width = 0;
@@ -217,6 +240,7 @@ std::vector<bool> find_hidden(const std::vector<PageGlyph>& glyphs, const PageOb
   Trial trial(glyphs, objects, view, hidden);
   trial.try_suspects({suspects.begin(), under_images});
   trial.try_suspects({under_images, suspects.end()});
+  trial.try_blotted(find_blotted(glyphs, objects, view.part));
   if (!annotations.empty()) trial.try_annotations(annotations);
   for (std::size_t at = 0; at < glyphs.size(); ++at) {
     const PageGlyph& each = glyphs[at];

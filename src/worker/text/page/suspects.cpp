@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "worker/paint/box_tree.hpp"
@@ -274,6 +275,22 @@ class SuspectFinder {
   bool in_doubt_ = false;
 };
 
+bool is_block(const PageGlyph& each) {
+  const char32_t c = each.glyph.text[0];
+  return c >= U'▀' && std::u32string_view(U"█▉▊▇▆■▮◼⬛").find(c) != std::u32string_view::npos;
+}
+
+// PDFium tells only that there is some transparency. With a solid colour it is one of these two.
+bool has_mask_or_blend_mode(pdfium::Object* object) {
+  return pdfium::FPDFPageObj_HasTransparency(object) != 0 && ink_of(object, false).opaque;
+}
+
+// Otherwise it may leave no trace only because the host lacks a font.
+bool surely_has_ink(const PageGlyph& each) {
+  return !each.invisible && !each.glyph.ink.empty() &&
+         (!each.font || !each.font->stand_in || (each.glyph.text[0] <= 0xFF && !each.unmapped));
+}
+
 }  // namespace
 
 bool can_be_covered(const PageGlyph& each) {
@@ -282,6 +299,40 @@ bool can_be_covered(const PageGlyph& each) {
 
 Box ink_or_body_of(const PageGlyph& each) {
   return each.invisible || each.glyph.ink.empty() ? body_of(each.glyph) : each.glyph.ink;
+}
+
+std::vector<Suspect> find_blotted(const std::vector<PageGlyph>& glyphs, const PageObjects& objects,
+                                  const Box& page) {
+  std::vector<Box> blots;
+  for (const PageGlyph& each : glyphs) {
+    if (is_block(each) && can_be_covered(each)) blots.push_back(ink_or_body_of(each));
+  }
+  for (const PlacedPath& path : objects.paths) {
+    // A highlighter has a colour.
+    if (path.fill != 0 && has_mask_or_blend_mode(path.handle) &&
+        look_alike(ink_of(path.handle, false).colour, bare_paper)) {
+      blots.push_back(intersection(path.bounds, path.clip));
+    }
+  }
+  const BoxTree tree(blots);
+  std::vector<Suspect> suspects;
+  const PlacedObject* text = nullptr;
+  bool masked = false;
+  for (std::size_t at = 0; at < glyphs.size(); ++at) {
+    const PageGlyph& each = glyphs[at];
+    if (std::exchange(text, each.object) != each.object) {
+      masked = text->may_be_cut_out || has_mask_or_blend_mode(text->handle);
+    }
+    if ((!masked && blots.empty()) || !can_be_covered(each) || !surely_has_ink(each) ||
+        is_block(each)) {
+      continue;
+    }
+    bool blotted = masked;
+    tree.search(box_at(each.glyph.ink.centre()),
+                [&](std::size_t /*unused*/) { return !(blotted = true); });
+    if (blotted) suspects.push_back({.index = at, .cover = page, .may_be_outlined = true});
+  }
+  return suspects;
 }
 
 std::vector<Suspect> find_suspects(const std::vector<PageGlyph>& glyphs, const PageObjects& objects,

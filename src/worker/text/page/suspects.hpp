@@ -30,6 +30,10 @@ bool can_be_covered(const PageGlyph& each);
 /// The box of the glyph's ink, or its body if it has none.
 layout::Box ink_or_body_of(const PageGlyph& each);
 
+/// The glyphs that a soft mask, a blend mode, the shape of a clip or block glyphs may blot out.
+std::vector<Suspect> find_blotted(const std::vector<PageGlyph>& glyphs, const PageObjects& objects,
+                                  const layout::Box& page);
+
 /// In the order of the glyphs. Most pages have none.
 std::vector<Suspect> find_suspects(const std::vector<PageGlyph>& glyphs, const PageObjects& objects,
                                    const layout::Box& page);

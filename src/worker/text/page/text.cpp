@@ -103,7 +103,6 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   view.part = bounds;
   PageFacts facts = find_facts(objects, found, view);
   facts.hidden_chars = hidden_chars;
-  remove_clipped_copies(found);
   remove_recognised_copies(found);
 
   std::vector<layout::Glyph> glyphs;
