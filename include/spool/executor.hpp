@@ -49,8 +49,8 @@ class Executor {
   explicit Executor(ExecutorOptions options);
   Executor(const volatile Executor&) = delete;  // volatile, or Executor({}) would be ambiguous.
   Executor& operator=(const Executor&) = delete;
-  /// shutdown(Pending::run). From one of its own tasks or replies it only refuses new tasks, and
-  /// the workers finish what is left and exit.
+  /// shutdown(Pending::run). On one of its own workers it only refuses new tasks, and the workers
+  /// finish what is left and exit. In its reply on another thread, it waits for the other tasks.
   ~Executor();
 
   /// Made on first use, with the default options, and never destroyed.
