@@ -124,6 +124,13 @@ TEST(HiddenText, SoIsWhatTheShapeOfAClipOrAMaskRemoves) {
               "/ExtGState<</M<</SMask<</S/Luminosity/G " + mask + ">>>>>>");
 }
 
+TEST(HiddenText, FineTextOnAHugePageStays) {
+  PageSpec page{.content = "/B gs .7 g BT /F 2 Tf 9 9 Td (il) Tj 13900 13900 Td (il) Tj ET",
+                .resources = "/ExtGState<</B<</BM/Multiply>>>>"};
+  page.width = page.height = 14'000;
+  EXPECT_EQ(read_page(page).facts.hidden_chars, 0);
+}
+
 TEST(HiddenText, SoIsWhatBlockGlyphsCover) {
   const auto read = [](const std::string& blocks) {
     return read_page({.content = name_and_secret + " BT /Z 48 Tf -14 Tc " + blocks + " Tj ET",

@@ -208,7 +208,11 @@ class Trial {
     for (const Suspect& suspect : suspects) {
       const PageGlyph& each = glyphs_[suspect.index];
       const Box place = place_of(suspect);
-      if (!view.part.contains(ink_or_body_of(each).centre()) ||
+      // On a huge page, small text may be too fine for the snapshot to show.
+      constexpr float fewest_pixels = 4;  // To an em.
+      const bool too_fine = each.glyph.size < fewest_pixels * with.pixel_size();
+      if ((too_fine && !suspect.covered && !suspect.ground) ||
+          !view.part.contains(ink_or_body_of(each).centre()) ||
           (suspect.image != nullptr && blank_lead[suspect.image] <= 0) ||
           ((suspect.may_be_outlined || each.invisible) && !is_plain(with, place)) ||
           (suspect.ground && !with.has_colour(*suspect.ground, place)) ||
