@@ -40,6 +40,21 @@ FontUse use_of_family(std::string_view family, const std::vector<FontUse>& uses)
   return all;
 }
 
+constexpr unsigned whole_file = 0;  // As a table's tag.
+
+// PDFium reads a collection anew for each font that it stands in for, which is 20 MB for Noto CJK.
+// It keeps a single font by its name. In a folder's collection it knows no face's size, and takes
+// the first face, so that passes for a single font. GDI knows the size, and is left alone.
+unsigned long read_installed(pdfium::FontInfo* builtin, void* handle, unsigned table,
+                             unsigned char* out, unsigned long room) {
+  constexpr unsigned whole_collection = 0x74746366;  // "ttcf"
+  if (builtin->read_data(builtin, handle, whole_file, nullptr, 0) == 0) {
+    if (table == whole_collection) return 0;
+    if (table == whole_file) table = whole_collection;
+  }
+  return builtin->read_data(builtin, handle, table, out, room);
+}
+
 class FontSearch : public pdfium::FontInfo {
  public:
   FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folders);
@@ -100,10 +115,8 @@ FontSearch::FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folde
   read_data = [](FontInfo* info, void* handle, unsigned table, unsigned char* out,
                  unsigned long room) -> unsigned long {
     const InstalledFont* font = self(info).font_of(handle);
-    if (font == nullptr) {
-      return self(info).builtin_->read_data(self(info).builtin_, handle, table, out, room);
-    }
-    if (table != 0) return 0;  // Table 0 is the whole file.
+    if (font == nullptr) return read_installed(self(info).builtin_, handle, table, out, room);
+    if (table != whole_file) return 0;
     if (room >= font->size()) font->copy_to({out, room});
     return static_cast<unsigned long>(font->size());
   };
