@@ -32,6 +32,7 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
   if (request.extracts_text()) {
     PageText read = read_text(page, view);
     warnings.set(pdf::Warning::unmapped_letters, read.facts.unmapped_letters);
+    if (read.damaged) warnings.set(pdf::Warning::damaged_content);
     content.facts = read.facts;
     content.text = std::move(read.text);
     if (request.parts.contains(pdf::Part::words)) content.words = words_of(std::move(read.words));

@@ -103,11 +103,14 @@ TEST(LayoutWords, AMinusAfterAnAmountOrAGradeStaysOnItsLine) {
             "rent for the month of May 120.00-\n02.05 fee 75-\n300 Tax 9-\nRating AA-\nOutlook");
   EXPECT_EQ(Sheet().write_lines(0, 0, {U"as it was in 1914-", U"1918"}).text(),
             "as it was in 1914-1918");
+  EXPECT_EQ(Sheet().write_lines(0, 0, {U"call 555-123-", U"4567"}).text(), "call 555-123-4567");
 }
 
-TEST(LayoutWords, TextInCapitalsBreaksItsWordsToo) {
-  EXPECT_EQ(Sheet().write_lines(0, 0, {U"WITHOUT WAR-", U"RANTY OF ANY"}).text(),
-            "WITHOUT WARRANTY OF ANY");
+TEST(LayoutWords, TextInCapitalsKeepsItsHyphensUnlessThePageHasTheWord) {
+  EXPECT_EQ(Sheet().write_lines(0, 0, {U"WITHOUT WAR-", U"RANTY, NO WARRANTY"}).text(),
+            "WITHOUT WARRANTY, NO WARRANTY");
+  EXPECT_EQ(Sheet().write_lines(0, 0, {U"OF ANY THIRD-", U"PARTY AT ALL"}).text(),
+            "OF ANY THIRD-PARTY AT ALL");
   EXPECT_EQ(Sheet().write_lines(0, 0, {U"on a CD-", U"ROM disc"}).text(), "on a CD-ROM disc");
 }
 

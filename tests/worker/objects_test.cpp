@@ -175,13 +175,15 @@ TEST(WorkerDamage, IsNoAbsentFontThatShowsNothing) {
 }
 
 TEST(WorkerDamage, IsNothingThatAnUnusedGlyphWouldBorrowFromThePage) {
-  PdfBuilder pdf;
-  const std::string glyphs =
-      "/a " + pdf.add_stream("9 0 d0") + "/b " + pdf.add_stream("9 0 d0/I Do");
-  pdf.add_page({.content = "BT/T 9 Tf(a)Tj ET",
-                .fonts = "/T<</Subtype/Type3/Encoding<</Differences[97/a/b]>>/CharProcs<<" +
-                         glyphs + ">>>>"});
-  EXPECT_FALSE(draw_first_page(pdf.bytes()).warnings.contains(Warning::damaged_content));
+  for (const char* resources : {"", "/Resources<</ProcSet[/PDF]>>"}) {
+    PdfBuilder pdf;
+    const std::string glyphs =
+        "/a " + pdf.add_stream("9 0 d0") + "/b " + pdf.add_stream("9 0 d0/I Do");
+    pdf.add_page({.content = "BT/T 9 Tf(a)Tj ET",
+                  .fonts = "/T<</Subtype/Type3/Encoding<</Differences[97/a/b]>>/CharProcs<<" +
+                           glyphs + ">>" + resources + ">>"});
+    EXPECT_FALSE(draw_first_page(pdf.bytes()).warnings.contains(Warning::damaged_content));
+  }
 }
 
 TEST(WorkerDamage, IsAWrongOffsetOrAHoleWhateverPageCameBefore) {

@@ -26,6 +26,18 @@ bool has_key(Annotation* annotation, const char* key) {
   return pdfium::FPDFAnnot_HasKey(annotation, key) != 0;
 }
 
+// Some programs print a value on the page, and leave its field there with a blank appearance.
+bool is_value_printed(const LoadedPage& page, Annotation* widget) {
+  const auto without_spaces = [](std::u16string text) {
+    std::erase_if(text, [](char16_t c) { return c <= u' '; });
+    return text;
+  };
+  pdfium::Rect rect;
+  pdfium::FPDFAnnot_GetRect(widget, &rect);
+  return without_spaces(page.text_within(rect))
+             .find(without_spaces(value_of_field(page.form(), widget))) != std::u16string::npos;
+}
+
 // Links, pop-ups and media have nothing to show of their own.
 bool is_markup(int subtype) {
   return subtype == pdfium::annotation_text || subtype == pdfium::annotation_redact ||
@@ -144,7 +156,8 @@ bool has_blank_appearance(const LoadedPage& page, Annotation* widget, int index)
   const objects::Object stored = stored_annotation(page, index);
   // A script that formats the value may mean to show nothing, as for a sum of zero.
   if (is_set_afresh(page, stored) ||
-      !entry(objects::inherited_entry(stored, "/AA"), "/F").isNull()) {
+      !entry(objects::inherited_entry(stored, "/AA"), "/F").isNull() ||
+      is_value_printed(page, widget)) {
     return false;
   }
   pdfium::FPDFAnnot_SetStringValue(widget, was_blank_key, u"");

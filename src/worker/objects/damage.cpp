@@ -204,7 +204,6 @@ class DamageCheck::Walk {
     if (unseen) {
       // A walk of its own, so that the verdict holds for other pages too.
       Walk apart(check_, needs_);
-      apart.page_resources_ = page_resources_;
       apart.visit(found, resources, depth);
       known->second = apart.damage_.found;
     }
@@ -245,9 +244,10 @@ class DamageCheck::Walk {
   }
 
   // A font without resources borrows the page's, which need hold only those of the glyphs it shows.
-  void glyphs(Object procedures, Object resources, int depth) {
+  void glyphs(Object procedures, const Object& resources, int depth) {
+    const bool borrows = entry(resources, "/XObject").isNull();
     for (const auto& [name, glyph] : procedures.getDictAsMap()) {
-      if (!resources.isDictionary()) {
+      if (borrows) {
         visit(glyph, resources, depth);
       } else if (is_new(glyph)) {
         content({glyph}, resources, depth);

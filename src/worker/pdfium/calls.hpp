@@ -295,6 +295,8 @@ inline constexpr int minimum_build = 7999;
   CALL(FPDFFont_GetGlyphPath, GlyphPath*(Font*, std::uint32_t character, float size)) \
   CALL(FPDFFont_GetBaseFontName, std::size_t(Font*, char* out, std::size_t size)) \
   CALL(FPDFFont_GetFamilyName, std::size_t(Font*, char* out, std::size_t size)) \
+  CALL(FPDFText_GetBoundedText, \
+       int(TextPage*, double left, double top, double right, double bottom, char16_t* out, int room)) \
   CALL(FPDFText_LoadPage, TextPage*(Page*)) \
   CALL(FPDFText_ClosePage, void(TextPage*)) \
   CALL(FPDFText_CountChars, int(TextPage*)) \

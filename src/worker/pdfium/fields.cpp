@@ -12,12 +12,6 @@ namespace {
 
 constexpr const char* kept_appearance_key = "SpoolKeptAppearance";
 
-std::u16string value_of_field(pdfium::Form* form, pdfium::Annotation* widget) {
-  return read_utf16([&](char16_t* out, unsigned long size) {
-    return pdfium::FPDFAnnot_GetFormFieldValue(form, widget, out, size);
-  });
-}
-
 bool shows_one_value(pdfium::Form* form, pdfium::Annotation* widget) {
   const int type = pdfium::FPDFAnnot_GetFormFieldType(form, widget);
   return type == pdfium::field_combo_box ||
@@ -42,6 +36,12 @@ bool draws_no_value(std::u16string operators) {
 }
 
 }  // namespace
+
+std::u16string value_of_field(pdfium::Form* form, pdfium::Annotation* widget) {
+  return read_utf16([&](char16_t* out, unsigned long size) {
+    return pdfium::FPDFAnnot_GetFormFieldValue(form, widget, out, size);
+  });
+}
 
 bool needs_appearances(Document& document) {
   objects::Object afresh =

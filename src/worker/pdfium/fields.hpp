@@ -12,6 +12,8 @@ constexpr bool is_in_shaped_script(char32_t c) {
   return (c >= 0x700 && c < 0xE00) || (c >= 0xF00 && c < 0x10A0) || (c >= 0x1780 && c < 0x18B0);
 }
 
+std::u16string value_of_field(pdfium::Form* form, pdfium::Annotation* widget);
+
 /// Whether the form asks for its fields' appearances to be made afresh.
 bool needs_appearances(Document& document);
 

@@ -79,6 +79,18 @@ void LoadedPage::collect(pdfium::Object* object, const pdfium::Matrix& to_page) 
   }
 }
 
+std::u16string LoadedPage::text_within(const pdfium::Rect& box) const {
+  if (!text_) text_.reset(pdfium::FPDFText_LoadPage(handle()));
+  const auto read = [&](char16_t* out, int room) {
+    return pdfium::FPDFText_GetBoundedText(
+        text_.get(), std::min(box.left, box.right), std::max(box.top, box.bottom),
+        std::max(box.left, box.right), std::min(box.top, box.bottom), out, room);
+  };
+  std::u16string units(static_cast<std::size_t>(read(nullptr, 0)), u'\0');
+  read(units.data(), static_cast<int>(units.size()));
+  return units;
+}
+
 const std::vector<FontUse>& LoadedPage::font_uses() {
   if (!font_uses_) font_uses_ = survey_fonts(handle(), stand_in_texts_);
   return *font_uses_;

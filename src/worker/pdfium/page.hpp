@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "protocol/messages.hpp"
@@ -38,6 +39,9 @@ class LoadedPage {
   /// Empty unless loading the page again with other stand-ins would show more of its letters.
   std::vector<FontUse> fonts_to_mend();
 
+  /// The content's text within a box of the page's own coordinates, as PDFium reads it.
+  std::u16string text_within(const pdfium::Rect& box) const;
+
   Document& owner() const noexcept { return document_; }
   int index() const noexcept { return index_; }
   pdfium::Page* handle() const noexcept { return handle_.get(); }
@@ -53,6 +57,7 @@ class LoadedPage {
   Document& document_;
   int index_;
   pdfium::Owned<pdfium::Page> handle_;
+  mutable pdfium::Owned<pdfium::TextPage> text_;  // Loaded on first need. Must go before the page.
   std::optional<pdfium::Rect> crop_box_to_restore_;
   std::vector<pdfium::Object*> top_objects_;
   std::vector<PageImage> images_;

@@ -439,7 +439,9 @@ TEST(FieldText, ComesThoughThePagesContentIsLeftOpen) {
     const std::string content = show_text("Name", 120, 600) + end;
     EXPECT_EQ(read_annotated(pdf, content, {"/Subtype/Widget/FT/Tx/T(a)/V(Jane)" + look}).text,
               "Name Jane");
-    EXPECT_ANY_THROW(read_annotated(pdf, content, {"/Subtype/Stamp" + look}));
+    const PageText stamped = read_annotated(pdf, content, {"/Subtype/Stamp" + look});
+    EXPECT_EQ(stamped.text, "Name");
+    EXPECT_TRUE(stamped.damaged);
   }
 }
 
@@ -449,6 +451,7 @@ TEST(FieldText, AValueComesThoughItsAppearanceIsBlank) {
     const std::string field =
         "/Subtype/Widget/FT/Tx/T(a)/V(0)" + at_secret + "/AP<</N " + appearance(pdf, blank) + ">>";
     EXPECT_EQ(read_annotated(pdf, "", {field}).text, "0") << blank;
+    EXPECT_EQ(read_annotated(pdf, show_text("0", 210, 600), {field}).text, "0") << blank;
     EXPECT_EQ(read_annotated(pdf, "", {field + "/Ff 8192"}).text, "");
     EXPECT_EQ(read_annotated(pdf, "", {field + "/AA<</F<</S/JavaScript/JS()>>>>"}).text, "");
   }

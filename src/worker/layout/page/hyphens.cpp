@@ -68,26 +68,15 @@ bool ends_in_minus(std::u32string_view head, const Line& upper, const Line& lowe
   constexpr std::u32string_view grades[] = {U"A", U"AA", U"AAA", U"B", U"BB", U"BBB",
                                             U"C", U"CC", U"CCC", U"D", U"AB", U"O"};
   if (std::ranges::count(grades, head) > 0) return after == Kind::upper;
-  if (std::ranges::any_of(head, is_part_of_word)) return false;
+  // Words, dates and telephone numbers go on.
+  if (std::ranges::any_of(head, is_part_of_word) ||
+      std::ranges::any_of(head.substr(1), is_hyphen)) {
+    return false;
+  }
   // Cents or thousands, unlike the tenths of a measure.
   const std::size_t separator = head.find_last_of(U".,");
   return after == Kind::upper || (separator != head.npos && separator + 2 < head.size()) ||
          upper.words.size() < fewest_words_of_prose;
-}
-
-// Whether the words around a line's end are in capitals, and not just the two that meet there.
-bool is_in_capitals(std::span<const RowWord> before, std::span<const RowWord> after) {
-  constexpr std::size_t reach = 3;  // In words, each way.
-  std::size_t capitals = 0;
-  for (const std::span<const RowWord> words :
-       {before.last(std::min(reach, before.size())), after.first(std::min(reach, after.size()))}) {
-    for (const RowWord& word : words) {
-      const auto has = [&](Kind kind) { return std::ranges::count(word.text, kind, kind_of) > 0; };
-      if (has(Kind::lower)) return false;
-      capitals += has(Kind::upper) ? 1 : 0;
-    }
-  }
-  return capitals > reach;
 }
 
 }  // namespace
@@ -109,8 +98,7 @@ const Spellings& Hyphenation::on_page() {
 }
 
 // `head` is the word before the hyphen and `tail` the word after it. Letters meet at the hyphen.
-bool Hyphenation::is_own_hyphen(std::u32string_view head, std::u32string_view tail,
-                                bool in_capitals) {
+bool Hyphenation::is_own_hyphen(std::u32string_view head, std::u32string_view tail) {
   if (is_address(std::u32string(head) + U'-' + std::u32string(tail))) return true;
   const std::u32string_view left(
       std::find_if_not(head.rbegin(), head.rend(), is_part_of_word).base(), head.end());
@@ -120,8 +108,8 @@ bool Hyphenation::is_own_hyphen(std::u32string_view head, std::u32string_view ta
     return found == hyphenated;
   }
   // Hebrew, Arabic and Chinese do not break words with a hyphen, and no language does before a
-  // word's only capital or after one letter of an alphabet.
-  const Kind after = in_capitals ? Kind::lower : kind_of(right[0]);
+  // word's only capital or after one letter of an alphabet. Words in capitals are seldom broken.
+  const Kind after = kind_of(right[0]);
   if (after == Kind::lower ? left.size() == 1 : after != Kind::caseless) return true;
   const Spellings& elsewhere = sample_ ? sample_() : on_page();
   if (const auto found = elsewhere.compound_of(left, right); found != unknown) {
@@ -152,9 +140,7 @@ Join Hyphenation::join_of(const Line& upper, const Line& lower, bool same_block)
   }
   if (last.back() == soft_hyphen) return Join::without_hyphen;
   if (ends_in_minus(head, upper, lower)) return Join::no;
-  const bool own =
-      before == Kind::digit || after == Kind::digit ||
-      is_own_hyphen(head, first, after == Kind::upper && is_in_capitals(upper.words, lower.words));
+  const bool own = before == Kind::digit || after == Kind::digit || is_own_hyphen(head, first);
   return own ? Join::with_hyphen : Join::without_hyphen;
 }
 

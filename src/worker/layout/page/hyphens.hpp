@@ -29,7 +29,7 @@ class Hyphenation {
 
  private:
   const Spellings& on_page();
-  bool is_own_hyphen(std::u32string_view head, std::u32string_view tail, bool in_capitals);
+  bool is_own_hyphen(std::u32string_view head, std::u32string_view tail);
 
   std::span<const Block> page_;
   SpellingSample sample_;

@@ -61,11 +61,7 @@ std::u32string value_shown_by(pdfium::Form* form, pdfium::Annotation* widget) {
     });
     units += u'\n';
   }
-  if (units.empty()) {
-    units = read_utf16([&](char16_t* out, unsigned long size) {
-      return pdfium::FPDFAnnot_GetFormFieldValue(form, widget, out, size);
-    });
-  }
+  if (units.empty()) units = value_of_field(form, widget);
   return layout::whole_characters(std::u32string(units.begin(), units.end()));
 }
 
@@ -159,15 +155,15 @@ std::vector<Box> boxes_of_fields(const LoadedPage& page, const pdfium::Matrix& t
 }
 
 // In place of an appearance that cannot be read. Only fields and notes have one.
-std::u32string string_behind(const LoadedPage& page, int index) {
+std::optional<std::u32string> string_behind(const LoadedPage& page, int index) {
   const pdfium::Owned<pdfium::Annotation> owned(pdfium::FPDFPage_GetAnnot(page.handle(), index));
   pdfium::Annotation* annotation = owned.get();
   const int subtype = pdfium::FPDFAnnot_GetSubtype(annotation);
   if (subtype == pdfium::annotation_free_text) return string_entry(annotation, "Contents");
-  if (subtype != pdfium::annotation_widget) fail_to_read_annotations();
+  if (subtype != pdfium::annotation_widget) return std::nullopt;
   const objects::Object stored = stored_annotation(page, index);
   const std::string type = objects::name_of(objects::inherited_entry(stored, "/FT"));
-  if (type == "/Sig") fail_to_read_annotations();
+  if (type == "/Sig") return std::nullopt;
   if (type == "/Btn") return appearances::letters_of(entry(entry(stored, "/MK"), "/CA"));
   const int flags = pdfium::FPDFAnnot_GetFormFieldFlags(page.form(), annotation);
   return (flags & pdfium::field_flag_password) != 0 ? U"" : value_shown_by(page.form(), annotation);
@@ -217,7 +213,11 @@ AnnotationText::AnnotationText(const LoadedPage& page, const pdfium::Matrix& to_
   if (drawn.empty() || read_appearances(page, drawn, to_shown, bounds)) return;
   for (const Source& source : drawn) {
     if (!has_room_on(bounds, source.box)) continue;
-    add_string(page, source, string_behind(page, source.index), to_shown);
+    if (std::optional<std::u32string> text = string_behind(page, source.index)) {
+      add_string(page, source, std::move(*text), to_shown);
+    } else {
+      is_whole_ = false;
+    }
   }
 }
 

@@ -17,6 +17,8 @@ class AnnotationText {
 
   /// Those that appearances draw. They point into this object.
   const std::vector<PageGlyph>& glyphs() const { return glyphs_; }
+  /// False if damage to the page's content keeps an appearance from being read.
+  bool is_whole() const { return is_whole_; }
 
   /// Adds what no appearance spells out: the states of check boxes and radio buttons, and notes and
   /// values that the file holds as strings only. Those in layers that are off go to `hidden`.
@@ -50,6 +52,7 @@ class AnnotationText {
   pdfium::Owned<pdfium::Page> copy_;  // Must go before its document.
   PageObjects objects_;
   std::vector<PageGlyph> glyphs_;
+  bool is_whole_ = true;
 };
 
 /// The boxes of the annotations that may paint over the page's text.

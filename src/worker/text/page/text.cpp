@@ -120,7 +120,8 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   const auto sample = [&]() -> const layout::Spellings& { return sampled_spellings(page.owner()); };
   layout::Text text = layout::lay_out(std::move(glyphs), options.order, sample);
   for (layout::Word& word : text.words) word.box = intersection(word.box, bounds);
-  return {std::move(text.text), std::move(text.words), facts};
+  return {std::move(text.text), std::move(text.words), facts,
+          annotations && !annotations->is_whole()};
 }
 
 }  // namespace spool::worker

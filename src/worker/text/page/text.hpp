@@ -25,6 +25,7 @@ struct PageText {
   std::string text{};                 ///< UTF-8 with no control character but LF. See layout::Text.
   std::vector<layout::Word> words{};  ///< Their boxes are cut to the page and the bounds.
   PageFacts facts{};
+  bool damaged = false;  ///< Some of it could not be read.
 };
 
 /// The text that goes with the picture of a request: turned alike, and bounded by its region.
