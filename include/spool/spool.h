@@ -372,7 +372,7 @@ spool_status spool_run_set_error(spool_run* run, void* error, spool_destroy_fn d
 spool_task* spool_task_ref(spool_task* task);
 /// Gives a reference up. It cancels nothing.
 void spool_task_unref(spool_task* task);
-/// SPOOL_OK once the task has ended, whichever way. Its reply may not have run yet.
+/// SPOOL_OK once the task has ended in any way, if the wait is not cancelled. Its reply may follow.
 spool_status spool_task_wait(spool_task* task, spool_duration timeout);
 /// Waits, and returns the task's own status. `result` may be NULL; what it gets stays the task's.
 spool_status spool_task_get(spool_task* task, void** result);

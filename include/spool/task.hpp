@@ -50,10 +50,10 @@ class TaskHandle {
   /// False for a default or moved-from handle, whose other calls throw std::logic_error.
   explicit operator bool() const noexcept { return task_ != nullptr; }
 
-  /// Blocks until the outcome is fixed. By then the reply is queued, but may not have run. False on
-  /// time-out. With no time-out, a worker runs the task itself if it is still in that worker's
-  /// queue, and a cycle of such waits throws DeadlockError. After a cancelled continuation it goes
-  /// on to wait for the earlier links, and cancels those that only the chain holds.
+  /// Blocks until the outcome is fixed and the reply queued. False on time-out. With no time-out, a
+  /// worker runs the task itself if it is in its queue, and a cycle throws DeadlockError. After a
+  /// cancelled continuation it waits for the earlier links, and cancels those that only the chain
+  /// holds. It throws Cancelled if a cancelling close of the caller's group has run inside it.
   bool wait(Timeout timeout = Timeout::never()) const;
 
   /// Ends a waiting task at once. A running one is only asked, through its token, and ends as

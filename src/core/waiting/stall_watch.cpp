@@ -94,8 +94,9 @@ class StallWatch::Diagnosis {
           "if the wait needs that to go on, use a continuation instead of waiting");
     }
     if (persists(Symptom::outsider, needs_outsider_ || awaited_.post, left)) {
-      return describe("", awaited_.post ? "that thread must pump, or close the group itself"
-                                        : "set or cancel what it waits for");
+      return describe("", awaited_.post
+                              ? "that thread must pump, and the post must not wait for the close"
+                              : "set or cancel what it waits for");
     }
     if (persists(Symptom::delay, rests_in_delay_, left) && history_.looks > looks_at_a_loop) {
       return describe(", and a coroutine is still in a delay or a timed until",
