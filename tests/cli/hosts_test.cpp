@@ -83,11 +83,11 @@ TEST_F(Host, AFinishedFolderIsResumedWithoutWritePermission) {
 TEST_F(Host, NamesThatDifferInCaseClashOnlyWhereCaseIsIgnored) {
   const std::string inputs = "Report.pdf report.pdf b.pdf B.pdf \xC3\x84.pdf \xC3\xA4.pdf";
   succeed("for name in " + inputs + "; do cp a.pdf $name; done");
-  for (const std::string command : {"text ", "render -r 9 -p 1 "}) {
-    const Outcome outcome = with_fault("case", command + inputs + " -o share");
+  for (const std::string& command : {"text " + inputs, "render -r 9 -p 1 " + inputs}) {
+    const Outcome outcome = with_fault("case", command + " -o share");
     EXPECT_THAT(outcome, Exits(1, "3 failed"));
     EXPECT_THAT(outcome, Exits(1, "report.pdf: name_clash"));
-    succeed("spool " + command + inputs + " -o local");
+    succeed("spool " + command + " -o local");
   }
   EXPECT_EQ(files("share").size(), 6U);
   EXPECT_EQ(files("local").size(), 12U);

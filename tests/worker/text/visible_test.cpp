@@ -144,8 +144,9 @@ TEST(HiddenText, SoIsWhatBlockGlyphsCover) {
 TEST(HiddenText, UnderABlendModeItGoesByThePicture) {
   for (const std::string ground : {"", ".9 g 0 0 612 792 re f 0 g "}) {
     for (const char* mode : {"Difference", "Screen", "Multiply"}) {
+      const std::string cover = " /B gs 1 g" + secrets_box + "f";
       const auto page = [&](const std::string& text) {
-        return make_pdf({{.content = ground + text + " /B gs 1 g" + secrets_box + "f",
+        return make_pdf({{.content = std::string(ground).append(text).append(cover),
                           .resources = std::string("/ExtGState<</B<</BM/") + mode + ">>>>"}});
       };
       OpenPage with(page(show_text("Secret", 200, 600)));
