@@ -85,7 +85,7 @@ FontSources::FontSources(const LoadedPage& page, bool nested)
 }
 
 bool FontSources::is_first_visit(const objects::Object& object) {
-  return !object.isIndirect() ||
+  return object.getObjectID() == 0 ||
          visited_.emplace(object.getObjectID(), object.getGeneration()).second;
 }
 
