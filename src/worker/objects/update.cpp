@@ -16,6 +16,8 @@ std::string padded(std::uint64_t number, std::size_t width) {
 }  // namespace
 
 std::string make_trailer(Parser& parser) {
+  // qpdf 12 makes up a trailer with only a root, also for an encrypted file whose key is lost.
+  if (entry(parser.trailer(), "/Size").isNull()) return {};
   Object catalog = parser.catalog();
   // PDFium would take the stump of a page tree for one blank page.
   if (!catalog.isIndirect() || !entry(entry(catalog, "/Pages"), "/Kids").isArray()) return {};
