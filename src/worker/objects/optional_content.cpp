@@ -11,15 +11,8 @@ std::string name_at(const Object& owner, const std::string& key) {
   return name_of(entry(owner, key));
 }
 
-// An entry that may be an array, or its only item.
-std::vector<Object> one_or_many(const Object& owner, const std::string& key) {
-  Object found = entry(owner, key);
-  if (found.isArray()) return found.getArrayAsVector();
-  return found.isNull() ? std::vector<Object>() : std::vector{found};
-}
-
 bool is_meant_for_viewing(const Object& owner, bool by_default) {
-  std::vector<Object> intents = one_or_many(owner, "/Intent");
+  std::vector<Object> intents = as_list(entry(owner, "/Intent"));
   return intents.empty() ? by_default : std::ranges::any_of(intents, [](Object& intent) {
     return intent.isName() && (intent.getName() == "/View" || intent.getName() == "/All");
   });
@@ -30,16 +23,16 @@ bool is_meant_for_viewing(const Object& owner, bool by_default) {
 OptionalContent::OptionalContent(const Object& catalog) {
   const Object properties = entry(catalog, "/OCProperties");
   Object configuration = entry(properties, "/D");
-  for (const Object& other : one_or_many(properties, "/Configs")) {
+  for (const Object& other : as_list(entry(properties, "/Configs"))) {
     if (!is_meant_for_viewing(other, false)) continue;
     configuration = other;
     break;
   }
-  for (Object& group : one_or_many(properties, "/OCGs")) {
+  for (Object& group : as_list(entry(properties, "/OCGs"))) {
     groups_[group.getObjGen()] = name_at(configuration, "/BaseState") != "/OFF";
   }
   for (const bool on : {true, false}) {
-    for (Object& group : one_or_many(configuration, on ? "/ON" : "/OFF")) {
+    for (Object& group : as_list(entry(configuration, on ? "/ON" : "/OFF"))) {
       if (const auto found = groups_.find(group.getObjGen()); found != groups_.end()) {
         found->second = on;
       }
@@ -81,7 +74,7 @@ bool OptionalContent::shows(const Object& owner) const {
   }
   bool any_on = false;
   bool any_off = false;
-  for (Object& group : one_or_many(layer, "/OCGs")) {
+  for (Object& group : as_list(entry(layer, "/OCGs"))) {
     if (group.isDictionary()) (is_on(group) ? any_on : any_off) = true;
   }
   const std::string policy = name_at(layer, "/P");

@@ -349,6 +349,11 @@ Object inherited_entry(Object object, const std::string& key) {
 
 std::string name_of(Object object) { return object.isName() ? object.getName() : std::string(); }
 
+std::vector<Object> as_list(Object object) {
+  if (object.isArray()) return object.getArrayAsVector();
+  return object.isNull() ? std::vector<Object>{} : std::vector{object};
+}
+
 std::int64_t integer_of(Object object) { return object.isInteger() ? object.getIntValue() : 0; }
 
 bool is_parser_error(const std::exception& error) {

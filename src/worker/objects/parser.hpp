@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <qpdf/QPDFObjectHandle.hh>
 
@@ -89,5 +90,8 @@ bool is_parser_error(const std::exception& error);
 
 /// UTF-8 in PDFDocEncoding. A text that this cannot hold is returned unchanged.
 std::string in_pdf_doc_encoding(const std::string& text);
+
+/// An array's items, or any other object alone. Empty for null.
+std::vector<Object> as_list(Object object);
 
 }  // namespace spool::worker::objects

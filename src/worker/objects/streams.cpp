@@ -99,11 +99,6 @@ State inflate_into(const Decoded& in, image::Buffer* out, std::size_t most) {
   }
 }
 
-std::vector<Object> as_list(Object object) {
-  if (object.isArray()) return object.getArrayAsVector();
-  return object.isNull() ? std::vector<Object>{} : std::vector{object};
-}
-
 std::string full_name(const std::string& filter) {
   constexpr std::array<std::pair<std::string_view, const char*>, 3> short_names{
       {{"/Fl", "/FlateDecode"}, {"/DCT", "/DCTDecode"}, {"/CCF", "/CCITTFaxDecode"}}};
