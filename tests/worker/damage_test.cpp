@@ -74,8 +74,8 @@ TEST(WorkerImages, ThatAreGarbageAreReportedInEachFormat) {
   for (const bool nested : {false, true}) {
     for (const char* filter : {"/DCTDecode", "/JPXDecode", "/JBIG2Decode", "/FlateDecode"}) {
       const Pixels pixels = draw_first_page(page_of_image(std::string(900, '?'), filter, nested));
-      EXPECT_TRUE(pixels.warnings.contains(Warning::broken_image)) << filter << nested;
-      EXPECT_TRUE(pixels.warnings.contains(Warning::damaged_content)) << filter << nested;
+      EXPECT_TRUE((pixels.warnings == Warnings{Warning::broken_image, Warning::damaged_content}))
+          << filter << nested;
     }
   }
 }
