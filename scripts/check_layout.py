@@ -18,9 +18,10 @@ PARTS: dict[str, tuple[list[str], list[str]]] = {
         ["protocol", "os", "base"],
     ),
     "worker": (
-        ["", "text/page", "text", "paint", "draw", "draw/appearances", "images", "images/parse"]
+        ["", "forms", "embedded", "parts", "text/page", "text", "paint", "draw", "draw/appearances", "images", "images/parse"]
         + ["pdfium", "objects"]
-        + ["objects/crypto", "file", "fonts", "layout/page", "layout/order", "layout"],
+        + ["objects/crypto", "file", "fonts", "layout/text", "layout/structure", "layout/tags"]
+        + ["layout/tables", "layout/page", "layout/order", "layout"],
         ["protocol", "image", "os", "base"],
     ),
     "image": (["damage", "jpeg", ""], ["protocol", "os", "base"]),

@@ -98,6 +98,14 @@ class Writer {
       fields(*this, value);
     }
   }
+  void put(const pdf::Phrases& phrases) {
+    const std::vector<std::string_view> list = phrases.list();
+    put(std::vector<std::string>(list.begin(), list.end()));
+  }
+  void put(const pdf::FieldValue& value) {
+    put(static_cast<std::uint8_t>(value.index()));
+    std::visit(*this, value);
+  }
   void put(Version) { put(version); }
   template <class Enum>
   void put(pdf::EnumSet<Enum> set) {
@@ -177,6 +185,17 @@ class Reader {
       set.set(static_cast<Enum>(index), (bits & 1U) != 0);
     }
     require(bits == 0);
+  }
+  void get(pdf::Phrases& phrases) {
+    std::vector<std::string> list;
+    get(list);
+    for (const std::string& phrase : list) require(phrases.try_add(phrase));
+  }
+  void get(pdf::FieldValue& value) {
+    const auto index = up_to(std::variant_size_v<pdf::FieldValue> - 1);
+    if (index == 1) value.emplace<1>();
+    if (index == 2) value.emplace<2>();
+    std::visit(*this, value);
   }
   void get(Version) { require(number<std::uint32_t>() == version); }
   template <class T>

@@ -5,7 +5,7 @@ add_subdirectory(layout)
 
 # A library of its own, so that tests can read pages in their own process.
 file(GLOB sources CONFIGURE_DEPENDS draw/*.cpp draw/appearances/*.cpp
-     file/*.cpp fonts/*.cpp images/*.cpp
+     embedded/*.cpp forms/*.cpp parts/*.cpp file/*.cpp fonts/*.cpp images/*.cpp
      images/parse/*.cpp objects/*.cpp paint/*.cpp pdfium/*.cpp text/*.cpp text/page/*.cpp)
 add_library(spool_pages STATIC ${sources})
 spool_target(spool_pages)

@@ -114,6 +114,7 @@ void read_links(const Document& document, const LoadedPage& page, const TextOpti
     const int target =
         target_page(document, action, pdfium::FPDFLink_GetDest(document.handle(), link));
     if (target >= 0) found.page = target;
+    if (!found.page) found.kind = pdf::LinkKind::uri;
     if (!found.page && found.uri.empty()) continue;
     text_size += found.uri.size();
     content.links_truncated =

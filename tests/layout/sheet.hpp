@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "worker/layout/page/layout.hpp"
+#include "worker/layout/text/layout.hpp"
 
 namespace spool::test {
 
@@ -48,7 +48,7 @@ class Sheet {
   }
 
   std::string text(layout::Order order = layout::Order::reading) const {
-    return lay_out(glyphs, order).text;
+    return lay_out(glyphs, {order}).text;
   }
 
   /// The text with one space for each run of white space.

@@ -10,7 +10,7 @@ namespace {
 TEST(LayoutWords, HaveBoxesLinesAndBlocks) {
   Sheet sheet;
   sheet.write_lines(100, 50, {U"one two", U"three"}).write(100, 100, U"four");
-  const layout::Text text = lay_out(sheet.glyphs, layout::Order::reading);
+  const layout::Text text = lay_out(sheet.glyphs, {});
   EXPECT_EQ(text.text, "one two\nthree\n\nfour");
   EXPECT_EQ(text.words, (std::vector<layout::Word>{{"one", {100, 42, 115, 52}, 0, 0},
                                                    {"two", {120, 42, 135, 52}, 0, 0},
@@ -228,8 +228,8 @@ TEST(LayoutWords, OtherPagesAreAskedOnlyIfThePageCannotTell) {
   elsewhere.finish();
   int asked = 0;
   const auto text_of = [&](const std::u32string& first) {
-    return lay_out(Sheet().write_lines(0, 0, {first, U"level"}).glyphs, layout::Order::reading,
-                   [&]() -> const layout::Spellings& { return ++asked, elsewhere; })
+    return lay_out(Sheet().write_lines(0, 0, {first, U"level"}).glyphs, {},
+                   {.spellings = [&]() -> const layout::Spellings& { return ++asked, elsewhere; }})
         .text;
   };
   EXPECT_EQ(text_of(U"sealevel sea-"), "sealevel sealevel");
@@ -285,8 +285,7 @@ TEST(LayoutWords, AHyphenGoesOnlyWhereItSplitsAWord) {
 }
 
 TEST(LayoutWords, EachHalfOfABrokenWordHasItsOwnBox) {
-  const auto words =
-      lay_out(Sheet().write_lines(0, 8, {U"sun-", U"set"}).glyphs, layout::Order::reading).words;
+  const auto words = lay_out(Sheet().write_lines(0, 8, {U"sun-", U"set"}).glyphs, {}).words;
   EXPECT_EQ(words, (std::vector<layout::Word>{{"sun", {0, 0, 20, 10}, 0, 0},
                                               {"set", {0, 12, 15, 22}, 1, 0}}));
 }

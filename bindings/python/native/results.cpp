@@ -56,6 +56,8 @@ class ToPython {
     } else if constexpr (std::is_same_v<T, pdf::Bounds>) {
       const nb::tuple edges = nb::make_tuple(value.x0, value.y0, value.x1, value.y1);
       return instance_of(box_class_, PyTuple_Type, nb::make_tuple(edges));
+    } else if constexpr (std::is_same_v<T, pdf::FieldValue>) {
+      return std::visit(*this, value);
     } else if constexpr (std::is_same_v<T, pdf::PageSize>) {
       return nb::make_tuple(value.width, value.height);
     } else if constexpr (std::is_same_v<T, std::string>) {

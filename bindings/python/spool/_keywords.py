@@ -27,7 +27,9 @@ class OpenOptions(TypedDict, total=False):
 
 class TextOptions(TypedDict, total=False):
     order: Literal["reading", "content"] | None
+    text_format: Literal["plain", "layout", "markdown"] | None
     hidden_text: bool
+    no_running_heads: bool
     crop: Box | tuple[float, float, float, float] | None
 
 
@@ -35,6 +37,7 @@ class ImageOptions(TextOptions, total=False):
     dpi: float | None
     width: int | None
     height: int | None
+    stretch: bool
     max_side: int | None
     rotate: int | None
     region: tuple[int, int, int, int] | None
@@ -44,6 +47,8 @@ class ImageOptions(TextOptions, total=False):
     rgb: bool
     transparent: bool
     no_annotations: bool
+    print: bool
+    show_blocks: bool
     format: Literal["png", "jpeg", "jpg", "webp", "tiff", "tif", "ppm", "pgm", "pbm"] | None
     quality: int | None
     compression: Literal["fast", "small"] | None
@@ -51,6 +56,7 @@ class ImageOptions(TextOptions, total=False):
     text: bool
     words: bool
     parts: str | Iterable[str] | None
+    find: str | Iterable[str] | None
     only: Literal["all", "needs-ocr"] | None
 
 

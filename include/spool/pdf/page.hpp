@@ -67,6 +67,20 @@ class Page {
   const std::optional<PageFacts>& facts() const noexcept { return content().facts; }
   const std::vector<Word>& words() const noexcept { return detail::or_empty(content().words); }
   const std::vector<Link>& links() const noexcept { return detail::or_empty(content().links); }
+  const std::vector<Character>& characters() const noexcept {
+    return detail::or_empty(content().characters);
+  }
+  const std::vector<Block>& blocks() const noexcept { return detail::or_empty(content().blocks); }
+  const std::vector<PlacedImage>& images() const noexcept {
+    return detail::or_empty(content().images);
+  }
+  const std::vector<FormField>& fields() const noexcept {
+    return detail::or_empty(content().form_fields);
+  }
+  const std::vector<Annotation>& annotations() const noexcept {
+    return detail::or_empty(content().annotations);
+  }
+  const std::vector<Match>& matches() const noexcept { return detail::or_empty(content().matches); }
 
   const std::vector<Warning>& warnings() const noexcept { return output().warnings; }
   /// How long the worker spent on the page.

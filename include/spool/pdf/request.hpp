@@ -5,6 +5,7 @@
 
 #include <spool/pdf/options.hpp>
 #include <spool/pdf/parts.hpp>
+#include <spool/pdf/phrases.hpp>
 
 namespace spool::pdf {
 
@@ -14,6 +15,13 @@ enum class Only {
   needs_ocr  ///< Those with PageFacts::needs_ocr. It implies the text.
 };
 constexpr auto names(Only /*unused*/) { return std::array{"all", "needs-ocr"}; }
+
+enum class TextFormat {
+  plain,
+  layout,   ///< Keeps columns in their places, with spaces.
+  markdown  ///< GitHub's, with headings, lists and tables.
+};
+constexpr auto names(TextFormat /*unused*/) { return std::array{"plain", "layout", "markdown"}; }
 
 /// What to make of a page: any mix of a picture, its text and parts. Each member is the option of
 /// that name, which has its range and its help in the reference of options.
@@ -31,6 +39,8 @@ struct PageRequest {
   /// In place of `dpi`: one or both sides of a box to fit the page in. 0 is unset.
   int width = 0;
   int height = 0;
+  /// Meets `width` and `height` exactly, whatever the page's aspect.
+  bool stretch = false;
   /// Shrinks the page, if need be, until no side is longer than this. 0 is unset.
   int max_side = 0;
   /// The part to draw of the scaled and rotated page, clipped to it. All zero is the whole page.
@@ -47,6 +57,10 @@ struct PageRequest {
   Box box = Box::crop;
   /// Leaves out annotations and form fields.
   bool no_annotations = false;
+  /// Draws the annotations and layers that a printer would.
+  bool print = false;
+  /// Draws the blocks, cells and reading order over the page.
+  bool show_blocks = false;
   /// Makes an image file of the picture. Without one, the page has pixels.
   std::optional<Format> format{};
   /// From 1 to 100, for JPEG and WebP.
@@ -56,15 +70,22 @@ struct PageRequest {
 
   /// The part of the page to draw and to read, in points. All zero is the whole page.
   Crop crop{};
-  /// Extracts the text and the facts. Part::words implies it.
+  /// Extracts the text and the facts. Whatever has a place in the text implies it.
   bool text = false;
+  TextFormat text_format = TextFormat::plain;
   TextOrder order = TextOrder::reading;
   /// Keeps the text that PageFacts::hidden_chars counts.
   bool hidden_text = false;
+  /// Leaves BlockKind::header and footer out of the text.
+  bool no_running_heads = false;
   Parts parts{};
+  /// Gives PageContent::matches.
+  Phrases find{};
 
   bool extracts_text() const noexcept {
-    return text || parts.contains(Part::words) || only == Only::needs_ocr;
+    return text || text_format != TextFormat::plain || !find.empty() ||
+           parts.contains(Part::words) || parts.contains(Part::characters) ||
+           parts.contains(Part::blocks) || only == Only::needs_ocr;
   }
   /// Whether a page with this content gets a picture.
   bool draws(const PageContent& content) const noexcept {

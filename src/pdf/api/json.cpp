@@ -38,6 +38,7 @@ struct ToJson {
   Json operator()(const Bounds& box) const {
     return (*this)(std::vector{box.x0, box.y0, box.x1, box.y1});
   }
+  Json operator()(const FieldValue& value) const { return std::visit(*this, value); }
   Json operator()(const PageSize& size) const {
     return (*this)(std::vector{size.width, size.height});
   }

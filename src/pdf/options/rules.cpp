@@ -8,6 +8,8 @@
 
 namespace spool::pdf {
 
+void Phrases::add(std::string_view phrase) { options::assign({.name = "find"}, phrase, *this); }
+
 void validate(const PageRequest& request) {
   const auto refuse_if = [](bool broken, std::string_view option, std::string_view rule) {
     if (broken) throw OptionError::against(option, rule);

@@ -135,6 +135,20 @@ struct Value<std::vector<T>> : Value<T> {
   }
 };
 
+/// Reading adds one phrase.
+template <>
+struct Value<Phrases> {
+  static constexpr Option::Kind kind = Option::Kind::text;
+  static constexpr bool repeatable = true;
+  static bool read(std::string_view text, Phrases& phrases) { return phrases.try_add(text); }
+  static bool is_valid(const OptionText& /*option*/, const Phrases& /*phrases*/) { return true; }
+  static std::string wanted(const OptionText& /*option*/) {
+    return "a phrase in UTF-8 that fits: all phrases together may have " +
+           std::to_string(Phrases::capacity) + " bytes";
+  }
+  static std::string write(const Phrases& phrases) { return base::join(phrases.list(), "\n"); }
+};
+
 /// Sets a member from text, and leaves it as it was if that is refused.
 template <class T>
 void assign(const OptionText& option, std::string_view text, T& member) {

@@ -9,6 +9,14 @@
 
 namespace spool::worker::layout {
 
+struct Font {
+  std::string name{};  ///< UTF-8, without the tag of a subset.
+  bool bold = false;
+  bool italic = false;
+  bool monospaced = false;
+};
+inline const Font unknown_font{};
+
 /// One shape that a page draws. All its numbers are finite.
 struct Glyph {
   std::u32string text{};  ///< Not empty. Several characters for a ligature, in logical order.
@@ -19,6 +27,9 @@ struct Glyph {
   Box ink{};
   std::uint32_t annotation = 0;  ///< 0 in the page's content; else one number for each annotation.
   bool mirrored = false;
+  const Font* font = &unknown_font;  ///< Never null, and outlives the layout.
+  std::uint32_t colour = 0;          ///< 0xRRGGBB.
+  std::uint32_t tag = 0;             ///< Its element in the page's structure tree, or 0.
 
   Kind kind = Kind::other;   ///< Set by prepare_glyphs().
   bool space_after = false;  ///< Likewise, for each space that is a glyph.

@@ -70,12 +70,12 @@ std::vector<Block> make_blocks(std::vector<Row> rows) {
             std::max(std::min(pitches[at - 1], pitches[at + 1]), solid_pitch)) {
       blocks.emplace_back();
     }
-    blocks.back().push_back(std::move(lines[at]));
+    blocks.back().lines.push_back(std::move(lines[at]));
   }
   for (Block& block : blocks) {
     int lead = 0;
-    for (const Line& line : block) lead += right_to_left_lead(line.row);
-    for (Line& line : block) line.words = words_of(line.row, lead > 0);
+    for (const Line& line : block.lines) lead += right_to_left_lead(line.row);
+    for (Line& line : block.lines) line.words = words_of(line.row, lead > 0);
   }
   return blocks;
 }
@@ -102,13 +102,14 @@ std::vector<Block> blocks_as_read(const Spans& spans) {
   std::map<std::uint32_t, std::size_t> place_after_rank;
   std::multimap<std::size_t, Block> placed;
   for (Block& block : main) {
-    for (const Line& line : block) place_after_rank[line.row.front()->rank] = placed.size() + 1;
+    for (const Line& line : block.lines)
+      place_after_rank[line.row.front()->rank] = placed.size() + 1;
     placed.emplace(placed.size() + 1, std::move(block));
   }
   for (Spans& group : others) {
     std::size_t place = 0;  // Never goes back, so that the blocks keep their own order.
     for (Block& block : make_blocks(rows_as_read(std::move(group), spans.size()))) {
-      const auto after = place_after_rank.upper_bound(block.front().row.front()->rank);
+      const auto after = place_after_rank.upper_bound(block.lines.front().row.front()->rank);
       if (after != place_after_rank.begin()) place = std::max(place, std::prev(after)->second);
       placed.emplace(place, std::move(block));
     }

@@ -85,13 +85,17 @@ const Spellings& Hyphenation::on_page() {
   if (on_page_) return *on_page_;
   Spellings& spellings = on_page_.emplace();
   bool is_broken = false;  // Then the next word is only the end of one.
-  for (const Block& block : page_) {
-    for (const Line& line : block) {
+  const auto add = [&](std::span<const Line> lines) {
+    for (const Line& line : lines) {
       for (const RowWord& word : line.words) {
         const bool was_broken = std::exchange(is_broken, is_hyphen(word.text.back()));
         spellings.add(was_broken || is_broken ? U"."sv : word.text);
       }
     }
+  };
+  for (const Block& block : page_) {
+    add(block.lines);
+    for (const Cell& cell : block.cells) add(cell.lines);
   }
   spellings.finish();
   return spellings;

@@ -265,6 +265,7 @@ std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
   for (const Item& item : items) {
     if (item.glyph == nullptr || item.script == Script::apart) end_word();
     if (item.glyph == nullptr) continue;
+    if (word.text.empty() || !is_alphanumeric(word.main->kind)) word.main = item.glyph;
     word.box = word.text.empty() ? item.glyph->box() : united(word.box, item.glyph->box());
     for (const char32_t c : item.glyph->text) {
       word.text += item.script == Script::none ? c : script_form(c, item.script);

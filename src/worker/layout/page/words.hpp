@@ -10,6 +10,7 @@ namespace spool::worker::layout {
 struct RowWord {
   std::u32string text{};
   Box box{};
+  const Glyph* main = nullptr;  ///< One that is typical of the word's font and size. Never null.
 };
 
 /// Splits a row at its spaces and gaps, and gives words and letters in logical order.

@@ -11,6 +11,7 @@
 #include "worker/text/objects.hpp"
 #include "worker/text/overprints.hpp"
 #include "worker/text/page/annotations.hpp"
+#include "worker/text/page/artwork.hpp"
 #include "worker/text/page/drawn_words.hpp"
 #include "worker/text/page/hidden.hpp"
 #include "worker/text/spelling_sample.hpp"
@@ -33,10 +34,16 @@ int characters_in(const layout::Glyph& glyph) {
 TextOptions text_options_for(const protocol::Page& asked, protocol::PageSize size) {
   const protocol::Geometry geometry = asked.geometry();
   const bool as_drawn = asked.request.order == pdf::TextOrder::content;
-  TextOptions options{.order = as_drawn ? layout::Order::content : layout::Order::reading,
-                      .quarter_turns = geometry.quarter_turns,
-                      .annotations = !asked.request.no_annotations,
-                      .hidden_text = asked.request.hidden_text};
+  const pdf::PageRequest& request = asked.request;
+  TextOptions options{
+      .wanted = {.order = as_drawn ? layout::Order::content : layout::Order::reading,
+                 .format = static_cast<layout::Format>(request.text_format),
+                 .blocks = request.parts.contains(pdf::Part::blocks),
+                 .characters = request.parts.contains(pdf::Part::characters),
+                 .running_heads = !request.no_running_heads},
+      .quarter_turns = geometry.quarter_turns,
+      .annotations = !asked.request.no_annotations,
+      .hidden_text = asked.request.hidden_text};
   if (const auto& crop = geometry.crop) {
     options.bounds = {crop->left, crop->top, crop->right, crop->bottom};
   } else if (geometry.region) {
@@ -118,7 +125,8 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
     if (options.bounds) std::erase_if(glyphs, is_outside);
   }
   const auto sample = [&]() -> const layout::Spellings& { return sampled_spellings(page.owner()); };
-  layout::Text text = layout::lay_out(std::move(glyphs), options.order, sample);
+  layout::Text text =
+      layout::lay_out(std::move(glyphs), options.wanted, {read_artwork(objects, bounds), sample});
   for (layout::Word& word : text.words) word.box = intersection(word.box, bounds);
   return {std::move(text.text), std::move(text.words), facts,
           annotations && !annotations->is_whole()};

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "protocol/messages.hpp"
-#include "worker/layout/page/layout.hpp"
+#include "worker/layout/text/layout.hpp"
 #include "worker/pdfium/page.hpp"
 #include "worker/text/page/facts.hpp"
 
@@ -14,7 +14,7 @@ namespace spool::worker {
 /// Positions are in points from the top left of the page as it is shown: after its own /Rotate,
 /// and after `quarter_turns`.
 struct TextOptions {
-  layout::Order order = layout::Order::reading;
+  layout::Options wanted{};
   std::optional<layout::Box> bounds{};  ///< Keeps the glyphs whose middle lies inside.
   int quarter_turns = 0;                ///< Clockwise, 0 to 3.
   bool annotations = true;              ///< Form fields too.

@@ -1,4 +1,4 @@
-#include "worker/layout/page/layout.hpp"
+#include "worker/layout/text/layout.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -7,6 +7,9 @@
 #include "worker/layout/drop_caps.hpp"
 #include "worker/layout/repeats.hpp"
 #include "worker/layout/spans.hpp"
+#include "worker/layout/structure/structure.hpp"
+#include "worker/layout/tables/tables.hpp"
+#include "worker/layout/text/markdown.hpp"
 
 namespace spool::worker::layout {
 namespace {
@@ -23,27 +26,39 @@ std::vector<Span> find_spans(std::vector<Glyph>& glyphs) {
 }
 
 // The blocks refer to the spans.
-std::vector<Block> find_blocks(std::vector<Span>& spans, Order order) {
+std::vector<Block> find_blocks(std::vector<Span>& spans, Order order, const Artwork& artwork,
+                               std::deque<Span>& pieces) {
   if (spans.empty()) return {};
   if (order == Order::content) return make_blocks(rows_as_drawn(pointers_to(spans)));
   rank_annotations_by_place(spans);
-  return blocks_as_read(pointers_to(spans));
+  return blocks_with_tables(pointers_to(spans), artwork, pieces);
 }
 
-Text lay_out_unmirrored(std::vector<Glyph>& glyphs, Order order, const SpellingSample& sample) {
+Text lay_out_unmirrored(std::vector<Glyph>& glyphs, const Options& options,
+                        const Context& context) {
   std::vector<Span> spans = find_spans(glyphs);
-  const std::vector<Block> blocks = find_blocks(spans, order);
-  Hyphenation hyphenation(blocks, sample);
+  std::deque<Span> pieces;
+  std::vector<Block> blocks = find_blocks(spans, options.order, context.artwork, pieces);
+  if (options.blocks || options.format == Format::markdown || !options.running_heads) {
+    find_structure(blocks, context.artwork);
+  }
+  Hyphenation hyphenation(blocks, context.spellings);
+  if (options.format == Format::markdown) return write_markdown(blocks, hyphenation);
   TextWriter writer(hyphenation);
-  for (const Block& block : blocks) writer.write_block(block);
+  for (const Block& block : blocks) {
+    if (!block.lines.empty()) writer.write_block(block.lines);
+    for (const Cell& cell : block.cells) {
+      if (!cell.lines.empty()) writer.write_block(cell.lines);
+    }
+  }
   return std::move(writer).take();
 }
 
 }  // namespace
 
-Text lay_out(std::vector<Glyph> glyphs, Order order, const SpellingSample& sample) {
+Text lay_out(std::vector<Glyph> glyphs, const Options& options, const Context& context) {
   if (2 * std::ranges::count(glyphs, true, &Glyph::mirrored) <= std::ssize(glyphs)) {
-    return lay_out_unmirrored(glyphs, order, sample);
+    return lay_out_unmirrored(glyphs, options, context);
   }
   for (Glyph& glyph : glyphs) {
     glyph.origin.x = -glyph.origin.x;
@@ -51,7 +66,7 @@ Text lay_out(std::vector<Glyph> glyphs, Order order, const SpellingSample& sampl
     glyph.ink = reflected(glyph.ink);
     glyph.mirrored = !glyph.mirrored;
   }
-  Text text = lay_out_unmirrored(glyphs, order, sample);
+  Text text = lay_out_unmirrored(glyphs, options, context);
   for (Word& word : text.words) word.box = reflected(word.box);
   return text;
 }

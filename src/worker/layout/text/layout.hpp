@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "worker/layout/artwork.hpp"
 #include "worker/layout/glyphs.hpp"
-#include "worker/layout/page/writer.hpp"
+#include "worker/layout/text/writer.hpp"
 
 // Makes words, lines and blocks of a page's glyphs. The steps, each in a file of its own:
 //
@@ -23,7 +24,24 @@ enum class Order : std::uint8_t {
   content,  ///< As the file draws it. Each right-to-left line is still in logical order.
 };
 
+enum class Format : std::uint8_t { plain, layout, markdown };
+
+/// What is wanted of a page.
+struct Options {
+  Order order = Order::reading;
+  Format format = Format::plain;
+  bool blocks = false;
+  bool characters = false;
+  bool running_heads = true;
+};
+
+/// What is known besides the glyphs.
+struct Context {
+  Artwork artwork{};
+  SpellingSample spellings{};
+};
+
 /// Takes the glyphs in the order in which they are drawn. Its time is in O(n log n).
-Text lay_out(std::vector<Glyph> glyphs, Order order, const SpellingSample& sample = {});
+Text lay_out(std::vector<Glyph> glyphs, const Options& options, const Context& context = {});
 
 }  // namespace spool::worker::layout

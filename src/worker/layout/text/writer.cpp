@@ -1,4 +1,4 @@
-#include "worker/layout/page/writer.hpp"
+#include "worker/layout/text/writer.hpp"
 
 #include <string_view>
 
