@@ -16,7 +16,8 @@ struct Fill {
 /// What a page shows besides its glyphs, each kind in the order of drawing.
 struct Artwork {
   Box page{};
-  /// Level and upright lines, whether stroked or filled. Each box is as thick as its line.
+  /// Level and upright lines, whether stroked or filled. Each box is as thick as its line. A line
+  /// may come in pieces, down to single dots.
   std::vector<Box> rules{};
   std::vector<Fill> fills{};
   std::vector<Box> shapes{};  ///< Paths with curves or slanted lines, and shadings.

@@ -19,11 +19,13 @@ class Outline {
   /// If a stroke of this width paints the point, the box of that stretch of the stroke.
   std::optional<layout::Box> stroke_at(layout::Point point, float width) const;
 
- private:
   struct Subpath {
     std::vector<layout::Point> points{};
     layout::Box box{};
   };
+  const std::vector<Subpath>& subpaths() const { return subpaths_; }
+
+ private:
   std::vector<Subpath> subpaths_;
 };
 

@@ -12,8 +12,8 @@
 #include "worker/draw/appearances/entries.hpp"
 #include "worker/draw/appearances/text_boxes.hpp"
 #include "worker/file/failure.hpp"
+#include "worker/layout/box_tree.hpp"
 #include "worker/objects/parser.hpp"
-#include "worker/paint/box_tree.hpp"
 #include "worker/paint/snapshot.hpp"
 #include "worker/paint/typeset.hpp"
 #include "worker/pdfium/annotation_layers.hpp"
@@ -256,7 +256,7 @@ void AnnotationText::hide_white_on_white(const LoadedPage& page, const pdfium::M
   // Only the copy shows fields, and only the page what lies under them.
   const Snapshot ground({page.handle(), to_shown, part, scale, true});
   const Snapshot own({copy_.get(), to_shown, part, scale});
-  const BoxTree fields(boxes_of_fields(page, to_shown));
+  const layout::BoxTree fields(boxes_of_fields(page, to_shown));
   for (PlacedObject* text : white) {
     const auto is_white = [&](const Snapshot& picture) {
       return picture.contrast_within(text->bounds) <= faintest_contrast &&
@@ -335,7 +335,7 @@ void AnnotationText::add_stated(std::vector<Glyph>& shown, std::vector<Glyph>& h
   for (const Stated& each : stated_) {
     if (is_check_box(each) && !each.source.layer_off) check_boxes.push_back(each.source.box);
   }
-  const BoxTree tree(check_boxes);
+  const layout::BoxTree tree(check_boxes);
   std::erase_if(shown, [&](const Glyph& glyph) {
     bool under = false;
     if (is_printed_box(glyph)) {

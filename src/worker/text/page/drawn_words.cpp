@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "worker/paint/box_tree.hpp"
+#include "worker/layout/box_tree.hpp"
 
 namespace spool::worker {
 namespace {
@@ -163,7 +163,7 @@ void remove_recognised_copies(std::vector<PageGlyph>& glyphs) {
     boxes.push_back(box_of(word));
     real.emplace_back(&word[0].glyph, spelling_of(word));
   }
-  const BoxTree tree(boxes);
+  const layout::BoxTree tree(boxes);
   bool is_copy = false;  // A space goes with the word before it.
   for (const DrawnWord word : words) {
     if (!word[0].invisible) continue;

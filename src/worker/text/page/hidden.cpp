@@ -8,7 +8,7 @@
 #include <optional>
 #include <span>
 
-#include "worker/paint/box_tree.hpp"
+#include "worker/layout/box_tree.hpp"
 #include "worker/text/page/drawn_words.hpp"
 #include "worker/text/page/suspects.hpp"
 
@@ -92,7 +92,7 @@ class Trial {
 
   // They lie over all content, so their own picture tells what they hide.
   void try_annotations(const std::vector<Box>& boxes) {
-    const BoxTree tree(boxes);
+    const layout::BoxTree tree(boxes);
     std::vector<Suspect> suspects;
     for (std::size_t at = 0; at < glyphs_.size(); ++at) {
       if (hidden_[at] || !can_be_covered(glyphs_[at])) continue;

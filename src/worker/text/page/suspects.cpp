@@ -9,7 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "worker/paint/box_tree.hpp"
+#include "worker/layout/box_tree.hpp"
+#include "worker/paint/ink.hpp"
 #include "worker/paint/outline.hpp"
 #include "worker/text/page/drawn_words.hpp"
 
@@ -19,26 +20,6 @@ namespace {
 using layout::Box;
 
 constexpr float thinnest_cover = 2;  // In points. Rules and underlines are thinner.
-
-struct Ink {
-  Colour colour = 0;
-  bool opaque = false;
-  bool faint = false;
-};
-
-Ink ink_of(pdfium::Object* object, bool stroke) {
-  constexpr unsigned least_alpha = 255 - faintest_contrast;
-  unsigned red = 0;
-  unsigned green = 0;
-  unsigned blue = 0;
-  unsigned alpha = 255;
-  (stroke ? pdfium::FPDFPageObj_GetStrokeColor : pdfium::FPDFPageObj_GetFillColor)(
-      object, &red, &green, &blue, &alpha);
-  return {red << 16U | green << 8U | blue, alpha >= least_alpha,
-          alpha <= unsigned{faintest_contrast}};
-}
-
-bool look_alike(Colour a, Colour b) { return contrast(a, b) <= faintest_contrast; }
 
 float area_of(const Box& box) { return box.empty() ? 0 : box.width() * box.height(); }
 
@@ -85,10 +66,7 @@ std::vector<Paint> list_paints(const PageObjects& objects) {
   for (const PlacedPath& path : objects.paths) {
     if (path.fill != 0) add(path, {.even_odd = path.fill == pdfium::fill_even_odd});
     if (!path.stroked) continue;
-    float width = 0;
-    pdfium::FPDFPageObj_GetStrokeWidth(path.handle, &width);
-    const pdfium::Matrix& m = path.matrix;
-    width *= std::sqrt(std::max(m.a * m.a + m.b * m.b, m.c * m.c + m.d * m.d));
+    const float width = stroke_width_of(path.handle, path.matrix);
     if (width >= thinnest_cover) add(path, {.kind = Paint::Kind::stroke, .stroke_width = width});
   }
   for (const PlacedObject& image : objects.images) {
@@ -103,11 +81,11 @@ std::vector<Paint> list_paints(const PageObjects& objects) {
   return paints;
 }
 
-BoxTree tree_of(const std::vector<Paint>& paints) {
+layout::BoxTree tree_of(const std::vector<Paint>& paints) {
   std::vector<Box> boxes;
   boxes.reserve(paints.size());
   for (const Paint& paint : paints) boxes.push_back(paint.box);
-  return BoxTree(boxes);
+  return layout::BoxTree(boxes);
 }
 
 class SuspectFinder {
@@ -266,7 +244,7 @@ class SuspectFinder {
 
   Box page_;
   std::vector<Paint> paints_;
-  BoxTree tree_;
+  layout::BoxTree tree_;
   std::map<const PlacedObject*, Outline> outlines_;
   int segments_left_ = 10'000'000;  // To be visited. It bounds the time for a map.
   const PlacedObject* text_ = nullptr;
@@ -314,7 +292,7 @@ std::vector<Suspect> find_blotted(const std::vector<PageGlyph>& glyphs, const Pa
       blots.push_back(intersection(path.bounds, path.clip));
     }
   }
-  const BoxTree tree(blots);
+  const layout::BoxTree tree(blots);
   std::vector<Suspect> suspects;
   const PlacedObject* text = nullptr;
   bool masked = false;

@@ -1,13 +1,11 @@
-#include "worker/paint/box_tree.hpp"
+#include "worker/layout/box_tree.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
 
-namespace spool::worker {
-
-using layout::Box;
+namespace spool::worker::layout {
 
 BoxTree::BoxTree(const std::vector<Box>& boxes) {
   if (boxes.empty()) return;
@@ -62,4 +60,4 @@ bool BoxTree::search(const Box& place, const std::function<bool(std::size_t)>& v
   return true;
 }
 
-}  // namespace spool::worker
+}  // namespace spool::worker::layout
