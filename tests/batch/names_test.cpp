@@ -122,9 +122,9 @@ TEST(Names, OfDevicesAreRefusedOnlyOnWindows) {
 }
 
 TEST(Sidecar, ReplacesOnlyAnImageExtension) {
-  EXPECT_EQ(sidecar_of("out/a-1.JPG"), "out/a-1.txt");
-  EXPECT_EQ(sidecar_of("out/a.1"), "out/a.1.txt");
-  EXPECT_EQ(sidecar_of("a.png/1"), "a.png/1.txt");
+  EXPECT_EQ(sidecar_of("out/a-1.JPG", "txt"), "out/a-1.txt");
+  EXPECT_EQ(sidecar_of("out/a.1", "txt"), "out/a.1.txt");
+  EXPECT_EQ(sidecar_of("a.png/1", "md"), "a.png/1.md");
 }
 
 }  // namespace

@@ -81,6 +81,50 @@ TEST_F(Text, LiesBesideEachImageWithItsLengthInTheJson) {
   EXPECT_EQ(read("out/one.txt"), "café");
 }
 
+TEST_F(Text, PagesOfMarkdownArePartedByAnEmptyLine) {
+  const auto line = [](const char* text) { return PageSpec{.content = show_text(text, 72, 400)}; };
+  put("a.pdf", make_pdf({line("It begins."), {}, line("It ends.")}));
+  const std::string whole = "It begins.\n\nIt ends.\n";
+  EXPECT_EQ(succeed("spool text a.pdf -f markdown").out, whole);
+  succeed(R"(spool text a.pdf -o one.MD; spool text a.pdf -f markdown -o folder
+    spool text a.pdf -o named --name '{stem}.md'
+    spool render a.pdf -r 9 --text-format markdown -o all.tiff
+    spool render a.pdf -r 9 --text-format markdown -o images -p 3)");
+  for (const char* name : {"one.MD", "folder/a.md", "named/a.md", "all.md"}) {
+    EXPECT_EQ(read(name), whole) << name;
+  }
+  EXPECT_THAT(read("images/a-3.md"), testing::StartsWith("It ends."));
+}
+
+TEST_F(Text, MarkdownSaysWhichPageFailed) {
+  put("a.pdf", pdfs::hungry_middle());
+  const Outcome outcome = run("spool text a.pdf -f markdown --max-memory 200M");
+  EXPECT_THAT(outcome, Exits(1, "page 2"));
+  EXPECT_THAT(outcome.out, HasSubstr("\n\n<!-- Page 2 could not be read. -->\n"));
+}
+
+TEST_F(Text, ResumeTellsTheFormatsApart) {
+  const auto status = [&](const std::string& call) {
+    return succeed("spool " + call + " in/x -o out --resume --json").fields({"status"}).at(0);
+  };
+  for (const char* call :
+       {"text", "text -f layout", "text -f markdown", "render -r 9 --text-format markdown"}) {
+    EXPECT_EQ(status(call), "ok") << call;
+    EXPECT_EQ(status(call), "skipped") << call;
+  }
+  succeed("rm out/b-1.md");
+  EXPECT_EQ(status("render -r 9 --text-format markdown"), "ok");
+}
+
+TEST_F(Text, RefusesAFormatOrAPhraseThatWouldBeLost) {
+  EXPECT_THAT(run("spool text in -f layout -o a.md"), Exits(2, "does not match"));
+  EXPECT_THAT(run("spool text in -f plain -o a.md"), Exits(2, "does not match"));
+  EXPECT_THAT(run("spool text in -f png"), Exits(2, "markdown"));
+  EXPECT_THAT(run("spool text in -layout"), Exits(2, "--text-format layout"));
+  EXPECT_THAT(run("spool text in --find one"), Exits(2, "--find needs --json"));
+  EXPECT_THAT(run("spool render in --text-format markdown -o -"), Exits(2, "needs a file"));
+}
+
 TEST_F(Text, TesseractReadsTheSampleFromGreyPagesAt300Dpi) {
   succeed("spool render '" SPOOL_SOURCE_DIR
           R"(/examples/sample.pdf' -p 2 -o ocr --dpi 300 --gray --text

@@ -173,7 +173,7 @@ TEST_F(Usage, TheExamplesOfTheHelpWork) {
   for (const char* name : {"report.pdf", "scans/a.pdf", "papers/a.pdf"}) {
     put(name, pdfs::numbered(1));
   }
-  succeed("spool --help | grep '^  spool ' >examples; test $(wc -l <examples) = 8; . ./examples");
+  succeed("spool --help | grep '^  spool ' >examples; test $(wc -l <examples) -ge 10; . ./examples");
 }
 
 TEST_F(Usage, VersionNamesThePdfiumInUse) {

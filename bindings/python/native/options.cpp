@@ -86,7 +86,10 @@ void bind_options(nb::module_& module) {
       .def("__init__",
            [](Options* self, const nb::dict& texts) { new (self) Options(options_of(texts)); })
       .def_prop_ro("image", [](const Options& self) { return self.request.image; })
-      .def_prop_ro("has_parts", [](const Options& self) { return !self.request.parts.empty(); })
+      .def_prop_ro("has_parts",
+                   [](const Options& self) {
+                     return !self.request.parts.empty() || !self.request.find.empty();
+                   })
       .def_prop_ro("format",
                    [](const Options& self) {
                      const std::optional<pdf::Format> format = self.request.format;

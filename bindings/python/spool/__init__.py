@@ -5,8 +5,9 @@ For example::
     for page in spool.pages("inbox/", dpi=150, text=True):
         page.to_numpy(), page.text
 
-`pages` streams the pages of many files, `open` gives random access to one, and `render` writes
-image files. `spool.pdf2image` stands in for pdf2image, and `spool.ray` reads on a Ray cluster.
+`pages` streams the pages of many files, `open` gives random access to one, `markdown` gives one as
+a string, and `render` writes image files. `spool.pdf2image` stands in for pdf2image, and
+`spool.ray` reads on a Ray cluster.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from ._box import Box
 from ._document import Document, DocumentPage
 from ._document import open as open
 from ._errors import Error, NotFoundError
+from ._markdown import markdown
 from ._native import version as _version
 from ._page import Page
 from ._pages import Pages, pages
@@ -39,6 +41,7 @@ __all__ = [
     "Pages",
     "Summary",
     "Word",
+    "markdown",
     "pages",
     "render",
 ]

@@ -25,12 +25,20 @@ class OpenOptions(TypedDict, total=False):
     nice: int | None
 
 
-class TextOptions(TypedDict, total=False):
+class _AnyTextOptions(TypedDict, total=False):
     order: Literal["reading", "content"] | None
-    text_format: Literal["plain", "layout", "markdown"] | None
     hidden_text: bool
     no_running_heads: bool
     crop: Box | tuple[float, float, float, float] | None
+
+
+class TextOptions(_AnyTextOptions, total=False):
+    text_format: Literal["plain", "layout", "markdown"] | None
+
+
+class MarkdownOptions(OpenOptions, _AnyTextOptions, total=False):
+    pages: str | int | Iterable[int] | None
+    progress: bool
 
 
 class ImageOptions(TextOptions, total=False):

@@ -28,6 +28,7 @@ OPEN_KEYWORDS = _RENDERER | {"password", "password_file", "storage_options"}
 IMAGE_KEYWORDS = {name for name, option in _TABLE.items() if option.of_request}
 TEXT_KEYWORDS = {name for name in IMAGE_KEYWORDS if _TABLE[name].bears_on_text} - {"image", "text"}
 READ_KEYWORDS = OPEN_KEYWORDS | IMAGE_KEYWORDS | {"pages"}
+MARKDOWN_KEYWORDS = (OPEN_KEYWORDS | TEXT_KEYWORDS | {"pages", "progress"}) - {"text_format"}
 PAGES_KEYWORDS = _EVERY - {"name", "root", "resume"}
 RENDER_KEYWORDS = _EVERY - {"ordered", "errors"}
 

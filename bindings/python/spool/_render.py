@@ -42,6 +42,7 @@ def render(inputs: Inputs, output: Path, **options: Unpack[RenderOptions]) -> Su
         resume: Skips the pages that the folder already holds.
         format: By default from an extension in `output` or `name`, or else "png".
         text: Also writes a ".txt" beside each image.
+        text_format: With "markdown" the text goes to ".md" files.
         image: With False it writes only text, a file for each input, as `spool text` does.
 
     It takes the other keywords of `spool.pages` too, but for `ordered`, `errors`, `parts` and
@@ -54,7 +55,7 @@ def render(inputs: Inputs, output: Path, **options: Unpack[RenderOptions]) -> Su
     settings = settle("render", RENDER_KEYWORDS, options)
     settings = settings.replace(output=plain(target) if is_url(target) else target)
     if settings.native.has_parts:
-        keyword = "words" if options.get("words") else "parts"
+        keyword = next(name for name in ("words", "parts", "find") if options.get(name))
         raise ValueError(f"{keyword}: they are not written to files; use spool.pages")
     work = prepare(inputs, settings)
     if not is_url(target):
@@ -112,7 +113,8 @@ def _run_and_upload(settings: Settings, work: Work, url: str) -> Summary:
     def on_file(file: str) -> None:
         if file != local:  # One file for the whole run is whole only at the end.
             move(file)
-            move(os.path.splitext(file)[0] + ".txt")
+            for extension in (".txt", ".md"):
+                move(os.path.splitext(file)[0] + extension)
 
     # The others may have a single connection, as FTP has.
     threads = most_uploads if system.async_impl else 1

@@ -54,9 +54,10 @@ struct BatchOptions {
   /// for ".pdf" in any letter case, without dot files and linked folders.
   std::vector<std::filesystem::path> inputs{};
   /// A folder, made if missing, that mirrors what is below each input folder. A name that ends in
-  /// an image extension (".txt" without a picture) is one file, in the format that it names. If
-  /// this is empty no file is written. Where text is asked for beside a picture, each image gets a
-  /// ".txt" beside it, and a page that Only::needs_ocr does not draw gets that alone.
+  /// an image extension (".txt" or ".md" without a picture) is one file, in the format that it
+  /// names. If this is empty no file is written. Where text is asked for beside a picture, each
+  /// image gets a
+  /// ".txt" or ".md" beside it, and a page that Only::needs_ocr does not draw gets that alone.
   std::filesystem::path output{};
   /// Names the files in the folder, from {stem}, {name}, {page}, {page:04} and {ext}. By default
   /// "{stem}-{page}.{ext}", and "{stem}.{ext}" without a picture. Without {page}, TIFF and text

@@ -18,6 +18,11 @@ Value not_empty(Value text) {
   return text;
 }
 
+void set_text_format(Settings& settings, Value format) {
+  settings.set("text_format", format);
+  settings.wants_plain_text = settings.request.text_format == pdf::TextFormat::plain;
+}
+
 Flag flag_for(const pdf::Option& option) {
   using Kind = pdf::Option::Kind;
   constexpr std::array<Commands, 4> commands{render_only, page_commands, every_command, 0};
@@ -40,6 +45,8 @@ Flag flag_for(const pdf::Option& option) {
   if (option.name == "password_file") {
     // It may be standard input, so it is read only once the call has been found right.
     flag.apply = [](Settings& s, Value v) { s.password_files.push_back(not_empty(v)); };
+  } else if (option.name == "text_format") {
+    flag.apply = set_text_format;
   } else if (option.name == "files_from") {
     flag.apply = [](Settings& s, Value v) {
       if (!s.batch.files_from.empty()) throw UsageError("it takes one list; join them with cat");
@@ -51,6 +58,7 @@ Flag flag_for(const pdf::Option& option) {
 
 // clang-format off
 std::vector<Flag> output_flags() {
+  constexpr auto text_formats = names(pdf::TextFormat{});
   return {
     {.group = "Output", .commands = render_only, .name = "output", .letter = 'o', .value = "OUT",
      .summary = "Folder, file or - for the images",
@@ -60,9 +68,13 @@ std::vector<Flag> output_flags() {
      .apply = [](Settings& s, Value v) { s.output = not_empty(v); }},
     {.group = "Output", .commands = only(Command::text), .name = "output", .letter = 'o',
      .value = "OUT", .summary = "Folder, file or - for the text",
-     .details = "A folder gets a .txt for each input. A name ending in .txt is one file for them all.",
+     .details = "A folder gets a .txt or .md for each input. A name ending in .txt or .md is one file "
+                "for them all, and .md implies Markdown.",
      .default_value = "standard output", .completes = Completes::file,
      .apply = [](Settings& s, Value v) { s.output = not_empty(v); }},
+    {.group = "Output", .commands = only(Command::text), .name = "format", .letter = 'f',
+     .value = "FORMAT", .summary = "The same as --text-format",
+     .choices = {text_formats.begin(), text_formats.end()}, .apply = set_text_format},
     {.group = "Appearance", .commands = only(Command::text), .name = "region", .value = "X,Y,W,H",
      .summary = "The same as --crop, as text has no pixels",
      .apply = [](Settings& s, Value v) { s.set("crop", v); }},
@@ -138,9 +150,11 @@ std::span<const CommandInfo> all_commands() {
         {"spool render report.pdf -o pages.tiff --dpi 200 --mono", "One multi-page TIFF"}}},
       {Command::text,
        "text",
-       "Extract the text, with a form feed after each page",
-       {{"spool text report.pdf -p 1-3", "To standard output"},
-        {"spool text papers/ -o texts", "A .txt for each PDF"}}},
+       "Extract the text, plain or as Markdown",
+       {{"spool text report.pdf -p 1-3", "To standard output, with a form feed after each page"},
+        {"spool text papers/ -o texts", "A .txt for each PDF"},
+        {"spool text report.pdf -o report.md", "Markdown, with headings and tables"},
+        {"spool text report.pdf -f layout", "Columns stay in their places"}}},
       {Command::info,
        "info",
        "Show pages, sizes, encryption and metadata",

@@ -68,6 +68,7 @@ std::optional<std::string> explain_pdftoppm_habit(std::string_view argument,
     return "-f " + page + " is pdftoppm's first page, but here -f is the format; use --pages " +
            page + "- or --pages " + page + "-LAST";
   }
+  if (argument == "-layout") return "-layout is a flag of pdftotext; use --text-format layout";
   for (const Entry& habit : pdftoppm_habits) {
     if (habit.term == argument.substr(0, argument.find('='))) {
       return std::string(habit.term) + " is a flag of pdftoppm; use " + std::string(habit.meaning);

@@ -98,6 +98,8 @@ void resolve_output(Settings& settings) {
   if (text && settings.json && output == "-") return;
   settings.stream = output;
   refuse_if(settings.request.text, "--text needs a file or a folder as the output");
+  refuse_if(!text && settings.request.text_format != pdf::TextFormat::plain,
+            "--text-format needs a file or a folder as the output");
   refuse_if(settings.request.only != pdf::Only::all,
             "--only needs a file or a folder as the output");
   if (text || output != "-") return;
@@ -121,6 +123,8 @@ void check_request(Settings& settings) {
     batch.name = *settings.stream;  // A named pipe may give the format too.
   }
   settings.request = pdf::detail::settle(settings.request, batch);
+  refuse_if(settings.wants_plain_text && settings.request.text_format != pdf::TextFormat::plain,
+            "plain text does not match a name that ends in .md");
 }
 
 }  // namespace
@@ -133,6 +137,7 @@ void resolve(Settings& settings) {
   const bool has_json = settings.json || settings.json_file;
   refuse_if(!settings.request.parts.empty() && !has_json,
             "--parts or --words needs --json or --json-file");
+  refuse_if(!settings.request.find.empty() && !has_json, "--find needs --json or --json-file");
   settings.batch.navigation = has_json && settings.command == Command::info;
   resolve_output(settings);
   if (settings.command == Command::render) refuse_output_prefix(settings);

@@ -33,6 +33,7 @@ struct Settings : pdf::Options {
   // As the flags gave them; resolve() turns them into the fields above.
   std::optional<std::string> output{};
   std::vector<std::string> password_files{};
+  bool wants_plain_text = false;
 
   /// Set by resolve() if the pages go to "-", standard output, or to a pipe or device of this name.
   std::optional<std::string> stream{};

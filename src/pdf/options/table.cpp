@@ -126,7 +126,7 @@ class Table {
       {.name = "output", .letter = 'o', .value = "OUT", .group = "Output",
        .summary = "Folder or file for the pages",
        .details = "A folder is made if missing. A name ending in an image extension, or for text in "
-                  ".txt, is one file.",
+                  ".txt or .md, is one file.",
        .commands = Commands::none}));
     add(DeclaredOption(&BatchOptions::name, none,
       {.name = "name", .value = "TEMPLATE", .group = "Output",

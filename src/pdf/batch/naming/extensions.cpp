@@ -34,6 +34,14 @@ void take_format_from(const std::string& name, PageRequest& request) {
   }
 }
 
+void take_text_format_from(const std::string& name, PageRequest& request) {
+  if (batch::extension_of(name) != "md") return;
+  if (request.text_format == TextFormat::layout) {
+    throw OptionError("text_format", "layout does not match " + base::in_quotes(name));
+  }
+  request.text_format = TextFormat::markdown;
+}
+
 }  // namespace
 
 std::optional<Format> format_of(const std::filesystem::path& name) {
@@ -42,14 +50,16 @@ std::optional<Format> format_of(const std::filesystem::path& name) {
 
 PageRequest detail::settle(PageRequest request, const BatchOptions& options) {
   const bool writes = options.stream || !options.output.empty();
+  const std::string name =
+      batch::is_one_file(request, options.output) ? options.output.string() : options.name;
   if (writes && request.image) {
     refuse_foreign_format("name", options.name);
     if (!os::is_folder(options.output)) refuse_foreign_format("output", options.output.string());
-    const bool one_file = batch::is_one_file(request, options.output);
-    take_format_from(one_file ? options.output.string() : options.name, request);
+    take_format_from(name, request);
     if (!request.format) request.format = Format::png;
   }
-  if (writes && !request.image) request.text = true;
+  if (writes && !request.image) take_text_format_from(name, request);
+  if (writes && (!request.image || request.text_format != TextFormat::plain)) request.text = true;
   validate(request);
   if (request.mono) request.gray = false;
   return request;
@@ -66,15 +76,21 @@ std::string extension_of(std::string_view path) {
 }
 
 bool is_one_file(const PageRequest& request, const std::filesystem::path& output) {
-  return (request.image ? format_of(output).has_value() : extension_of(output.string()) == "txt") &&
+  const std::string extension = extension_of(output.string());
+  return (request.image ? format_of(output).has_value()
+                        : extension == "txt" || extension == "md") &&
          !os::is_folder(output);
 }
 
-std::string sidecar_of(std::string_view image) {
-  if (const std::string extension = extension_of(image); options::format_called(extension)) {
-    image.remove_suffix(extension.size() + 1);
+std::string_view text_extension(const PageRequest& request) {
+  return request.text_format == TextFormat::markdown ? "md" : "txt";
+}
+
+std::string sidecar_of(std::string_view image, std::string_view extension) {
+  if (const std::string own = extension_of(image); options::format_called(own)) {
+    image.remove_suffix(own.size() + 1);
   }
-  return std::string(image) + ".txt";
+  return std::string(image).append(".").append(extension);
 }
 
 }  // namespace batch

@@ -16,7 +16,10 @@ std::string extension_of(std::string_view path);
 /// True if `output` names one file rather than a folder.
 bool is_one_file(const PageRequest& request, const std::filesystem::path& output);
 
+/// "md" or "txt".
+std::string_view text_extension(const PageRequest& request);
+
 /// The name of the text file beside an image.
-std::string sidecar_of(std::string_view image);
+std::string sidecar_of(std::string_view image, std::string_view extension);
 
 }  // namespace spool::pdf::batch

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string_view>
 
 #include <spool/pdf/batch.hpp>
 
+#include "pdf/batch/naming/extensions.hpp"
 #include "pdf/batch/output/batch_item.hpp"
 #include "pdf/batch/output/output_file.hpp"
 #include "pdf/batch/output/reporter.hpp"
@@ -22,9 +24,10 @@ struct OutputContext {
   /// Is told of each file in an output folder, and of the pages in it, as OutputFile::commit says.
   std::function<void(const BatchItem&, std::span<const PageReport>, const FileStamps&)> on_file{};
 
-  /// True if each image gets a text file beside it.
-  bool sidecars() const {
-    return request.image && (request.text || request.only == Only::needs_ocr);
+  /// The extension of the text file beside each image. Empty if there is none.
+  std::string_view sidecars() const {
+    const bool wanted = request.image && (request.text || request.only == Only::needs_ocr);
+    return wanted ? text_extension(request) : "";
   }
   /// True if a file can hold more than one page.
   bool joins_pages() const { return !request.image || request.format == Format::tiff; }

@@ -17,12 +17,14 @@ NameTemplate template_of(const OutputContext& context) {
   const BatchOptions& options = context.options;
   const bool text = !context.request.image;
   const char* const usual = text ? "{stem}.{ext}" : "{stem}-{page}.{ext}";
-  if (context.sidecars() && extension_of(options.name) == "txt") {
-    throw OptionError("name", "an image cannot end in .txt, which is for the text beside it");
+  if (const std::string_view sidecar = context.sidecars();
+      !sidecar.empty() && extension_of(options.name) == sidecar) {
+    throw OptionError("name", "an image cannot end in ." + std::string(sidecar) +
+                                  ", which is for the text beside it");
   }
   try {
     return {options.name.empty() ? usual : options.name,
-            text ? "txt" : options::extension_for(context.request)};
+            text ? text_extension(context.request) : options::extension_for(context.request)};
   } catch (const std::invalid_argument& error) {
     throw OptionError("name", error.what());
   }

@@ -25,7 +25,8 @@ class JoinedFile {
  private:
   OutputFile file_;
   PageJoiner pages_;
-  bool form_feeds_;         // After each page in the sidecar.
+  TextJoiner sidecar_;
+  bool joins_sidecar_;      // Otherwise the file has one page.
   bool text_of_all_pages_;  // Otherwise the text file has the same pages as the image file.
 };
 

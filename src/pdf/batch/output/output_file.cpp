@@ -7,15 +7,19 @@
 
 namespace spool::pdf::batch {
 
-std::optional<FileStamps> stamps_at(const std::string& path, bool with_output, bool with_sidecar) {
+std::optional<FileStamps> stamps_at(const std::string& path, bool with_output,
+                                    std::string_view sidecar_extension) {
   const auto output = with_output ? os::size_and_time(path) : os::SizeAndTime{};
-  const auto sidecar = with_sidecar ? os::size_and_time(sidecar_of(path)) : os::SizeAndTime{};
+  const auto sidecar = sidecar_extension.empty()
+                           ? os::SizeAndTime{}
+                           : os::size_and_time(sidecar_of(path, sidecar_extension));
   if (!output || !sidecar) return std::nullopt;
   return FileStamps{*output, *sidecar};
 }
 
-OutputFile::OutputFile(std::string path, bool with_sidecar) : path_(std::move(path)), file_(path_) {
-  if (with_sidecar) sidecar_.emplace(sidecar_of(path_));
+OutputFile::OutputFile(std::string path, std::string_view sidecar_extension)
+    : path_(std::move(path)), sidecar_extension_(sidecar_extension), file_(path_) {
+  if (!sidecar_extension.empty()) sidecar_.emplace(sidecar_of(path_, sidecar_extension));
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
@@ -36,7 +40,7 @@ void OutputFile::commit(const OnStamps& on_stamps) {
   if (with_output) file_.commit();
   if (!on_stamps) return;
 
-  const std::optional<FileStamps> after = stamps_at(path_, with_output, sidecar_.has_value());
+  const std::optional<FileStamps> after = stamps_at(path_, with_output, sidecar_extension_);
   // Another size means that another process has replaced the file already.
   if (after && *after != before && after->output.size == before.output.size &&
       after->sidecar.size == before.sidecar.size) {

@@ -21,7 +21,8 @@ struct FileStamps {
 };
 
 /// Of the files that are asked for. Nothing if one of those is missing.
-std::optional<FileStamps> stamps_at(const std::string& path, bool with_output, bool with_sidecar);
+std::optional<FileStamps> stamps_at(const std::string& path, bool with_output,
+                                    std::string_view sidecar_extension);
 
 /// An image or text file and, if asked for, the text file beside it. Neither has a name before
 /// commit(), and an image of no bytes never gets one. Failures throw std::system_error.
@@ -29,7 +30,8 @@ class OutputFile {
  public:
   using OnStamps = std::function<void(const FileStamps&)>;
 
-  OutputFile(std::string path, bool with_sidecar);
+  /// With no extension there is no sidecar.
+  OutputFile(std::string path, std::string_view sidecar_extension);
 
   void write(std::span<const std::byte> bytes);
   /// Does nothing if there is no sidecar.
@@ -42,6 +44,7 @@ class OutputFile {
 
  private:
   std::string path_;
+  std::string sidecar_extension_;
   os::AtomicFile file_;
   std::optional<os::AtomicFile> sidecar_;
   bool has_bytes_ = false;

@@ -44,7 +44,8 @@ void OutputFolder::prepare(BatchItem& item) const {
   item.clash_key = hash_of(os::without_case(item.names.clash_key()));
 }
 
-void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages, bool sidecars) {
+void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages,
+                              std::string_view sidecars) {
   if (const auto unknown = unknown_names_.find(item.clash_key); unknown != unknown_names_.end()) {
     throw Error(unknown->second.code(),
                 "its names may be taken by an earlier input, " +
@@ -58,7 +59,7 @@ void OutputFolder::take_names(const BatchItem& item, std::span<const int> pages,
     for (const int page : pages) {
       const std::string name = item.name_of(page);
       visit(name);
-      if (sidecars) visit(sidecar_of(name));
+      if (!sidecars.empty()) visit(sidecar_of(name, sidecars));
     }
   };
   for_each_name([&](const std::string& name) {

@@ -34,9 +34,9 @@ class OutputFolder {
   /// Sets the item's `names` and `clash_key`.
   void prepare(BatchItem& item) const;
 
-  /// Takes the names of these pages, and with `sidecars` those of their text files. If an earlier
-  /// input has one of them it takes none, and throws Error.
-  void take_names(const BatchItem& item, std::span<const int> pages, bool sidecars);
+  /// Takes the names of these pages, and with the extension `sidecars` those of their text files.
+  /// If an earlier input has one of them it takes none, and throws Error.
+  void take_names(const BatchItem& item, std::span<const int> pages, std::string_view sidecars);
   /// For an item that failed to open here, but that another shard may be writing. Its names are
   /// unknown, so take_names refuses later items with the same clash key.
   void mark_names_unknown(const BatchItem& item) {

@@ -9,8 +9,20 @@
 
 namespace spool::pdf::batch {
 
-PageJoiner::PageJoiner(const OutputContext& context, Sink sink)
-    : text_(!context.request.image), sink_(std::move(sink)) {
+std::string TextJoiner::add(const PageReport& report) {
+  std::string text = report.result.text();
+  if (format_ != TextFormat::markdown) return text + '\f';
+  if (report.status != PageStatus::ok) {
+    text = "<!-- Page " + std::to_string(report.page.value_or(0) + 1) + " could not be read. -->";
+  }
+  text.erase(text.find_last_not_of('\n') + 1);
+  if (text.empty()) return text;
+  if (std::exchange(started_, true)) text.insert(text.begin(), '\n');
+  return text + '\n';
+}
+
+PageJoiner::PageJoiner(const OutputContext& context, Sink sink) : sink_(std::move(sink)) {
+  if (!context.request.image) text_.emplace(context.request.text_format);
   if (context.request.format == Format::tiff) {
     tiff_.emplace(context.tiff_limit);
   }
@@ -19,7 +31,7 @@ PageJoiner::PageJoiner(const OutputContext& context, Sink sink)
 void PageJoiner::add(PageReport& report) {
   if (!report.page) return;
   if (text_) {
-    sink_(bytes_of(report.result.text() + '\f'));
+    sink_(bytes_of(text_->add(report)));
   } else if (report.status == PageStatus::ok && report.width > 0) {
     tiff_ ? add_tiff(report) : sink_(report.result.bytes());
   }

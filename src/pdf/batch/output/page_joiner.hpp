@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 
 #include <spool/pdf/batch.hpp>
 
@@ -12,6 +13,21 @@
 
 namespace spool::pdf::batch {
 
+/// Makes one text of many pages. Plain text has a form feed after each page, so that the pages
+/// after a failed one keep their numbers. In Markdown that would spoil the next line: an empty line
+/// parts its pages, and a comment stands for one that failed.
+class TextJoiner {
+ public:
+  explicit TextJoiner(TextFormat format) : format_(format) {}
+
+  /// What the page adds.
+  std::string add(const PageReport& report);
+
+ private:
+  TextFormat format_;
+  bool started_ = false;
+};
+
 /// Puts pages one after another into one run of bytes.
 class PageJoiner {
  public:
@@ -19,8 +35,7 @@ class PageJoiner {
 
   PageJoiner(const OutputContext& context, Sink sink);
 
-  /// A page that failed or was not drawn adds nothing to images. To text a failed page adds its
-  /// form feed, so that the pages after it keep their numbers. A page that does not fit in a TIFF
+  /// A page that failed or was not drawn adds nothing to images. A page that does not fit in a TIFF
   /// file is marked as failed, and so is every later one.
   void add(PageReport& report);
   void finish();
@@ -33,7 +48,7 @@ class PageJoiner {
  private:
   void add_tiff(PageReport& report);
 
-  bool text_;
+  std::optional<TextJoiner> text_;
   Sink sink_;
   std::optional<protocol::TiffJoiner> tiff_;
   bool has_pages_ = false;
