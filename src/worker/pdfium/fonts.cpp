@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <string_view>
 #include <utility>
 
 #include "os/self.hpp"
+#include "worker/fonts/font_names.hpp"
 
 namespace spool::worker {
 namespace {
@@ -48,6 +50,56 @@ bool is_name_of_symbol(std::string_view name) {
          family == "symbolstd" || family.starts_with("standardsym");
 }
 
+// In ems, the width of the letter's only stem, or 0. Control points stand in for curves.
+float stem_width(pdfium::Font* font, char letter) {
+  constexpr float height = 0.25F;  // In ems. Above the serifs, and below arms and dots.
+  pdfium::GlyphPath* path = pdfium::FPDFFont_GetGlyphPath(font, static_cast<unsigned>(letter), 1);
+  std::vector<float> crossings;
+  pdfium::Point from;
+  for (int at = 0, count = pdfium::FPDFGlyphPath_CountGlyphSegments(path); at < count; ++at) {
+    const auto* segment = pdfium::FPDFGlyphPath_GetGlyphPathSegment(path, at);
+    pdfium::Point to;
+    pdfium::FPDFPathSegment_GetPoint(segment, &to.x, &to.y);
+    if (pdfium::FPDFPathSegment_GetType(segment) != pdfium::segment_move &&
+        (from.y < height) != (to.y < height)) {
+      crossings.push_back(from.x + (to.x - from.x) * (height - from.y) / (to.y - from.y));
+    }
+    from = to;
+  }
+  return crossings.size() == 2 ? std::abs(crossings[0] - crossings[1]) : 0;
+}
+
+// The descriptor's /StemV is a guess in most files, so this measures.
+bool has_thick_stems(pdfium::Font* font) {
+  // In ems. Regular faces stay below 0.1 and 0.11, and bold ones are about half as thick again.
+  constexpr float bold_stem = 0.11F;
+  constexpr float bold_capital_stem = 0.125F;
+  constexpr float no_stem = 0.3F;
+  for (const char letter : std::string_view("ilrITL")) {
+    const float width = stem_width(font, letter);
+    if (width > 0 && width < no_stem) return width > (letter < 'a' ? bold_capital_stem : bold_stem);
+  }
+  return false;
+}
+
+// `family` is from the font's program.
+layout::Font face_of(const PageFont& font, const std::string& family) {
+  constexpr int fixed_pitch_flag = 1;
+  constexpr int italic_flag = 1 << 6;
+  constexpr int force_bold_flag = 1 << 18;
+  const int flags = std::max(pdfium::FPDFFont_GetFlags(font.handle), 0);
+  layout::Font face = font_named(font.name);
+  const layout::Font inner = font_named(family);
+  face.bold =
+      face.bold || inner.bold || (flags & force_bold_flag) != 0 ||
+      (!font.type3 && !font.stand_in && is_code_name(font.name) && has_thick_stems(font.handle));
+  face.italic = face.italic || inner.italic || (flags & italic_flag) != 0;
+  // Fonts for Chinese and Japanese, and those of OCR layers, have the flag too. They are symbolic.
+  face.monospaced = face.monospaced || inner.monospaced ||
+                    ((flags & fixed_pitch_flag) != 0 && !font.flagged_symbolic);
+  return face;
+}
+
 struct Stroke {
   int mode = pdfium::text_mode_stroke;
   float width = 0.1F;  // Enough for PDFium, and too little to change what lies beside the text.
@@ -79,6 +131,9 @@ PageFont describe_font(pdfium::Font* font) {
   const std::string names = plain_font_name(found.name + family);
   found.signs = std::ranges::any_of(
       words_for_signs, [&](const char* word) { return names.find(word) != names.npos; });
+  found.faces.fill(face_of(found, family));
+  found.faces[1].bold = found.faces[3].bold = true;
+  found.faces[2].italic = found.faces[3].italic = true;
   return found;
 }
 

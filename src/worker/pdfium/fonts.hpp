@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
+#include "worker/layout/glyphs.hpp"
 #include "worker/pdfium/calls.hpp"
 #include "worker/pdfium/stand_ins.hpp"
 
@@ -18,6 +20,12 @@ struct PageFont {
       false;            ///< Its descriptor says so, as that of many fonts of letters does.
   bool symbol = false;  ///< It is Adobe's Symbol, or a copy with the same codes.
   bool signs = false;   ///< It has pictures or bars in place of letters, as Wingdings has.
+  std::array<layout::Font, 4> faces{};  ///< See face().
+
+  /// The font as it is, or as it looks where the page thickens or slants it.
+  const layout::Font* face(bool thickened, bool slanted) const {
+    return &faces[(thickened ? 1U : 0U) + (slanted ? 2U : 0U)];
+  }
 };
 
 PageFont describe_font(pdfium::Font* font);

@@ -15,8 +15,8 @@ namespace spool::worker {
 struct PageGlyph {
   layout::Glyph glyph{};
   const PlacedObject* object = nullptr;
-  std::shared_ptr<const PageFont> font{};
-  bool invisible = false;    ///< Drawn with no ink, as OCR text is.
+  std::shared_ptr<const PageFont> font{};  ///< Owns `glyph.font`.
+  bool invisible = false;                  ///< Drawn with no ink, as OCR text is.
   bool gap_follows = false;  ///< PDFium sees the end of a word here, where no space is drawn.
   bool unmapped = false;     ///< Its text is the font's own code, which may mean anything.
   bool overlaps = false;     ///< Its object may only repeat another. See drop_overprints().

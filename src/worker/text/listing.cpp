@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -32,16 +33,29 @@ float font_size_of(const PlacedObject& text) {
   return size == 0 ? 1 : size;
 }
 
-bool is_drawn_without_ink(pdfium::Object* text) {
+struct TextPaint {
+  std::uint32_t colour = 0;
+  bool invisible = false;
+  bool thickened = false;  // Both filled and stroked, which is how a missing bold face is faked.
+};
+
+TextPaint paint_of_text(pdfium::Object* text) {
   constexpr int text_mode_fill = 0;
+  constexpr int text_mode_fill_and_stroke = 2;
   constexpr int text_mode_clip = 7;
   const int mode = pdfium::FPDFTextObj_GetTextRenderMode(text);
-  if (mode != text_mode_fill) return mode == pdfium::text_mode_invisible || mode == text_mode_clip;
+  unsigned red = 0;
+  unsigned green = 0;
+  unsigned blue = 0;
+  unsigned alpha = 1;
+  const auto read = mode == pdfium::text_mode_stroke ? pdfium::FPDFPageObj_GetStrokeColor
+                                                     : pdfium::FPDFPageObj_GetFillColor;
+  read(text, &red, &green, &blue, &alpha);
   // Some OCR programs fill their text with a clear colour.
-  unsigned colour = 0;
-  unsigned alpha = 0;
-  return pdfium::FPDFPageObj_GetFillColor(text, &colour, &colour, &colour, &alpha) != 0 &&
-         alpha == 0;
+  return {.colour = red << 16U | green << 8U | blue,
+          .invisible = mode == pdfium::text_mode_invisible || mode == text_mode_clip ||
+                       (mode == text_mode_fill && alpha == 0),
+          .thickened = mode == text_mode_fill_and_stroke};
 }
 
 // Stable. It sorts the runs of glyphs, so that each glyph is moved once.
@@ -71,7 +85,11 @@ struct Style {
     glyph.annotation = object.annotation;
     model.object = &object;
     model.font = std::move(font);
-    model.invisible = is_drawn_without_ink(object.handle);
+    const TextPaint paint = paint_of_text(object.handle);
+    model.invisible = paint.invisible;
+    constexpr float least_italic_slant = 0.12F;  // The tangent of 7 degrees.
+    glyph.font = model.font->face(paint.thickened, std::abs(slant) > least_italic_slant);
+    glyph.colour = paint.colour;
   }
 
   // PDFium gives no advance, only an upright box around the glyph's cell and its ink.
@@ -199,7 +217,7 @@ class CharacterReader {
       const PageFont& font = *font_of(*text);
       // In a form with large units, PDFium takes any text to be too narrow.
       if (font.stand_in || !with_ink.contains(font.handle) || !text->bounds.empty() ||
-          is_drawn_without_ink(text->handle)) {
+          paint_of_text(text->handle).invisible) {
         writing.push_back(text->handle);
       }
     }

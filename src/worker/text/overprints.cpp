@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 #include <tuple>
+#include <vector>
 
 #include "worker/layout/repeats.hpp"
 
@@ -15,13 +16,13 @@ namespace {
 // Finds a glyph by its first character and its place.
 class GlyphIndex {
  public:
-  void add(const PageGlyph& each) {
+  void add(PageGlyph& each) {
     const layout::Glyph& glyph = each.glyph;
     glyphs_.emplace(key_of(glyph, glyph.origin), &each);
   }
 
   /// An equal glyph that lies at most `along` from this one on the baseline, or null.
-  const PageGlyph* twin_of(const layout::Glyph& glyph, float along) const {
+  PageGlyph* twin_of(const layout::Glyph& glyph, float along) const {
     constexpr int most_tries = 16;  // More equal glyphs in one place are no writing.
     const float reach = layout::furthest_shadow * glyph.size;
     for (const float down : {-reach, reach}) {
@@ -49,15 +50,22 @@ class GlyphIndex {
     return {glyph.text[0], row, std::floor(place.y / row), place.x};
   }
 
-  std::multimap<Key, const PageGlyph*> glyphs_;
+  std::multimap<Key, PageGlyph*> glyphs_;
 };
+
+// A copy in another colour is a shadow, and one in the very same place adds nothing.
+bool thickens(const layout::Glyph& copy, const layout::Glyph& glyph) {
+  constexpr float least_shift = 0.005F;  // In ems.
+  const layout::Point shift = copy.origin - glyph.origin;
+  return copy.colour == glyph.colour && std::hypot(shift.x, shift.y) > least_shift * glyph.size;
+}
 
 }  // namespace
 
 void drop_overprints(std::vector<PageGlyph>& glyphs) {
   if (std::ranges::none_of(glyphs, &PageGlyph::overlaps)) return;
   GlyphIndex kept;
-  for (const PageGlyph& each : glyphs) {
+  for (PageGlyph& each : glyphs) {
     if (!each.overlaps) kept.add(each);
   }
   const auto ends_its_object = [&](const PageGlyph* each) {
@@ -73,14 +81,21 @@ void drop_overprints(std::vector<PageGlyph>& glyphs) {
         0.6F;
     std::size_t repeated = 0;
     const PageGlyph* last_twin = nullptr;
+    std::vector<PageGlyph*> thickened;
     for (; repeated < run.size(); ++repeated) {
       if (run[repeated].glyph.text == U" ") continue;
-      const PageGlyph* twin = kept.twin_of(run[repeated].glyph, along);
+      PageGlyph* twin = kept.twin_of(run[repeated].glyph, along);
       if (twin == nullptr) break;
       last_twin = twin;
+      if (thickens(run[repeated].glyph, twin->glyph)) thickened.push_back(twin);
     }
     if (repeated < run.size() && (last_twin == nullptr || !ends_its_object(last_twin)))
       repeated = 0;
+    if (repeated == run.size()) {
+      for (PageGlyph* twin : thickened) {
+        twin->glyph.font = twin->font->face(true, twin->glyph.font->italic);
+      }
+    }
     for (PageGlyph& each : run.subspan(repeated)) {
       each.overlaps = false;
       kept.add(each);
