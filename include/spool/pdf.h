@@ -15,6 +15,7 @@ extern "C" {
 #endif
 
 typedef struct spool_pdf_batch spool_pdf_batch;
+typedef struct spool_pdf_bytes spool_pdf_bytes;
 typedef struct spool_pdf_document spool_pdf_document;
 typedef struct spool_pdf_options spool_pdf_options;
 typedef struct spool_pdf_output spool_pdf_output;
@@ -304,6 +305,14 @@ spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_fa
 spool_status spool_pdf_output_info(const spool_pdf_output* output, spool_pdf_info* info);
 spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
                                    spool_pdf_link* link);
+
+// Files from a document ---------------------------------------------------------------------------
+
+/// As spool_task_get, for a task that gives a file. The new handle may outlive the task.
+spool_status spool_pdf_task_bytes(spool_task* task, spool_pdf_bytes** bytes);
+/// They live as long as the handle. `count` may be NULL. It gives NULL if there are none.
+const uint8_t* spool_pdf_bytes_data(const spool_pdf_bytes* bytes, size_t* count);
+void spool_pdf_bytes_free(spool_pdf_bytes* bytes);
 
 // Batches: the same request of each page of many inputs -------------------------------------------
 

@@ -5,6 +5,7 @@
 #include <spool/pdf/batch.hpp>
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
+#include <spool/pdf/exports.hpp>
 #include <spool/pdf/json.hpp>
 #include <spool/pdf/option_table.hpp>
 #include <spool/pdf/options.hpp>

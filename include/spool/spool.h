@@ -63,6 +63,7 @@ typedef enum spool_status SPOOL_IS_INT {
   SPOOL_PDF_NAME_CLASH = 110,
   SPOOL_PDF_IO = 111,
   SPOOL_PDF_WORKER_UNAVAILABLE = 112,
+  SPOOL_PDF_INVALID_VALUE = 113,
 
   SPOOL_FIRST_USER_STATUS = 1000  ///< This and those above are free for your tasks to return.
 } spool_status;

@@ -76,6 +76,22 @@ struct spool_pdf_output {
 
 namespace spool::capi {
 
+/// Starts Renderer::read of what `make` gives.
+template <class Make>
+spool_status start_read(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                        const spool_task_options* task_options, spool_task** task, Make make) {
+  return guard([&] {
+    Submission submission(task_options, task);
+    pdf::Renderer& to = *need(renderer, "renderer").renderer;
+    const pdf::Document from = need(document, "document").document;
+    auto what = make();
+    submission.submit<typename decltype(what)::Result>([&](bool wait_for_room, auto... rest) {
+      return wait_for_room ? to.read_blocking(from, std::move(what), std::move(rest)...)
+                           : to.read(from, std::move(what), std::move(rest)...);
+    });
+  });
+}
+
 /// The options that a call was given, which may be null. Each throws for one that it cannot honour.
 const spool_pdf_options& options_for_renderer(const spool_pdf_options* given);
 const pdf::PageRequest& options_for_page(const spool_pdf_options* given,

@@ -1,4 +1,4 @@
-// What the renderer's tasks give: documents and outputs.
+// What the renderer's tasks give: documents, outputs and files.
 
 #include <optional>
 #include <string>
@@ -229,3 +229,22 @@ spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
     });
   });
 }
+
+struct spool_pdf_bytes {
+  pdf::Bytes file;
+};
+
+spool_status spool_pdf_task_bytes(spool_task* task, spool_pdf_bytes** bytes) {
+  return guard([&] {
+    auto& made = output(bytes, "bytes");
+    made = new spool_pdf_bytes{result_of<pdf::Bytes>(task, "the task does not give a file")};
+  });
+}
+
+const uint8_t* spool_pdf_bytes_data(const spool_pdf_bytes* bytes, size_t* count) {
+  const size_t size = bytes != nullptr ? bytes->file.size() : 0;
+  if (count != nullptr) *count = size;
+  return size == 0 ? nullptr : reinterpret_cast<const uint8_t*>(bytes->file.data());
+}
+
+void spool_pdf_bytes_free(spool_pdf_bytes* bytes) { delete bytes; }

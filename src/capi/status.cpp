@@ -62,8 +62,8 @@ Outcome translate_exception() noexcept {
     return {error.status(), error.what()};
 #ifdef SPOOL_WITH_PDF
   } catch (const pdf::Error& error) {
-    static_assert(SPOOL_PDF_WORKER_UNAVAILABLE - SPOOL_PDF_NOT_FOUND ==
-                  static_cast<int>(pdf::ErrorCode::worker_unavailable));
+    static_assert(SPOOL_PDF_INVALID_VALUE - SPOOL_PDF_NOT_FOUND ==
+                  static_cast<int>(pdf::ErrorCode::invalid_value));
     return {spool_status{SPOOL_PDF_NOT_FOUND + static_cast<int>(error.code())}, error.what()};
 #endif
   } catch (const Cancelled& error) {
@@ -142,6 +142,7 @@ const char* spool_status_name(spool_status status) {
     case SPOOL_PDF_NAME_CLASH: return "name_clash";
     case SPOOL_PDF_IO: return "io";
     case SPOOL_PDF_WORKER_UNAVAILABLE: return "worker_unavailable";
+    case SPOOL_PDF_INVALID_VALUE: return "invalid_value";
     case SPOOL_FIRST_USER_STATUS: break;
   }
   return "unknown";

@@ -53,6 +53,12 @@ void fields(auto& io, Is<Open> auto& m) {
 }
 void fields(auto& io, Is<Close> auto& m) { io(m.document); }
 void fields(auto& io, Is<Page> auto& m) { io(m.id, m.document, m.index, m.request, m.max_pixels); }
+void fields(auto& io, Is<Export> auto& m) { io(m.id, m.document, m.what, m.max_pixels); }
+void fields(auto& /*io*/, Is<pdf::AttachmentList> auto& /*m*/) {}
+void fields(auto& io, Is<pdf::ImageList> auto& m) { io(m.page); }
+void fields(auto& io, Is<pdf::FieldValues::value_type> auto& m) { io(m.first, m.second); }
+void fields(auto& io, Is<pdf::FilledCopy> auto& m) { io(m.values, m.options.flatten); }
+void fields(auto& io, Is<Exported> auto& m) { io(m.id, m.usage, m.payload); }
 void fields(auto& io, Is<Hello> auto& m) {
   io(Version{}, m.error, m.pdfium_version, m.sandbox_gap);
 }
@@ -102,7 +108,8 @@ class Writer {
     const std::vector<std::string_view> list = phrases.list();
     put(std::vector<std::string>(list.begin(), list.end()));
   }
-  void put(const pdf::FieldValue& value) {
+  template <class... Kinds>
+  void put(const std::variant<Kinds...>& value) {
     put(static_cast<std::uint8_t>(value.index()));
     std::visit(*this, value);
   }
@@ -191,11 +198,11 @@ class Reader {
     get(list);
     for (const std::string& phrase : list) require(phrases.try_add(phrase));
   }
-  void get(pdf::FieldValue& value) {
-    const auto index = up_to(std::variant_size_v<pdf::FieldValue> - 1);
-    if (index == 1) value.emplace<1>();
-    if (index == 2) value.emplace<2>();
-    std::visit(*this, value);
+  template <class... Kinds>
+  void get(std::variant<Kinds...>& value) {
+    const std::size_t index = up_to(sizeof...(Kinds) - 1);
+    std::size_t at = 0;
+    ((at++ == index ? get(value.template emplace<Kinds>()) : void()), ...);
   }
   void get(Version) { require(number<std::uint32_t>() == version); }
   template <class T>
@@ -231,6 +238,25 @@ bool in_range(const Open& m) { return m.id != 0; }
 bool in_range(const Close&) { return true; }
 bool in_range(const Page& m) {
   return m.id != 0 && valid(m.geometry()) && m.request.quality >= 1 && m.request.quality <= 100;
+}
+bool in_range(const Export& m) { return m.id != 0 && in_range(m.what) && m.max_pixels > 0; }
+bool in_range(const pdf::detail::Export&) { return true; }
+bool in_range(const Exported& m) {
+  return in_range(m.payload) && m.payload.size <= max_export_size;
+}
+bool in_range(const std::vector<pdf::Attachment>& list) {
+  return list.size() <= max_listed && std::all_of(list.begin(), list.end(), [](const auto& file) {
+           return !file.size ||
+                  (!file.too_large && static_cast<std::uint64_t>(*file.size) <= max_export_size);
+         });
+}
+bool in_range(const std::vector<pdf::EmbeddedImage>& list) {
+  return list.size() <= max_listed && std::all_of(list.begin(), list.end(), [](const auto& image) {
+           return image.width >= 0 && image.height >= 0 &&
+                  static_cast<std::uint64_t>(image.stored_size) <= max_export_size &&
+                  (image.format == pdf::Format::png ||
+                   (image.format == pdf::Format::jpeg && !image.is_mask));
+         });
 }
 bool in_range(const Hello&) { return true; }
 bool in_range(const Opened& m) {
@@ -327,6 +353,17 @@ std::optional<Reply> decode_reply(std::span<const std::byte> packet) {
   return decode_variant<Reply>(packet, Reader::From::worker);
 }
 
+Heading heading_of(const Reply& reply) {
+  const auto of = []([[maybe_unused]] const auto& message) -> Heading {
+    if constexpr (requires { message.id; }) {
+      return {message.id, message.usage};
+    } else {
+      return {};
+    }
+  };
+  return std::visit(of, reply);
+}
+
 std::vector<std::byte> encode_page_sizes(std::span<const PageSize> sizes) {
   const auto bytes = std::as_bytes(sizes);
   return {bytes.begin(), bytes.end()};
@@ -347,6 +384,30 @@ std::vector<std::byte> encode_details(const Outline& outline) { return write_det
 
 std::vector<std::byte> encode_details(const pdf::PageContent& content) {
   return write_details(content);
+}
+
+std::vector<std::byte> encode_details(const pdf::detail::Export& what) {
+  return write_details(what);
+}
+
+std::vector<std::byte> encode_details(const std::vector<pdf::Attachment>& list) {
+  return write_details(list);
+}
+
+std::vector<std::byte> encode_details(const std::vector<pdf::EmbeddedImage>& list) {
+  return write_details(list);
+}
+
+std::optional<pdf::detail::Export> decode_export(std::span<const std::byte> bytes) {
+  return read_message<pdf::detail::Export>(bytes);
+}
+
+std::optional<std::vector<pdf::Attachment>> decode_attachments(std::span<const std::byte> bytes) {
+  return read_message<std::vector<pdf::Attachment>>(bytes);
+}
+
+std::optional<std::vector<pdf::EmbeddedImage>> decode_images(std::span<const std::byte> bytes) {
+  return read_message<std::vector<pdf::EmbeddedImage>>(bytes);
 }
 
 std::optional<Outline> decode_outline(std::span<const std::byte> bytes) {

@@ -19,6 +19,13 @@ std::vector<std::byte> encode(const Reply& reply);
 std::optional<Request> decode_request(std::span<const std::byte> packet);
 std::optional<Reply> decode_reply(std::span<const std::byte> packet);
 
+/// The request that a reply answers, and what that cost. Both are 0 for a Hello.
+struct Heading {
+  RequestId id = 0;
+  Usage usage{};
+};
+Heading heading_of(const Reply& reply);
+
 /// Opened::page_sizes. The decoder gives nothing unless there are `page_count` usable or 0 sizes.
 std::vector<std::byte> encode_page_sizes(std::span<const PageSize> sizes);
 std::optional<std::vector<PageSize>> decode_page_sizes(std::span<const std::byte> bytes,
@@ -28,7 +35,13 @@ std::optional<std::vector<PageSize>> decode_page_sizes(std::span<const std::byte
 /// and give nothing unless every field is in its range.
 std::vector<std::byte> encode_details(const Outline& outline);
 std::vector<std::byte> encode_details(const pdf::PageContent& content);
+std::vector<std::byte> encode_details(const pdf::detail::Export& what);
+std::vector<std::byte> encode_details(const std::vector<pdf::Attachment>& list);
+std::vector<std::byte> encode_details(const std::vector<pdf::EmbeddedImage>& list);
 std::optional<Outline> decode_outline(std::span<const std::byte> bytes);
 std::optional<pdf::PageContent> decode_content(std::span<const std::byte> bytes);
+std::optional<pdf::detail::Export> decode_export(std::span<const std::byte> bytes);
+std::optional<std::vector<pdf::Attachment>> decode_attachments(std::span<const std::byte> bytes);
+std::optional<std::vector<pdf::EmbeddedImage>> decode_images(std::span<const std::byte> bytes);
 
 }  // namespace spool::protocol

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include <spool/pdf/exports.hpp>
 #include <spool/pdf/request.hpp>
 #include <spool/pdf/warning.hpp>
 
@@ -17,6 +18,7 @@
 //   Start (with the cancel list)  ->  Hello
 //   Open (with the file)           ->  Opened or Failed
 //   Page                           ->  PageDone or Failed
+//   Export                         ->  Exported or Failed
 //   Close                              no reply
 //
 // The worker serves requests one at a time, in order, and the parent may send ahead. So, once
@@ -27,7 +29,7 @@
 namespace spool::protocol {
 
 /// Changes whenever a message does. Start and Hello always begin with it.
-inline constexpr std::uint32_t version = 4;
+inline constexpr std::uint32_t version = 5;
 /// Where a worker finds its end of the channel. It takes no arguments.
 inline constexpr int worker_channel_fd = 3;
 inline constexpr std::size_t max_packet_size = std::size_t{64} * 1024;
@@ -42,6 +44,11 @@ inline constexpr std::size_t max_links = 10'000;  ///< Of one page.
 inline constexpr std::size_t max_navigation_text = std::size_t{16} << 20U;
 /// A longer label has "..." in place of its middle.
 inline constexpr std::size_t max_label_size = 1024;
+
+// Past these limits an Export fails.
+inline constexpr std::uint64_t max_export_size = std::uint64_t{4} << 30U;  ///< In bytes.
+inline constexpr std::size_t max_listed = 100'000;  ///< Attachments, or the images of one page.
+inline constexpr std::size_t max_list_size = std::size_t{64} << 20U;  ///< Of such a list, in bytes.
 
 /// The parent chooses both. A request's is never 0, and never used twice with one worker.
 using RequestId = std::uint64_t;
@@ -61,7 +68,16 @@ enum class Code : std::uint8_t {
   too_large,
   out_of_memory,
   io,
-  last = io,  ///< For the decoder.
+  invalid_value,
+  last = invalid_value,  ///< For the decoder.
+};
+
+/// Bytes that come with a message. Small ones are in `bytes`. Otherwise that is empty, and the
+/// packet carries a sealed memory file. See payload.hpp.
+struct Payload {
+  std::uint64_t size = 0;
+  std::vector<std::byte> bytes{};
+  bool operator==(const Payload&) const = default;
 };
 
 // Requests.
@@ -101,7 +117,16 @@ struct Page {
   bool operator==(const Page&) const = default;
 };
 
-using Request = std::variant<Start, Open, Close, Page>;
+/// Asks for bytes from a document. Like a Page, it fails with `io` if that is not open.
+struct Export {
+  RequestId id = 0;
+  DocumentId document = 0;
+  Payload what{};  ///< An encoded pdf::detail::Export.
+  std::int64_t max_pixels = Geometry().max_pixels;
+  bool operator==(const Export&) const = default;
+};
+
+using Request = std::variant<Start, Open, Close, Page, Export>;
 
 // Replies. Their strings are valid UTF-8, and may hold control characters.
 
@@ -118,14 +143,6 @@ struct Usage {
   std::uint64_t began = 0;  ///< In microseconds of the steady clock, which processes share.
   std::uint32_t cpu_microseconds = 0;
   bool operator==(const Usage&) const = default;
-};
-
-/// Bytes that come with a reply. Small ones are in `bytes`. Otherwise that is empty, and the
-/// packet carries a sealed memory file. See payload.hpp.
-struct Payload {
-  std::uint64_t size = 0;
-  std::vector<std::byte> bytes{};
-  bool operator==(const Payload&) const = default;
 };
 
 /// The document's Info dictionary. Long values are cut short; dates are as the file has them.
@@ -197,6 +214,13 @@ struct Failed {
   bool operator==(const Failed&) const = default;
 };
 
-using Reply = std::variant<Hello, Opened, PageDone, Failed>;
+struct Exported {
+  RequestId id = 0;
+  Usage usage{};
+  Payload payload{};  ///< A file, or an encoded list.
+  bool operator==(const Exported&) const = default;
+};
+
+using Reply = std::variant<Hello, Opened, PageDone, Failed, Exported>;
 
 }  // namespace spool::protocol

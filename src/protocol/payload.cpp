@@ -9,10 +9,11 @@
 
 namespace spool::protocol {
 
-OutgoingPayload make_payload(std::initializer_list<std::span<const std::byte>> parts) {
+OutgoingPayload make_payload(std::initializer_list<std::span<const std::byte>> parts,
+                             std::size_t most_inline) {
   OutgoingPayload out;
   for (const auto part : parts) out.payload.size += part.size();
-  if (out.payload.size <= max_inline_payload) {
+  if (out.payload.size <= most_inline) {
     std::vector<std::byte>& bytes = out.payload.bytes;
     for (const auto part : parts) bytes.insert(bytes.end(), part.begin(), part.end());
     return out;

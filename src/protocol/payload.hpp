@@ -20,7 +20,8 @@ struct OutgoingPayload {
 };
 
 /// Joins the parts into one payload. Throws std::system_error.
-OutgoingPayload make_payload(std::initializer_list<std::span<const std::byte>> parts);
+OutgoingPayload make_payload(std::initializer_list<std::span<const std::byte>> parts,
+                             std::size_t most_inline = max_inline_payload);
 
 /// Bytes that nobody can change, aligned for any number. They hold no descriptor.
 struct SharedBytes {

@@ -10,6 +10,7 @@
 #include <optional>
 #include <system_error>
 
+#include "base/quote.hpp"
 #include "base/text.hpp"
 #include "image/encoder.hpp"
 #include "os/channel.hpp"
@@ -29,6 +30,7 @@ namespace {
 using os::Channel;
 
 constexpr const char* out_of_memory_cause = "the worker ran out of memory";
+constexpr std::size_t longest_cause = 900;  // In bytes. It may quote a value of any length.
 
 // Answers the parent's requests until the channel closes. It then exits without running any
 // destructor, because the kernel frees everything faster.
@@ -48,6 +50,8 @@ class RequestLoop {
         answer(open->id, [&] { return server_->serve(*open, std::move(packet.fd)); });
       } else if (const auto* page = std::get_if<protocol::Page>(&*request)) {
         answer(page->id, [&] { return server_->serve(*page); });
+      } else if (const auto* wanted = std::get_if<protocol::Export>(&*request)) {
+        answer(wanted->id, [&] { return server_->serve(*wanted, std::move(packet.fd)); });
       } else {
         server_->close(std::get<protocol::Close>(*request).document);
       }
@@ -125,7 +129,7 @@ class RequestLoop {
       send(protocol::encode(protocol::Reply(std::move(message))), fd);
     };
     const auto fail = [&](Code code, const char* cause) {
-      reply(protocol::Failed{.code = code, .message = cause}, -1);
+      reply(protocol::Failed{.code = code, .message = base::shortened(cause, longest_cause)}, -1);
     };
 
     // When malloc fails, PDFium either aborts or leaves an image out in silence. So the worker

@@ -14,6 +14,7 @@
 #include "protocol/codec.hpp"
 #include "worker/content.hpp"
 #include "worker/file/failure.hpp"
+#include "worker/forms/fill.hpp"
 #include "worker/navigation.hpp"
 #include "worker/objects/damage.hpp"
 
@@ -157,17 +158,15 @@ void Server::close(protocol::DocumentId document) {
   documents_.erase(document);
 }
 
-Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
-  stop_if_cancelled(request.id);
-  const auto found = documents_.find(request.document);
+Document& Server::open_document(protocol::DocumentId id) {
+  const auto found = documents_.find(id);
   if (found == documents_.end()) throw Failure(Code::io, "the document is not open");
-  Document& document = found->second;
-  if (request.index < 0 || request.index >= document.page_count()) {
-    throw Failure(Code::page_out_of_range,
-                  "the last page is " + std::to_string(document.page_count()));
-  }
+  return found->second;
+}
+
+auto Server::checking_reads(Document& document, const char* subject, const auto& work) {
   try {
-    auto answer = make_page(document, request);
+    auto answer = work();
     document.check_reads();
     return answer;
   } catch (const Failure& failure) {
@@ -178,8 +177,45 @@ Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
   } catch (const std::runtime_error& error) {
     if (!objects::is_parser_error(error)) throw;
     document.check_reads();
-    throw Failure(Code::damaged, "the page is damaged");
+    throw Failure(Code::damaged, std::string(subject) + " is damaged");
   }
+}
+
+Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
+  stop_if_cancelled(request.id);
+  Document& document = open_document(request.document);
+  if (request.index < 0 || request.index >= document.page_count()) {
+    throw Failure(Code::page_out_of_range,
+                  "the last page is " + std::to_string(document.page_count()));
+  }
+  return checking_reads(document, "the page", [&] { return make_page(document, request); });
+}
+
+Answer<protocol::Exported> Server::serve(const protocol::Export& request, os::Fd file) {
+  stop_if_cancelled(request.id);
+  Document& document = open_document(request.document);
+  const auto size = static_cast<std::size_t>(request.what.size);
+  const auto wanted =
+      file ? protocol::decode_export(os::Mapping::read_only(file.get(), size).bytes())
+           : protocol::decode_export(request.what.bytes);
+  if (!wanted) throw Failure(Code::io, "the request makes no sense");
+  page_.reset();
+  auto out =
+      checking_reads(document, "the file", [&] { return make_export(document, request, *wanted); });
+  if (out.payload.size > protocol::max_export_size) {
+    throw Failure(Code::too_large, "the result is over the limit of 4 GiB");
+  }
+  return {{.payload = std::move(out.payload)}, std::move(out.file)};
+}
+
+protocol::OutgoingPayload Server::make_export(Document& document, const protocol::Export& request,
+                                              const pdf::detail::Export& wanted) {
+  const std::function<void()> check_cancel = [&] { stop_if_cancelled(request.id); };
+  if (const auto* copy = std::get_if<pdf::FilledCopy>(&wanted)) {
+    const std::string file = fill_form(document, *copy, check_cancel);
+    return protocol::make_payload({std::as_bytes(std::span(file))});
+  }
+  throw Failure(Code::io, "this worker cannot extract");
 }
 
 Answer<protocol::PageDone> Server::make_page(Document& document, const protocol::Page& asked) {

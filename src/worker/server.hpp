@@ -32,6 +32,7 @@ class Server {
 
   Answer<protocol::Opened> serve(const protocol::Open& request, os::Fd file);
   Answer<protocol::PageDone> serve(const protocol::Page& request);
+  Answer<protocol::Exported> serve(const protocol::Export& request, os::Fd file);
   void close(protocol::DocumentId document);
 
   /// Frees what only the last request needed. Call it once the reply is on its way.
@@ -51,6 +52,11 @@ class Server {
   };
 
   void stop_if_cancelled(protocol::RequestId id) const;
+  Document& open_document(protocol::DocumentId id);
+  /// Calls `work`, and tells a failed read of the file from damage to `subject`.
+  auto checking_reads(Document& document, const char* subject, const auto& work);
+  protocol::OutgoingPayload make_export(Document& document, const protocol::Export& request,
+                                        const pdf::detail::Export& wanted);
   Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& asked);
   LoadedPage& load_page(Document& document, const protocol::Page& asked);
 

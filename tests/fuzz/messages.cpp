@@ -7,6 +7,7 @@
 #include "fuzzing.hpp"
 #include "pdf/wire/replies.hpp"
 #include "protocol/codec.hpp"
+#include "protocol/payload.hpp"
 
 namespace {
 
@@ -43,26 +44,42 @@ Opened opened_with(const Outline& outline) {
       .id = 1, .page_count = 1, .page_sizes = {bytes.size(), bytes}, .outline_size = tail.size()};
 }
 
+const std::array<parent::Export, 3> exports{pdf::AttachmentList{}, pdf::ImageList{},
+                                            pdf::Attachment{.size = 3}};
+
+Exported exported(RequestId id, const auto& list) {
+  return {.id = id, .payload = make_payload({encode_details(list)}).payload};
+}
+
 std::vector<std::vector<std::byte>> sample_packets() {
+  const parent::Export filled =
+      pdf::FilledCopy{{{"a", "é"}, {"b", true}, {"c", std::vector<std::string>{"d"}}}};
   const std::vector<std::byte> sizes = encode_page_sizes(std::array{tiny_page});
   const std::vector<pdf::Word> words{{"a", {0, 0, 1, 1}, 0, 0}, {"é", {1, 1, 2, 2}, 1, 1}};
-  return {encode(Start{.font_dirs = {"/fonts"}}),
-          encode(Open{.id = 1, .passwords = {"a", "b"}}),
-          encode(Close{1}),
-          encode(Page{.id = 1, .request = {.region = {0, 0, 5, 5}}}),
-          encode(Hello{.pdfium_version = "7999", .sandbox_gap = "é"}),
-          encode(Opened{.id = 1, .page_count = 1, .page_sizes = {sizes.size(), sizes}}),
-          encode(page_with(4, 24, {.text = "aaaa"})),
-          encode(Page{.id = 1, .request = {.crop = {1, 2, 30, 40}}}),
-          encode(opened_with({{{"a", 0, 0}, {"b", -1, 1}, {"c", 0, 2}, {"d", 0, 0}}})),
-          encode(page_with(1, 16, {.text = "a é", .words = words})),
-          encode(page_with(2, 0, {.text = "a é", .words = words})),
-          encode(page_with(
-              3, 0,
-              {.label = "iv",
-               .rotation = 90,
-               .links = std::vector<pdf::Link>{{{0, 0, 1, 1}, 0}, {{1, 1, 2, 3}, {}, "a:b"}}})),
-          encode(Failed{.id = 1, .message = "a\n\xC2\x9B€"})};
+  return {
+      encode(Start{.font_dirs = {"/fonts"}}),
+      encode(Open{.id = 1, .passwords = {"a", "b"}}),
+      encode(Close{1}),
+      encode(Page{.id = 1, .request = {.region = {0, 0, 5, 5}}}),
+      encode(Hello{.pdfium_version = "7999", .sandbox_gap = "é"}),
+      encode(Opened{.id = 1, .page_count = 1, .page_sizes = {sizes.size(), sizes}}),
+      encode(page_with(4, 24, {.text = "aaaa"})),
+      encode(Page{.id = 1, .request = {.crop = {1, 2, 30, 40}}}),
+      encode(opened_with({{{"a", 0, 0}, {"b", -1, 1}, {"c", 0, 2}, {"d", 0, 0}}})),
+      encode(page_with(1, 16, {.text = "a é", .words = words})),
+      encode(page_with(2, 0, {.text = "a é", .words = words})),
+      encode(page_with(
+          3, 0,
+          {.label = "iv",
+           .rotation = 90,
+           .links = std::vector<pdf::Link>{{{0, 0, 1, 1}, 0}, {{1, 1, 2, 3}, {}, "a:b"}}})),
+      encode(Export{.id = 1, .what = make_payload({encode_details(filled)}).payload}),
+      encode(exported(
+          0, std::vector<pdf::Attachment>{{.name = "é", .size = 3, .folders = {"a"}, .page = 0}})),
+      encode(
+          exported(1, std::vector<pdf::EmbeddedImage>{{.width = 2, .format = pdf::Format::jpeg}})),
+      encode(Exported{.id = 2, .payload = {3, std::vector<std::byte>(3)}}),
+      encode(Failed{.id = 1, .message = "a\n\xC2\x9B€"})};
 }
 
 void check_quote(const std::string& text) {
@@ -120,6 +137,26 @@ void check(const PageDone& reply) {
   }
 }
 
+void check(const Exported& reply) {
+  const auto result = parent::export_result({.page_sizes = {tiny_page}},
+                                            exports.at(reply.id % exports.size()), reply, {});
+  require(result.index() == (reply.id % exports.size() + 1) % 3,
+          "a result is of the kind that was asked for");
+  if (const auto* bytes = std::get_if<pdf::Bytes>(&result)) {
+    require(bytes->size() == 3, "an attachment has the size that its list gave");
+  } else if (const auto* files = std::get_if<pdf::AttachmentList::Result>(&result)) {
+    for (const auto& file : *files) {
+      require(spool::base::valid_utf8(file.name) && file.size.value_or(0) >= 0 &&
+                  file.page.value_or(0) == 0,
+              "an attachment has a name, a size and a page of the document");
+    }
+  } else {
+    for (const auto& image : std::get<pdf::ImageList::Result>(result)) {
+      require(image.page == 0 && image.stored_size >= 0, "an image is of the page");
+    }
+  }
+}
+
 }  // namespace
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
@@ -137,6 +174,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   if (const auto request = decode_request(packet)) {
     require(is_packet(encode(*request)), "a request has one encoding");
+    if (const auto* asked = std::get_if<Export>(&*request)) {
+      const auto wanted = decode_export(asked->what.bytes);
+      require(!wanted || encode_details(*wanted) == asked->what.bytes,
+              "an export has one encoding");
+    }
     if (const auto* page = std::get_if<Page>(&*request)) {
       const Layout layout = lay_out({612, 792}, page->geometry());
       require(layout.verdict != Layout::Verdict::ok ||

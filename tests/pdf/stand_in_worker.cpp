@@ -169,6 +169,23 @@ class StandIn {
     if (!answer_out_of_place(word, request)) draw(word, request);
   }
 
+  // The first page's word says what it does.
+  void handle(const Export& request, int) {
+    const auto cancelled = [&] { return cancel_list_->cancelled(request.id); };
+    if (cancelled()) return send(Failed{request.id, {}, Code::cancelled});
+    if (!documents_.contains(request.document)) return send(Failed{request.id, {}, Code::io});
+    const std::string word = documents_[request.document].at(0);
+    log("export " + std::to_string(request.what.size));
+    if (word == "crash" || (word == "crash-once" && first_time("page"))) std::raise(SIGTERM);
+    if (word == "hang") hang();
+    if (word == "gate") wait_until([&] { return cancelled() || gate_is_open(); });
+    if (cancelled()) return send(Failed{request.id, {}, Code::cancelled});
+    if (word == "refuse") return send(Failed{request.id, {}, Code::invalid_value, false, "no"});
+    if (word == "page-for-export") return send(PageDone{.id = request.id, .size = page_size});
+    const std::string pid = std::to_string(getpid());
+    send(Exported{request.id, {}, make_payload({std::as_bytes(std::span(pid))}).payload});
+  }
+
   bool answer_out_of_place(const std::string& word, const Page& request) const {
     const std::map<std::string, Reply> replies{
         {"second-hello", Hello{}},

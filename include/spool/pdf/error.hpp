@@ -15,19 +15,20 @@ struct Access;
 }
 
 enum class ErrorCode {
-  not_found,          ///< There is no such file.
-  not_pdf,            ///< The file has no PDF header, or is empty.
-  damaged,            ///< It has the header, but the document or the page will not load.
-  password_required,  ///< It is locked, and no password was given.
-  wrong_password,     ///< It is locked, and none of the passwords fits.
-  page_out_of_range,  ///< There is no such page, or the region lies outside it.
-  too_large,          ///< Over max_pixels, or over what the image format can hold.
-  timeout,            ///< Over RendererOptions::timeout.
-  out_of_memory,      ///< Over RendererOptions::max_memory, or a lower limit of the system.
-  crashed,            ///< Two workers in turn died on it, or answered with nonsense.
-  name_clash,         ///< In a batch: an earlier input has taken the output name.
-  io,                 ///< Reading or writing failed, or the file changed while it was open.
-  worker_unavailable  ///< No worker can start, so nothing can be rendered. Not the file's fault.
+  not_found,           ///< There is no such file.
+  not_pdf,             ///< The file has no PDF header, or is empty.
+  damaged,             ///< It has the header, but the document or the page will not load.
+  password_required,   ///< It is locked, and no password was given.
+  wrong_password,      ///< It is locked, and none of the passwords fits.
+  page_out_of_range,   ///< There is no such page, or the region lies outside it.
+  too_large,           ///< Over max_pixels, what the image format can hold, or a limit on size.
+  timeout,             ///< Over RendererOptions::timeout.
+  out_of_memory,       ///< Over RendererOptions::max_memory, or a lower limit of the system.
+  crashed,             ///< Two workers in turn died on it, or answered with nonsense.
+  name_clash,          ///< In a batch: an earlier input has taken the output name.
+  io,                  ///< Reading or writing failed, or the file changed while it was open.
+  worker_unavailable,  ///< No worker can start, so nothing can be rendered. Not the file's fault.
+  invalid_value        ///< The form has no such field or option, or the field is read-only.
 };
 
 /// The code as it is spelled above. The text is static and ends in a NUL.

@@ -7,6 +7,7 @@
 
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
+#include <spool/pdf/exports.hpp>
 #include <spool/pdf/options.hpp>
 #include <spool/pdf/page.hpp>
 #include <spool/pdf/reply.hpp>
@@ -106,6 +107,28 @@ class Renderer {
     return *call<Page>(Admission::blocking, std::forward<R>(reply), task, document, index, request);
   }
 
+  /// Gives the Result of a request in <spool/pdf/exports.hpp>: an AttachmentList or an ImageList,
+  /// the bytes of one of their items, or a FilledCopy.
+  template <class What, class T = typename What::Result, detail::ReplyOrOptions<T> R = TaskOptions>
+  Task<T> read(const Document& document, What what, R&& reply = R(),
+               const detail::After<R>& task = detail::After<R>(), detail::Guard<R> = {}) {
+    return *call<T>(Admission::or_throw, std::forward<R>(reply), task, document,
+                    detail::Export(std::move(what)));
+  }
+  template <class What, class T = typename What::Result, detail::ReplyOrOptions<T> R = TaskOptions>
+  std::optional<Task<T>> try_read(const Document& document, What what, R&& reply = R(),
+                                  const detail::After<R>& task = detail::After<R>(),
+                                  detail::Guard<R> = {}) {
+    return call<T>(Admission::or_refuse, std::forward<R>(reply), task, document,
+                   detail::Export(std::move(what)));
+  }
+  template <class What, class T = typename What::Result, detail::ReplyOrOptions<T> R = TaskOptions>
+  Task<T> read_blocking(const Document& document, What what, R&& reply = R(),
+                        const detail::After<R>& task = detail::After<R>(), detail::Guard<R> = {}) {
+    return *call<T>(Admission::blocking, std::forward<R>(reply), task, document,
+                    detail::Export(std::move(what)));
+  }
+
   /// Asks a worker about itself, starting one if need be.
   Task<WorkerInfo> worker_info();
 
@@ -114,7 +137,15 @@ class Renderer {
   /// The executor that the tasks belong to, for as long as that lives.
   Executor& executor() const noexcept;
 
-  // The rest are short for open() and page().
+  // The rest are short for open(), page() and read().
+
+  /// A FilledCopy. It fails with ErrorCode::invalid_value if the form refuses a name or a value.
+  template <detail::ReplyOrOptions<Bytes> R = TaskOptions>
+  Task<Bytes> fill(const Document& document, FieldValues values, const FillOptions& options = {},
+                   R&& reply = R(), const detail::After<R>& task = detail::After<R>(),
+                   detail::Guard<R> = {}) {
+    return read(document, FilledCopy{std::move(values), options}, std::forward<R>(reply), task);
+  }
 
   /// Opens Source::bytes(bytes).
   template <detail::ByteRange Range, detail::ReplyOrOptions<Document> R = TaskOptions>
@@ -250,6 +281,10 @@ class Renderer {
   std::optional<Task<T>> submit(Admission admission, std::optional<detail::Reply<T>> reply,
                                 const TaskOptions& task, const Document& document, int index,
                                 const PageRequest& request);
+  template <class T>
+  std::optional<Task<T>> submit(Admission admission, std::optional<detail::Reply<T>> reply,
+                                const TaskOptions& task, const Document& document,
+                                detail::Export what);
 
   detail::RendererImpl* impl_;  // Owned.
 };

@@ -87,6 +87,7 @@ std::string_view to_string(ErrorCode code) noexcept {
     case ErrorCode::name_clash: return "name_clash";
     case ErrorCode::io: return "io";
     case ErrorCode::worker_unavailable: return "worker_unavailable";
+    case ErrorCode::invalid_value: return "invalid_value";
   }
   return "unknown";
 }

@@ -57,4 +57,22 @@ template std::optional<Task<PageInfo>> Renderer::submit(Admission, std::optional
                                                         const TaskOptions&, const Document&, int,
                                                         const PageRequest&);
 
+template <class T>
+std::optional<Task<T>> Renderer::submit(Admission admission, std::optional<Reply<T>> reply,
+                                        const TaskOptions& task, const Document& document,
+                                        detail::Export what) {
+  return impl_->submit<T>(admission, impl_->read(document, std::move(what)), std::move(reply),
+                          task);
+}
+
+template std::optional<Task<Bytes>> Renderer::submit(Admission, std::optional<Reply<Bytes>>,
+                                                     const TaskOptions&, const Document&,
+                                                     detail::Export);
+template std::optional<Task<AttachmentList::Result>> Renderer::submit(
+    Admission, std::optional<Reply<AttachmentList::Result>>, const TaskOptions&, const Document&,
+    detail::Export);
+template std::optional<Task<ImageList::Result>> Renderer::submit(
+    Admission, std::optional<Reply<ImageList::Result>>, const TaskOptions&, const Document&,
+    detail::Export);
+
 }  // namespace spool::pdf

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/text.hpp"
 #include "os/input_file.hpp"
 #include "pdf/options/table.hpp"
 
@@ -38,6 +39,18 @@ RendererOptions checked(RendererOptions options) {
   return options;
 }
 
+void require_utf8(const FieldValues& values) {
+  const auto require = [](const std::string& text) {
+    if (!base::valid_utf8(text)) throw OptionError("values", "names and values must be UTF-8");
+  };
+  for (const auto& [name, value] : values) {
+    require(name);
+    if (const auto* text = std::get_if<std::string>(&value)) require(*text);
+    if (const auto* list = std::get_if<std::vector<std::string>>(&value))
+      std::ranges::for_each(*list, require);
+  }
+}
+
 }  // namespace
 
 RendererImpl::RendererImpl(Executor& executor, RendererOptions options, const char* package_worker)
@@ -67,9 +80,7 @@ std::unique_ptr<Operation> RendererImpl::open(Source source, const OpenOptions& 
   return operation;
 }
 
-std::unique_ptr<Operation> RendererImpl::page(const Document& document, int index,
-                                              const PageRequest& request) {
-  validate(request);
+std::unique_ptr<Operation> RendererImpl::operation_on(const Document& document) {
   const std::shared_ptr<DocumentState>& state = Access::state(document);
   if (!state) throw std::invalid_argument("spool: the Document is empty");
   if (state->commands != commands_) {
@@ -78,12 +89,28 @@ std::unique_ptr<Operation> RendererImpl::page(const Document& document, int inde
   std::unique_ptr<Operation> operation = new_operation();
   operation->state = state;
   operation->document = state->id;
-  operation->page = index;
   const std::int64_t most = options_.max_pixels;
   operation->asked = {.document = state->id,
-                      .index = index,
-                      .request = request,
                       .max_pixels = most > 0 ? most : std::numeric_limits<std::int64_t>::max()};
+  return operation;
+}
+
+std::unique_ptr<Operation> RendererImpl::read(const Document& document, Export wanted) {
+  if (const auto* copy = std::get_if<FilledCopy>(&wanted)) require_utf8(copy->values);
+  std::unique_ptr<Operation> operation = operation_on(document);
+  operation->is_export = true;
+  if (const auto* list = std::get_if<ImageList>(&wanted)) operation->page = list->page;
+  if (const auto* image = std::get_if<EmbeddedImage>(&wanted)) operation->page = image->page;
+  operation->wanted = std::move(wanted);
+  return operation;
+}
+
+std::unique_ptr<Operation> RendererImpl::page(const Document& document, int index,
+                                              const PageRequest& request) {
+  validate(request);
+  std::unique_ptr<Operation> operation = operation_on(document);
+  operation->page = operation->asked.index = index;
+  operation->asked.request = request;
   operation->tile = operation->asked.geometry().is_partial();
   return operation;
 }

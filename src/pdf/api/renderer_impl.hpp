@@ -30,12 +30,14 @@ class RendererImpl {
   std::unique_ptr<Operation> new_operation();
   std::unique_ptr<Operation> open(Source source, const OpenOptions& options);
   std::unique_ptr<Operation> page(const Document& document, int index, const PageRequest& request);
+  std::unique_ptr<Operation> read(const Document& document, Export wanted);
 
   template <class T>
   std::optional<Task<T>> submit(Admission admission, std::unique_ptr<Operation> operation,
                                 std::optional<Reply<T>> reply, const TaskOptions& options);
 
  private:
+  std::unique_ptr<Operation> operation_on(const Document& document);
   std::shared_ptr<spool::detail::RemoteOwner> observer_for(const Operation& operation) const;
 
   Executor& executor_;

@@ -76,9 +76,9 @@ const Scheduler::Assignment& Scheduler::assign(Placement placement, Clock::time_
     assignment.open = ++last_request_;
   }
   worker.documents.push_back(item.document);
-  if (item.page) {
+  if (!item.is_first_open()) {
     assignment.page = ++last_request_;
-    const PageKey page{item.document, *item.page};
+    const PageKey page{item.document, item.page.value_or(-1)};
     if (item.tile) worker.loaded_page = page;
     if (worker.loaded_page != page) worker.loaded_page.reset();
   }

@@ -17,13 +17,17 @@ namespace spool::pdf::detail {
 
 using Clock = std::chrono::steady_clock;
 
-/// An open or a page, as the scheduler sees it. It must stay alive until it is removed or finished.
+/// An open, a page or an export, as the scheduler sees it. It must stay alive until it is removed
+/// or finished.
 struct WorkItem {
+  bool is_first_open() const { return !page && !is_export; }
+
   int lane = 0;  ///< Higher goes first.
   protocol::DocumentId document = 0;
-  std::optional<int> page{};  ///< None for the item that first opens the document.
+  std::optional<int> page{};  ///< None for what concerns the whole document.
   bool tile = false;          ///< Its page stays loaded afterwards.
   bool holds_worker = false;  ///< Its worker pauses afterwards, so nothing is sent ahead behind it.
+  bool is_export = false;
 
   /// It is with its second worker, and gets no third. Nothing is sent ahead behind it either: on
   /// Windows, a crash on the next page can take this one's result with it.
@@ -50,12 +54,12 @@ class Scheduler {
   /// A page that has taken this long counts as slow.
   static constexpr std::chrono::milliseconds slow_after{100};
 
-  /// The requests for one item: an Open, a Page, or both.
+  /// The requests for one item: an Open, a Page or an Export, or both.
   struct Assignment {
     WorkItem* item = nullptr;  ///< None once the assignment is withdrawn.
     protocol::DocumentId document = 0;
     protocol::RequestId open = 0;  ///< 0 if there is none, or once it has been answered.
-    protocol::RequestId page = 0;
+    protocol::RequestId page = 0;  ///< Or the Export.
     /// When the worker began the oldest unanswered request or, if later, when it was withdrawn.
     Clock::time_point since{};
     bool interrupted = false;  ///< It was withdrawn while the worker was on it.

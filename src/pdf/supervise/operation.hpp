@@ -49,6 +49,13 @@ struct Operation : WorkItem {
     };
     return std::visit(give, task);
   }
+  bool succeed(ExportResult made) const {
+    return std::visit(
+        [&]<class T>(T& result) {
+          return std::get<RemoteTask<T>>(task).succeed(std::move(result));
+        },
+        made);
+  }
 
   /// Makes its task running. Its priority is then fixed, even if it has to wait for another worker.
   void mark_started() {
@@ -57,7 +64,8 @@ struct Operation : WorkItem {
 
   OperationId id = 0;
   std::variant<RemoteTask<Document>, RemoteTask<Page>, RemoteTask<Image>, RemoteTask<EncodedImage>,
-               RemoteTask<PageText>, RemoteTask<PageInfo>, RemoteTask<WorkerInfo>>
+               RemoteTask<PageText>, RemoteTask<PageInfo>, RemoteTask<WorkerInfo>,
+               RemoteTask<Bytes>, RemoteTask<AttachmentList::Result>, RemoteTask<ImageList::Result>>
       task;
   std::shared_ptr<DocumentState> state;  // None for worker_info().
   bool started = false;
@@ -65,6 +73,9 @@ struct Operation : WorkItem {
 
   // For a page.
   protocol::Page asked;
+
+  // For an export.
+  Export wanted;
 
   // For an open.
   std::optional<Input> input;

@@ -24,12 +24,17 @@ std::size_t descriptors_for_inputs() {
 }
 
 std::vector<std::string> passwords_to_send(const Operation& operation) {
-  if (operation.page) return operation.state->password;
+  if (!operation.is_first_open()) return operation.state->password;
   return passwords_for_one_open(std::span(operation.passwords).subspan(operation.passwords_tried));
+}
+
+bool is_fill(const Operation& operation) {
+  return std::holds_alternative<FilledCopy>(operation.wanted);
 }
 
 const char* activity_of(const Operation& operation, bool opening) {
   if (opening) return "opening the document";
+  if (operation.is_export) return is_fill(operation) ? "filling the form" : "extracting";
   return operation.asked.request.image ? "rendering" : "extracting the text";
 }
 
@@ -156,12 +161,14 @@ void Supervisor::dispatch() {
 // worker may start.
 void Supervisor::place(Operation& operation, std::size_t worker) {
   int file = -1;
+  protocol::OutgoingPayload wanted;  // Made only now, as it may hold a descriptor.
   try {
     if (!scheduler_.has_open(worker, operation.document)) {
       Input& input = inputs_.use(operation.document);
       file = input.descriptor();
       if (input.is_stream()) return read_stream(operation, file);
     }
+    if (operation.is_export) wanted = payload_for(operation.wanted);
   } catch (const Error& error) {
     return fail(operation, error.code(), error.cause());
   } catch (const std::system_error& error) {
@@ -175,11 +182,16 @@ void Supervisor::place(Operation& operation, std::size_t worker) {
                protocol::Open{.id = asked.open,
                               .document = operation.document,
                               .passwords = passwords_to_send(operation),
-                              .page_sizes = !operation.page,
+                              .page_sizes = operation.is_first_open(),
                               .outline = operation.outline},
                file);
   }
-  if (asked.page != 0) {
+  if (operation.is_export) {
+    pool_.send(worker,
+               protocol::Export{asked.page, operation.document, std::move(wanted.payload),
+                                operation.asked.max_pixels},
+               wanted.file.get());
+  } else if (asked.page != 0) {
     operation.asked.id = asked.page;
     pool_.send(worker, operation.asked);
   }
@@ -188,7 +200,7 @@ void Supervisor::place(Operation& operation, std::size_t worker) {
 // The operation leaves the scheduler meanwhile, so a slow writer takes no worker and meets no
 // time-out. The operation owns the reader, so `done` cannot outlive it.
 void Supervisor::read_stream(Operation& operation, int stream) {
-  SPOOL_ASSERT(!operation.page && !operation.reader);
+  SPOOL_ASSERT(operation.is_first_open() && !operation.reader);
   scheduler_.remove(operation, pool_.now());
   operation.mark_started();
   const auto done = [this, &operation](os::Fd file, const std::optional<Error>& error) {
@@ -241,6 +253,8 @@ void Supervisor::on_reply(std::size_t worker, protocol::Reply reply, os::Fd file
     on_opened(worker, std::move(*opened), std::move(file));
   } else if (auto* page = std::get_if<protocol::PageDone>(&reply)) {
     on_page(worker, std::move(*page), std::move(file));
+  } else if (auto* exported = std::get_if<protocol::Exported>(&reply)) {
+    on_exported(worker, std::move(*exported), std::move(file));
   } else {
     on_failed(worker, std::get<protocol::Failed>(reply));
   }
@@ -287,7 +301,7 @@ void Supervisor::on_reaped(std::size_t worker, const std::string& ending) {
 
 void Supervisor::on_opened(std::size_t worker, protocol::Opened reply, os::Fd file) {
   Operation& operation = *current_operation(worker);
-  if (operation.page) {
+  if (!operation.is_first_open()) {
     check_reopened(*operation.state, reply);
     return scheduler_.answered(worker, pool_.now());
   }
@@ -303,9 +317,16 @@ void Supervisor::on_page(std::size_t worker, protocol::PageDone reply, os::Fd fi
               page_output(*operation.state, operation.asked, std::move(reply), std::move(file))));
 }
 
+void Supervisor::on_exported(std::size_t worker, protocol::Exported reply, os::Fd file) {
+  Operation& operation = *current_operation(worker);
+  succeed(operation, worker,
+          export_result(*operation.state, operation.wanted, std::move(reply), std::move(file)));
+}
+
 void Supervisor::on_failed(std::size_t worker, const protocol::Failed& reply) {
   Operation& operation = *current_operation(worker);
-  const ErrorCode code = error_code(reply, scheduler_.current(worker)->open != 0);
+  const ErrorCode code =
+      error_code(reply, scheduler_.current(worker)->open != 0, is_fill(operation));
   if (code == ErrorCode::out_of_memory && should_retry_for_memory(operation, worker)) {
     operation.elapsed += pool_.time_on_request(worker);
     pool_.kill(worker);
@@ -313,7 +334,7 @@ void Supervisor::on_failed(std::size_t worker, const protocol::Failed& reply) {
   }
   end_failed_request(worker);
 
-  if (code == ErrorCode::wrong_password && !operation.page) {
+  if (code == ErrorCode::wrong_password && operation.is_first_open()) {
     operation.passwords_tried += passwords_to_send(operation).size();
     if (operation.passwords_tried < operation.passwords.size()) return scheduler_.add(operation);
   }
@@ -381,6 +402,10 @@ void Supervisor::succeed(Operation& operation, std::size_t worker, Result result
 }
 
 void Supervisor::fail(Operation& operation, ErrorCode code, std::string cause) {
+  if (operation.is_export && code == ErrorCode::too_large) {  // No option shrinks it.
+    return fail_with(operation,
+                     Error(code, std::move(cause), operation.state->name, operation.page));
+  }
   fail_with(operation, failure(code, std::move(cause), *operation.state, operation.page));
 }
 

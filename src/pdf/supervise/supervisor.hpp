@@ -74,6 +74,7 @@ class Supervisor final : private WorkerPool::Listener {
 
   void on_opened(std::size_t worker, protocol::Opened reply, os::Fd file);
   void on_page(std::size_t worker, protocol::PageDone reply, os::Fd file);
+  void on_exported(std::size_t worker, protocol::Exported reply, os::Fd file);
   void on_failed(std::size_t worker, const protocol::Failed& reply);
   void end_failed_request(std::size_t worker);
   bool should_retry_for_memory(const Operation& operation, std::size_t worker) const;

@@ -245,21 +245,25 @@ void WorkerPool::on_reply(std::size_t index, protocol::Reply reply, os::Fd file)
   const auto* opened = std::get_if<protocol::Opened>(&reply);
   const auto* page = std::get_if<protocol::PageDone>(&reply);
   const auto* failed = std::get_if<protocol::Failed>(&reply);
+  const auto* exported = std::get_if<protocol::Exported>(&reply);
   if (file && (hello || failed)) throw BadReply("sent a stray descriptor");
   if (hello && !worker.ready) return on_hello(index, *hello);
 
   const Scheduler::Assignment* asked = scheduler_.current(index);
-  const bool expected =
-      worker.ready && asked &&
-      (asked->open != 0
-           ? (opened && opened->id == asked->open) || (failed && failed->id == asked->open)
-           : (page && page->id == asked->page) || (failed && failed->id == asked->page));
-  if (!expected) throw BadReply("spoke out of turn");
+  const auto suits = [&] {
+    if (asked->open != 0) return opened != nullptr;
+    if (!asked->item) return page || exported;  // It is thrown away unread.
+    return asked->item->is_export ? exported != nullptr : page != nullptr;
+  };
+  const auto [id, usage] = protocol::heading_of(reply);
+  if (!worker.ready || !asked || id != (asked->open != 0 ? asked->open : asked->page) ||
+      !(failed || suits())) {
+    throw BadReply("spoke out of turn");
+  }
 
-  work_done_ += work_in(page ? page->usage : opened ? opened->usage : failed->usage);
+  work_done_ += work_in(usage);
   const bool of_page = asked->open == 0;
   const bool exiting = failed && failed->exiting;
-  const std::uint64_t memory = page ? page->usage.resident_bytes : 0;
   if (asked->item) {
     listener_.on_reply(index, std::move(reply), std::move(file));
   } else {
@@ -269,7 +273,7 @@ void WorkerPool::on_reply(std::size_t index, protocol::Reply reply, os::Fd file)
   if (worker.killed) return;
   if (exiting) return kill(index);
   worker.has_drawn = worker.has_drawn || of_page;
-  if (page) replace_if_grown(index, memory);
+  if (page || exported) replace_if_grown(index, usage.resident_bytes);
 }
 
 void WorkerPool::on_hello(std::size_t index, const protocol::Hello& hello) {

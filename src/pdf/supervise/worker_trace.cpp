@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "protocol/codec.hpp"
+
 namespace spool::pdf::detail {
 namespace {
 
@@ -24,9 +26,8 @@ std::chrono::microseconds at_most(std::uint64_t microseconds, Clock::duration mo
 void trace_reply(int process, const Operation& operation, const protocol::Reply& reply) {
   const auto* page = std::get_if<protocol::PageDone>(&reply);
   const auto* opened = std::get_if<protocol::Opened>(&reply);
-  const protocol::Usage& usage = page     ? page->usage
-                                 : opened ? opened->usage
-                                          : std::get<protocol::Failed>(reply).usage;
+  const bool failed = std::holds_alternative<protocol::Failed>(reply);
+  const protocol::Usage usage = protocol::heading_of(reply).usage;
   const Clock::time_point now = Clock::now();
   // A worker that runs out of memory gives no times.
   Clock::time_point start =
@@ -35,7 +36,8 @@ void trace_reply(int process, const Operation& operation, const protocol::Reply&
   trace_operation(process,
                   page     ? "page"
                   : opened ? "open"
-                           : "failed",
+                  : failed ? "failed"
+                           : "export",
                   operation, operation.page && !opened, start, end - start);
   if (!page) return;
   // The parts begin a little later, so that the arrows hold on to the page.

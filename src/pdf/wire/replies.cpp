@@ -217,7 +217,34 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& aske
   return output;
 }
 
-ErrorCode error_code(const protocol::Failed& reply, bool of_open) {
+ExportResult export_result(const DocumentFacts& document, const Export& wanted,
+                           protocol::Exported reply, os::Fd file) {
+  const auto* attachment = std::get_if<Attachment>(&wanted);
+  const auto* images = std::get_if<ImageList>(&wanted);
+  const bool is_list = images != nullptr || std::holds_alternative<AttachmentList>(wanted);
+  const std::uint64_t size = reply.payload.size;
+  expect(!is_list || size <= protocol::max_list_size, "sent too long a list");
+  expect(attachment != nullptr ? !attachment->size || std::cmp_equal(*attachment->size, size)
+                               : size > 0,
+         "sent a file of the wrong size");
+  protocol::SharedBytes payload = bytes_of(std::move(reply.payload), std::move(file));
+  if (!is_list) return Bytes(std::move(payload.owner), payload.bytes);
+  if (images != nullptr) {
+    auto list = protocol::decode_images(payload.bytes);
+    const auto is_of_page = [&](const EmbeddedImage& image) { return image.page == images->page; };
+    expect(list && std::all_of(list->begin(), list->end(), is_of_page), "sent impossible images");
+    return std::move(*list);
+  }
+  auto list = protocol::decode_attachments(payload.bytes);
+  expect(list.has_value(), "sent impossible attachments");
+  for (const Attachment& listed : *list) {
+    expect(!listed.page || target_of(*listed.page, document.page_sizes.size()),
+           "named a page that the document does not have");
+  }
+  return std::move(*list);
+}
+
+ErrorCode error_code(const protocol::Failed& reply, bool of_open, bool of_fill) {
   const auto only_if = [](bool suits, ErrorCode code) {
     expect(suits, "gave a reason that does not suit the request");
     return code;
@@ -227,6 +254,8 @@ ErrorCode error_code(const protocol::Failed& reply, bool of_open) {
     case protocol::Code::password_required: return only_if(of_open, ErrorCode::password_required);
     case protocol::Code::wrong_password: return only_if(of_open, ErrorCode::wrong_password);
     case protocol::Code::page_out_of_range: return only_if(!of_open, ErrorCode::page_out_of_range);
+    case protocol::Code::invalid_value:
+      return only_if(of_fill && !of_open, ErrorCode::invalid_value);
     case protocol::Code::damaged: return ErrorCode::damaged;
     case protocol::Code::too_large: return ErrorCode::too_large;
     case protocol::Code::out_of_memory: return ErrorCode::out_of_memory;

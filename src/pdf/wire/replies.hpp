@@ -33,8 +33,12 @@ void check_reopened(const DocumentFacts& document, const protocol::Opened& reply
 PageOutput page_output(const DocumentFacts& document, const protocol::Page& asked,
                        protocol::PageDone reply, os::Fd file);
 
+/// Throws std::system_error if the bytes cannot be mapped.
+ExportResult export_result(const DocumentFacts& document, const Export& wanted,
+                           protocol::Exported reply, os::Fd file);
+
 /// For a request that was not cancelled.
-ErrorCode error_code(const protocol::Failed& reply, bool of_open);
+ErrorCode error_code(const protocol::Failed& reply, bool of_open, bool of_fill = false);
 
 /// Makes a worker's text safe to put in a message: one short line with no control characters.
 std::string quotable(std::string_view text);

@@ -8,9 +8,13 @@
 
 #include "base/quote.hpp"
 #include "os/file.hpp"
+#include "protocol/codec.hpp"
 
 namespace spool::pdf::detail {
 namespace {
+
+// Small enough that a worker's unanswered requests never fill its socket.
+constexpr std::size_t max_request_bytes = 4096;
 
 /// Each worker searches all that is below a font folder, and follows links, even in a circle.
 void refuse_vast_folder(const std::string& top) {
@@ -53,17 +57,19 @@ protocol::Start start_request(const RendererOptions& options) {
 }
 
 std::vector<std::string> passwords_for_one_open(std::span<const std::string> passwords) {
-  // Small enough that a worker's unanswered requests never fill its socket.
-  constexpr std::size_t max_bytes = 4096;
   // PDF's own limit is 127 bytes, and PDFium spends long on hashing longer ones.
   constexpr std::size_t max_password = 512;
   std::vector<std::string> batch;
   std::size_t size = 0;
   for (const std::string& password : passwords) {
-    if (size >= max_bytes) break;
+    if (size >= max_request_bytes) break;
     size += sizeof(std::uint32_t) + batch.emplace_back(password, 0, max_password).size();
   }
   return batch;
+}
+
+protocol::OutgoingPayload payload_for(const Export& wanted) {
+  return protocol::make_payload({protocol::encode_details(wanted)}, max_request_bytes);
 }
 
 }  // namespace spool::pdf::detail

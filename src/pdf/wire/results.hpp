@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <spool/pdf/document.hpp>
@@ -24,5 +25,7 @@ struct DocumentFacts {
   std::vector<Warning> warnings{};
   Outline outline{};
 };
+
+using ExportResult = std::variant<Bytes, AttachmentList::Result, ImageList::Result>;
 
 }  // namespace spool::pdf::detail
