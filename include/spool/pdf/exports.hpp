@@ -54,7 +54,7 @@ struct Attachment {
   std::string media_type{};
   /// From 0, if it is attached to a page or to an annotation on one.
   std::optional<int> page{};
-  /// Tells it from the document's other attachments.
+  /// Says where the document keeps it.
   std::int64_t id = 0;
 
   static constexpr auto fields() {
@@ -83,11 +83,12 @@ struct EmbeddedImage {
   int height = 0;
   /// `jpeg` or `png`.
   Format format = Format::png;
-  /// It is the mask of the JPEG before it in the list: white where that is opaque.
+  /// It is the mask of the image before it in the list, white where that is opaque. Only a JPEG,
+  /// and an image with fewer pixels than its mask, is followed by one.
   bool is_mask = false;
   /// How many bytes it takes in the document.
   std::int64_t stored_size = 0;
-  /// The same on each page that shares the image. A mask has that of its JPEG.
+  /// The same on each page that shares the image. A mask has that of its image.
   std::int64_t id = 0;
 
   static constexpr auto fields() {
@@ -109,7 +110,8 @@ struct AttachmentList {
   friend bool operator==(const AttachmentList&, const AttachmentList&) = default;
 };
 
-/// The images of a page, which counts from 0, each once and in the order of drawing.
+/// The images of a page, which counts from 0, each once and in the order of drawing. Where
+/// damage may hide some, the list has an image of no size, and reading that fails.
 struct ImageList {
   using Result = std::vector<EmbeddedImage>;
   int page = 0;
