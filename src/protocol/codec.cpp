@@ -295,12 +295,47 @@ bool in_range(const std::vector<pdf::Word>& words) {
            std::exchange(block, word.block) <= word.block;
   });
 }
+bool in_range(const pdf::Block& block) {
+  // The grid's area bounds what a caller may allocate for it.
+  constexpr std::int64_t most_slots = std::int64_t{1} << 26U;
+  constexpr int deepest_heading = 6;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  for (const pdf::Cell& cell : block.cells) {
+    if (cell.row < 0 || cell.column < 0 || cell.row_span < 1 || cell.column_span < 1) return false;
+    rows = std::max(rows, std::int64_t{cell.row} + cell.row_span);
+    columns = std::max(columns, std::int64_t{cell.column} + cell.column_span);
+  }
+  const int level = block.level.value_or(1);
+  return (rows == 0 || columns <= most_slots / rows) && level >= 1 &&
+         (block.kind != pdf::BlockKind::heading || level <= deepest_heading);
+}
+// A caller may index the text with any place.
+bool has_places_in_text(const pdf::PageContent& m) {
+  using pdf::detail::or_empty;
+  const auto length_of = [](const std::string& text) {
+    return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; });
+  };
+  if (!m.words && !m.characters && !m.blocks && !m.matches) return true;
+  const auto length = length_of(or_empty(m.text));
+  const auto within = [&](const auto& item) {
+    return item.start >= 0 && item.start <= item.end && item.end <= length;
+  };
+  return std::ranges::all_of(or_empty(m.words), within) &&
+         std::ranges::all_of(or_empty(m.blocks), within) &&
+         std::ranges::all_of(or_empty(m.matches), within) &&
+         std::ranges::all_of(or_empty(m.characters), [&](const pdf::Character& each) {
+           return !each.text.empty() && each.start >= 0 && each.start < length;
+         });
+}
 // Every box and page number is checked against its document, in pdf/wire. These are the other
 // rules.
 bool in_range(const pdf::PageContent& m) {
   using pdf::detail::or_empty;
   return or_empty(m.label).size() <= max_label_size && m.rotation >= 0 && m.rotation < 360 &&
          m.rotation % 90 == 0 && in_range(or_empty(m.facts)) && in_range(or_empty(m.words)) &&
+         has_places_in_text(m) &&
+         std::ranges::all_of(or_empty(m.blocks), [](const auto& each) { return in_range(each); }) &&
          in_range(or_empty(m.links));
 }
 

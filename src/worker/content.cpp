@@ -9,14 +9,19 @@
 namespace spool::worker {
 namespace {
 
-std::vector<pdf::Word> words_of(std::vector<layout::Word> found) {
-  std::vector<pdf::Word> words;
-  words.reserve(found.size());
-  for (layout::Word& word : found) {
-    words.push_back({std::move(word.text), bounds_of(word.box), static_cast<int>(word.line),
-                     static_cast<int>(word.block)});
+std::vector<layout::WebLink> web_links_on(const Document& document, const LoadedPage& page,
+                                          const TextOptions& view) {
+  pdf::PageContent found;
+  read_links(document, page, view, found);
+  std::vector<layout::WebLink> links;
+  for (const pdf::Link& link : pdf::detail::or_empty(found.links)) {
+    if (link.uri.empty()) continue;
+    const auto [left, top, right, bottom] = link.box;
+    links.push_back({{static_cast<float>(left), static_cast<float>(top), static_cast<float>(right),
+                      static_cast<float>(bottom)},
+                     link.uri});
   }
-  return words;
+  return links;
 }
 
 }  // namespace
@@ -25,17 +30,23 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
                               const protocol::Page& asked, protocol::Warnings& warnings) {
   const pdf::PageRequest& request = asked.request;
   const protocol::PageSize size = page.size();
-  const TextOptions view = text_options_for(asked, size);
+  TextOptions view = text_options_for(asked, size);
   pdf::PageContent content{.size = {size.width, size.height},
                            .label = read_label(document, page),
                            .rotation = 90 * (pdfium::FPDFPage_GetRotation(page.handle()) & 3)};
   if (request.extracts_text()) {
+    if (request.text_format == pdf::TextFormat::markdown) {
+      view.links = web_links_on(document, page, view);
+    }
     PageText read = read_text(page, view);
     warnings.set(pdf::Warning::unmapped_letters, read.facts.unmapped_letters);
     if (read.damaged) warnings.set(pdf::Warning::damaged_content);
     content.facts = read.facts;
     content.text = std::move(read.text);
-    if (request.parts.contains(pdf::Part::words)) content.words = words_of(std::move(read.words));
+    if (request.parts.contains(pdf::Part::words)) content.words = std::move(read.words);
+    if (view.wanted.characters) content.characters = std::move(read.characters);
+    if (request.parts.contains(pdf::Part::blocks)) content.blocks = std::move(read.blocks);
+    if (!request.find.empty()) content.matches = std::move(read.matches);
   }
   if (request.parts.contains(pdf::Part::links)) read_links(document, page, view, content);
   return content;

@@ -249,7 +249,7 @@ TEST(LayoutOrder, KeepsEveryGlyphOfAnyPageOnce) {
     }
     for (const layout::Order order : {layout::Order::reading, layout::Order::content}) {
       std::vector<std::string> found;
-      for (const layout::Word& word : lay_out(sheet.glyphs, {order}).words) {
+      for (const pdf::Word& word : lay_out(sheet.glyphs, {order}).words) {
         for (std::size_t at = 0; at < word.text.size(); at += 3)
           found.push_back(word.text.substr(at, 3));
       }

@@ -12,10 +12,11 @@ TEST(LayoutWords, HaveBoxesLinesAndBlocks) {
   sheet.write_lines(100, 50, {U"one two", U"three"}).write(100, 100, U"four");
   const layout::Text text = lay_out(sheet.glyphs, {});
   EXPECT_EQ(text.text, "one two\nthree\n\nfour");
-  EXPECT_EQ(text.words, (std::vector<layout::Word>{{"one", {100, 42, 115, 52}, 0, 0},
-                                                   {"two", {120, 42, 135, 52}, 0, 0},
-                                                   {"three", {100, 54, 125, 64}, 1, 0},
-                                                   {"four", {100, 92, 120, 102}, 2, 1}}));
+  EXPECT_EQ(text.words, (std::vector<pdf::Word>{
+                            {"one", {100, 42, 115, 52}, 0, 0, "", 10, false, false, 0, 3},
+                            {"two", {120, 42, 135, 52}, 0, 0, "", 10, false, false, 4, 7},
+                            {"three", {100, 54, 125, 64}, 1, 0, "", 10, false, false, 8, 13},
+                            {"four", {100, 92, 120, 102}, 2, 1, "", 10, false, false, 15, 19}}));
   EXPECT_EQ(Sheet().text(), "");
 }
 
@@ -286,8 +287,9 @@ TEST(LayoutWords, AHyphenGoesOnlyWhereItSplitsAWord) {
 
 TEST(LayoutWords, EachHalfOfABrokenWordHasItsOwnBox) {
   const auto words = lay_out(Sheet().write_lines(0, 8, {U"sun-", U"set"}).glyphs, {}).words;
-  EXPECT_EQ(words, (std::vector<layout::Word>{{"sun", {0, 0, 20, 10}, 0, 0},
-                                              {"set", {0, 12, 15, 22}, 1, 0}}));
+  EXPECT_EQ(words,
+            (std::vector<pdf::Word>{{"sun", {0, 0, 20, 10}, 0, 0, "", 10, false, false, 0, 3},
+                                    {"set", {0, 12, 15, 22}, 1, 0, "", 10, false, false, 3, 6}}));
 }
 
 TEST(LayoutWords, AnAccentJoinsTheLetterUnderIt) {

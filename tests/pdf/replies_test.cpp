@@ -57,15 +57,18 @@ TEST(WorkerReplies, WordsMustBeTextOnThePageAndInOrder) {
     return output_for(words_request, reply_with(with_words({first, second}))).content.words.value();
   };
   EXPECT_EQ(after_first(first).at(1), (Word{"a", {1, 2, 100, 50}, 1, 1}));
-  for (const Word& word : std::vector<Word>{{"", {}, 1, 1},
-                                            {"\xFF", {}, 1, 1},
-                                            {"past the edge", {0, 0, 9, 51}, 1, 1},
-                                            {"before the edge", {-1, 0, 9, 9}, 1, 1},
-                                            {"inside out", {9, 0, 8, 9}, 1, 1},
-                                            {"nowhere", {not_a_number, 0, 9, 9}, 1, 1},
-                                            {"line", {}, 0, 1},
-                                            {"block", {}, 1, 0},
-                                            {"negative", {}, -1, 1}}) {
+  for (const Word& word :
+       std::vector<Word>{{"", {}, 1, 1},
+                         {"\xFF", {}, 1, 1},
+                         {"past the edge", {0, 0, 9, 51}, 1, 1},
+                         {"before the edge", {-1, 0, 9, 9}, 1, 1},
+                         {"inside out", {9, 0, 8, 9}, 1, 1},
+                         {"nowhere", {not_a_number, 0, 9, 9}, 1, 1},
+                         {"line", {}, 0, 1},
+                         {"block", {}, 1, 0},
+                         {"negative", {}, -1, 1},
+                         {.text = "past the text", .line = 1, .block = 1, .end = 1},
+                         {.text = "before the text", .line = 1, .block = 1, .start = -1}}) {
     EXPECT_THROW(after_first(word), BadReply) << word.text;
   }
 }

@@ -123,6 +123,7 @@ struct ContentWalk {
 std::uint64_t most_content_for(const PageRequest& request) {
   std::uint64_t most = protocol::max_packet_size;  // For the label, and all of a fixed size.
   if (request.extracts_text()) most += max_text_bytes;
+  if (!request.find.empty()) most += max_part_bytes;
   request.parts.for_each(
       [&](Part part) { most += part == Part::links ? max_navigation_bytes : max_part_bytes; });
   return most;
@@ -131,7 +132,8 @@ std::uint64_t most_content_for(const PageRequest& request) {
 void expect_what_was_asked(const PageContent& content, const PageRequest& request) {
   constexpr const char* otherwise = "sent other text or parts than it was asked for";
   expect(content.text.has_value() == request.extracts_text() &&
-             content.facts.has_value() == request.extracts_text(),
+             content.facts.has_value() == request.extracts_text() &&
+             content.matches.has_value() != request.find.empty(),
          otherwise);
   for_each_field(content, [&](const auto& field, [[maybe_unused]] const auto& value) {
     if constexpr (requires { value->size(); }) {

@@ -102,7 +102,12 @@ std::string to_utf8(std::u32string_view characters) {
     return {characters.begin(), characters.end()};
   }
   std::string out;
+  out.reserve(characters.size());
   for (const char32_t c : whole_characters(characters)) {
+    if (c < ascii_end) {
+      out += static_cast<char>(c);
+      continue;
+    }
     std::array<utf8proc_uint8_t, 4> bytes{};
     const auto size = static_cast<std::size_t>(utf8proc_encode_char(code_point(c), bytes.data()));
     out.append(reinterpret_cast<const char*>(bytes.data()), size);

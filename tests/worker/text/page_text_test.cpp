@@ -205,7 +205,10 @@ TEST(PageWords, BoxesHoldTheInkUnderEveryTurnAndCrop) {
       auto ink = page.ink(turns);
       EXPECT_EQ(ink.size(), drawn_before);
       ASSERT_EQ(words.size(), 6U);
-      for (const auto& [text, box, line, block] : words) {
+      for (const pdf::Word& word : words) {
+        const std::string& text = word.text;
+        const Box box{float(word.box.x0), float(word.box.y0), float(word.box.x1),
+                      float(word.box.y1)};
         const Box wider{box.left - 1, box.top - 1, box.right + 1, box.bottom + 1};
         const auto inside =
             std::partition(ink.begin(), ink.end(), [&](auto p) { return !wider.contains(p); });

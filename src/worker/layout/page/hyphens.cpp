@@ -9,14 +9,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// In a table, the last cell of a row does not go on in the first cell of the next.
-bool has_cells(const Line& line) {
-  constexpr float column_gap = 3;  // In ems. Even a badly justified line has no such space.
-  return std::ranges::adjacent_find(line.row, [](const Span* a, const Span* b) {
-           return b->left - a->right > column_gap * a->size;
-         }) != line.row.end();
-}
-
 bool starts_with_number_in_margin(const Line& upper, const Line& lower) {
   const Span& first = *lower.row.front();
   return lower.row.size() > 1 && first.right < upper.main->left &&
@@ -80,6 +72,13 @@ bool ends_in_minus(std::u32string_view head, const Line& upper, const Line& lowe
 }
 
 }  // namespace
+
+bool has_cells(const Line& line) {
+  constexpr float column_gap = 3;  // In ems. Even a badly justified line has no such space.
+  return std::ranges::adjacent_find(line.row, [](const Span* a, const Span* b) {
+           return b->left - a->right > column_gap * a->size;
+         }) != line.row.end();
+}
 
 const Spellings& Hyphenation::on_page() {
   if (on_page_) return *on_page_;

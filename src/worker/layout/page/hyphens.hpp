@@ -18,6 +18,9 @@ using SpellingSample = std::function<const Spellings&()>;
 /// Whether the last word of a line goes on in the first word of the next.
 enum class Join : std::uint8_t { no, with_hyphen, without_hyphen };
 
+/// Whether it has gaps as a table's row does, whose last cell does not go on in the next line.
+bool has_cells(const Line& line);
+
 /// Tells the hyphens that break a word from those that are its own.
 class Hyphenation {
  public:

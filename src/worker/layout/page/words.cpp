@@ -261,10 +261,20 @@ std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
     }
     words.push_back(word);
     word.text.clear();
+    word.scattered.clear();
   };
+  const Glyph* end = nullptr;  // Of the word's glyphs that lie one after another.
   for (const Item& item : items) {
     if (item.glyph == nullptr || item.script == Script::apart) end_word();
     if (item.glyph == nullptr) continue;
+    if (word.text.empty()) word.first = end = item.glyph;
+    if (item.glyph == end && word.scattered.empty()) {
+      ++end;
+    } else {
+      for (const Glyph* each = word.first; each != end; ++each) word.scattered.push_back(each);
+      end = word.first;
+      word.scattered.push_back(item.glyph);
+    }
     if (word.text.empty() || !is_alphanumeric(word.main->kind)) word.main = item.glyph;
     word.box = word.text.empty() ? item.glyph->box() : united(word.box, item.glyph->box());
     for (const char32_t c : item.glyph->text) {

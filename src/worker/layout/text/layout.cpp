@@ -10,6 +10,8 @@
 #include "worker/layout/structure/structure.hpp"
 #include "worker/layout/tables/tables.hpp"
 #include "worker/layout/text/markdown.hpp"
+#include "worker/layout/text/parts.hpp"
+#include "worker/layout/text/spaced.hpp"
 
 namespace spool::worker::layout {
 namespace {
@@ -34,41 +36,68 @@ std::vector<Block> find_blocks(std::vector<Span>& spans, Order order, const Artw
   return blocks_with_tables(pointers_to(spans), artwork, pieces);
 }
 
-Text lay_out_unmirrored(std::vector<Glyph>& glyphs, const Options& options,
-                        const Context& context) {
-  std::vector<Span> spans = find_spans(glyphs);
-  std::deque<Span> pieces;
-  std::vector<Block> blocks = find_blocks(spans, options.order, context.artwork, pieces);
-  if (options.blocks || options.format == Format::markdown || !options.running_heads) {
-    find_structure(blocks, context.artwork);
-  }
-  Hyphenation hyphenation(blocks, context.spellings);
-  if (options.format == Format::markdown) return write_markdown(blocks, hyphenation);
-  TextWriter writer(hyphenation);
-  for (const Block& block : blocks) {
-    if (!block.lines.empty()) writer.write_block(block.lines);
-    for (const Cell& cell : block.cells) {
-      if (!cell.lines.empty()) writer.write_block(cell.lines);
-    }
-  }
-  return std::move(writer).take();
-}
-
-}  // namespace
-
-Text lay_out(std::vector<Glyph> glyphs, const Options& options, const Context& context) {
-  if (2 * std::ranges::count(glyphs, true, &Glyph::mirrored) <= std::ssize(glyphs)) {
-    return lay_out_unmirrored(glyphs, options, context);
-  }
+// Lets a page that is mirrored as a whole be read as any other.
+void reflect_page(std::vector<Glyph>& glyphs, Context& context) {
   for (Glyph& glyph : glyphs) {
     glyph.origin.x = -glyph.origin.x;
     glyph.direction.x = -glyph.direction.x;
     glyph.ink = reflected(glyph.ink);
     glyph.mirrored = !glyph.mirrored;
   }
-  Text text = lay_out_unmirrored(glyphs, options, context);
-  for (Word& word : text.words) word.box = reflected(word.box);
+  Artwork& artwork = context.artwork;
+  artwork.page = reflected(artwork.page);
+  for (std::vector<Box>* boxes : {&artwork.rules, &artwork.shapes, &artwork.images}) {
+    for (Box& box : *boxes) box = reflected(box);
+  }
+  for (Fill& fill : artwork.fills) fill.box = reflected(fill.box);
+  for (WebLink& link : context.links) link.box = reflected(link.box);
+}
+
+// What lies outside the bounds shrinks to their edge.
+pdf::Bounds cut_to_bounds(const Box& box, const Box& bounds) {
+  const float left = std::clamp(box.left, bounds.left, bounds.right);
+  const float top = std::clamp(box.top, bounds.top, bounds.bottom);
+  return {left, top, std::clamp(box.right, left, bounds.right),
+          std::clamp(box.bottom, top, bounds.bottom)};
+}
+
+Text write_flow(const Flow& flow, const Options& options, const Context& context, bool mirrored) {
+  const bool has_parts =
+      options.words || options.characters || options.blocks || !options.find.empty();
+  TextWriter writer = has_parts ? TextWriter(flow) : TextWriter();
+  switch (options.format) {
+    case Format::plain: write_plain(flow.words, writer); break;
+    case Format::layout: write_in_place(flow, writer); break;
+    case Format::markdown: write_markdown(flow, context, writer); break;
+  }
+  Text text{to_utf8(writer.text())};
+  const auto to_bounds = [&](const Box& box) {
+    const Box shown = mirrored ? reflected(box) : box;
+    return cut_to_bounds(shown, context.bounds.value_or(united(shown, box_at(shown.centre()))));
+  };
+  add_parts(flow, writer, options, to_bounds, text);
   return text;
+}
+
+}  // namespace
+
+Text lay_out(std::vector<Glyph> glyphs, const Options& options, Context context) {
+  const bool mirrored = 2 * std::ranges::count(glyphs, true, &Glyph::mirrored) > std::ssize(glyphs);
+  if (mirrored) reflect_page(glyphs, context);
+  std::vector<Span> spans = find_spans(glyphs);
+  std::deque<Span> pieces;
+  std::vector<Block> blocks = find_blocks(spans, options.order, context.artwork, pieces);
+  const BlockStarts starts(blocks);
+  if (options.blocks || options.format == Format::markdown || !options.running_heads) {
+    find_structure(blocks, context.artwork);
+  }
+  if (!options.running_heads) {
+    std::erase_if(blocks, [](const Block& block) {
+      return block.kind == BlockKind::header || block.kind == BlockKind::footer;
+    });
+  }
+  Hyphenation hyphenation(blocks, context.spellings);
+  return write_flow(make_flow(blocks, starts, hyphenation), options, context, mirrored);
 }
 
 }  // namespace spool::worker::layout

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
+
+#include <spool/pdf/parts.hpp>
 
 #include "worker/layout/artwork.hpp"
 #include "worker/layout/glyphs.hpp"
-#include "worker/layout/text/writer.hpp"
+#include "worker/layout/page/hyphens.hpp"
 
 // Makes words, lines and blocks of a page's glyphs. The steps, each in a file of its own:
 //
@@ -15,7 +19,9 @@
 //   order/reading_order  spans are put in rows, and rows in order, with gutters and sections
 //   page/blocks          rows become lines and blocks
 //   page/words           each line is split into words, in logical order
-//   page/writer          lines become text, and page/hyphens tells which words are broken
+//   text/flow            all words are listed in order, and page/hyphens tells which are broken
+//   text/writer          the flow becomes plain text, text/spaced or text/markdown
+//   text/parts           words, characters, blocks and matches get their places in that text
 
 namespace spool::worker::layout {
 
@@ -30,18 +36,37 @@ enum class Format : std::uint8_t { plain, layout, markdown };
 struct Options {
   Order order = Order::reading;
   Format format = Format::plain;
+  bool words = true;
   bool blocks = false;
   bool characters = false;
   bool running_heads = true;
+  std::vector<std::string> find{};  ///< In UTF-8.
+};
+
+struct WebLink {
+  Box box{};
+  std::string uri{};
 };
 
 /// What is known besides the glyphs.
 struct Context {
   Artwork artwork{};
   SpellingSample spellings{};
+  std::optional<Box> bounds{};   ///< The result's boxes are cut to it.
+  std::vector<WebLink> links{};  ///< For Markdown.
+  bool needs_ocr = false;
+};
+
+/// Only the lists that were asked for are filled in.
+struct Text {
+  std::string text{};  ///< UTF-8 with no control character but LF.
+  std::vector<pdf::Word> words{};
+  std::vector<pdf::Character> characters{};
+  std::vector<pdf::Block> blocks{};
+  std::vector<pdf::Match> matches{};
 };
 
 /// Takes the glyphs in the order in which they are drawn. Its time is in O(n log n).
-Text lay_out(std::vector<Glyph> glyphs, const Options& options, const Context& context = {});
+Text lay_out(std::vector<Glyph> glyphs, const Options& options, Context context = {});
 
 }  // namespace spool::worker::layout

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <span>
-
+#include "worker/layout/text/layout.hpp"
 #include "worker/layout/text/writer.hpp"
 
 namespace spool::worker::layout {
 
-Text write_markdown(std::span<const Block> blocks, Hyphenation& hyphenation);
+/// GitHub's. It takes the links from the context, and whether the page needs OCR.
+void write_markdown(const Flow& flow, const Context& context, TextWriter& writer);
 
 }  // namespace spool::worker::layout

@@ -1,44 +1,59 @@
 #include "worker/layout/text/writer.hpp"
 
-#include <string_view>
+#include <algorithm>
 
 namespace spool::worker::layout {
-namespace {
 
-std::string without_soft_hyphen(std::u32string_view word) {
-  return to_utf8(word.back() == soft_hyphen ? word.substr(0, word.size() - 1) : word);
+void TextWriter::add_characters(std::size_t first, std::u32string_view text) {
+  for (std::size_t at = 0; !places_.empty() && at < text.size(); ++at) {
+    places_[first + at] = {text_.size() + at, text_.size() + at + 1};
+  }
+  text_ += text;
 }
 
-}  // namespace
+void TextWriter::add_in_place_of(std::size_t character, std::u32string_view text) {
+  if (!places_.empty()) places_[character] = {text_.size(), text_.size() + text.size()};
+  text_ += text;
+}
 
-void TextWriter::end_line(Join join, bool ends_block) {
-  if (join == Join::no) {
-    out_.text += ends_block ? "\n\n" : "\n";
-  } else if (join == Join::without_hyphen) {
-    const std::u32string_view broken = previous_->words.back().text;
-    std::string& written = out_.words.back().text;
-    out_.text.resize(out_.text.size() - written.size());
-    written = to_utf8(broken.substr(0, broken.size() - 1));
-    out_.text += written;
+void TextWriter::end_block(std::size_t passage, std::size_t begin) {
+  if (!block_places_.empty()) block_places_[passage] = {begin, text_.size()};
+}
+
+Range TextWriter::place_of(Range characters) const {
+  Range place;
+  for (std::size_t at = characters.begin; at < characters.end; ++at) {
+    place = hull(place, places_[at]);
+  }
+  return place;
+}
+
+Range hull(Range a, Range b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
+}
+
+void write_plain(std::span<const FlowWord> words, TextWriter& writer) {
+  for (const FlowWord& word : words) {
+    if (word.before != Break::none && &word != words.data()) {
+      writer.add(word.before == Break::block ? 2 : 1, word.before == Break::space ? U' ' : U'\n');
+    }
+    writer.add_characters(word.first, word.text);
   }
 }
 
-void TextWriter::write_block(std::span<const Line> lines) {
-  for (const Line& line : lines) {
-    const bool same_block = &line != &lines.front();
-    if (previous_ != nullptr) {
-      end_line(hyphenation_.join_of(*previous_, line, same_block), !same_block);
-    }
-    for (const RowWord& word : line.words) {
-      if (word.text == U"\u00AD") continue;
-      if (&word != &line.words.front()) out_.text += ' ';
-      out_.words.push_back({without_soft_hyphen(word.text), word.box, line_number_, block_number_});
-      out_.text += out_.words.back().text;
-    }
-    previous_ = &line;
-    ++line_number_;
+bool follows_space(const FlowWord& previous, const FlowWord& word) {
+  if (word.before < Break::line) return word.before == Break::space;
+  return kind_of(previous.text.back()) != Kind::wide || kind_of(word.text[0]) != Kind::wide;
+}
+
+std::u32string joined(std::span<const FlowWord> words) {
+  std::u32string text;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (at > 0 && follows_space(words[at - 1], words[at])) text += U' ';
+    text += words[at].text;
   }
-  ++block_number_;
+  return text;
 }
 
 }  // namespace spool::worker::layout

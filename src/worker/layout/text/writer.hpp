@@ -1,47 +1,56 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <span>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
-#include "worker/layout/page/hyphens.hpp"
+#include "worker/layout/text/flow.hpp"
 
 namespace spool::worker::layout {
 
-struct Word {
-  std::string text{};  ///< Not empty, and without white space.
-  Box box{};
-  std::uint32_t line = 0;  ///< Both count from 0 through the page.
-  std::uint32_t block = 0;
-  bool operator==(const Word&) const = default;
-};
-
-struct Text {
-  /// The words, with a space between them, LF between lines and an empty line between blocks.
-  /// Nothing stands between the two halves of a word that is broken at the end of a line.
-  std::string text{};
-  std::vector<Word> words{};
-};
-
-/// Makes text and words of any sequence of lines, such as a page, a paragraph or a table's cell.
+/// Makes a text in any format, and records where a flow's characters and blocks lie in it.
 class TextWriter {
  public:
-  explicit TextWriter(Hyphenation& hyphenation) : hyphenation_(hyphenation) {}
+  /// Records nothing.
+  TextWriter() = default;
+  explicit TextWriter(const Flow& flow)
+      : places_(flow.characters), block_places_(flow.passages.size()) {}
 
-  /// The lines must outlive the writer, since their last word may go on in the next block.
-  void write_block(std::span<const Line> lines);
-  Text take() && { return std::move(out_); }
+  /// White space and markup.
+  void add(std::u32string_view text) { text_ += text; }
+  void add(std::size_t count, char32_t c) { text_.append(count, c); }
+  /// Writes characters of the flow as they are, from the one with this number on.
+  void add_characters(std::size_t first, std::u32string_view text);
+  /// Writes something else for a character, such as an entity.
+  void add_in_place_of(std::size_t character, std::u32string_view text);
+  /// The block of this passage has all that was written from `begin` on, besides its words.
+  void end_block(std::size_t passage, std::size_t begin);
+
+  const std::u32string& text() const { return text_; }
+  /// Empty if it was not written.
+  Range place_of(std::size_t character) const { return places_[character]; }
+  /// From the first to the last of those that were written.
+  Range place_of(Range characters) const;
+  Range place_of_block(std::size_t passage) const { return block_places_[passage]; }
 
  private:
-  void end_line(Join join, bool ends_block);
-
-  Hyphenation& hyphenation_;
-  Text out_;
-  const Line* previous_ = nullptr;
-  std::uint32_t line_number_ = 0;
-  std::uint32_t block_number_ = 0;
+  std::u32string text_;
+  std::vector<Range> places_;
+  std::vector<Range> block_places_;
 };
+
+/// The least range that holds both. An empty one counts as nothing.
+Range hull(Range a, Range b);
+
+/// Writes a space between words, LF between lines and an empty line between blocks.
+void write_plain(std::span<const FlowWord> words, TextWriter& writer);
+
+/// Whether a space comes before a word once lines are joined. `word` follows `previous`.
+bool follows_space(const FlowWord& previous, const FlowWord& word);
+
+/// The words on one line.
+std::u32string joined(std::span<const FlowWord> words);
 
 }  // namespace spool::worker::layout

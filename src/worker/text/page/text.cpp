@@ -38,12 +38,15 @@ TextOptions text_options_for(const protocol::Page& asked, protocol::PageSize siz
   TextOptions options{
       .wanted = {.order = as_drawn ? layout::Order::content : layout::Order::reading,
                  .format = static_cast<layout::Format>(request.text_format),
+                 .words = request.parts.contains(pdf::Part::words),
                  .blocks = request.parts.contains(pdf::Part::blocks),
                  .characters = request.parts.contains(pdf::Part::characters),
                  .running_heads = !request.no_running_heads},
       .quarter_turns = geometry.quarter_turns,
       .annotations = !asked.request.no_annotations,
       .hidden_text = asked.request.hidden_text};
+  for (const std::string_view phrase : request.find.list())
+    options.wanted.find.emplace_back(phrase);
   if (const auto& crop = geometry.crop) {
     options.bounds = {crop->left, crop->top, crop->right, crop->bottom};
   } else if (geometry.region) {
@@ -125,10 +128,12 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
     if (options.bounds) std::erase_if(glyphs, is_outside);
   }
   const auto sample = [&]() -> const layout::Spellings& { return sampled_spellings(page.owner()); };
-  layout::Text text =
-      layout::lay_out(std::move(glyphs), options.wanted, {read_artwork(objects, bounds), sample});
-  for (layout::Word& word : text.words) word.box = intersection(word.box, bounds);
-  return {std::move(text.text), std::move(text.words), facts,
+  layout::Context context{.artwork = read_artwork(objects, bounds),
+                          .spellings = sample,
+                          .bounds = bounds,
+                          .links = options.links,
+                          .needs_ocr = facts.needs_ocr};
+  return {layout::lay_out(std::move(glyphs), options.wanted, std::move(context)), facts,
           annotations && !annotations->is_whole()};
 }
 

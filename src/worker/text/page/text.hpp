@@ -19,11 +19,10 @@ struct TextOptions {
   int quarter_turns = 0;                ///< Clockwise, 0 to 3.
   bool annotations = true;              ///< Form fields too.
   bool hidden_text = false;
+  std::vector<layout::WebLink> links{};  ///< For Markdown.
 };
 
-struct PageText {
-  std::string text{};                 ///< UTF-8 with no control character but LF. See layout::Text.
-  std::vector<layout::Word> words{};  ///< Their boxes are cut to the page and the bounds.
+struct PageText : layout::Text {
   PageFacts facts{};
   bool damaged = false;  ///< Some of it could not be read.
 };
