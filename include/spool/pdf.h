@@ -190,8 +190,14 @@ typedef struct spool_pdf_link {
 typedef struct spool_pdf_outline_entry {
   size_t size;
   const char* title;
-  int page;   ///< -1 if it leads to no page of this document.
-  int depth;  ///< From 0. An entry is followed by its children, which are one deeper.
+  int page;     ///< -1 if it leads to no page of this document.
+  int depth;    ///< From 0. An entry is followed by its children, which are one deeper.
+  double left;  ///< Where on that page, in points from its top left. Each is -1 if it is not set.
+  double top;
+  double zoom;       ///< 1 is actual size, and 0 is not set.
+  const char* kind;  ///< "page", "uri", "file", "named", or "" if it leads nowhere.
+  const char* uri;
+  const char* target;  ///< The other file, or the name of the action.
 } spool_pdf_outline_entry;
 
 /// Why a page that rendered may not show what its author meant.
@@ -283,7 +289,7 @@ const char* spool_pdf_output_text(const spool_pdf_output* output);
 uint64_t spool_pdf_output_warnings(const spool_pdf_output* output);
 /// 0 unless words were asked for. They are in the order of the text.
 size_t spool_pdf_output_word_count(const spool_pdf_output* output);
-/// 0 unless links were asked for.
+/// 0 unless links were asked for. It counts those with a page or a URI; the JSON has all.
 size_t spool_pdf_output_link_count(const spool_pdf_output* output);
 /// What the document calls the page, such as "iv", or "".
 const char* spool_pdf_output_label(const spool_pdf_output* output);
@@ -305,6 +311,32 @@ spool_status spool_pdf_output_facts(const spool_pdf_output* output, spool_pdf_fa
 spool_status spool_pdf_output_info(const spool_pdf_output* output, spool_pdf_info* info);
 spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
                                    spool_pdf_link* link);
+
+// Selection ---------------------------------------------------------------------------------------
+//
+// The output needs the part "characters". Positions are in the unit of its boxes, and places count
+// the Unicode characters of its text.
+
+/// The place of the nearest character, or -1 if none is within `reach`.
+spool_status spool_pdf_output_character_at(const spool_pdf_output* output, double x, double y,
+                                           double reach, int* start);
+/// Where a caret would go: before or after the nearest character.
+spool_status spool_pdf_output_place_at(const spool_pdf_output* output, double x, double y,
+                                       int* place);
+/// `count` bytes of the output's text, with no NUL after them. The two places may come in either
+/// order, and may lie beyond the text.
+spool_status spool_pdf_output_text_between(const spool_pdf_output* output, int start, int end,
+                                           const char** text, size_t* count);
+/// Likewise, a box for each line. It writes up to `capacity`, and `count` is how many there are.
+spool_status spool_pdf_output_boxes_between(const spool_pdf_output* output, int start, int end,
+                                            spool_pdf_box* boxes, size_t capacity, size_t* count);
+
+/// These convert a box in place, between points on a page of this size and the pixels of the
+/// picture that the options would make of it. A point is a box of no size.
+spool_status spool_pdf_to_pixels(const spool_pdf_options* options, double page_width,
+                                 double page_height, spool_pdf_box* box);
+spool_status spool_pdf_to_points(const spool_pdf_options* options, double page_width,
+                                 double page_height, spool_pdf_box* box);
 
 // Files from a document ---------------------------------------------------------------------------
 

@@ -10,8 +10,10 @@
 #include <spool/pdf/option_table.hpp>
 #include <spool/pdf/options.hpp>
 #include <spool/pdf/page.hpp>
+#include <spool/pdf/page_map.hpp>
 #include <spool/pdf/renderer.hpp>
 #include <spool/pdf/request.hpp>
+#include <spool/pdf/selection.hpp>
 #include <spool/pdf/source.hpp>
 #include <spool/pdf/warning.hpp>
 #include <spool/spool.hpp>

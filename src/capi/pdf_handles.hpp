@@ -39,6 +39,15 @@ class KeptTexts {
   mutable std::map<std::string, std::string> texts_;
 };
 
+/// Those that a spool_pdf_link can stand for.
+inline std::vector<const pdf::Link*> plain_links_of(const pdf::Page& page) {
+  std::vector<const pdf::Link*> links;
+  for (const pdf::Link& link : page.links()) {
+    if (link.has_page_or_uri()) links.push_back(&link);
+  }
+  return links;
+}
+
 /// Waits, and throws unless the task has succeeded and is of this kind.
 template <class T>
 const T& result_of(const spool_task* task, const char* if_another_kind) {
@@ -72,6 +81,7 @@ struct spool_pdf_document {
 struct spool_pdf_output {
   spool::pdf::Page page;
   spool::capi::KeptTexts json{};
+  std::vector<const spool::pdf::Link*> links = spool::capi::plain_links_of(page);
 };
 
 namespace spool::capi {

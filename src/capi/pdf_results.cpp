@@ -1,9 +1,12 @@
 // What the renderer's tasks give: documents, outputs and files.
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
 #include <spool/pdf/json.hpp>
+#include <spool/pdf/page_map.hpp>
+#include <spool/pdf/selection.hpp>
 
 #include "capi/pdf_handles.hpp"
 
@@ -21,7 +24,10 @@ const pdf::Page& page_or_none(const spool_pdf_output* output) {
 void append_entries(const std::vector<pdf::OutlineEntry>& entries, int depth,
                     std::vector<spool_pdf_outline_entry>& list) {
   for (const pdf::OutlineEntry& entry : entries) {
-    list.push_back({0, entry.title.c_str(), entry.page.value_or(-1), depth});
+    list.push_back({0, entry.title.c_str(), entry.page.value_or(-1), depth, entry.left.value_or(-1),
+                    entry.top.value_or(-1), entry.zoom.value_or(0),
+                    entry.kind ? to_string(*entry.kind).data() : "", entry.uri.c_str(),
+                    entry.target.c_str()});
     append_entries(entry.children, depth + 1, list);
   }
 }
@@ -41,9 +47,25 @@ const auto& item_at(const auto& list, size_t index) {
       "index " + std::to_string(index) + " is not below the count, " + std::to_string(list.size()));
 }
 
-const std::vector<pdf::Link>& links_in(const spool_pdf_output* output) {
-  if (const auto& links = need(output, "output").page.content().links) return *links;
+const std::vector<const pdf::Link*>& links_in(const spool_pdf_output* output) {
+  if (need(output, "output").page.content().links) return output->links;
   throw Failure(SPOOL_INVALID_ARGUMENT, "the page's links were not asked for");
+}
+
+const pdf::Page& page_with_characters(const spool_pdf_output* output) {
+  const pdf::Page& page = need(output, "output").page;
+  if (page.content().characters) return page;
+  throw Failure(SPOOL_INVALID_ARGUMENT, "the page's characters were not asked for");
+}
+
+spool_status map_box(const spool_pdf_options* options, pdf::PageSize size, spool_pdf_box* box,
+                     bool to_pixels) {
+  return guard([&] {
+    const auto [x0, y0, x1, y1] = need(box, "box");
+    const pdf::PageMap map(size, options != nullptr ? options->values.request : pdf::PageRequest());
+    const pdf::Bounds given{x0, y0, x1, y1};
+    *box = box_of(to_pixels ? map.to_pixels(given) : map.to_points(given));
+  });
 }
 
 }  // namespace
@@ -142,7 +164,7 @@ size_t spool_pdf_output_word_count(const spool_pdf_output* output) {
 }
 
 size_t spool_pdf_output_link_count(const spool_pdf_output* output) {
-  return page_or_none(output).links().size();
+  return output != nullptr ? output->links.size() : 0;
 }
 
 const char* spool_pdf_output_label(const spool_pdf_output* output) {
@@ -224,10 +246,59 @@ spool_status spool_pdf_output_link(const spool_pdf_output* output, size_t index,
                                    spool_pdf_link* link) {
   return guard([&] {
     fill(link, "spool_pdf_link", [&] {
-      const pdf::Link& found = item_at(links_in(output), index);
+      const pdf::Link& found = *item_at(links_in(output), index);
       return spool_pdf_link{0, found.uri.c_str(), box_of(found.box), found.page.value_or(-1), 0};
     });
   });
+}
+
+spool_status spool_pdf_output_character_at(const spool_pdf_output* output, double x, double y,
+                                           double reach, int* start) {
+  return guard([&] {
+    need(start, "start") = -1;
+    const pdf::Character* const found = character_at(page_with_characters(output), x, y, reach);
+    if (found != nullptr) *start = found->start;
+  });
+}
+
+spool_status spool_pdf_output_place_at(const spool_pdf_output* output, double x, double y,
+                                       int* place) {
+  return guard([&] {
+    int& found = capi::output(place, "place");
+    found = place_at(page_with_characters(output), x, y);
+  });
+}
+
+spool_status spool_pdf_output_text_between(const spool_pdf_output* output, int start, int end,
+                                           const char** text, size_t* count) {
+  return guard([&] {
+    capi::output(text, "text");
+    capi::output(count, "count");
+    const std::string_view found = text_between(need(output, "output").page, start, end);
+    *text = found.data();
+    *count = found.size();
+  });
+}
+
+spool_status spool_pdf_output_boxes_between(const spool_pdf_output* output, int start, int end,
+                                            spool_pdf_box* boxes, size_t capacity, size_t* count) {
+  return guard([&] {
+    capi::output(count, "count");
+    const auto room = items(boxes, capacity, "boxes");
+    const std::vector<pdf::Bounds> found = boxes_between(page_with_characters(output), start, end);
+    for (size_t at = 0; at < std::min(capacity, found.size()); ++at) room[at] = box_of(found[at]);
+    *count = found.size();
+  });
+}
+
+spool_status spool_pdf_to_pixels(const spool_pdf_options* options, double page_width,
+                                 double page_height, spool_pdf_box* box) {
+  return map_box(options, {page_width, page_height}, box, true);
+}
+
+spool_status spool_pdf_to_points(const spool_pdf_options* options, double page_width,
+                                 double page_height, spool_pdf_box* box) {
+  return map_box(options, {page_width, page_height}, box, false);
 }
 
 struct spool_pdf_bytes {

@@ -45,7 +45,7 @@ void fields(auto& io, Is<Metadata> auto& m) {
   io(m.title, m.author, m.subject, m.keywords, m.creator, m.producer, m.creation_date,
      m.modification_date);
 }
-void fields(auto& io, Is<OutlineEntry> auto& m) { io(m.title, m.page, m.depth); }
+void fields(auto& io, Is<OutlineEntry> auto& m) { io(m.title, m.link, m.depth); }
 void fields(auto& io, Is<Outline> auto& m) { io(m.entries, m.truncated); }
 void fields(auto& io, Is<Start> auto& m) { io(Version{}, m.sandbox, m.max_memory, m.font_dirs); }
 void fields(auto& io, Is<Open> auto& m) {
@@ -270,10 +270,26 @@ bool in_range(const PageDone& m) {
   return in_range(m.size) && in_range(m.payload) && m.image_size <= m.payload.size;
 }
 bool in_range(const Failed&) { return true; }
+bool in_range(const pdf::Link& m) {
+  using enum pdf::LinkKind;
+  return m.uri.empty() == (m.kind != uri) &&
+         m.target.empty() == (m.kind == page || m.kind == uri) &&
+         (m.kind == named || m.page.has_value() == (m.kind == page)) && m.page.value_or(0) >= 0 &&
+         m.left.value_or(0) >= 0 && m.top.value_or(0) >= 0 && m.zoom.value_or(1) > 0;
+}
+bool in_range(const pdf::FormField& m) {
+  using enum pdf::FieldKind;
+  return std::holds_alternative<bool>(m.value) == (m.kind == check_box) &&
+         (m.kind == choice || !std::holds_alternative<std::vector<std::string>>(m.value)) &&
+         (m.kind == choice || m.kind == radio || m.options.empty());
+}
+bool in_range(const pdf::Annotation& m) { return !m.kind.empty(); }
+bool in_range(const pdf::PlacedImage& m) { return m.width > 0 && m.height > 0 && m.dpi >= 0; }
 bool in_range(const Outline& m) {
   std::size_t deepest = 0;
   for (const OutlineEntry& entry : m.entries) {
-    if (entry.page < -1 || entry.depth > deepest || entry.depth >= max_outline_depth) return false;
+    if (entry.link && !in_range(*entry.link)) return false;
+    if (entry.depth > deepest || entry.depth >= max_outline_depth) return false;
     deepest = entry.depth + 1U;
   }
   return m.entries.size() <= max_outline_entries;
@@ -281,11 +297,6 @@ bool in_range(const Outline& m) {
 bool in_range(const pdf::PageFacts& m) {
   return m.image_coverage >= 0 && m.image_coverage <= 1 && m.image_dpi.value_or(1) > 0 &&
          m.invisible_chars >= 0 && m.unmapped_chars >= 0 && m.hidden_chars >= 0;
-}
-bool in_range(const std::vector<pdf::Link>& links) {
-  return links.size() <= max_links && std::all_of(links.begin(), links.end(), [](const auto& link) {
-           return link.uri.empty() == link.page.has_value();
-         });
 }
 bool in_range(const std::vector<pdf::Word>& words) {
   int line = 0;
@@ -328,15 +339,19 @@ bool has_places_in_text(const pdf::PageContent& m) {
            return !each.text.empty() && each.start >= 0 && each.start < length;
          });
 }
+template <class Item>
+bool each_in_range(const std::optional<std::vector<Item>>& part) {
+  return !part || std::ranges::all_of(*part, [](const Item& item) { return in_range(item); });
+}
 // Every box and page number is checked against its document, in pdf/wire. These are the other
 // rules.
 bool in_range(const pdf::PageContent& m) {
   using pdf::detail::or_empty;
   return or_empty(m.label).size() <= max_label_size && m.rotation >= 0 && m.rotation < 360 &&
          m.rotation % 90 == 0 && in_range(or_empty(m.facts)) && in_range(or_empty(m.words)) &&
-         has_places_in_text(m) &&
-         std::ranges::all_of(or_empty(m.blocks), [](const auto& each) { return in_range(each); }) &&
-         in_range(or_empty(m.links));
+has_places_in_text(m) && each_in_range(m.blocks) &&
+         or_empty(m.links).size() <= max_links && each_in_range(m.links) &&
+         each_in_range(m.images) && each_in_range(m.form_fields) && each_in_range(m.annotations);
 }
 
 std::vector<std::byte> write_details(const auto& details) {

@@ -40,7 +40,7 @@ inline constexpr std::int32_t max_page_count = 1 << 20;
 inline constexpr std::size_t max_outline_entries = 100'000;
 inline constexpr std::size_t max_outline_depth = 64;
 inline constexpr std::size_t max_links = 10'000;  ///< Of one page.
-/// For the titles of an outline together, and for the URIs of a page.
+/// For the titles and targets of an outline together, and for the targets of a page's links.
 inline constexpr std::size_t max_navigation_text = std::size_t{16} << 20U;
 /// A longer label has "..." in place of its middle.
 inline constexpr std::size_t max_label_size = 1024;
@@ -160,8 +160,8 @@ struct Metadata {
 
 struct OutlineEntry {
   std::string title{};
-  std::int32_t page = -1;  ///< -1 if it leads to no page of this document.
-  std::uint8_t depth = 0;  ///< At most one more than that of the entry before.
+  std::optional<pdf::Link> link{};  ///< Where it leads. Its box is unused.
+  std::uint8_t depth = 0;           ///< At most one more than that of the entry before.
   bool operator==(const OutlineEntry&) const = default;
 };
 

@@ -17,7 +17,7 @@ target_include_directories(spool_pages SYSTEM PRIVATE ${SPOOL_STB_INCLUDE_DIR})
 target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol spool_qpdf
                       PRIVATE PkgConfig::SPOOL_UNICODE)
 
-add_executable(spool_worker content.cpp main.cpp navigation.cpp server.cpp)
+add_executable(spool_worker content.cpp main.cpp server.cpp)
 spool_target(spool_worker)
 spool_add_manifest(spool_worker)
 target_link_libraries(spool_worker PRIVATE spool_pages spool_os_sandbox spool_os_worker)

@@ -3,7 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "worker/navigation.hpp"
+#include "worker/forms/page_fields.hpp"
+#include "worker/parts/navigation.hpp"
+#include "worker/parts/placed_images.hpp"
 #include "worker/text/page/text.hpp"
 
 namespace spool::worker {
@@ -48,7 +50,11 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
     if (request.parts.contains(pdf::Part::blocks)) content.blocks = std::move(read.blocks);
     if (!request.find.empty()) content.matches = std::move(read.matches);
   }
-  if (request.parts.contains(pdf::Part::links)) read_links(document, page, view, content);
+  if (request.parts.empty()) return content;
+  PageView taken(page, view);
+  if (request.parts.contains(pdf::Part::links)) read_links(taken, content);
+  if (request.parts.contains(pdf::Part::images)) content.images = read_placed_images(taken);
+  if (request.parts.contains(pdf::Part::fields)) content.form_fields = forms::read_fields(taken);
   return content;
 }
 

@@ -15,8 +15,8 @@
 #include "worker/content.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/forms/fill.hpp"
-#include "worker/navigation.hpp"
 #include "worker/objects/damage.hpp"
+#include "worker/parts/navigation.hpp"
 
 namespace spool::worker {
 namespace {

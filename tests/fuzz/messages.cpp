@@ -65,14 +65,14 @@ std::vector<std::vector<std::byte>> sample_packets() {
       encode(Opened{.id = 1, .page_count = 1, .page_sizes = {sizes.size(), sizes}}),
       encode(page_with(4, 24, {.text = "aaaa"})),
       encode(Page{.id = 1, .request = {.crop = {1, 2, 30, 40}}}),
-      encode(opened_with({{{"a", 0, 0}, {"b", -1, 1}, {"c", 0, 2}, {"d", 0, 0}}})),
+      encode(opened_with({{{"a", pdf::Link{.page = 0}}, {"b", {}, 1}, {"c", {}, 2}, {"d"}}})),
       encode(page_with(1, 16, {.text = "a é", .words = words})),
       encode(page_with(2, 0, {.text = "a é", .words = words})),
       encode(page_with(
           3, 0,
           {.label = "iv",
            .rotation = 90,
-           .links = std::vector<pdf::Link>{{{0, 0, 1, 1}, 0}, {{1, 1, 2, 3}, {}, "a:b"}}})),
+           .links = std::vector<pdf::Link>{{{0, 0, 1, 1}, 0}, {{1, 1, 2, 3}, {}, "a:b", pdf::LinkKind::uri}}})),
       encode(Export{.id = 1, .what = make_payload({encode_details(filled)}).payload}),
       encode(exported(
           0, std::vector<pdf::Attachment>{{.name = "é", .size = 3, .folders = {"a"}, .page = 0}})),
@@ -132,7 +132,8 @@ void check(const PageDone& reply) {
               : check(word.box, image.width, image.height);
   }
   for (const auto& link : parent::or_empty(output.content.links)) {
-    require(link.uri.empty() ? link.page == 0 : !link.page, "a link has one target");
+    require(link.uri.empty() ? link.page == 0 || !link.target.empty() : !link.page,
+            "a link has one target");
     check(link.box, reply.size.width, reply.size.height);
   }
 }

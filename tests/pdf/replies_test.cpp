@@ -91,7 +91,7 @@ TEST(WorkerReplies, TooMuchContentIsRefusedByItsSizeAlone) {
   const protocol::Page bare{.request = {.image = false}};
   const protocol::Page text{.request = {.image = false, .text = true}};
   for (const auto& [request, size] : {std::pair{bare, 1U << 20U},
-                                      {links_request, 18U << 20U},
+                                      {links_request, 26U << 20U},
                                       {text, 65U << 20U},
                                       {words_request, 321U << 20U}}) {
     try {
@@ -128,8 +128,15 @@ TEST(WorkerReplies, ALinkLiesOnThePageAndHasOneTargetThatExists) {
     return output_for(links_request, reply_with({.links = std::vector{link}})).content.links->at(0);
   };
   EXPECT_EQ(received_link({{1, 2, 3, 4}, 1}), (Link{{1, 2, 3, 4}, 1}));
-  for (const Link& link :
-       std::vector<Link>{{{}, 2}, {{}, -1}, {}, {{}, 0, "a:b"}, {{0, 0, 101, 9}, 0}}) {
+  for (const Link& link : std::vector<Link>{{{}, 2},
+                                            {{}, -1},
+                                            {},
+                                            {{}, 0, "a:b"},
+                                            {{0, 0, 101, 9}, 0},
+                                            {.kind = LinkKind::named},
+                                            {.page = 0, .kind = LinkKind::file, .target = "a.pdf"},
+                                            {.page = 0, .top = -1},
+                                            {.page = 0, .zoom = 0}}) {
     EXPECT_THROW(received_link(link), BadReply);
   }
   const PageContent crowded{.links = std::vector<Link>(protocol::max_links + 1, {{}, 0})};
@@ -148,10 +155,12 @@ TEST(WorkerReplies, APagesSizeLabelAndRotationAreInRange) {
 }
 
 TEST(WorkerReplies, AnOutlineIsATreeOfBoundedDepthAndSize) {
-  EXPECT_EQ(outline_of({{{"a"}, {"b", 0, 1}, {"c"}}}).entries.at(0).children.at(0).page, 0);
-  EXPECT_THROW(outline_of({{{"orphan", 0, 1}}}), BadReply);
-  EXPECT_THROW(outline_of({{{"a"}, {"orphan", 0, 2}}}), BadReply);
-  EXPECT_THROW(outline_of({{{"no such page", 1}}}), BadReply);
+  EXPECT_EQ(
+      outline_of({{{"a"}, {"b", Link{.page = 0}, 1}, {"c"}}}).entries.at(0).children.at(0).page, 0);
+  EXPECT_THROW(outline_of({{{"orphan", {}, 1}}}), BadReply);
+  EXPECT_THROW(outline_of({{{"a"}, {"orphan", {}, 2}}}), BadReply);
+  EXPECT_THROW(outline_of({{{"no such page", Link{.page = 1}}}}), BadReply);
+  EXPECT_THROW(outline_of({{{"no file", Link{.kind = LinkKind::file}}}}), BadReply);
   EXPECT_THROW(outline_of({{{"\xFF"}}}), BadReply);
   protocol::Outline deep;
   for (std::uint8_t depth = 0; depth < protocol::max_outline_depth; ++depth) {

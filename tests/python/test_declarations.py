@@ -26,6 +26,8 @@ def alternatives(hint):
 
 def kind_of(hint):
     """A type, in the notation of content_kinds."""
+    if hint == str | bool | list[str]:
+        return "value"
     (hint,) = alternatives(hint)
     if typing.get_origin(hint) is list:
         return [kind_of(*typing.get_args(hint))]
@@ -63,7 +65,7 @@ def test_the_keywords_have_the_types_of_the_table():
 
 
 def test_the_declared_fields_are_those_of_the_library():
-    everything = _options.Settings().replace(text=True, parts=PARTS).native
+    everything = _options.Settings().replace(find="a", parts=PARTS).native
     hints = typing.get_type_hints(_results.Content)
     # As text, since the order of a record's fields counts.
     declared = {name: str(kind_of(hint)) for name, hint in hints.items()}
@@ -87,6 +89,7 @@ def test_only_what_was_asked_for_has_a_kind():
 
     assert "size" in names() and not names() & {"text", "needs_ocr", *PARTS}
     assert names(parts="links") - names() == {"links"}
+    assert names(find="a") - names(text=True) == {"matches"}
     assert names(words=True) - names(text=True) == {"words"}
     assert {"text", "needs_ocr"} <= names(only="needs-ocr")
 

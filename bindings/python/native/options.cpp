@@ -70,13 +70,6 @@ const char* mode_of(const Options& options) {
   return request.gray ? "L" : "RGB";
 }
 
-/// The corner that the picture starts from: one of these is in points, and one in pixels.
-nb::tuple corners_of(const Options& options) {
-  const pdf::PageRequest& request = options.request;
-  return nb::make_tuple(nb::make_tuple(request.crop.x, request.crop.y),
-                        nb::make_tuple(request.region.x, request.region.y));
-}
-
 }  // namespace
 
 void bind_options(nb::module_& module) {
@@ -97,7 +90,6 @@ void bind_options(nb::module_& module) {
                    })
       .def_prop_ro("mode", mode_of)
       .def_prop_ro("quality", [](const Options& self) { return self.request.quality; })
-      .def_prop_ro("corners", corners_of)
       .def_prop_ro("rotate", [](const Options& self) { return self.request.rotate; })
       .def_prop_ro("box", [](const Options& self) { return to_string(self.request.box); })
       .def_prop_ro("max_memory", [](const Options& self) { return self.renderer.max_memory; })

@@ -163,6 +163,8 @@ nb::object kind_of() {
     return nb::str("box");
   } else if constexpr (std::is_same_v<T, pdf::PageSize>) {
     return nb::str("size");
+  } else if constexpr (std::is_same_v<T, pdf::FieldValue>) {
+    return nb::str("value");
   } else {
     return nb::getattr(ToPython()(T()).type(), "__name__");
   }
@@ -175,6 +177,7 @@ nb::dict content_kinds(const pdf::Options& options) {
     if (const auto part = pdf::from_string<pdf::Part>(field.name)) {
       return request.parts.contains(*part);
     }
+    if (std::string_view(field.name) == "matches") return !request.find.empty();
     // What may be absent altogether, and is not a part, comes with the text.
     return !(optional && field.traits.sparse) || request.extracts_text();
   });
@@ -198,6 +201,42 @@ int lend_bytes(PyObject* self, Py_buffer* view, int flags) {
   const std::span<const std::byte> bytes = nb::inst_ptr<pdf::Page>(self)->bytes();
   return PyBuffer_FillInfo(view, self, const_cast<std::byte*>(bytes.data()),
                            static_cast<Py_ssize_t>(bytes.size()), 1, flags);
+}
+
+nb::tuple extent_of(const pdf::Page& page, const pdf::Options& options) {
+  const pdf::PageSize size = page.content().size;
+  const auto [x0, y0, x1, y1] =
+      pdf::PageMap(size, options.request).to_pixels(pdf::Bounds{0, 0, size.width, size.height});
+  return nb::make_tuple(x0, y0, x1, y1);
+}
+
+/// From Python's values, since a page that was pickled has nothing else.
+void make_selectable(pdf::PageContent* self, const std::string& text, const nb::list& characters) {
+  std::vector<pdf::Character> list;
+  for (const nb::handle character : characters) {
+    const nb::object box = character["box"];
+    const auto edge = [&](int at) { return nb::cast<double>(box[at]); };
+    list.push_back({nb::cast<std::string>(character["text"]),
+                    {edge(0), edge(1), edge(2), edge(3)},
+                    nb::cast<int>(character["start"])});
+  }
+  new (self) pdf::PageContent{.text = text, .characters = std::move(list)};
+}
+
+void bind_selection(nb::module_& module) {
+  using Content = pdf::PageContent;
+  nb::class_<Content>(module, "Selectable")
+      .def("__init__", make_selectable)
+      .def("index_at",
+           [](const Content& self, double x, double y, double reach) {
+             const pdf::Character* const found = character_at(self, x, y, reach);
+             const pdf::Character* const first = pdf::detail::or_empty(self.characters).data();
+             return found != nullptr ? std::optional(found - first) : std::nullopt;
+           })
+      .def("place_at", [](const Content& self, double x, double y) { return place_at(self, x, y); })
+      .def("boxes_between", [](const Content& self, int start, int end, nb::handle box_class) {
+        return ToPython(box_class)(boxes_between(self, start, end));
+      });
 }
 
 nb::object number_of(std::optional<int> page) { return ToPython()(page, {.page_number = true}); }
@@ -229,8 +268,10 @@ void bind_results(nb::module_& module) {
   nb::class_<pdf::Page>(module, "Page", nb::type_slots(slots.data()))
       .def("__len__", [](const pdf::Page& page) { return page.bytes().size(); })
       .def("size", [](const pdf::Page& page) { return ToPython()(page.content().size); })
-      .def("dpi", &pdf::Page::dpi)
+      .def("extent", extent_of)
       .def("attributes", attributes_of);
+
+  bind_selection(module);
 
   using pdf::Document;
   nb::class_<Document>(module, "Document")

@@ -24,21 +24,41 @@ from ._native import version as _version
 from ._page import Page
 from ._pages import Pages, pages
 from ._render import Summary, render
-from ._results import Link, OutlineEntry, Word
+from ._results import (
+    Annotation,
+    Block,
+    Cell,
+    Character,
+    DocumentMatch,
+    FormField,
+    Link,
+    Match,
+    OutlineEntry,
+    PlacedImage,
+    Word,
+)
 
 __version__: str = _version
 
 # `open` is left out, so that a star import does not hide the built-in.
 __all__ = [
+    "Annotation",
+    "Block",
     "Box",
+    "Cell",
+    "Character",
     "Document",
+    "DocumentMatch",
     "DocumentPage",
     "Error",
+    "FormField",
     "Link",
+    "Match",
     "NotFoundError",
     "OutlineEntry",
     "Page",
     "Pages",
+    "PlacedImage",
     "Summary",
     "Word",
     "markdown",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -23,7 +22,7 @@ class Box(NamedTuple):
     y1: float
 
 
-class _Frame(NamedTuple):
+class Frame(NamedTuple):
     """What a page's boxes are measured in."""
 
     size: tuple[float, float]  # In points, after `turns`.
@@ -32,51 +31,64 @@ class _Frame(NamedTuple):
     units: tuple[float, float]  # The size in the boxes' own unit.
     corner: tuple[float, float]  # Where the picture starts, in that unit.
 
+    def to_points(self, x: float, y: float, turns: int = 0) -> tuple[float, float]:
+        """In points of the page after that many turns."""
+        x = (x + self.corner[0]) * self.size[0] / self.units[0]
+        y = (y + self.corner[1]) * self.size[1] / self.units[1]
+        return _turned(x, y, self.size, turns - self.turns)
+
+    def to_pixels(self, x: float, y: float) -> tuple[float, float]:
+        x, y = _turned(x, y, self.size[::-1] if self.turns % 2 else self.size, self.turns)
+        return (
+            x * self.units[0] / self.size[0] - self.corner[0],
+            y * self.units[1] / self.size[1] - self.corner[1],
+        )
+
+
+def _turned(x: float, y: float, size: tuple[float, float], turns: int) -> tuple[float, float]:
+    width, height = size
+    for _ in range(turns % 4):
+        x, y, width, height = height - y, x, height, width
+    return x, y
+
 
 class _FramedBox(Box):
     """Each frame has a subclass, so that a box is no larger or slower than a tuple."""
 
     __slots__ = ()
-    _frame: _Frame
+    _frame: Frame
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _framed, (self._frame, *self)
 
 
 @lru_cache(maxsize=256)
-def _class_for(frame: _Frame) -> type[Box]:
+def box_class(frame: Frame) -> type[Box]:
     return type("Box", (_FramedBox,), {"__slots__": (), "_frame": frame})
 
 
-def _framed(frame: _Frame, *edges: float) -> Box:
-    return _class_for(frame)(*edges)
+def _framed(frame: Frame, *edges: float) -> Box:
+    return box_class(frame)(*edges)
 
 
-def box_class(page: _native.Page, options: _native.Options) -> type[Box]:
-    """The class for the boxes of a page that was made with these options."""
+def frame_of(page: _native.Page, options: _native.Options) -> Frame:
+    """For a page that was made with these options."""
     turns = options.rotate // 90 % 4
-    width, height = page.size()[::-1] if turns % 2 else page.size()
-    units, corner = (width, height), (0, 0)
-    if options.image:
-        # These round as src/protocol/geometry.cpp does.
-        scale = page.dpi() / 72
-        across, down = (max(math.ceil(side * scale - 0.001), 1) for side in units)
-        crop, region = options.corners
-        left, top = (math.floor(points * scale + 0.001) for points in crop)
-        units, corner = (across, down), (left + region[0], top + region[1])
-    return _class_for(_Frame((width, height), turns, options.box, units, corner))
+    size = page.size()[::-1] if turns % 2 else page.size()
+    x0, y0, x1, y1 = page.extent(options)
+    return Frame(size, turns, options.box, (x1 - x0, y1 - y0), (-x0, -y0))
 
 
 def as_crop(box: Box, options: _native.Options) -> tuple[float, float, float, float]:
     """The box as x, y, width and height, in points of the page as these options turn it."""
     x0, y0, x1, y1 = box
     if isinstance(box, _FramedBox):
-        (width, height), turns, page_box, units, corner = box._frame
-        if page_box != options.box:
-            raise ValueError(f"crop: the box was measured with box={page_box!r}, so it needs that")
-        x0, x1 = ((x + corner[0]) * width / units[0] for x in (x0, x1))
-        y0, y1 = ((y + corner[1]) * height / units[1] for y in (y0, y1))
-        for _ in range((options.rotate // 90 - turns) % 4):
-            x0, y0, x1, y1, width, height = height - y1, x0, height - y0, x1, height, width
+        frame, turns = box._frame, options.rotate // 90
+        if frame.page_box != options.box:
+            raise ValueError(
+                f"crop: the box was measured with box={frame.page_box!r}, so it needs that"
+            )
+        corners = frame.to_points(x0, y0, turns), frame.to_points(x1, y1, turns)
+        (x0, x1), (y0, y1) = (sorted(edges) for edges in zip(*corners, strict=True))
     x0, y0 = max(x0, 0), max(y0, 0)
     return x0, y0, x1 - x0, y1 - y0

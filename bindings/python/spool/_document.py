@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
@@ -16,7 +18,7 @@ from ._keywords import ImageOptions, OpenOptions, TextOptions
 from ._options import IMAGE_KEYWORDS, OPEN_KEYWORDS, TEXT_KEYWORDS, Settings, settle
 from ._page import Page, make_page
 from ._remote import Remote
-from ._results import OutlineEntry, PartReader
+from ._results import DocumentMatch, OutlineEntry, PartReader
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -87,6 +89,32 @@ class Document(Sequence["DocumentPage"]):
     def close(self) -> None:
         """Lets go of the file. Pages that have been made, or are under way, are not affected."""
         self._source = self._opened = None
+
+    def find(
+        self, phrase: str | Iterable[str], **options: Unpack[TextOptions]
+    ) -> list[DocumentMatch]:
+        """The places of a phrase, or of several, on all pages. It uses every core.
+
+        It ignores case, and looks across line ends, hyphens and ligatures. Boxes are in points.
+
+        Raises:
+            Error: A page cannot be read.
+        """
+        settings = settle("find", TEXT_KEYWORDS, options).replace(image=False, find=phrase)
+        return [
+            DocumentMatch(*match, page.number)
+            for page in self._made_pages(settings)
+            for match in page.matches or ()
+        ]
+
+    def _made_pages(self, settings: Settings) -> Iterator[Page]:
+        ahead = 4 * (os.cpu_count() or 1)  # Enough to keep the workers busy.
+        started: deque[_native.Task[_native.Page]] = deque()
+        unstarted = iter(self)
+        for page in self:
+            for later in islice(unstarted, ahead - len(started)):
+                started.append(later._start(settings, None))
+            yield page._page_of(result(lambda _: started.popleft()), settings)
 
     def __len__(self) -> int:
         return self._count

@@ -3,7 +3,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 _T = TypeVar("_T")
 
-# "bool", "int", "float", "str", "box" or "size"; [kind] for a list; {name: kind} for a record.
+# "bool", "int", "float", "str", "box", "size" or a form field's "value"; [kind] for a list;
+# {name: kind} for a record.
 FieldKind: TypeAlias = str | list[FieldKind] | dict[str, FieldKind]
 
 version: str
@@ -38,8 +39,6 @@ class Options:
     format: str | None
     mode: str
     quality: int
-    corners: tuple[tuple[float, float], tuple[int, int]]
-    """Of the crop, and of the region."""
     rotate: int
     box: str
     max_memory: int
@@ -59,9 +58,19 @@ class Page:
     def __len__(self) -> int: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
     def size(self) -> tuple[float, float]: ...
-    def dpi(self) -> float: ...
+    def extent(self, options: Options, /) -> tuple[float, float, float, float]:
+        """The box of the whole page, in the unit of its boxes."""
+
     def attributes(self, box_class: type, /) -> dict[str, Any]:
         """Those of spool.Page."""
+
+class Selectable:
+    """A page's text and characters, for the library's calls on them."""
+
+    def __init__(self, text: str, characters: list[Any], /) -> None: ...
+    def index_at(self, x: float, y: float, reach: float, /) -> int | None: ...
+    def place_at(self, x: float, y: float, /) -> int: ...
+    def boxes_between(self, start: int, end: int, box_class: type, /) -> list[Any]: ...
 
 class Document:
     def page_count(self) -> int: ...

@@ -7,11 +7,12 @@ import math
 import os
 from typing import TYPE_CHECKING, Any
 
-from ._box import Box, box_class
+from . import _native
+from ._box import Box, Frame, box_class, frame_of
 from ._errors import Error, require
 from ._keywords import Path
 from ._options import Settings, path_of
-from ._results import Content, MaybeNone
+from ._results import Character, Content, MaybeNone
 
 if TYPE_CHECKING:
     import numpy as np
@@ -46,6 +47,8 @@ class Page(Content):
     _format = "ppm"
     _mode = "RGB"  # As Pillow names it.
     _quality: int | None = None  # For save().
+    _frame: Frame | None = None
+    _selectable: _native.Selectable | None = None
 
     def to_numpy(self) -> NDArray[np.uint8]:
         """The pixels, as a read-only array of shape (height, width, 3) in RGB order.
@@ -112,6 +115,41 @@ class Page(Content):
         with open(path, "wb") as file:
             file.write(data)
 
+    def to_points(self, x: float, y: float) -> tuple[float, float]:
+        """From the picture's pixels to points on the whole page, as it is before `rotate`."""
+        return self._measured().to_points(x, y)
+
+    def to_pixels(self, x: float, y: float) -> tuple[float, float]:
+        """The reverse of `to_points`."""
+        return self._measured().to_pixels(x, y)
+
+    def character_at(self, x: float, y: float, reach: float = 0) -> Character | None:
+        """The nearest character within `reach`. Like the next two, it needs that part."""
+        index = self._selection().index_at(x, y, reach)
+        return None if index is None else self.characters[index]
+
+    def place_at(self, x: float, y: float) -> int:
+        """Where in `text` a caret would go: before or after the nearest character."""
+        return self._selection().place_at(x, y)
+
+    def boxes_between(self, start: int, end: int) -> list[Box]:
+        """A box for each line of `text[start:end]`."""
+        selection = self._selection()
+        start, end, _ = slice(start, end).indices(len(self.text))
+        return selection.boxes_between(start, max(start, end), box_class(self._measured()))
+
+    def _measured(self) -> Frame:
+        if self._frame is None:
+            raise self.error or ValueError(f"{self!r} has no size")
+        return self._frame
+
+    def _selection(self) -> _native.Selectable:
+        if self.characters is None:
+            raise self.error or ValueError(f'{self!r} was made without parts=["characters"]')
+        if self._selectable is None:
+            self._selectable = _native.Selectable(self.text, self.characters)
+        return self._selectable
+
     def _image(self) -> tuple[memoryview, int, int]:
         if self.error:
             raise self.error
@@ -130,7 +168,7 @@ class Page(Content):
         return array.astype(dtype or array.dtype, copy=bool(copy))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_data": self._data and bytes(self._data)}
+        return vars(self) | {"_data": self._data and bytes(self._data), "_selectable": None}
 
     def __repr__(self) -> str:
         place = f" page {self.number} of {self.page_count}" if self.number else ""
@@ -156,7 +194,8 @@ def make_page(fields: dict[str, Any], settings: Settings) -> Page:
     page._format, page._mode = options.format or page._format, options.mode
     page._quality = options.quality
     if (made := fields.pop("_made", None)) is not None:
-        fields |= made.attributes(box_class(made, options) if options.has_parts else Box)
+        page._frame = frame_of(made, options)
+        fields |= made.attributes(box_class(page._frame) if options.has_parts else Box)
         page._data = made if len(made) else None
     vars(page).update(fields)
     return page

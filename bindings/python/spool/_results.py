@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MaybeNone = Any
 
 
-class Word(Record):
+class Word(Record, unpacks=4):
     """A word of the text. It is also a dict of its fields, for pyarrow, pandas and json."""
 
     __slots__ = ()
@@ -30,26 +30,150 @@ class Word(Record):
     """From 0 through the page."""
     block: int
     """From 0 through the page."""
+    font: str
+    size: float
+    """In points, whatever the box is in."""
+    bold: bool
+    italic: bool
+    start: int
+    """The word is at `page.text[start:end]`."""
+    end: int
 
 
-class Link(Record):
-    """A link, which has either a page or a URI. It is also a dict of its fields."""
+class Character(Record):
+    """A character of the text, or a letter with its marks."""
+
+    __slots__ = ()
+    text: str
+    box: Box
+    start: int
+    """Its place in `page.text`."""
+
+
+class Cell(Record):
+    """A cell of a table. Rows and columns count from 0."""
+
+    __slots__ = ()
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    head: bool
+    """It names its column or its row."""
+    text: str
+    box: Box
+
+
+class Block(Record):
+    """A heading, a paragraph, a table or the like."""
+
+    __slots__ = ()
+    kind: str
+    text: str
+    box: Box
+    level: int | MaybeNone
+    """Of a heading, from 1 to 6. Of a list item, its depth from 1."""
+    cells: list[Cell]
+    """Of a table, row by row."""
+    start: int
+    """Its place in `page.text`."""
+    end: int
+
+
+class PlacedImage(Record):
+    """Where the page shows an image."""
+
+    __slots__ = ()
+    box: Box
+    width: int
+    """In the image's own pixels."""
+    height: int
+    dpi: float
+
+
+class FormField(Record):
+    """A field of a form."""
+
+    __slots__ = ()
+    name: str
+    """In full, with dots between its parts."""
+    kind: str
+    """One of text, check_box, radio, choice, signature and button."""
+    value: str | bool | list[str]
+    """A check box's is a bool, and that of a choice of several a list."""
+    options: list[str]
+    read_only: bool
+    box: Box
+    label: str
+    """What the form calls it for people, as in a tooltip."""
+    hidden: bool
+
+
+class Annotation(Record):
+    """A comment or a mark."""
+
+    __slots__ = ()
+    kind: str
+    """Such as "highlight" or "free_text"."""
+    text: str
+    author: str
+    box: Box
+    quoted: str
+    """The page's text that it marks."""
+
+
+class Match(Record):
+    """A place where the page has a phrase of `find`."""
+
+    __slots__ = ()
+    text: str
+    start: int
+    """The match is at `page.text[start:end]`."""
+    end: int
+    boxes: list[Box]
+    """One for each line."""
+
+
+class DocumentMatch(Match):
+    """A match, with the number of its page from 1."""
+
+    __slots__ = ()
+    page: int
+
+
+class Link(Record, unpacks=3):
+    """A link. It is also a dict of its fields."""
 
     __slots__ = ()
     box: Box
     page: int | None
     """The number, from 1, of the page that it leads to."""
     uri: str | None
+    kind: str
+    """One of page, uri, file and named."""
+    left: float | None
+    """Where on that page it leads, in points from the top left."""
+    top: float | None
+    zoom: float | None
+    """1 is actual size."""
+    target: str | None
+    """The other file, or the name of the action."""
 
 
-class OutlineEntry(Record):
-    """A bookmark. It is also a dict of its fields."""
+class OutlineEntry(Record, unpacks=3):
+    """A bookmark, which leads somewhere as a `Link` does. It is also a dict of its fields."""
 
     __slots__ = ()
     title: str
     page: int | None
     """From 1. None if it leads to no page of the document."""
     children: list[OutlineEntry]
+    kind: str | None
+    uri: str | None
+    left: float | None
+    top: float | None
+    zoom: float | None
+    target: str | None
 
 
 class Content:
@@ -81,13 +205,29 @@ class Content:
     """With `parts=["links"]`."""
     links_truncated: bool | MaybeNone = None
     """True if the page has more links than spool reads."""
+    characters: list[Character] | MaybeNone = None
+    """With `parts=["characters"]`."""
+    blocks: list[Block] | MaybeNone = None
+    """With `parts=["blocks"]`."""
+    images: list[PlacedImage] | MaybeNone = None
+    """With `parts=["images"]`."""
+    fields: list[FormField] | MaybeNone = None
+    """With `parts=["fields"]`."""
+    annotations: list[Annotation] | MaybeNone = None
+    """With `parts=["annotations"]`."""
+    matches: list[Match] | MaybeNone = None
+    """With `find`, in the order of the text."""
 
 
 class Links(list[Link]):
-    """A list that gives itself when it is called, so that `links()` reads like the other parts."""
+    """The links that have a page or a URI, as in `spool info`. Calling it gives all links."""
+
+    def __init__(self, links: list[Link]) -> None:
+        super().__init__(link for link in links if link.page or link.uri)
+        self._all = links
 
     def __call__(self) -> list[Link]:
-        return self
+        return self._all
 
 
 class PartReader:
@@ -96,6 +236,26 @@ class PartReader:
     def words(self, **options: Unpack[TextOptions]) -> list[Word]:
         """The page's words, in the order of its text. It takes `order` and `crop`."""
         return self._part("words", options)
+
+    def characters(self, **options: Unpack[TextOptions]) -> list[Character]:
+        """The characters of the page's text, without its white space."""
+        return self._part("characters", options)
+
+    def blocks(self, **options: Unpack[TextOptions]) -> list[Block]:
+        """The page's headings, paragraphs, tables and so on, in the order of its text."""
+        return self._part("blocks", options)
+
+    def images(self, **options: Unpack[TextOptions]) -> list[PlacedImage]:
+        """The images that the page shows, in the order of drawing."""
+        return self._part("images", options)
+
+    def fields(self, **options: Unpack[TextOptions]) -> list[FormField]:
+        """The form fields on the page, each once."""
+        return self._part("fields", options)
+
+    def annotations(self, **options: Unpack[TextOptions]) -> list[Annotation]:
+        """The page's comments and marks."""
+        return self._part("annotations", options)
 
     @property
     def links(self) -> Links:

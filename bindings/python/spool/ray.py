@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import itertools
+import json
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -238,11 +239,18 @@ def _arrow_type(kind: _native.FieldKind, nested: bool = True) -> pa.DataType:
         return pa.list_(_arrow_type(kind[0]))
     if isinstance(kind, dict):
         return pa.struct({name: _arrow_type(its_kind) for name, its_kind in kind.items()})
-    if kind == "str":
+    if kind in ("str", "value"):
         return pa.string() if nested else pa.large_string()
     numbers = pa.list_(pa.float64())
     plain = {"bool": pa.bool_(), "int": pa.int64(), "float": pa.float64()}
     return (plain | {"box": numbers, "size": numbers})[kind]
+
+
+def _as_text(field: dict[str, Any]) -> dict[str, Any]:
+    """A column has one type, and Parquet has no unions, so a value that is no string is JSON."""
+    value = field["value"]
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return dict(field.items(), value=text)
 
 
 def _table(pages: list[Page], settings: Settings) -> pa.Table:
@@ -257,7 +265,10 @@ def _table(pages: list[Page], settings: Settings) -> pa.Table:
     files = [os.fsencode(page.file).decode(errors="backslashreplace") for page in pages]
     columns = {"file": pa.array(files, pa.string())}
     for name, kind in types.items():
-        columns[name] = pa.array([getattr(page, name) for page in pages], kind)
+        values = [getattr(page, name) for page in pages]
+        if name == "fields":
+            values = [fields and [_as_text(field) for field in fields] for fields in values]
+        columns[name] = pa.array(values, kind)
     if settings.native.image:
         columns["image"] = _images(pages, settings)
     errors = [page.error for page in pages]

@@ -22,12 +22,25 @@ struct OutlineEntry {
   /// From 0. None if the entry leads to no page of this document.
   std::optional<int> page{};
   std::vector<OutlineEntry> children{};
+  /// These are as in Link. An entry that leads nowhere has no kind.
+  std::optional<LinkKind> kind{};
+  std::string uri{};
+  std::optional<double> left{};
+  std::optional<double> top{};
+  std::optional<double> zoom{};
+  std::string target{};
 
   static constexpr auto fields() {
     using detail::Field;
     return std::tuple{Field("title", &OutlineEntry::title),
                       Field("page", &OutlineEntry::page, {.page_number = true}),
-                      Field("children", &OutlineEntry::children)};
+                      Field("children", &OutlineEntry::children),
+                      Field("kind", &OutlineEntry::kind, {.sparse = true}),
+                      Field("uri", &OutlineEntry::uri, {.sparse = true}),
+                      Field("left", &OutlineEntry::left, {.sparse = true}),
+                      Field("top", &OutlineEntry::top, {.sparse = true}),
+                      Field("zoom", &OutlineEntry::zoom, {.sparse = true}),
+                      Field("target", &OutlineEntry::target, {.sparse = true})};
   }
 };
 

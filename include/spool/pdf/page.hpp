@@ -109,6 +109,7 @@ struct PageInfo {
   /// Empty if the document gives the page none.
   std::string label{};
   int rotation = 0;
+  /// Only those that have a page or a URI.
   std::vector<Link> links{};
   bool links_truncated = false;
 };

@@ -152,7 +152,7 @@ constexpr auto names(LinkKind /*unused*/) { return std::array{"page", "uri", "fi
 
 struct Link {
   Bounds box{};
-  /// From 0. Only for a page of this document.
+  /// From 0. Only for a page of this document, to which a named action may lead too.
   std::optional<int> page{};
   std::string uri{};
   LinkKind kind = LinkKind::page;
@@ -175,6 +175,7 @@ struct Link {
                       Field("zoom", &Link::zoom, {.sparse = true}),
                       Field("target", &Link::target, {.sparse = true})};
   }
+  bool has_page_or_uri() const noexcept { return page || !uri.empty(); }
   friend bool operator==(const Link&, const Link&) = default;
 };
 
@@ -191,16 +192,23 @@ struct FormField {
   std::string name{};
   FieldKind kind = FieldKind::text;
   FieldValue value{};
+  /// The values that a radio or a choice offers.
   std::vector<std::string> options{};
   bool read_only = false;
+  /// Around all of a radio's buttons on this page.
   Bounds box{};
+  /// What the form calls it for people, as in a tooltip.
+  std::string label{};
+  /// A viewer does not show it.
+  bool hidden = false;
 
   static constexpr auto fields() {
     using detail::Field;
     return std::tuple{
         Field("name", &FormField::name),           Field("kind", &FormField::kind),
         Field("value", &FormField::value),         Field("options", &FormField::options),
-        Field("read_only", &FormField::read_only), Field("box", &FormField::box)};
+        Field("read_only", &FormField::read_only), Field("box", &FormField::box),
+        Field("label", &FormField::label),         Field("hidden", &FormField::hidden)};
   }
   friend bool operator==(const FormField&, const FormField&) = default;
 };

@@ -28,7 +28,7 @@ struct InfoTasks {
 /// Pages can share their links, so a small file could otherwise fill the memory with them.
 void keep_links_within(std::size_t& bytes_left, PageInfo& info) {
   std::size_t bytes = 0;
-  for (const Link& link : info.links) bytes += sizeof link + link.uri.size();
+  for (const Link& link : info.links) bytes += sizeof link + link.uri.size() + link.target.size();
   if (bytes <= bytes_left) {
     bytes_left -= bytes;
   } else {

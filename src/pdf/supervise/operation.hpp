@@ -41,8 +41,10 @@ struct Operation : WorkItem {
         return typed.succeed(T{std::move(made)});
       } else if constexpr (std::is_same_v<T, PageInfo>) {
         const PageContent& content = made.content();
-        return typed.succeed(
-            {content.label.value_or(""), content.rotation, made.links(), content.links_truncated});
+        std::vector<Link> links = made.links();
+        std::erase_if(links, [](const Link& link) { return !link.has_page_or_uri(); });
+        return typed.succeed({content.label.value_or(""), content.rotation, std::move(links),
+                              content.links_truncated});
       } else {
         return false;
       }

@@ -16,7 +16,7 @@ constexpr std::uint64_t max_text_bytes = std::uint64_t{64} << 20U;
 constexpr std::uint64_t max_part_bytes = std::uint64_t{256} << 20U;
 // The text of an outline or of a page's links, and room for the numbers of each entry.
 constexpr std::uint64_t max_navigation_bytes =
-    protocol::max_navigation_text + 16 * protocol::max_outline_entries;
+    protocol::max_navigation_text + 96 * protocol::max_outline_entries;
 
 void expect(bool holds, const char* otherwise) {
   if (!holds) throw BadReply(otherwise);
@@ -70,7 +70,15 @@ Outline outline_from(std::span<const std::byte> bytes, std::size_t page_count) {
   for (protocol::OutlineEntry& entry : sent->entries) {
     std::vector<OutlineEntry>* level = &outline.entries;
     for (int depth = 0; depth < entry.depth; ++depth) level = &level->back().children;
-    level->push_back({std::move(entry.title), target_of(entry.page, page_count)});
+    Link link = entry.link.value_or(Link());
+    level->push_back({.title = std::move(entry.title),
+                      .page = target_of(link.page.value_or(-1), page_count),
+                      .kind = entry.link ? std::optional(link.kind) : std::nullopt,
+                      .uri = std::move(link.uri),
+                      .left = link.left,
+                      .top = link.top,
+                      .zoom = link.zoom,
+                      .target = std::move(link.target)});
   }
   return outline;
 }

@@ -8,15 +8,19 @@ namespace {
 using pdfium::Matrix;
 
 // From the page's own coordinates to points from the bottom left of the page as it is shown.
-Matrix upright(pdfium::Page* page) {
-  pdfium::Rect box;
-  pdfium::FPDF_GetPageBoundingBox(page, &box);
-  switch (pdfium::FPDFPage_GetRotation(page)) {
+Matrix upright(const pdfium::Rect& box, int quarter_turns) {
+  switch (quarter_turns) {
     case 1: return {0, -1, 1, 0, -box.bottom, box.right};
     case 2: return {-1, 0, 0, -1, box.right, box.top};
     case 3: return {0, 1, -1, 0, box.top, -box.left};
     default: return {1, 0, 0, 1, -box.left, -box.bottom};
   }
+}
+
+Matrix upright(pdfium::Page* page) {
+  pdfium::Rect box;
+  pdfium::FPDF_GetPageBoundingBox(page, &box);
+  return upright(box, pdfium::FPDFPage_GetRotation(page));
 }
 
 pdfium::Size size_of(pdfium::Page* page) {
@@ -52,6 +56,11 @@ Matrix matrix_to_shown_points(pdfium::Page* page, int quarter_turns) {
 Matrix matrix_to_shown_points(const LoadedPage& page, int quarter_turns) {
   const float unit = page.owner().user_unit(page.index());
   return matrix_to_shown_points(page.handle(), quarter_turns) * Matrix{unit, 0, 0, unit, 0, 0};
+}
+
+Matrix matrix_to_shown_points(const pdfium::Rect& box, int quarter_turns) {
+  const float height = quarter_turns % 2 == 0 ? box.top - box.bottom : box.right - box.left;
+  return upright(box, quarter_turns) * Matrix{1, 0, 0, -1, 0, height};
 }
 
 Matrix matrix_for_whole_page(pdfium::Page* page, int width, int height, int quarter_turns) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/text.hpp"
+#include "worker/file/xml.hpp"
 #include "worker/layout/unicode.hpp"
 
 namespace spool::worker {
@@ -16,8 +16,6 @@ namespace {
 
 using protocol::Metadata;
 using XmpField = std::string Metadata::*;
-
-constexpr std::string_view xml_space = " \t\r\n";
 
 // Each name is its namespace and its local part, joined.
 constexpr std::string_view rdf_root = "http://www.w3.org/1999/02/22-rdf-syntax-ns#RDF";
@@ -31,37 +29,6 @@ constexpr std::array<std::pair<std::string_view, XmpField>, 8> xmp_fields{{
     {"http://ns.adobe.com/xap/1.0/CreateDate", &Metadata::creation_date},
     {"http://ns.adobe.com/xap/1.0/ModifyDate", &Metadata::modification_date},
 }};
-
-// Takes the text up to `end`, and `end` itself, off the start of `rest`.
-std::string_view take_until(std::string_view& rest, std::string_view end) {
-  const std::string_view taken = rest.substr(0, rest.find(end));
-  rest.remove_prefix(std::min(rest.size(), taken.size() + end.size()));
-  return taken;
-}
-
-std::string_view without_space(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(xml_space), text.size()));
-  return text.substr(0, text.find_last_not_of(xml_space) + 1);
-}
-
-std::string without_entities(std::string_view rest) {
-  constexpr std::array<std::pair<std::string_view, char32_t>, 5> named{
-      {{"amp", U'&'}, {"lt", U'<'}, {"gt", U'>'}, {"quot", U'"'}, {"apos", U'\''}}};
-  std::string text(take_until(rest, "&"));
-  while (!rest.empty()) {
-    std::string_view name = take_until(rest, ";");
-    std::uint32_t code = 0;
-    for (const auto& [known, character] : named) code = name == known ? character : code;
-    if (name.starts_with('#')) {
-      const bool hex = name.starts_with("#x");
-      name.remove_prefix(hex ? 2 : 1);
-      std::from_chars(name.data(), name.data() + name.size(), code, hex ? 16 : 10);
-    }
-    text += layout::to_utf8(std::u32string(1, code == 0 ? layout::replacement_character : code));
-    text += take_until(rest, "&");
-  }
-  return text;
-}
 
 // From 2024-03-09T14:05:00+01:00 to D:20240309140500+01'00'.
 std::string as_pdf_date(std::string_view date) {

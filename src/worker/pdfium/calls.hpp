@@ -135,6 +135,12 @@ inline constexpr int form_type_xfa_foreground = 3;
 inline constexpr int feature_portfolio = 2;
 inline constexpr unsigned long action_go_to = 1;
 inline constexpr unsigned long action_uri = 3;
+inline constexpr unsigned long view_xyz = 1;
+inline constexpr unsigned long view_fit_h = 3;
+inline constexpr unsigned long view_fit_v = 4;
+inline constexpr unsigned long view_fit_r = 5;
+inline constexpr unsigned long view_fit_bh = 7;
+inline constexpr unsigned long view_fit_bv = 8;
 inline constexpr int object_text = 1;
 inline constexpr int object_path = 2;
 inline constexpr int object_image = 3;
@@ -232,6 +238,9 @@ inline constexpr int minimum_build = 7999;
   CALL(FPDFAction_GetType, unsigned long(Action*)) \
   CALL(FPDFAction_GetURIPath, unsigned long(Document*, Action*, void* out, unsigned long size)) \
   CALL(FPDFDest_GetDestPageIndex, int(Document*, Destination*)) \
+  CALL(FPDFDest_GetView, unsigned long(Destination*, unsigned long* count, float* numbers)) \
+  CALL(FPDFDest_GetLocationInPage, \
+       int(Destination*, int* has_x, int* has_y, int* has_zoom, float* x, float* y, float* zoom)) \
   CALL(FPDFDOC_InitFormFillEnvironment, Form*(Document*, FormFillInfo*)) \
   CALL(FPDFDOC_ExitFormFillEnvironment, void(Form*)) \
   CALL(FORM_OnAfterLoadPage, void(Page*, Form*)) \

@@ -15,6 +15,9 @@
 #include "worker/pdfium/calls.hpp"
 
 namespace spool::worker {
+namespace forms {
+struct FieldIndex;
+}
 namespace layout {
 class Spellings;
 }
@@ -71,6 +74,9 @@ class Document {
   /// Where sampled_spellings() keeps its result, also across reload().
   std::shared_ptr<const layout::Spellings>& spellings() noexcept { return spellings_; }
 
+  /// Likewise for read_fields().
+  std::shared_ptr<const forms::FieldIndex>& field_index() noexcept { return field_index_; }
+
   FileReader& reader() noexcept { return reader_; }
   pdfium::Document* handle() const noexcept { return handle_.get(); }
   pdfium::Form* form() const noexcept { return form_.get(); }
@@ -113,6 +119,7 @@ class Document {
 
   std::unique_ptr<objects::Parser> parser_;
   std::shared_ptr<const layout::Spellings> spellings_;
+  std::shared_ptr<const forms::FieldIndex> field_index_;
   std::unique_ptr<objects::DamageCheck> damage_;
   struct Repairs;
   std::unique_ptr<Repairs> repairs_;  // Those of the update.

@@ -160,13 +160,15 @@ class ObjectLister {
       found_.paths.push_back({placed, fill, stroked != 0});
     }
     if (type == pdfium::object_form) {
-      const std::size_t texts_before = found_.texts.size();
+      const std::size_t listed_before = found_.texts.size() + found_.images.size();
       // PDFium's parser bounds the depth.
       for (int at = 0, count = pdfium::FPDFFormObj_CountObjects(object); at < count; ++at) {
         add(pdfium::FPDFFormObj_GetObject(object, static_cast<unsigned long>(at)),
             {placed.matrix, placed.clip, around.annotation});
       }
-      if (found_.texts.size() > texts_before) forms_.push_back({object, placed.order, count_});
+      if (found_.texts.size() + found_.images.size() > listed_before) {
+        forms_.push_back({object, placed.order, count_});
+      }
     }
     for (std::size_t at = first_layer; at < last_layer; ++at) in_layers_[at].end = count_;
     shapes_.erase(shapes_.begin() + inherited_shapes, shapes_.end());
@@ -222,7 +224,7 @@ class ObjectLister {
   std::vector<ClipShape> shapes_;  // Those in force.
   std::uint32_t count_ = 0;
   std::vector<Stretch<pdfium::Mark>> in_layers_;
-  std::vector<Stretch<pdfium::Object>> forms_;  // Those with text.
+  std::vector<Stretch<pdfium::Object>> forms_;  // Those with text or images.
 };
 
 }  // namespace
