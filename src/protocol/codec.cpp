@@ -349,7 +349,7 @@ bool in_range(const pdf::PageContent& m) {
   using pdf::detail::or_empty;
   return or_empty(m.label).size() <= max_label_size && m.rotation >= 0 && m.rotation < 360 &&
          m.rotation % 90 == 0 && in_range(or_empty(m.facts)) && in_range(or_empty(m.words)) &&
-has_places_in_text(m) && each_in_range(m.blocks) &&
+         has_places_in_text(m) && each_in_range(m.blocks) &&
          or_empty(m.links).size() <= max_links && each_in_range(m.links) &&
          each_in_range(m.images) && each_in_range(m.form_fields) && each_in_range(m.annotations);
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "worker/forms/page_fields.hpp"
+#include "worker/parts/markup.hpp"
 #include "worker/parts/navigation.hpp"
 #include "worker/parts/placed_images.hpp"
 #include "worker/text/page/text.hpp"
@@ -11,10 +12,9 @@
 namespace spool::worker {
 namespace {
 
-std::vector<layout::WebLink> web_links_on(const Document& document, const LoadedPage& page,
-                                          const TextOptions& view) {
+std::vector<layout::WebLink> web_links_on(const PageView& view) {
   pdf::PageContent found;
-  read_links(document, page, view, found);
+  read_links(view, found);
   std::vector<layout::WebLink> links;
   for (const pdf::Link& link : pdf::detail::or_empty(found.links)) {
     if (link.uri.empty()) continue;
@@ -38,7 +38,7 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
                            .rotation = 90 * (pdfium::FPDFPage_GetRotation(page.handle()) & 3)};
   if (request.extracts_text()) {
     if (request.text_format == pdf::TextFormat::markdown) {
-      view.links = web_links_on(document, page, view);
+      view.links = web_links_on(PageView(page, view));
     }
     PageText read = read_text(page, view);
     warnings.set(pdf::Warning::unmapped_letters, read.facts.unmapped_letters);
@@ -55,6 +55,7 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
   if (request.parts.contains(pdf::Part::links)) read_links(taken, content);
   if (request.parts.contains(pdf::Part::images)) content.images = read_placed_images(taken);
   if (request.parts.contains(pdf::Part::fields)) content.form_fields = forms::read_fields(taken);
+  if (request.parts.contains(pdf::Part::annotations)) content.annotations = read_markup(taken);
   return content;
 }
 

@@ -72,7 +72,8 @@ std::vector<std::vector<std::byte>> sample_packets() {
           3, 0,
           {.label = "iv",
            .rotation = 90,
-           .links = std::vector<pdf::Link>{{{0, 0, 1, 1}, 0}, {{1, 1, 2, 3}, {}, "a:b", pdf::LinkKind::uri}}})),
+           .links = std::vector<pdf::Link>{{{0, 0, 1, 1}, 0},
+                                           {{1, 1, 2, 3}, {}, "a:b", pdf::LinkKind::uri}}})),
       encode(Export{.id = 1, .what = make_payload({encode_details(filled)}).payload}),
       encode(exported(
           0, std::vector<pdf::Attachment>{{.name = "é", .size = 3, .folders = {"a"}, .page = 0}})),
