@@ -81,6 +81,10 @@ std::pair<std::size_t, const Glyph*> measure_span(std::span<const Glyph> glyphs)
   return {count, anchor};
 }
 
+int lead_of(const Glyph& glyph) {
+  return glyph.kind == Kind::right_to_left ? 1 : -int{is_letter(glyph.kind)};
+}
+
 auto height_order(const Span* span) { return std::tuple(span->angle, span->baseline, span->rank); }
 
 // The span that an annotation follows: one beside it, by choice on its left, else the nearest
@@ -145,13 +149,23 @@ std::vector<Span> make_spans(std::span<const Glyph> glyphs) {
     span.left = span.right = dot(span.glyphs.front().origin, direction);
     for (const Glyph& glyph : span.glyphs) {
       span.right = std::max(span.right, dot(glyph.end(), direction));
-      if (is_letter(glyph.kind))
-        span.right_to_left_lead += glyph.kind == Kind::right_to_left ? 1 : -1;
+      span.right_to_left_lead += lead_of(glyph);
     }
     span.baseline = dot(anchors[span.rank]->origin, downwards(direction));
     span.size = anchors[span.rank]->size;
   }
   return spans;
+}
+
+const Span& piece_of(const Span& span, std::span<const Glyph> glyphs, std::deque<Span>& pieces) {
+  if (glyphs.size() == span.glyphs.size()) return span;
+  Span& piece = pieces.emplace_back(span);
+  piece.glyphs = glyphs;
+  piece.left = span.left + span.glyphs[0].offset_of(glyphs.front().origin).x;
+  piece.right = std::max(piece.left, span.left + span.glyphs[0].offset_of(glyphs.back().end()).x);
+  piece.right_to_left_lead = 0;
+  for (const Glyph& glyph : glyphs) piece.right_to_left_lead += lead_of(glyph);
+  return piece;
 }
 
 Spans pointers_to(const std::vector<Span>& spans) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,9 @@ using Row = Spans;
 
 /// In the order of drawing.
 std::vector<Span> make_spans(std::span<const Glyph> glyphs);
+
+/// Some of a span's glyphs, which follow each other. Unless they are all, it is added to `pieces`.
+const Span& piece_of(const Span& span, std::span<const Glyph> glyphs, std::deque<Span>& pieces);
 
 Spans pointers_to(const std::vector<Span>& spans);
 

@@ -159,6 +159,7 @@ struct Parser::Session {
   // As PDFium has it. qpdf rebuilds its own as soon as any entry proves wrong.
   std::map<ObjectId, QPDFXRefEntry> table;
   int pages_read = 0;
+  std::size_t others_read = 0;
   int last_page = -1;
   std::set<int> garbled;
 };
@@ -221,8 +222,10 @@ void Parser::turn_to(int index) {
   // qpdf keeps some 10 kB for a page. Opening takes time in proportion to the whole file, so a
   // pass over the pages does it only a few times.
   const int most_pages = std::max(500, page_count_ / 16);
+  const std::size_t most_others = std::max<std::size_t>(20'000, session_->table.size() / 16);
   const auto make_room = [&](int pages) {
-    if (session_->pdf && session_->pages_read >= most_pages) open();
+    const bool full = session_->pages_read >= most_pages || session_->others_read >= most_others;
+    if (session_->pdf && full) open();
     session_->pages_read += pages;
   };
   while (pages_->size() <= index && !pages_->is_complete()) {
@@ -234,6 +237,8 @@ void Parser::turn_to(int index) {
   session_->last_page = index;
   read_warnings();  // They pile up.
 }
+
+void Parser::count_as_read(std::size_t objects) { session_->others_read += objects; }
 
 float Parser::user_unit(int index) {
   if (index >= pages_->size()) turn_to(index);

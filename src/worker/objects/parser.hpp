@@ -39,6 +39,8 @@ class Parser {
 
   /// Ends the life of all Objects: it forgets them once they take much memory.
   void turn_to(int index);
+  /// Tells it of objects that have been read besides the page's own, which take memory too.
+  void count_as_read(std::size_t objects);
   /// The page's /UserUnit, or 1. It may turn to the page.
   float user_unit(int index);
 

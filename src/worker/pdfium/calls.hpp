@@ -319,6 +319,8 @@ inline constexpr int minimum_build = 7999;
   CALL(FPDFText_GetLooseCharBox, int(TextPage*, int index, Rect*)) \
   CALL(FPDFPageObjMark_GetParamBlobValue, \
        int(Mark*, const char* key, unsigned char* out, unsigned long room, unsigned long* size)) \
+  CALL(FPDFPageObjMark_GetParamIntValue, int(Mark*, const char* key, int* out)) \
+  CALL(FPDFPageObjMark_GetParamValueType, int(Mark*, const char* key)) \
   CALL(FPDFPageObjMark_GetName, \
        int(Mark*, char16_t* out, unsigned long room, unsigned long* size)) \
   CALL(FPDFClipPath_CountPaths, int(ClipPath*)) \

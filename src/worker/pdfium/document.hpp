@@ -24,6 +24,7 @@ class Spellings;
 namespace objects {
 class DamageCheck;
 class Parser;
+class StructureTree;
 struct Needs;
 }  // namespace objects
 struct StandInChoices;
@@ -73,6 +74,8 @@ class Document {
 
   /// Where sampled_spellings() keeps its result, also across reload().
   std::shared_ptr<const layout::Spellings>& spellings() noexcept { return spellings_; }
+  /// Likewise for read_tags().
+  std::shared_ptr<objects::StructureTree>& structure_tree() noexcept { return structure_tree_; }
 
   /// Likewise for read_fields().
   std::shared_ptr<const forms::FieldIndex>& field_index() noexcept { return field_index_; }
@@ -120,6 +123,7 @@ class Document {
   std::unique_ptr<objects::Parser> parser_;
   std::shared_ptr<const layout::Spellings> spellings_;
   std::shared_ptr<const forms::FieldIndex> field_index_;
+  std::shared_ptr<objects::StructureTree> structure_tree_;
   std::unique_ptr<objects::DamageCheck> damage_;
   struct Repairs;
   std::unique_ptr<Repairs> repairs_;  // Those of the update.

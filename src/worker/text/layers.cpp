@@ -111,11 +111,7 @@ struct FormMatcher {
     const std::vector<objects::Object> stored = forms_drawn_by(owner, resources);
     if (stored.size() != children.size()) return;
     for (std::size_t at = 0; at < stored.size(); ++at) {
-      if (!wanted.contains(children[at])) continue;
-      if (!layers.shows(stored[at])) {
-        hidden.insert(children[at]);
-        continue;
-      }
+      if (!wanted.contains(children[at]) || !visit(children[at], stored[at])) continue;
       std::vector<pdfium::Object*> inner;
       for (int n = 0, count = pdfium::FPDFFormObj_CountObjects(children[at]); n < count; ++n) {
         inner.push_back(pdfium::FPDFFormObj_GetObject(children[at], static_cast<unsigned long>(n)));
@@ -126,21 +122,30 @@ struct FormMatcher {
     }
   }
 
-  objects::OptionalContent layers;
   const std::unordered_set<pdfium::Object*>& wanted;
-  std::unordered_set<pdfium::Object*> hidden{};
+  const FormVisitor& visit;
 };
 
 }  // namespace
 
+void match_forms(const LoadedPage& page, const std::unordered_set<pdfium::Object*>& forms,
+                 const FormVisitor& visit) {
+  const objects::Object stored = page.owner().parser().page(page.index());
+  FormMatcher{forms, visit}.match(stored, objects::inherited_entry(stored, "/Resources"),
+                                  page.top_objects());
+}
+
 std::unordered_set<pdfium::Object*> hidden_forms(const LoadedPage& page,
                                                  const std::unordered_set<pdfium::Object*>& forms) {
-  objects::Parser& parser = page.owner().parser();
-  FormMatcher matcher{objects::OptionalContent(parser.catalog()), forms};
-  if (!matcher.layers.exists()) return {};
-  const objects::Object stored = parser.page(page.index());
-  matcher.match(stored, objects::inherited_entry(stored, "/Resources"), page.top_objects());
-  return std::move(matcher.hidden);
+  objects::OptionalContent layers(page.owner().parser().catalog());
+  std::unordered_set<pdfium::Object*> hidden;
+  if (!layers.exists()) return hidden;
+  match_forms(page, forms, [&](pdfium::Object* form, const objects::Object& stored) {
+    const bool shows = layers.shows(stored);
+    if (!shows) hidden.insert(form);
+    return shows;
+  });
+  return hidden;
 }
 
 std::unordered_set<pdfium::Mark*> hidden_layers(pdfium::Page* page,

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <unordered_set>
 
 #include "worker/pdfium/page.hpp"
+
+class QPDFObjectHandle;
 
 namespace spool::worker {
 
@@ -10,8 +13,14 @@ namespace spool::worker {
 std::unordered_set<pdfium::Mark*> hidden_layers(pdfium::Page* page,
                                                 const std::unordered_set<pdfium::Mark*>& layers);
 
-/// Which of these form XObjects name a layer that is off in their own /OC entry. With each form,
-/// `forms` has those around it.
+using FormVisitor = std::function<bool(pdfium::Object*, const QPDFObjectHandle& stored)>;
+
+/// Gives `visit` each of these form XObjects with its stream, and then those within it, unless it
+/// returns false. With each form, `forms` has those around it.
+void match_forms(const LoadedPage& page, const std::unordered_set<pdfium::Object*>& forms,
+                 const FormVisitor& visit);
+
+/// Which of these form XObjects name a layer that is off in their own /OC entry.
 std::unordered_set<pdfium::Object*> hidden_forms(const LoadedPage& page,
                                                  const std::unordered_set<pdfium::Object*>& forms);
 

@@ -9,6 +9,7 @@
 #include "worker/layout/spans.hpp"
 #include "worker/layout/structure/structure.hpp"
 #include "worker/layout/tables/tables.hpp"
+#include "worker/layout/tags/tagged_blocks.hpp"
 #include "worker/layout/text/markdown.hpp"
 #include "worker/layout/text/parts.hpp"
 #include "worker/layout/text/spaced.hpp"
@@ -28,12 +29,13 @@ std::vector<Span> find_spans(std::vector<Glyph>& glyphs) {
 }
 
 // The blocks refer to the spans.
-std::vector<Block> find_blocks(std::vector<Span>& spans, Order order, const Artwork& artwork,
+std::vector<Block> find_blocks(std::vector<Span>& spans, Order order, const Context& context,
                                std::deque<Span>& pieces) {
   if (spans.empty()) return {};
   if (order == Order::content) return make_blocks(rows_as_drawn(pointers_to(spans)));
   rank_annotations_by_place(spans);
-  return blocks_with_tables(pointers_to(spans), artwork, pieces);
+  return tagged_blocks(spans, context.tags, context.artwork.page,
+                       blocks_with_tables(pointers_to(spans), context.artwork, pieces), pieces);
 }
 
 // Lets a page that is mirrored as a whole be read as any other.
@@ -51,6 +53,9 @@ void reflect_page(std::vector<Glyph>& glyphs, Context& context) {
   }
   for (Fill& fill : artwork.fills) fill.box = reflected(fill.box);
   for (WebLink& link : context.links) link.box = reflected(link.box);
+  for (Tag& tag : context.tags.all) {
+    if (tag.area) tag.area = reflected(*tag.area);
+  }
 }
 
 // What lies outside the bounds shrinks to their edge.
@@ -86,9 +91,10 @@ Text lay_out(std::vector<Glyph> glyphs, const Options& options, Context context)
   if (mirrored) reflect_page(glyphs, context);
   std::vector<Span> spans = find_spans(glyphs);
   std::deque<Span> pieces;
-  std::vector<Block> blocks = find_blocks(spans, options.order, context.artwork, pieces);
+  std::vector<Block> blocks = find_blocks(spans, options.order, context, pieces);
   const BlockStarts starts(blocks);
   if (options.blocks || options.format == Format::markdown || !options.running_heads) {
+    reopen_paragraphs(blocks, context.tags);
     find_structure(blocks, context.artwork);
   }
   if (!options.running_heads) {

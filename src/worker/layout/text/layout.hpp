@@ -10,6 +10,7 @@
 #include "worker/layout/artwork.hpp"
 #include "worker/layout/glyphs.hpp"
 #include "worker/layout/page/hyphens.hpp"
+#include "worker/layout/tags/tags.hpp"
 
 // Makes words, lines and blocks of a page's glyphs. The steps, each in a file of its own:
 //
@@ -19,6 +20,7 @@
 //   order/reading_order  spans are put in rows, and rows in order, with gutters and sections
 //   page/blocks          rows become lines and blocks
 //   page/words           each line is split into words, in logical order
+//   tags/tagged_blocks   a structure tree, where it is sound, regroups and orders the blocks
 //   text/flow            all words are listed in order, and page/hyphens tells which are broken
 //   text/writer          the flow becomes plain text, text/spaced or text/markdown
 //   text/parts           words, characters, blocks and matches get their places in that text
@@ -55,6 +57,7 @@ struct Context {
   std::optional<Box> bounds{};   ///< The result's boxes are cut to it.
   std::vector<WebLink> links{};  ///< For Markdown.
   bool needs_ocr = false;
+  Tags tags{};
 };
 
 /// Only the lists that were asked for are filled in.

@@ -14,6 +14,7 @@
 #include "worker/text/page/artwork.hpp"
 #include "worker/text/page/drawn_words.hpp"
 #include "worker/text/page/hidden.hpp"
+#include "worker/text/page/tags.hpp"
 #include "worker/text/spelling_sample.hpp"
 #include "worker/text/unmapped.hpp"
 
@@ -114,6 +115,9 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   PageFacts facts = find_facts(objects, found, view);
   facts.hidden_chars = hidden_chars;
   remove_recognised_copies(found);
+  layout::Tags tags;
+  if (options.wanted.order == layout::Order::reading)
+    tags = read_tags(page, objects, to_shown, found);
 
   std::vector<layout::Glyph> glyphs;
   glyphs.reserve(found.size());
@@ -132,7 +136,8 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
                           .spellings = sample,
                           .bounds = bounds,
                           .links = options.links,
-                          .needs_ocr = facts.needs_ocr};
+                          .needs_ocr = facts.needs_ocr,
+                          .tags = std::move(tags)};
   return {layout::lay_out(std::move(glyphs), options.wanted, std::move(context)), facts,
           annotations && !annotations->is_whole()};
 }

@@ -1,0 +1,148 @@
+#include "worker/layout/tags/soundness.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+namespace spool::worker::layout {
+namespace {
+
+// In ems, from one baseline to the next.
+float pitch_of(const Line& upper, const Line& lower) {
+  return (lower.main->baseline - upper.main->baseline) / upper.main->size;
+}
+
+bool lies_right_under(const Line& upper, const Line& lower, float widest_pitch) {
+  constexpr float same_size = 0.05F;  // As a share of it.
+  const float pitch = pitch_of(upper, lower);
+  return upper.main->angle == lower.main->angle && !share_a_row(*upper.main, *lower.main) &&
+         pitch > 0 && pitch < widest_pitch && lower.left < upper.right &&
+         upper.left < lower.right &&
+         std::abs(upper.main->size - lower.main->size) < same_size * upper.main->size;
+}
+
+bool is_full_line(const Line& line) {
+  constexpr float narrowest_column = 12;  // In ems.
+  return line.right - line.left > narrowest_column * line.main->size;
+}
+
+bool breaks_a_sentence(const Line& upper, const Line& lower) {
+  constexpr float double_spacing = 2.6F;  // In ems.
+  const char32_t last = upper.words.back().text.back();
+  const Kind first = kind_of(lower.words.front().text.front());
+  const bool full_stop = last == U'\u3002' || last == U'\uFF01' || last == U'\uFF1F';
+  return is_full_line(upper) && lies_right_under(upper, lower, double_spacing) && !full_stop &&
+         (is_part_of_word(last) || last == U',' || is_hyphen(last)) && is_letter(first) &&
+         first != Kind::upper;
+}
+
+// From side to side, of the lines at one end of a passage that lie under each other.
+struct Reach {
+  float left = 0;
+  float right = 0;
+};
+Reach reach_of_column(auto line, auto end) {
+  Reach reach{line->left, line->right};
+  for (; line != end && line->left < reach.right && line->right > reach.left; ++line) {
+    reach = {std::min(reach.left, line->left), std::max(reach.right, line->right)};
+  }
+  return reach;
+}
+
+bool goes_back_up(const Block& before, const Block& after) {
+  constexpr float least_overlap = 0.5F;  // Of the narrower one's width.
+  const Span& from = *before.lines.back().main;
+  const Span& to = *after.lines.front().main;
+  if (from.angle != to.angle || after.lines.back().main->bottom() > from.top() ||
+      to.bottom() > from.top()) {
+    return false;
+  }
+  const Reach one = reach_of_column(before.lines.rbegin(), before.lines.rend());
+  const Reach other = reach_of_column(after.lines.begin(), after.lines.end());
+  return std::min(one.right, other.right) - std::max(one.left, other.left) >
+         least_overlap * std::min(one.right - one.left, other.right - other.left);
+}
+
+}  // namespace
+
+bool is_order_sound(std::span<const Passage* const> passages) {
+  const Block* previous = nullptr;
+  const Line* highest = nullptr;
+  for (const Passage* passage : passages) {
+    const Block& block = passage->block;
+    if (passage->placing != Passage::Placing::flow || block.lines.empty()) continue;
+    if (previous != nullptr && goes_back_up(*previous, block)) return false;
+    const Line& first = block.lines.front();
+    if (highest == nullptr || (first.main->angle == highest->main->angle &&
+                               first.main->bottom() < highest->main->top())) {
+      // A slide's title is tagged in the order of drawing, which may be last.
+      if (highest != nullptr && block.kind == BlockKind::heading && block.level == 1) return false;
+      highest = &first;
+    }
+    previous = &block;
+  }
+  return true;
+}
+
+bool tags_each_line(std::span<const Passage* const> passages) {
+  int broken = 0;
+  int whole = 0;
+  const Block* previous = nullptr;
+  for (const Passage* passage : passages) {
+    const Block& block = passage->block;
+    if (block.kind != BlockKind::paragraph || block.lines.empty() || !passage->tabular ||
+        passage->placing != Passage::Placing::flow) {
+      continue;
+    }
+    whole += int{block.lines.size() > 1};
+    broken +=
+        int{previous != nullptr && breaks_a_sentence(previous->lines.back(), block.lines.front())};
+    previous = &block;
+  }
+  return broken > whole;
+}
+
+bool is_too_coarse(const Passage& passage) {
+  constexpr float heading_size = 1.25F;               // Of the next line's.
+  constexpr float empty_line = 1.6F;                  // Of the pitch beside it.
+  constexpr std::ptrdiff_t most_lines_in_figure = 5;  // Full ones. More are prose.
+  const std::vector<Line>& lines = passage.block.lines;
+  if (passage.block.kind == BlockKind::figure) {
+    return std::ranges::count_if(lines, [](const Line& line) {
+             return line.row.size() == 1 && is_full_line(line);
+           }) > most_lines_in_figure;
+  }
+  if (passage.block.kind != BlockKind::paragraph) return false;
+  int breaks = 0;
+  for (std::size_t at = 1; at + 1 < lines.size(); ++at) {
+    const auto [less, more] =
+        std::minmax({pitch_of(lines[at - 1], lines[at]), pitch_of(lines[at], lines[at + 1])});
+    breaks += int{(less > 1 && more > empty_line * less) ||
+                  lines[at - 1].main->size > heading_size * lines[at].main->size};
+  }
+  return breaks > 1;
+}
+
+bool goes_on_in(const Passage& first, const Passage& next) {
+  // In ems.
+  constexpr float heading_pitch = 1.35F;
+  constexpr float code_pitch = 4;  // With an empty line or two between.
+  const Block& one = first.block;
+  const Block& other = next.block;
+  if (one.kind != other.kind || one.level != other.level || first.placing != next.placing ||
+      one.lines.empty() || other.lines.empty()) {
+    return false;
+  }
+  const Line& end = one.lines.back();
+  const Line& start = other.lines.front();
+  if (one.kind == BlockKind::code)
+    return pitch_of(end, start) > 0 && pitch_of(end, start) < code_pitch;
+  if (one.kind == BlockKind::heading) {
+    return lies_right_under(end, start, heading_pitch) &&
+           kind_of(start.words.front().text.front()) != Kind::digit;
+  }
+  return one.kind == BlockKind::paragraph && one.lines.size() == 1 && other.lines.size() == 1 &&
+         share_a_row(*end.main, *start.main);
+}
+
+}  // namespace spool::worker::layout
