@@ -59,4 +59,10 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
   return content;
 }
 
+std::vector<pdf::Block> read_blocks(const LoadedPage& page, const protocol::Page& asked) {
+  TextOptions view = text_options_for(asked, page.size());
+  view.wanted.blocks = true;
+  return read_text(page, view).blocks;
+}
+
 }  // namespace spool::worker

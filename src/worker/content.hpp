@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <spool/pdf/parts.hpp>
 
 #include "protocol/messages.hpp"
@@ -12,5 +14,8 @@ namespace spool::worker {
 /// Boxes are in points, on the page as the request turns it. Throws Failure.
 pdf::PageContent read_content(const Document& document, const LoadedPage& page,
                               const protocol::Page& asked, protocol::Warnings& warnings);
+
+/// The blocks that PageRequest::show_blocks draws. Throws Failure.
+std::vector<pdf::Block> read_blocks(const LoadedPage& page, const protocol::Page& asked);
 
 }  // namespace spool::worker

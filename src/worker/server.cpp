@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "os/memory_file.hpp"
 #include "protocol/codec.hpp"
 #include "worker/content.hpp"
+#include "worker/draw/overlay.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/forms/fill.hpp"
 #include "worker/objects/damage.hpp"
@@ -241,12 +243,17 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
   if (!request.draws(found)) {
     out = protocol::make_payload({content});
   } else {
-    const Drawing drawing{check_layout(done.size, asked),
-                          asked.geometry().quarter_turns,
-                          !request.no_annotations,
-                          request.mono,
-                          [&] { return cancel_list_.cancelled(asked.id); },
-                          &large_images_};
+    Drawing drawing{check_layout(done.size, asked),
+                    asked.geometry().quarter_turns,
+                    !request.no_annotations,
+                    request.mono,
+                    [&] { return cancel_list_.cancelled(asked.id); },
+                    &large_images_};
+    if (request.show_blocks) {
+      drawing.overlay =
+          std::bind_front(draw_overlay, read_blocks(page, asked),
+                          protocol::turned(done.size, drawing.quarter_turns), drawing.layout);
+    }
     image::Bitmap bitmap = shape_of(drawing.layout, request);
     const image::Colour colour = colour_of(request);
     if (!request.format && bitmap.size() > protocol::max_inline_payload) {

@@ -187,6 +187,7 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
   warnings.set(pdf::Warning::broken_image,
                has_broken_image(page, drawing.layout, drawing.quarter_turns, bitmap));
   if (drawing.mono) darken_thin_rules(bitmap);
+  if (drawing.overlay) drawing.overlay(bitmap);
 }
 
 }  // namespace spool::worker

@@ -18,6 +18,8 @@ struct Drawing {
   /// Asked whenever PDFium can stop.
   std::function<bool()> cancelled{};
   LargeImages* large_images = nullptr;  ///< If there is none, PDFium draws everything.
+  /// If it is set, it paints over the finished picture.
+  std::function<void(const image::Bitmap&)> overlay{};
 };
 
 /// Draws the layout's output on top of `bitmap`, which has its size, and sets the warnings that
