@@ -340,6 +340,31 @@ spool_status spool_pdf_to_points(const spool_pdf_options* options, double page_w
 
 // Files from a document ---------------------------------------------------------------------------
 
+typedef enum spool_pdf_value_kind SPOOL_IS_INT {
+  SPOOL_PDF_VALUE_TEXT = 0,    ///< Also for a radio group, or one option of a choice.
+  SPOOL_PDF_VALUE_TICKED = 1,  ///< For a check box.
+  SPOOL_PDF_VALUE_CHOICES = 2  ///< For a choice of several.
+} spool_pdf_value_kind;
+
+/// A form field's full name and its new value, in UTF-8. Only the members of its kind are read.
+typedef struct spool_pdf_field_value {
+  const char* name;
+  spool_pdf_value_kind kind;
+  int ticked;
+  const char* text;  ///< NULL or "" clears a field of any kind.
+  const char* const* choices;
+  size_t choice_count;
+} spool_pdf_field_value;
+
+/// The flag of spool_pdf_fill: make the values part of the pages, and remove the form.
+#define SPOOL_PDF_FILL_FLATTEN UINT64_C(1)
+
+/// Makes a new PDF whose form has these values, which are copied; spool_pdf_task_bytes gives it.
+/// The task fails with SPOOL_PDF_INVALID_VALUE if the form refuses a name or a value.
+spool_status spool_pdf_fill(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                            const spool_pdf_field_value* values, size_t count, uint64_t flags,
+                            const spool_task_options* task_options, spool_task** task);
+
 /// As spool_task_get, for a task that gives a file. The new handle may outlive the task.
 spool_status spool_pdf_task_bytes(spool_task* task, spool_pdf_bytes** bytes);
 /// They live as long as the handle. `count` may be NULL. It gives NULL if there are none.

@@ -85,6 +85,17 @@ pdf::TextOptions text_options(const spool_pdf_text_options* given) {
           .crop = crop_in(fields)};
 }
 
+pdf::FieldValue field_value_of(const spool_pdf_field_value& given) {
+  const auto kind = convert(given.kind, SPOOL_PDF_VALUE_CHOICES, "spool_pdf_value_kind");
+  if (kind == SPOOL_PDF_VALUE_TEXT) return std::string(or_empty(given.text));
+  if (kind == SPOOL_PDF_VALUE_TICKED) return given.ticked != 0;
+  std::vector<std::string> choices;
+  for (const char* choice : items(given.choices, given.choice_count, "choices")) {
+    choices.emplace_back(&need(choice, "a choice"));
+  }
+  return choices;
+}
+
 template <class MakeSource>
 spool_status open_source(spool_pdf_renderer* renderer, const spool_pdf_open_options* options,
                          const spool_task_options* task_options, spool_task** task,
@@ -232,4 +243,17 @@ spool_status spool_pdf_page_info(spool_pdf_renderer* renderer, spool_pdf_documen
                                  spool_task** task) {
   return start_page(renderer, document, page, task_options, task,
                     [&] { return pdf::PageRequest{.image = false, .parts = pdf::Part::links}; });
+}
+
+spool_status spool_pdf_fill(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                            const spool_pdf_field_value* values, size_t count, uint64_t flags,
+                            const spool_task_options* task_options, spool_task** task) {
+  return start_read(renderer, document, task_options, task, [&] {
+    check_flags(flags, SPOOL_PDF_FILL_FLATTEN, "spool_pdf_fill");
+    pdf::FilledCopy copy{.options = {.flatten = (flags & SPOOL_PDF_FILL_FLATTEN) != 0}};
+    for (const spool_pdf_field_value& given : items(values, count, "values")) {
+      copy.values.emplace_back(&need(given.name, "a field's name"), field_value_of(given));
+    }
+    return copy;
+  });
 }

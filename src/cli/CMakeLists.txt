@@ -4,12 +4,14 @@ endif()
 
 # Includes point from this folder to manual, arguments, report and io, in that order only.
 add_executable(spool_cli
-  commands.cpp interrupts.cpp main.cpp
+  commands.cpp fill.cpp interrupts.cpp main.cpp
   manual/completions.cpp manual/help.cpp manual/man_page.cpp manual/reference.cpp
   arguments/flags.cpp arguments/mistakes.cpp arguments/parse.cpp arguments/settings.cpp
+  arguments/values_file.cpp
   report/messages.cpp report/progress.cpp
   io/console.cpp io/output.cpp io/words.cpp)
 spool_target(spool_cli)
+target_include_directories(spool_cli SYSTEM PRIVATE ${SPOOL_JSON_INCLUDE_DIR})
 target_link_libraries(spool_cli PRIVATE spool::pdf spool_os fmt::fmt-header-only)
 target_compile_definitions(spool_cli PRIVATE SPOOL_COMMAND_VERSION="${PROJECT_VERSION}")
 set_target_properties(spool_cli PROPERTIES

@@ -9,6 +9,7 @@
 
 #include <spool/pdf.hpp>
 
+#include "cli/fill.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/io/output.hpp"
 #include "cli/io/words.hpp"
@@ -60,6 +61,8 @@ class CommandRun {
                                              : ProgressDisplay::Style::bar) {}
 
   pdf::BatchSummary run(pdf::Renderer& renderer) {
+    if (settings_.command == Command::fill)
+      return fill_input(renderer, settings_, stream_, console_);
     const bool info = settings_.command == Command::info;
     pdf::BatchSummary summary = info ? describe_inputs(renderer) : make_pages(renderer);
     console_.show_status({});

@@ -13,6 +13,8 @@ constexpr Commands render_only = only(Command::render);
 constexpr Commands page_commands = render_only | only(Command::text);
 constexpr Commands every_command = page_commands | only(Command::info);
 
+constexpr Commands fill_only = only(Command::fill);
+
 Value not_empty(Value text) {
   if (text.empty()) throw UsageError("the value is empty");
   return text;
@@ -41,6 +43,9 @@ Flag flag_for(const pdf::Option& option) {
             .repeatable = option.repeatable,
             .option = option.name};
   std::replace(flag.name.begin(), flag.name.end(), '_', '-');
+  constexpr auto for_fill = std::to_array<std::string_view>(
+      {"password", "password_file", "font_dir", "jobs", "timeout", "max_memory", "sandbox"});
+  if (std::ranges::count(for_fill, option.name) != 0) flag.commands |= fill_only;
   if (flag.default_value == "false") flag.default_value.clear();
   if (option.name == "password_file") {
     // It may be standard input, so it is read only once the call has been found right.
@@ -75,6 +80,17 @@ std::vector<Flag> output_flags() {
     {.group = "Output", .commands = only(Command::text), .name = "format", .letter = 'f',
      .value = "FORMAT", .summary = "The same as --text-format",
      .choices = {text_formats.begin(), text_formats.end()}, .apply = set_text_format},
+    {.group = "Output", .commands = fill_only, .name = "output", .letter = 'o', .value = "OUT",
+     .summary = "The new PDF, or - for standard output", .completes = Completes::file,
+     .apply = [](Settings& s, Value v) { s.output = not_empty(v); }},
+    {.group = "Output", .commands = fill_only, .name = "flatten",
+     .summary = "Make the values part of the pages, and remove the form",
+     .apply = [](Settings& s, Value) { s.filled.options.flatten = true; }},
+    {.group = "Input", .commands = fill_only, .name = "values", .value = "FILE",
+     .summary = "A JSON object of fields' names and values",
+     .details = "- is standard input. 'spool text --json --parts fields' lists the fields.",
+     .completes = Completes::file,
+     .apply = [](Settings& s, Value v) { s.values_file = not_empty(v); }},
     {.group = "Appearance", .commands = only(Command::text), .name = "region", .value = "X,Y,W,H",
      .summary = "The same as --crop, as text has no pixels",
      .apply = [](Settings& s, Value v) { s.set("crop", v); }},
@@ -100,10 +116,10 @@ std::vector<Flag> report_flags() {
      .summary = "Print a plain line of progress now and then",
      .details = "It goes to standard error in place of the bar, and is meant for logs.",
      .apply = [](Settings& s, Value) { s.progress = true; }},
-    {.commands = every_command, .name = "quiet", .letter = 'q',
+    {.commands = every_command | fill_only, .name = "quiet", .letter = 'q',
      .summary = "No progress bar or summary", .details = "Errors and warnings still show.",
      .apply = [](Settings& s, Value) { s.quiet = true; }},
-    {.commands = every_command, .name = "help", .letter = 'h', .summary = "Show this help",
+    {.commands = every_command | fill_only, .name = "help", .letter = 'h', .summary = "Show this help",
      .apply = [](Settings& s, Value) { s.help = true; }},
   };
 }
@@ -158,7 +174,16 @@ std::span<const CommandInfo> all_commands() {
       {Command::info,
        "info",
        "Show pages, sizes, encryption and metadata",
-       {{"spool info report.pdf", "For people"}, {"spool info papers/ --json", "For programs"}}}};
+       {{"spool info report.pdf", "For people"}, {"spool info papers/ --json", "For programs"}}},
+      {Command::fill,
+       "fill",
+       "Write a copy of a form with new values",
+       {{"spool fill form.pdf --values anna.json -o anna.pdf", "Fields that can still be changed"},
+        {"spool fill form.pdf --values anna.json -o anna.pdf --flatten",
+         "Values that are part of the page"}},
+       "INPUT --values FILE -o OUT",
+       "INPUT is a PDF file, or - for standard input. If the form refuses a name or a value, "
+       "nothing is written."}};
   return commands;
 }
 

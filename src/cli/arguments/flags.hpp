@@ -53,11 +53,18 @@ struct Entry {
   std::string_view meaning;
 };
 
+inline constexpr std::string_view about_inputs =
+    "INPUT is a PDF file, - for standard input, or a folder. A folder is searched recursively, in "
+    "sorted order, for .pdf in any letter case, skipping dot files and linked folders; the output "
+    "mirrors what is below it.";
+
 struct CommandInfo {
   Command command;
   std::string_view name;
   std::string_view summary;
   std::vector<Entry> examples;
+  std::string_view operands = "INPUT...";
+  std::string_view about_operands = about_inputs;
 };
 
 /// In the order of the help, where the flags of a group are together. Those of no command are
@@ -73,9 +80,5 @@ std::span<const Entry> environment_variables();
 
 inline constexpr std::string_view tagline =
     "render PDF pages in parallel, one bad page costing one page";
-inline constexpr std::string_view about_inputs =
-    "INPUT is a PDF file, - for standard input, or a folder. A folder is searched recursively, in "
-    "sorted order, for .pdf in any letter case, skipping dot files and linked folders; the output "
-    "mirrors what is below it.";
 
 }  // namespace spool::cli

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
-#include <vector>
 
+#include "base/edit_distance.hpp"
 #include "base/quote.hpp"
 
 namespace spool::cli {
@@ -43,20 +42,6 @@ constexpr auto pdftoppm_habits = std::to_array<Entry>({
     {"-progress", "--progress, or --json"},
 });
 
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 constexpr std::size_t most_typos = 2;
 
 }  // namespace
@@ -84,7 +69,7 @@ std::string explain_unknown_flag(std::string_view flag, const CommandInfo& comma
   std::size_t least = bare.size() > most_typos ? most_typos + 1 : 0;
   for (const Flag& known : all_flags()) {
     if (known.belongs_to(command.command)) {
-      const std::size_t distance = edit_distance(bare, known.name);
+      const std::size_t distance = base::edit_distance(bare, known.name);
       if (distance < least) nearest = &known;
       least = std::min(least, distance);
     } else if (known.commands != 0 && (flag == known.long_form() || flag == known.short_form())) {
@@ -105,7 +90,7 @@ std::string explain_unknown_command(std::string_view argument) {
   }
   const std::string start = base::in_quotes(argument) + " is not a command; ";
   for (const CommandInfo& command : all_commands()) {
-    if (edit_distance(argument, command.name) <= most_typos) {
+    if (base::edit_distance(argument, command.name) <= most_typos) {
       return start + "did you mean " + std::string(command.name) + "?";
     }
   }

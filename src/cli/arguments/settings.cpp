@@ -6,6 +6,7 @@
 
 #include "base/quote.hpp"
 #include "base/text.hpp"
+#include "cli/arguments/values_file.hpp"
 #include "os/file.hpp"
 #include "os/self.hpp"
 #include "os/terminal.hpp"
@@ -33,7 +34,7 @@ void resolve_inputs(const Settings& settings) {
   const auto pdfs = std::count(batch.inputs.begin(), batch.inputs.end(), "-");
   const auto passwords =
       std::count(settings.password_files.begin(), settings.password_files.end(), "-");
-  refuse_if(pdfs + passwords + (batch.files_from == "-" ? 1 : 0) > 1,
+  refuse_if(pdfs + passwords + (batch.files_from == "-" || settings.values_file == "-" ? 1 : 0) > 1,
             "'-' is given twice, but standard input can be read only once");
   refuse_if(pdfs > 0 && os::is_terminal(os::standard_input),
             "standard input is a terminal; pipe a PDF into it, or name a file");
@@ -127,11 +128,37 @@ void check_request(Settings& settings) {
             "plain text does not match a name that ends in .md");
 }
 
+void resolve_fill(Settings& settings) {
+  const std::vector<fs::path>& inputs = settings.batch.inputs;
+  refuse_if(inputs.size() != 1 || os::is_folder(inputs[0]),
+            "fill takes one PDF file; its values follow --values, and the new file follows -o");
+  refuse_if(settings.values_file.empty(),
+            "fill needs --values FILE, a JSON object of names and values");
+  refuse_if(!settings.output, "fill needs -o OUT.pdf, or -o - for standard output");
+  const std::string output = settings.output.value_or("");
+  if (is_standard_output(output)) {
+    settings.stream = "-";
+    refuse_if(os::is_terminal(os::standard_output),
+              "-o -: standard output is a terminal; redirect it, or name a file");
+  } else if (os::is_pipe_or_device(output)) {
+    settings.stream = output;
+  } else {
+    const std::string start = "-o: " + base::in_quotes(output);
+    refuse_if(os::is_folder(output) || !fs::path(output).has_filename(),
+              start + " is a folder; name the new file");
+    refuse_if(os::is_same_file(output, inputs[0]) || os::is_same_file(output, settings.values_file),
+              start + " is also an input; name a new file");
+  }
+  settings.filled.values = read_values_file(settings.values_file);
+  resolve_passwords(settings);
+}
+
 }  // namespace
 
 void resolve(Settings& settings) {
   expand_wildcards(settings.batch.inputs);
   resolve_inputs(settings);
+  if (settings.command == Command::fill) return resolve_fill(settings);
   resolve_json(settings);
   check_trace(settings);
   const bool has_json = settings.json || settings.json_file;

@@ -5,11 +5,12 @@
 #include <string>
 #include <vector>
 
+#include <spool/pdf/exports.hpp>
 #include <spool/pdf/option_table.hpp>
 
 namespace spool::cli {
 
-enum class Command { render, text, info };
+enum class Command { render, text, info, fill };
 
 /// A wrong call. The message names the flag at fault, and never quotes a password.
 class UsageError : public std::runtime_error {
@@ -27,12 +28,14 @@ struct Settings : pdf::Options {
   bool progress = false;
   bool quiet = false;
   bool help = false;
+  pdf::FilledCopy filled{};
   /// About arguments that are allowed, but probably not what was meant.
   std::vector<std::string> warnings{};
 
   // As the flags gave them; resolve() turns them into the fields above.
   std::optional<std::string> output{};
   std::vector<std::string> password_files{};
+  std::string values_file{};
   bool wants_plain_text = false;
 
   /// Set by resolve() if the pages go to "-", standard output, or to a pipe or device of this name.

@@ -78,8 +78,10 @@ std::string general_help() {
 
 std::string command_help(const CommandInfo& command) {
   std::string text = "Examples:\n" + examples_help(command);
-  text.append("\nUsage: spool ").append(command.name).append(" INPUT... [FLAG...]\n\n");
-  text += in_column("", std::string(command.summary).append(". ").append(about_inputs), 0);
+  text.append("\nUsage: spool ").append(command.name).append(" ");
+  text.append(command.operands).append(" [FLAG...]\n\n");
+  text +=
+      in_column("", std::string(command.summary).append(". ").append(command.about_operands), 0);
   std::string_view group;
   for (const Flag* flag : flags_of(command.command)) {
     if (std::exchange(group, flag->group) != flag->group) text.append("\n").append(group) += ":\n";

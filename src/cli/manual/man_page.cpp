@@ -53,8 +53,8 @@ std::string man_page() {
   std::string text = ".TH SPOOL 1 \"\" \"spool " SPOOL_COMMAND_VERSION "\" \"User Commands\"\n";
   text += ".nh\n.ad l\n.SH NAME\nspool \\- " + roff(tagline) + "\n.SH SYNOPSIS\n";
   for (const CommandInfo& command : all_commands()) {
-    text +=
-        bold("spool " + std::string(command.name)) + " \\fIINPUT\\fR... [\\fIFLAG\\fR...]\n.br\n";
+    text += bold("spool " + std::string(command.name)) + " \\fI" + roff(command.operands) +
+            "\\fR [\\fIFLAG\\fR...]\n.br\n";
   }
   text += ".SH DESCRIPTION\n" + roff(about_inputs) + '\n';
   for (const CommandInfo& command : all_commands()) {

@@ -1,12 +1,116 @@
 #include "worker/forms/fill.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "worker/file/failure.hpp"
+#include "worker/forms/field_tree.hpp"
+#include "worker/forms/field_writer.hpp"
+#include "worker/forms/flatten.hpp"
+#include "worker/pdfium/fields.hpp"
 
 namespace spool::worker {
+namespace {
 
-std::string fill_form(Document& /*document*/, const pdf::FilledCopy& /*wanted*/,
-                      const std::function<void()>& /*check_cancel*/) {
-  throw Failure(protocol::Code::io, "this worker cannot fill forms");
+using objects::entry;
+using objects::Object;
+
+bool has_no_number(const forms::Field& field) {
+  return std::ranges::any_of(field.widgets, [](forms::Widget widget) {
+    return !widget.annotation.isIndirect() || !widget.field.isIndirect();
+  });
+}
+
+// Against the standard, a field may be written out in the list that has it. `holder` is the nearest
+// object with a number.
+void rewrite_holders(forms::Revision& revision, Object list, Object holder,
+                     std::set<objects::ObjectId>& seen, int depth = 0) {
+  constexpr int deepest = 64;
+  if (depth == deepest || (list.isIndirect() && !seen.insert(list.getObjGen()).second)) return;
+  if (list.isIndirect()) holder = list;
+  for (Object& node : objects::as_list(list)) {
+    if (!node.isIndirect()) revision.rewrite(holder);
+    if (node.isIndirect() && !seen.insert(node.getObjGen()).second) continue;
+    rewrite_holders(revision, entry(node, "/Kids"), node.isIndirect() ? node : holder, seen,
+                    depth + 1);
+  }
+}
+
+void rewrite_holders_of_fields(Document& document, forms::Revision& revision) {
+  objects::Parser& parser = document.parser();
+  std::set<objects::ObjectId> seen;
+  Object form = entry(parser.catalog(), "/AcroForm");
+  rewrite_holders(revision, entry(form, "/Fields"), form.isIndirect() ? form : parser.catalog(),
+                  seen);
+  for (int index = 0; index < document.page_count(); ++index) {
+    rewrite_holders(revision, entry(parser.page(index), "/Annots"), parser.page(index), seen);
+  }
+}
+
+// Removes what would make a viewer show something other than the new appearances.
+void settle_form(const Object& catalog, forms::Revision& revision, bool flatten) {
+  const Object none = Object::newNull();
+  // Acrobat takes the values from XFA's copy. Reader's extra rights would not outlast that change,
+  // and it would warn of it.
+  if (flatten || !entry(entry(catalog, "/AcroForm"), "/XFA").isNull()) {
+    for (const char* rights : {"/UR", "/UR3"}) revision.set_within(catalog, "/Perms", rights, none);
+  }
+  revision.set_within(catalog, "/AcroForm", "/XFA", none);
+  if (Object afresh = entry(entry(catalog, "/AcroForm"), "/NeedAppearances");
+      afresh.isBool() && afresh.getBoolValue()) {
+    revision.set_within(catalog, "/AcroForm", "/NeedAppearances", none);
+  }
+}
+
+}  // namespace
+
+std::string fill_form(Document& document, const pdf::FilledCopy& wanted,
+                      const std::function<void()>& check_cancel) {
+  objects::Parser& parser = document.parser();
+  const bool flatten = wanted.options.flatten;
+  const Object catalog = parser.catalog();
+  if (Object dynamic = entry(catalog, "/NeedsRendering");
+      dynamic.isBool() && dynamic.getBoolValue()) {
+    throw Failure(protocol::Code::invalid_value,
+                  "the form is dynamic XFA, which only Adobe's programs can fill");
+  }
+  const std::vector<forms::Field> fields = forms::read_field_tree(parser, document.page_count());
+  forms::Revision revision(parser, document.reader());
+  const auto values = forms::accept_values(fields, wanted.values);
+  const bool changes_values =
+      std::ranges::any_of(values, [](const auto& one) { return !one.second.unchanged; });
+  if (fields.empty() || (values.empty() && !flatten)) return revision.write();
+  if (changes_values || flatten) {
+    forms::check_certification(catalog, flatten);
+  } else if (!entry(entry(catalog, "/Perms"), "/DocMDP").isNull()) {
+    return revision.write();
+  }
+
+  // Viewers that obey /NeedAppearances would draw the new values in a font that may lack their
+  // letters. So it goes, and spool makes all the appearances that it asks for.
+  const bool all_afresh = needs_appearances(document);
+  const bool is_signed = std::ranges::any_of(fields, [](const forms::Field& field) {
+    return field.kind == pdf::FieldKind::signature && value_of(field) != pdf::FieldValue();
+  });
+  forms::FieldWriter writer(document, revision, flatten);
+  for (std::size_t at = 0; at < fields.size(); ++at) {
+    check_cancel();
+    const auto given = values.find(at);
+    const bool is_given = given != values.end();
+    if (is_given && !given->second.unchanged) {
+      writer.write(fields[at], given->second);
+    } else if (is_given || all_afresh || flatten) {
+      // A signature may have locked the field.
+      const bool may_redraw =
+          is_given && !is_signed && !fields[at].has(forms::FieldFlag::read_only);
+      writer.refresh(fields[at], all_afresh || may_redraw);
+    }
+  }
+  writer.finish();
+  if (std::ranges::any_of(fields, has_no_number)) rewrite_holders_of_fields(document, revision);
+  settle_form(catalog, revision, flatten);
+  if (flatten) forms::flatten_form(parser, document.page_count(), revision, check_cancel);
+  return revision.write();
 }
 
 }  // namespace spool::worker

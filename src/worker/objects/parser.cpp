@@ -17,6 +17,7 @@
 #include <qpdf/QUtil.hh>
 
 #include "image/damage/codecs.hpp"
+#include "worker/file/failure.hpp"
 #include "worker/file/file_structure.hpp"
 #include "worker/file/tokens.hpp"
 #include "worker/objects/page_tree.hpp"
@@ -162,6 +163,7 @@ struct Parser::Session {
   std::size_t others_read = 0;
   int last_page = -1;
   std::set<int> garbled;
+  bool table_is_lost = false;
 };
 
 Parser::Parser(FileReader& file, std::string password, int page_count, bool rebuilt)
@@ -201,6 +203,7 @@ void Parser::open() {
   // If the table is wrong about these, PDFium has rebuilt it too, though it does not say so.
   if (!entry(catalog(), "/Pages").isDictionary() && !rebuilt_) {
     if (auto rebuilt = open_without_table(file_, open_ended)) session_->pdf = std::move(rebuilt);
+    session_->table_is_lost = true;
   }
   if (session_->pdf) session_->table = session_->pdf->getXRefTable();
 }
@@ -250,6 +253,9 @@ void Parser::read_warnings() {
   for (const QPDFExc& warning : session_->pdf->getWarnings()) {
     if (tells_of_noise(warning.getMessageDetail())) {
       session_->garbled.insert(number_in(warning.getObject()));
+    }
+    if (warning.getMessageDetail().find("reconstruct") != std::string::npos) {
+      session_->table_is_lost = true;
     }
   }
 }
@@ -336,6 +342,37 @@ bool Parser::is_displaced(int index) {
   if (!pages_->follows_a_loss(index)) return false;
   pages_->reach(page_count_ - 1);
   return pages_->size() < page_count_;
+}
+
+int Parser::next_number() {
+  constexpr std::int64_t largest_size = 1 << 22;  // PDFium reads no object with a higher number.
+  const std::int64_t size = integer_of(entry(trailer(), "/Size"));
+  int last = session_->table.empty() ? 0 : session_->table.rbegin()->first.getObj();
+  if (has_lost_its_table()) {
+    if (const Places found = places(); !found.empty()) last = std::max(last, found.rbegin()->first);
+  }
+  if (last >= largest_size) throw Failure(protocol::Code::damaged, "the file has too many objects");
+  return std::max(last + 1, size > 0 && size < largest_size ? static_cast<int>(size) : 0);
+}
+
+bool Parser::has_lost_its_table() {
+  read_warnings();
+  // What has been unpacked lies beyond the file, and was found through its table.
+  return !unpacked_ && (rebuilt_ || session_->table_is_lost);
+}
+
+Places Parser::places() {
+  Places places;
+  if (!session_->pdf) return places;
+  const std::uint64_t end = file_.size() - header_offset(file_);
+  for (const auto& [id, place] : session_->pdf->getXRefTable()) {
+    if (place.getType() == in_an_object_stream) {
+      places[id.getObj()] = {0, 0, place.getObjStreamNumber(), place.getObjStreamIndex()};
+    } else if (place.getType() == at_an_offset && std::cmp_less(place.getOffset(), end)) {
+      places[id.getObj()] = {static_cast<std::uint64_t>(place.getOffset()), id.getGen()};
+    }
+  }
+  return places;
 }
 
 Object entry(Object object, const std::string& key) {

@@ -18,6 +18,15 @@ namespace spool::worker::objects {
 using Object = QPDFObjectHandle;
 using ObjectId = QPDFObjGen;
 
+/// A row of a cross-reference table.
+struct Place {
+  std::uint64_t offset = 0;  ///< Of the object, or of the object stream that holds it.
+  int generation = 0;
+  int stream = 0;  ///< The number of that stream, or 0.
+  int index = 0;
+};
+using Places = std::map<int, Place>;  ///< By number.
+
 class PageTree;
 
 /// Reads a file's objects, which PDFium's calls reveal only in part. If it cannot read the file,
@@ -54,6 +63,12 @@ class Parser {
   bool is_garbled(ObjectId id);
   /// Whether damage to the page tree hides this page, or may have put another in its place.
   bool is_displaced(int index);
+
+  /// The lowest number above those of all objects.
+  int next_number();
+  /// Whether the file's cross-reference table has proved wrong, so that objects were searched for.
+  bool has_lost_its_table();
+  Places places();
 
  private:
   struct Session;

@@ -22,15 +22,8 @@ namespace {
 
 constexpr int largest_object_number = 4 << 20;  // As in PDFium.
 
-struct Place {
-  std::uint64_t offset = 0;  // Of the object, or of the object stream that holds it.
-  int generation = 0;
-  int stream = 0;  // The number of that stream, or 0.
-  int index = 0;
-};
-
 struct Survey {
-  std::map<int, Place> places{};  // By number. The last in the file counts.
+  Places places{};  // The last in the file counts.
   std::vector<int> object_streams{};
   std::vector<int> catalogs{};  // Objects that may be one.
   std::vector<int> roots{};     // What the remaining trailers name.
@@ -177,24 +170,9 @@ std::string_view after_key(std::string_view dictionary, std::string_view key) {
 
 // A cross-reference stream, with a root that stands in until the catalog is found.
 std::string table_of(const Survey& survey, std::uint64_t at) {
-  std::string index;
-  std::string rows;
-  const auto put = [&](std::uint64_t value, int bytes) {
-    while (bytes-- > 0) rows += static_cast<char>(value >> (8 * bytes));
-  };
-  for (const auto& [number, place] : survey.places) {
-    const bool packed = place.stream != 0;
-    index.append(std::to_string(number)).append(" 1 ");
-    put(packed ? 2 : 1, 1);
-    put(packed ? static_cast<std::uint64_t>(place.stream) : place.offset, 6);
-    put(static_cast<std::uint64_t>(packed ? place.index : place.generation), 3);
-  }
-  const int own = survey.places.rbegin()->first + 1;
-  return std::string(end_of_cut_stream) + std::to_string(own) +
-         " 0 obj\n<</Type/XRef/Root<</Type/Catalog/Pages<<>>>>/W[1 6 3]/Size " +
-         std::to_string(own + 1) + "/Index[" + index + "]/Length " + std::to_string(rows.size()) +
-         ">>\nstream\n" + rows + "\nendstream\nendobj\nstartxref\n" +
-         std::to_string(at + end_of_cut_stream.size()) + "\n%%EOF\n";
+  return std::string(end_of_cut_stream) +
+         write_update({}, at + end_of_cut_stream.size(), "/Root<</Type/Catalog/Pages<<>>>>",
+                      {survey.places, survey.places.rbegin()->first + 1});
 }
 
 }  // namespace

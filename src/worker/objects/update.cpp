@@ -13,6 +13,43 @@ std::string padded(std::uint64_t number, std::size_t width) {
   return std::string(width - std::min(width, digits.size()), '0') + digits;
 }
 
+// The first number and the length of the run of numbers that starts at this row. Empty within one.
+std::string head_of_run(const Places& places, Places::const_iterator row) {
+  if (row != places.begin() && std::prev(row)->first + 1 == row->first) return {};
+  const int first = row->first;
+  int count = 0;
+  for (; row != places.end() && row->first - count == first; ++row) ++count;
+  return std::to_string(first) + " " + std::to_string(count) + "\n";
+}
+
+std::string table_as_text(const Places& places) {
+  std::string table = "xref\n0 1\n0000000000 65535 f \n";
+  for (auto row = places.begin(); row != places.end(); ++row) {
+    table.append(head_of_run(places, row)).append(padded(row->second.offset, 10)).append(" ");
+    table.append(padded(static_cast<std::uint64_t>(row->second.generation), 5)).append(" n \n");
+  }
+  return table;
+}
+
+std::string table_as_stream(const Places& places, const std::string& trailer) {
+  std::string index;
+  std::string rows;
+  const auto put = [&](std::uint64_t value, int bytes) {
+    while (bytes-- > 0) rows += static_cast<char>(value >> (8 * bytes));
+  };
+  for (auto row = places.begin(); row != places.end(); ++row) {
+    const Place& place = row->second;
+    const bool packed = place.stream != 0;
+    index += head_of_run(places, row);
+    put(packed ? 2 : 1, 1);
+    put(packed ? static_cast<std::uint64_t>(place.stream) : place.offset, 6);
+    put(static_cast<std::uint64_t>(packed ? place.index : place.generation), 3);
+  }
+  return "<</Type/XRef" + trailer + "/W[1 6 3]/Size " + std::to_string(places.rbegin()->first + 1) +
+         "/Index[" + index + "]/Length " + std::to_string(rows.size()) + ">>\nstream\n" + rows +
+         "\nendstream";
+}
+
 }  // namespace
 
 std::string make_trailer(Parser& parser) {
@@ -55,20 +92,24 @@ std::optional<Replacement> mend_jpeg(Parser& parser, ObjectId id) {
 }
 
 std::string write_update(std::span<const Replacement> replacements, std::uint64_t at,
-                         const std::string& trailer) {
+                         const std::string& trailer, Table table) {
+  Places& places = table.older;
   std::string update = "\n";
-  std::string table = replacements.empty() ? "xref\n0 0\n" : "xref\n";
-  for (const auto& [id, body] : replacements) {
-    const std::string number = std::to_string(id.getObj());
-    table.append(number).append(" 1\n").append(padded(at + update.size(), 10)).append(" ");
-    table.append(padded(static_cast<std::uint64_t>(id.getGen()), 5)).append(" n \n");
-    update.append(number).append(" ").append(std::to_string(id.getGen())).append(" obj\n");
-    update.append(body).append("\nendobj\n");
+  const auto add = [&](ObjectId id, const auto& make_body) {
+    places[id.getObj()] = {at + update.size(), id.getGen()};
+    update.append(std::to_string(id.getObj())).append(" ").append(std::to_string(id.getGen()));
+    update.append(" obj\n").append(make_body()).append("\nendobj\n");
+  };
+  for (const Replacement& one : replacements) {
+    add(one.id, [&]() -> const std::string& { return one.body; });
   }
   const std::string table_offset = std::to_string(at + update.size());
-  update.append(table).append("trailer\n<<").append(trailer);
-  update.append(">>\nstartxref\n").append(table_offset).append("\n%%EOF\n");
-  return update;
+  if (table.stream != 0) {
+    add(ObjectId(table.stream, 0), [&] { return table_as_stream(places, trailer); });
+  } else {
+    update.append(table_as_text(places)).append("trailer\n<<").append(trailer).append(">>\n");
+  }
+  return update.append("startxref\n").append(table_offset).append("\n%%EOF\n");
 }
 
 std::string make_update(Parser& parser, std::span<const Replacement> replacements, std::uint64_t at,

@@ -27,9 +27,15 @@ std::optional<Replacement> mend_page_count(Parser& parser, int counted);
 /// The image with a usable height in its JPEG header. Nothing if the file is encrypted.
 std::optional<Replacement> mend_jpeg(Parser& parser, ObjectId id);
 
+struct Table {
+  Places older{};  ///< The objects that it lists besides the replacements.
+  /// With a number, it is a cross-reference stream, which is the last object and adds /Size itself.
+  int stream = 0;
+};
+
 /// The objects, their table and a trailer with these entries, for the offset `at`.
 std::string write_update(std::span<const Replacement> replacements, std::uint64_t at,
-                         const std::string& trailer);
+                         const std::string& trailer, Table table = {});
 
 /// The update, for the offset `at`. Without the offset of a `previous` table, it makes PDFium
 /// rebuild the table.

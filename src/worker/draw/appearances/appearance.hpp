@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,14 +10,19 @@
 
 namespace spool::worker::appearances {
 
-/// An appearance stream in the making. It has no resources, so its letters are outlines.
+/// An appearance stream in the making.
 struct Appearance {
   void add(std::initializer_list<double> operands, std::string_view name) {
     add(std::span(operands), name);
   }
 
   void add(std::span<const double> operands, std::string_view name) {
-    for (const double operand : operands) content.append(std::to_string(operand)).append(" ");
+    for (const double operand : operands) {
+      content += std::to_string(operand);
+      content.resize(content.find_last_not_of('0') + 1);
+      if (content.back() == '.') content.pop_back();
+      content += ' ';
+    }
     content.append(name).append("\n");
   }
 
@@ -26,7 +32,10 @@ struct Appearance {
 
   pdfium::Rect box{};  ///< On the page. It clips the content.
   std::string content{};
-  bool complete = true;  ///< Whether it shows all that the annotation asks for.
+  bool complete = true;           ///< Whether it shows all that the annotation asks for.
+  char32_t wrong_letter = 0;      ///< One that no font has, or that spool cannot shape.
+  bool overflows = false;         ///< Whether the box cuts some of the text off.
+  std::set<std::size_t> fonts{};  ///< Those of a FontSet that it uses.
 
  private:
   bool set(std::span<const double> colour, const char* gray, const char* rgb, const char* cmyk) {

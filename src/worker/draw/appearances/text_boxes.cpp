@@ -13,6 +13,7 @@
 #include "worker/draw/appearances/entries.hpp"
 #include "worker/draw/appearances/shapes.hpp"
 #include "worker/draw/appearances/typesetter.hpp"
+#include "worker/file/tokens.hpp"
 #include "worker/objects/font_encoding.hpp"
 
 namespace spool::worker::appearances {
@@ -32,16 +33,20 @@ constexpr int smallest_automatic_size = 4;
 // Bits of a field's /Ff.
 constexpr unsigned multiline_flag = 1U << 12U;
 constexpr unsigned password_flag = 1U << 13U;
+constexpr unsigned radio_flag = 1U << 15U;
 constexpr unsigned push_button_flag = 1U << 16U;
 constexpr unsigned combo_flag = 1U << 17U;
 constexpr unsigned comb_flag = 1U << 24U;
 
 struct TextStyle {
   FontStyle font{};
+  std::string resource{};  // The name of the form's font.
+  objects::Object own = objects::Object::newNull();
   objects::Object embedded = objects::Object::newNull();  // The font, if the file has all of it.
   double size = 0;                                        // In points. 0 is whatever fits.
   std::vector<double> colour{0};
   double alignment = 0;  // The share of the spare width that goes on the left.
+  bool shrinks = false;  // Whether `size` is only the most.
 };
 
 int whole_or_zero(const objects::Object& value) {
@@ -61,7 +66,8 @@ void read_font(TextStyle& style, const std::string& resource, const objects::Obj
                 .italic = is({"italic", "oblique"}, "heit tiit coit"),
                 .serif = is({"times", "georgia", "mincho", "song"}, "tiro tibo tiit"),
                 .fixed_pitch = is({"cour", "mono"}, "cobo coit")};
-  const objects::Object whole = font;
+  style.resource = resource;
+  style.own = font;
   objects::Object descendants = entry(font, "/DescendantFonts");
   if (descendants.isArray() && descendants.getArrayNItems() > 0) font = descendants.getArrayItem(0);
   const bool is_subset = base.find('+') != base.npos;
@@ -70,7 +76,7 @@ void read_font(TextStyle& style, const std::string& resource, const objects::Obj
   };
   if (!is_subset &&
       std::ranges::any_of(std::array{"/FontFile", "/FontFile2", "/FontFile3"}, is_there)) {
-    style.embedded = whole;
+    style.embedded = style.own;
   }
 }
 
@@ -106,7 +112,7 @@ TextStyle text_style_of(const objects::Object& annotation, const objects::Object
     const std::string word = operators.substr(at, operators.find_first_of("/ \t\r\n", at + 1) - at);
     at += word.size();
     if (word.starts_with('/')) {
-      font = word;
+      font = unescaped_name(word);
     } else if (word.find_first_not_of("0123456789+-.") == word.npos) {
       operands.push_back(std::strtod(word.c_str(), nullptr));
     } else {
@@ -146,6 +152,36 @@ class TextBox {
     }
   }
 
+  // The light and the shade inside a border of this width.
+  void draw_bevel(double width, double top_left, double bottom_right) {
+    for (const bool is_top : {true, false}) {
+      const auto corner = [&](double depth, bool right, bool top, const char* name) {
+        out_.add({right ? width_ - depth : depth, top ? height_ - depth : depth}, name);
+      };
+      out_.add({is_top ? top_left : bottom_right}, "g");
+      corner(width, false, false, "m");
+      corner(width, !is_top, is_top, "l");
+      corner(width, true, true, "l");
+      corner(2 * width, true, true, "l");
+      corner(2 * width, !is_top, is_top, "l");
+      corner(2 * width, false, false, "l f");
+    }
+  }
+
+  void divide(int cells) {
+    for (int cell = 1; cell < cells && cells < width_; ++cell) {
+      out_.add({width_ * cell / cells, 0}, "m");
+      out_.add({width_ * cell / cells, height_}, "l S");
+    }
+  }
+
+  // What follows is drawn in the largest square, from -1 to 1 each way.
+  double centre() {
+    const double radius = std::min(width_, height_) / 2;
+    out_.add({radius, 0, 0, radius, width_ / 2, height_ / 2}, "cm");
+    return radius;
+  }
+
   // What follows is drawn within a border of this width.
   void inset(double border) {
     out_.add({1, 0, 0, 1, border, border}, "cm");
@@ -157,14 +193,18 @@ class TextBox {
   void write_line(Typesetter& typesetter, const TextStyle& style, std::u32string_view text) {
     const Typesetter::Line line = typesetter.line_of(text);
     const double size = size_for_one_line(style, room() / line.width);
+    if (line.width * size > width_ - text_padding) out_.overflows = true;
     write(typesetter, style, line, middle_baseline(size), size);
   }
 
   void write_cells(Typesetter& typesetter, const TextStyle& style, std::u32string_view text,
                    int cells) {
     const double cell = width_ / cells;
-    const double size = size_for_one_line(style, cell);
     const std::u32string letters = typesetter.line_of(text).letters;
+    double widest = style.size > 0 ? 0 : 1;
+    for (const char32_t c : letters) widest = std::max(widest, typesetter.line_of({&c, 1}).width);
+    const double size = size_for_one_line(style, cell / widest);
+    if (std::ssize(letters) > cells) out_.overflows = true;
     const double spare = std::max(cells - static_cast<double>(letters.size()), 0.0);
     double x = (std::floor(spare * style.alignment) + 0.5) * cell;
     out_.fill_with(style.colour);
@@ -178,10 +218,15 @@ class TextBox {
   void write_paragraphs(Typesetter& typesetter, const TextStyle& style, std::u32string_view text) {
     double size = style.size > 0 ? style.size : largest_automatic_size;
     std::vector<Typesetter::Line> lines = typesetter.lines_of(text, room() / size);
-    while (style.size == 0 && size > smallest_automatic_size &&
-           static_cast<double>(lines.size()) * size * line_pitch > height_) {
-      lines = typesetter.lines_of(text, room() / --size);
+    const auto is_too_tall = [&] {
+      return static_cast<double>(lines.size()) * size * line_pitch > height_;
+    };
+    while ((style.size == 0 || style.shrinks) && size > smallest_automatic_size && is_too_tall()) {
+      // A size that is absurd would take as many steps.
+      size = std::max<double>(std::min(size - 1, size * 0.95), smallest_automatic_size);
+      lines = typesetter.lines_of(text, room() / size);
     }
+    if (lines.size() > 1 && is_too_tall()) out_.overflows = true;
     write_rows(typesetter, style, lines, size, {});
   }
 
@@ -205,8 +250,10 @@ class TextBox {
     return (height_ + size * line_pitch) / 2 - size * ascent;
   }
   double size_for_one_line(const TextStyle& style, double fitting_across) const {
-    if (style.size > 0) return style.size;
-    return std::fmax(std::fmin(height_ / line_pitch, fitting_across), smallest_automatic_size);
+    if (style.size > 0 && !style.shrinks) return style.size;
+    const double most = style.size > 0 ? style.size : height_ / line_pitch;
+    const double fitting = std::fmax(std::fmin(most, fitting_across), smallest_automatic_size);
+    return style.size > 0 ? std::min(fitting, style.size) : fitting;
   }
 
   void write(Typesetter& typesetter, const TextStyle& style, const Typesetter::Line& line, double y,
@@ -247,6 +294,87 @@ FieldRows rows_of_choice(const objects::Object& widget, bool is_combo_box) {
   return is_combo_box ? FieldRows{{letters_of(value)}} : rows;
 }
 
+unsigned flags_of_field(const objects::Object& widget) {
+  return static_cast<unsigned>(whole_or_zero(inherited_entry(widget, "/Ff")));
+}
+
+double size_of_options(const TextStyle& style) {
+  return style.size > 0 ? style.size : largest_automatic_size;
+}
+
+// What a text field, a choice or a push button shows.
+struct FieldText {
+  FieldText(const objects::Object& widget, const objects::Object& form)
+      : type(name_of(inherited_entry(widget, "/FT"))),
+        flags(flags_of_field(widget)),
+        style(text_style_of(widget, form)) {
+    if (type == "/Ch") rows = rows_of_choice(widget, has(combo_flag));
+    if (type == "/Btn" && has(push_button_flag)) {
+      rows.texts = {letters_of(entry(entry(widget, "/MK"), "/CA"))};
+      style.alignment = 0.5;
+    }
+    if (type == "/Tx") {
+      rows.texts = {letters_of(inherited_entry(widget, "/V"))};
+      if (has(password_flag)) std::ranges::fill(rows.texts.front(), U'*');
+      if (has(comb_flag) && !has(multiline_flag)) {
+        cells = whole_or_zero(inherited_entry(widget, "/MaxLen"));
+      }
+    }
+    for (const std::u32string& row : rows.texts) text += row;
+  }
+
+  bool has(unsigned flag) const { return (flags & flag) != 0; }
+
+  void write(TextBox& box, Typesetter& typesetter) const {
+    if (type == "/Ch" && !has(combo_flag)) {
+      std::vector<Typesetter::Line> lines;
+      lines.reserve(rows.texts.size());
+      for (const std::u32string& row : rows.texts) lines.push_back(typesetter.line_of(row));
+      box.write_rows(typesetter, style, lines, size_of_options(style), rows.selected);
+    } else if (type == "/Tx" && has(multiline_flag)) {
+      box.write_paragraphs(typesetter, style, text);
+    } else if (cells > 0) {
+      box.write_cells(typesetter, style, text, cells);
+    } else {
+      box.write_line(typesetter, style, text);
+    }
+  }
+
+  std::string type;
+  unsigned flags;
+  TextStyle style;
+  FieldRows rows;
+  std::u32string text;  // Of all rows.
+  int cells = 0;
+};
+
+// A field's background and border. Returns its box, and how much of each side the border takes.
+std::pair<TextBox, double> draw_frame(Appearance& out, const objects::Object& widget, int cells) {
+  const objects::Object looks = entry(widget, "/MK");
+  TextBox box(out, out.box, whole_or_zero(entry(looks, "/R")));
+  if (out.fill_with(numbers_of(entry(looks, "/BG")))) box.fill();
+  const double border = set_border_style(out, widget);
+  const std::string style = name_of(entry(entry(widget, "/BS"), "/S"));
+  if (!out.stroke_with(numbers_of(entry(looks, "/BC"))) || border == 0) return {box, border};
+  box.draw_border(border, style == "/U");
+  if (style != "/B" && style != "/I") {
+    if (style != "/U") box.divide(cells);
+    return {box, border};
+  }
+  box.draw_bevel(border, style == "/B" ? 1 : 0.5, style == "/B" ? 0.5 : 0.75);
+  return {box, 2 * border};
+}
+
+void draw_circle(Appearance& out, double radius, std::string_view paint) {
+  const double handle = 0.5523 * radius;  // With it, a cubic curve is nearest to a quarter circle.
+  out.add({radius, 0}, "m");
+  out.add({radius, handle, handle, radius, 0, radius}, "c");
+  out.add({-handle, radius, -radius, handle, -radius, 0}, "c");
+  out.add({-radius, -handle, -handle, -radius, 0, -radius}, "c");
+  out.add({handle, -radius, radius, -handle, radius, 0}, "c");
+  out.add({}, paint);
+}
+
 }  // namespace
 
 void draw_free_text(Appearance& out, const objects::Object& annotation, const objects::Object& form,
@@ -269,48 +397,72 @@ void draw_free_text(Appearance& out, const objects::Object& annotation, const ob
 
 void draw_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
                 pdfium::Document* document, bool pdfium_has_one) {
-  const std::string type = name_of(inherited_entry(widget, "/FT"));
-  const auto flags = static_cast<unsigned>(whole_or_zero(inherited_entry(widget, "/Ff")));
-  const auto has = [&](unsigned flag) { return (flags & flag) != 0; };
-  const objects::Object looks = entry(widget, "/MK");
-  FieldRows rows;
-  if (type == "/Ch") rows = rows_of_choice(widget, has(combo_flag));
-  if (type == "/Btn" && has(push_button_flag)) rows.texts = {letters_of(entry(looks, "/CA"))};
-  if (type == "/Tx" && !has(password_flag))
-    rows.texts = {letters_of(inherited_entry(widget, "/V"))};
-  std::u32string text;
-  for (const std::u32string& row : rows.texts) text += row;
+  const FieldText field(widget, form);
+  const std::u32string& text = field.text;
   const bool latin = std::ranges::all_of(text, [](char32_t letter) { return letter <= 0xFF; });
-  if (text.empty() || (latin && pdfium_has_one)) return;
-
-  TextStyle style = text_style_of(widget, form);
-  if (type == "/Btn") style.alignment = 0.5;
-  TextBox box(out, out.box, whole_or_zero(entry(looks, "/R")));
-  if (out.fill_with(numbers_of(entry(looks, "/BG")))) box.fill();
-  const double border = set_border_style(out, widget);
-  if (out.stroke_with(numbers_of(entry(looks, "/BC")))) {
-    box.draw_border(border, name_of(entry(entry(widget, "/BS"), "/S")) == "/U");
-  }
+  if (text.empty() || field.has(password_flag) || (latin && pdfium_has_one)) return;
+  auto [box, border] = draw_frame(out, widget, field.cells);
   box.inset(border);
-  Typesetter typesetter(document, style.font, text);
-  const int cells = whole_or_zero(inherited_entry(widget, "/MaxLen"));
-  if (type == "/Ch" && !has(combo_flag)) {
-    std::vector<Typesetter::Line> lines;
-    lines.reserve(rows.texts.size());
-    for (const std::u32string& row : rows.texts) lines.push_back(typesetter.line_of(row));
-    box.write_rows(typesetter, style, lines, style.size > 0 ? style.size : largest_automatic_size,
-                   rows.selected);
-  } else if (type == "/Tx" && has(multiline_flag)) {
-    box.write_paragraphs(typesetter, style, text);
-  } else if (type == "/Tx" && has(comb_flag) && cells > 0) {
-    box.write_cells(typesetter, style, text, cells);
-  } else {
-    box.write_line(typesetter, style, text);
-  }
+  Typesetter typesetter(document, field.style.font, text);
+  field.write(box, typesetter);
   if (pdfium_has_one && !out.complete && std::ranges::none_of(text, needs_shaping) &&
-      has_codes_for(style.embedded, text)) {
+      has_codes_for(field.style.embedded, text)) {
     out = {};
   }
+}
+
+void set_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
+               pdfium::Document* document, FontSet& fonts) {
+  FieldText field(widget, form);
+  TextStyle& style = field.style;
+  style.shrinks = true;
+  auto [box, border] = draw_frame(out, widget, field.cells);
+  out.content += "/Tx BMC\n";
+  if (!field.text.empty()) {
+    out.content += "q\n";
+    box.inset(border);
+    Typesetter typesetter(document, style.font, field.text, fonts, style.resource, style.own);
+    field.write(box, typesetter);
+    out.content += "Q\n";
+  }
+  out.content += "EMC\n";
+}
+
+void draw_button(Appearance& out, const objects::Object& widget, const objects::Object& form,
+                 bool ticked) {
+  const objects::Object looks = entry(widget, "/MK");
+  const bool is_radio = (flags_of_field(widget) & radio_flag) != 0;
+  // The caption is a letter of ZapfDingbats, which not every viewer has.
+  const std::u32string caption = letters_of(entry(looks, "/CA"));
+  const char32_t mark = !caption.empty() ? caption.front() : is_radio ? U'l' : U'4';
+  if (is_radio && mark == U'l') {
+    const double radius = TextBox(out, out.box, 0).centre();
+    const double border = set_border_style(out, widget) / radius;
+    out.add({border}, "w");
+    if (out.fill_with(numbers_of(entry(looks, "/BG")))) draw_circle(out, 1, "f");
+    if (out.stroke_with(numbers_of(entry(looks, "/BC"))) && border > 0) {
+      draw_circle(out, 1 - border / 2, "s");
+    }
+  } else {
+    draw_frame(out, widget, 0).first.centre();
+  }
+  if (!ticked) return;
+  const std::vector<double> colour = text_style_of(widget, form).colour;
+  if (!out.fill_with(colour) || !out.stroke_with(colour)) out.content += "0 g 0 G\n";
+  out.content += "[] 0 d .22 w\n";
+  if (mark == U'l') return draw_circle(out, 0.5, "f");
+  out.content += mark == U'8'   ? "-.55 -.55 m .55 .55 l -.55 .55 m .55 -.55 l S\n"
+                 : mark == U'n' ? "-.5 -.5 1 1 re f\n"
+                 : mark == U'u' ? "0 -.65 m .65 0 l 0 .65 l -.65 0 l f\n"
+                 : mark == U'H' ? "0 .7 m .41 -.57 l -.67 .22 l .67 .22 l -.41 -.57 l f\n"
+                                : "-.6 0 m -.2 -.5 l .6 .55 l S\n";
+}
+
+int rows_in_list(const objects::Object& widget, const objects::Object& form, double height) {
+  Appearance unused;
+  const double room = height - 2 * draw_frame(unused, widget, 0).second;
+  const double pitch = size_of_options(text_style_of(widget, form)) * line_pitch;
+  return static_cast<int>(std::clamp(room / pitch, 1.0, 1e6));
 }
 
 double font_size_of(const objects::Object& annotation, const objects::Object& form) {

@@ -22,11 +22,6 @@ bool takes_no_room(char32_t c) {
          (c >= 0xFE00 && c <= 0xFE0F);
 }
 
-bool is_in_standard_fonts(char32_t c) {
-  constexpr std::u32string_view beyond_latin_1 = U"€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ";
-  return c <= 0xFF || beyond_latin_1.find(c) != beyond_latin_1.npos;
-}
-
 std::string standard_font_name(FontStyle style) {
   const bool times = style.serif && !style.fixed_pitch;
   const std::string family = times ? "Times" : style.fixed_pitch ? "Courier" : "Helvetica";
@@ -44,21 +39,46 @@ bool may_break_between(char32_t before, char32_t after) {
          never_first.find(after) == never_first.npos;
 }
 
+Letters visible_letters(std::u32string_view text) {
+  Letters letters;
+  for (const char32_t c : joined(text)) {
+    if (!is_blank(c) && !takes_no_room(c)) letters.insert(c);
+  }
+  return letters;
+}
+
 }  // namespace
 
 Typesetter::Typesetter(pdfium::Document* document, FontStyle style, std::u32string_view text)
     : style_(style),
       standard_(pdfium::FPDFText_LoadStandardFont(document, standard_font_name(style).c_str())) {
-  Letters letters;
-  for (const char32_t c : joined(text)) {
-    if (!is_blank(c) && !takes_no_room(c)) letters.insert(c);
-  }
+  const Letters letters = visible_letters(text);
   if (!std::ranges::all_of(letters, is_in_standard_fonts)) {
     installed_ = installed_font_for(letters, style);
   }
 }
 
+Typesetter::Typesetter(pdfium::Document* document, FontStyle style, std::u32string_view text,
+                       FontSet& fonts, const std::string& resource, const objects::Object& font)
+    : Typesetter(document, style, text) {
+  fonts_ = &fonts;
+  const auto& codes = fonts.in_own_font(resource, font);
+  Letters letters = visible_letters(text);
+  if (!std::ranges::all_of(letters, [&](char32_t c) { return codes.contains(c); })) return;
+  if (codes.contains(U' ')) letters.insert(U' ');
+  for (const char32_t letter : letters) glyphs_[letter] = coded_glyph(letter, codes.at(letter));
+}
+
+Typesetter::Glyph Typesetter::coded_glyph(char32_t letter, FontSet::Code code) const {
+  float advance = 0;
+  if (!code.advance) pdfium::FPDFFont_GetGlyphWidth(standard_.get(), letter, 1, &advance);
+  return {.advance = code.advance.value_or(advance), .code = std::move(code)};
+}
+
 Typesetter::Glyph Typesetter::standard_glyph(char32_t letter) const {
+  if (fonts_ != nullptr) {
+    return coded_glyph(letter, fonts_->in_standard_font(standard_font_name(style_), letter));
+  }
   float advance = 0;
   pdfium::FPDFFont_GetGlyphWidth(standard_.get(), letter, 1, &advance);
   pdfium::GlyphPath* path = pdfium::FPDFFont_GetGlyphPath(standard_.get(), letter, 1);
@@ -76,29 +96,38 @@ Typesetter::Glyph Typesetter::standard_glyph(char32_t letter) const {
   return {std::move(outline.content), advance};
 }
 
-const Typesetter::Glyph& Typesetter::glyph(char32_t letter) {
-  const auto [known, is_new] = glyphs_.try_emplace(letter);
-  Glyph& found = known->second;
-  if (!is_new) return found;
-  if (is_blank(letter)) {
-    found.advance = letter == U'\u3000' ? 1 : standard_glyph(U' ').advance;
-    return found;
-  }
-  if (takes_no_room(letter)) return found;
-  const InstalledFont* font = installed_;
-  if (font == nullptr || font->count_missing({letter}) != 0) {
-    if (is_in_standard_fonts(letter)) return found = standard_glyph(letter);
-    font = installed_font_for({letter}, style_);
-  }
-  if (font == nullptr) return found = {.advance = 0.5, .missing = true};
-  const GlyphOutline shape = font->outline_of(letter);
+Typesetter::Glyph Typesetter::installed_glyph(const InstalledFont& font, char32_t letter) const {
+  if (fonts_ != nullptr) return coded_glyph(letter, fonts_->in_installed_font(font, letter));
+  const GlyphOutline shape = font.outline_of(letter);
   Appearance outline;
   for (const GlyphOutline::Segment& segment : shape.segments) {
     outline.add(segment.coordinates, segment.starts                    ? "m"
                                      : segment.coordinates.size() == 2 ? "l"
                                                                        : "c");
   }
-  return found = {std::move(outline.content), shape.advance};
+  return {std::move(outline.content), shape.advance};
+}
+
+const Typesetter::Glyph& Typesetter::glyph(char32_t letter) {
+  const auto [known, is_new] = glyphs_.try_emplace(letter);
+  Glyph& found = known->second;
+  if (!is_new) return found;
+  const InstalledFont* font = installed_;
+  const bool is_installed = font != nullptr && font->count_missing({letter}) == 0;
+  if (is_blank(letter)) {
+    if (fonts_ != nullptr && is_installed && letter != U'\t') {
+      return found = installed_glyph(*font, letter);
+    }
+    if (letter == U'\u3000') return found = {.advance = 1};
+    return found = letter == U' ' ? standard_glyph(letter) : glyph(U' ');
+  }
+  if (takes_no_room(letter)) return found;
+  if (!is_installed) {
+    if (is_in_standard_fonts(letter)) return found = standard_glyph(letter);
+    font = installed_font_for({letter}, style_);
+  }
+  if (font == nullptr) return found = {.advance = 0.5, .missing = true};
+  return found = installed_glyph(*font, letter);
 }
 
 Typesetter::Line Typesetter::arrange(std::u32string_view letters, bool right_to_left) {
@@ -145,11 +174,36 @@ std::vector<Typesetter::Line> Typesetter::lines_of(std::u32string_view text, dou
   return lines;
 }
 
+void Typesetter::draw_as_text(Appearance& out, const Line& line, double x, double y, double size) {
+  const std::u32string& letters = line.letters;
+  for (std::size_t at = 0; at < letters.size();) {
+    const FontSet::Code& first = glyph(letters[at]).code;
+    const double start = x;
+    std::string run;
+    for (bool goes_on = true; goes_on;) {
+      const Glyph& shape = glyph(letters[at++]);
+      run += shape.code.bytes;
+      x += size * shape.advance;
+      goes_on = at < letters.size() && !run.empty() && !glyph(letters[at]).code.bytes.empty() &&
+                glyph(letters[at]).code.font == first.font;
+    }
+    if (run.empty()) continue;
+    out.fonts.insert(first.font);
+    out.content +=
+        "BT " + objects::Object::newName(fonts_->fonts()[first.font].resource).unparse() + " ";
+    out.add({size}, "Tf");
+    out.add({start, y}, "Td");
+    out.content += objects::Object::newString(run).unparse() + " Tj ET\n";
+  }
+}
+
 void Typesetter::draw(Appearance& out, const Line& line, double x, double y, double size) {
+  if (fonts_ != nullptr) draw_as_text(out, line, x, y, size);
   for (const char32_t letter : line.letters) {
     const Glyph& shape = glyph(letter);
     const bool has_room = out.content.size() < longest_content;
-    if (shape.missing || needs_shaping(letter) || !has_room) out.complete = false;
+    if (shape.missing || needs_shaping(letter)) out.wrong_letter = letter;
+    if (out.wrong_letter != 0 || !has_room) out.complete = false;
     if (!shape.outline.empty() && has_room) {
       out.content += "q ";
       out.add({size, 0, 0, size, x, y}, "cm");

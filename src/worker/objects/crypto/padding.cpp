@@ -1,5 +1,6 @@
 // To check an AES-256 file's /Perms, qpdf makes the entry afresh with random padding, which it then
-// ignores. The sandbox forbids its sources of randomness, so it gets zeros. spool encrypts nothing.
+// ignores. The sandbox forbids its sources of randomness, so it gets zeros. spool makes no
+// keys, and its own encryption needs no random numbers.
 
 #include <algorithm>
 #include <cstddef>
