@@ -102,6 +102,34 @@ TEST_F(CApiRequests, GivesThePixelsFilesAndTextOfTheShortCalls) {
   EXPECT_EQ(size(), std::pair(1275, 1650));
 }
 
+TEST_F(CApiRequests, SelectsTextAndMapsPixelsToPoints) {
+  ASSERT_OK(open(make_pdf({{.content = show_text("one", 72, 700) + show_text("two", 72, 670)}})));
+  const spool_pdf_options* const options =
+      named({{"dpi", "144"}, {"region", "100,100,500,500"}, {"parts", "characters"}});
+  ASSERT_OK(page(0, options));
+  spool_pdf_box box{74, 115, 74, 115};
+  ASSERT_OK(spool_pdf_to_pixels(options, 612, 792, &box));
+  EXPECT_EQ(std::pair(box.x0, box.y1), std::pair(48.0, 130.0));
+  int place = 0;
+  EXPECT_OK(spool_pdf_output_character_at(output, box.x0, box.y0, 0, &place));
+  EXPECT_EQ(place, 4);
+  EXPECT_OK(spool_pdf_output_character_at(output, 400, 400, 0, &place));
+  EXPECT_EQ(place, -1);
+  EXPECT_OK(spool_pdf_output_place_at(output, 400, 400, &place));
+  const char* text = nullptr;
+  size_t count = 0;
+  ASSERT_OK(spool_pdf_output_text_between(output, place, 1, &text, &count));
+  EXPECT_EQ(std::string(text, count), "ne\ntwo");
+  ASSERT_OK(spool_pdf_output_boxes_between(output, 0, place, &box, 1, &count));
+  EXPECT_EQ(count, 2);
+  ASSERT_OK(spool_pdf_to_points(options, 612, 792, &box));
+  EXPECT_NEAR(box.x0, 72, 0.01);
+
+  expect_refusal(spool_pdf_to_points(options, 0, 792, &box), "width");
+  ASSERT_OK(page(0, nullptr));
+  expect_refusal(spool_pdf_output_place_at(output, 0, 0, &place), "characters");
+}
+
 TEST_F(CApiRequests, GivesPartsAndFieldsInStructsAndAsJson) {
   PdfBuilder pdf;
   pdf.add_page({.content = show_text("one"),
@@ -123,7 +151,7 @@ TEST_F(CApiRequests, GivesPartsAndFieldsInStructsAndAsJson) {
   ASSERT_OK(spool_pdf_output_json(output, "links", &first));
   EXPECT_EQ(json("needs_ocr"), "false");
   EXPECT_THAT(json(nullptr), AllOf(HasSubstr(R"("label":"iv")"), HasSubstr(json("words"))));
-  EXPECT_STREQ(first, R"([{"box":[40,20,100,220],"uri":"a:b"}])");
+  EXPECT_STREQ(first, R"([{"box":[40,20,100,220],"uri":"a:b","kind":"uri"}])");
 
   ASSERT_OK(page(0, named({{"image", "false"}})));
   EXPECT_EQ(spool_pdf_output_data(output, nullptr), nullptr);

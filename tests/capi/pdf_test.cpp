@@ -158,11 +158,11 @@ TEST_F(CApiPdf, GivesTheOutlineLabelsAndLinks) {
   const std::string first = pdf.add_page({});
   const std::string link = "<</Subtype/Link/Rect[10 20 110 50]";
   pdf.add_page({.keys = "/Rotate 90/Annots[" + link + "/Dest[" + first + "/Fit]>>" + link +
-                        "/A<</S/URI/URI(a:b)>>>>]"});
+                        "/A<</S/GoToR/F(b.pdf)>>>>" + link + "/A<</S/URI/URI(a:b)>>>>]"});
   pdf.add_to_catalog(
       "/PageLabels<</Nums[0<</S/r>>]>>/Outlines<</First<</Title(A)/Next<</Title(C)>>"
       "/First<</Title(B)/Dest[" +
-      first + "/Fit]>>>>>>");
+      first + "/XYZ null 700 2]>>>>>>");
   ASSERT_OK(open(pdf.bytes()));
   EXPECT_EQ(spool_pdf_document_outline_count(document, nullptr), 0);
   auto options = sized<spool_pdf_open_options>();
@@ -177,6 +177,9 @@ TEST_F(CApiPdf, GivesTheOutlineLabelsAndLinks) {
     entries.emplace_back(entry.title, entry.page, entry.depth);
   }
   EXPECT_EQ(entries, (decltype(entries){{"A", -1, 0}, {"B", 0, 1}, {"C", -1, 0}}));
+  ASSERT_OK(spool_pdf_document_outline_entry(document, 1, &entry));
+  EXPECT_EQ(std::tuple(std::string(entry.kind), entry.left, entry.top, entry.zoom),
+            std::tuple("page", -1, 92, 2));
 
   EXPECT_OK(spool_pdf_page_info(renderer, document, 1, nullptr, &task));
   ASSERT_OK(drawn());

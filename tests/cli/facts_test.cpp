@@ -255,12 +255,12 @@ TEST_F(Navigation, InfoHasTheOutlineLabelsRotationsAndLinks) {
       pdf.add_object("<</Title<FEFF05D0>/A<</S/GoTo/D[" + second + "/Fit]>>/First " + child + ">>");
   pdf.add_to_catalog("/Outlines<</First " + top +
                      ">>/PageLabels<</Nums[0<</S/r/St 4>>1<</S/D/P(A-)>>]>>");
-  EXPECT_EQ(
-      info(".outline"),
-      R"([{"title":"א","page":2,"children":[{"title":"Elsewhere","page":null,"children":[]}]}])");
-  EXPECT_EQ(
-      info(".pages[] | [.label, .rotation, .links]"),
-      R"(["iv",0,[]]["A-1",90,[{"box":[20,10,50,110],"page":1},{"box":[20,10,50,110],"uri":"mailto:caf%E9"}]])");
+  EXPECT_EQ(info(".outline"),
+            R"([{"title":"א","page":2,"children":[{"title":"Elsewhere","page":null,"children":[],)"
+            R"("kind":"file","target":"b.pdf"}],"kind":"page"}])");
+  EXPECT_EQ(info(".pages[] | [.label, .rotation, .links]"),
+            R"(["iv",0,[]]["A-1",90,[{"box":[20,10,50,110],"page":1,"kind":"page"},)"
+            R"({"box":[20,10,50,110],"uri":"mailto:caf%E9","kind":"uri"}]])");
 }
 
 TEST_F(Navigation, PartsAddAFieldEachInTheUnitsOfThePicture) {
@@ -274,7 +274,7 @@ TEST_F(Navigation, PartsAddAFieldEachInTheUnitsOfThePicture) {
   EXPECT_EQ(line("text a.pdf", R"([.size, .label, .rotation, has("words"), has("links")])"),
             R"([[612,792],"iv",0,false,false])");
   EXPECT_EQ(line("text a.pdf --parts links,words", "[.links, .words[].text]"),
-            R"([[{"box":[10,742,110,772],"uri":"a:b"}],"Visit"])");
+            R"([[{"box":[10,742,110,772],"uri":"a:b","kind":"uri"}],"Visit"])");
   EXPECT_EQ(
       line("render a.pdf -r 144 --parts links", R"([.links[].box, has("words"), has("chars")])"),
       "[[20,1484,220,1544],false,false]");

@@ -46,16 +46,17 @@ def test_an_empty_page_has_empty_text_and_parts():
 
 def test_words_are_rows():
     words = spool.open(pdfs.numbered(1))[0].words()
-    rows = [{"text": w.text, "box": list(w.box), "line": w.line, "block": w.block} for w in words]
+    rows = [dict(word.items(), box=list(word.box)) for word in words]
     assert [row["text"] for row in rows] == ["Page", "1"]
     assert pyarrow.array(words).to_pylist() == rows
     assert pyarrow.Table.from_pylist(words).to_pylist() == rows
     assert pyarrow.Table.from_pylist([{"words": words}]).to_pylist() == [{"words": rows}]
     assert json.loads(json.dumps(words)) == rows
     word = words[0]
-    text, box, *_ = word
+    text, box, _line, _block = word
     assert (text, box) == (word[0], word["box"]) == ("Page", word.box)
     assert word == spool.Word(*word) == spool.Word(**word) == dict(word) != words[1]
+    assert pickle.loads(pickle.dumps(word)).font == word.font == "Helvetica"
     assert len({word, *pickle.loads(pickle.dumps(words))}) == 2
     with pytest.raises(TypeError, match="text, box"):
         spool.Word("Page")
@@ -68,6 +69,7 @@ def test_words_are_rows():
         dict(image=False, crop=(50, 40, 400, 300)),
         dict(dpi=31),
         dict(width=1000, rotate=90),
+        dict(width=900, height=300, stretch=True, rotate=90),
         dict(dpi=100, rotate=180),
         dict(max_side=500, rotate=-90, crop=(10.3, 200.7, 400, 400)),
         dict(dpi=144, region=(100, 90, 900, 300)),

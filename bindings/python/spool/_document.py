@@ -111,10 +111,13 @@ class Document(Sequence["DocumentPage"]):
         ahead = 4 * (os.cpu_count() or 1)  # Enough to keep the workers busy.
         started: deque[_native.Task[_native.Page]] = deque()
         unstarted = iter(self)
-        for page in self:
-            for later in islice(unstarted, ahead - len(started)):
-                started.append(later._start(settings, None))
-            yield page._page_of(result(lambda _: started.popleft()), settings)
+        try:
+            for page in self:
+                for later in islice(unstarted, ahead - len(started)):
+                    started.append(later._start(settings, None))
+                yield page._page_of(result(lambda _: started.popleft()), settings)
+        finally:
+            started.clear()  # That cancels them, even if a traceback keeps this frame.
 
     def __len__(self) -> int:
         return self._count

@@ -51,7 +51,9 @@ class Record(dict[str, Any]):
         return islice(self.values(), len(self._unpacked))
 
     def __eq__(self, other: object) -> bool:
-        return tuple(self) == other if isinstance(other, tuple) else super().__eq__(other)
+        if isinstance(other, (tuple, type(self))):
+            return tuple(self) == tuple(other)
+        return super().__eq__(other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other

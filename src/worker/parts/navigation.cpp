@@ -43,8 +43,8 @@ class OutlinePath {
     objects::Object node = objects::entry(document_.parser().catalog(), "/Outlines");
     for (Level& level : levels_) {
       node = level.id ? document_.parser().object(*level.id) : objects::entry(node, "/First");
-      for (; level.behind > 0; --level.behind) node = objects::entry(node, "/Next");
-      level.id = node.getObjGen();
+      for (int step = 0; step < level.behind; ++step) node = objects::entry(node, "/Next");
+      if (node.isIndirect() || node.isNull()) level = {level.entry, node.getObjGen()};
     }
     return node;
   }
