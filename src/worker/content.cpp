@@ -56,6 +56,7 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
   if (request.parts.contains(pdf::Part::images)) content.images = read_placed_images(taken);
   if (request.parts.contains(pdf::Part::fields)) content.form_fields = forms::read_fields(taken);
   if (request.parts.contains(pdf::Part::annotations)) content.annotations = read_markup(taken);
+  if (taken.has_lost_annotations()) warnings.set(pdf::Warning::damaged_content);
   return content;
 }
 

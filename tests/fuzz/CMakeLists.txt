@@ -31,5 +31,5 @@ spool_add_fuzzer(messages pdf/wire/replies.cpp protocol/codec.cpp protocol/geome
                  protocol/payload.cpp)
 spool_add_fuzzer(resume_record pdf/batch/naming/hash.cpp pdf/batch/resume/resume_record.cpp)
 spool_add_fuzzer(skimmers image/damage/codecs.cpp worker/file/resource_names.cpp
-                 worker/file/tokens.cpp worker/file/xmp.cpp)
+                 worker/file/tokens.cpp worker/file/xml.cpp worker/file/xmp.cpp)
 target_link_libraries(fuzz_skimmers PRIVATE spool_layout)

@@ -1,4 +1,4 @@
-// Any bytes as a page's content, as an XMP packet and as JPEG 2000 or JBIG2 data.
+// Any bytes as a page's content, as an XMP packet, as rich text and as JPEG 2000 or JBIG2 data.
 
 #include <array>
 #include <string>
@@ -8,6 +8,7 @@
 #include "image/damage/codecs.hpp"
 #include "worker/file/resource_names.hpp"
 #include "worker/file/tokens.hpp"
+#include "worker/file/xml.hpp"
 #include "worker/file/xmp.hpp"
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
@@ -38,6 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (const std::string* value : {&found.title, &found.author, &found.creation_date}) {
     require(spool::base::valid_utf8(*value), "metadata is UTF-8");
   }
+  require(spool::worker::without_markup(exact).size() <= 3 * size, "rich text stays small");
   spool::image::is_damaged_jpeg_2000({data, size});
   spool::image::jpeg_2000_halvings({data, size});
   spool::image::is_damaged_jbig2({data, size});

@@ -138,6 +138,15 @@ TEST_F(PageParts, ACheckBoxIsTickedByItsStateOrItsValue) {
                                     "either radio \"No\" [Yes|No]", "none radio \"\" [A]"));
 }
 
+TEST_F(PageParts, ButtonsThatAreFieldsOfTheirOwnAreOneRadio) {
+  const std::string own = "/FT/Btn/Ff 32768/T(pick)";
+  const std::string stale = widget(own + "/V/Off" + states("A", "A"));
+  const std::string chosen = widget(own + "/V/B" + states("B", "B"));
+  add_form(file.add_object("<</T(pick)/FT/Btn/Kids[" + stale + chosen + "]>>"));
+  add_page(stale + chosen);
+  EXPECT_THAT(fields(), ElementsAre("pick radio \"B\" [A|B]"));
+}
+
 TEST_F(PageParts, FormsThatWereJoinedKeepTheirOwnValues) {
   for (const std::string state : {"Yes", "Off"}) {
     const std::string box = widget("/FT/Btn/T(agree)/V/" + state + states("Yes", state));

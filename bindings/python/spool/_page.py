@@ -47,6 +47,7 @@ class Page(Content):
     _format = "ppm"
     _mode = "RGB"  # As Pillow names it.
     _quality: int | None = None  # For save().
+    _vertical_dpi: float | None = None  # With `stretch`.
     _frame: Frame | None = None
     _selectable: _native.Selectable | None = None
 
@@ -85,7 +86,7 @@ class Page(Content):
             image = pillow.frombytes(self._mode, (width, height), self._rows(), "raw", layout)
         else:
             image = pillow.open(io.BytesIO(data)).convert(self._mode, dither=pillow.Dither.NONE)
-        image.info["dpi"] = (self.dpi, self.dpi)
+        image.info["dpi"] = (self.dpi, self._vertical_dpi or self.dpi)
         return image
 
     def to_bytes(self) -> bytes:
@@ -195,6 +196,8 @@ def make_page(fields: dict[str, Any], settings: Settings) -> Page:
     page._quality = options.quality
     if (made := fields.pop("_made", None)) is not None:
         page._frame = frame_of(made, options)
+        if not options.is_default("stretch"):
+            page._vertical_dpi = 72 * page._frame.units[1] / page._frame.size[1]
         fields |= made.attributes(box_class(page._frame) if options.has_parts else Box)
         page._data = made if len(made) else None
     vars(page).update(fields)

@@ -34,14 +34,16 @@ bool is_ticked_kind(FieldKind kind) {
 // A node and its parents, nearest first.
 using Lineage = std::vector<Object>;
 
-// A node's own /Parent counts, as it does for viewers. `found_under` stands in for a missing one.
+// A node's own /Parent counts, as it does for viewers. `found_under` stands in for a missing one,
+// but only if the node would otherwise have no name.
 Lineage lineage_of(Object node, const std::map<ObjectId, Object>& found_under = {}) {
   Lineage lineage;
   std::set<ObjectId> seen;
   while (node.isDictionary() && lineage.size() < deepest_field &&
          (!node.isIndirect() || seen.insert(node.getObjGen()).second)) {
     lineage.push_back(node);
-    const auto holder = found_under.find(node.getObjGen());
+    const bool is_nameless = lineage.size() == 1 && entry(node, "/T").isNull();
+    const auto holder = is_nameless ? found_under.find(node.getObjGen()) : found_under.end();
     node = entry(node, "/Parent");
     if (!node.isDictionary() && holder != found_under.end()) node = holder->second;
   }

@@ -43,7 +43,11 @@ pdf::FormField outline_of(const Field& field) {
 void add_to_index(FieldIndex& index, Field field) {
   const auto shown = std::make_shared<const pdf::FormField>(outline_of(field));
   std::map<objects::ObjectId, std::vector<Widget>> by_dictionary;
-  for (Widget& widget : field.widgets) by_dictionary[widget.field.getObjGen()].push_back(widget);
+  // Where no option repeats, they are no copies: some programs make each button a field.
+  const bool is_one_group = field.options.size() == field.widgets.size() && has_states(field.kind);
+  for (Widget& widget : field.widgets) {
+    by_dictionary[is_one_group ? objects::ObjectId() : widget.field.getObjGen()].push_back(widget);
+  }
   for (auto& [id, widgets] : by_dictionary) {
     if (!has_states(field.kind)) {
       std::erase_if(widgets, [](const Widget& widget) { return !is_orphan(widget.annotation); });

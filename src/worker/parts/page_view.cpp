@@ -15,11 +15,17 @@ PageView::PageView(const LoadedPage& its_page, const TextOptions& its_options)
       to_shown(matrix_to_shown_points(page, options.quarter_turns)),
       part(taken_part(page.size(), options)) {}
 
-std::vector<objects::Object> PageView::annotations() const {
-  if (pdfium::FPDFPage_GetAnnotCount(page.handle()) <= 0) return {};
-  objects::Object list = objects::entry(page.owner().parser().page(page.index()), "/Annots");
-  if (!list.isArray()) throw Failure(protocol::Code::damaged, "the page's annotations are damaged");
-  return list.getArrayAsVector();
+std::vector<objects::Object> PageView::annotations() {
+  const int count = pdfium::FPDFPage_GetAnnotCount(page.handle());
+  if (count <= 0) return {};
+  std::vector<objects::Object> list =
+      objects::as_list(objects::entry(page.owner().parser().page(page.index()), "/Annots"));
+  for (int at = 0; at < count && !has_lost_annotations_; ++at) {
+    if (at < std::ssize(list) && list[static_cast<std::size_t>(at)].isDictionary()) continue;
+    const pdfium::Owned<pdfium::Annotation> own(pdfium::FPDFPage_GetAnnot(page.handle(), at));
+    has_lost_annotations_ = own != nullptr;
+  }
+  return list;
 }
 
 bool PageView::hides(int annotation) const {

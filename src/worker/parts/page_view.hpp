@@ -15,8 +15,10 @@ class PageView {
  public:
   PageView(const LoadedPage& its_page, const TextOptions& its_options);
 
-  /// The page's /Annots, as the file has them. Throws Failure if only PDFium can read them.
-  std::vector<objects::Object> annotations() const;
+  /// The page's /Annots, as the file has them.
+  std::vector<objects::Object> annotations();
+  /// Whether that call has left out some that only PDFium can read.
+  bool has_lost_annotations() const { return has_lost_annotations_; }
   /// Whether flags or a layer keep that annotation from the screen.
   bool hides(int annotation) const;
   /// Its box, cut to the part that is taken. Nothing if it lies outside a crop or a region.
@@ -33,6 +35,7 @@ class PageView {
 
  private:
   std::size_t bytes_ = 0;
+  bool has_lost_annotations_ = false;
 };
 
 /// An array of four numbers, in any order of its corners. Otherwise all is 0.

@@ -40,6 +40,14 @@ def test_a_row_for_each_page_and_each_bad_file(inbox):
     assert Counter(row["error"] for row in rows) == {None: 5, "not_pdf": 1, "not_found": 1}
 
 
+def test_a_fields_value_that_is_no_string_is_json(write):
+    fields = ["/FT/Tx/V(Ada)", "/FT/Btn/V/Yes", "/FT/Ch/Ff 2097152/V[(a)(b)]"]
+    widgets = "".join(f"<</Subtype/Widget/T(x){keys}>>" for keys in fields)
+    form = os.path.abspath(write("form.pdf", pdfs.build([("", f"/Annots[{widgets}]")])))
+    (row,) = spool.ray.read_pdf(form, image=False, parts="fields").take_all()
+    assert [field["value"] for field in row["fields"]] == ["Ada", "true", '["a", "b"]']
+
+
 def test_no_row_or_name_has_the_secrets_of_a_url(server):
     statuses = ["200", "403", "503,200"]
     urls = [f"http://me:hunter2@{server.host}/{s}/a.pdf?key=hunter2" for s in statuses]
