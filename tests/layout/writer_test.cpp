@@ -271,6 +271,14 @@ TEST(LayoutFormat, SmallTypePushesTheNextColumnInEveryRow) {
             "abcdefghijkl  right side\nleft          also right");
 }
 
+TEST(LayoutFormat, AmountsEndInOneColumn) {
+  Sheet sheet;
+  sheet.write(0, 0, U"bread and butter").write(102, 0, U"1,000.00", 12);
+  sheet.write(0, 14, U"tea with lemon").write(126, 14, U"2.50", 12);
+  EXPECT_EQ(lay_out(sheet.glyphs, {.format = Format::layout}).text,
+            "bread and butter    1,000.00\ntea with lemon          2.50");
+}
+
 TEST(LayoutFormat, AVastPageGivesLittleWhiteSpace) {
   const Sheet sheet = Sheet().write(0, 0, U"a", 0.1F).write(1e5F, 1e5F, U"b", 0.1F);
   EXPECT_LT(lay_out(sheet.glyphs, {.format = Format::layout}).text.size(), 510U);

@@ -77,13 +77,31 @@ struct WordRun {
   std::size_t column = 0;
 };
 
+// A number, which may have a sign or a currency.
+bool is_amount(const WordRun& run) {
+  constexpr std::size_t widest = 24;  // In columns.
+  constexpr int most_letters = 3;
+  int letters = 0;
+  bool has_digit = false;
+  for (const WordPlace& each : run.words) {
+    for (const char32_t c : each.word->text) {
+      const Kind kind = kind_of(c);
+      has_digit = has_digit || kind == Kind::digit;
+      if (is_letter(kind) && ++letters > most_letters) return false;
+    }
+  }
+  return has_digit && run.length <= widest && std::isfinite(run.right);
+}
+
 // The words of one angle.
 class TextGrid {
  public:
   explicit TextGrid(std::vector<WordPlace> words) : words_(std::move(words)) {
     face_reading_direction();
     find_rows();
-    find_columns();
+    const float width = column_width(words_);
+    find_columns(width);
+    align_numbers(width);
   }
 
   void write(TextWriter& writer) const {
@@ -108,6 +126,7 @@ class TextGrid {
 
  private:
   static constexpr std::size_t least_gap = 2;  // In columns, so that it is never taken for a space.
+  static constexpr float same_edge = 0.3F;  // In columns.
 
   // A line of Hebrew or Arabic begins on the right, where a viewer will show its start.
   void face_reading_direction() {
@@ -164,22 +183,20 @@ class TextGrid {
 
   // Goes from left to right. Text that needs more columns than its width gives it pushes all that
   // lies to its right, in every row, so what starts at one place gets one column.
-  void find_columns() {
-    const float width = column_width(words_);
+  void find_columns(float width) {
     std::vector<WordRun*> by_left;
     by_left.reserve(runs_.size());
     for (WordRun& run : runs_) by_left.push_back(&run);
     std::ranges::stable_sort(by_left, {}, &WordRun::left);
     const auto ends_later = [](const WordRun* a, const WordRun* b) { return a->right > b->right; };
     std::priority_queue<WordRun*, std::vector<WordRun*>, decltype(ends_later)> open(ends_later);
-    constexpr float same_start = 0.3F;  // In columns.
     const float margin = by_left.front()->left;
     float start = margin;
     float pushed = 0;
     std::size_t column = 0;
     std::size_t least = 0;
     for (WordRun* run : by_left) {
-      if (run->left - start > same_start * width) {
+      if (run->left - start > same_edge * width) {
         start = run->left;
         for (; !open.empty() && open.top()->right <= start; open.pop()) {
           least = std::max(least, open.top()->column + open.top()->length + least_gap);
@@ -190,6 +207,25 @@ class TextGrid {
       }
       run->column = column;
       open.push(run);
+    }
+  }
+
+  // Amounts that end at one place end in one column, where their rows have room.
+  void align_numbers(float width) {
+    std::vector<WordRun*> numbers;
+    for (WordRun& run : runs_) {
+      if (is_amount(run)) numbers.push_back(&run);
+    }
+    std::ranges::stable_sort(numbers, {}, &WordRun::right);
+    for (auto first = numbers.begin(), last = first; first != numbers.end(); first = last) {
+      std::size_t end = 0;
+      for (; last != numbers.end() && (*last)->right - (*first)->right <= same_edge * width; ++last) {
+        end = std::max(end, (*last)->column + (*last)->length);
+      }
+      for (WordRun* run : std::span(first, last)) {
+        const bool ends_row = run == &runs_.back() || run[1].row != run->row;
+        if (ends_row || end + least_gap <= run[1].column) run->column = end - run->length;
+      }
     }
   }
 
