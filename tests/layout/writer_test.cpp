@@ -127,7 +127,7 @@ TEST(TextParts, PlacesCountCharactersInEachFormat) {
     EXPECT_EQ(text.characters.size(), format == Format::layout ? 19U : 18U);
     EXPECT_TRUE(std::ranges::is_sorted(text.words, {}, &pdf::Word::start));
     EXPECT_TRUE(std::ranges::is_sorted(text.words, {}, &pdf::Word::line));
-    EXPECT_EQ(text.words.back().end, std::ssize(split));
+    EXPECT_EQ(text.words.back().end, std::ssize(split) - (format == Format::layout ? 1 : 0));
   }
 }
 
@@ -140,6 +140,7 @@ TEST(Find, IgnoresCaseFormsAndKindsOfSign) {
             Found{"“it’s” 1–2 office"});
   EXPECT_EQ(matches_in({U"480² m²"}, "4802"), Found{});
   EXPECT_EQ(matches_in({U"480² m²"}, "m2"), Found{"m²"});
+  EXPECT_EQ(matches_in({U"Total : 5 %"}, "total: 5%"), Found{"Total : 5 %"});
   EXPECT_EQ(matches_in({U"aaaaa"}, "aa"), (Found{"aa", "aa"}));
   EXPECT_EQ(matches_in({U"a b"}, "\u200B"), Found{});
 }
@@ -259,8 +260,9 @@ TEST(LayoutFormat, KeepsColumnsInPlace) {
   sheet.write(50, 0, U"Item").write(150, 0, U"Price");
   sheet.write(50, 12, U"日本語").write(165, 12, U"12");
   sheet.write(60, 36, U"tea-").write(150, 36, U"3").write(60, 48, U"pot");
-  EXPECT_EQ(lay_out(sheet.glyphs, {.format = Format::layout}).text,
-            "Item                Price\n日本語                 12\n\n  tea-              3\n  pot");
+  EXPECT_EQ(
+      lay_out(sheet.glyphs, {.format = Format::layout}).text,
+      "Item                Price\n日本語                 12\n\n  tea-              3\n  pot\n");
 }
 
 TEST(LayoutFormat, SmallTypePushesTheNextColumnInEveryRow) {
@@ -268,7 +270,7 @@ TEST(LayoutFormat, SmallTypePushesTheNextColumnInEveryRow) {
   sheet.write(0, 0, U"abcdefghijkl", 5).write(40, 0, U"right side");
   sheet.write(0, 12, U"left").write(40, 12, U"also right");
   EXPECT_EQ(lay_out(sheet.glyphs, {.format = Format::layout}).text,
-            "abcdefghijkl  right side\nleft          also right");
+            "abcdefghijkl  right side\nleft          also right\n");
 }
 
 TEST(LayoutFormat, AmountsEndInOneColumn) {
@@ -276,7 +278,7 @@ TEST(LayoutFormat, AmountsEndInOneColumn) {
   sheet.write(0, 0, U"bread and butter").write(102, 0, U"1,000.00", 12);
   sheet.write(0, 14, U"tea with lemon").write(126, 14, U"2.50", 12);
   EXPECT_EQ(lay_out(sheet.glyphs, {.format = Format::layout}).text,
-            "bread and butter    1,000.00\ntea with lemon          2.50");
+            "bread and butter     1,000.00\ntea with lemon           2.50\n");
 }
 
 TEST(LayoutFormat, AVastPageGivesLittleWhiteSpace) {

@@ -1,6 +1,7 @@
 """Two parsers of GitHub's Markdown must read from a page's Markdown the words of its plain text."""
 
 import random
+import re
 from html.parser import HTMLParser
 
 import cmarkgfm
@@ -23,6 +24,7 @@ PIECES = (
     "[x] [^1] < <b> <script> <!-- --> <1@a.org> & &amp; &#35; $ : :-: , . \" ' \xab \xa3 \xe9 "
     "http://a.org/ www.a.org ftp://a.org"
 ).split()
+MARKER = re.compile(r"(-|[0-9]+[.)])(?= )")
 FONTS = {"R": "Helvetica", "B": "Helvetica-Bold", "I": "Helvetica-Oblique", "M": "Courier"}
 
 
@@ -61,8 +63,8 @@ def as_shown(plain, page):
     items = {block.start for block in page.blocks if block.kind == "list_item"}
     for word, twin in zip(plain.words, page.words, strict=True):
         assert (word.text, word.box, word.line) == (twin.text, twin.box, twin.line)
-        if twin.start in items:
-            marker = page.text[twin.start :].partition(" ")[0]
+        if twin.start in items and (found := MARKER.match(page.text, twin.start)):
+            marker = found[0]
             shown = "" if marker == "-" else marker[:-1] + "."
             text[word.start : word.start + len(marker)] = [""] * len(marker)
             text[word.start] = shown + " "

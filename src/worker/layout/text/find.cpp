@@ -95,9 +95,10 @@ class Folder {
     constexpr std::size_t most_marks = 8;  // On one letter, to be put in order.
     const char32_t last = out_.empty() ? U' ' : out_.back().code;
     if (is_seldom_typed(c) || (c == dot_above && last == U'i')) return;
-    // Spaces mean nothing beside Chinese and Japanese.
+    // Spaces mean nothing beside Chinese and Japanese, nor where French has them before a sign.
     if (c == U' ' && (last == U' ' || kind_of(last) == Kind::wide)) return;
-    if (last == U' ' && !out_.empty() && kind_of(c) == Kind::wide) out_.pop_back();
+    const bool is_sign = c == U':' || c == U';' || c == U'!' || c == U'?' || c == U'%';
+    if (last == U' ' && !out_.empty() && (is_sign || kind_of(c) == Kind::wide)) out_.pop_back();
     out_.push_back({c, cluster});
     const auto rank = properties_of(c).combining_class;
     for (std::size_t at = out_.size() - 1; rank != 0 && at > 0 && out_.size() - at < most_marks &&

@@ -17,6 +17,9 @@ std::uint8_t style_of_font(const Font& font) {
 
 // Empty unless it is safe to follow. It has nothing that could end a link, a cell or an attribute.
 std::u32string link_target(std::string_view uri) {
+  // In bytes. Servers refuse more, and each block under a link repeats its target.
+  constexpr std::size_t longest_uri = 4096;
+  if (uri.size() > longest_uri) return {};
   uri = base::trim(uri);
   const std::string scheme = base::lower_case(uri.substr(0, uri.find(':') + 1));
   if (scheme != "http:" && scheme != "https:" && scheme != "mailto:") return {};

@@ -126,7 +126,7 @@ class TextGrid {
 
  private:
   static constexpr std::size_t least_gap = 2;  // In columns, so that it is never taken for a space.
-  static constexpr float same_edge = 0.3F;  // In columns.
+  static constexpr float same_edge = 0.3F;     // In columns.
 
   // A line of Hebrew or Arabic begins on the right, where a viewer will show its start.
   void face_reading_direction() {
@@ -219,7 +219,8 @@ class TextGrid {
     std::ranges::stable_sort(numbers, {}, &WordRun::right);
     for (auto first = numbers.begin(), last = first; first != numbers.end(); first = last) {
       std::size_t end = 0;
-      for (; last != numbers.end() && (*last)->right - (*first)->right <= same_edge * width; ++last) {
+      for (; last != numbers.end() && (*last)->right - (*first)->right <= same_edge * width;
+           ++last) {
         end = std::max(end, (*last)->column + (*last)->length);
       }
       for (WordRun* run : std::span(first, last)) {
@@ -250,8 +251,9 @@ void write_in_place(const Flow& flow, TextWriter& writer) {
   for (auto& [angle, words] : by_angle) groups.push_back(std::move(words));
   std::ranges::stable_sort(groups, std::greater(), [](const auto& words) { return words.size(); });
   for (std::vector<WordPlace>& words : groups) {
-    if (&words != groups.data()) writer.add(2, U'\n');
+    if (&words != groups.data()) writer.add(1, U'\n');
     TextGrid(std::move(words)).write(writer);
+    writer.add(1, U'\n');
   }
 }
 

@@ -12,7 +12,8 @@ namespace spool::worker::layout {
 /// With the hyphen that breaks it, if that shows.
 std::u32string_view as_printed(const FlowWord& word);
 
-/// The layout format: a line of text for each line of the page, across all its columns.
+/// The layout format: a line of text for each line of the page, across all its columns. The
+/// last one ends in LF too, so that it never runs into the next page's first.
 void write_in_place(const Flow& flow, TextWriter& writer);
 
 /// Keeps the indentation, the runs of spaces and the empty lines.
