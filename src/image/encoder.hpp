@@ -13,6 +13,7 @@ struct Settings {
   Encoding encoding{};
   Colour colour = Colour::full;
   double dpi = 72;
+  double vertical_dpi = dpi;
 };
 
 /// The format cannot hold the image. what() gives the limit.

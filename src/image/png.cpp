@@ -147,11 +147,12 @@ void append_header(Buffer& out, const Bitmap& bitmap, Samples samples) {
   append_chunk(out, "IHDR", header.bytes());
 }
 
-void append_resolution(Buffer& out, double dpi) {
-  const double per_metre = std::clamp(std::round(dpi / 0.0254), 1.0, double{0x7FFFFFFF});
+void append_resolution(Buffer& out, const Settings& settings) {
   Buffer resolution;
-  resolution.append_big_endian(static_cast<std::size_t>(per_metre));
-  resolution.append_big_endian(static_cast<std::size_t>(per_metre));
+  for (const double dpi : {settings.dpi, settings.vertical_dpi}) {
+    const double per_metre = std::clamp(std::round(dpi / 0.0254), 1.0, double{0x7FFFFFFF});
+    resolution.append_big_endian(static_cast<std::size_t>(per_metre));
+  }
   resolution.append("\1", 1);
   append_chunk(out, "pHYs", resolution.bytes());
 }
@@ -179,7 +180,7 @@ Buffer encode_png(const Bitmap& bitmap, const Settings& settings) {
   out.room(stream.size() + stream.size() / 1024 + 128);
   out.append("\x89PNG\r\n\x1A\n", 8);
   append_header(out, bitmap, samples);
-  append_resolution(out, settings.dpi);
+  append_resolution(out, settings);
   for (std::size_t at = 0; at < stream.size(); at += chunk_size) {
     append_chunk(out, "IDAT", stream.bytes().subspan(at, std::min(chunk_size, stream.size() - at)));
   }

@@ -60,7 +60,7 @@ struct TiffSink {
   }
 };
 
-void describe_tiff(TIFF* tiff, const Bitmap& bitmap, Samples samples, double dpi) {
+void describe_tiff(TIFF* tiff, const Bitmap& bitmap, Samples samples, const Settings& settings) {
   const bool mono = samples == Samples::black_bits;
   const auto channels = static_cast<int>(samples_per_pixel(samples));
   const int shades = channels >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
@@ -72,8 +72,8 @@ void describe_tiff(TIFF* tiff, const Bitmap& bitmap, Samples samples, double dpi
   TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, mono ? PHOTOMETRIC_MINISWHITE : shades);
   TIFFSetField(tiff, TIFFTAG_COMPRESSION, mono ? COMPRESSION_CCITTFAX4 : COMPRESSION_ADOBE_DEFLATE);
   TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-  TIFFSetField(tiff, TIFFTAG_XRESOLUTION, dpi);
-  TIFFSetField(tiff, TIFFTAG_YRESOLUTION, dpi);
+  TIFFSetField(tiff, TIFFTAG_XRESOLUTION, settings.dpi);
+  TIFFSetField(tiff, TIFFTAG_YRESOLUTION, settings.vertical_dpi);
   if (bitmap.alpha) {
     const std::uint16_t straight_alpha = EXTRASAMPLE_UNASSALPHA;
     TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &straight_alpha);
@@ -87,7 +87,7 @@ Buffer encode_tiff(const Bitmap& bitmap, const Settings& settings) {
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(sink.open(), TIFFCleanup);
   if (!tiff) throw std::bad_alloc();
   const Samples samples = samples_for(bitmap, settings.colour, Samples::black_bits);
-  describe_tiff(tiff.get(), bitmap, samples, settings.dpi);
+  describe_tiff(tiff.get(), bitmap, samples, settings);
 
   // Fax software wants a Group 4 page in one strip.
   const bool mono = samples == Samples::black_bits;

@@ -21,15 +21,15 @@ double dpi_to_fit(double points, std::int32_t pixels) {
 }
 
 // The whole pixels that cover the area. The slack is as in to_pixels().
-Rect covering(const Area& area, double dpi) {
-  const auto first = [dpi](double points) {
+Rect covering(const Area& area, const Layout& layout) {
+  const auto first = [](double points, double dpi) {
     const double pixels = std::floor(points * dpi / points_per_inch + 0.001);
     return static_cast<std::int32_t>(std::min(pixels, max_page_side + 1.0));
   };
-  const std::int32_t x = first(area.left);
-  const std::int32_t y = first(area.top);
-  return {x, y, std::max(to_pixels(area.right, dpi) - x, 1),
-          std::max(to_pixels(area.bottom, dpi) - y, 1)};
+  const std::int32_t x = first(area.left, layout.dpi);
+  const std::int32_t y = first(area.top, layout.vertical_dpi);
+  return {x, y, std::max(to_pixels(area.right, layout.dpi) - x, 1),
+          std::max(to_pixels(area.bottom, layout.vertical_dpi) - y, 1)};
 }
 
 bool valid(const Area& area) noexcept {
@@ -44,7 +44,8 @@ Geometry geometry_of(const pdf::PageRequest& request, std::int64_t max_pixels) n
                     .height = request.height,
                     .max_side = request.max_side,
                     .quarter_turns = static_cast<std::uint8_t>((request.rotate / 90 % 4 + 4) % 4),
-                    .max_pixels = max_pixels};
+                    .max_pixels = max_pixels,
+                    .stretch = request.stretch};
   if (request.dpi) geometry.dpi = *request.dpi;
   if (const pdf::Region& region = request.region; region != pdf::Region{}) {
     geometry.region = Rect{region.x, region.y, region.width, region.height};
@@ -69,7 +70,8 @@ bool valid(const Geometry& geometry) noexcept {
   return std::isfinite(geometry.dpi) && geometry.dpi > 0 && geometry.width >= 0 &&
          geometry.height >= 0 && geometry.max_side >= 0 && geometry.quarter_turns < 4 &&
          geometry.max_pixels > 0 && region.x >= 0 && region.y >= 0 && region.width > 0 &&
-         region.height > 0 && (!geometry.crop || (!geometry.region && valid(*geometry.crop)));
+         region.height > 0 && (!geometry.crop || (!geometry.region && valid(*geometry.crop))) &&
+         (!geometry.stretch || (geometry.width > 0 && geometry.height > 0));
 }
 
 Layout lay_out(PageSize page, const Geometry& geometry) noexcept {
@@ -84,12 +86,17 @@ Layout lay_out(PageSize page, const Geometry& geometry) noexcept {
                                 to_pixels(longer, layout.dpi) > max_page_side)) {
     layout.dpi = std::min(layout.dpi, dpi_to_fit(longer, geometry.max_side));
   }
+  layout.vertical_dpi = layout.dpi;
+  if (geometry.stretch) {
+    layout.dpi = dpi_to_fit(width, geometry.width);
+    layout.vertical_dpi = dpi_to_fit(height, geometry.height);
+  }
   layout.page_width = to_pixels(width, layout.dpi);
-  layout.page_height = to_pixels(height, layout.dpi);
+  layout.page_height = to_pixels(height, layout.vertical_dpi);
 
   Rect& output = layout.output;
   output = geometry.region.value_or(Rect{0, 0, layout.page_width, layout.page_height});
-  if (geometry.crop) output = covering(*geometry.crop, layout.dpi);
+  if (geometry.crop) output = covering(*geometry.crop, layout);
   output.width = std::clamp(layout.page_width - output.x, 0, output.width);
   output.height = std::clamp(layout.page_height - output.y, 0, output.height);
 

@@ -42,6 +42,7 @@ struct Geometry {
   std::optional<Rect> region{};           ///< Of the scaled and turned page; cut to its edges.
   std::int64_t max_pixels = 400'000'000;  ///< For the output, which is the region if there is one.
   std::optional<Area> crop{};             ///< In place of a region.
+  bool stretch = false;  ///< The page fills the box of `width` and `height`, which are both given.
   bool is_partial() const { return region || crop; }
   bool operator==(const Geometry&) const = default;
 };
@@ -51,8 +52,9 @@ struct Layout {
   Verdict verdict = Verdict::ok;
   std::int32_t page_width = 0;  ///< The whole page in pixels, capped at max_page_side + 1.
   std::int32_t page_height = 0;
-  Rect output{};   ///< The part to draw. Set for too_large too, for the message.
-  double dpi = 0;  ///< The resolution that results.
+  Rect output{};            ///< The part to draw. Set for too_large too, for the message.
+  double dpi = 0;           ///< The resolution that results, across.
+  double vertical_dpi = 0;  ///< It differs only for a stretched page.
 };
 
 /// PDFium places things with floats, which past this cannot tell one pixel from the next.

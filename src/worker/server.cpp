@@ -86,8 +86,8 @@ protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& ask
 }
 
 // The places in /Annots of those that have an appearance to show.
-std::vector<int> shown_appearances(pdfium::Page* page) {
-  constexpr int unseen = pdfium::annotation_flag_hidden | pdfium::annotation_flag_no_view;
+std::vector<int> shown_appearances(pdfium::Page* page, bool print) {
+  const int unseen = pdfium::annotation_flag_hidden | (print ? 0 : pdfium::annotation_flag_no_view);
   std::vector<int> places;
   for (int at = 0, count = pdfium::FPDFPage_GetAnnotCount(page); at < count; ++at) {
     const pdfium::Owned<pdfium::Annotation> annotation(pdfium::FPDFPage_GetAnnot(page, at));
@@ -249,6 +249,7 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
                     request.mono,
                     [&] { return cancel_list_.cancelled(asked.id); },
                     &large_images_};
+    drawing.print = request.print;
     if (request.show_blocks) {
       drawing.overlay =
           std::bind_front(draw_overlay, read_blocks(page, asked),
@@ -270,7 +271,8 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
       } else {
         const image::Encoding encoding{*request.format, request.quality, request.compression,
                                        request.rgb};
-        const auto file = image::encode(bitmap, {encoding, colour, drawing.layout.dpi});
+        const auto file = image::encode(
+            bitmap, {encoding, colour, drawing.layout.dpi, drawing.layout.vertical_dpi});
         if (image::leaves_white(encoding)) canvas_.mark_white();
         out = protocol::make_payload({std::as_bytes(file.bytes()), content});
         done.stages.encode = stopwatch.lap();
@@ -289,7 +291,8 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
               asked.geometry(),
               asked.request.image,
               asked.request.extracts_text(),
-              !asked.request.no_annotations};
+              !asked.request.no_annotations,
+              asked.request.print};
   keep_page_ = key.scale.is_partial();
   key.scale.region.reset();
   key.scale.crop.reset();
@@ -311,7 +314,7 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
   document.parser().turn_to(key.index);
   auto loaded = std::make_unique<LoadedPage>(document, key.index, key.box);
   const std::vector<int> shown =
-      key.annotations ? shown_appearances(loaded->handle()) : std::vector<int>{};
+      key.annotations ? shown_appearances(loaded->handle(), key.print) : std::vector<int>{};
   page_is_damaged_ = document.is_damaged(key.index, {key.drawn, key.text, shown});
   if (document.has_new_repairs()) {
     previous_page_.reset();

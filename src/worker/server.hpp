@@ -48,6 +48,7 @@ class Server {
     bool drawn = false;
     bool text = false;
     bool annotations = false;
+    bool print = false;
     bool operator==(const PageKey&) const = default;
   };
 

@@ -111,8 +111,11 @@ class JpegWriter {
     jpeg_set_quality(&codec_, settings.encoding.quality, TRUE);
     codec_.optimize_coding = settings.encoding.compression == Compression::small;
     codec_.density_unit = 1;  // Dots to the inch, in whole numbers.
-    codec_.X_density = static_cast<UINT16>(std::clamp(std::round(settings.dpi), 1.0, 65535.0));
-    codec_.Y_density = codec_.X_density;
+    const auto density = [](double dpi) {
+      return static_cast<UINT16>(std::clamp(std::round(dpi), 1.0, 65535.0));
+    };
+    codec_.X_density = density(settings.dpi);
+    codec_.Y_density = density(settings.vertical_dpi);
 
     jpeg_start_compress(&codec_, TRUE);
   }

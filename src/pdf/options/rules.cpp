@@ -27,6 +27,9 @@ void validate(const PageRequest& request) {
   refuse_if(request.rotate % 90 != 0, "rotate", "it must be a multiple of 90");
   refuse_if(request.dpi && (request.width > 0 || request.height > 0), "dpi",
             "it cannot go with --width or --height; to cap a resolution, use --max-side");
+  refuse_if(request.stretch && (request.width == 0 || request.height == 0), "stretch",
+            "it needs both --width and --height");
+  refuse_if(request.stretch && request.max_side > 0, "stretch", "it cannot go with --max-side");
   refuse_if(request.crop != Crop{} && request.region != Region{}, "crop",
             "it cannot go with --region, which also chooses the part of the page");
   refuse_if(request.transparent && request.mono, "transparent", "it cannot go with --mono");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "base/assert.hpp"
@@ -15,6 +16,7 @@
 #include "worker/draw/thin_rules.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/images/large_images.hpp"
+#include "worker/pdfium/annotation_layers.hpp"
 
 namespace spool::worker {
 namespace {
@@ -51,7 +53,11 @@ pdfium::Owned<pdfium::Bitmap> window(const Bitmap& bitmap, Rect part) {
   return target;
 }
 
-int flags_of(const Drawing& drawing) { return drawing.annotations ? pdfium::draw_annotations : 0; }
+int flags_of(const Drawing& drawing) {
+  constexpr int layers_for_printing = 0x800;
+  return (drawing.annotations ? pdfium::draw_annotations : 0) |
+         (drawing.print ? layers_for_printing : 0);
+}
 
 void stop_if_cancelled(const Drawing& drawing) {
   if (drawing.cancelled()) throw Failure(protocol::Code::cancelled, "cancelled");
@@ -93,6 +99,12 @@ void draw_bands(const LoadedPage& page, const Drawing& drawing, const Bitmap& bi
       draw_fields(page, drawing, target.get(), output.x + x, output.y + y);
     }
   }
+}
+
+// The survey of large images knows only which layers the screen shows.
+bool prints_layers(const LoadedPage& page, const Drawing& drawing) {
+  return drawing.print &&
+         !objects::entry(page.owner().parser().catalog(), "/OCProperties").isNull();
 }
 
 // Only here does spool draw large images itself. For tiles, PDFium keeps what it has decoded.
@@ -164,6 +176,8 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
           protocol::Warnings& warnings) {
   SPOOL_ASSERT(std::cmp_equal(bitmap.width, drawing.layout.output.width));
   SPOOL_ASSERT(std::cmp_equal(bitmap.height, drawing.layout.output.height));
+  std::optional<AnnotationsAsPrinted> printed;
+  if (drawing.print) printed.emplace(page.owner(), page.handle(), page.index());
   warnings.set(pdf::Warning::missing_annotation, drawing.annotations && !supply_appearances(page));
   const Rect whole{0, 0, drawing.layout.page_width, drawing.layout.page_height};
   const pdfium::Matrix to_pixels =
@@ -178,7 +192,7 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
   const bool one_band = band_size(drawing.layout, whole.width, whole.height) == whole;
   if (one_band && drawing.layout.output != whole) {
     draw_tile(page, drawing, bitmap);
-  } else if (one_band && drawing.large_images != nullptr) {
+  } else if (one_band && drawing.large_images != nullptr && !prints_layers(page, drawing)) {
     draw_whole(page, drawing, bitmap);
   } else {
     draw_bands(page, drawing, bitmap);

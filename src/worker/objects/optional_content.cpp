@@ -20,7 +20,7 @@ bool is_meant_for_viewing(const Object& owner, bool by_default) {
 
 }  // namespace
 
-OptionalContent::OptionalContent(const Object& catalog) {
+OptionalContent::OptionalContent(const Object& catalog, Usage usage) : usage_(usage) {
   const Object properties = entry(catalog, "/OCProperties");
   Object configuration = entry(properties, "/D");
   for (const Object& other : as_list(entry(properties, "/Configs"))) {
@@ -42,7 +42,9 @@ OptionalContent::OptionalContent(const Object& catalog) {
 
 bool OptionalContent::is_on(const Object& group) const {
   if (!is_meant_for_viewing(group, true)) return true;
-  const std::string state = name_at(entry(entry(group, "/Usage"), "/View"), "/ViewState");
+  const Object states = entry(group, "/Usage");
+  std::string state = usage_ == Usage::print ? name_at(entry(states, "/Print"), "/PrintState") : "";
+  if (state.empty()) state = name_at(entry(states, "/View"), "/ViewState");
   if (!state.empty()) return state != "/OFF";
   const auto found = groups_.find(group.getObjGen());
   return group.getObjectID() == 0 || found == groups_.end() || found->second;

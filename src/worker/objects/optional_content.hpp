@@ -1,15 +1,18 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 
 #include "worker/objects/parser.hpp"
 
 namespace spool::worker::objects {
 
-/// Which layers a viewer shows when it opens the file. The rules are those that PDFium draws by.
+enum class Usage : std::uint8_t { view, print };
+
+/// Which layers show in a file that has just been opened. The rules are those that PDFium draws by.
 class OptionalContent {
  public:
-  explicit OptionalContent(const Object& catalog);
+  explicit OptionalContent(const Object& catalog, Usage usage = Usage::view);
 
   /// Whether the file has any layers.
   bool exists() const { return !groups_.empty(); }
@@ -20,6 +23,7 @@ class OptionalContent {
   bool is_on(const Object& group) const;
   bool holds(Object expression, int& steps_left) const;
 
+  Usage usage_;
   std::map<QPDFObjGen, bool> groups_;
 };
 

@@ -76,8 +76,7 @@ def convert_from_path(
     # Pillow encodes what spool's own encoders do not offer.
     saving = _jpeg_options(jpegopt) if format == "jpeg" else {}
     gray_as_rgb = bool(grayscale) and format != "ppm" and not cairo
-    stretched = any(stretch for _, stretch in scales.values())
-    by_pillow = gray_as_rgb or stretched or len(saving) > 1 or bool(grayscale and transparent)
+    by_pillow = gray_as_rgb or len(saving) > 1 or bool(grayscale and transparent)
     options: dict[str, Any] = {
         **opening,
         "format": None if by_pillow else format,
@@ -97,9 +96,7 @@ def convert_from_path(
             raise PDFSyntaxError(f"Syntax Error: page {number}: {', '.join(signs)}")
         if by_pillow:
             image = page.to_pil().convert("RGB") if gray_as_rgb else page.to_pil()
-            if stretch := scales[number][1]:
-                image = image.resize(stretch, pillow.Resampling.LANCZOS)
-            image.save(file := io.BytesIO(), format, dpi=(page.dpi, page.dpi), **saving)
+            image.save(file := io.BytesIO(), format, dpi=image.info["dpi"], **saving)
             data = file.getvalue()
         else:
             data = page.to_bytes()
@@ -142,17 +139,17 @@ def convert_from_bytes(
     return convert_from_path(bytes(memoryview(arguments.pop("pdf_file"))), **arguments)
 
 
-# The keywords of spool.pages that set a page's size, and the size to stretch it to, if any.
-Scale = tuple[tuple[tuple[str, Any], ...], tuple[int, int] | None]
+# The keywords of spool.pages that set a page's size.
+Scale = tuple[tuple[str, Any], ...]
 
 
 def _scale(page: DocumentPage, size: Size, dpi: float, cairo: bool) -> Scale:
     if isinstance(size, tuple) and len(size) == 1:
         size = size[0]
     if isinstance(size, int | float):
-        return (("width", int(size)), ("height", int(size))), None
+        return (("width", int(size)), ("height", int(size)))
     if size is None or size == (None, None):
-        return (("dpi", float(dpi)),), None
+        return (("dpi", float(dpi)),)
     if not isinstance(size, tuple) or len(size) != 2:
         raise ValueError(f"size: {size!r} is neither a number nor a tuple of one or two")
     width, height = (max(int(side or 0), 0) for side in size)
@@ -161,11 +158,9 @@ def _scale(page: DocumentPage, size: Size, dpi: float, cairo: bool) -> Scale:
             width, height = height, width
     except Error as error:
         raise _translate(error) from error
-    stretch = (width, height) if width and height else None
-    # With both, the side that needs the higher resolution decides, and the other is then shrunk.
-    if width * page.size[1] >= height * page.size[0]:
-        return (("width", width),), stretch
-    return (("height", height),), stretch
+    if width and height:
+        return (("width", width), ("height", height), ("stretch", True))
+    return (("width", width),) if width else (("height", height),)
 
 
 def _jpeg_options(jpegopt: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -196,8 +191,8 @@ def _stems(
 def _draw(
     pdf: Path | bytes, scales: dict[int, Scale], options: dict[str, Any], deadline: float | None
 ) -> Iterator[tuple[int, Page]]:
-    for keywords in {keywords for keywords, _ in scales.values()}:
-        left = {number for number, scale in scales.items() if scale[0] == keywords}
+    for keywords in set(scales.values()):
+        left = {number for number, scale in scales.items() if scale == keywords}
         with pages(pdf, pages=sorted(left), **(options | dict(keywords))) as stream:
             timer = threading.Timer((deadline or 0) - time.monotonic(), stream.close)
             if deadline is not None:

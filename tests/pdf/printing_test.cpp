@@ -1,0 +1,119 @@
+// PageRequest::print and stretch.
+
+#include "pdf/fixtures.hpp"
+
+namespace spool::pdf {
+namespace {
+
+class Printing : public WithRenderer {
+ protected:
+  /// Which of the squares at x = 0, 20, 40 and so on are black, as in "x..x".
+  std::string squares(const Document& document, int count, PageRequest request) {
+    request.dpi = 72;
+    const Image image{renderer->page(document, 0, request).get()};
+    std::string seen;
+    for (int at = 0; at < count; ++at)
+      seen += pixel(image, 20 * at + 5, 5) == 0xFF000000 ? 'x' : '.';
+    return seen;
+  }
+
+  std::string square_annotation(int at, const std::string& keys) {
+    const std::string look = pdf.add_stream("0 0 10 10 re f", "/Subtype/Form/BBox[0 0 10 10]");
+    return pdf.add_object("<<" + keys + "/Rect[" + std::to_string(20 * at) + " 782 " +
+                          std::to_string(20 * at + 10) + " 792]/AP<</N " + look + ">>>>") +
+           ' ';
+  }
+
+  /// Layers for the screen alone and for paper alone.
+  std::pair<std::string, std::string> add_layers() {
+    const std::string screen =
+        pdf.add_object("<</Type/OCG/Name(a)/Usage<</Print<</PrintState/OFF>>>>>>");
+    const std::string paper =
+        pdf.add_object("<</Type/OCG/Name(b)/Usage<</Print<</PrintState/ON>>>>>>");
+    pdf.add_to_catalog("/OCProperties<</OCGs[" + screen + " " + paper + "]/D<</OFF[" + paper +
+                       "]>>>>");
+    return {screen, paper};
+  }
+
+  test::PdfBuilder pdf;
+};
+
+TEST_F(Printing, DrawsTheAnnotationsAndFieldsOfPaperAndLeavesThoseOfTheScreen) {
+  const auto [screen, paper] = add_layers();
+  std::string marks;
+  std::string fields;
+  int at = 0;
+  for (const std::string& flags : std::vector<std::string>{
+           "/F 0", "/F 4", "/F 36", "/F 6", "/F 4/OC " + screen, "/F 4/OC " + paper}) {
+    marks += square_annotation(at, "/Subtype/Square" + flags);
+    fields +=
+        square_annotation(6 + at, "/Subtype/Widget/FT/Tx/T(" + std::to_string(at) + ")" + flags);
+    ++at;
+  }
+  pdf.add_to_catalog("/AcroForm<</Fields[" + fields + "]>>");
+  pdf.add_page({.keys = "/Annots[" + marks + fields + "]"});
+  const Document document = open(pdf.bytes());
+  for (const Region region : {Region{}, Region{0, 0, 300, 20}}) {
+    EXPECT_EQ(squares(document, 12, {.region = region, .print = true}), ".xx..x.xx..x");
+    EXPECT_EQ(squares(document, 12, {.region = region}), "xx..x.xx..x.");
+  }
+  EXPECT_EQ(squares(document, 12, {.no_annotations = true, .print = true}), "............");
+}
+
+TEST_F(Printing, DrawsTheLayersOfPaper) {
+  const auto [screen, paper] = add_layers();
+  pdf.add_page({.content = "/OC/S BDC 0 782 10 10 re f EMC /OC/P BDC 20 782 10 10 re f EMC",
+                .resources = "/Properties<</S " + screen + "/P " + paper + ">>"});
+  const Document document = open(pdf.bytes());
+  EXPECT_EQ(squares(document, 2, {.print = true}), ".x");
+  EXPECT_EQ(squares(document, 2, {}), "x.");
+}
+
+using Stretching = WithRenderer;
+
+TEST_F(Stretching, MeetsBothSidesWithThePictureItsBoxesAndItsCrop) {
+  const Document quadrants = open(pdfs::quadrants());
+  const Image image{
+      renderer->page(quadrants, 0, {.width = 301, .height = 20, .stretch = true}).get()};
+  ASSERT_EQ(std::pair(image.width(), image.height()), std::pair(301, 20));
+  EXPECT_EQ(pixel(image, 299, 1), 0xFF00FF00);
+  EXPECT_EQ(pixel(image, 1, 18), 0xFF0000FF);
+
+  const Page cropped =
+      renderer
+          ->page(quadrants, 0,
+                 {.width = 300, .height = 20, .stretch = true, .crop = {306, 396, 306, 396}})
+          .get();
+  EXPECT_EQ(std::pair(cropped.width(), cropped.height()), std::pair(150, 10));
+
+  const Document text = open(pdfs::numbered(1));
+  const Bounds points =
+      renderer->page(text, 0, {.image = false, .parts = Part::words}).get().words()[0].box;
+  const Bounds pixels =
+      renderer->page(text, 0, {.width = 1224, .height = 396, .stretch = true, .parts = Part::words})
+          .get()
+          .words()[0]
+          .box;
+  EXPECT_NEAR(pixels.x1, points.x1 * 2, 1e-3);
+  EXPECT_NEAR(pixels.y1, points.y1 / 2, 1e-3);
+}
+
+TEST_F(Stretching, AFileHasBothResolutions) {
+  const Document document = open(pdfs::numbered(1));
+  const Page page =
+      renderer
+          ->page(document, 0,
+                 {.width = 1734, .height = 1078, .stretch = true, .format = Format::jpeg})
+          .get();
+  // In the JFIF header.
+  EXPECT_EQ(page.bytes()[15], std::byte{204});
+  EXPECT_EQ(page.bytes()[17], std::byte{98});
+}
+
+TEST_F(Stretching, NeedsBothSidesAndNoOtherLimit) {
+  EXPECT_THROW(validate({.width = 10, .stretch = true}), OptionError);
+  EXPECT_THROW(validate({.width = 10, .height = 10, .stretch = true, .max_side = 5}), OptionError);
+}
+
+}  // namespace
+}  // namespace spool::pdf
