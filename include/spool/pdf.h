@@ -237,6 +237,15 @@ spool_status spool_pdf_page(spool_pdf_renderer* renderer, spool_pdf_document* do
                             const spool_pdf_options* options,
                             const spool_task_options* task_options, spool_task** task);
 
+/// The same, and while a slow page is being drawn `on_partial` gets its pixels so far, a few times
+/// a second. It runs as the reply does, which it needs, with the same user data, but never once the
+/// task has ended. It must free `picture`. See Renderer::page_progressively for what is refused.
+spool_status spool_pdf_page_progressively(
+    spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
+    const spool_pdf_options* options,
+    void (*on_partial)(void* reply_user, spool_pdf_output* picture),
+    const spool_task_options* task_options, spool_task** task);
+
 /// These are short for it: pixels, an image file, or text.
 spool_status spool_pdf_render(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
                               const spool_pdf_render_options* options,

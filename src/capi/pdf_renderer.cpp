@@ -209,6 +209,38 @@ spool_status spool_pdf_page(spool_pdf_renderer* renderer, spool_pdf_document* do
                     [&] { return options_for_page(options, *renderer); });
 }
 
+spool_status spool_pdf_page_progressively(spool_pdf_renderer* renderer,
+                                          spool_pdf_document* document, int page,
+                                          const spool_pdf_options* options,
+                                          void (*on_partial)(void*, spool_pdf_output*),
+                                          const spool_task_options* task_options,
+                                          spool_task** task) {
+  return guard([&] {
+    Submission submission(task_options, task);
+    pdf::Renderer& to = *need(renderer, "renderer").renderer;
+    const spool_task_options fields = known_fields(task_options);
+    if (on_partial == nullptr || (fields.flags & SPOOL_TASK_WAIT_FOR_ROOM) != 0) {
+      throw Failure(SPOOL_INVALID_ARGUMENT, "it needs on_partial, and cannot wait for room");
+    }
+    // The reply owns the user data, and outlives every call of this.
+    const auto show = [on_partial, user = fields.reply_user,
+                       until = fields.reply_until != nullptr
+                                   ? fields.reply_until->token
+                                   : CancelToken()](const pdf::Page& picture) {
+      if (!until.cancelled()) call_program(on_partial, user, new spool_pdf_output{picture});
+    };
+    submission.submit<pdf::Page>([&](bool /*wait_for_room*/, auto... rest) -> Task<pdf::Page> {
+      if constexpr (sizeof...(rest) == 1) {
+        throw Failure(SPOOL_INVALID_ARGUMENT, "partial pictures need a reply");
+      } else {
+        return to.page_progressively(need(document, "document").document, page,
+                                     options_for_page(options, *renderer), show,
+                                     std::move(rest)...);
+      }
+    });
+  });
+}
+
 spool_status spool_pdf_render(spool_pdf_renderer* renderer, spool_pdf_document* document, int page,
                               const spool_pdf_render_options* options,
                               const spool_task_options* task_options, spool_task** task) {

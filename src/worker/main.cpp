@@ -49,7 +49,7 @@ class RequestLoop {
       if (const auto* open = std::get_if<protocol::Open>(&*request)) {
         answer(open->id, [&] { return server_->serve(*open, std::move(packet.fd)); });
       } else if (const auto* page = std::get_if<protocol::Page>(&*request)) {
-        answer(page->id, [&] { return server_->serve(*page); });
+        answer(page->id, [&] { return server_->serve(*page, std::move(packet.fd)); });
       } else if (const auto* wanted = std::get_if<protocol::Export>(&*request)) {
         answer(wanted->id, [&] { return server_->serve(*wanted, std::move(packet.fd)); });
       } else {

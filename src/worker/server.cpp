@@ -1,6 +1,7 @@
 #include "worker/server.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <cstring>
@@ -99,6 +100,16 @@ std::vector<int> shown_appearances(pdfium::Page* page, bool print) {
   return places;
 }
 
+// The file has one more byte than the pixels, which tells the parent that the paper is ready.
+os::Mapping supply_live(image::Bitmap& bitmap, const os::Fd& file) {
+  os::Mapping memory = os::Mapping::shared(file.get(), bitmap.size() + 1);
+  bitmap.pixels = reinterpret_cast<std::uint8_t*>(memory.bytes().data());
+  if (!bitmap.alpha) std::memset(bitmap.pixels, 0xFF, bitmap.size());
+  std::atomic_thread_fence(std::memory_order_release);
+  memory.bytes().back() = std::byte{1};
+  return memory;
+}
+
 // Draws in a memory file that the parent then maps, so that the pixels are never copied.
 protocol::OutgoingPayload draw_shared(LoadedPage& page, const Drawing& drawing,
                                       image::Bitmap bitmap, image::Colour colour,
@@ -183,14 +194,14 @@ auto Server::checking_reads(Document& document, const char* subject, const auto&
   }
 }
 
-Answer<protocol::PageDone> Server::serve(const protocol::Page& request) {
+Answer<protocol::PageDone> Server::serve(const protocol::Page& request, os::Fd live) {
   stop_if_cancelled(request.id);
   Document& document = open_document(request.document);
   if (request.index < 0 || request.index >= document.page_count()) {
     throw Failure(Code::page_out_of_range,
                   "the last page is " + std::to_string(document.page_count()));
   }
-  return checking_reads(document, "the page", [&] { return make_page(document, request); });
+  return checking_reads(document, "the page", [&] { return make_page(document, request, live); });
 }
 
 Answer<protocol::Exported> Server::serve(const protocol::Export& request, os::Fd file) {
@@ -220,7 +231,8 @@ protocol::OutgoingPayload Server::make_export(Document& document, const protocol
   throw Failure(Code::io, "this worker cannot extract");
 }
 
-Answer<protocol::PageDone> Server::make_page(Document& document, const protocol::Page& asked) {
+Answer<protocol::PageDone> Server::make_page(Document& document, const protocol::Page& asked,
+                                             const os::Fd& live) {
   Stopwatch stopwatch;
   const pdf::PageRequest& request = asked.request;
   // Refuse before the content is parsed. The media box is no smaller than the crop box, but only
@@ -257,11 +269,12 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
     }
     image::Bitmap bitmap = shape_of(drawing.layout, request);
     const image::Colour colour = colour_of(request);
-    if (!request.format && bitmap.size() > protocol::max_inline_payload) {
+    if (!live && !request.format && bitmap.size() > protocol::max_inline_payload) {
       out = draw_shared(page, drawing, bitmap, colour, content, done.warnings);
       done.stages.draw = stopwatch.lap();
     } else {
-      canvas_.supply(bitmap);
+      const os::Mapping watched = live ? supply_live(bitmap, live) : os::Mapping();
+      if (!live) canvas_.supply(bitmap);
       draw(page, drawing, bitmap, done.warnings);
       done.stages.draw = stopwatch.lap();
       if (!request.format) {

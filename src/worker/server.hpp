@@ -31,7 +31,8 @@ class Server {
       : cancel_list_(std::move(cancel_list)), max_memory_(max_memory) {}
 
   Answer<protocol::Opened> serve(const protocol::Open& request, os::Fd file);
-  Answer<protocol::PageDone> serve(const protocol::Page& request);
+  /// `live` may be a memory file to draw in, which the parent watches.
+  Answer<protocol::PageDone> serve(const protocol::Page& request, os::Fd live);
   Answer<protocol::Exported> serve(const protocol::Export& request, os::Fd file);
   void close(protocol::DocumentId document);
 
@@ -58,7 +59,8 @@ class Server {
   auto checking_reads(Document& document, const char* subject, const auto& work);
   protocol::OutgoingPayload make_export(Document& document, const protocol::Export& request,
                                         const pdf::detail::Export& wanted);
-  Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& asked);
+  Answer<protocol::PageDone> make_page(Document& document, const protocol::Page& asked,
+                                       const os::Fd& live);
   LoadedPage& load_page(Document& document, const protocol::Page& asked);
 
   protocol::CancelList cancel_list_;

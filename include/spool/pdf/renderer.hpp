@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -105,6 +106,19 @@ class Renderer {
                            const detail::After<R>& task = detail::After<R>(),
                            detail::Guard<R> = {}) {
     return *call<Page>(Admission::blocking, std::forward<R>(reply), task, document, index, request);
+  }
+
+  /// As page(), and while a slow page is being drawn `on_partial` gets what there is so far, a few
+  /// times a second: pixels alone. It runs as the reply does, on its thread and under its guards,
+  /// but never once the task has ended. A region or a crop shows nothing until it is done.
+  ///
+  /// It refuses Dispatch::worker, and `format`, `gray`, `mono` and Box::media.
+  template <spool::detail::CallableWith<Task<Page>&> R>
+  Task<Page> page_progressively(const Document& document, int index, const PageRequest& request,
+                                std::function<void(const Page&)> on_partial, R&& reply,
+                                const TaskOptions& task = TaskOptions(), detail::Guard<R> = {}) {
+    return submit(std::move(on_partial), detail::Reply<Page>(std::forward<R>(reply)), task,
+                  document, index, request);
   }
 
   /// Gives the Result of a request in <spool/pdf/exports.hpp>: an AttachmentList or an ImageList,
@@ -285,6 +299,9 @@ class Renderer {
   std::optional<Task<T>> submit(Admission admission, std::optional<detail::Reply<T>> reply,
                                 const TaskOptions& task, const Document& document,
                                 detail::Export what);
+  Task<Page> submit(std::function<void(const Page&)> on_partial, detail::Reply<Page> reply,
+                    const TaskOptions& task, const Document& document, int index,
+                    const PageRequest& request);
 
   detail::RendererImpl* impl_;  // Owned.
 };

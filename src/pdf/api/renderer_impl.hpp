@@ -25,6 +25,7 @@ class RendererImpl {
 
   bool inherited() const { return commands_->inherited(); }
   Executor& executor() const { return executor_; }
+  const spool::detail::ExecutorHandle& executor_handle() const { return executor_handle_; }
   const RendererOptions& options() const { return options_; }
 
   std::unique_ptr<Operation> new_operation();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,6 +17,7 @@
 #include "pdf/source/input.hpp"
 #include "pdf/source/stream_reader.hpp"
 #include "pdf/supervise/handles.hpp"
+#include "pdf/supervise/live_canvas.hpp"
 
 namespace spool::pdf::detail {
 
@@ -75,6 +77,8 @@ struct Operation : WorkItem {
 
   // For a page.
   protocol::Page asked;
+  std::function<void(const RemoteHandle& whole, Page picture)> show_partial;
+  std::unique_ptr<LiveCanvas> canvas;  // Of its latest attempt, if it has `show_partial`.
 
   // For an export.
   Export wanted;

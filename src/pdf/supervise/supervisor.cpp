@@ -193,8 +193,28 @@ void Supervisor::place(Operation& operation, std::size_t worker) {
                wanted.file.get());
   } else if (asked.page != 0) {
     operation.asked.id = asked.page;
-    pool_.send(worker, operation.asked);
+    pool_.send(worker, operation.asked, canvas_for(operation).get());
   }
+}
+
+// None unless the operation wants partial pictures, and there is memory for them.
+os::Fd Supervisor::canvas_for(Operation& operation) try {
+  if (!operation.show_partial) return {};
+  constexpr std::int64_t most_pixels = 100'000'000;  // Far more than any screen shows.
+  const protocol::Page& asked = operation.asked;
+  const protocol::PageSize size =
+      operation.state->page_sizes[static_cast<std::size_t>(asked.index)];
+  if (size == protocol::PageSize{}) return {};
+  const protocol::Layout layout = protocol::lay_out(
+      size, protocol::geometry_of(asked.request, std::min(asked.max_pixels, most_pixels)));
+  if (layout.verdict != protocol::Layout::Verdict::ok) return {};
+  operation.canvas = std::make_unique<LiveCanvas>(
+      executor_, size, layout, asked.request.transparent, [&operation](Page picture) {
+        operation.show_partial(operation.remote(), std::move(picture));
+      });
+  return operation.canvas->take_file();
+} catch (const std::system_error&) {
+  return {};
 }
 
 // The operation leaves the scheduler meanwhile, so a slow writer takes no worker and meets no

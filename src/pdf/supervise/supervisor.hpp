@@ -63,6 +63,7 @@ class Supervisor final : private WorkerPool::Listener {
   void dispatch_soon();
   void dispatch();
   void place(Operation& operation, std::size_t worker);
+  os::Fd canvas_for(Operation& operation);
   void read_stream(Operation& operation, int stream);
   void answer_info_requests();
   void fail_all_for_lack_of_workers();
