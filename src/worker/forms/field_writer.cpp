@@ -69,7 +69,7 @@ std::string explain_wrong_letter(char32_t letter) {
   for (const char c : named) shown += c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c;
   return appearances::needs_shaping(letter)
              ? "has " + shown + "), of a script whose letters spool cannot shape"
-             : "has " + shown + "), which no installed font has; install one, or name its folder";
+             : "has " + shown + "), which no installed font has; install a font that does";
 }
 
 [[noreturn]] void refuse_to_draw(const Field& field, const std::string& why) {
@@ -155,11 +155,13 @@ void FieldWriter::write_buttons(const Field& field, const Accepted& value) {
         !value.chosen.empty() && (field.kind == FieldKind::check_box || widget.on_state == chosen);
     revision_.set(widget.annotation, "/AS",
                   Object::newName(ticked ? state_when_ticked(widget) : "/Off"));
-    supply_states(widget, state_when_ticked(widget));
+    supply_states(field, widget);
   }
 }
 
-void FieldWriter::supply_states(const Widget& widget, const std::string& on_state) {
+void FieldWriter::supply_states(const Field& field, const Widget& widget) {
+  if (field.kind == FieldKind::radio && widget.on_state.empty()) return;  // It is no option.
+  const std::string on_state = state_when_ticked(widget);
   Object old = normal_appearance(widget);
   Object states =
       old.isDictionary() ? Object::newDictionary(old.getDictAsMap()) : Object::newDictionary();
@@ -186,25 +188,28 @@ void FieldWriter::refresh(const Field& field, bool may_be_stale) {
                           (!widget.option.empty() && value == pdf::FieldValue(widget.option));
       if (ticked)
         revision_.set(widget.annotation, "/AS", Object::newName(state_when_ticked(widget)));
-      if (ticked || !normal_appearance(widget).isStream())
-        supply_states(widget, state_when_ticked(widget));
+      if (ticked || !normal_appearance(widget).isStream()) supply_states(field, widget);
     }
     return;
   }
-  for (const Widget& widget : field.widgets) {
-    const bool has_one = normal_appearance(widget).isStream();
-    // An icon, a script's format or styled text cannot be drawn again.
-    const bool is_special = field.kind == FieldKind::button ||
-                            !entry(inherited_entry(widget.annotation, "/AA"), "/F").isNull() ||
-                            !inherited_entry(widget.annotation, "/RV").isNull();
-    const auto lacks_its_value = [&] {
-      return !objects::text_of(inherited_entry(widget.annotation, "/V")).empty() &&
-             shows_nothing(normal_appearance(widget));
-    };
-    if (has_one && (is_special || !(may_be_stale || lacks_its_value()))) continue;
-    const std::string why = draw_text(field, widget);
-    if (!why.empty() && !has_one && for_good_) refuse_to_draw(field, why);
-  }
+  for (const Widget& widget : field.widgets) refresh_text(field, widget, may_be_stale);
+}
+
+void FieldWriter::refresh_text(const Field& field, const Widget& widget, bool may_be_stale) {
+  Object old = normal_appearance(widget);
+  const bool is_blank =
+      !old.isStream() ||
+      (!objects::text_of(inherited_entry(widget.annotation, "/V")).empty() && shows_nothing(old));
+  // An icon, a script's format or styled text cannot be drawn again. A format may show nothing.
+  const bool is_special = field.kind == FieldKind::button ||
+                          !entry(inherited_entry(widget.annotation, "/AA"), "/F").isNull() ||
+                          !inherited_entry(widget.annotation, "/RV").isNull();
+  const bool is_due = is_special ? may_be_stale && is_blank : may_be_stale || is_blank;
+  if (old.isStream() && !is_due) return;
+  const std::string why = draw_text(field, widget);
+  if (why.empty() || !is_blank) return;
+  if (for_good_) refuse_to_draw(field, why);
+  revision_.remove(widget.annotation, "/AP");  // Viewers then make their own.
 }
 
 std::string FieldWriter::draw_text(const Field& field, const Widget& widget) {

@@ -30,7 +30,8 @@ class FieldWriter {
   void store(const Field& field, const std::string& key, const Object& value);
   void write_choice(const Field& field, const Accepted& value);
   void write_buttons(const Field& field, const Accepted& value);
-  void supply_states(const Widget& widget, const std::string& on_state);
+  void supply_states(const Field& field, const Widget& widget);
+  void refresh_text(const Field& field, const Widget& widget, bool may_be_stale);
   /// Returns why it cannot be drawn, or nothing.
   std::string draw_text(const Field& field, const Widget& widget);
   Object add_appearance(appearances::Appearance appearance);

@@ -32,16 +32,24 @@ Object copy_of(Object dictionary) {
                                    : Object::newDictionary();
 }
 
-// How many graphics states the page's content saves and never restores.
-std::size_t states_left_open(const Object& page) {
+// What must come before and after the page's content, so that it leaves the graphics state as it
+// was. It may save states that it never restores, and the reverse.
+std::pair<std::string, std::string> brackets_for(const Object& page) {
+  std::string before = "q\n";
   std::size_t depth = 0;
-  for_each_token(objects::content_of(page, longest_operators).value_or(""),
-                 [&](const Token& token) {
-                   if (token.type != Token::Type::word) return;
-                   if (token.value == "q") ++depth;
-                   if (token.value == "Q" && depth > 0) --depth;
-                 });
-  return depth;
+  const std::string content = objects::content_of(page, longest_operators).value_or("");
+  for_each_token(content, [&](const Token& token) {
+    if (token.type != Token::Type::word) return;
+    if (token.value == "q") ++depth;
+    if (token.value == "Q" && depth == 0) {
+      before += "q\n";
+    } else if (token.value == "Q") {
+      --depth;
+    }
+  });
+  std::string after = "\nQ\n";
+  for (; depth > 0; --depth) after += "Q\n";
+  return {before, after};
 }
 
 class PageFlattener {
@@ -84,11 +92,10 @@ class PageFlattener {
 
   void finish() {
     if (out_.content.empty()) return;
-    std::string ending = "\n";
-    for (std::size_t open = states_left_open(page_) + 1; open > 0; --open) ending += "Q\n";
+    const auto [before, after] = brackets_for(page_);
     std::vector<Object> parts = as_list(entry(page_, "/Contents"));
-    parts.insert(parts.begin(), revision_.add_stream(Object::newDictionary(), "q\n"));
-    parts.push_back(revision_.add_stream(Object::newDictionary(), ending + out_.content));
+    parts.insert(parts.begin(), revision_.add_stream(Object::newDictionary(), before));
+    parts.push_back(revision_.add_stream(Object::newDictionary(), after + out_.content));
     revision_.set(page_, "/Contents", Object::newArray(parts));
     revision_.set(page_, "/Resources", resources_);
   }

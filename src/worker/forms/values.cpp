@@ -166,8 +166,10 @@ class ValueCheck {
       return *ticked ? Accepted{.chosen = {0}} : Accepted{};
     }
     const std::string& given = text("true or false");
-    if (given.empty() || given == "Off") return {};
-    if (given == field_.widgets.front().option) return {.chosen = {0}};
+    const std::string word = base::lower_case(given);  // A CSV file has only text.
+    if (word.empty()) return {};
+    if (given == field_.widgets.front().option || word == "true") return {.chosen = {0}};
+    if (word == "off" || word == "false") return {};
     fail("takes true or false, not " + in_quotes(given));
   }
 

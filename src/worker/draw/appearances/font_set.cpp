@@ -8,8 +8,12 @@
 
 #include "base/text.hpp"
 #include "worker/draw/appearances/entries.hpp"
+#include "worker/file/tokens.hpp"
+#include "worker/fonts/glyph_names.hpp"
+#include "worker/fonts/truetype_letters.hpp"
 #include "worker/layout/unicode.hpp"
 #include "worker/objects/font_encoding.hpp"
+#include "worker/objects/streams.hpp"
 
 namespace spool::worker::appearances {
 namespace {
@@ -63,6 +67,31 @@ Codes codes_of_simple_font(const objects::Object& font, const objects::FontEncod
     if (letter != U'•' || code == 0x95 || base != "/WinAnsiEncoding") codes.emplace(letter, found);
   }
   return codes;
+}
+
+// Not every subset is named as one, and its /Widths may be those of the whole font.
+void drop_lost_letters(Codes& codes, const objects::Object& descriptor, CodeMaps& known) {
+  constexpr std::size_t largest_program = std::size_t{64} << 20U;  // In bytes.
+  std::shared_ptr<const CodeMap> kept;
+  if (objects::Object program = entry(descriptor, "/FontFile2"); program.isStream()) {
+    auto& letters = known[{program.getObjectID(), program.getGeneration()}];
+    if (!letters) {
+      letters = std::make_shared<CodeMap>(
+          letters_of_truetype(objects::data_of(program, largest_program).value_or("")));
+    }
+    kept = letters;
+  } else if (objects::Object names = entry(descriptor, "/CharSet"); names.isString()) {
+    CodeMap letters;
+    for_each_token(names.getStringValue(), [&](const Token& token) {
+      if (token.type != Token::Type::name) return;
+      const std::u32string text = characters_named(token.value.substr(1));
+      if (text.size() == 1) letters.add(text.front(), text.front(), text);
+    });
+    kept = std::make_shared<CodeMap>(std::move(letters));
+  }
+  std::erase_if(codes, [&](const auto& code) {
+    return kept && code.first != U' ' && kept->find(code.first).empty();
+  });
 }
 
 // /W has runs of two kinds: a code and a list of widths, or two codes and one width.
@@ -132,8 +161,10 @@ const std::map<char32_t, FontSet::Code>& FontSet::in_own_font(const std::string&
   const std::string type = name_of(entry(font, "/Subtype"));
   if (is_subset || type.empty() || type == "/Type3") return found.codes;
   const objects::FontEncoding encoding(font, known_);
-  return found.codes = encoding.is_composite() ? codes_of_composite_font(font, encoding, place)
-                                               : codes_of_simple_font(font, encoding, place);
+  if (encoding.is_composite()) return found.codes = codes_of_composite_font(font, encoding, place);
+  found.codes = codes_of_simple_font(font, encoding, place);
+  drop_lost_letters(found.codes, entry(font, "/FontDescriptor"), known_);
+  return found.codes;
 }
 
 FontSet::Code FontSet::in_standard_font(const std::string& name, char32_t letter) {
