@@ -7,6 +7,7 @@
 
 #include "capi/pdf_fixture.hpp"
 #include "support/files.hpp"
+#include "support/pdf_builder.hpp"
 #include "support/pdfs.hpp"
 
 namespace spool::test {
@@ -360,6 +361,46 @@ TEST_F(CApiRequests, ABatchInMidFlightAndWhatItUsesAreFreedInAnyOrder) {
     std::erase_if(files, [](const std::string& name) { return name.starts_with(".spool"); });
     EXPECT_THAT(files, ElementsAre("a-1.png"));
   } while (std::next_permutation(order.begin(), order.end()));
+}
+
+TEST_F(CApiRequests, FillsAForm) {
+  PdfBuilder form;
+  std::string fields;
+  for (const char* keys : {"/FT/Tx/T(a)", "/FT/Btn/T(b)", "/FT/Ch/T(c)/Ff 2097152/Opt[(x)(y)]"}) {
+    fields += form.add_object(std::string("<</Subtype/Widget/Rect[9 9 99 39]") + keys + ">>") + " ";
+  }
+  form.add_page({.keys = "/Annots[" + fields + "]"});
+  form.add_to_catalog("/AcroForm<</Fields[" + fields + "]>>");
+  ASSERT_OK(open(form.bytes()));
+
+  const char* const choices[] = {"y", "x"};
+  spool_pdf_field_value values[] = {{"a", SPOOL_PDF_VALUE_TEXT, 0, "Zoë", nullptr, 0},
+                                    {"b", SPOOL_PDF_VALUE_TICKED, 1, nullptr, nullptr, 0},
+                                    {"c", SPOOL_PDF_VALUE_CHOICES, 0, nullptr, choices, 2}};
+  spool_pdf_bytes* copy = nullptr;
+  const auto fill = [&](std::uint64_t flags) {
+    EXPECT_OK(spool_pdf_fill(renderer, document, values, 3, flags, nullptr, &task));
+    const spool_status status = spool_pdf_task_bytes(task, &copy);
+    own(copy, spool_pdf_bytes_free);
+    spool_task_unref(task);
+    return status;
+  };
+  const auto fields_of_copy = [&] {
+    size_t size = 0;
+    const uint8_t* const data = spool_pdf_bytes_data(copy, &size);
+    EXPECT_OK(open(std::string(data, data + size)));
+    EXPECT_OK(page(0, named({{"parts", "fields"}})));
+    return json("fields");
+  };
+  ASSERT_OK(fill(0));
+  EXPECT_THAT(fields_of_copy(), AllOf(HasSubstr(R"("value":"Zoë")"), HasSubstr(R"("value":true)"),
+                                      HasSubstr(R"("value":["x","y"])")));
+  ASSERT_OK(fill(SPOOL_PDF_FILL_FLATTEN));
+  EXPECT_EQ(fields_of_copy(), "[]");
+  EXPECT_EQ(fill(0), SPOOL_PDF_INVALID_VALUE);
+  EXPECT_TRUE(message_has("there is no field 'a'"));
+  values[0].name = nullptr;
+  expect_refusal(spool_pdf_fill(renderer, document, values, 3, 0, nullptr, &task), "name");
 }
 
 }  // namespace

@@ -3,10 +3,10 @@
 import itertools
 
 
-def build(pages, catalog="", info="", extra=()):
+def build(pages, catalog="", info="", extra=(), more=()):
     """`pages` holds a content stream, or that and more keys. Page i, from 0, is object 10 + 2 i.
 
-    `extra` are objects 4 and on. A page's /X is object 4.
+    `extra` are objects 4 and on, and `more` those after the pages. A page's /X is object 4.
     """
     resources = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
     resources += "/ExtGState<</Half<</ca 0.5>>>>" + ("/XObject<</X 4 0 R>>" if extra else "")
@@ -22,6 +22,7 @@ def build(pages, catalog="", info="", extra=()):
         content, keys = (page, "") if isinstance(page, str) else page
         objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R{keys}>>")
         objects.append(stream(content))
+    objects += more
     parts = ["%PDF-1.7\n", *(f"{n} 0 obj\n{body}\nendobj\n" for n, body in enumerate(objects, 1))]
     *offsets, end = itertools.accumulate(map(len, parts))
     parts.append(f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n")

@@ -1,6 +1,10 @@
 // spool._native: the library's calls, one for one. spool/_native.pyi describes them.
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
 
 #include <exception>
 #include <memory>
@@ -61,6 +65,17 @@ AnyTask start_page(const EngineHandle& self, const pdf::Document& document, int 
           wrapper(self)};
 }
 
+AnyTask start_fill(const EngineHandle& self, const pdf::Document& document, pdf::FieldValues values,
+                   bool flatten, std::optional<Ticket> ticket) {
+  return {std::move(ticket),
+          [&](const auto& reply, const TaskOptions& task) {
+            return self.engine->renderer.fill(document, std::move(values), {flatten}, reply, task);
+          },
+          [engine = self.engine](const pdf::Bytes& file) -> nb::object {
+            return nb::bytes(file.data(), file.size());
+          }};
+}
+
 nb::list find_inputs(const nb::str& path) {
   const std::string name = name_of(path);
   std::vector<pdf::detail::FoundInput> found;
@@ -86,6 +101,7 @@ void bind(nb::module_& module) {
              new (self) EngineHandle{std::make_shared<Engine>(options.renderer)};
            })
       .def("open", start_open, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("fill", start_fill, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("page", start_page, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   bind_batch(module);
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import operator
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
-from ._engine import engine_for, result, result_async
+from ._engine import engine_for, result, result_async, results
 from ._errors import Error, WarningLog
 from ._inputs import Input, resolve
 from ._keywords import ImageOptions, OpenOptions, TextOptions
@@ -19,6 +17,7 @@ from ._options import IMAGE_KEYWORDS, OPEN_KEYWORDS, TEXT_KEYWORDS, Settings, se
 from ._page import Page, make_page
 from ._remote import Remote
 from ._results import DocumentMatch, OutlineEntry, PartReader
+from ._values import FieldValues, Values, field_values
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -108,16 +107,46 @@ class Document(Sequence["DocumentPage"]):
         ]
 
     def _made_pages(self, settings: Settings) -> Iterator[Page]:
-        ahead = 4 * (os.cpu_count() or 1)  # Enough to keep the workers busy.
-        started: deque[_native.Task[_native.Page]] = deque()
-        unstarted = iter(self)
+        made = results(partial(page._start, settings) for page in self)
+        return (page._page_of(one, settings) for page, one in zip(self, made, strict=True))
+
+    def fill(self, values: Values, flatten: bool = False) -> bytes:
+        """A new PDF whose form has these values, by their fields' full names.
+
+        `flatten` makes them part of the pages, and removes the form. This document never changes.
+
+        Raises:
+            Error: Its code is "invalid_value" if the form refuses a name or a value.
+        """
+        return result(partial(self._start_fill, field_values(values), flatten))
+
+    async def fill_async(self, values: Values, flatten: bool = False) -> bytes:
+        """As `fill`, for asyncio."""
+        return await result_async(partial(self._start_fill, field_values(values), flatten))
+
+    def fill_each(self, rows: Iterable[Values], flatten: bool = False) -> Iterator[bytes]:
+        """As `fill` for each row, in order and on all cores. It reads only a few rows ahead.
+
+        Raises:
+            Error: A row has failed, after all before it were given. They count from 1.
+        """
+        starts = (
+            partial(self._start_fill, field_values(row, f"row {number}: "), flatten)
+            for number, row in enumerate(rows, 1)
+        )
+        given = 0
         try:
-            for page in self:
-                for later in islice(unstarted, ahead - len(started)):
-                    started.append(later._start(settings, None))
-                yield page._page_of(result(lambda _: started.popleft()), settings)
-        finally:
-            started.clear()  # That cancels them, even if a traceback keeps this frame.
+            for copy in results(starts):
+                given += 1
+                yield copy
+        except Error as error:
+            raise Error(error.code, f"row {given + 1}: {error.cause}", error.file) from None
+
+    def _start_fill(
+        self, values: FieldValues, flatten: bool, ticket: _native.Ticket | None
+    ) -> _native.Task[bytes]:
+        engine, native = self._open()
+        return engine.fill(native, values, bool(flatten), ticket)
 
     def __len__(self) -> int:
         return self._count

@@ -6,7 +6,8 @@ import itertools
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
@@ -54,8 +55,23 @@ def result(start: Start[T]) -> T:
         task.cancel()
 
 
+def results(starts: Iterable[Start[T]]) -> Iterator[T]:
+    """The same for many tasks, in order. Those under way are cancelled if one fails."""
+    ahead = 4 * (os.cpu_count() or 1)  # Enough to keep the workers busy.
+    started: deque[_native.Task[T]] = deque()
+    try:
+        for start in starts:
+            started.append(start(None))
+            if len(started) == ahead:
+                yield result(lambda _: started.popleft())
+        while started:
+            yield result(lambda _: started.popleft())
+    finally:
+        started.clear()
+
+
 async def result_async(start: Start[T]) -> T:
-    """The same for asyncio. It holds no thread meanwhile."""
+    """As `result`, for asyncio. It holds no thread meanwhile."""
     import asyncio
 
     process = _process

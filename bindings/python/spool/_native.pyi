@@ -109,6 +109,14 @@ class Engine:
     def page(
         self, document: Document, index: int, options: Options, ticket: Ticket | None, /
     ) -> Task[Page]: ...
+    def fill(
+        self,
+        document: Document,
+        values: list[tuple[str, str | bool | list[str]]],
+        flatten: bool,
+        ticket: Ticket | None,
+        /,
+    ) -> Task[bytes]: ...
 
 class Batch:
     """The library's Batch. It gives None in place of a page that was cancelled."""
