@@ -1,6 +1,7 @@
 // Formats, sizes and appearance.
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "cli/picture.hpp"
@@ -248,6 +249,36 @@ TEST_F(Images, TheSandboxChangesNoPixel) {
   EXPECT_TRUE(draw(pdfs::drawing(), "-r 20 --sandbox off").pixels == usual.pixels);
   const bool possible = succeed("spool --version").out.ends_with(", sandboxed\n");
   EXPECT_THAT(run("spool render a.pdf -r 9 --sandbox require"), Exits(possible ? 0 : 1));
+}
+
+TEST_F(Images, ShowBlocksFramesTheTextWhereverThePictureHasIt) {
+  put("a.pdf", make_pdf({{.content = show_text("It is a line.", 200, 500), .keys = "/Rotate 90"}}));
+  for (const std::string options : {"-r 72", "-r 100 --rotate 90", "-r 144 --crop 400,150,200,300",
+                                    "-r 72 --region 450,150,100,250", "-r 72 --transparent"}) {
+    succeed("spool render a.pdf -o plain.png " + options);
+    succeed("spool render a.pdf -o shown.png --show-blocks " + options);
+    const Picture plain = read_pictures(folder / "plain.png").at(0);
+    const Picture shown = read_pictures(folder / "shown.png").at(0);
+    // Left, top, and the negatives of right and bottom.
+    std::array<int, 4> ink{9999, 9999, 0, 0};
+    std::array<int, 4> changed = ink;
+    for (int y = 0; y < plain.height; ++y) {
+      for (int x = 0; x < plain.width; ++x) {
+        const auto take_in = [&](std::array<int, 4>& box) {
+          box = {std::min(box[0], x), std::min(box[1], y), std::min(box[2], -x),
+                 std::min(box[3], -y)};
+        };
+        if (plain.at(x, y) != plain.at(0, 0)) take_in(ink);
+        if (plain.at(x, y) != shown.at(x, y)) take_in(changed);
+      }
+    }
+    for (std::size_t side = 0; side < ink.size(); ++side) {
+      EXPECT_THAT(ink.at(side) - changed.at(side), testing::AllOf(testing::Gt(0), testing::Lt(40)))
+          << options;
+    }
+  }
+  EXPECT_THAT(succeed("spool render a.pdf -o out --show-blocks --json").fields({"output", "chars"}),
+              ElementsAre("out/a-1.png"));
 }
 
 }  // namespace

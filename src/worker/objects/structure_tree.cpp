@@ -232,23 +232,26 @@ class StructureTree::Reader {
   void add_kids(Object element, const Place& place) {
     Kids kids(element);
     const auto marked = marked_.find(element.getObjectID());
-    const bool owner = marked != marked_.end() && marked->second.owns_content;
+    // What lies loose in a whole document is left to geometry, or each page would read all of it.
+    const bool owner =
+        marked != marked_.end() && marked->second.owns_content && kids.size() <= most_kids_unguided;
     const Role role = found_.tags[place.tag].role;
-    int first = 0;
-    int end = kids.size();
-    // Empty cells and rows count too. Some files do not name the root as a parent.
-    if (guided_ && marked == marked_.end() && role != Role::row) {
-      end = place.tag == 0 ? std::min(end, most_kids_unguided) : 0;
-    } else if (guided_ && !owner && role != Role::row) {
-      const std::vector<int> places = places_of(element, kids, marked->second);
-      if (!place.in_table || places.empty()) {
-        for (const int at : places) add_kid(kids[at], place, false);
-        return;
-      }
-      first = places.front();
-      end = places.back() + 1;
+    const auto add_run = [&](int first, int end) {
+      for (int at = first; at < end && kids_left_ > 0; ++at) add_kid(kids[at], place, owner);
+    };
+    // A row's empty cells count too.
+    if (!guided_ || owner || role == Role::row) return add_run(0, kids.size());
+    // Some files do not name the root as a parent.
+    if (marked == marked_.end()) {
+      return add_run(0, place.tag == 0 ? std::min(kids.size(), most_kids_unguided) : 0);
     }
-    for (int at = first; at < end && kids_left_ > 0; ++at) add_kid(kids[at], place, owner);
+    constexpr int most_empty_rows = 50;  // Between two on one page.
+    int end = 0;
+    for (const int at : places_of(element, kids, marked->second)) {
+      const bool bridges = place.in_table && end > 0 && at - end <= most_empty_rows;
+      add_run(bridges ? end : at, at + 1);
+      end = at + 1;
+    }
   }
 
   void add_kid(Object kid, const Place& place, bool of_owner) {

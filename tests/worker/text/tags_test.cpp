@@ -200,6 +200,27 @@ TEST(TaggedPage, ATableThatLaysOutThePageIsNone) {
       .expect({"heading1 East", "paragraph It is dry.", "heading1 West", "paragraph It is wet."});
 }
 
+TEST(TaggedPage, CellsThatAreListedOutOfOrderAreReadAsTheyLie) {
+  std::string content;
+  for (int id = 0; id < 9; ++id)
+    content += marked(id, 72 + id % 3 * 70, 200 + id / 3 * 12, std::to_string(id));
+  std::string text =
+      TaggedPdf{
+          "Table( TR( TD( 0 ) TD( 1 ) TD( 2 ) ) TR( TD( 3 ) TD( 5 ) TD( 4 ) ) "
+          "TR( TD( 6 ) TD( 7 ) TD( 8 ) ) )",
+          content}
+          .read()
+          .text;
+  std::erase_if(text, [](char c) { return c <= ' '; });
+  EXPECT_EQ(text, "012345678");
+}
+
+TEST(TaggedPage, UntaggedNumbersStayInTheLinesOfAParagraph) {
+  const std::string content = marked(-1, 60, 200, "1") + marked(0, 70, 200, "It begins") +
+                              marked(-1, 60, 212, "2") + marked(1, 70, 212, "and ends.");
+  EXPECT_EQ((TaggedPdf{"P( 0 1 )", content}.read().text), "1 It begins\n2 and ends.");
+}
+
 TEST(TaggedPage, TheOrderIsTheTreesUnlessItGoesBackUpAColumn) {
   const std::string beside = marked(0, 72, 200, "An aside.") + marked(1, 300, 200, "It begins") +
                              marked(1, 300, 212, "here.") + marked(2, 300, 240, "It ends.");

@@ -85,8 +85,10 @@ bool is_order_sound(std::span<const Passage* const> passages) {
 }
 
 bool tags_each_line(std::span<const Passage* const> passages) {
+  constexpr int lines_for_a_break = 6;  // At most. Among short entries one may seem to run on.
   int broken = 0;
   int whole = 0;
+  int single = 0;
   const Block* previous = nullptr;
   for (const Passage* passage : passages) {
     const Block& block = passage->block;
@@ -94,12 +96,12 @@ bool tags_each_line(std::span<const Passage* const> passages) {
         passage->placing != Passage::Placing::flow) {
       continue;
     }
-    whole += int{block.lines.size() > 1};
+    ++(block.lines.size() > 1 ? whole : single);
     broken +=
         int{previous != nullptr && breaks_a_sentence(previous->lines.back(), block.lines.front())};
     previous = &block;
   }
-  return broken > whole;
+  return broken > std::max(whole, 1) && lines_for_a_break * broken >= single;
 }
 
 bool is_too_coarse(const Passage& passage) {
@@ -142,7 +144,7 @@ bool goes_on_in(const Passage& first, const Passage& next) {
            kind_of(start.words.front().text.front()) != Kind::digit;
   }
   return one.kind == BlockKind::paragraph && one.lines.size() == 1 && other.lines.size() == 1 &&
-         share_a_row(*end.main, *start.main);
+         share_a_row(*end.main, *start.main) && !(is_full_line(end) && is_full_line(start));
 }
 
 }  // namespace spool::worker::layout

@@ -12,7 +12,7 @@ namespace spool::worker::layout {
 /// Whether the running text never goes back up its column.
 bool is_order_sound(std::span<const Passage* const> passages);
 
-/// Whether the tree makes a paragraph of each line.
+/// Whether the tree makes a paragraph of each line. The passages are in the order of geometry.
 bool tags_each_line(std::span<const Passage* const> passages);
 
 /// Whether a paragraph or a figure holds much more than that.

@@ -98,7 +98,10 @@ class TaggedPage {
         notes_(static_cast<std::size_t>(&spans.back().glyphs.back() - first_) + 1) {
     measure_tags();
     passages_ = find_passages(tags.all, extents_, page);
-    for (Note& note : notes_) note.passage = passages_.of_tag[note.tag];
+    for (Note& note : notes_) {
+      note.rank = note.tag;
+      note.passage = passages_.of_tag[note.tag];
+    }
   }
 
   std::vector<Block> read(std::vector<Block> by_geometry, std::deque<Span>& pieces) {
@@ -117,6 +120,7 @@ class TaggedPage {
  private:
   struct Note {
     std::uint32_t tag = 0;
+    std::uint32_t rank = 0;  // The tag, or that of its neighbour.
     std::uint32_t passage = 0;
     std::size_t position = 0;
   };
@@ -283,10 +287,10 @@ class TaggedPage {
     std::uint32_t rest = 0;
     const auto add_lines = [&](const std::vector<Line>& lines) {
       for (const Line& line : lines) {
-        std::uint32_t beside = 0;
+        Note beside;
         const auto look_at = [&](const Glyph& glyph) {
           const Passage& passage = passage_of(glyph);
-          if (note(glyph).passage != 0 && passage.table == 0) beside = note(glyph).passage;
+          if (note(glyph).passage != 0 && passage.table == 0) beside = note(glyph);
         };
         for (auto span = line.row.rbegin(); span != line.row.rend(); ++span) {
           std::for_each((*span)->glyphs.rbegin(), (*span)->glyphs.rend(), look_at);
@@ -295,8 +299,10 @@ class TaggedPage {
           for (const Glyph& glyph : span->glyphs) {
             look_at(glyph);
             if (note(glyph).passage != 0) continue;
-            if (beside == 0 && rest == 0) rest = add({.placing = Placing::geometry, .loose = true});
-            note(glyph).passage = beside != 0 ? beside : rest;
+            if (beside.passage == 0 && rest == 0)
+              rest = add({.placing = Placing::geometry, .loose = true, .tabular = true});
+            note(glyph).passage = beside.passage != 0 ? beside.passage : rest;
+            note(glyph).rank = beside.rank;
           }
         }
       }
@@ -321,7 +327,7 @@ class TaggedPage {
     for (Passage& passage : passages_.all) {
       if (passage.block.kind == BlockKind::table) continue;
       std::ranges::stable_sort(passage.spans, {},
-                               [&](const Span* span) { return note(span->glyphs[0]).tag; });
+                               [&](const Span* span) { return note(span->glyphs[0]).rank; });
       passage.block.lines = lines_in_order(passage.spans);
     }
   }
@@ -334,13 +340,16 @@ class TaggedPage {
       passages.push_back(&passage);
       passage.loose = passage.loose || is_too_coarse(passage);
     }
-    by_lines_ = tags_each_line(passages);
-    const bool sound = !by_lines_ && is_order_sound(passages);
-    if (!sound) place_bare_figures(passages);
-
-    // What geometry places goes after the passage that precedes it on the page.
     std::vector<Passage*> by_position = passages;
     std::ranges::stable_sort(by_position, {}, &Passage::position);
+    by_lines_ = tags_each_line(by_position);
+    const bool sound = !by_lines_ && is_order_sound(passages);
+    if (!sound) {
+      place_bare_figures(passages);
+      std::ranges::stable_sort(by_position, {}, &Passage::position);
+    }
+
+    // What geometry places goes after the passage that precedes it on the page.
     std::vector<std::tuple<int, std::ptrdiff_t, std::size_t, Passage*>> keys;
     std::ptrdiff_t anchor = 0;
     for (Passage* passage : by_position) {

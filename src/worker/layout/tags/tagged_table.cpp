@@ -34,6 +34,7 @@ TaggedRows declared_rows(std::span<const Tag> tags, std::span<const Extent> exte
   TaggedRows rows;
   std::uint32_t head_end = 0;
   std::uint32_t row_end = 0;
+  bool spans_rows = false;
   for (std::uint32_t at = table + 1; at < extents[table].end;) {
     const Tag& tag = tags[at];
     const Extent& extent = extents[at];
@@ -50,10 +51,15 @@ TaggedRows declared_rows(std::span<const Tag> tags, std::span<const Extent> exte
                            static_cast<std::size_t>(tag.column_span),
                            tag.role == Role::head_cell || at < head_end});
     if (extent.text) rows.back().back().text = upright(*extent.text, direction);
+    spans_rows = spans_rows || tag.row_span > 1;
     at = extent.end;
   }
   while (!rows.empty() && !has_text(rows.back())) rows.pop_back();
   rows.erase(rows.begin(), std::ranges::find_if(rows, has_text));
+  // An empty row of one cell only makes room, unless another reaches into it.
+  if (!spans_rows) {
+    std::erase_if(rows, [](const TaggedRow& row) { return row.size() <= 1 && !has_text(row); });
+  }
   return rows;
 }
 
@@ -63,9 +69,15 @@ bool lays_out_page(const TaggedRows& rows, std::span<const Tag> tags,
   constexpr std::size_t longest_value = 1200;  // In glyphs: a third of a page of prose.
   bool has_heads = false;
   bool has_parts = false;
+  // By how much the rows of one cell outweigh the others, as in a form that is mostly prose.
+  std::ptrdiff_t lone_rows = 0;
+  std::ptrdiff_t lone_glyphs = 0;
   for (const TaggedRow& row : rows) {
+    const int sign = row.size() == 1 ? 1 : -1;
+    lone_rows += sign;
     for (const TaggedCell& cell : row) {
       const Extent& whole = extents[cell.tag];
+      lone_glyphs += sign * static_cast<std::ptrdiff_t>(whole.glyphs);
       has_heads = has_heads || cell.head;
       has_parts = has_parts || whole.glyphs > longest_value;
       for (std::uint32_t at = cell.tag; at < whole.end; ++at) {
@@ -75,6 +87,7 @@ bool lays_out_page(const TaggedRows& rows, std::span<const Tag> tags,
       }
     }
   }
+  has_parts = has_parts || (lone_rows > 0 && lone_glyphs > 0);
   const auto widest = std::ranges::max(rows, {}, &TaggedRow::size).size();
   // One row may be the end of a table, but two cells side by side are mostly a letterhead.
   return (has_parts && !has_heads) || widest < (rows.size() == 1 ? 3U : 2U);
@@ -98,6 +111,17 @@ bool mirror_if_backwards(TaggedRows& rows) {
     }
   }
   return true;
+}
+
+// Excel may list the cells of a row in any order.
+bool is_shuffled(const TaggedRow& row) {
+  const Box* previous = nullptr;
+  for (const TaggedCell& cell : row) {
+    if (!cell.text) continue;
+    if (previous != nullptr && cell.text->right <= previous->left) return true;
+    previous = &*cell.text;
+  }
+  return false;
 }
 
 // Places the cells as HTML would, and gives the slots that each row fills. Nothing if the spans ask
@@ -255,6 +279,7 @@ std::optional<TaggedTable> tagged_table(std::span<const Tag> tags, std::span<con
   TaggedRows rows = declared_rows(tags, extents, table, direction);
   if (rows.empty() || lays_out_page(rows, tags, extents)) return std::nullopt;
   const bool mirrored = mirror_if_backwards(rows);
+  if (std::ranges::any_of(rows, is_shuffled)) return std::nullopt;
   const std::vector<std::size_t> filled = place_as_declared(rows);
   if (filled.empty()) return std::nullopt;
   const std::size_t width = std::ranges::max(filled);
