@@ -11,7 +11,7 @@ import pdfs
 import pyarrow.parquet
 import pytest
 import ray
-from support import examples, wait_until
+from support import SAMPLE, examples, wait_until
 
 import spool
 
@@ -46,6 +46,18 @@ def test_a_fields_value_that_is_no_string_is_json(write):
     form = os.path.abspath(write("form.pdf", pdfs.build([("", f"/Annots[{widgets}]")])))
     (row,) = spool.ray.read_pdf(form, image=False, parts="fields").take_all()
     assert [field["value"] for field in row["fields"]] == ["Ada", "true", '["a", "b"]']
+
+
+def test_rows_carry_markdown_and_every_part():
+    parts = ["words", "characters", "blocks", "images", "links", "fields", "annotations"]
+    options = {"image": False, "pages": 3, "text_format": "markdown", "find": "serial part"}
+    (row,) = spool.ray.read_pdf(SAMPLE, parts=parts, **options).take_all()
+    (page,) = spool.pages(SAMPLE, parts=parts, **options)
+    assert row["text"] == page.text
+    for name in [*parts, "matches"]:
+        assert len(row[name]) == len(getattr(page, name)), name
+    (table,) = (block for block in row["blocks"] if block["kind"] == "table")
+    assert (table["cells"][0]["text"], table["cells"][0]["head"]) == ("Serial part", True)
 
 
 def test_no_row_or_name_has_the_secrets_of_a_url(server):
