@@ -24,7 +24,7 @@ void save_whole(const std::string& path, const pdf::Bytes& bytes) {
 pdf::BatchSummary fill_input(pdf::Renderer& renderer, const Settings& settings,
                              const std::optional<Output>& stream, Console& console) {
   pdf::Document form;
-  const pdf::BatchSummary opening =
+  pdf::BatchSummary opening =
       pdf::open_batch(renderer, settings.batch, [&](const pdf::DocumentReport& report) {
         if (report.error) console.say(message_for(*report.error));
         form = report.document;

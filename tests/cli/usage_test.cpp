@@ -170,10 +170,14 @@ TEST_F(Usage, HelpOpensWithExamplesAndFitsATerminal) {
 }
 
 TEST_F(Usage, TheExamplesOfTheHelpWork) {
+  put("form.pdf",
+      make_pdf({{.keys = "/Annots[<</Subtype/Widget/FT/Tx/T(name)/Rect[9 9 99 39]>>]"}}));
+  put("anna.json", R"({"name": "Anna"})");
   for (const char* name : {"report.pdf", "scans/a.pdf", "papers/a.pdf"}) {
     put(name, pdfs::numbered(1));
   }
-  succeed("spool --help | grep '^  spool ' >examples; test $(wc -l <examples) -ge 10; . ./examples");
+  succeed(
+      "spool --help | grep '^  spool ' >examples; test $(wc -l <examples) -ge 10; . ./examples");
 }
 
 TEST_F(Usage, VersionNamesThePdfiumInUse) {

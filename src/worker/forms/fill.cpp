@@ -16,18 +16,19 @@ using objects::entry;
 using objects::Object;
 
 bool has_no_number(const forms::Field& field) {
-  return std::ranges::any_of(field.widgets, [](forms::Widget widget) {
-    return !widget.annotation.isIndirect() || !widget.field.isIndirect();
+  return std::ranges::any_of(field.widgets, [](const forms::Widget& widget) {
+    return widget.annotation.getObjectID() == 0 || widget.field.getObjectID() == 0;
   });
 }
 
 // Against the standard, a field may be written out in the list that has it. `holder` is the nearest
 // object with a number.
-void rewrite_holders(forms::Revision& revision, Object list, Object holder,
+void rewrite_holders(forms::Revision& revision, const Object& list, Object holder,
                      std::set<objects::ObjectId>& seen, int depth = 0) {
   constexpr int deepest = 64;
-  if (depth == deepest || (list.isIndirect() && !seen.insert(list.getObjGen()).second)) return;
-  if (list.isIndirect()) holder = list;
+  const bool has_number = list.getObjectID() != 0;
+  if (depth == deepest || (has_number && !seen.insert(list.getObjGen()).second)) return;
+  if (has_number) holder = list;
   for (Object& node : objects::as_list(list)) {
     if (!node.isIndirect()) revision.rewrite(holder);
     if (node.isIndirect() && !seen.insert(node.getObjGen()).second) continue;

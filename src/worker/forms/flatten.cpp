@@ -1,6 +1,6 @@
 #include "worker/forms/flatten.hpp"
 
-#include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -54,10 +54,10 @@ std::pair<std::string, std::string> brackets_for(const Object& page) {
 
 class PageFlattener {
  public:
-  PageFlattener(Revision& revision, const Object& page, Object form)
+  PageFlattener(Revision& revision, const Object& page, const Object& form)
       : revision_(revision),
         page_(page),
-        form_(std::move(form)),
+        form_(form),
         resources_(copy_of(objects::inherited_entry(page, "/Resources"))) {}
 
   void draw(const Object& widget) {
@@ -163,16 +163,17 @@ void flatten_form(objects::Parser& parser, int page_count, Revision& revision,
   for (int index = 0; index < page_count; ++index) {
     check_cancel();
     Object page = parser.page(index);
-    std::vector<Object> annotations = as_list(entry(page, "/Annots"));
-    const auto widgets = std::ranges::stable_partition(annotations, [](const Object& one) {
-      return name_of(entry(one, "/Subtype")) != "/Widget" || is_signed(one);
-    });
+    std::vector<Object> annotations;  // Those that stay.
+    std::vector<Object> widgets;
+    for (const Object& one : as_list(entry(page, "/Annots"))) {
+      const bool stays = name_of(entry(one, "/Subtype")) != "/Widget" || is_signed(one);
+      (stays ? annotations : widgets).push_back(one);
+    }
     if (widgets.empty()) continue;
     if (!page.isIndirect()) throw Failure(protocol::Code::damaged, "the page tree is damaged");
     PageFlattener flattener(revision, page, form);
     for (const Object& widget : widgets) flattener.draw(widget);
     flattener.finish();
-    annotations.erase(widgets.begin(), widgets.end());
     revision.set(page, "/Annots",
                  annotations.empty() ? Object::newNull() : Object::newArray(annotations));
   }

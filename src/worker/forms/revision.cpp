@@ -62,15 +62,15 @@ void Revision::set(Object dictionary, const std::string& key, Object value) {
 }
 
 void Revision::set_within(const Object& holder, const std::string& inner, const std::string& key,
-                          Object value) {
+                          const Object& value) {
   Object dictionary = entry(holder, inner);
   const std::size_t before = changes_.size();
-  set(dictionary, key, std::move(value));
+  set(dictionary, key, value);
   if (changes_.size() > before && !dictionary.isIndirect()) rewrite(holder);
 }
 
-void Revision::rewrite(Object holder) {
-  if (holder.isIndirect()) written_.try_emplace(holder.getObjGen(), Content{holder});
+void Revision::rewrite(const Object& holder) {
+  if (holder.getObjectID() != 0) written_.try_emplace(holder.getObjGen(), Content{holder});
 }
 
 Revision::Object Revision::add(const Object& dictionary) {

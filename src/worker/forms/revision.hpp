@@ -29,8 +29,8 @@ class Revision {
   }
   /// Sets an entry of the dictionary that `holder` has under the key `inner`.
   void set_within(const Object& holder, const std::string& inner, const std::string& key,
-                  Object value);
-  void rewrite(Object holder);
+                  const Object& value);
+  void rewrite(const Object& holder);
 
   /// Both return a reference to the new object, which only resolved() can follow.
   Object add(const Object& dictionary);

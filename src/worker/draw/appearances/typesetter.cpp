@@ -69,10 +69,10 @@ Typesetter::Typesetter(pdfium::Document* document, FontStyle style, std::u32stri
   for (const char32_t letter : letters) glyphs_[letter] = coded_glyph(letter, codes.at(letter));
 }
 
-Typesetter::Glyph Typesetter::coded_glyph(char32_t letter, FontSet::Code code) const {
+Typesetter::Glyph Typesetter::coded_glyph(char32_t letter, const FontSet::Code& code) const {
   float advance = 0;
   if (!code.advance) pdfium::FPDFFont_GetGlyphWidth(standard_.get(), letter, 1, &advance);
-  return {.advance = code.advance.value_or(advance), .code = std::move(code)};
+  return {.advance = code.advance.value_or(advance), .code = code};
 }
 
 Typesetter::Glyph Typesetter::standard_glyph(char32_t letter) const {

@@ -46,7 +46,7 @@ class Typesetter {
   const Glyph& glyph(char32_t letter);
   Glyph standard_glyph(char32_t letter) const;
   Glyph installed_glyph(const InstalledFont& font, char32_t letter) const;
-  Glyph coded_glyph(char32_t letter, FontSet::Code code) const;
+  Glyph coded_glyph(char32_t letter, const FontSet::Code& code) const;
   void draw_as_text(Appearance& out, const Line& line, double x, double y, double size);
   Line arrange(std::u32string_view letters, bool right_to_left);
   std::size_t length_of_first_line(std::u32string_view paragraph, double widest);
