@@ -24,13 +24,13 @@ constexpr std::array<unsigned, 10> digit_dots{075557, 026227, 071747, 071717, 05
                                               074717, 074757, 071111, 075757, 075717};
 
 // In the pixels of the whole page. The right and the bottom lie outside.
-struct PixelBox {
+struct OverlayBox {
   std::int64_t left = 0;
   std::int64_t top = 0;
   std::int64_t right = 0;
   std::int64_t bottom = 0;
 
-  PixelBox grown(std::int64_t by) const { return {left - by, top - by, right + by, bottom + by}; }
+  OverlayBox grown(std::int64_t by) const { return {left - by, top - by, right + by, bottom + by}; }
 };
 
 class OverlayPainter {
@@ -46,7 +46,7 @@ class OverlayPainter {
 
   void add_frame(const pdf::Block& block) const {
     constexpr int tint = 20;  // Of 255.
-    const PixelBox box = frame_of(block);
+    const OverlayBox box = frame_of(block);
     fill(box, colour_for(block), tint);
     for (const pdf::Cell& cell : block.cells) {
       if (cell.head) fill(in_pixels(cell.box), colour_for(block), 2 * tint);
@@ -58,8 +58,8 @@ class OverlayPainter {
   // From the number of one block to that of the next.
   void add_step(const pdf::Block& block, const pdf::Block& next) const {
     constexpr int faint = 110;  // Of 255.
-    const PixelBox from = badge_of(block, 1);
-    const PixelBox to = badge_of(next, 1);
+    const OverlayBox from = badge_of(block, 1);
+    const OverlayBox to = badge_of(next, 1);
     const std::int64_t across = to.left - from.left;
     const std::int64_t down = to.top - from.top;
     const std::int64_t steps = std::max(std::abs(across), std::abs(down));
@@ -72,7 +72,7 @@ class OverlayPainter {
 
   void add_number(const pdf::Block& block, std::size_t number) const {
     const std::string digits = std::to_string(number);
-    const PixelBox badge = badge_of(block, std::ssize(digits));
+    const OverlayBox badge = badge_of(block, std::ssize(digits));
     fill(badge, colour_for(block));
     std::int64_t left = badge.left + dot_;
     for (const char digit : digits) {
@@ -95,32 +95,32 @@ class OverlayPainter {
     return block_colours.at(static_cast<std::size_t>(block.kind));
   }
 
-  PixelBox in_pixels(const pdf::Bounds& box) const {
+  OverlayBox in_pixels(const pdf::Bounds& box) const {
     return {std::llround(box.x0 * across_), std::llround(box.y0 * down_),
             std::llround(box.x1 * across_), std::llround(box.y1 * down_)};
   }
 
-  PixelBox frame_of(const pdf::Block& block) const {
+  OverlayBox frame_of(const pdf::Block& block) const {
     return in_pixels(block.box).grown(block.cells.empty() ? 2 * pen_ : 0);
   }
 
   // Left of the block's top, as far as the picture has room.
-  PixelBox badge_of(const pdf::Block& block, std::int64_t digits) const {
-    const PixelBox frame = frame_of(block);
+  OverlayBox badge_of(const pdf::Block& block, std::int64_t digits) const {
+    const OverlayBox frame = frame_of(block);
     const std::int64_t width = (4 * digits + 1) * dot_;
     const std::int64_t left = std::max<std::int64_t>(frame.left - width, output_.x);
     const std::int64_t top = std::max<std::int64_t>(frame.top, output_.y);
     return {left, top, left + width, top + 7 * dot_};
   }
 
-  void outline(const PixelBox& box, std::uint32_t colour, std::int64_t width) const {
+  void outline(const OverlayBox& box, std::uint32_t colour, std::int64_t width) const {
     fill({box.left, box.top, box.right, box.top + width}, colour);
     fill({box.left, box.bottom, box.right + width, box.bottom + width}, colour);
     fill({box.left, box.top, box.left + width, box.bottom}, colour);
     fill({box.right, box.top, box.right + width, box.bottom}, colour);
   }
 
-  void fill(const PixelBox& box, std::uint32_t colour, unsigned opacity = 255) const {
+  void fill(const OverlayBox& box, std::uint32_t colour, unsigned opacity = 255) const {
     const auto cut = [](std::int64_t at, std::int32_t start, std::int32_t size) {
       return static_cast<std::size_t>(std::clamp<std::int64_t>(at - start, 0, size));
     };

@@ -36,7 +36,7 @@ bool breaks_a_sentence(const Line& upper, const Line& lower) {
          first != Kind::upper;
 }
 
-// From side to side, of the lines at one end of a passage that lie under each other.
+// From side to side, of the lines at one end of a portion that lie under each other.
 struct Reach {
   float left = 0;
   float right = 0;
@@ -65,12 +65,12 @@ bool goes_back_up(const Block& before, const Block& after) {
 
 }  // namespace
 
-bool is_order_sound(std::span<const Passage* const> passages) {
+bool is_order_sound(std::span<const Portion* const> portions) {
   const Block* previous = nullptr;
   const Line* highest = nullptr;
-  for (const Passage* passage : passages) {
-    const Block& block = passage->block;
-    if (passage->placing != Passage::Placing::flow || block.lines.empty()) continue;
+  for (const Portion* portion : portions) {
+    const Block& block = portion->block;
+    if (portion->placing != Portion::Placing::flow || block.lines.empty()) continue;
     if (previous != nullptr && goes_back_up(*previous, block)) return false;
     const Line& first = block.lines.front();
     if (highest == nullptr || (first.main->angle == highest->main->angle &&
@@ -84,16 +84,16 @@ bool is_order_sound(std::span<const Passage* const> passages) {
   return true;
 }
 
-bool tags_each_line(std::span<const Passage* const> passages) {
+bool tags_each_line(std::span<const Portion* const> portions) {
   constexpr int lines_for_a_break = 6;  // At most. Among short entries one may seem to run on.
   int broken = 0;
   int whole = 0;
   int single = 0;
   const Block* previous = nullptr;
-  for (const Passage* passage : passages) {
-    const Block& block = passage->block;
-    if (block.kind != BlockKind::paragraph || block.lines.empty() || !passage->tabular ||
-        passage->placing != Passage::Placing::flow) {
+  for (const Portion* portion : portions) {
+    const Block& block = portion->block;
+    if (block.kind != BlockKind::paragraph || block.lines.empty() || !portion->tabular ||
+        portion->placing != Portion::Placing::flow) {
       continue;
     }
     ++(block.lines.size() > 1 ? whole : single);
@@ -104,17 +104,17 @@ bool tags_each_line(std::span<const Passage* const> passages) {
   return broken > std::max(whole, 1) && lines_for_a_break * broken >= single;
 }
 
-bool is_too_coarse(const Passage& passage) {
+bool is_too_coarse(const Portion& portion) {
   constexpr float heading_size = 1.25F;               // Of the next line's.
   constexpr float empty_line = 1.6F;                  // Of the pitch beside it.
   constexpr std::ptrdiff_t most_lines_in_figure = 5;  // Full ones. More are prose.
-  const std::vector<Line>& lines = passage.block.lines;
-  if (passage.block.kind == BlockKind::figure) {
+  const std::vector<Line>& lines = portion.block.lines;
+  if (portion.block.kind == BlockKind::figure) {
     return std::ranges::count_if(lines, [](const Line& line) {
              return line.row.size() == 1 && is_full_line(line);
            }) > most_lines_in_figure;
   }
-  if (passage.block.kind != BlockKind::paragraph) return false;
+  if (portion.block.kind != BlockKind::paragraph) return false;
   int breaks = 0;
   for (std::size_t at = 1; at + 1 < lines.size(); ++at) {
     const auto [less, more] =
@@ -125,7 +125,7 @@ bool is_too_coarse(const Passage& passage) {
   return breaks > 1;
 }
 
-bool goes_on_in(const Passage& first, const Passage& next) {
+bool goes_on_in(const Portion& first, const Portion& next) {
   // In ems.
   constexpr float heading_pitch = 1.35F;
   constexpr float code_pitch = 4;  // With an empty line or two between.

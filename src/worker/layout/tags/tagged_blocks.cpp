@@ -9,16 +9,16 @@
 #include <utility>
 
 #include "worker/layout/box_tree.hpp"
-#include "worker/layout/tags/passages.hpp"
+#include "worker/layout/tags/portions.hpp"
 #include "worker/layout/tags/soundness.hpp"
 
-// Each glyph is given to exactly one passage, so nothing is lost or doubled: first by its tag, then
+// Each glyph is given to exactly one portion, so nothing is lost or doubled: first by its tag, then
 // by the cell, the table or the line in which geometry finds it.
 
 namespace spool::worker::layout {
 namespace {
 
-using Placing = Passage::Placing;
+using Placing = Portion::Placing;
 
 void for_each_glyph_in(const std::vector<Line>& lines, auto&& visit) {
   for (const Line& line : lines) {
@@ -97,10 +97,10 @@ class TaggedPage {
         first_(spans.front().glyphs.data()),
         notes_(static_cast<std::size_t>(&spans.back().glyphs.back() - first_) + 1) {
     measure_tags();
-    passages_ = find_passages(tags.all, extents_, page);
+    portions_ = find_portions(tags.all, extents_, page);
     for (Note& note : notes_) {
       note.rank = note.tag;
-      note.passage = passages_.of_tag[note.tag];
+      note.portion = portions_.of_tag[note.tag];
     }
   }
 
@@ -121,16 +121,16 @@ class TaggedPage {
   struct Note {
     std::uint32_t tag = 0;
     std::uint32_t rank = 0;  // The tag, or that of its neighbour.
-    std::uint32_t passage = 0;
+    std::uint32_t portion = 0;
     std::size_t position = 0;
   };
 
   Note& note(const Glyph& glyph) { return notes_[static_cast<std::size_t>(&glyph - first_)]; }
-  Passage& passage_of(const Glyph& glyph) { return passages_.all[note(glyph).passage]; }
+  Portion& portion_of(const Glyph& glyph) { return portions_.all[note(glyph).portion]; }
 
-  std::uint32_t add(Passage passage) {
-    passages_.all.push_back(std::move(passage));
-    return static_cast<std::uint32_t>(passages_.all.size() - 1);
+  std::uint32_t add(Portion portion) {
+    portions_.all.push_back(std::move(portion));
+    return static_cast<std::uint32_t>(portions_.all.size() - 1);
   }
 
   void measure_tags() {
@@ -189,17 +189,17 @@ class TaggedPage {
       const std::span<const Glyph> glyphs = span.glyphs;
       for (std::size_t from = 0, to = 0; from < glyphs.size(); from = to) {
         const auto parts_cells = [&] {
-          const Passage& one = passage_of(glyphs[to - 1]);
-          const Passage& other = passage_of(glyphs[to]);
+          const Portion& one = portion_of(glyphs[to - 1]);
+          const Portion& other = portion_of(glyphs[to]);
           return &one != &other && one.table != 0 && other.table != 0;
         };
         for (++to;
              to < glyphs.size() && !ends_a_word(glyphs[to - 1], glyphs[to]) && !parts_cells();)
           ++to;
-        std::uint32_t passage = note(glyphs[(from + to) / 2]).passage;
-        for (std::size_t at = from; passage == 0 && at < to; ++at)
-          passage = note(glyphs[at]).passage;
-        for (std::size_t at = from; at < to; ++at) note(glyphs[at]).passage = passage;
+        std::uint32_t portion = note(glyphs[(from + to) / 2]).portion;
+        for (std::size_t at = from; portion == 0 && at < to; ++at)
+          portion = note(glyphs[at]).portion;
+        for (std::size_t at = from; at < to; ++at) note(glyphs[at]).portion = portion;
       }
     }
   }
@@ -213,7 +213,7 @@ class TaggedPage {
     const Box page = upright(page_, direction);
     std::optional<Box> content;
     for (std::size_t tag = 0; tag < extents_.size(); ++tag) {
-      if (passages_.of_tag[tag] != 0) unite(content, extents_[tag].text);
+      if (portions_.of_tag[tag] != 0) unite(content, extents_[tag].text);
     }
     const Box body = upright(content.value_or(page_), direction);
     const std::uint32_t header =
@@ -222,7 +222,7 @@ class TaggedPage {
         add({.block = {.kind = BlockKind::footer, .tagged = true}, .placing = Placing::geometry});
     for (const Span& span : spans_) {
       const Glyph& first = span.glyphs.front();
-      if (note(first).passage != 0) continue;
+      if (note(first).portion != 0) continue;
       const Role role = nearest(note(first).tag, Role::artifact, Role::pagination);
       if (role == Role::group || dot(squared(first.direction), direction) <= 0) continue;
       const float margin =
@@ -231,7 +231,7 @@ class TaggedPage {
       const bool above = y < std::min(body.top, page.top + margin);
       if (!above && y <= std::max(body.bottom, page.bottom - margin)) continue;
       for (const Glyph& glyph : span.glyphs) {
-        if (note(glyph).passage == 0) note(glyph).passage = above ? header : footer;
+        if (note(glyph).portion == 0) note(glyph).portion = above ? header : footer;
       }
     }
   }
@@ -240,9 +240,9 @@ class TaggedPage {
   void fill_cells() {
     std::vector<Box> areas;
     std::vector<std::uint32_t> names;
-    for (std::uint32_t at = 0; at < passages_.all.size(); ++at) {
+    for (std::uint32_t at = 0; at < portions_.all.size(); ++at) {
       std::uint32_t name = at;
-      for (const Cell& cell : passages_.all[at].block.cells) {
+      for (const Cell& cell : portions_.all[at].block.cells) {
         areas.push_back(cell.box);
         names.push_back(++name);
       }
@@ -250,12 +250,12 @@ class TaggedPage {
     const AreaIndex cells(areas, std::move(names));
     for (const Span& span : spans_) {
       const Glyph& middle = span.glyphs[span.glyphs.size() / 2];
-      if (note(middle).passage != 0) continue;
+      if (note(middle).portion != 0) continue;
       const std::uint32_t cell = cells.at(middle.box().centre());
       // A watermark crosses the table, and is no part of it.
       if (cell == 0 || !run_alike(middle, {.direction = squared(middle.direction)})) continue;
       for (const Glyph& glyph : span.glyphs) {
-        if (note(glyph).passage == 0) note(glyph).passage = cell;
+        if (note(glyph).portion == 0) note(glyph).portion = cell;
       }
     }
   }
@@ -267,16 +267,16 @@ class TaggedPage {
     std::size_t others = 0;
     bool has_tagged_cells = false;
     for_each_glyph_in(table, [&](const Glyph& glyph) {
-      const Passage& passage = passage_of(glyph);
-      ++(note(glyph).passage == 0 || passage.tabular ? open : others);
-      has_tagged_cells = has_tagged_cells || passage.table != 0;
+      const Portion& portion = portion_of(glyph);
+      ++(note(glyph).portion == 0 || portion.tabular ? open : others);
+      has_tagged_cells = has_tagged_cells || portion.table != 0;
     });
     if (has_tagged_cells || open < open_for_each_other * others) return false;
-    const auto taken = static_cast<std::uint32_t>(passages_.all.size());
+    const auto taken = static_cast<std::uint32_t>(portions_.all.size());
     for_each_glyph_in(table, [&](const Glyph& glyph) {
       // Its rules may be tagged as a figure.
-      if (passage_of(glyph).block.kind == BlockKind::figure) passage_of(glyph).block.area = {};
-      note(glyph).passage = taken;
+      if (portion_of(glyph).block.kind == BlockKind::figure) portion_of(glyph).block.area = {};
+      note(glyph).portion = taken;
     });
     add({.block = std::move(table), .placing = Placing::geometry});
     return true;
@@ -289,8 +289,8 @@ class TaggedPage {
       for (const Line& line : lines) {
         Note beside;
         const auto look_at = [&](const Glyph& glyph) {
-          const Passage& passage = passage_of(glyph);
-          if (note(glyph).passage != 0 && passage.table == 0) beside = note(glyph);
+          const Portion& portion = portion_of(glyph);
+          if (note(glyph).portion != 0 && portion.table == 0) beside = note(glyph);
         };
         for (auto span = line.row.rbegin(); span != line.row.rend(); ++span) {
           std::for_each((*span)->glyphs.rbegin(), (*span)->glyphs.rend(), look_at);
@@ -298,10 +298,10 @@ class TaggedPage {
         for (const Span* span : line.row) {
           for (const Glyph& glyph : span->glyphs) {
             look_at(glyph);
-            if (note(glyph).passage != 0) continue;
-            if (beside.passage == 0 && rest == 0)
+            if (note(glyph).portion != 0) continue;
+            if (beside.portion == 0 && rest == 0)
               rest = add({.placing = Placing::geometry, .loose = true, .tabular = true});
-            note(glyph).passage = beside.passage != 0 ? beside.passage : rest;
+            note(glyph).portion = beside.portion != 0 ? beside.portion : rest;
             note(glyph).rank = beside.rank;
           }
         }
@@ -312,110 +312,111 @@ class TaggedPage {
   }
 
   void deal_spans(std::deque<Span>& pieces) {
-    for (Passage& passage : passages_.all)
-      passage.position = std::numeric_limits<std::size_t>::max();
+    for (Portion& portion : portions_.all)
+      portion.position = std::numeric_limits<std::size_t>::max();
     for (const Span& span : spans_) {
       for (std::size_t from = 0, to = 0; from < span.glyphs.size(); from = to) {
         const Note& start = note(span.glyphs[from]);
-        while (to < span.glyphs.size() && note(span.glyphs[to]).passage == start.passage) ++to;
-        Passage& passage = passages_.all[start.passage];
-        passage.spans.push_back(&piece_of(span, span.glyphs.subspan(from, to - from), pieces));
-        Passage& placed = passage.table != 0 ? passages_.all[passage.table] : passage;
+        while (to < span.glyphs.size() && note(span.glyphs[to]).portion == start.portion) ++to;
+        Portion& portion = portions_.all[start.portion];
+        portion.spans.push_back(&piece_of(span, span.glyphs.subspan(from, to - from), pieces));
+        Portion& placed = portion.table != 0 ? portions_.all[portion.table] : portion;
         placed.position = std::min(placed.position, start.position);
       }
     }
-    for (Passage& passage : passages_.all) {
-      if (passage.block.kind == BlockKind::table) continue;
-      std::ranges::stable_sort(passage.spans, {},
+    for (Portion& portion : portions_.all) {
+      if (portion.block.kind == BlockKind::table) continue;
+      std::ranges::stable_sort(portion.spans, {},
                                [&](const Span* span) { return note(span->glyphs[0]).rank; });
-      passage.block.lines = lines_in_order(passage.spans);
+      portion.block.lines = lines_in_order(portion.spans);
     }
   }
 
-  std::vector<Passage*> in_order() {
-    std::vector<Passage*> passages;
-    for (Passage& passage : passages_.all) {
-      const Block& block = passage.block;
-      if (passage.table != 0 || (passage.spans.empty() && block.area.empty())) continue;
-      passages.push_back(&passage);
-      passage.loose = passage.loose || is_too_coarse(passage);
+  std::vector<Portion*> in_order() {
+    std::vector<Portion*> portions;
+    for (Portion& portion : portions_.all) {
+      const Block& block = portion.block;
+      const bool is_empty = portion.spans.empty() && block.cells.empty() && block.area.empty();
+      if (portion.table != 0 || is_empty) continue;
+      portions.push_back(&portion);
+      portion.loose = portion.loose || is_too_coarse(portion);
     }
-    std::vector<Passage*> by_position = passages;
-    std::ranges::stable_sort(by_position, {}, &Passage::position);
+    std::vector<Portion*> by_position = portions;
+    std::ranges::stable_sort(by_position, {}, &Portion::position);
     by_lines_ = tags_each_line(by_position);
-    const bool sound = !by_lines_ && is_order_sound(passages);
+    const bool sound = !by_lines_ && is_order_sound(portions);
     if (!sound) {
-      place_bare_figures(passages);
-      std::ranges::stable_sort(by_position, {}, &Passage::position);
+      place_bare_figures(portions);
+      std::ranges::stable_sort(by_position, {}, &Portion::position);
     }
 
-    // What geometry places goes after the passage that precedes it on the page.
-    std::vector<std::tuple<int, std::ptrdiff_t, std::size_t, Passage*>> keys;
+    // What geometry places goes after the portion that precedes it on the page.
+    std::vector<std::tuple<int, std::ptrdiff_t, std::size_t, Portion*>> keys;
     std::ptrdiff_t anchor = 0;
-    for (Passage* passage : by_position) {
-      if (sound && passage->placing != Placing::geometry) anchor = passage - passages_.all.data();
-      const BlockKind kind = passage->block.kind;
+    for (Portion* portion : by_position) {
+      if (sound && portion->placing != Placing::geometry) anchor = portion - portions_.all.data();
+      const BlockKind kind = portion->block.kind;
       keys.emplace_back(int{kind == BlockKind::footer} - int{kind == BlockKind::header}, anchor,
-                        keys.size(), passage);
+                        keys.size(), portion);
     }
     std::ranges::sort(keys);
-    std::ranges::transform(keys, passages.begin(),
-                           [](const auto& key) { return std::get<Passage*>(key); });
-    return passages;
+    std::ranges::transform(keys, portions.begin(),
+                           [](const auto& key) { return std::get<Portion*>(key); });
+    return portions;
   }
 
   // Geometry has no position for a figure without text. It goes before the text below it.
-  void place_bare_figures(const std::vector<Passage*>& passages) const {
+  void place_bare_figures(const std::vector<Portion*>& portions) const {
     constexpr int most_tried = 32;  // It bounds the time.
     const Point direction = squared(extents_[0].direction);
     std::multimap<float, std::pair<Box, std::size_t>> by_top;
-    for (const Passage* passage : passages) {
-      if (passage->spans.empty()) continue;
-      const std::span<const Glyph> glyphs = passage->spans[0]->glyphs;
+    for (const Portion* portion : portions) {
+      if (portion->spans.empty()) continue;
+      const std::span<const Glyph> glyphs = portion->spans[0]->glyphs;
       const Box box = upright(united(glyphs.front().box(), glyphs.back().box()), direction);
-      by_top.emplace(box.top, std::pair(box, passage->position));
+      by_top.emplace(box.top, std::pair(box, portion->position));
     }
-    for (Passage* passage : passages) {
-      if (!passage->spans.empty() || passage->block.kind != BlockKind::figure) continue;
-      const Box area = upright(passage->block.area, direction);
+    for (Portion* portion : portions) {
+      if (!portion->spans.empty() || portion->block.kind != BlockKind::figure) continue;
+      const Box area = upright(portion->block.area, direction);
       auto below = by_top.lower_bound(area.top);
-      if (below != by_top.end()) passage->position = below->second.second - 1;
+      if (below != by_top.end()) portion->position = below->second.second - 1;
       for (int tried = 0; below != by_top.end() && tried < most_tried; ++below, ++tried) {
         const auto& [box, position] = below->second;
         if (box.left > area.right || box.right < area.left) continue;
-        passage->position = position - 1;
+        portion->position = position - 1;
         break;
       }
     }
   }
 
-  std::vector<Block> write_blocks(const std::vector<Passage*>& passages) {
-    const auto is_mere_line = [&](const Passage* passage) {
-      return by_lines_ && passage->block.kind == BlockKind::paragraph && passage->tabular;
+  std::vector<Block> write_blocks(const std::vector<Portion*>& portions) {
+    const auto is_mere_line = [&](const Portion* portion) {
+      return by_lines_ && portion->block.kind == BlockKind::paragraph && portion->tabular;
     };
     std::vector<Block> blocks;
-    for (auto at = passages.begin(); at != passages.end();) {
-      Passage& passage = **at;
+    for (auto at = portions.begin(); at != portions.end();) {
+      Portion& portion = **at;
       const auto first = at++;
-      for (; at != passages.end() &&
-             ((is_mere_line(&passage) && is_mere_line(*at)) || goes_on_in(*at[-1], **at));
+      for (; at != portions.end() &&
+             ((is_mere_line(&portion) && is_mere_line(*at)) || goes_on_in(*at[-1], **at));
            ++at) {
-        passage.spans.insert(passage.spans.end(), (*at)->spans.begin(), (*at)->spans.end());
+        portion.spans.insert(portion.spans.end(), (*at)->spans.begin(), (*at)->spans.end());
       }
-      if (passage.loose || is_mere_line(&passage)) {
-        std::ranges::move(blocks_as_read(passage.spans), std::back_inserter(blocks));
+      if (portion.loose || is_mere_line(&portion)) {
+        std::ranges::move(blocks_as_read(portion.spans), std::back_inserter(blocks));
         continue;
       }
-      if (at - first > 1) passage.block.lines = lines_in_order(passage.spans);
-      blocks.push_back(finished(passage, blocks));
+      if (at - first > 1) portion.block.lines = lines_in_order(portion.spans);
+      blocks.push_back(finished(portion, blocks));
     }
     return blocks;
   }
 
-  Block finished(Passage& passage, const std::vector<Block>& before) {
-    Block block = std::move(passage.block);
+  Block finished(Portion& portion, const std::vector<Block>& before) {
+    Block block = std::move(portion.block);
     if (block.kind == BlockKind::table && block.tagged) {
-      Passage* next = &passage;
+      Portion* next = &portion;
       for (Cell& cell : block.cells) cell.lines = std::move((++next)->block.lines);
     }
     if (block.kind == BlockKind::figure) {
@@ -426,7 +427,7 @@ class TaggedPage {
     if (block.kind == BlockKind::list_item) {
       const std::u32string& word = block.lines.front().words.front().text;
       for_each_glyph_in(block, [&](const Glyph& glyph) {
-        if (passages_.is_label[note(glyph).tag]) block.marker_length += glyph.text.size();
+        if (portions_.is_label[note(glyph).tag]) block.marker_length += glyph.text.size();
       });
       // A term that is defined is a label too.
       constexpr std::size_t longest_marker = 8;
@@ -448,7 +449,7 @@ class TaggedPage {
   const Glyph* first_;
   std::vector<Note> notes_;  // For each glyph.
   std::vector<Extent> extents_;
-  Passages passages_;
+  Portions portions_;
   bool by_lines_ = false;
 };
 

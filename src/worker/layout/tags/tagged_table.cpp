@@ -114,7 +114,7 @@ bool mirror_if_backwards(TaggedRows& rows) {
 }
 
 // Excel may list the cells of a row in any order.
-bool is_shuffled(const TaggedRow& row) {
+bool has_shuffled_cells(const TaggedRow& row) {
   const Box* previous = nullptr;
   for (const TaggedCell& cell : row) {
     if (!cell.text) continue;
@@ -279,7 +279,7 @@ std::optional<TaggedTable> tagged_table(std::span<const Tag> tags, std::span<con
   TaggedRows rows = declared_rows(tags, extents, table, direction);
   if (rows.empty() || lays_out_page(rows, tags, extents)) return std::nullopt;
   const bool mirrored = mirror_if_backwards(rows);
-  if (std::ranges::any_of(rows, is_shuffled)) return std::nullopt;
+  if (std::ranges::any_of(rows, has_shuffled_cells)) return std::nullopt;
   const std::vector<std::size_t> filled = place_as_declared(rows);
   if (filled.empty()) return std::nullopt;
   const std::size_t width = std::ranges::max(filled);

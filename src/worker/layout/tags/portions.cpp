@@ -1,4 +1,4 @@
-#include "worker/layout/tags/passages.hpp"
+#include "worker/layout/tags/portions.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,10 +9,10 @@
 namespace spool::worker::layout {
 namespace {
 
-using Placing = Passage::Placing;
+using Placing = Portion::Placing;
 
 // What a tag's ancestors, and the tag itself, make of its content.
-struct Setting {
+struct Ancestry {
   std::uint32_t owner = 0;  // The nearest tag that makes a block.
   Role role = Role::group;  // As which it does.
   int lists = 0;
@@ -37,16 +37,16 @@ BlockKind kind_for(Role role) {
   }
 }
 
-class PassageFinder {
+class PortionFinder {
  public:
-  PassageFinder(std::span<const Tag> tags, std::span<const Extent> extents, const Box& page)
-      : tags_(tags), extents_(extents), page_(page), settings_(tags.size()), begun_(tags.size()) {
+  PortionFinder(std::span<const Tag> tags, std::span<const Extent> extents, const Box& page)
+      : tags_(tags), extents_(extents), page_(page), ancestries_(tags.size()), begun_(tags.size()) {
     found_.all.emplace_back();
     found_.of_tag.resize(tags.size());
     found_.is_label.resize(tags.size());
   }
 
-  Passages find() && {
+  Portions find() && {
     for (std::uint32_t at = 1; at < tags_.size(); ++at) {
       const Role role = tags_[at].role;
       if (found_.of_tag[at] != 0) continue;  // It is in a cell.
@@ -54,9 +54,9 @@ class PassageFinder {
         at = extents_[at].end - 1;
         continue;
       }
-      settings_[at] = setting_of(at);
+      ancestries_[at] = ancestry_of(at);
       if (role == Role::table) add_table(at);
-      const bool is_figure = settings_[at].owner == at && settings_[at].role == Role::figure;
+      const bool is_figure = ancestries_[at].owner == at && ancestries_[at].role == Role::figure;
       if (extents_[at].own_glyphs > 0 || is_figure) add_content(at);
     }
     return std::move(found_);
@@ -72,12 +72,12 @@ class PassageFinder {
            box.width() * box.height() < largest_share * page_.width() * page_.height();
   }
 
-  Setting setting_of(std::uint32_t at) const {
+  Ancestry ancestry_of(std::uint32_t at) const {
     constexpr std::size_t longest_heading = 300;  // In glyphs. More is a misused style.
-    const Setting& outer = settings_[tags_[at].parent];
+    const Ancestry& outer = ancestries_[tags_[at].parent];
     const Extent& extent = extents_[at];
     const bool in_text = outer.role != Role::group;
-    Setting own = outer;
+    Ancestry own = outer;
     const auto open = [&](Role role) {
       own.owner = at;
       own.role = role;
@@ -125,48 +125,48 @@ class PassageFinder {
   }
 
   void add_content(std::uint32_t at) {
-    const Setting& setting = settings_[at];
-    Open& open = open_.at(setting.inset ? 1 : 0);
-    if (open.passage == 0 || open.owner != setting.owner) {
+    const Ancestry& ancestry = ancestries_[at];
+    Open& open = open_.at(ancestry.inset ? 1 : 0);
+    if (open.portion == 0 || open.owner != ancestry.owner) {
       // The label of an item that is a heading is the heading's number.
-      const bool numbers_it = open.only_label && setting.role == Role::heading;
+      const bool numbers_it = open.only_label && ancestry.role == Role::heading;
       if (!numbers_it) {
-        open.passage = static_cast<std::uint32_t>(found_.all.size());
+        open.portion = static_cast<std::uint32_t>(found_.all.size());
         found_.all.emplace_back();
       }
-      found_.all[open.passage] = passage_for(setting);
-      open.owner = setting.owner;
+      found_.all[open.portion] = portion_for(ancestry);
+      open.owner = ancestry.owner;
       open.only_label = true;
     }
-    open.only_label = open.only_label && setting.label;
-    begun_[setting.owner] = true;
-    found_.of_tag[at] = open.passage;
-    found_.is_label[at] = setting.label;
+    open.only_label = open.only_label && ancestry.label;
+    begun_[ancestry.owner] = true;
+    found_.of_tag[at] = open.portion;
+    found_.is_label[at] = ancestry.label;
   }
 
-  Passage passage_for(const Setting& setting) const {
+  Portion portion_for(const Ancestry& ancestry) const {
     // What follows a nested list in an item is no new item.
     const Role role =
-        setting.role == Role::item && begun_[setting.owner] ? Role::paragraph : setting.role;
-    Passage passage{.block = {.kind = kind_for(role), .tagged = true},
+        ancestry.role == Role::item && begun_[ancestry.owner] ? Role::paragraph : ancestry.role;
+    Portion portion{.block = {.kind = kind_for(role), .tagged = true},
                     .loose = role == Role::group};
-    passage.tabular = setting.in_table || !is_whole(role) || role == Role::figure;
-    if (role == Role::heading) passage.block.level = tags_[setting.owner].level;
-    if (role == Role::item) passage.block.level = std::max(setting.lists, 1);
+    portion.tabular = ancestry.in_table || !is_whole(role) || role == Role::figure;
+    if (role == Role::heading) portion.block.level = tags_[ancestry.owner].level;
+    if (role == Role::item) portion.block.level = std::max(ancestry.lists, 1);
     if (role == Role::figure) {
-      passage.block.area = intersection(extents_[setting.owner].artwork.value_or(Box{}), page_);
+      portion.block.area = intersection(extents_[ancestry.owner].artwork.value_or(Box{}), page_);
     }
-    if (setting.aside || setting.inset || role == Role::figure || role == Role::caption) {
-      passage.placing = Placing::floating;
+    if (ancestry.aside || ancestry.inset || role == Role::figure || role == Role::caption) {
+      portion.placing = Placing::floating;
     }
     // The tree has a note where it is called, and a table's caption within the table.
-    if (role == Role::note || (role == Role::caption && setting.in_table))
-      passage.placing = Placing::geometry;
-    return passage;
+    if (role == Role::note || (role == Role::caption && ancestry.in_table))
+      portion.placing = Placing::geometry;
+    return portion;
   }
 
   struct Open {
-    std::uint32_t passage = 0;
+    std::uint32_t portion = 0;
     std::uint32_t owner = 0;
     bool only_label = false;
   };
@@ -174,17 +174,17 @@ class PassageFinder {
   std::span<const Tag> tags_;
   std::span<const Extent> extents_;
   Box page_;
-  std::vector<Setting> settings_;
-  std::vector<bool> begun_;     // For each owner: it has a passage.
+  std::vector<Ancestry> ancestries_;
+  std::vector<bool> begun_;     // For each owner: it has a portion.
   std::array<Open, 2> open_{};  // In the running text, and in an inset.
-  Passages found_;
+  Portions found_;
 };
 
 }  // namespace
 
-Passages find_passages(std::span<const Tag> tags, std::span<const Extent> extents,
+Portions find_portions(std::span<const Tag> tags, std::span<const Extent> extents,
                        const Box& page) {
-  return PassageFinder(tags, extents, page).find();
+  return PortionFinder(tags, extents, page).find();
 }
 
 }  // namespace spool::worker::layout

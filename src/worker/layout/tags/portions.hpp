@@ -11,7 +11,7 @@
 namespace spool::worker::layout {
 
 /// Content that becomes one block or one cell, or that geometry is left to divide.
-struct Passage {
+struct Portion {
   enum class Placing : std::uint8_t {
     flow,      ///< Running text, in the order of the tree.
     floating,  ///< In the order of the tree, but it may lie anywhere.
@@ -23,18 +23,18 @@ struct Passage {
   Placing placing = Placing::flow;
   bool loose = false;       ///< It may be several blocks.
   bool tabular = false;     ///< Geometry may find it to be a part of a table.
-  std::uint32_t table = 0;  ///< Of a cell: the passage of its table, whose cells follow it.
+  std::uint32_t table = 0;  ///< Of a cell: the portion of its table, whose cells follow it.
   Spans spans{};
   std::size_t position = 0;  ///< Of its start, in the order that geometry gives.
 };
 
-struct Passages {
-  std::vector<Passage> all{};           ///< In the order of the tree. The first stands for none.
+struct Portions {
+  std::vector<Portion> all{};           ///< In the order of the tree. The first stands for none.
   std::vector<std::uint32_t> of_tag{};  ///< 0 for what is left to geometry.
   std::vector<bool> is_label{};         ///< For each tag: it is in the label of a list item.
 };
 
-/// Divides a page's tree into passages, which have no spans yet.
-Passages find_passages(std::span<const Tag> tags, std::span<const Extent> extents, const Box& page);
+/// Divides a page's tree into portions, which have no spans yet.
+Portions find_portions(std::span<const Tag> tags, std::span<const Extent> extents, const Box& page);
 
 }  // namespace spool::worker::layout
