@@ -4,7 +4,6 @@
 #include <charconv>
 #include <map>
 #include <optional>
-#include <ranges>
 #include <set>
 #include <utility>
 
@@ -110,11 +109,11 @@ Field field_from(const Lineage& lineage, std::optional<int> place) {
     return {};
   }
   Widget widget{.annotation = lineage[0], .field = lineage[0]};
-  for (const Object& node : lineage | std::views::reverse) {
+  for (const Object& node : lineage) {
     const std::string part = text_of(entry(node, "/T"));
     if (part.empty()) continue;
-    field.name += field.name.empty() ? part : '.' + part;
-    widget.field = node;
+    if (field.name.empty()) widget.field = node;
+    field.name.insert(0, field.name.empty() ? part : part + '.');
   }
   if (is_ticked_kind(field.kind)) {
     widget.on_state = on_state_of(widget.annotation);
@@ -160,8 +159,8 @@ class TreeReader {
   }
 
  private:
-  static bool is_new(Object object, std::set<ObjectId>& seen) {
-    return !object.isIndirect() || seen.insert(object.getObjGen()).second;
+  static bool is_new(const Object& object, std::set<ObjectId>& seen) {
+    return object.getObjGen().getObj() == 0 || seen.insert(object.getObjGen()).second;
   }
 
   void walk_kids(Object parent, const Object& kids, std::size_t depth) {

@@ -77,7 +77,7 @@ const FieldIndex& index_of(Document& document) {
 }
 
 // It has no field if the widget belongs to none.
-FieldIndex::Entry entry_for(objects::Object widget, Document& document) {
+FieldIndex::Entry entry_for(const objects::Object& widget, Document& document) {
   const Field alone = field_of(widget);
   if (has_states(alone.kind) || is_orphan(widget)) {
     const FieldIndex& index = index_of(document);
