@@ -90,3 +90,8 @@ def test_a_point_leads_to_its_character_also_after_pickling(keywords):
         assert source.text(crop=box).strip() == "two"
     with pytest.raises(ValueError, match="characters"):
         source.render(**keywords).place_at(0, 0)
+
+
+def test_a_stretched_picture_has_two_resolutions():
+    page = spool.open(pdfs.numbered(1))[0].render(width=612, height=396, stretch=True)
+    assert page.to_pil().info["dpi"] == (72, 36)
