@@ -195,12 +195,31 @@ TEST(Markdown, AWordThatIsBrokenBetweenBlocksStaysWhole) {
   EXPECT_EQ(draft.written(), "## Lighthouse\n\non the seashore now");
 }
 
+TEST(Markdown, ASentenceGoesOnInTheNextColumn) {
+  const auto with_foot = [](const std::u32string& foot) {
+    const std::u32string line = U"the tide came in over the sand and";
+    Sheet sheet;
+    sheet.write_lines(0, 0, {line, line, line, foot}).write_lines(200, 0, {line, line, line, line});
+    return lay_out(sheet.glyphs, {.format = Format::markdown}).text;
+  };
+  EXPECT_EQ(with_foot(U"the gulls flew off to the dunes as").find('\n'), std::string::npos);
+  EXPECT_NE(with_foot(U"the gulls flew off to their dunes.").find(".\n\nthe"), std::string::npos);
+}
+
 TEST(Markdown, ListsKeepTheirDepthsAndNumbers) {
   Draft draft;
   draft.item(1, U"9. a").item(1, U"10. b").item(2, U"• c").item(3, U"(i) d").item(2, U"3) e");
   draft.item(1, U"1. f").item(1, U"☒ g");
   EXPECT_EQ(draft.written(),
             "9. a\n10. b\n    - c\n      - (i) d\n\n    3) e\n<!-- -->\n1. f\n- ☒ g");
+}
+
+TEST(Markdown, AMarkerTakesNothingFromANumber) {
+  Draft draft;
+  draft.item(1, U"§ 7 applies").item(1, U"- 5 less");
+  draft.add(BlockKind::list_item, {U"-5 degrees"}, 1, 1);
+  draft.add(BlockKind::list_item, {U"1.5 litres"}, 1, 2);
+  EXPECT_EQ(draft.written(), "- § 7 applies\n- 5 less\n- -5 degrees\n- 1.5 litres");
 }
 
 TEST(Markdown, CodeKeepsItsSpaces) {

@@ -64,6 +64,17 @@ std::vector<const FlowWord*> deliberate_breaks(FlowWords words) {
   return breaks;
 }
 
+// A sentence of prose is open at the foot of one column, and the next starts in lower case.
+bool goes_on_in_next_column(const FlowWord& last, const FlowWord& next) {
+  constexpr std::size_t fewest_words = 4;  // In a line of prose.
+  const Line& upper = *last.line;
+  const Line& lower = *next.line;
+  return (is_word_character(last.text.back()) || last.text.back() == U',') &&
+         kind_of(next.text[0]) == Kind::lower && upper.main->angle == lower.main->angle &&
+         lower.left > upper.right && lower.main->baseline < upper.main->top() &&
+         std::min(upper.words.size(), lower.words.size()) >= fewest_words;
+}
+
 // "1." or "1)". Markdown has no other numbers, and would drop a leading zero.
 std::optional<int> list_number(std::u32string_view marker) {
   constexpr std::size_t most_digits = 9;
@@ -82,6 +93,17 @@ std::optional<int> list_number(std::u32string_view marker) {
 bool is_plain_bullet(std::u32string_view marker) {
   return marker.size() == 1 && !is_word_character(marker[0]) &&
          std::u32string_view(U"☐☑☒✓✔✕✖✗✘+†‡").find(marker[0]) == marker.npos;
+}
+
+// As the start of "-5", "1.5" or "§ 7" does, whatever a file's tags say.
+bool belongs_to_number(std::u32string_view marker, FlowWords words) {
+  const bool touches = marker.size() < words[0].text.size();
+  if (marker.empty() ||
+      kind_of(touches ? words[0].text[marker.size()] : words[1].text[0]) != Kind::digit) {
+    return false;
+  }
+  return std::u32string_view(touches ? U"§¶<>≤≥±$€£¥#.-–−" : U"§¶<>≤≥±$€£¥#").find(marker.back()) !=
+         marker.npos;
 }
 
 class MarkdownWriter {
@@ -111,16 +133,23 @@ class MarkdownWriter {
     int next_number = 0;
   };
 
-  // A word that is broken between two blocks is finished in the first. If both are running text, as
-  // at the end of a column, they are one paragraph.
+  // A word that is broken between two blocks is finished in the first. Running text that goes on,
+  // as at the top of the next column, is one paragraph.
   std::size_t end_of_text(std::size_t at) const {
     const BlockKind kind = flow_.passages[at].block->kind;
     const bool runs_on = kind != BlockKind::heading && kind != BlockKind::code;
+    const bool is_prose = kind == BlockKind::paragraph || kind == BlockKind::list_item;
     std::size_t end = flow_.passages[at].words.end;
-    while (end < flow_.words.size() && flow_.words[end].before == Break::none) {
+    while (end < flow_.words.size()) {
       while (flow_.passages[at].words.end <= end) ++at;
       const Passage& next = flow_.passages[at];
-      end = runs_on && next.block->kind == BlockKind::paragraph ? next.words.end : end + 1;
+      const bool is_paragraph = next.block->kind == BlockKind::paragraph;
+      const FlowWord& word = flow_.words[end];
+      if (word.before != Break::none &&
+          !(is_prose && is_paragraph && goes_on_in_next_column(flow_.words[end - 1], word))) {
+        break;
+      }
+      end = runs_on && is_paragraph ? next.words.end : end + 1;
     }
     return end;
   }
@@ -176,6 +205,7 @@ class MarkdownWriter {
   // Markers that Markdown lacks, such as "(a)", stay in the text of a bulleted item.
   void write_item(int level, FlowWords words, std::size_t marker_length) {
     std::u32string_view marker = words[0].text.substr(0, marker_length);
+    if (belongs_to_number(marker, words)) marker = {};
     const std::optional<int> number = list_number(marker);
     const char32_t sign = number ? marker.back() : U'-';
     start_item(level, sign, number);
