@@ -98,19 +98,20 @@ std::u32string whole_characters(std::u32string_view units) {
 }
 
 std::string to_utf8(std::u32string_view characters) {
-  if (std::ranges::all_of(characters, [](char32_t c) { return c < ascii_end; })) {
-    return {characters.begin(), characters.end()};
-  }
+  constexpr std::size_t most_bytes = 4;
+  const auto is_ascii = [](char32_t c) { return c < ascii_end; };
   std::string out;
-  out.reserve(characters.size());
-  for (const char32_t c : whole_characters(characters)) {
-    if (c < ascii_end) {
-      out += static_cast<char>(c);
-      continue;
+  while (!characters.empty()) {
+    const auto first = characters.begin();
+    const auto other = std::find_if_not(first, characters.end(), is_ascii);
+    const auto last = std::find_if(other, characters.end(), is_ascii);
+    out.append(first, other);
+    for (const char32_t c : whole_characters({other, last})) {
+      std::array<utf8proc_uint8_t, most_bytes> bytes{};
+      const auto size = static_cast<std::size_t>(utf8proc_encode_char(code_point(c), bytes.data()));
+      out.append(reinterpret_cast<const char*>(bytes.data()), size);
     }
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    const auto size = static_cast<std::size_t>(utf8proc_encode_char(code_point(c), bytes.data()));
-    out.append(reinterpret_cast<const char*>(bytes.data()), size);
+    characters = {last, characters.end()};
   }
   return out;
 }
