@@ -144,12 +144,12 @@ bool holds_a_heading(const Object& element, const Object& root, int depth, int& 
 
 class StructureTree::Reader {
  public:
-  Reader(StructureTree& tree, Object root, Object page)
-      : tree_(tree), root_(std::move(root)), page_(std::move(page)) {}
+  Reader(StructureTree& tree, const Object& root, const Object& page)
+      : tree_(tree), root_(root), page_(page) {}
 
   PageStructure read(std::span<const Object> forms) {
     mark_owners(entry(page_, "/StructParents"));
-    for (Object form : forms) {
+    for (const Object& form : forms) {
       forms_.insert(form.getObjectID());
       mark_owners(entry(form, "/StructParents"));
     }
@@ -214,7 +214,7 @@ class StructureTree::Reader {
   }
 
   // Where the marked kids of an element are, in order.
-  std::vector<int> places_of(Object element, Kids& kids, const Marked& marked) {
+  std::vector<int> places_of(const Object& element, Kids& kids, const Marked& marked) {
     constexpr int few_kids = 64;  // To search so few again costs less than to remember them.
     std::unordered_map<int, int> own;
     auto& places = kids.size() > few_kids ? tree_.places_[element.getObjGen()] : own;
@@ -229,7 +229,7 @@ class StructureTree::Reader {
     return found;
   }
 
-  void add_kids(Object element, const Place& place) {
+  void add_kids(const Object& element, const Place& place) {
     Kids kids(element);
     const auto marked = marked_.find(element.getObjectID());
     // What lies loose in a whole document is left to geometry, or each page would read all of it.
@@ -268,7 +268,7 @@ class StructureTree::Reader {
       }
     } else if (Object object = entry(kid, "/Obj"); !object.isNull()) {
       if (!on_page || !is_widget(object)) return;
-      found_.widgets.emplace_back(add_tag({Role::field, place.tag}), std::move(object));
+      found_.widgets.emplace_back(add_tag({Role::field, place.tag}), object);
     } else if (kid.isDictionary() && place.depth < deepest_element &&
                (!kid.isIndirect() || entered_.insert(kid.getObjectID()).second)) {
       add_element(kid, place, page);
@@ -312,7 +312,7 @@ bool StructureTree::exists(Parser& parser) { return tree_root(parser).isDictiona
 PageStructure StructureTree::read(Parser& parser, int index, std::span<const Object> forms) {
   Object page = parser.page(index);
   if (!page.isDictionary()) return {};
-  Reader reader(*this, tree_root(parser), std::move(page));
+  Reader reader(*this, tree_root(parser), page);
   PageStructure found = reader.read(forms);
   parser.count_as_read(reader.elements_read());
   return found;

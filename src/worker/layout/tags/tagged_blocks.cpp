@@ -292,9 +292,10 @@ class TaggedPage {
           const Portion& portion = portion_of(glyph);
           if (note(glyph).portion != 0 && portion.table == 0) beside = note(glyph);
         };
-        for (auto span = line.row.rbegin(); span != line.row.rend(); ++span) {
-          std::for_each((*span)->glyphs.rbegin(), (*span)->glyphs.rend(), look_at);
-        }
+        // What opens the line joins the first tagged glyph.
+        std::for_each(line.row.rbegin(), line.row.rend(), [&](const Span* span) {
+          std::for_each(span->glyphs.rbegin(), span->glyphs.rend(), look_at);
+        });
         for (const Span* span : line.row) {
           for (const Glyph& glyph : span->glyphs) {
             look_at(glyph);
