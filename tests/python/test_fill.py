@@ -105,7 +105,7 @@ def assert_shows_values(data, password=""):
     run("qpdf", "--check", f"--password={password}", "tool.pdf", data=data)
     ours = spool.open(data, password=password or None)[0].text()
     for text in (poppler_text(data, "-upw", password), ours):
-        for shown in (VALUES["name"], "Καλημέρα κόσμε", "東京都", "Greece", "last"):
+        for shown in (VALUES["name"], "Καλημέρα κόσμε", "東京都", "00950", "Greece", "last"):
             assert shown in text
         assert "Old" not in text
 

@@ -14,6 +14,7 @@
 #include "worker/draw/appearances/shapes.hpp"
 #include "worker/draw/appearances/typesetter.hpp"
 #include "worker/file/tokens.hpp"
+#include "worker/layout/unicode.hpp"
 #include "worker/objects/font_encoding.hpp"
 
 namespace spool::worker::appearances {
@@ -422,8 +423,15 @@ void set_field(Appearance& out, const objects::Object& widget, const objects::Ob
     out.content += "q\n";
     box.inset(border);
     Typesetter typesetter(document, style.font, field.text, fonts, style.resource, style.own);
+    // Letters in cells lie so far apart that each would be copied as a word.
+    const bool in_cells = field.cells > 0 && !starts_right_to_left(field.text);
+    if (in_cells) {
+      const std::string whole =
+          objects::Object::newUnicodeString(layout::to_utf8(field.text)).unparse();
+      out.content += "/Span<</ActualText" + whole + ">>BDC\n";
+    }
     field.write(box, typesetter);
-    out.content += "Q\n";
+    out.content += in_cells ? "EMC Q\n" : "Q\n";
   }
   out.content += "EMC\n";
 }
