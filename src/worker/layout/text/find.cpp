@@ -204,7 +204,8 @@ std::vector<Range> find_phrases(std::span<const Cluster> clusters,
   }
   const auto ends = [](Range range) { return std::pair(range.begin, range.end); };
   std::ranges::sort(found, {}, ends);
-  found.erase(std::ranges::unique(found, {}, ends).begin(), found.end());
+  const auto same = [&](Range a, Range b) { return ends(a) == ends(b); };
+  found.erase(std::unique(found.begin(), found.end(), same), found.end());
   return found;
 }
 
