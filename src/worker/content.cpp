@@ -7,6 +7,7 @@
 #include "worker/parts/markup.hpp"
 #include "worker/parts/navigation.hpp"
 #include "worker/parts/placed_images.hpp"
+#include "worker/parts/profile_sample.hpp"
 #include "worker/text/page/text.hpp"
 
 namespace spool::worker {
@@ -37,6 +38,7 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
                            .label = read_label(document, page),
                            .rotation = 90 * (pdfium::FPDFPage_GetRotation(page.handle()) & 3)};
   if (request.extracts_text()) {
+    view.profile = [&]() -> const layout::Profile& { return sampled_profile(page.owner()); };
     if (request.text_format == pdf::TextFormat::markdown) {
       view.links = web_links_on(PageView(page, view));
     }

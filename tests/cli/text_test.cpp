@@ -47,6 +47,25 @@ TEST_F(Text, HyphensDoNotDependOnJobsOrPages) {
   }
 }
 
+TEST_F(Text, HeadingsAndRunningHeadsDoNotDependOnJobsOrPages) {
+  // Each page has one heading, and could not tell its level or its running head alone.
+  std::vector<PageSpec> pages(30);
+  for (std::size_t at = 0; at < pages.size(); ++at) {
+    std::string& content = pages[at].content;
+    content = "BT /F 9 Tf 72 750 Td (the running head) Tj /F ";
+    content.append(at == 0 ? "24" : "15").append(" Tf 0 -150 Td (Heading) Tj /F 10 Tf 12 TL T* ");
+    for (int line = 0; line < 6; ++line) content += "(many words that fill a line of the page) ' ";
+    content += "ET";
+  }
+  put("long.pdf", make_pdf(pages));
+  const std::string command = "spool text long.pdf --text-format markdown --no-running-heads ";
+  const std::string alone = succeed(command + "-p last").out;
+  EXPECT_THAT(alone, testing::StartsWith("## Heading\n\nmany words"));
+  for (const char* options : {"-j 1 -p 1,30", "-j 1 -p 29-30", "-j 3"}) {
+    EXPECT_THAT(succeed(command + options).out, testing::EndsWith("\n" + alone)) << options;
+  }
+}
+
 TEST_F(Text, GoesToOneFileOrAFileForEachInputOrPage) {
   succeed(R"(spool text in -o all.txt; spool text in -o inputs
     spool text in/a.pdf -o pages --name '{page}.{ext}')");

@@ -18,6 +18,12 @@ class BoxTree {
   /// Gives `visit` the indexes of the boxes that meet `place`, highest first, until it returns
   /// false. Where a great many boxes crowd, the search ends early, and then returns false.
   bool search(const Box& place, const std::function<bool(std::size_t)>& visit) const;
+  /// Whether any box meets it.
+  bool meets(const Box& place) const {
+    bool found = false;
+    search(place, [&](std::size_t /*unused*/) { return !(found = true); });
+    return found;
+  }
 
  private:
   struct Node {

@@ -19,8 +19,9 @@ namespace forms {
 struct FieldIndex;
 }
 namespace layout {
+class Profile;
 class Spellings;
-}
+}  // namespace layout
 namespace objects {
 class DamageCheck;
 class Parser;
@@ -76,6 +77,8 @@ class Document {
   std::shared_ptr<const layout::Spellings>& spellings() noexcept { return spellings_; }
   /// Likewise for read_tags().
   std::shared_ptr<objects::StructureTree>& structure_tree() noexcept { return structure_tree_; }
+  /// Likewise for sampled_profile().
+  std::shared_ptr<const layout::Profile>& profile() noexcept { return profile_; }
 
   /// Likewise for read_fields().
   std::shared_ptr<const forms::FieldIndex>& field_index() noexcept { return field_index_; }
@@ -124,6 +127,7 @@ class Document {
   std::shared_ptr<const layout::Spellings> spellings_;
   std::shared_ptr<const forms::FieldIndex> field_index_;
   std::shared_ptr<objects::StructureTree> structure_tree_;
+  std::shared_ptr<const layout::Profile> profile_;
   std::unique_ptr<objects::DamageCheck> damage_;
   struct Repairs;
   std::unique_ptr<Repairs> repairs_;  // Those of the update.

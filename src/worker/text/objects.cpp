@@ -237,6 +237,15 @@ PageObjects list_objects(const LoadedPage& page, const pdfium::Matrix& to_shown,
   return lister.take();
 }
 
+PageObjects list_all_objects(pdfium::Page* page, const pdfium::Matrix& to_shown,
+                             const Box& bounds) {
+  ObjectLister lister;
+  for (int at = 0, count = pdfium::FPDFPage_CountObjects(page); at < count; ++at) {
+    lister.add(pdfium::FPDFPage_GetObject(page, at), {to_shown, bounds});
+  }
+  return lister.take();
+}
+
 PageObjects list_annotation_objects(pdfium::Object* form, const pdfium::Matrix& to_shown,
                                     const Box& bounds) {
   ObjectLister lister;

@@ -39,6 +39,10 @@ struct PageObjects {
 PageObjects list_objects(const LoadedPage& page, const pdfium::Matrix& to_shown,
                          const layout::Box& bounds);
 
+/// Likewise for a page that is only sampled, with the layers that are off too.
+PageObjects list_all_objects(pdfium::Page* page, const pdfium::Matrix& to_shown,
+                             const layout::Box& bounds);
+
 /// Likewise for the children of one form, each of which is taken to be an annotation.
 PageObjects list_annotation_objects(pdfium::Object* form, const pdfium::Matrix& to_shown,
                                     const layout::Box& bounds);

@@ -7,7 +7,6 @@
 #include "worker/layout/drop_caps.hpp"
 #include "worker/layout/repeats.hpp"
 #include "worker/layout/spans.hpp"
-#include "worker/layout/structure/structure.hpp"
 #include "worker/layout/tables/tables.hpp"
 #include "worker/layout/tags/tagged_blocks.hpp"
 #include "worker/layout/text/markdown.hpp"
@@ -48,6 +47,7 @@ void reflect_page(std::vector<Glyph>& glyphs, Context& context) {
   }
   Artwork& artwork = context.artwork;
   artwork.page = reflected(artwork.page);
+  context.place.paper = reflected(context.place.paper);
   for (std::vector<Box>* boxes : {&artwork.rules, &artwork.shapes, &artwork.images}) {
     for (Box& box : *boxes) box = reflected(box);
   }
@@ -95,7 +95,7 @@ Text lay_out(std::vector<Glyph> glyphs, const Options& options, Context context)
   const BlockStarts starts(blocks);
   if (options.blocks || options.format == Format::markdown || !options.running_heads) {
     reopen_paragraphs(blocks, context.tags);
-    find_structure(blocks, context.artwork);
+    find_structure(blocks, context.artwork, context.place);
   }
   if (!options.running_heads) {
     std::erase_if(blocks, [](const Block& block) {
@@ -104,6 +104,13 @@ Text lay_out(std::vector<Glyph> glyphs, const Options& options, Context context)
   }
   Hyphenation hyphenation(blocks, context.spellings);
   return write_flow(make_flow(blocks, starts, hyphenation), options, context, mirrored);
+}
+
+PageSurvey survey_page(std::vector<Glyph> glyphs, const Artwork& artwork, const PagePlace& place) {
+  std::vector<Span> spans = find_spans(glyphs);
+  std::deque<Span> pieces;
+  std::vector<Block> blocks = find_blocks(spans, Order::reading, {.artwork = artwork}, pieces);
+  return find_structure(blocks, artwork, place);
 }
 
 }  // namespace spool::worker::layout

@@ -10,6 +10,7 @@
 #include "worker/layout/artwork.hpp"
 #include "worker/layout/glyphs.hpp"
 #include "worker/layout/page/hyphens.hpp"
+#include "worker/layout/structure/structure.hpp"
 #include "worker/layout/tags/tags.hpp"
 
 // Makes words, lines and blocks of a page's glyphs. The steps, each in a file of its own:
@@ -54,6 +55,7 @@ struct WebLink {
 struct Context {
   Artwork artwork{};
   SpellingSample spellings{};
+  PagePlace place{};
   std::optional<Box> bounds{};   ///< The result's boxes are cut to it.
   std::vector<WebLink> links{};  ///< For Markdown.
   bool needs_ocr = false;
@@ -71,5 +73,8 @@ struct Text {
 
 /// Takes the glyphs in the order in which they are drawn. Its time is in O(n log n).
 Text lay_out(std::vector<Glyph> glyphs, const Options& options, Context context = {});
+
+/// What a page of the sample tells of its document.
+PageSurvey survey_page(std::vector<Glyph> glyphs, const Artwork& artwork, const PagePlace& place);
 
 }  // namespace spool::worker::layout

@@ -134,6 +134,7 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   const auto sample = [&]() -> const layout::Spellings& { return sampled_spellings(page.owner()); };
   layout::Context context{.artwork = read_artwork(objects, bounds),
                           .spellings = sample,
+                          .place = {whole, page.index(), options.profile},
                           .bounds = bounds,
                           .links = options.links,
                           .needs_ocr = facts.needs_ocr,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,7 +20,8 @@ struct TextOptions {
   int quarter_turns = 0;                ///< Clockwise, 0 to 3.
   bool annotations = true;              ///< Form fields too.
   bool hidden_text = false;
-  std::vector<layout::WebLink> links{};  ///< For Markdown.
+  std::function<const layout::Profile&()> profile{};  ///< See layout::PagePlace.
+  std::vector<layout::WebLink> links{};               ///< For Markdown.
 };
 
 struct PageText : layout::Text {

@@ -1,0 +1,450 @@
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "worker/layout/structure/segments.hpp"
+
+namespace spool::worker::layout {
+namespace {
+
+constexpr std::size_t most_heading_lines = 4;
+
+// An outline may have the number of a section or lack it, whatever the page has.
+std::u32string title_key(std::u32string_view title) {
+  const std::size_t number = section_number_of(title).length;
+  std::u32string key = key_of_text(title.substr(number), true);
+  // The letter of an appendix has no sign to tell it from a word.
+  if (number == 0 && title.size() > 2 && title[1] == U' ' && key.size() > 1) key.erase(0, 1);
+  return key.empty() ? key_of_text(title, true) : key;
+}
+
+// A run of lines that spells a title of the outline.
+struct TitleMatch {
+  std::span<TextLine> lines{};
+
+  auto prominence() const {
+    const TextLine& last = lines.back();
+    return std::tuple(std::lround(last.type.size), last.type.bold, lines.size());
+  }
+};
+
+// How a heading differs from the text.
+enum class Emphasis : std::uint8_t {
+  none,
+  slight,  ///< Italics, capitals, another font, or only a number: much else is set so.
+  strong,  ///< Weight or colour.
+  size,
+};
+
+bool has_any_of(std::u32string_view text, std::u32string_view signs) {
+  return text.find_first_of(signs) != std::u32string_view::npos;
+}
+
+// Chinese and Japanese count as a word to every two characters.
+std::size_t words_in(const Segment& segment) {
+  std::size_t halves = 0;
+  for (const TextLine& line : segment.lines) {
+    for (const RowWord& word : line.line->words) {
+      halves += word.main->kind == Kind::wide ? word.text.size() : 2;
+    }
+  }
+  return halves / 2;
+}
+
+// Formulae, addresses, rows of a table, entries of a contents page, and pieces of sentences.
+bool cannot_be_heading(const Segment& segment, const PageDraft& page) {
+  constexpr std::size_t most_words = 30;
+  constexpr float widest_space = 2.5F;  // In ems.
+  if (segment.lines.size() > most_heading_lines || words_in(segment) > most_words) return true;
+  const std::u32string text = segment.text();
+  const std::size_t number = section_number_of(text).length;
+  std::size_t letters = 0;
+  std::size_t glyphs = 0;
+  for (const TextLine& line : segment.lines) {
+    const float first_gap = number > 0 && &line == &segment.first() ? 0 : line.first_gap;
+    const float inner_gap = number > line.line->words[0].text.size() + 1 ? 0 : line.inner_gap;
+    // Letters that are spread out, as in 目　次, make no row.
+    const bool is_row =
+        std::max(first_gap, inner_gap) > widest_space && line.glyphs > line.line->words.size();
+    if (line.angle != page.angle || line.in_annotation || line.tagged || line.near_figure ||
+        is_row || line.is_contents_entry()) {
+      return true;
+    }
+    letters += line.letters;
+    glyphs += line.glyphs;
+  }
+  const Marker::Sort marker = segment.first().marker.sort;
+  const auto is_word = [](const RowWord& word) { return key_of_text(word.text, false).size() > 1; };
+  const bool has_word = std::ranges::any_of(segment.lines, [&](const TextLine& line) {
+    return std::ranges::any_of(line.line->words, is_word) ||
+           (line.letters == line.glyphs && line.letters > 1 && !line.type.italic);
+  });
+  return !has_word || 2 * letters + number < glyphs || has_any_of(text, U"=≤≥≈∑∫∈@©") ||
+         text.find(U"://") != std::u32string::npos || text.starts_with(U"www.") ||
+         has_any_of(text.substr(text.size() - 1), U",;，、") || starts_with_credit(text) ||
+         marker == Marker::Sort::bullet || marker == Marker::Sort::dash;
+}
+
+// Names with commas between them.
+bool is_byline(const Segment& segment) {
+  constexpr std::ptrdiff_t least_commas = 2;
+  constexpr std::size_t longest_name = 4;  // In words.
+  const std::ptrdiff_t commas = std::ranges::count(segment.text(), U',');
+  std::size_t small = 0;
+  for (const TextLine& line : segment.lines) {
+    for (const RowWord& word : line.line->words) small += starts_small(word.text) ? 1 : 0;
+  }
+  return commas >= least_commas && small <= 1 &&
+         words_in(segment) <= longest_name * static_cast<std::size_t>(commas + 1);
+}
+
+// A few words, of which only the shortest lack a capital. Typescripts and OCR layers show no more.
+bool is_in_title_case(const Segment& segment) {
+  constexpr std::size_t most_words = 6;
+  constexpr std::size_t longest_particle = 3;
+  const std::vector<RowWord>& words = segment.first().line->words;
+  return words.size() <= most_words && kind_of(words[0].text[0]) == Kind::upper &&
+         !has_any_of(segment.first().text, U"0123456789,:") &&
+         std::ranges::all_of(words, [](const RowWord& word) {
+           return word.text.size() <= longest_particle || kind_of(word.text[0]) == Kind::upper;
+         });
+}
+
+class HeadingFinder {
+ public:
+  HeadingFinder(PageDraft& page, bool is_first_page)
+      : page_(page), all_(page.segments), is_first_page_(is_first_page) {
+    constexpr std::size_t most_types = 16;  // It bounds the time.
+    for (const Segment& segment : all_) {
+      if (segment.is_open() && segment.lines.size() > most_heading_lines &&
+          segment.first().is_prose && prose_types_.size() < most_types &&
+          !is_type_of_prose(segment.lines[1].type)) {
+        prose_types_.push_back(segment.lines[1].type);
+      }
+    }
+  }
+
+  void run() {
+    join_wrapped();
+    for (const Segment& segment : all_) {
+      emphases_.push_back(segment.is_open() ? emphasis_of(segment) : Emphasis::none);
+      if (emphases_.back() == Emphasis::size ||
+          (segment.kind == BlockKind::heading && !segment.lines.empty())) {
+        largest_ = std::max(largest_, segment.type().size);
+      }
+    }
+    drop_series();
+    // From the end, since a heading may stand over another.
+    for (std::size_t at = all_.size(); at-- > 0;) {
+      if (is_heading(at) || numbers_a_heading(at)) all_[at].kind = BlockKind::heading;
+    }
+  }
+
+ private:
+  bool is_type_of_prose(const Type& type) const {
+    return std::ranges::any_of(prose_types_, [&](const Type& prose) {
+      return set_alike(prose, type) && prose.font == type.font && prose.capitals == type.capitals;
+    });
+  }
+
+  bool is_large(const Type& type) const {
+    constexpr float large_when_noisy = 1.35F;
+    return type.size >= (page_.noisy_sizes ? large_when_noisy : large_type) * page_.body.size;
+  }
+
+  // Large type is often set so openly, or centred so, that each line is a block.
+  void join_wrapped() {
+    constexpr float widest_pitch = 1.7F;  // In ems.
+    Segment* upper = nullptr;
+    for (Segment& lower : all_) {
+      if (upper != nullptr && lower.is_open() && !lower.first().tagged &&
+          set_alike(upper->type(), lower.type()) &&
+          upper->type().capitals == lower.type().capitals && is_large(lower.type()) &&
+          upper->lines.size() < most_heading_lines && overlap_across(upper->box, lower.box) &&
+          std::abs(pitch_between(upper->last(), lower.first())) < widest_pitch &&
+          !ends_sentence(upper->last().text) && !upper->last().is_contents_entry() &&
+          !lower.first().marker && section_number_of(lower.first().text).depth == 0) {
+        upper->absorb(lower);
+      } else {
+        upper = lower.is_open() && !lower.first().tagged ? &lower : nullptr;
+      }
+    }
+    std::erase_if(all_, [](const Segment& segment) { return segment.is_empty(); });
+  }
+
+  Emphasis emphasis_by_type(const Segment& segment) const {
+    constexpr float least_size = 0.85F;  // Of the body's. Capitals and sans serifs look larger.
+    const Type& type = segment.type();
+    const Type& body = page_.body;
+    if (is_type_of_prose(type)) return Emphasis::none;
+    if (is_large(type)) return Emphasis::size;
+    const auto is_throughout = [&](const TextLine& line) {
+      return (line.uniform || line.type.bold) && line.type.bold == type.bold &&
+             coloured_alike(line.type, type);
+    };
+    if (type.size < least_size * body.size || !std::ranges::all_of(segment.lines, is_throughout))
+      return Emphasis::none;
+    const bool larger =
+        !page_.noisy_sizes && type.size > body.size && !sized_alike(type.size, body.size);
+    const int traits = (coloured_alike(type, body) ? 0 : 1) +
+                       (type.capitals && !body.capitals ? 1 : 0) +
+                       (type.font != body.font && !type.monospaced ? 1 : 0) + (larger ? 1 : 0);
+    if ((type.bold && !body.bold) || traits > 1) return Emphasis::strong;
+    return traits > 0 && type.size > small_type * body.size ? Emphasis::slight : Emphasis::none;
+  }
+
+  Emphasis emphasis_of(const Segment& segment) const {
+    if (segment.lines.size() > most_heading_lines) return Emphasis::none;
+    const SectionNumber number = section_number_of(segment.first().text);
+    Emphasis emphasis = emphasis_by_type(segment);
+    if (emphasis == Emphasis::none &&
+        (number.depth > 1 || number.named || is_in_title_case(segment)) &&
+        segment.type().size > small_type * page_.body.size) {
+      emphasis = Emphasis::slight;
+    }
+    if (emphasis == Emphasis::none || cannot_be_heading(segment, page_)) return Emphasis::none;
+    // The less it stands out, the more it must read like a heading.
+    const std::u32string text = segment.text();
+    const std::size_t words = words_in(segment);
+    const bool has_full_stop =
+        ends_sentence(text) && !has_any_of(text.substr(text.size() - 1), U"?!？！؟");
+    const bool is_small = starts_small(
+        std::u32string_view(text).substr(std::max(number.length, segment.first().marker.length)));
+    constexpr std::size_t short_title = 10;  // In words, as is the next.
+    constexpr std::size_t long_title = 20;
+    constexpr float display_type = 1.4F;  // Of the body's size.
+    bool reads_well = false;
+    if (emphasis == Emphasis::size) {
+      reads_well =
+          (!(has_full_stop || ends_with_colon(text)) || (words <= short_title && !is_small)) &&
+          (words <= long_title || segment.type().bold || is_first_page_) &&
+          (!is_small || segment.type().bold ||
+           segment.type().size > display_type * page_.body.size);
+    } else if (emphasis == Emphasis::strong) {
+      reads_well = !is_small && words <= long_title && segment.lines.size() < most_heading_lines &&
+                   (!has_full_stop || (number.depth > 0 && words <= short_title));
+    } else {
+      reads_well = !is_small && words <= short_title &&
+                   segment.lines.size() <= (number.depth > 0 ? 2U : 1U) && !has_full_stop &&
+                   !ends_with_colon(text) && !has_any_of(text.substr(0, 1), U"([“\"") &&
+                   (!segment.first().marker || segment.type().capitals || segment.type().italic);
+    }
+    return reads_well ? emphasis : Emphasis::none;
+  }
+
+  bool are_peers(std::size_t a, std::size_t b) const {
+    if (all_[a].lines.empty() || all_[b].lines.empty()) return false;
+    const Type& first = all_[a].type();
+    const Type& second = all_[b].type();
+    return set_alike(first, second) && first.capitals == second.capitals &&
+           first.font == second.font &&
+           section_number_of(all_[a].first().text).depth >=
+               section_number_of(all_[b].first().text).depth;
+  }
+
+  // Lines that are set alike with no text between them are a list, an address or a row of labels.
+  void drop_series() {
+    for (std::size_t first = 0, end = 0; first < all_.size(); first = end) {
+      end = first + 1;
+      if (emphases_[first] == Emphasis::none) continue;
+      while (end < all_.size() && emphases_[end] != Emphasis::none && are_peers(end - 1, end))
+        ++end;
+      if (end - first > (emphases_[first] == Emphasis::slight ? 1U : 2U)) {
+        std::ranges::fill(std::span(emphases_).subspan(first, end - first), Emphasis::none);
+      }
+    }
+  }
+
+  // What a heading at this place would stand over, or null at the end of the page.
+  const Segment* segment_after(std::size_t at) const {
+    constexpr std::size_t reach = 8;  // In segments. It bounds the time.
+    for (std::size_t next = at + 1; next < std::min(all_.size(), at + reach); ++next) {
+      const Segment& segment = all_[next];
+      const bool is_aside = segment.kind == BlockKind::header ||
+                            segment.kind == BlockKind::footer ||
+                            (segment.is_open() && segment.first().angle != page_.angle);
+      if (!is_aside) return &segment;
+    }
+    return nullptr;
+  }
+
+  // Whether it lies under the heading, with no more than so many ems between them.
+  static bool lies_under(const Segment& text, const Segment& heading, float reach) {
+    const float em = heading.type().size;
+    return text.box.top > heading.box.bottom - em &&
+           text.box.top < heading.box.bottom + reach * em &&
+           text.box.left < heading.box.right + reach * em &&
+           heading.box.left < text.box.right + reach * em;
+  }
+
+  static bool is_running_text(const Segment& segment) {
+    constexpr std::size_t least_length = 60;  // In characters, of a column too narrow for prose.
+    if (segment.lines.empty())
+      return segment.kind == BlockKind::paragraph || segment.kind == BlockKind::list_item;
+    return !segment.last().is_contents_entry() &&
+           (segment.first().is_prose ||
+            (segment.lines.size() > 2 && segment.length() > least_length &&
+             2 * segment.first().letters > segment.first().glyphs));
+  }
+
+  // An author's name stands over an address.
+  static bool is_affiliation(const Segment& segment) {
+    return segment.is_open() && segment.lines.size() <= most_heading_lines + 2 &&
+           !ends_sentence(segment.last().text) && !ends_with_colon(segment.last().text) &&
+           !segment.first().marker;
+  }
+
+  // With room above it, and no more below. Otherwise it closes what is above, as a signature does.
+  bool is_set_off(std::size_t at, const Segment& next) const {
+    const Segment& segment = all_[at];
+    if (at == 0 || all_[at - 1].kind == BlockKind::heading || emphases_[at - 1] > emphases_[at])
+      return true;
+    const Segment& before = all_[at - 1];
+    if (before.box.bottom > segment.box.bottom) return true;  // At the top of a column.
+    constexpr float tolerance = 0.3F;                         // In ems.
+    const float above = segment.box.top - before.box.bottom;
+    const float below = next.box.top - segment.box.bottom;
+    const float em = segment.type().size;
+    if (emphases_[at] != Emphasis::slight) return below < 2 * std::max(above, 0.0F) + em;
+    const bool is_lead_in = !before.lines.empty() && ends_with_colon(before.last().text);
+    return !is_lead_in && above > tolerance * em && below < above + tolerance * em;
+  }
+
+  bool is_heading(std::size_t at) const {
+    const Emphasis emphasis = emphases_[at];
+    if (emphasis == Emphasis::none) return false;
+    const Segment& segment = all_[at];
+    const Type& type = segment.type();
+    const bool numbered = section_number_of(segment.first().text).depth > 0;
+    if (emphasis == Emphasis::size && sized_alike(type.size, largest_)) return true;
+    const Segment* next = segment_after(at);
+    if (next == nullptr) return numbered && emphasis != Emphasis::slight;
+    const bool under_title =
+        is_first_page_ && at > 0 && !numbered &&
+        (emphases_[at - 1] == Emphasis::size || segment.box.top < page_.paper.centre().y);
+    if (under_title && (is_byline(segment) ||
+                        (std::abs(next->box.centre().x - segment.box.centre().x) < type.size &&
+                         is_affiliation(*next)))) {
+      return false;
+    }
+    if (next->kind == BlockKind::heading) {
+      const bool outranks = next->lines.empty() || type.size > small_type * next->type().size;
+      return (emphasis != Emphasis::slight || numbered) &&
+             (outranks || section_number_of(segment.first().text).named) &&
+             (numbered || !under_title || !is_first_page_ || emphases_[at - 1] != Emphasis::size);
+    }
+    if (emphasis == Emphasis::size) return true;
+
+    constexpr float reach = 4;  // In ems.
+    if (!lies_under(*next, segment, reach))
+      return numbered && emphasis == Emphasis::strong && !segment.first().marker;
+    if (!is_set_off(at, *next)) return false;
+    if (!next->lines.empty() && next->kind != BlockKind::figure) {
+      if (emphasis == Emphasis::strong &&
+          are_peers(at, static_cast<std::size_t>(next - all_.data())))
+        return false;
+      if (next->is_open() && starts_small(next->first().text) && !next->first().marker &&
+          !next->type().monospaced)
+        return false;
+    }
+    if (emphasis == Emphasis::slight)
+      return is_running_text(*next) && next->kind != BlockKind::caption &&
+             (next->lines.empty() || next->lines.size() > 1 || numbered);
+    // Whatever it stands over, it is the page's title.
+    const bool opens_page = at == 0 || all_[at - 1].kind == BlockKind::header;
+    if (opens_page && largest_ == 0 && type.bold && !ends_with_colon(segment.last().text) &&
+        !next->lines.empty() && !next->type().bold)
+      return true;
+    if (next->kind == BlockKind::table || next->kind == BlockKind::figure ||
+        next->kind == BlockKind::caption) {
+      return numbered ||
+             (type.size > small_type * page_.body.size && !ends_with_colon(segment.last().text));
+    }
+    return is_running_text(*next) || next->kind == BlockKind::code ||
+           (!next->lines.empty() && next->first().marker) ||
+           (numbered && !segment.first().marker) ||
+           (!next->lines.empty() &&
+            (ends_sentence(next->last().text) || ends_with_colon(next->last().text)) &&
+            (next->first().line->words.size() > 2 || segment.first().marker));
+  }
+
+  // The number of a chapter may have a line to itself.
+  bool numbers_a_heading(std::size_t at) const {
+    const Segment& segment = all_[at];
+    if (!segment.is_open() || segment.lines.size() > 1 || at + 1 == all_.size()) return false;
+    constexpr float reach = 5;  // In ems.
+    const SectionNumber number = section_number_of(segment.first().text);
+    return !segment.first().tagged && number.depth > 0 && number.length == segment.length() &&
+           (number.named || is_large(segment.type())) && all_[at + 1].kind == BlockKind::heading &&
+           lies_under(all_[at + 1], segment, reach);
+  }
+
+  PageDraft& page_;
+  std::vector<Segment>& all_;
+  bool is_first_page_;
+  std::vector<Type> prose_types_;
+  std::vector<Emphasis> emphases_;  // For each segment.
+  float largest_ = 0;               // Size of a heading.
+};
+
+}  // namespace
+
+void find_outline_titles(PageDraft& page, std::span<const OutlineTitle> titles) {
+  if (titles.empty()) return;
+  std::map<std::u32string, std::vector<TitleMatch>> matches;
+  for (const OutlineTitle& title : titles) {
+    if (caption_label_of(title.text) == 0) matches[title_key(title.text)];
+  }
+  matches.erase(U"");
+  const std::span<TextLine> lines = page.lines;
+  for (std::size_t first = 0; first < lines.size(); ++first) {
+    const TextLine* before =
+        first > 0 && lines[first - 1].block == lines[first].block ? &lines[first - 1] : nullptr;
+    if (before != nullptr && before->is_prose && set_alike(before->type, lines[first].type) &&
+        !ends_sentence(before->text))
+      continue;
+    std::u32string text;
+    for (std::size_t last = first; last < std::min(lines.size(), first + most_heading_lines);
+         ++last) {
+      const TextLine& line = lines[last];
+      if (line.kind != BlockKind::paragraph || line.tagged || line.is_contents_entry() ||
+          line.block > lines[first].block + (last - first))
+        break;
+      if (last > first && line.letters == 0) break;
+      text.append(last > first ? U" " : U"").append(line.text);
+      const bool has_stray_start = last > first && lines[first].letters == 0 &&
+                                   lines[first].type.size < small_type * line.type.size;
+      const auto found = matches.find(title_key(text));
+      if (found != matches.end() && !has_stray_start)
+        found->second.push_back({lines.subspan(first, last + 1 - first)});
+    }
+  }
+  // The most prominent comes last, and of equals the first on the page.
+  for (auto& [key, found] : matches) {
+    std::ranges::reverse(found);
+    std::ranges::stable_sort(found, {}, &TitleMatch::prominence);
+  }
+  std::size_t group = 0;
+  for (const OutlineTitle& title : titles) {
+    const auto entry = matches.find(title_key(title.text));
+    if (entry == matches.end()) continue;
+    std::vector<TitleMatch>& found = entry->second;
+    const auto is_taken = [](const TextLine& line) { return line.group != 0; };
+    while (!found.empty() && std::ranges::any_of(found.back().lines, is_taken)) found.pop_back();
+    if (found.empty()) continue;
+    ++group;
+    for (TextLine& line : found.back().lines) {
+      line.kind = BlockKind::heading;
+      line.outline_level = title.level;
+      line.group = group;
+    }
+  }
+}
+
+void find_headings(PageDraft& page, int index) { HeadingFinder(page, index == 0).run(); }
+
+}  // namespace spool::worker::layout

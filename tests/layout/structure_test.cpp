@@ -1,0 +1,267 @@
+#include <gtest/gtest.h>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "layout/sheet.hpp"
+#include "worker/layout/structure/labels.hpp"
+
+namespace spool::test {
+namespace {
+
+using Outcome = std::vector<std::string>;
+
+const layout::Font bold_font{.name = "Bold", .bold = true};
+const layout::Font code_font{.name = "Code", .monospaced = true};
+constexpr layout::Box letter_paper{0, 0, 612, 792};
+constexpr const char32_t* full_line =
+    U"words that fill the whole of a line from one side to the next";
+
+// A page that is written from the top down.
+class Manuscript {
+ public:
+  Manuscript& line(std::u32string_view text, float size = 10,
+                   const layout::Font& font = layout::unknown_font, float indent = 0) {
+    const std::size_t first = sheet.glyphs.size();
+    y += 1.2F * size;
+    sheet.write(72 + indent, y, text, size);
+    for (std::size_t at = first; at < sheet.glyphs.size(); ++at) sheet.glyphs[at].font = &font;
+    return *this;
+  }
+  Manuscript& indented(float indent, std::u32string_view text) {
+    return line(text, 10, layout::unknown_font, indent);
+  }
+  Manuscript& skip(float points = 12) {
+    y += points;
+    return *this;
+  }
+  Manuscript& at(float top) { return skip(top - y); }
+  Manuscript& prose() {
+    line(U"Prose has words that fill a line from one side to the next of");
+    return line(full_line).line(full_line).line(full_line).line(U"and ends.").skip();
+  }
+
+  layout::PageSurvey survey(int index, const layout::Profile& profile) const {
+    return survey_page(sheet.glyphs, artwork, place(index, profile));
+  }
+
+  /// Each block's kind, level and first word.
+  Outcome blocks(int index = 0, const layout::Profile& profile = {}) const {
+    const layout::Text text = lay_out(sheet.glyphs, {.blocks = true},
+                                      {.artwork = artwork, .place = place(index, profile)});
+    Outcome found;
+    for (const pdf::Block& block : text.blocks) {
+      std::string entry = names(block.kind).at(static_cast<std::size_t>(block.kind));
+      if (block.level) entry += std::to_string(*block.level);
+      found.push_back(
+          entry.append(" ").append(block.text.substr(0, block.text.find_first_of(" \n"))));
+    }
+    return found;
+  }
+
+  Sheet sheet;
+  layout::Artwork artwork{.page = letter_paper};
+  float y = 100;
+
+ private:
+  layout::PagePlace place(int index, const layout::Profile& profile) const {
+    return {artwork.page, index, [&]() -> const layout::Profile& { return profile; }};
+  }
+};
+
+TEST(Paragraphs, SplitAtIndentsAndShortLines) {
+  Manuscript page;
+  page.line(U"First of the words that fill a line from one side to the next").line(full_line);
+  page.line(U"words that fill the whole of a line from one side to the end.");
+  page.indented(15, U"Second with words that fill a line from a side to the next").line(full_line);
+  page.line(U"and it ends.")
+      .line(U"Third of the words that fill a line, up to the very full stop.");
+  page.line(U"Still the third.");
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph First", "paragraph Second", "paragraph Third"}));
+}
+
+TEST(Headings, RankBySizeThenWeightOnAPageTurnedAnyWay) {
+  for (const float degrees : {0.0F, 90.0F, 180.0F, 270.0F}) {
+    Manuscript page;
+    page.line(U"Title that is wrapped", 20).skip(6).line(U"over two lines", 20).skip().prose();
+    page.line(U"Section", 14).skip(4).prose().line(U"Touching", 10, bold_font).prose();
+    page.sheet.turn(degrees);
+    page.artwork.page = {-800, -800, 800, 800};
+    EXPECT_EQ(page.blocks(), (Outcome{"heading1 Title", "paragraph Prose", "heading2 Section",
+                                      "paragraph Prose", "heading3 Touching", "paragraph Prose"}))
+        << degrees;
+  }
+}
+
+TEST(Headings, TakeTheirLevelsFromTheirNumbers) {
+  Manuscript page;
+  page.line(U"2 Methods", 10, bold_font).skip().line(U"2.1 Samples", 10, bold_font).skip(4).prose();
+  page.line(U"2.1.1 Plain type").skip(4).prose();
+  EXPECT_EQ(page.blocks(), (Outcome{"heading1 2", "heading2 2.1", "paragraph Prose",
+                                    "heading3 2.1.1", "paragraph Prose"}));
+}
+
+TEST(Headings, AreNotWhatOnlyLooksLikeOne) {
+  for (const char32_t* text :
+       {U"Results . . . . . . . . 12", U"Energy = mass times light", U"This is a whole sentence.",
+        U"and the end of one", U"Table 3: Results", U"name@example.org", U"Dear reader,"}) {
+    Manuscript page;
+    page.prose().line(text, 10, bold_font).skip().prose();
+    for (const std::string& block : page.blocks())
+      EXPECT_FALSE(block.starts_with("heading")) << block;
+  }
+}
+
+TEST(Headings, AreNotAuthors) {
+  Manuscript page;
+  page.line(U"Title", 20).skip().line(U"Ann Smith, Bo Li, Cy Young", 12, bold_font).skip().prose();
+  EXPECT_EQ(page.blocks(), (Outcome{"heading1 Title", "paragraph Ann", "paragraph Prose"}));
+}
+
+TEST(Headings, NeedNoCaseAndNoSpaces) {
+  Manuscript page;
+  const std::u32string text(30, U'文');
+  page.line(U"第2章 方法", 16)
+      .skip()
+      .line(U"2.1 試料", 10, bold_font)
+      .line(text)
+      .line(text)
+      .line(U"文。");
+  EXPECT_EQ(page.blocks(), (Outcome{"heading1 第2章", "heading2 2.1",
+                                    "paragraph " + layout::to_utf8(text + text + U"文。")}));
+}
+
+TEST(Headings, FollowTheOutline) {
+  Manuscript page;
+  page.prose().line(U"4 in plain type, and").line(U"wrapped").prose();
+  const layout::Profile profile({{5, {{U"In Plain Type and Wrapped", 3}}}});
+  EXPECT_EQ(page.blocks(5, profile), (Outcome{"paragraph Prose", "heading3 4", "paragraph Prose"}));
+}
+
+TEST(Lists, NestAndKeepTheirLaterLines) {
+  Manuscript page;
+  page.prose().line(U"1. An item whose words fill the line from one side to the next");
+  page.indented(15, U"Goes on")
+      .indented(20, U"• inner")
+      .indented(40, U"(a) one")
+      .indented(40, U"(b) two");
+  page.line(U"2. Another").skip().prose();
+  EXPECT_EQ(page.blocks(),
+            (Outcome{"paragraph Prose", "list_item1 1.", "list_item2 •", "list_item3 (a)",
+                     "list_item3 (b)", "list_item1 2.", "paragraph Prose"}));
+}
+
+TEST(Lists, MayHaveDrawnBullets) {
+  Manuscript page;
+  page.prose();
+  for (const char32_t* item : {U"One", U"Two"}) {
+    page.indented(20, item).artwork.shapes.push_back({80, page.y - 5, 83, page.y - 2});
+  }
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "list_item1 One", "list_item1 Two"}));
+}
+
+TEST(Lists, DoNotStartAtAnInitial) {
+  Manuscript page;
+  page.line(U"A. Smith has words that fill a line from one side to the next").line(full_line);
+  EXPECT_EQ(page.blocks(), Outcome{"paragraph A."});
+}
+
+TEST(Figures, HoldTheirLabelsAndHaveCaptions) {
+  Manuscript page;
+  page.prose()
+      .at(200)
+      .line(U"Sales", 10, bold_font, 60)
+      .at(300)
+      .line(U"Figure 1: Bars")
+      .skip()
+      .prose();
+  page.artwork.rules = {{80, 190, 81, 290}, {80, 289, 300, 290}, {80, 190, 300, 191}};
+  for (const float x : {100.0F, 150.0F, 200.0F, 250.0F})
+    page.artwork.fills.push_back({{x, 280 - x / 5, x + 20, 290}});
+  page.artwork.images = {{72, 500, 300, 600}};
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "figure Sales", "caption Figure",
+                                    "paragraph Prose", "figure "}));
+}
+
+TEST(Figures, AreNotScansOrGrounds) {
+  Manuscript page;
+  page.prose().artwork.images = {letter_paper};
+  page.artwork.shapes.assign(5, {60, 90, 400, 200});
+  EXPECT_EQ(page.blocks(), Outcome{"paragraph Prose"});
+}
+
+TEST(Code, IsOneBlockAcrossEmptyLines) {
+  Manuscript page;
+  page.prose().line(U"int one();", 10, code_font).line(U"- x;", 10, code_font).skip();
+  page.line(U"int two();", 10, code_font).skip().prose();
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "code int", "paragraph Prose"}));
+}
+
+TEST(Footnotes, LieUnderTheTextAndOverThePageNumber) {
+  Manuscript page;
+  page.prose().prose().at(650).line(U"1 A note on the text.", 8).at(740).indented(200, U"17");
+  EXPECT_EQ(page.blocks(),
+            (Outcome{"paragraph Prose", "paragraph Prose", "footnote 1", "footer 17"}));
+}
+
+Manuscript with_head(std::u32string_view head, float size = 9) {
+  Manuscript page;
+  page.at(40).line(head, size).at(100).prose();
+  return page;
+}
+
+layout::Profile profile_of(const std::vector<Manuscript>& pages) {
+  layout::Profile profile;
+  std::vector<layout::PageSurvey> surveys;
+  surveys.reserve(pages.size());
+  for (const Manuscript& page : pages)
+    surveys.push_back(page.survey(static_cast<int>(surveys.size()), profile));
+  profile.learn(surveys);
+  return profile;
+}
+
+TEST(RunningHeads, AreKnownByTheirPlace) {
+  const layout::Profile profile =
+      profile_of({with_head(U"one chapter"), with_head(U"one chapter")});
+  EXPECT_EQ(with_head(U"another chapter").blocks(9, profile),
+            (Outcome{"header another", "paragraph Prose"}));
+  EXPECT_EQ(with_head(U"another chapter").blocks(),
+            (Outcome{"paragraph another", "paragraph Prose"}));
+}
+
+TEST(RunningHeads, AreNotTitles) {
+  const Manuscript slide = with_head(U"Results", 20);
+  const Outcome expected{"heading1 Results", "paragraph Prose"};
+  EXPECT_EQ(slide.blocks(), expected);
+  EXPECT_EQ(
+      slide.blocks(2, profile_of({with_head(U"Aims", 20), slide, slide, with_head(U"End", 20)})),
+      expected);
+}
+
+TEST(Headings, KeepTheirLevelsOnOtherPages) {
+  const auto section = [](float size) {
+    return Manuscript().at(200).line(U"Name", size).skip().prose();
+  };
+  const layout::Profile profile = profile_of({section(24), section(18), section(14)});
+  EXPECT_EQ(section(14).blocks(7, profile)[0], "heading3 Name");
+  EXPECT_EQ(section(18).blocks(8, profile)[0], "heading2 Name");
+  EXPECT_EQ(section(12).blocks(9, profile)[0], "heading4 Name");
+}
+
+TEST(Labels, AreToldFromProse) {
+  EXPECT_EQ(layout::caption_label_of(U"Fig. 2.1: Bars"), 9U);
+  EXPECT_GT(layout::caption_label_of(U"表1 結果"), 0U);
+  EXPECT_EQ(layout::caption_label_of(U"Table 2 shows that"), 0U);
+  EXPECT_EQ(layout::caption_label_of(U"Table of Contents"), 0U);
+  EXPECT_EQ(layout::section_number_of(U"B.2 Proofs").depth, 2);
+  EXPECT_EQ(layout::section_number_of(U"A Proof").depth, 0);
+  EXPECT_EQ(layout::section_number_of(U"2019 was").depth, 0);
+  EXPECT_EQ(layout::marker_of(U"3.5 metres").length, 0U);
+  EXPECT_EQ(layout::marker_of(U"(iv) four").value, 4);
+  EXPECT_TRUE(layout::is_page_number(U"Page 3 of 5"));
+  EXPECT_FALSE(layout::is_page_number(U"3.50"));
+}
+
+}  // namespace
+}  // namespace spool::test
