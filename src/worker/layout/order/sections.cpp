@@ -18,7 +18,7 @@ bool is_at_least(int percent, auto part, auto whole) {
 }
 
 // The text of one row that lies next to the gutter, up to the next wide gap.
-struct Cell {
+struct RowPart {
   float width = 0;  ///< In ems.
   int glyphs = 0;
   int letters = 0;
@@ -40,8 +40,8 @@ bool is_wide_gap(const Span& left, const Span& right) {
   return right.left - left.right > cell_gap * std::max(left.size, right.size);
 }
 
-Cell describe(std::span<const Span* const> spans) {
-  Cell cell{.width = (spans.back()->right - spans.front()->left) / spans.front()->size};
+RowPart describe(std::span<const Span* const> spans) {
+  RowPart cell{.width = (spans.back()->right - spans.front()->left) / spans.front()->size};
   const Glyph* previous = nullptr;
   // Some scripts have no spaces, so a long stretch of them counts as several words.
   constexpr int longest_word = 7;  // In letters.
@@ -86,8 +86,8 @@ struct Side {
   }
 
   // All of them. In a wide table that takes long, and is seldom needed.
-  std::vector<Cell> cells() const {
-    std::vector<Cell> all;
+  std::vector<RowPart> cells() const {
+    std::vector<RowPart> all;
     for (const Row& row : rows) {
       for (auto from = row.begin(), to = from; from != row.end(); from = to) {
         to = end_of_cell(from, row);
@@ -107,15 +107,15 @@ struct Side {
     constexpr int running_on_percent = 25;
     if (inner.size() < 2) return false;
     std::vector<float> widths;
-    for (const Cell& cell : inner) widths.push_back(cell.width);
+    for (const RowPart& cell : inner) widths.push_back(cell.width);
     std::ranges::sort(widths);
     const float measure = widths[widths.size() * measure_percentile / 100];
-    const auto is_full = [&](const Cell& cell) {
+    const auto is_full = [&](const RowPart& cell) {
       return cell.is_wordy() && cell.width > full_line * measure;
     };
     const auto full = std::ranges::count_if(inner, is_full);
-    const auto lower = std::ranges::count(inner, Kind::lower, &Cell::first);
-    const auto upper = std::ranges::count(inner, Kind::upper, &Cell::first);
+    const auto lower = std::ranges::count(inner, Kind::lower, &RowPart::first);
+    const auto upper = std::ranges::count(inner, Kind::upper, &RowPart::first);
     // The last line may be short.
     if (is_at_least(full_percent, full, inner.size() - 1) && 2 * lower >= upper) return true;
     // A long column may also hold headings, lists and tables.
@@ -129,7 +129,7 @@ struct Side {
 
   Spans spans;
   std::vector<Row> rows;
-  std::vector<Cell> inner;  ///< The cells next to the gutter.
+  std::vector<RowPart> inner;  ///< The cells next to the gutter.
 };
 
 // The share of the shorter side's rows that go on across the gutter.
@@ -166,12 +166,12 @@ bool is_table_drawn_by_columns(const Side& left, const Side& right, const Spans&
       ++steps_across;
     }
   }
-  const auto is_number = [](const Cell& cell) { return cell.digits > cell.letters; };
-  const auto numbers = [&](const std::vector<Cell>& cells) {
+  const auto is_number = [](const RowPart& cell) { return cell.digits > cell.letters; };
+  const auto numbers = [&](const std::vector<RowPart>& cells) {
     return static_cast<std::size_t>(std::ranges::count_if(cells, is_number));
   };
-  const std::vector<Cell> on_left = left.cells();
-  const std::vector<Cell> on_right = right.cells();
+  const std::vector<RowPart> on_left = left.cells();
+  const std::vector<RowPart> on_right = right.cells();
   // Numbers alone on one side have their labels on the other, however those are drawn.
   if (is_at_least(number_percent, numbers(on_left), on_left.size()) &&
       on_left.size() == left.rows.size()) {
@@ -180,8 +180,8 @@ bool is_table_drawn_by_columns(const Side& left, const Side& right, const Spans&
   if (is_at_least(value_percent, numbers(on_right), on_right.size())) return true;
   if (2 * steps_across > fewer) return false;  // Tables side by side.
   int words = 0;
-  for (const std::vector<Cell>* side : {&on_left, &on_right}) {
-    for (const Cell& cell : *side) words += cell.words;
+  for (const std::vector<RowPart>* side : {&on_left, &on_right}) {
+    for (const RowPart& cell : *side) words += cell.words;
   }
   const std::size_t cells = on_left.size() + on_right.size();
   if (is_at_least(number_percent, numbers(on_left) + numbers(on_right), more)) return true;
