@@ -63,7 +63,8 @@ if(SPOOL_PDF)
 else()
   install(DIRECTORY include/spool TYPE INCLUDE PATTERN pdf EXCLUDE PATTERN pdf.hpp EXCLUDE)
 endif()
-install(DIRECTORY bindings/pascal DESTINATION ${CMAKE_INSTALL_DATADIR}/spool OPTIONAL)
+install(DIRECTORY bindings/pascal DESTINATION ${CMAKE_INSTALL_DATADIR}/spool OPTIONAL
+        PATTERN lib EXCLUDE PATTERN spool_lcl.pas EXCLUDE)  # What lazbuild leaves there.
 if(TARGET spool_cli)
   install(TARGETS spool_cli)
   # The manual page and the completions.

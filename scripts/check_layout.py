@@ -11,9 +11,10 @@ from pathlib import Path
 # folder, later folders of its part, and those parts. Public headers are open to all.
 PARTS: dict[str, tuple[list[str], list[str]]] = {
     "cli": (["", "manual", "arguments", "report", "io"], ["os", "base"]),
-    "capi": ([""], ["os", "base"]),
+    "capi": (["desktop", ""], ["os", "base"]),
     "pdf": (
-        ["batch", "batch/resume", "batch/output", "batch/naming", "batch/inputs"]
+        ["view", "print"]
+        + ["batch", "batch/resume", "batch/output", "batch/naming", "batch/inputs"]
         + ["api", "options", "supervise", "schedule", "source", "wire"],
         ["protocol", "os", "base"],
     ),

@@ -460,6 +460,13 @@ function SpoolString(Text: PAnsiChar): string;
 function SpoolDuration(Timeout: TTimeout): TSpoolDuration;
 
 type
+  TBesideReply = procedure(const KeepAlive: IInterface; Tag: NativeInt; const Argument: IInterface);
+
+{ For a callback that C gives the user pointer of a task's reply. It calls Call with two of the task's
+  options, and deals with exceptions as for the reply. }
+procedure CallBesideReply(ReplyUser: Pointer; Call: TBesideReply; const Argument: IInterface);
+
+type
   { Makes an ITask of one C call, which must follow Create at once and be given Options and Slot:
       Call := TTaskCall.Create(...); Result := Call.Finish(spool_...(Call.Options, Call.Slot)); }
   TTaskCall = class

@@ -15,6 +15,12 @@ type
     Text: string;
     Box: TSpoolPdfBox;  { In the pixels of the image, or in points if there is only text. }
     Line, Block: Integer;
+    Font: string;
+    Size: Double;
+    Bold, Italic: Boolean;
+    { Its place in the text. Places count Unicode characters from 0, so they are no index into a
+      string: use IPdfOutput.TextBetween. }
+    Start, Stop: Integer;
   end;
   TPdfWords = array of TPdfWord;
 
@@ -25,12 +31,78 @@ type
     InvisibleChars, UnmappedChars, HiddenChars: Integer;
   end;
 
+  TPdfBoxes = array of TSpoolPdfBox;
+  TPdfStrings = array of string;
+
+  { lkNamed is an action such as NextPage. Only an entry of the outline may be lkNone. }
+  TPdfLinkKind = (lkPage, lkUri, lkFile, lkNamed, lkNone);
+
   TPdfLink = record
     Box: TSpoolPdfBox;  { In the pixels of the image, or in points if there is none. }
-    Page: Integer;      { -1 if it leads to a URI. }
+    Page: Integer;      { -1 if it leads to no page of this document. }
     Uri: string;
+    Kind: TPdfLinkKind;
+    Left, Top: Double;  { In points on that page, or -1. }
+    Zoom: Double;       { 1 is actual size, and 0 is unset. }
+    Target: string;     { The other file, or the name of the action. }
   end;
   TPdfLinks = array of TPdfLink;
+
+  TPdfCharacter = record
+    Text: string;
+    Box: TSpoolPdfBox;
+    Start: Integer;
+  end;
+  TPdfCharacters = array of TPdfCharacter;
+
+  TPdfMatch = record
+    Text: string;
+    Start, Stop: Integer;
+    Boxes: TPdfBoxes;  { One for each line. }
+  end;
+  TPdfMatches = array of TPdfMatch;
+
+  TPdfFieldKind = (fkText, fkCheckBox, fkRadio, fkChoice, fkSignature, fkButton);
+
+  TPdfField = record
+    Name: string;
+    Kind: TPdfFieldKind;
+    { A check box has Checked, a choice of several Values, and any other field Value. }
+    Value: string;
+    Checked: Boolean;
+    Values, Options: TPdfStrings;
+    ReadOnly: Boolean;
+    Box: TSpoolPdfBox;
+  end;
+  TPdfFields = array of TPdfField;
+
+  TPdfAnnotation = record
+    Kind: string;  { Such as 'highlight'. }
+    Text, Author: string;
+    Box: TSpoolPdfBox;
+    Quoted: string;  { The page's text that it marks. }
+  end;
+  TPdfAnnotations = array of TPdfAnnotation;
+
+  TPdfCell = record
+    Row, Column, RowSpan, ColumnSpan: Integer;
+    Head: Boolean;
+    Text: string;
+    Box: TSpoolPdfBox;
+  end;
+
+  TPdfBlockKind = (bkHeading, bkParagraph, bkListItem, bkTable, bkFigure, bkCaption, bkCode,
+    bkFootnote, bkHeader, bkFooter);
+
+  TPdfBlock = record
+    Kind: TPdfBlockKind;
+    Text: string;
+    Box: TSpoolPdfBox;
+    Level: Integer;  { Of a heading or a list item, from 1. Otherwise 0. }
+    Cells: array of TPdfCell;
+    Start, Stop: Integer;
+  end;
+  TPdfBlocks = array of TPdfBlock;
 
   { In points. }
   TPdfSize = record
@@ -40,7 +112,7 @@ type
   TPdfPageInfo = record
     PageLabel: string;
     Rotation: Integer;
-    Links: TPdfLinks;
+    Links: TPdfLinks;  { Those that lead to a page or a URI. }
     LinksTruncated: Boolean;
   end;
 
@@ -48,6 +120,10 @@ type
     Title: string;
     Page: Integer;   { -1 if it leads to no page of this document. }
     Depth: Integer;  { From 0. An entry is followed by its children, which are one deeper. }
+    { As in TPdfLink. }
+    Kind: TPdfLinkKind;
+    Left, Top, Zoom: Double;
+    Uri, Target: string;
   end;
 
   TPdfOutline = record
@@ -109,7 +185,23 @@ type
     { One field or part, such as 'words', or an object with them all. Pages count from 1 there.
       Raises ESpoolError if it has no such field. }
     function Json(const Field: string = ''): string;
+    { Like Words. Matches are those of the option 'find'. }
+    function Characters: TPdfCharacters;
+    function Blocks: TPdfBlocks;
+    function Fields: TPdfFields;
+    function Annotations: TPdfAnnotations;
+    function Matches: TPdfMatches;
+    { These four are for selecting, and need the part 'characters'. The first gives the Start of the
+      nearest character within Reach, or -1. The second gives the place for a caret. }
+    function CharacterAt(X, Y: Double; Reach: Double = 0): Integer;
+    function PlaceAt(X, Y: Double): Integer;
+    function TextBetween(Start, Stop: Integer): string;
+    function BoxesBetween(Start, Stop: Integer): TPdfBoxes;
   end;
+
+  { Tag is that of the task's options. }
+  TPdfPartialPicture = {$IFNDEF FPC}reference to{$ENDIF}
+    procedure(const Picture: IPdfOutput; Tag: NativeInt){$IFDEF FPC} of object{$ENDIF};
 
   { psSkipped: with 'resume', the folder holds the page already. }
   TPdfPageStatus = (psOk, psSkipped, psFailed, psCancelled);
@@ -198,6 +290,24 @@ type
     function PageInfo(const Document: IPdfDocument; Page: Integer;
       const Options: TTaskOptions): ITask;
     function Handle: PSpoolPdfRenderer;
+    { These copy the stream from its position on, so it may be freed at once. }
+    function Open(Stream: TStream): ITask; overload;
+    function Open(Stream: TStream; const Passwords: array of string; Flags: UInt64;
+      const Options: TTaskOptions): ITask; overload;
+    { Only on Windows: prints a page on an HDC such as Printer.Canvas.Handle, in bands, and waits for
+      that. It is centred at actual size, or shrunk to fit. Look may set 'gray', 'mono' or 'rotate'. }
+    procedure Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
+      const Look: IPdfOptions = nil; const Token: ICancelToken = nil);
+    { As Page, and while a slow page is being drawn OnPartial gets its pixels so far, a few times a
+      second. It runs as the reply does, which it needs, but never once the task has ended. }
+    function PageProgressively(const Document: IPdfDocument; Index: Integer;
+      const Request: IPdfOptions; OnPartial: TPdfPartialPicture; const Options: TTaskOptions): ITask;
+    { For BytesOf: a new PDF whose form has these values, from FieldValue or IPdfOutput.Fields. The
+      task fails with SPOOL_PDF_INVALID_VALUE if the form refuses one. }
+    function Fill(const Document: IPdfDocument; const Values: array of TPdfField;
+      Flatten: Boolean = False): ITask; overload;
+    function Fill(const Document: IPdfDocument; const Values: array of TPdfField; Flatten: Boolean;
+      const Options: TTaskOptions): ITask; overload;
   end;
 
 function NewPdfOptions: IPdfOptions;
@@ -218,19 +328,38 @@ function InFormat(Format: TSpoolPdfFormat): TSpoolPdfEncodeOptions;
 { Flags are SPOOL_PDF_TEXT_ bits. }
 function AsText(Flags: UInt64): TSpoolPdfTextOptions;
 
+{ For Fill: a text or one option, a check box, or several options. }
+function FieldValue(const Name, Value: string): TPdfField; overload;
+function FieldValue(const Name: string; Checked: Boolean): TPdfField; overload;
+function FieldValue(const Name: string; const Values: array of string): TPdfField; overload;
+
 { These wait for the task, and raise ESpoolError unless it has succeeded. }
 function DocumentOf(const Task: ITask): IPdfDocument;
 function OutputOf(const Task: ITask): IPdfOutput;
 function PageInfoOf(const Task: ITask): TPdfPageInfo;
+function BytesOf(const Task: ITask): TBytes;
 { nil at the end of the batch. }
 function ReportOf(const Task: ITask): IPdfReport;
+
+{ Where a box in points is in the picture that Request would give of a page of this size, and back. }
+function ToPixels(const Request: IPdfOptions; const Size: TPdfSize;
+  const Box: TSpoolPdfBox): TSpoolPdfBox;
+function ToPoints(const Request: IPdfOptions; const Size: TPdfSize;
+  const Box: TSpoolPdfBox): TSpoolPdfBox;
+
+{ From its position on. The stream need not know its size. }
+function ReadToEnd(Stream: TStream): TBytes;
 
 implementation
 
 {$I pdf/options.inc}
 {$I pdf/document.inc}
 {$I pdf/output.inc}
+{$I pdf/parts.inc}
+{$I pdf/selection.inc}
 {$I pdf/renderer.inc}
+{$I pdf/progressive.inc}
+{$I pdf/fill.inc}
 {$I pdf/batch.inc}
 
 end.

@@ -43,6 +43,16 @@ begin
   end;
 end;
 
+procedure CallBesideReply(ReplyUser: Pointer; Call: TBesideReply; const Argument: IInterface);
+begin
+  try
+    if not SkipsReplies then
+      Call(TTask(ReplyUser).FKeepAlive, TTask(ReplyUser).FTag, Argument);
+  except
+    ReportException;
+  end;
+end;
+
 procedure ReleaseReply(User: Pointer); cdecl;
 begin
   if Finalized then

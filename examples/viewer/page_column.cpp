@@ -1,169 +1,133 @@
 #include "page_column.hpp"
 
+#include <QClipboard>
+#include <QDesktopServices>
+#include <QGuiApplication>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QScrollBar>
+#include <QToolTip>
+#include <QUrl>
 #include <algorithm>
+#include <utility>
 
 namespace {
 
-constexpr int gap = 20;
-constexpr int longest_side = 8192;  // A poster is stretched, rather than take gigabytes.
+void open_link(const std::string& uri) { QDesktopServices::openUrl(QUrl(uri.c_str())); }
 
-// A page too damaged to measure still gets room for its error.
-QSize scaled(spool::pdf::PageSize size, double zoom) {
-  if (size.width == 0) size = {612, 792};
-  const auto side = [zoom](double points) { return qCeil(std::min(points * zoom - 0.001, 1e5)); };
-  return {side(size.width), side(size.height)};
+void copy_text(const std::string& text, const std::string& error) {
+  if (!error.empty()) QToolTip::showText(QCursor::pos(), QString(error.c_str()).toHtmlEscaped());
+  if (!text.empty()) QGuiApplication::clipboard()->setText(text.c_str());
+}
+
+void set_bar(QScrollBar& bar, std::int64_t whole, std::int64_t place, int shown) {
+  const auto steps = [](std::int64_t pixels) {
+    return int(std::min<std::int64_t>(pixels, 1 << 30));
+  };
+  bar.setSingleStep(40);
+  bar.setPageStep(shown);
+  bar.setRange(0, steps(whole - shown));
+  bar.setValue(steps(place));
 }
 
 }  // namespace
 
-PageColumn::PageColumn(spool::pdf::Renderer& renderer, spool::Priority priority)
-    : renderer_(renderer), priority_(priority) {
+PageColumn::PageColumn(spool::pdf::Renderer& renderer, Kind kind)
+    : view_(renderer,
+            {.priority = kind == Kind::pages ? spool::Priority::critical : spool::Priority::high,
+             .gap = 20,
+             .pictures_only = kind == Kind::thumbnails,
+             .on_change = [this] { follow_view(); },
+             .on_link = open_link,
+             .on_copy = copy_text}) {
   setFrameShape(QFrame::NoFrame);
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
-  verticalScrollBar()->setSingleStep(40);
-  horizontalScrollBar()->setSingleStep(40);
   viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
 }
 
-PageColumn::~PageColumn() { keep_only(0, -1); }
-
 void PageColumn::set_document(const spool::pdf::Document& document) {
-  keep_only(0, -1);
-  document_ = document;
-  lay_out();
-  go_to(0);
-  request_pages();
+  marked_ = -1;
+  view_.set_document(document);
+  follow_view();
 }
 
 void PageColumn::set_zoom(double zoom) {
-  QScrollBar& bar = *verticalScrollBar();
-  const double place = bar.value() / std::max<double>(tops_.back(), 1);
-  zoom_ = zoom;
-  lay_out();
-  bar.setValue(qRound(place * tops_.back()));
-  request_pages();
+  view_.set_zoom(zoom, frame_.width() / 2.0, 0);
+  follow_view();
 }
 
-int PageColumn::current_page() const { return page_at(viewport()->height() / 4); }
-
-void PageColumn::go_to(int page) { verticalScrollBar()->setValue(tops_.at(std::size_t(page))); }
+void PageColumn::go_to(int page) {
+  view_.go_to(page);
+  follow_view();
+}
 
 void PageColumn::mark(int page) {
-  if (!document_ || std::exchange(marked_, page) == page) return;
-  const QRect rect = page_rect(page);
-  if (rect.top() < 0 || rect.bottom() > viewport()->height()) go_to(page);
+  if (std::exchange(marked_, page) == page) return;
+  const spool::pdf::Bounds box = view_.page_box(page);
+  if (box.y0 < 0 || box.y1 > frame_.height()) go_to(page);
   viewport()->update();
 }
 
-bool PageColumn::complete() const {
-  const auto first = slots_.lower_bound(page_at(0));
-  const auto end = slots_.upper_bound(page_at(viewport()->height()));
-  return first != end && std::none_of(first, end, [](auto& entry) { return !!entry.second.task; });
-}
-
-void PageColumn::lay_out() {
-  tops_.assign(1, 0);
-  widest_ = 0;
-  for (int page = 0; page < document_.page_count(); ++page) {
-    const QSize size = scaled(document_.page_size(page), zoom_);
-    tops_.push_back(std::min(tops_.back() + gap + size.height(), 1 << 30));
-    widest_ = std::max(widest_, size.width() + gap);
-  }
-  resizeEvent(nullptr);
-}
-
-int PageColumn::page_at(int y) const {
-  const auto next = std::upper_bound(tops_.begin(), tops_.end(), y + verticalScrollBar()->value());
-  return std::max(0, std::min(int(next - tops_.begin()), document_.page_count()) - 1);
-}
-
-QRect PageColumn::page_rect(int page) const {
-  const QSize size = scaled(document_.page_size(page), zoom_);
-  const int left = (std::max(widest_, viewport()->width()) - size.width()) / 2;
-  return {QPoint(left - horizontalScrollBar()->value(),
-                 tops_[std::size_t(page)] + gap / 2 - verticalScrollBar()->value()),
-          size};
-}
-
-void PageColumn::request_pages() {
+void PageColumn::follow_view() {
+  const spool::pdf::ViewState state = view_.state();
+  if (std::exchange(revision_, state.revision) == state.revision) return;
+  const QScopedValueRollback scope(following_, true);
+  set_bar(*horizontalScrollBar(), state.width, state.x, frame_.width());
+  set_bar(*verticalScrollBar(), state.height, state.y, frame_.height());
   viewport()->update();
-  if (document_.page_count() == 0) return;
-  const int first = page_at(0);
-  const int last = page_at(viewport()->height());
-  keep_only(first - 1, last + 1);
-  for (int page = first; page <= last; ++page) request(page, priority_);
-  if (last + 1 < document_.page_count()) request(last + 1, spool::Priority::normal);
-  if (first > 0) request(first - 1, spool::Priority::normal);
 }
 
-void PageColumn::request(int page, spool::Priority priority) {
-  Slot& slot = slots_[page];
-  const bool moved = std::exchange(slot.priority, priority) != priority;
-  if (std::exchange(slot.zoom, zoom_) == zoom_) {
-    if (slot.task && moved) slot.task.set_priority(priority);
-    return;
-  }
-  if (slot.task) slot.task.cancel(spool::CancelReason::superseded, "zoomed");
-  slot.task = renderer_.render(
-      document_, page, {.dpi = 72 * zoom_ * devicePixelRatio(), .max_side = longest_side},
-      [this, page](spool::Task<spool::pdf::Image>& task) { receive(page, task); },
-      {.priority = priority, .reply_while = alive_});
+QRectF PageColumn::to_widget(const spool::pdf::Bounds& box) const {
+  return {QPointF(box.x0, box.y0) / devicePixelRatio(),
+          QPointF(box.x1, box.y1) / devicePixelRatio()};
 }
 
-void PageColumn::receive(int page, spool::Task<spool::pdf::Image>& task) {
-  const auto found = slots_.find(page);
-  if (found == slots_.end() || found->second.task != task) return;  // Nobody wants it any more.
-  Slot& slot = found->second;
-  slot.task = {};
-  try {
-    slot.image = task.get();
-    slot.error.clear();
-  } catch (const std::exception& error) {
-    slot.error = error.what();
-  }
-  viewport()->update(page_rect(page));
-}
-
-void PageColumn::keep_only(int first, int last) {
-  std::erase_if(slots_, [&](const auto& entry) {
-    const auto& [page, slot] = entry;
-    if (page >= first && page <= last) return false;
-    if (slot.task) slot.task.cancel(spool::CancelReason::superseded, "scrolled away");
-    return true;
-  });
-}
-
-void PageColumn::paintEvent(QPaintEvent* event) {
+void PageColumn::paintEvent(QPaintEvent* /*event*/) {
+  view_.paint(frame_.bits(), frame_.bytesPerLine(), 0x52565C);
   QPainter painter(viewport());
-  painter.fillRect(event->rect(), QColor(0x52, 0x56, 0x5c));
-  for (const auto& [page, slot] : slots_) {
-    const QRect rect = page_rect(page);
-    if (page == marked_) painter.fillRect(rect.adjusted(-4, -4, 4, 4), palette().highlight());
-    if (const spool::pdf::Image& image = slot.image; image.width() > 0) {
-      // The QImage only points at the worker's pixels: nothing is copied or converted.
-      painter.drawImage(rect, QImage(image.data(), image.width(), image.height(), image.stride(),
-                                     QImage::Format_RGB32));
-    } else {
-      painter.fillRect(rect, Qt::white);
-      painter.setPen(Qt::darkGray);
-      painter.drawText(rect, int{Qt::AlignCenter} | Qt::TextWordWrap, slot.error);
-    }
+  painter.drawImage(viewport()->rect(), frame_);
+  for (const spool::pdf::ShownPage& shown : view_.shown_pages()) {
+    const QRectF rect = to_widget(shown.box);
+    painter.setPen(QPen(palette().highlight(), 4, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+    if (shown.page == marked_) painter.drawRect(rect.adjusted(-2, -2, 2, 2));
+    painter.setPen(Qt::darkGray);
+    painter.drawText(rect, int{Qt::AlignCenter} | Qt::TextWordWrap, shown.error.c_str());
   }
 }
 
 void PageColumn::resizeEvent(QResizeEvent* /*event*/) {
-  verticalScrollBar()->setPageStep(viewport()->height());
-  verticalScrollBar()->setRange(0, tops_.back() - viewport()->height());
-  horizontalScrollBar()->setPageStep(viewport()->width());
-  horizontalScrollBar()->setRange(0, widest_ - viewport()->width());
-  request_pages();
+  frame_ = QImage(viewport()->size() * devicePixelRatio(), QImage::Format_RGB32);
+  view_.resize(frame_.width(), frame_.height(), 72 * devicePixelRatio());
+  follow_view();
 }
 
+void PageColumn::scrollContentsBy(int /*dx*/, int /*dy*/) {
+  if (following_) return;
+  view_.scroll_to(horizontalScrollBar()->value(), verticalScrollBar()->value());
+  follow_view();
+}
+
+void PageColumn::keyPressEvent(QKeyEvent* event) {
+  if (event->matches(QKeySequence::Copy)) return view_.copy();
+  if (event->matches(QKeySequence::SelectAll) && !on_click) return view_.select_all();
+  QAbstractScrollArea::keyPressEvent(event);
+}
+
+// Qt sends a double click here too.
 void PageColumn::mousePressEvent(QMouseEvent* event) {
-  if (on_click && document_) on_click(page_at(event->pos().y()));
+  if (event->button() != Qt::LeftButton) return;
+  const QPointF at = event->position() * devicePixelRatio();
+  if (on_click) return on_click(view_.page_at(at.y()));
+  view_.press(at.x(), at.y(), event->type() == QEvent::MouseButtonDblClick);
 }
 
-void PageColumn::scrollContentsBy(int /*dx*/, int /*dy*/) { request_pages(); }
+void PageColumn::mouseMoveEvent(QMouseEvent* event) {
+  const QPointF at = event->position() * devicePixelRatio();
+  view_.drag(at.x(), at.y());
+}
+
+void PageColumn::mouseReleaseEvent(QMouseEvent* event) {
+  const QPointF at = event->position() * devicePixelRatio();
+  if (event->button() == Qt::LeftButton) view_.release(at.x(), at.y());
+}

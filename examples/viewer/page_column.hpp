@@ -2,64 +2,49 @@
 
 #include <QAbstractScrollArea>
 #include <functional>
-#include <map>
-#include <vector>
 
-#include <spool/pdf/renderer.hpp>
+#include <spool/pdf/view.hpp>
 
-/// A scrolling column of pages: both the thumbnail strip and the page view are one. It holds only
-/// the pages in view and their two neighbours, however long the document is.
+/// A scrolling column of pages: both the thumbnail strip and the page view are one. It is a widget
+/// around a pdf::View, which decides what to draw and what to cancel.
 class PageColumn : public QAbstractScrollArea {
  public:
-  /// Pages in view are rendered at `priority`, and their neighbours at normal priority.
-  PageColumn(spool::pdf::Renderer& renderer, spool::Priority priority);
-  ~PageColumn() override;
+  enum class Kind { pages, thumbnails };
+
+  PageColumn(spool::pdf::Renderer& renderer, Kind kind);
 
   void set_document(const spool::pdf::Document& document);
   /// In pixels to the point.
   void set_zoom(double zoom);
-  double zoom() const { return zoom_; }
-  /// The page at the top of the view, from 0.
-  int current_page() const;
+  double zoom() const { return view_.state().zoom; }
+  /// From 0.
+  int current_page() const { return view_.state().page; }
   void go_to(int page);
   /// Outlines a page, and brings it into view.
   void mark(int page);
   /// True if each page in view shows its image, or why it has none.
-  bool complete() const;
+  bool complete() const { return view_.state().complete; }
 
+  /// With one, the mouse selects no text and follows no link.
   std::function<void(int page)> on_click;
 
  protected:
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
   void scrollContentsBy(int dx, int dy) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
 
  private:
-  struct Slot {
-    spool::Task<spool::pdf::Image> task;  // Until its reply has run.
-    spool::Priority priority = spool::Priority::normal;
-    double zoom = 0;          // What `task` asked for, or last gave.
-    spool::pdf::Image image;  // After a zoom, the old one is stretched until the new one comes.
-    QString error;
-  };
+  /// Brings the scroll bars and the picture into line with the view.
+  void follow_view();
+  QRectF to_widget(const spool::pdf::Bounds& box) const;
 
-  void lay_out();
-  int page_at(int y) const;
-  QRect page_rect(int page) const;
-  void request_pages();
-  void request(int page, spool::Priority priority);
-  void receive(int page, spool::Task<spool::pdf::Image>& task);
-  void keep_only(int first, int last);
-
-  spool::pdf::Renderer& renderer_;
-  spool::Priority priority_;
-  spool::pdf::Document document_;
-  double zoom_ = 1;
-  std::vector<int> tops_{0};  // Where each page starts, and where the last one ends.
-  int widest_ = 0;
+  spool::pdf::View view_;
+  QImage frame_;
+  std::int64_t revision_ = 0;
+  bool following_ = false;
   int marked_ = -1;
-  std::map<int, Slot> slots_;
-  // Replies name this as their owner, so those that come after the widget has gone are skipped.
-  std::shared_ptr<int> alive_ = std::make_shared<int>();
 };

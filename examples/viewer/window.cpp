@@ -9,8 +9,8 @@
 namespace pdf = spool::pdf;
 
 Window::Window(pdf::Renderer& renderer)
-    : thumbnails(new PageColumn(renderer, spool::Priority::high)),
-      pages(new PageColumn(renderer, spool::Priority::critical)),
+    : thumbnails(new PageColumn(renderer, PageColumn::Kind::thumbnails)),
+      pages(new PageColumn(renderer, PageColumn::Kind::pages)),
       renderer_(renderer) {
   thumbnails->setFixedWidth(160);
   thumbnails->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

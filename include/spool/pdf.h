@@ -346,6 +346,130 @@ spool_status spool_pdf_to_pixels(const spool_pdf_options* options, double page_w
                                  double page_height, spool_pdf_box* box);
 spool_status spool_pdf_to_points(const spool_pdf_options* options, double page_width,
                                  double page_height, spool_pdf_box* box);
+// Any value of a page, by its path ----------------------------------------------------------------
+
+typedef enum spool_pdf_item_kind SPOOL_IS_INT {
+  SPOOL_PDF_ITEM_UNSET = 0,
+  SPOOL_PDF_ITEM_TEXT = 1,
+  SPOOL_PDF_ITEM_NUMBER = 2,
+  SPOOL_PDF_ITEM_BOOLEAN = 3,  ///< Its number is 0 or 1.
+  SPOOL_PDF_ITEM_BOX = 4,
+  SPOOL_PDF_ITEM_LIST = 5,  ///< Its number is how many items it has.
+  SPOOL_PDF_ITEM_RECORD = 6,
+} spool_pdf_item_kind;
+
+/// spool fills it in. Set its `size` first.
+typedef struct spool_pdf_item {
+  size_t size;
+  const char* text;  ///< Never NULL. It lives as long as the output.
+  double number;     ///< For a name such as a block's kind, also its place among those names.
+  spool_pdf_box box;
+  spool_pdf_item_kind kind;
+  int reserved;  ///< 0.
+} spool_pdf_item;
+
+/// Reads a part without JSON, though by its names: "fields", "fields/0/name", "matches/2/boxes/0".
+/// Items and pages count from 0. SPOOL_INVALID_ARGUMENT if the path leads nowhere.
+spool_status spool_pdf_output_item(const spool_pdf_output* output, const char* path,
+                                   spool_pdf_item* item);
+
+// Printing ----------------------------------------------------------------------------------------
+
+/// Only on Windows: prints a page on an HDC in MM_TEXT mode, between your StartPage and EndPage,
+/// and waits for that. It is drawn with "print", centred at actual size or shrunk to fit, and sent
+/// in bands without the white ones. `options` may set its look, such as "gray", "mono" and
+/// "rotate". They and `token` may be NULL.
+spool_status spool_pdf_print_page(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                  int page, void* device, const spool_pdf_options* options,
+                                  spool_token* token);
+
+// Views: all of a viewer but its window -----------------------------------------------------------
+//
+// These are the calls of <spool/pdf/view.hpp>, which says what each does. A view belongs to the
+// thread that made it, which must run replies. On another thread a call gives SPOOL_MISUSE.
+
+typedef struct spool_pdf_view spool_pdf_view;
+
+typedef enum spool_pdf_view_event SPOOL_IS_INT {
+  SPOOL_PDF_VIEW_CHANGED = 0,
+  SPOOL_PDF_VIEW_LINK = 1,         ///< The text is an http, https or mailto address.
+  SPOOL_PDF_VIEW_COPIED = 2,       ///< The text is the selection's.
+  SPOOL_PDF_VIEW_COPY_FAILED = 3,  ///< The text says why.
+} spool_pdf_view_event;
+
+typedef enum spool_pdf_fit SPOOL_IS_INT {
+  SPOOL_PDF_FIT_NONE = 0,
+  SPOOL_PDF_FIT_WIDTH = 1,
+  SPOOL_PDF_FIT_PAGE = 2,
+} spool_pdf_fit;
+
+typedef enum spool_pdf_mouse SPOOL_IS_INT {
+  SPOOL_PDF_MOUSE_PRESS = 0,
+  SPOOL_PDF_MOUSE_DOUBLE_CLICK = 1,
+  SPOOL_PDF_MOUSE_DRAG = 2,
+  SPOOL_PDF_MOUSE_RELEASE = 3,
+} spool_pdf_mouse;
+
+typedef enum spool_pdf_hit SPOOL_IS_INT {
+  SPOOL_PDF_HIT_NOTHING = 0,
+  SPOOL_PDF_HIT_TEXT = 1,
+  SPOOL_PDF_HIT_LINK = 2,
+} spool_pdf_hit;
+
+// spool fills in the next two. Set their `size` first.
+
+typedef struct spool_pdf_view_state {
+  size_t size;
+  int64_t revision;  ///< Changes whenever the view is to be painted again.
+  int64_t width;     ///< Of the column of pages, in pixels.
+  int64_t height;
+  int64_t x;  ///< Of the view, in that column.
+  int64_t y;
+  int64_t matches;
+  int64_t match;  ///< -1 if none is current.
+  double zoom;
+  spool_pdf_fit fit;
+  int page;
+  int first_shown;  ///< With no page, the last is below the first.
+  int last_shown;
+  int complete;
+  int has_selection;
+  int searching;
+  int unsearched;
+} spool_pdf_view_state;
+
+typedef struct spool_pdf_shown_page {
+  size_t size;
+  const char* error;  ///< Why it has no picture, or "". It lives until the next call for a page.
+  spool_pdf_box box;
+} spool_pdf_shown_page;
+
+/// It runs as a reply does, never inside a call of the view, and may free the view.
+typedef void (*spool_pdf_view_fn)(void* user, spool_pdf_view_event event, const char* text);
+
+spool_status spool_pdf_view_new(spool_pdf_renderer* renderer, spool_pdf_view_fn on_event,
+                                void* user, spool_destroy_fn destroy, spool_pdf_view** view);
+/// On its own thread. It does not wait, and no event comes after it.
+void spool_pdf_view_free(spool_pdf_view* view);
+/// NULL shows nothing.
+spool_status spool_pdf_view_set_document(spool_pdf_view* view, spool_pdf_document* document);
+spool_status spool_pdf_view_resize(spool_pdf_view* view, int width, int height, double dpi);
+spool_status spool_pdf_view_set_zoom(spool_pdf_view* view, double zoom, double x, double y);
+spool_status spool_pdf_view_set_fit(spool_pdf_view* view, spool_pdf_fit fit);
+spool_status spool_pdf_view_scroll_to(spool_pdf_view* view, int64_t x, int64_t y);
+/// `left` and `top` are in points, or -1.
+spool_status spool_pdf_view_go_to(spool_pdf_view* view, int page, double left, double top);
+spool_status spool_pdf_view_mouse(spool_pdf_view* view, spool_pdf_mouse action, double x, double y);
+spool_status spool_pdf_view_hit(spool_pdf_view* view, double x, double y, spool_pdf_hit* hit);
+spool_status spool_pdf_view_select_all(spool_pdf_view* view);
+spool_status spool_pdf_view_copy(spool_pdf_view* view);
+spool_status spool_pdf_view_find(spool_pdf_view* view, const char* phrase);
+spool_status spool_pdf_view_find_next(spool_pdf_view* view, int backwards);
+spool_status spool_pdf_view_get_state(spool_pdf_view* view, spool_pdf_view_state* state);
+/// Any page of the document, though only those in view have an error.
+spool_status spool_pdf_view_page(spool_pdf_view* view, int page, spool_pdf_shown_page* shown);
+spool_status spool_pdf_view_paint(spool_pdf_view* view, uint8_t* top_row, int stride,
+                                  uint32_t background);
 
 // Files from a document ---------------------------------------------------------------------------
 

@@ -11,9 +11,11 @@
 #include <spool/pdf/options.hpp>
 #include <spool/pdf/page.hpp>
 #include <spool/pdf/page_map.hpp>
+#include <spool/pdf/print.hpp>
 #include <spool/pdf/renderer.hpp>
 #include <spool/pdf/request.hpp>
 #include <spool/pdf/selection.hpp>
 #include <spool/pdf/source.hpp>
+#include <spool/pdf/view.hpp>
 #include <spool/pdf/warning.hpp>
 #include <spool/spool.hpp>

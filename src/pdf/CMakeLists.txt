@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp options/*.cpp supervise/*.cpp schedule/*.cpp
-     source/*.cpp wire/*.cpp)
+     source/*.cpp wire/*.cpp view/*.cpp print/*.cpp)
 add_library(spool_pdf STATIC ${sources})
 add_library(spool::pdf ALIAS spool_pdf)
 spool_target(spool_pdf)

@@ -143,7 +143,8 @@ begin
   Expect((Length(Page.Words) = 2) and (Page.Links[0].Box.x1 = 220), 'parts, in pixels');
   Expect((Plain.Links = nil) and (Plain.PageLabel = 'iv') and (Plain.Rotation = 0), 'no links');
   Expect((Page.PageSize.Width = 200) and (Page.PageSize.Height = 200), 'the size in points');
-  Expect(Page.Json('links') = '[{"box":[20,300,220,360],"uri":"a:b"}]', 'a part as JSON');
+  Expect(Page.Json('links') = '[{"box":[20,300,220,360],"uri":"a:b","kind":"uri"}]',
+    'a part as JSON');
   Expect(Pos('"label":"iv"', Page.Json) > 0, 'the page as JSON');
   Expect(OutputOf(Renderer.Page(Document, 0)).Width = 417, 'the defaults');
 end;

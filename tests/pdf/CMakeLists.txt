@@ -7,6 +7,7 @@ spool_add_test(pdf_tests SANITIZED
           partial_pictures_test.cpp parts_test.cpp printing_test.cpp
           rendering_test.cpp replies_test.cpp scheduler_test.cpp
           supervision_test.cpp tasks_test.cpp
+          print_test.cpp view_test.cpp
   LIBRARIES spool_pdf spool_protocol spool_test_support
   DEPENDS stand_in_worker)
 target_compile_definitions(pdf_tests PRIVATE SPOOL_STAND_IN_WORKER="$<TARGET_FILE:stand_in_worker>")

@@ -12,4 +12,4 @@ add_test(NAME Viewer COMMAND ${SPOOL_XVFB_RUN} --auto-servernum "--server-args=-
 # Apart from the user's desktop, and with freed memory overwritten, so that a late reply crashes.
 set(environment QT_QPA_PLATFORM=xcb QT_SCALE_FACTOR=1 DBUS_SESSION_BUS_ADDRESS=disabled:
     MALLOC_PERTURB_=165)
-set_tests_properties(Viewer PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
+set_tests_properties(Viewer PROPERTIES TIMEOUT 300 RESOURCE_LOCK xvfb ENVIRONMENT "${environment}")

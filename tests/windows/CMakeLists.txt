@@ -20,10 +20,10 @@ if(NOT TARGET capi_test AND NOT SPOOL_PDF)
   spool_add_test(capi_test SOURCES ${sources} LIBRARIES spool::c)
 endif()
 
-# Every public header, but for the adapters of other systems' loops.
+# Every public header, but for the adapters that include another library's.
 set(root ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/spool/*)
-list(FILTER headers EXCLUDE REGEX "adapters/(asio|glib|qt|uv)")
+list(FILTER headers EXCLUDE REGEX "adapters/(asio|gdi|glib|qt|uv)")
 set(standard_includes "")
 set(public_includes "")
 foreach(header IN LISTS headers)

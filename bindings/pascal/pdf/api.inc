@@ -18,7 +18,38 @@ const
   SPOOL_PDF_PAGE_FAILED = 2;
   SPOOL_PDF_PAGE_CANCELLED = 3;
 
+  SPOOL_PDF_ITEM_UNSET = 0;
+  SPOOL_PDF_ITEM_TEXT = 1;
+  SPOOL_PDF_ITEM_NUMBER = 2;
+  SPOOL_PDF_ITEM_BOOLEAN = 3;
+  SPOOL_PDF_ITEM_BOX = 4;
+  SPOOL_PDF_ITEM_LIST = 5;
+  SPOOL_PDF_ITEM_RECORD = 6;
+
+  SPOOL_PDF_VIEW_CHANGED = 0;
+  SPOOL_PDF_VIEW_LINK = 1;
+  SPOOL_PDF_VIEW_COPIED = 2;
+  SPOOL_PDF_VIEW_COPY_FAILED = 3;
+
+  SPOOL_PDF_FIT_NONE = 0;
+  SPOOL_PDF_FIT_WIDTH = 1;
+  SPOOL_PDF_FIT_PAGE = 2;
+
+  SPOOL_PDF_MOUSE_PRESS = 0;
+  SPOOL_PDF_MOUSE_DOUBLE_CLICK = 1;
+  SPOOL_PDF_MOUSE_DRAG = 2;
+  SPOOL_PDF_MOUSE_RELEASE = 3;
+
+  SPOOL_PDF_HIT_NOTHING = 0;
+  SPOOL_PDF_HIT_TEXT = 1;
+  SPOOL_PDF_HIT_LINK = 2;
+
+  SPOOL_PDF_VALUE_TEXT = 0;
+  SPOOL_PDF_VALUE_TICKED = 1;
+  SPOOL_PDF_VALUE_CHOICES = 2;
+
   SPOOL_PDF_OPEN_OUTLINE = 1;
+  SPOOL_PDF_FILL_FLATTEN = 1;
   SPOOL_PDF_GRAY = 1;
   SPOOL_PDF_MONO = 2;
   SPOOL_PDF_TRANSPARENT = 4;
@@ -45,10 +76,23 @@ type
   TSpoolPdfSandbox = cint;
   TSpoolPdfFormat = cint;
   TSpoolPdfPageStatus = cint;
+  TSpoolPdfItemKind = cint;
+  TSpoolPdfViewEvent = cint;
+  TSpoolPdfValueKind = cint;
+  TSpoolPdfFit = cint;
+  TSpoolPdfMouse = cint;
+  TSpoolPdfHit = cint;
+  PSpoolPdfHit = ^TSpoolPdfHit;
 
   TSpoolPdfBatch = record end;
   PSpoolPdfBatch = ^TSpoolPdfBatch;
   PPSpoolPdfBatch = ^PSpoolPdfBatch;
+  TSpoolPdfBytes = record end;
+  PSpoolPdfBytes = ^TSpoolPdfBytes;
+  PPSpoolPdfBytes = ^PSpoolPdfBytes;
+  TSpoolPdfFiles = record end;
+  PSpoolPdfFiles = ^TSpoolPdfFiles;
+  PPSpoolPdfFiles = ^PSpoolPdfFiles;
   TSpoolPdfDocument = record end;
   PSpoolPdfDocument = ^TSpoolPdfDocument;
   PPSpoolPdfDocument = ^PSpoolPdfDocument;
@@ -64,6 +108,10 @@ type
   TSpoolPdfReport = record end;
   PSpoolPdfReport = ^TSpoolPdfReport;
   PPSpoolPdfReport = ^PSpoolPdfReport;
+  { The component has the name TSpoolPdfView. }
+  TSpoolPdfViewHandle = record end;
+  PSpoolPdfView = ^TSpoolPdfViewHandle;
+  PPSpoolPdfView = ^PSpoolPdfView;
 
   PSpoolPdfRendererOptions = ^TSpoolPdfRendererOptions;
   TSpoolPdfRendererOptions = record
@@ -130,6 +178,7 @@ type
     crop_height: Double;
   end;
 
+  PSpoolPdfBox = ^TSpoolPdfBox;
   TSpoolPdfBox = record
     x0: Double;
     y0: Double;
@@ -183,7 +232,52 @@ type
     title: PAnsiChar;
     page: cint;
     depth: cint;
+    left: Double;
+    top: Double;
+    zoom: Double;
+    kind: PAnsiChar;
+    uri: PAnsiChar;
+    target: PAnsiChar;
   end;
+
+  PSpoolPdfItem = ^TSpoolPdfItem;
+  TSpoolPdfItem = record
+    size: csize_t;
+    text: PAnsiChar;
+    number: Double;
+    box: TSpoolPdfBox;
+    kind: TSpoolPdfItemKind;
+    reserved: cint;
+  end;
+
+  PSpoolPdfViewState = ^TSpoolPdfViewState;
+  TSpoolPdfViewState = record
+    size: csize_t;
+    revision, width, height, x, y, matches, match: Int64;
+    zoom: Double;
+    fit: TSpoolPdfFit;
+    page, first_shown, last_shown, complete, has_selection, searching, unsearched: cint;
+  end;
+
+  PSpoolPdfShownPage = ^TSpoolPdfShownPage;
+  TSpoolPdfShownPage = record
+    size: csize_t;
+    error: PAnsiChar;
+    box: TSpoolPdfBox;
+  end;
+
+  PSpoolPdfFieldValue = ^TSpoolPdfFieldValue;
+  TSpoolPdfFieldValue = record
+    name: PAnsiChar;
+    kind: TSpoolPdfValueKind;
+    ticked: cint;
+    text: PAnsiChar;
+    choices: PPAnsiChar;
+    choice_count: csize_t;
+  end;
+
+  TSpoolPdfPartialFn = procedure(reply_user: Pointer; picture: PSpoolPdfOutput); cdecl;
+  TSpoolPdfViewFn = procedure(user: Pointer; event: TSpoolPdfViewEvent; text: PAnsiChar); cdecl;
 
   PSpoolPdfSummary = ^TSpoolPdfSummary;
   TSpoolPdfSummary = record
@@ -305,3 +399,67 @@ function spool_pdf_report_output(report: PSpoolPdfReport; output: PPSpoolPdfOutp
   cdecl; external SpoolLibrary;
 function spool_pdf_report_json(report: PSpoolPdfReport; json: PPAnsiChar): TSpoolStatus; cdecl;
   external SpoolLibrary;
+
+function spool_pdf_output_item(output: PSpoolPdfOutput; path: PAnsiChar;
+  item: PSpoolPdfItem): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_print_page(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
+  device: Pointer; options: PSpoolPdfOptions; token: PSpoolToken): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_view_new(renderer: PSpoolPdfRenderer; on_event: TSpoolPdfViewFn; user: Pointer;
+  destroy: TSpoolDestroyFn; view: PPSpoolPdfView): TSpoolStatus; cdecl; external SpoolLibrary;
+procedure spool_pdf_view_free(view: PSpoolPdfView); cdecl; external SpoolLibrary;
+function spool_pdf_view_set_document(view: PSpoolPdfView;
+  document: PSpoolPdfDocument): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_resize(view: PSpoolPdfView; width: cint; height: cint;
+  dpi: Double): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_set_zoom(view: PSpoolPdfView; zoom: Double; x: Double;
+  y: Double): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_set_fit(view: PSpoolPdfView; fit: TSpoolPdfFit): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_view_scroll_to(view: PSpoolPdfView; x: Int64; y: Int64): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_view_go_to(view: PSpoolPdfView; page: cint; left: Double;
+  top: Double): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_mouse(view: PSpoolPdfView; action: TSpoolPdfMouse; x: Double;
+  y: Double): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_hit(view: PSpoolPdfView; x: Double; y: Double;
+  hit: PSpoolPdfHit): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_select_all(view: PSpoolPdfView): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_copy(view: PSpoolPdfView): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_find(view: PSpoolPdfView; phrase: PAnsiChar): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_view_find_next(view: PSpoolPdfView; backwards: cint): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_view_get_state(view: PSpoolPdfView; state: PSpoolPdfViewState): TSpoolStatus;
+  cdecl; external SpoolLibrary;
+function spool_pdf_view_page(view: PSpoolPdfView; page: cint;
+  shown: PSpoolPdfShownPage): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_paint(view: PSpoolPdfView; top_row: PByte; stride: cint;
+  background: UInt32): TSpoolStatus; cdecl; external SpoolLibrary;
+
+function spool_pdf_output_character_at(output: PSpoolPdfOutput; x: Double; y: Double; reach: Double;
+  start: pcint): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_output_place_at(output: PSpoolPdfOutput; x: Double; y: Double;
+  place: pcint): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_output_text_between(output: PSpoolPdfOutput; start: cint; end_: cint;
+  text: PPAnsiChar; count: pcsize_t): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_output_boxes_between(output: PSpoolPdfOutput; start: cint; end_: cint;
+  boxes: PSpoolPdfBox; capacity: csize_t; count: pcsize_t): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_to_pixels(options: PSpoolPdfOptions; page_width: Double; page_height: Double;
+  box: PSpoolPdfBox): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_to_points(options: PSpoolPdfOptions; page_width: Double; page_height: Double;
+  box: PSpoolPdfBox): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_page_progressively(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument;
+  page: cint; options: PSpoolPdfOptions; on_partial: TSpoolPdfPartialFn;
+  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+
+function spool_pdf_fill(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument;
+  values: PSpoolPdfFieldValue; count: csize_t; flags: UInt64; task_options: PSpoolTaskOptions;
+  task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_task_bytes(task: PSpoolTask; bytes: PPSpoolPdfBytes): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_bytes_data(bytes: PSpoolPdfBytes; count: pcsize_t): PByte; cdecl;
+  external SpoolLibrary;
+procedure spool_pdf_bytes_free(bytes: PSpoolPdfBytes); cdecl; external SpoolLibrary;
+

@@ -57,6 +57,15 @@ begin
   Result := FHandle;
 end;
 
+function LinkKindCalled(const Name: string): TPdfLinkKind;
+const
+  Names: array[TPdfLinkKind] of string = ('page', 'uri', 'file', 'named', '');
+begin
+  Result := Low(Result);
+  while (Result <> lkNone) and (Names[Result] <> Name) do
+    Inc(Result);
+end;
+
 function TPdfDocument.Outline: TPdfOutline;
 var
   Entry: TSpoolPdfOutlineEntry;
@@ -72,5 +81,11 @@ begin
     Result.Entries[Index].Title := SpoolString(Entry.title);
     Result.Entries[Index].Page := Entry.page;
     Result.Entries[Index].Depth := Entry.depth;
+    Result.Entries[Index].Kind := LinkKindCalled(SpoolString(Entry.kind));
+    Result.Entries[Index].Left := Entry.left;
+    Result.Entries[Index].Top := Entry.top;
+    Result.Entries[Index].Zoom := Entry.zoom;
+    Result.Entries[Index].Uri := SpoolString(Entry.uri);
+    Result.Entries[Index].Target := SpoolString(Entry.target);
   end;
 end;

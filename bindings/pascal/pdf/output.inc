@@ -20,6 +20,15 @@ type
     function PageSize: TPdfSize;
     function Rotation: Integer;
     function Json(const Field: string = ''): string;
+    function Characters: TPdfCharacters;
+    function Blocks: TPdfBlocks;
+    function Fields: TPdfFields;
+    function Annotations: TPdfAnnotations;
+    function Matches: TPdfMatches;
+    function CharacterAt(X, Y: Double; Reach: Double = 0): Integer;
+    function PlaceAt(X, Y: Double): Integer;
+    function TextBetween(Start, Stop: Integer): string;
+    function BoxesBetween(Start, Stop: Integer): TPdfBoxes;
   end;
 
 { Takes over the handle. }
@@ -154,24 +163,6 @@ begin
   Result := FHandle;
 end;
 
-function TPdfOutput.Words: TPdfWords;
-var
-  Found: TSpoolPdfWord;
-  Index: Integer;
-begin
-  Result := nil;
-  SetLength(Result, spool_pdf_output_word_count(FHandle));
-  Found.size := SizeOf(Found);
-  for Index := 0 to High(Result) do
-  begin
-    SpoolCheck(spool_pdf_output_word(FHandle, Index, @Found));
-    Result[Index].Text := SpoolString(Found.text);
-    Result[Index].Box := Found.box;
-    Result[Index].Line := Found.line;
-    Result[Index].Block := Found.block;
-  end;
-end;
-
 function TPdfOutput.Facts: TPdfFacts;
 var
   Found: TSpoolPdfFacts;
@@ -184,23 +175,6 @@ begin
   Result.InvisibleChars := Found.invisible_chars;
   Result.UnmappedChars := Found.unmapped_chars;
   Result.HiddenChars := Found.hidden_chars;
-end;
-
-function TPdfOutput.Links: TPdfLinks;
-var
-  Found: TSpoolPdfLink;
-  Index: Integer;
-begin
-  Result := nil;
-  SetLength(Result, spool_pdf_output_link_count(FHandle));
-  Found.size := SizeOf(Found);
-  for Index := 0 to High(Result) do
-  begin
-    SpoolCheck(spool_pdf_output_link(FHandle, Index, @Found));
-    Result[Index].Box := Found.box;
-    Result[Index].Page := Found.page;
-    Result[Index].Uri := SpoolString(Found.uri);
-  end;
 end;
 
 function TPdfOutput.PageLabel: string;
@@ -230,6 +204,8 @@ function PageInfoOf(const Task: ITask): TPdfPageInfo;
 var
   Output: IPdfOutput;
   Info: TSpoolPdfInfo;
+  Link: TPdfLink;
+  Count: Integer;
 begin
   Output := OutputOf(Task);
   Info.size := SizeOf(Info);
@@ -237,5 +213,13 @@ begin
   Result.PageLabel := Output.PageLabel;
   Result.Rotation := Output.Rotation;
   Result.Links := Output.Links;
+  Count := 0;
+  for Link in Output.Links do
+    if (Link.Page >= 0) or (Link.Uri <> '') then
+    begin
+      Result.Links[Count] := Link;
+      Inc(Count);
+    end;
+  SetLength(Result.Links, Count);
   Result.LinksTruncated := Info.links_truncated <> 0;
 end;

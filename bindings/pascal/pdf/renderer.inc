@@ -25,6 +25,17 @@ type
     function PageInfo(const Document: IPdfDocument; Page: Integer;
       const Options: TTaskOptions): ITask;
     function Handle: PSpoolPdfRenderer;
+    function Open(Stream: TStream): ITask; overload;
+    function Open(Stream: TStream; const Passwords: array of string; Flags: UInt64;
+      const Options: TTaskOptions): ITask; overload;
+    procedure Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
+      const Look: IPdfOptions = nil; const Token: ICancelToken = nil);
+    function PageProgressively(const Document: IPdfDocument; Index: Integer;
+      const Request: IPdfOptions; OnPartial: TPdfPartialPicture; const Options: TTaskOptions): ITask;
+    function Fill(const Document: IPdfDocument; const Values: array of TPdfField;
+      Flatten: Boolean = False): ITask; overload;
+    function Fill(const Document: IPdfDocument; const Values: array of TPdfField; Flatten: Boolean;
+      const Options: TTaskOptions): ITask; overload;
   end;
 
 { Takes over the handle. }
@@ -77,33 +88,106 @@ begin
   Result := Open(FileName, Passwords, 0, Options);
 end;
 
+type
+  { A list of strings as C takes it. }
+  TEncodedTexts = record
+    Encoded: array of RawByteString;
+    Pointers: array of PAnsiChar;
+  end;
+
+function EncodeTexts(const Texts: array of string): TEncodedTexts;
+var
+  Index: Integer;
+begin
+  Result := Default(TEncodedTexts);
+  SetLength(Result.Encoded, Length(Texts));
+  SetLength(Result.Pointers, Length(Texts));
+  for Index := 0 to High(Texts) do
+  begin
+    Result.Encoded[Index] := SpoolUtf8(Texts[Index]);
+    Result.Pointers[Index] := PAnsiChar(Result.Encoded[Index]);
+  end;
+end;
+
+{ The result points into Kept. }
+function OpenOptions(const Passwords: array of string; Flags: UInt64;
+  out Kept: TEncodedTexts): TSpoolPdfOpenOptions;
+begin
+  Kept := EncodeTexts(Passwords);
+  Result := Default(TSpoolPdfOpenOptions);
+  Result.size := SizeOf(Result);
+  Result.passwords := Pointer(Kept.Pointers);
+  Result.password_count := Length(Passwords);
+  Result.flags := Flags;
+end;
+
 function TPdfRenderer.Open(const FileName: string; const Passwords: array of string; Flags: UInt64;
   const Options: TTaskOptions): ITask;
 var
   Path: RawByteString;
-  Encoded: array of RawByteString;
-  Pointers: array of PAnsiChar;
+  Kept: TEncodedTexts;
   How: TSpoolPdfOpenOptions;
   Call: TTaskCall;
-  Index: Integer;
 begin
   Path := SpoolUtf8(FileName);
-  Encoded := nil;
-  Pointers := nil;
-  SetLength(Encoded, Length(Passwords));
-  SetLength(Pointers, Length(Passwords));
-  for Index := 0 to High(Passwords) do
-  begin
-    Encoded[Index] := SpoolUtf8(Passwords[Index]);
-    Pointers[Index] := PAnsiChar(Encoded[Index]);
-  end;
-  How := Default(TSpoolPdfOpenOptions);
-  How.size := SizeOf(How);
-  How.passwords := Pointer(Pointers);
-  How.password_count := Length(Pointers);
-  How.flags := Flags;
+  How := OpenOptions(Passwords, Flags, Kept);
   Call := TTaskCall.Create(Options);
-  Result := Call.Finish(spool_pdf_open(FHandle, PAnsiChar(Path), @How, Call.Options, Call.Slot));
+  Result := Call.Finish(
+    spool_pdf_open(FHandle, PAnsiChar(Path), @How, Call.Options, Call.Slot));
+end;
+
+function ReadToEnd(Stream: TStream): TBytes;
+const
+  Piece = 1024 * 1024;
+var
+  Count: NativeInt;
+  Got: Integer;
+begin
+  Result := nil;
+  Count := 0;
+  repeat
+    if Length(Result) - Count < Piece then
+      SetLength(Result, Count + Count div 2 + Piece);
+    Got := Stream.Read(Result[Count], Piece);
+    if Got < 0 then
+      raise EReadError.Create('the stream could not be read');
+    Inc(Count, Got);
+  until Got = 0;
+  SetLength(Result, Count);
+end;
+
+function TPdfRenderer.Open(Stream: TStream): ITask;
+begin
+  Result := Open(Stream, [], 0, Default(TTaskOptions));
+end;
+
+function TPdfRenderer.Open(Stream: TStream; const Passwords: array of string; Flags: UInt64;
+  const Options: TTaskOptions): ITask;
+var
+  Bytes: TBytes;
+  Kept: TEncodedTexts;
+  How: TSpoolPdfOpenOptions;
+  Call: TTaskCall;
+begin
+  Bytes := ReadToEnd(Stream);
+  How := OpenOptions(Passwords, Flags, Kept);
+  Call := TTaskCall.Create(Options);
+  Result := Call.Finish(spool_pdf_open_bytes(
+    FHandle, Pointer(Bytes), Length(Bytes), @How, Call.Options, Call.Slot));
+end;
+
+procedure TPdfRenderer.Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
+  const Look: IPdfOptions; const Token: ICancelToken);
+var
+  Stop: PSpoolToken;
+  Kept: IPdfRenderer;  { As in ITask.Get. }
+begin
+  Kept := Self;
+  Stop := nil;
+  if Token <> nil then
+    Stop := Token.Handle;
+  SpoolCheck(spool_pdf_print_page(
+    Kept.Handle, HandleOf(Document), Page, Pointer(Device), OptionsHandle(Look), Stop));
 end;
 
 function TPdfRenderer.Page(const Document: IPdfDocument; Index: Integer;

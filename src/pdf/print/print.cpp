@@ -1,0 +1,69 @@
+#include <spool/pdf/print.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+namespace spool::pdf {
+namespace {
+
+// Each part runs all of the page's content, and takes 4 bytes a pixel.
+constexpr int pixels_in_a_part = 8'000'000;
+
+void refuse_for_printing(const PageRequest& look) {
+  const std::pair<bool, const char*> options[] = {{!look.image, "image"},
+                                                  {look.dpi.has_value(), "dpi"},
+                                                  {look.width != 0, "width"},
+                                                  {look.height != 0, "height"},
+                                                  {look.stretch, "stretch"},
+                                                  {look.max_side != 0, "max_side"},
+                                                  {look.region != Region(), "region"},
+                                                  {look.crop != Crop(), "crop"},
+                                                  {look.transparent, "transparent"},
+                                                  {look.format.has_value(), "format"},
+                                                  {look.only != Only::all, "only"},
+                                                  {look.extracts_text(), "text"},
+                                                  {!look.parts.empty(), "parts"}};
+  for (const auto& [is_set, name] : options) {
+    if (is_set)
+      throw OptionError(name, "it is not for printing, which fits the whole page to the paper");
+  }
+}
+
+}  // namespace
+
+void print_in_bands(Renderer& renderer, const Document& document, int page, const Paper& paper,
+                    const PageRequest& look, const BandSink& send, const CancelToken& token) {
+  refuse_for_printing(look);
+  if (paper.width <= 0 || paper.height <= 0 || !(paper.dpi_x > 0) || !(paper.dpi_y > 0) ||
+      !std::isfinite(paper.dpi_x * paper.dpi_y)) {
+    throw std::invalid_argument("the paper has no size or no resolution");
+  }
+  PageSize size = document.page_size(page);
+  // Only the worker measures the media box, and it says why a page cannot be measured.
+  if (look.box != Box::crop || size.width == 0) {
+    const PageRequest measure{.max_side = 1, .box = look.box};
+    size = renderer.page(document, page, measure, {.token = token}).get().content().size;
+  }
+  if (look.rotate / 90 % 2 != 0) std::swap(size.width, size.height);
+  const double width = size.width * paper.dpi_x / 72;
+  const double height = size.height * paper.dpi_y / 72;
+  const double scale = std::min({1.0, paper.width / width, paper.height / height});
+
+  PageRequest request = look;
+  request.print = request.stretch = true;
+  request.width = std::max(1, static_cast<int>(std::lround(width * scale)));
+  request.height = std::max(1, static_cast<int>(std::lround(height * scale)));
+  const int rows = std::max(1, pixels_in_a_part / request.width);
+  for (int top = 0; top < request.height; top += rows) {
+    request.region = {0, top, request.width, rows};
+    cut_into_bands(renderer.page(document, page, request, {.token = token}).get(), [&](Band band) {
+      band.place.x += (paper.width - request.width) / 2;
+      band.place.y += (paper.height - request.height) / 2 + top;
+      send(band);
+    });
+  }
+}
+
+}  // namespace spool::pdf

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <spool/pdf/renderer.hpp>
+
+namespace spool::pdf::view {
+
+/// Where pages come from, and whom to tell on this thread when one has come.
+struct PageSupply {
+  Renderer* renderer = nullptr;
+  Document document{};
+  std::function<void()> on_arrival{};
+};
+
+/// One request for a page, and then its result. Destroying its last copy cancels the request.
+class Load {
+ public:
+  /// If the renderer refuses the request, it is done at once, and nobody is told.
+  Load(const PageSupply& supply, int page, const PageRequest& request, Priority priority);
+
+  void set_priority(Priority priority);
+  bool done() const { return !state_->task; }
+  /// A default Page until it is done, and if it has failed.
+  const Page& page() const { return state_->page; }
+  /// Until it is done: what there is so far of a slow picture.
+  const Page& partial() const { return state_->partial; }
+  const std::string& error() const { return state_->error; }
+
+ private:
+  struct State {
+    ~State();
+    Task<Page> task;  // Until its reply has run.
+    Priority priority = Priority::normal;
+    Page page;
+    Page partial;
+    std::string error;
+  };
+
+  std::shared_ptr<State> state_ = std::make_shared<State>();
+};
+
+/// How many pages a job that reads a whole document keeps under way.
+std::size_t background_loads(const PageSupply& supply);
+
+}  // namespace spool::pdf::view
