@@ -17,6 +17,7 @@ extern "C" {
 typedef struct spool_pdf_batch spool_pdf_batch;
 typedef struct spool_pdf_bytes spool_pdf_bytes;
 typedef struct spool_pdf_document spool_pdf_document;
+typedef struct spool_pdf_files spool_pdf_files;
 typedef struct spool_pdf_options spool_pdf_options;
 typedef struct spool_pdf_output spool_pdf_output;
 typedef struct spool_pdf_renderer spool_pdf_renderer;
@@ -472,6 +473,27 @@ spool_status spool_pdf_view_paint(spool_pdf_view* view, uint8_t* top_row, int st
                                   uint32_t background);
 
 // Files from a document ---------------------------------------------------------------------------
+
+/// These make a task for spool_pdf_task_files: the document's attachments, or a page's images. To
+/// write them all to a folder, give a batch the option "extract".
+spool_status spool_pdf_list_attachments(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                        const spool_task_options* task_options, spool_task** task);
+spool_status spool_pdf_list_images(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                   int page, const spool_task_options* task_options,
+                                   spool_task** task);
+spool_status spool_pdf_task_files(spool_task* task, spool_pdf_files** files);
+void spool_pdf_files_free(spool_pdf_files* files);
+size_t spool_pdf_files_count(const spool_pdf_files* files);
+/// An attachment's name in UTF-8, which is not safe as a path. Otherwise "".
+const char* spool_pdf_files_name(const spool_pdf_files* files, size_t index);
+/// An attachment's size. -1 if it is damaged or too large, and for anything else.
+int64_t spool_pdf_files_size(const spool_pdf_files* files, size_t index);
+/// An array with all that is known of each, such as an image's "format". Pages count from 1 there.
+spool_status spool_pdf_files_json(const spool_pdf_files* files, const char** json);
+/// Makes a task for spool_pdf_task_bytes. The list must be of this document.
+spool_status spool_pdf_read_file(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                 const spool_pdf_files* files, size_t index,
+                                 const spool_task_options* task_options, spool_task** task);
 
 typedef enum spool_pdf_value_kind SPOOL_IS_INT {
   SPOOL_PDF_VALUE_TEXT = 0,    ///< Also for a radio group, or one option of a choice.

@@ -301,6 +301,74 @@ spool_status spool_pdf_to_points(const spool_pdf_options* options, double page_w
   return map_box(options, {page_width, page_height}, box, false);
 }
 
+/// One of its lists is empty.
+struct spool_pdf_files {
+  std::vector<pdf::Attachment> attachments{};
+  std::vector<pdf::EmbeddedImage> images{};
+  KeptTexts json{};
+};
+
+spool_status spool_pdf_list_attachments(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                        const spool_task_options* task_options, spool_task** task) {
+  return start_read(renderer, document, task_options, task, [] { return pdf::AttachmentList{}; });
+}
+
+spool_status spool_pdf_list_images(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                   int page, const spool_task_options* task_options,
+                                   spool_task** task) {
+  return start_read(renderer, document, task_options, task, [&] { return pdf::ImageList{page}; });
+}
+
+spool_status spool_pdf_task_files(spool_task* task, spool_pdf_files** files) {
+  return guard([&] {
+    auto& made = output(files, "files");
+    if (const auto* images = dynamic_cast<const TaskOf<pdf::ImageList::Result>*>(task)) {
+      made = new spool_pdf_files{.images = images->handle().get()};
+    } else {
+      made = new spool_pdf_files{
+          result_of<pdf::AttachmentList::Result>(task, "the task does not list files")};
+    }
+  });
+}
+
+void spool_pdf_files_free(spool_pdf_files* files) { delete files; }
+
+size_t spool_pdf_files_count(const spool_pdf_files* files) {
+  return files != nullptr ? files->attachments.size() + files->images.size() : 0;
+}
+
+const char* spool_pdf_files_name(const spool_pdf_files* files, size_t index) {
+  return files != nullptr && index < files->attachments.size()
+             ? files->attachments[index].name.c_str()
+             : "";
+}
+
+int64_t spool_pdf_files_size(const spool_pdf_files* files, size_t index) {
+  return files != nullptr && index < files->attachments.size()
+             ? files->attachments[index].size.value_or(-1)
+             : -1;
+}
+
+spool_status spool_pdf_files_json(const spool_pdf_files* files, const char** json) {
+  return guard([&] {
+    auto& made = output(json, "json");
+    made = need(files, "files").json.get("", [&] {
+      return files->images.empty() ? pdf::to_json(files->attachments) : pdf::to_json(files->images);
+    });
+  });
+}
+
+spool_status spool_pdf_read_file(spool_pdf_renderer* renderer, spool_pdf_document* document,
+                                 const spool_pdf_files* files, size_t index,
+                                 const spool_task_options* task_options, spool_task** task) {
+  if (files != nullptr && !files->images.empty()) {
+    return start_read(renderer, document, task_options, task,
+                      [&] { return item_at(files->images, index); });
+  }
+  return start_read(renderer, document, task_options, task,
+                    [&] { return item_at(need(files, "files").attachments, index); });
+}
+
 struct spool_pdf_bytes {
   pdf::Bytes file;
 };

@@ -70,7 +70,7 @@ class CommandRun {
     const bool answered =
         info || (settings_.command == Command::text && settings_.batch.output.empty());
     if (!settings_.quiet && (!answered || summary.failed > 0 || summary.interrupted)) {
-      messages_.sum_up(summary, info ? "file" : "page");
+      messages_.sum_up(summary, info || settings_.command == Command::extract ? "file" : "page");
     }
     return summary;
   }

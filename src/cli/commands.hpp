@@ -15,7 +15,7 @@ inline constexpr int reader_gone = 141;
 
 // Each returns the exit status, and may throw UsageError, pdf::OptionError or OutputError.
 
-/// Runs render, text or info.
+/// Runs any of the commands.
 int run_command(Settings settings, Console& console);
 int print_version(Console& console);
 

@@ -137,11 +137,10 @@ std::uint8_t colour_type(Samples samples) {
   }
 }
 
-void append_header(Buffer& out, const Bitmap& bitmap, Samples samples) {
+void append_header(Buffer& out, const Bitmap& bitmap, Samples samples, std::uint8_t depth) {
   Buffer header;
   header.append_big_endian(bitmap.width);
   header.append_big_endian(bitmap.height);
-  const std::uint8_t depth = samples == Samples::white_bits ? 1 : 8;
   const std::array<std::uint8_t, 5> rest{depth, colour_type(samples)};
   header.append(rest.data(), rest.size());
   append_chunk(out, "IHDR", header.bytes());
@@ -155,6 +154,22 @@ void append_resolution(Buffer& out, const Settings& settings) {
   }
   resolution.append("\1", 1);
   append_chunk(out, "pHYs", resolution.bytes());
+}
+
+Buffer png_file(const Buffer& stream, const Bitmap& size, Samples samples, std::uint8_t depth,
+                const Settings& settings) {
+  // Readers refuse chunks from 8 MB up.
+  constexpr std::size_t chunk_size = std::size_t{1} << 20;
+  Buffer out;
+  out.room(stream.size() + stream.size() / 1024 + 128);
+  out.append("\x89PNG\r\n\x1A\n", 8);
+  append_header(out, size, samples, depth);
+  if (settings.dpi > 0) append_resolution(out, settings);
+  for (std::size_t at = 0; at < stream.size(); at += chunk_size) {
+    append_chunk(out, "IDAT", stream.bytes().subspan(at, std::min(chunk_size, stream.size() - at)));
+  }
+  append_chunk(out, "IEND", {});
+  return out;
 }
 
 }  // namespace
@@ -173,19 +188,23 @@ Buffer encode_png(const Bitmap& bitmap, const Settings& settings) {
   } else {
     deflate_rows_fast(rows, stream);
   }
+  return png_file(stream, bitmap, samples, samples == Samples::white_bits ? 1 : 8, settings);
+}
 
-  // Readers refuse chunks from 8 MB up.
-  constexpr std::size_t chunk_size = std::size_t{1} << 20;
-  Buffer out;
-  out.room(stream.size() + stream.size() / 1024 + 128);
-  out.append("\x89PNG\r\n\x1A\n", 8);
-  append_header(out, bitmap, samples);
-  append_resolution(out, settings);
-  for (std::size_t at = 0; at < stream.size(); at += chunk_size) {
-    append_chunk(out, "IDAT", stream.bytes().subspan(at, std::min(chunk_size, stream.size() - at)));
+Buffer encode_deep_png(std::span<const std::uint8_t> samples, std::size_t width,
+                       std::size_t channels) {
+  constexpr std::array kinds{Samples::gray, Samples::gray_alpha, Samples::rgb, Samples::rgba};
+  constexpr std::array filter{static_cast<std::uint8_t>(Filter::none)};
+  const std::size_t row_size = 2 * channels * width;
+  FastDeflater deflater;
+  Buffer stream;
+  for (std::size_t at = 0; at < samples.size(); at += row_size) {
+    deflater.add(filter, stream);
+    deflater.add(samples.subspan(at, row_size), stream);
   }
-  append_chunk(out, "IEND", {});
-  return out;
+  deflater.finish(stream);
+  return png_file(stream, {.width = width, .height = samples.size() / row_size},
+                  kinds.at(channels - 1), 16, {.dpi = 0});
 }
 
 }  // namespace spool::image

@@ -38,6 +38,9 @@ bool is_same_file(const std::filesystem::path& one, const std::filesystem::path&
 /// Whether anything has this name. On Linux even a broken link counts.
 bool is_present(const std::filesystem::path& path) noexcept;
 
+/// A symbolic link or a junction, whether or not it leads anywhere.
+bool is_link(const std::string& path);
+
 /// Empty if `path` is, or if the current folder is needed and has gone.
 std::filesystem::path absolute_path(const std::filesystem::path& path);
 

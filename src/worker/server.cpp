@@ -16,6 +16,7 @@
 #include "protocol/codec.hpp"
 #include "worker/content.hpp"
 #include "worker/draw/overlay.hpp"
+#include "worker/embedded/attachments.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/forms/fill.hpp"
 #include "worker/objects/damage.hpp"
@@ -168,6 +169,7 @@ Answer<protocol::Opened> Server::serve(const protocol::Open& request, os::Fd fil
 
 void Server::close(protocol::DocumentId document) {
   if (page_key_.document == document) page_.reset();
+  image_files_.forget();
   documents_.erase(document);
 }
 
@@ -228,7 +230,20 @@ protocol::OutgoingPayload Server::make_export(Document& document, const protocol
     const std::string file = fill_form(document, *copy, check_cancel);
     return protocol::make_payload({std::as_bytes(std::span(file))});
   }
-  throw Failure(Code::io, "this worker cannot extract");
+  if (std::holds_alternative<pdf::AttachmentList>(wanted)) {
+    return protocol::make_payload(
+        {protocol::encode_details(embedded::list_attachments(document, check_cancel))});
+  }
+  if (const auto* images = std::get_if<pdf::ImageList>(&wanted)) {
+    return protocol::make_payload(
+        {protocol::encode_details(image_files_.list(document, images->page))});
+  }
+  const auto* attachment = std::get_if<pdf::Attachment>(&wanted);
+  const image::Buffer file =
+      attachment != nullptr
+          ? embedded::read_attachment(document, *attachment)
+          : image_files_.read(document, std::get<pdf::EmbeddedImage>(wanted), request.max_pixels);
+  return protocol::make_payload({std::as_bytes(file.bytes())});
 }
 
 Answer<protocol::PageDone> Server::make_page(Document& document, const protocol::Page& asked,

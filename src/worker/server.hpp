@@ -10,6 +10,7 @@
 #include "protocol/payload.hpp"
 #include "worker/draw/canvas.hpp"
 #include "worker/draw/draw.hpp"
+#include "worker/embedded/image_files.hpp"
 #include "worker/images/large_images.hpp"
 #include "worker/pdfium/document.hpp"
 #include "worker/pdfium/page.hpp"
@@ -73,6 +74,7 @@ class Server {
   /// Closing a page can take as long as drawing one, so it waits until the reply has gone.
   std::unique_ptr<LoadedPage> previous_page_;
   Canvas canvas_;
+  embedded::ImageFiles image_files_;
   LargeImages large_images_{LargeImages::use_from_environment()};
 };
 

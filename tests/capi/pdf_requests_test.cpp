@@ -403,5 +403,45 @@ TEST_F(CApiRequests, FillsAForm) {
   expect_refusal(spool_pdf_fill(renderer, document, values, 3, 0, nullptr, &task), "name");
 }
 
+TEST_F(CApiRequests, ListsAndReadsEmbeddedFiles) {
+  PdfBuilder builder;
+  builder.add_to_catalog("/AF[<</F(a.xml)/EF<</F " + builder.add_stream("<a/>") + ">>>>]");
+  builder.add_page({.content = "BI/W 2/H 1/BPC 8/CS/G ID ab EI"});
+  ASSERT_OK(open(builder.bytes()));
+  spool_pdf_files* files = nullptr;
+  const auto take_list_and_read = [&] {
+    EXPECT_OK(spool_pdf_task_files(task, &files));
+    own(files, spool_pdf_files_free);
+    spool_task_unref(task);
+    EXPECT_EQ(spool_pdf_files_count(files), 1U);
+    expect_refusal(spool_pdf_read_file(renderer, document, files, 1, nullptr, &task), "index 1");
+    EXPECT_OK(spool_pdf_read_file(renderer, document, files, 0, nullptr, &task));
+    spool_pdf_bytes* bytes = nullptr;
+    EXPECT_OK(spool_pdf_task_bytes(task, &bytes));
+    spool_task_unref(task);
+    size_t count = 0;
+    const uint8_t* const data = spool_pdf_bytes_data(own(bytes, spool_pdf_bytes_free), &count);
+    return std::string(data, data + count);
+  };
+  ASSERT_OK(spool_pdf_list_attachments(renderer, document, nullptr, &task));
+  EXPECT_EQ(take_list_and_read(), "<a/>");
+  EXPECT_STREQ(spool_pdf_files_name(files, 0), "a.xml");
+  EXPECT_EQ(spool_pdf_files_size(files, 0), 4);
+
+  ASSERT_OK(spool_pdf_list_images(renderer, document, 0, nullptr, &task));
+  EXPECT_THAT(take_list_and_read(), HasSubstr("IHDR"));
+  const char* listed = nullptr;
+  ASSERT_OK(spool_pdf_files_json(files, &listed));
+  EXPECT_THAT(listed, HasSubstr(R"("page":1,"width":2,"height":1,"format":"png")"));
+
+  const ScratchDir folder;
+  const Settings drawn{{"extract", "images"}, {"output", folder.path().string()}, {"dpi", "9"}};
+  expect_refusal(spool_pdf_batch_new(renderer, named(drawn), &batch), "dpi");
+  start_batch({{"extract", "attachments"}, {"output", folder.path().string()}});
+  ASSERT_OK(add(builder.bytes(), "in.pdf"));
+  EXPECT_EQ(read_file(spool_pdf_report_output_file(next())), "<a/>");
+  EXPECT_EQ(next(), nullptr);
+}
+
 }  // namespace
 }  // namespace spool::test

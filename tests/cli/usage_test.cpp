@@ -114,7 +114,7 @@ TEST_F(Usage, ASlipGetsTheWayOut) {
   expect_refused("", "Examples:");
   expect_refused("render", "no input");
   expect_refused("rendr a.pdf", "did you mean render?");
-  expect_refused("a.pdf", "put render, text or info before it");
+  expect_refused("a.pdf", "put render, text, info, extract or fill before it");
   expect_refused("render a.pdf --page 1", "did you mean --pages?");
   expect_refused("render a.pdf -pages 1", "did you mean --pages?");
   expect_refused("render a.pdf --grey", "did you mean --gray?");
@@ -188,7 +188,7 @@ TEST_F(Usage, EveryFlagIsInTheManualTheCompletionsAndTheReference) {
   const Outcome outcome = succeed(R"(
     for kind in man markdown bash zsh fish; do spool --generate $kind >$kind; done
     MANWIDTH=200 man --warnings -l ./man >manual
-    flags=$(for command in render text info; do spool $command -h; done | grep -oE -- '--[a-z-]+' | sort -u)
+    flags=$(for command in render text info extract; do spool $command -h; done | grep -oE -- '--[a-z-]+' | sort -u)
     test $(wc -w <<<"$flags") -gt 30
     for flag in $flags; do
       for file in manual bash zsh markdown; do

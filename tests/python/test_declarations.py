@@ -38,7 +38,7 @@ def kind_of(hint):
     return hint.__name__
 
 
-@pytest.mark.parametrize("call", ["Open", "Text", "Image", "Read", "Markdown", "Pages", "Render"])
+@pytest.mark.parametrize("call", ["Open", "Text", "Image", "Read", "Markdown", "Pages", "Render", "Extract"])
 def test_the_typed_keywords_are_those_of_the_table(call):
     declared = getattr(_keywords, f"{call}Options").__annotations__
     assert set(declared) == getattr(_options, f"{call.upper()}_KEYWORDS")

@@ -65,15 +65,34 @@ AnyTask start_page(const EngineHandle& self, const pdf::Document& document, int 
           wrapper(self)};
 }
 
-AnyTask start_fill(const EngineHandle& self, const pdf::Document& document, pdf::FieldValues values,
-                   bool flatten, std::optional<Ticket> ticket) {
+template <class What>
+AnyTask start_read(const EngineHandle& self, const pdf::Document& document, What what,
+                   std::optional<Ticket> ticket) {
   return {std::move(ticket),
           [&](const auto& reply, const TaskOptions& task) {
-            return self.engine->renderer.fill(document, std::move(values), {flatten}, reply, task);
+            return self.engine->renderer.read(document, std::move(what), reply, task);
           },
-          [engine = self.engine](const pdf::Bytes& file) -> nb::object {
-            return nb::bytes(file.data(), file.size());
-          }};
+          [engine = self.engine](const auto& result) { return to_python(result); }};
+}
+
+AnyTask list_attachments(const EngineHandle& self, const pdf::Document& document,
+                         std::optional<Ticket> ticket) {
+  return start_read(self, document, pdf::AttachmentList{}, std::move(ticket));
+}
+
+AnyTask read_attachment(const EngineHandle& self, const pdf::Document& document, std::string name,
+                        std::optional<std::int64_t> size, bool too_large, std::int64_t id,
+                        std::optional<Ticket> ticket) {
+  return start_read(
+      self, document,
+      pdf::Attachment{.name = std::move(name), .size = size, .too_large = too_large, .id = id},
+      std::move(ticket));
+}
+
+AnyTask start_fill(const EngineHandle& self, const pdf::Document& document, pdf::FieldValues values,
+                   bool flatten, std::optional<Ticket> ticket) {
+  return start_read(self, document, pdf::FilledCopy{std::move(values), {flatten}},
+                    std::move(ticket));
 }
 
 nb::list find_inputs(const nb::str& path) {
@@ -102,6 +121,9 @@ void bind(nb::module_& module) {
            })
       .def("open", start_open, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("fill", start_fill, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("attachments", list_attachments, nb::arg(), nb::arg().none())
+      .def("read_attachment", read_attachment, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+           nb::arg(), nb::arg().none())
       .def("page", start_page, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   bind_batch(module);
 

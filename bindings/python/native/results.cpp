@@ -251,9 +251,18 @@ nb::object to_python(const pdf::PageReport& report) {
   page["warnings"] = nb::tuple(ToPython()(report.warnings));
   if (!report.output.empty()) page["output"] = name_to_python(report.output.string());
   if (report.error) page["error"] = to_python(*report.error);
+  if (const std::optional<pdf::ExtractedFile>& file = report.extracted) {
+    page["kind"] = ToPython()(file->kind);
+    page["name"] = file->kind == pdf::FileKind::attachment ? nb::cast(file->name) : nb::none();
+    page["size"] = file->size;
+  }
   if (report.result) page["_made"] = nb::cast(report.result, nb::rv_policy::copy);
   return page;
 }
+
+nb::object to_python(const std::vector<pdf::Attachment>& list) { return ToPython()(list); }
+
+nb::object to_python(const pdf::Bytes& file) { return nb::bytes(file.data(), file.size()); }
 
 nb::object to_python(const pdf::Error& error) {
   const nb::object file = error.file().empty() ? nb::none() : name_to_python(error.file());

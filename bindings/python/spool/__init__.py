@@ -15,10 +15,12 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ._attachment import Attachment
 from ._box import Box
 from ._document import Document, DocumentPage
 from ._document import open as open
 from ._errors import Error, NotFoundError
+from ._extract import ExtractedFile, Extraction, extract
 from ._markdown import markdown
 from ._native import version as _version
 from ._page import Page
@@ -44,6 +46,7 @@ __version__: str = _version
 __all__ = [
     "Annotation",
     "Block",
+    "Attachment",
     "Box",
     "Cell",
     "Character",
@@ -51,6 +54,8 @@ __all__ = [
     "DocumentMatch",
     "DocumentPage",
     "Error",
+    "ExtractedFile",
+    "Extraction",
     "FormField",
     "Link",
     "Match",
@@ -62,6 +67,7 @@ __all__ = [
     "Summary",
     "Word",
     "markdown",
+    "extract",
     "pages",
     "render",
 ]

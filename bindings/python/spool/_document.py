@@ -5,10 +5,11 @@ from __future__ import annotations
 import operator
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
+from ._attachment import Attachment
 from ._engine import engine_for, result, result_async, results
 from ._errors import Error, WarningLog
 from ._inputs import Input, resolve
@@ -84,6 +85,12 @@ class Document(Sequence["DocumentPage"]):
         self._log.add(file, None, self.warnings)
         if native.outline_truncated():
             self.warnings += ("outline_truncated",)
+
+    @cached_property
+    def attachments(self) -> list[Attachment]:
+        """The files inside it, also those of annotations and of a portfolio."""
+        engine, native = self._open()
+        return [Attachment(self, found) for found in result(partial(engine.attachments, native))]
 
     def close(self) -> None:
         """Lets go of the file. Pages that have been made, or are under way, are not affected."""

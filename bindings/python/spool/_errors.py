@@ -40,7 +40,8 @@ class Error(Exception):
     def __str__(self) -> str:
         parts = [self.file, self.page and f"page {self.page}", self.cause]
         message = ": ".join(part for part in parts if part)
-        if remedy := _REMEDIES.get(self.code):
+        only_for_a_page = self.code == "too_large" and self.page is None
+        if (remedy := _REMEDIES.get(self.code)) and not only_for_a_page:
             message += f"; {remedy}"
         return _printable(message)
 

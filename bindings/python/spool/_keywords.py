@@ -82,6 +82,12 @@ class PagesOptions(BatchOptions, total=False):
     errors: Literal["raise", "yield"]
 
 
+class ExtractOptions(OpenOptions, total=False):
+    pages: str | int | Iterable[int] | None
+    root: Path | None
+    progress: bool
+
+
 class RenderOptions(BatchOptions, total=False):
     name: str | None
     root: Path | None

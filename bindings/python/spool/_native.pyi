@@ -117,6 +117,19 @@ class Engine:
         ticket: Ticket | None,
         /,
     ) -> Task[bytes]: ...
+    def attachments(
+        self, document: Document, ticket: Ticket | None, /
+    ) -> Task[list[dict[str, Any]]]: ...
+    def read_attachment(
+        self,
+        document: Document,
+        name: str,
+        size: int | None,
+        too_large: bool,
+        id: int,
+        ticket: Ticket | None,
+        /,
+    ) -> Task[bytes]: ...
 
 class Batch:
     """The library's Batch. It gives None in place of a page that was cancelled."""

@@ -20,7 +20,7 @@ Texts = tuple[bytes, ...]
 
 _TABLE = {option.name: option for option in _native.all_options()}
 # Python has other ways to say these.
-_NOT_KEYWORDS = {"output", "files_from", "null", "keep_open", "worker_path"}
+_NOT_KEYWORDS = {"output", "extract", "files_from", "null", "keep_open", "worker_path"}
 _RENDERER = {name for name, option in _TABLE.items() if option.of_renderer} - _NOT_KEYWORDS
 _EVERY = _TABLE.keys() - _NOT_KEYWORDS | {"storage_options", "progress", "errors"}
 
@@ -30,6 +30,7 @@ TEXT_KEYWORDS = {name for name in IMAGE_KEYWORDS if _TABLE[name].bears_on_text} 
 READ_KEYWORDS = OPEN_KEYWORDS | IMAGE_KEYWORDS | {"pages"}
 MARKDOWN_KEYWORDS = (OPEN_KEYWORDS | TEXT_KEYWORDS | {"pages", "progress"}) - {"text_format"}
 PAGES_KEYWORDS = _EVERY - {"name", "root", "resume"}
+EXTRACT_KEYWORDS = OPEN_KEYWORDS | {"pages", "root", "progress"}
 RENDER_KEYWORDS = _EVERY - {"ordered", "errors"}
 
 

@@ -110,7 +110,11 @@ class Page(Content):
             data = self._image()[0]
         else:
             image, encoded = self.to_pil(), io.BytesIO()
-            lossy = {"quality": self._quality or wanted.quality} if wanted.format in ("jpeg", "webp") else {}
+            lossy = (
+                {"quality": self._quality or wanted.quality}
+                if wanted.format in ("jpeg", "webp")
+                else {}
+            )
             image.convert(mode).save(encoded, wanted.format, dpi=image.info["dpi"], **lossy)
             data = encoded.getbuffer()
         with open(path, "wb") as file:

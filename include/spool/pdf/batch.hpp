@@ -5,6 +5,7 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -49,6 +50,9 @@ struct BatchProgress {
   std::chrono::nanoseconds oldest_age{};
 };
 
+enum class Embedded { attachments, images };
+constexpr auto names(Embedded /*unused*/) { return std::array{"attachments", "images"}; }
+
 struct BatchOptions {
   /// Files, "-" for standard input, and folders. A folder is searched recursively, in sorted order,
   /// for ".pdf" in any letter case, without dot files and linked folders.
@@ -88,12 +92,16 @@ struct BatchOptions {
   std::function<void(std::span<const std::byte> bytes)> stream{};
   /// Called as pages finish, and four times a second while none does.
   std::function<void(const BatchProgress& progress)> on_progress{};
-  /// Has open_batch read each outline, and fill in DocumentReport::pages.
+  /// Has open_batch read each outline, and fill in DocumentReport::pages and attachments.
   bool navigation = false;
   /// Where there is no output and no stream, reports pages in order. Otherwise as they finish.
   bool ordered = true;
   /// Lets Batch::add go on after the first Batch::next. The batch then ends only after close().
   bool keep_open = false;
+  /// In place of pages, writes these files of each input to a folder in `output` that is named
+  /// after it, and reports each file, in order. It replaces none: a name that is taken gets a
+  /// number.
+  EnumSet<Embedded> extract{};
   spool::detail::NotInAwait not_in_await{};
 };
 
@@ -101,6 +109,20 @@ enum class PageStatus { ok, skipped, failed, cancelled };
 constexpr auto names(PageStatus /*unused*/) {
   return std::array{"ok", "skipped", "failed", "cancelled"};
 }
+
+/// A `mask` belongs to the image before it.
+enum class FileKind { attachment, image, mask };
+constexpr auto names(FileKind /*unused*/) { return std::array{"attachment", "image", "mask"}; }
+
+/// What a report of BatchOptions::extract is about.
+struct ExtractedFile {
+  /// None where a whole input or page failed.
+  std::optional<FileKind> kind{};
+  /// Attachment::name.
+  std::string name{};
+  /// In bytes, if it was written.
+  std::optional<std::int64_t> size{};
+};
 
 /// What became of a page, or of an input that failed as a whole.
 struct PageReport {
@@ -135,6 +157,8 @@ struct PageReport {
   std::optional<PageFacts> facts{};
   /// Those that were asked for, whatever the status.
   Parts parts{};
+  /// Set exactly with BatchOptions::extract. `page` is then none for an attachment of the document.
+  std::optional<ExtractedFile> extracted{};
 };
 
 /// An input of open_batch: either `document` or `error` is set.
@@ -144,6 +168,8 @@ struct DocumentReport {
   std::optional<Error> error{};
   /// With BatchOptions::navigation, one for each page. It is none where the page failed to load.
   std::vector<std::optional<PageInfo>> pages{};
+  /// With BatchOptions::navigation, unless they could not be listed.
+  std::optional<std::vector<Attachment>> attachments{};
 };
 
 /// How many reports had each status, and whether the batch got to its end.

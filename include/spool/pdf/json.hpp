@@ -27,7 +27,12 @@ std::string to_json(const Page& page, const JsonStyle& style = JsonStyle());
 /// One field of that object, such as "words" or "label". Nothing if it has no such field.
 std::optional<std::string> field_to_json(const Page& page, std::string_view field);
 
-/// A line of `spool render --json`. A part that was asked for is null if the page was not made.
+/// An array, with the fields of each item.
+std::string to_json(const std::vector<Attachment>& list);
+std::string to_json(const std::vector<EmbeddedImage>& list);
+
+/// A line of `spool render --json` or `spool extract --json`. A part that was asked for is null if
+/// the page was not made.
 std::string to_json(const PageReport& report, const JsonStyle& style = JsonStyle());
 /// A line of `spool info --json`.
 std::string to_json(const DocumentReport& report, const JsonStyle& style = JsonStyle());

@@ -11,7 +11,7 @@ using Value = const std::string&;
 
 constexpr Commands render_only = only(Command::render);
 constexpr Commands page_commands = render_only | only(Command::text);
-constexpr Commands every_command = page_commands | only(Command::info);
+constexpr Commands every_command = page_commands | only(Command::info) | only(Command::extract);
 
 constexpr Commands fill_only = only(Command::fill);
 
@@ -42,6 +42,8 @@ Flag flag_for(const pdf::Option& option) {
                                                        : Completes::nothing,
             .repeatable = option.repeatable,
             .option = option.name};
+  if (option.name == "pages" || option.name == "max_pixels")
+    flag.commands |= only(Command::extract);
   std::replace(flag.name.begin(), flag.name.end(), '_', '-');
   constexpr auto for_fill = std::to_array<std::string_view>(
       {"password", "password_file", "font_dir", "jobs", "timeout", "max_memory", "sandbox"});
@@ -91,6 +93,18 @@ std::vector<Flag> output_flags() {
      .details = "- is standard input. 'spool text --json --parts fields' lists the fields.",
      .completes = Completes::file,
      .apply = [](Settings& s, Value v) { s.values_file = not_empty(v); }},
+    {.group = "Output", .commands = only(Command::extract), .name = "output", .letter = 'o',
+     .value = "OUT", .summary = "Folder for the files",
+     .details = "Each input gets a folder in it. No file is replaced: a name that is taken gets a number.",
+     .default_value = "the current folder", .completes = Completes::folder,
+     .apply = [](Settings& s, Value v) { s.output = not_empty(v); }},
+    {.group = "Output", .commands = only(Command::extract), .name = "attachments",
+     .summary = "Extract the attached files", .details = "Without this or --images, it does both.",
+     .apply = [](Settings& s, Value) { s.set("extract", "attachments"); }},
+    {.group = "Output", .commands = only(Command::extract), .name = "images",
+     .summary = "Extract the embedded images",
+     .details = "A JPEG keeps its bytes, and any other becomes a PNG of its own size.",
+     .apply = [](Settings& s, Value) { s.set("extract", "images"); }},
     {.group = "Appearance", .commands = only(Command::text), .name = "region", .value = "X,Y,W,H",
      .summary = "The same as --crop, as text has no pixels",
      .apply = [](Settings& s, Value v) { s.set("crop", v); }},
@@ -112,7 +126,7 @@ std::vector<Flag> report_flags() {
      .details = "It is in Chrome's trace event JSON, which Perfetto opens.",
      .completes = Completes::file,
      .apply = [](Settings& s, Value v) { s.trace = not_empty(v); }},
-    {.commands = page_commands, .name = "progress",
+    {.commands = page_commands | only(Command::extract), .name = "progress",
      .summary = "Print a plain line of progress now and then",
      .details = "It goes to standard error in place of the bar, and is meant for logs.",
      .apply = [](Settings& s, Value) { s.progress = true; }},
@@ -175,6 +189,12 @@ std::span<const CommandInfo> all_commands() {
        "info",
        "Show pages, sizes, encryption and metadata",
        {{"spool info report.pdf", "For people"}, {"spool info papers/ --json", "For programs"}}},
+      {Command::extract,
+       "extract",
+       "Write the attachments and the embedded images",
+       {{"spool extract invoices/ -o xml --attachments", "A folder for each PDF"},
+        {"spool extract report.pdf -o out --images -p 3 --json",
+         "One page's images, and their names"}}},
       {Command::fill,
        "fill",
        "Write a copy of a form with new values",

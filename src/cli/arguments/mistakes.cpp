@@ -85,8 +85,13 @@ std::string explain_unknown_flag(std::string_view flag, const CommandInfo& comma
 }
 
 std::string explain_unknown_command(std::string_view argument) {
+  std::string commands;
+  for (const CommandInfo& command : all_commands()) {
+    if (!commands.empty()) commands += &command == &all_commands().back() ? " or " : ", ";
+    commands += command.name;
+  }
   if (argument.starts_with('-')) {
-    return "the command comes first: render, text or info; see 'spool --help'";
+    return "the command comes first: " + commands + "; see 'spool --help'";
   }
   const std::string start = base::in_quotes(argument) + " is not a command; ";
   for (const CommandInfo& command : all_commands()) {
@@ -94,7 +99,7 @@ std::string explain_unknown_command(std::string_view argument) {
       return start + "did you mean " + std::string(command.name) + "?";
     }
   }
-  return start + "put render, text or info before it, or see 'spool --help'";
+  return start + "put " + commands + " before it, or see 'spool --help'";
 }
 
 }  // namespace spool::cli

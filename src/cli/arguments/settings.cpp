@@ -88,6 +88,14 @@ void check_trace(const Settings& settings) {
 void resolve_output(Settings& settings) {
   if (settings.command == Command::info) return;
   if (is_standard_output(settings.output)) settings.output = "-";
+  if (settings.command == Command::extract) {
+    pdf::BatchOptions& batch = settings.batch;
+    batch.output = settings.output.value_or(".");
+    refuse_if(batch.output == "-" || (os::is_present(batch.output) && !os::is_folder(batch.output)),
+              "-o: extracting needs a folder");
+    if (batch.extract.empty()) batch.extract = {pdf::Embedded::attachments, pdf::Embedded::images};
+    return refuse_output_prefix(settings);
+  }
   const bool text = settings.command == Command::text;
   const bool wants_folder = !text || !settings.batch.name.empty();
   const std::string output = settings.output.value_or(wants_folder ? "." : "-");

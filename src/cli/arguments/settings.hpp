@@ -10,7 +10,7 @@
 
 namespace spool::cli {
 
-enum class Command { render, text, info, fill };
+enum class Command { render, text, info, extract, fill };
 
 /// A wrong call. The message names the flag at fault, and never quotes a password.
 class UsageError : public std::runtime_error {

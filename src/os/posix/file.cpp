@@ -100,6 +100,11 @@ bool is_present(const std::filesystem::path& path) noexcept {
   return ::lstat(path.c_str(), &status) == 0;
 }
 
+bool is_link(const std::string& path) {
+  struct stat status {};
+  return ::lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 std::filesystem::path absolute_path(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::absolute(path, ignored);

@@ -1,10 +1,10 @@
 #include "os/windows/path.hpp"
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <utility>
 
+#include "base/device_name.hpp"
 #include "base/text.hpp"
 #include "os/file.hpp"
 
@@ -18,23 +18,17 @@ std::wstring in_upper_case(std::wstring text) {
   return text;
 }
 
-// An extension makes no difference: "nul.png" is the null device.
-bool is_device_name(std::string_view name) {
-  std::string stem = base::lower_case(name.substr(0, name.find_first_of(".:")));
-  stem.erase(stem.find_last_not_of(' ') + 1);
-  constexpr std::array plain{"con", "prn", "aux", "nul", "conin$", "conout$"};
-  if (std::ranges::find(plain, stem) != plain.end()) return true;
-  if (!stem.starts_with("com") && !stem.starts_with("lpt")) return false;
-  const std::string number = stem.substr(3);
-  return (number.size() == 1 && number[0] >= '0' && number[0] <= '9') || number == "¹" ||
-         number == "²" || number == "³";
+// A folder in cloud storage is a reparse point too, but is no link.
+bool stands_for_another_name(const WIN32_FIND_DATAW& entry) {
+  return (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
+         IsReparseTagNameSurrogate(entry.dwReserved0) != 0;
 }
 
 // A system path would let us make a folder with a device's name, which few programs can remove.
 DWORD make_folders_at(std::wstring path) {
   path.erase(path.find_last_not_of(L'\\') + 1);
   const std::size_t last = path.rfind(L'\\');
-  if (last == path.npos || is_device_name(to_utf8(path.substr(last + 1))))
+  if (last == path.npos || base::is_device_name(to_utf8(path.substr(last + 1))))
     return ERROR_INVALID_NAME;
   if (CreateDirectoryW(path.c_str(), nullptr) != 0) return ERROR_SUCCESS;
   const DWORD error = GetLastError();
@@ -128,10 +122,7 @@ std::error_code list_folder(const std::string& folder,
   const std::unique_ptr<void, decltype(&FindClose)> search(handle, FindClose);
   const auto kind = [&entry] {
     if ((entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) == 0) return FolderEntry::Kind::file;
-    // A folder in cloud storage is a reparse point too, but does not stand for another name.
-    const bool is_link = (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
-                         IsReparseTagNameSurrogate(entry.dwReserved0) != 0;
-    return is_link ? FolderEntry::Kind::other : FolderEntry::Kind::folder;
+    return stands_for_another_name(entry) ? FolderEntry::Kind::other : FolderEntry::Kind::folder;
   };
   do {
     const std::string name = to_utf8(entry.cFileName);
@@ -140,8 +131,16 @@ std::error_code list_folder(const std::string& folder,
   return GetLastError() == ERROR_NO_MORE_FILES ? std::error_code() : win32_error();
 }
 
+bool is_link(const std::string& path) {
+  WIN32_FIND_DATAW entry{};
+  HANDLE search = FindFirstFileW(system_path(path).c_str(), &entry);
+  if (search == INVALID_HANDLE_VALUE) return false;
+  FindClose(search);
+  return stands_for_another_name(entry);
+}
+
 Fd open_path(std::string_view path, DWORD access, DWORD disposition, DWORD flags) {
-  if (is_device_name(path.substr(path.find_last_of("/\\:") + 1))) {
+  if (base::is_device_name(path.substr(path.find_last_of("/\\:") + 1))) {
     SetLastError(ERROR_INVALID_NAME);
     return {};
   }
@@ -170,7 +169,7 @@ std::string why_name_is_refused(std::string_view name) {
     if (step.ends_with('.') || step.ends_with(' ')) {
       return "Windows allows no dot or space at the end of a name";
     }
-    if (is_device_name(step)) return "Windows keeps that name for a device";
+    if (base::is_device_name(step)) return "Windows keeps that name for a device";
     at += step.size() + 1;
   }
   return {};

@@ -156,6 +156,10 @@ std::optional<std::string> field_to_json(const Page& page, std::string_view fiel
   return found == object.end() ? std::nullopt : std::optional(text_of(*found, {}));
 }
 
+std::string to_json(const std::vector<Attachment>& list) { return text_of(json_of(list), {}); }
+
+std::string to_json(const std::vector<EmbeddedImage>& list) { return text_of(json_of(list), {}); }
+
 std::string to_json(const PageReport& report, const JsonStyle& style) {
   Json line;
   add_path(line, "file", report.file.string());
@@ -164,6 +168,14 @@ std::string to_json(const PageReport& report, const JsonStyle& style) {
   line["status"] = to_string(report.status);
   line["output"] = nullptr;
   if (!report.output.empty()) add_path(line, "output", report.output.string());
+  if (const std::optional<ExtractedFile>& file = report.extracted) {
+    line["kind"] = json_of(file->kind);
+    line["name"] = file->kind == FileKind::attachment ? Json(file->name) : Json();
+    line["size"] = json_of(file->size);
+    add_picture(line, report.width, report.height, 0);
+    line.erase("dpi");
+    return finish_line(line, report.error, style);
+  }
   add_picture(line, report.width, report.height, report.dpi);
   line["ms"] = milliseconds(report.elapsed);
   line["warnings"] = json_of(report.warnings);
@@ -202,6 +214,8 @@ std::string to_json(const DocumentReport& report, const JsonStyle& style) {
     }
     line["outline"] = json_of(document.outline().entries);
     if (document.outline().truncated) line["outline_truncated"] = true;
+    for (Json& attachment : line["attachments"] = json_of(report.attachments))
+      attachment.erase("id");
   }
   return finish_line(line, report.error, style);
 }

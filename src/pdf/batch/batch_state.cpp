@@ -6,6 +6,8 @@
 
 #include <spool/detail/countdown.hpp>
 
+#include "pdf/batch/extract_run.hpp"
+
 namespace spool::pdf::detail {
 namespace {
 
@@ -48,9 +50,11 @@ BatchState::BatchState(Renderer& renderer, const PageRequest& request, BatchOpti
     : stop_(CancelSource::linked({options.token})),
       options_(with_token(std::move(options), stop_)),
       request_(settle(request, options_)),
-      run_(std::make_unique<batch::PageRun>(
-          renderer, batch::OutputContext{request_, options_, reporter_, tiff_limit}, inputs_,
-          wake_)) {}
+      run_(!options_.extract.empty()
+               ? batch::make_extract_run(renderer, options_, reporter_, inputs_, wake_)
+               : std::make_unique<batch::PageRun>(
+                     renderer, batch::OutputContext{request_, options_, reporter_, tiff_limit},
+                     inputs_, wake_)) {}
 
 std::optional<PageReport> BatchState::next(Timeout timeout) {
   if (here_ == std::this_thread::get_id()) {
@@ -103,9 +107,9 @@ BatchState::Then BatchState::step() {
   if (run_ && !reporter_.has_report()) {
     try {
       if (!options_.keep_open) inputs_.close();
-      const batch::PageRun::Outcome outcome = run_->advance();
-      idle = outcome == batch::PageRun::Outcome::idle;
-      if (outcome == batch::PageRun::Outcome::ended) end_run();
+      const batch::Run::Outcome outcome = run_->advance();
+      idle = outcome == batch::Run::Outcome::idle;
+      if (outcome == batch::Run::Outcome::ended) end_run();
     } catch (...) {
       failure_ = std::current_exception();
       end_run();

@@ -14,7 +14,7 @@
 
 namespace spool::pdf::detail {
 
-/// What is behind a Batch. It lets any thread or task run the PageRun, one at a time. The others
+/// What is behind a Batch. It lets any thread or task advance its Run, one at a time. The others
 /// wait for their turn in spool, so a pool of one worker is enough.
 class BatchState {
  public:
@@ -60,8 +60,8 @@ class BatchState {
   std::atomic<std::thread::id> here_{};
   // The turn guards these three.
   batch::Reporter reporter_;
-  std::unique_ptr<batch::PageRun> run_;  // Null once it has ended.
-  std::exception_ptr failure_;           // Thrown after the reports that came before it.
+  std::unique_ptr<batch::Run> run_;  // Null once it has ended.
+  std::exception_ptr failure_;       // Thrown after the reports that came before it.
 
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> ended_ = false;

@@ -37,6 +37,10 @@ void keep_links_within(std::size_t& bytes_left, PageInfo& info) {
   }
 }
 
+bool fails_the_input(const Error& error) {
+  return error.code() == ErrorCode::io || error.code() == ErrorCode::worker_unavailable;
+}
+
 /// Throws Cancelled or ShutDown if the batch is stopped, and an Error that is not one page's fault.
 std::vector<std::optional<PageInfo>> read_page_infos(Renderer& renderer, const Document& document,
                                                      batch::Waker& waker) {
@@ -56,11 +60,26 @@ std::vector<std::optional<PageInfo>> read_page_infos(Renderer& renderer, const D
       keep_links_within(room_for_links, info);
       infos.emplace_back(std::move(info));
     } catch (const Error& error) {
-      if (error.code() == ErrorCode::io || error.code() == ErrorCode::worker_unavailable) throw;
+      if (fails_the_input(error)) throw;
       infos.emplace_back();
     }
   }
   return infos;
+}
+
+/// It throws as read_page_infos() does.
+std::optional<std::vector<Attachment>> read_attachments(Renderer& renderer,
+                                                        const Document& document,
+                                                        batch::Waker& waker) {
+  const auto task =
+      renderer.read_blocking(document, AttachmentList{}, waker.reply(), waker.task_options());
+  while (!batch::has_ended(task)) waker.wait();
+  try {
+    return task.get();
+  } catch (const Error& error) {
+    if (fails_the_input(error)) throw;
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -74,6 +93,7 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
   while (!opener.ended() && !summary.stopped_by && !summary.interrupted) {
     std::shared_ptr<batch::BatchItem> item;
     std::vector<std::optional<PageInfo>> pages;
+    std::optional<std::vector<Attachment>> attachments;
     try {
       options.token.throw_if_cancelled();
       opener.start_opens();
@@ -83,7 +103,10 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
         if (!summary.interrupted) waker.wait();
         waker.stop_watching();
       }
-      if (item && options.navigation) pages = read_page_infos(renderer, item->document, waker);
+      if (item && options.navigation && item->document) {
+        pages = read_page_infos(renderer, item->document, waker);
+        attachments = read_attachments(renderer, item->document, waker);
+      }
     } catch (const Cancelled&) {
       summary.interrupted = true;
     } catch (const ShutDown&) {
@@ -97,7 +120,9 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
     const std::optional<Error>& error = item->input.error;
     ++(error ? summary.failed : summary.ok);
     if (error && error->code() == ErrorCode::worker_unavailable) summary.stopped_by = error;
-    if (on_document) on_document({item->input.name, item->document, error, std::move(pages)});
+    if (on_document)
+      on_document(
+          {item->input.name, item->document, error, std::move(pages), std::move(attachments)});
   }
   return summary;
 }

@@ -14,7 +14,6 @@
 #include <spool/detail/trace.hpp>
 
 #include "base/assert.hpp"
-#include "base/quote.hpp"
 #include "os/file.hpp"
 #include "pdf/options/table.hpp"
 
@@ -223,13 +222,7 @@ void PageRun::admit(std::shared_ptr<BatchItem> item) {
 }
 
 void PageRun::choose_pages(BatchItem& item) {
-  const int count = *item.page_count;
-  const std::vector<int> chosen = ranges_.select(count);
-  if (chosen.empty()) {
-    std::string cause = "it has " + std::to_string(count) + (count == 1 ? " page" : " pages");
-    if (count > 0) cause += ", so " + base::in_quotes(options_.pages) + " chooses none";
-    throw Error(ErrorCode::page_out_of_range, std::move(cause), item.input.name);
-  }
+  const std::vector<int> chosen = ranges_.select_some(*item.page_count, item.input.name);
   const Share share = item.input.share;
   for (auto i = static_cast<std::size_t>(share.first); share.ours && i < chosen.size();
        i += static_cast<std::size_t>(share.step)) {

@@ -15,6 +15,7 @@
 #include "pdf/batch/output/destination.hpp"
 #include "pdf/batch/pending_page.hpp"
 #include "pdf/batch/resume/resume.hpp"
+#include "pdf/batch/run.hpp"
 #include "pdf/batch/waker.hpp"
 #include "protocol/tiff_joiner.hpp"
 
@@ -33,22 +34,14 @@ struct Backlog {
 /// The work of a batch: it writes and reports the pages that have finished, and starts more. One
 /// thread at a time uses this class and its members, so none of them has a lock. A writer uses only
 /// the page that it is given, and the destination's write().
-class PageRun {
+class PageRun final : public Run {
  public:
-  enum class [[nodiscard]] Outcome{
-      busy,  ///< There may be more to do at once.
-      idle,  ///< There is nothing to do until `wake` is set, or Waker::longest_sleep has passed.
-      ended};
-
   /// What it is given must outlive it. It touches no file yet. Throws OptionError.
   PageRun(Renderer& renderer, const OutputContext& context, InputQueue<Input>& added,
           const Event& wake);
-  PageRun(const PageRun&) = delete;
-  PageRun& operator=(const PageRun&) = delete;
-  ~PageRun();
+  ~PageRun() override;
 
-  /// Does what can be done now. It blocks only on a disk, a stream or a full queue of the executor.
-  Outcome advance();
+  Outcome advance() override;
 
  private:
   void open_destination();

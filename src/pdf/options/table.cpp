@@ -134,6 +134,9 @@ class Table {
        .details = "Made of {stem}, {name}, {page}, {page:04} and {ext}; {page} is padded to the page "
                   "count's width. Without it, TIFF and text files hold all pages of their input.",
        .default_value = "{stem}-{page}.{ext}, and {stem}.{ext} for text"}));
+    add(DeclaredOption(&BatchOptions::extract, none,
+      {.name = "extract", .value = "KINDS", .group = "Output",
+       .summary = "Write these embedded files in place of pages", .commands = Commands::none}));
     add(DeclaredOption(&BatchOptions::ordered, none,
       {.name = "ordered", .group = "Output", .summary = "Give pages in order, not as they finish",
        .details = "It is for a batch that writes no files.", .commands = Commands::none}));

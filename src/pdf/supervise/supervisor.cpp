@@ -423,8 +423,7 @@ void Supervisor::succeed(Operation& operation, std::size_t worker, Result result
 
 void Supervisor::fail(Operation& operation, ErrorCode code, std::string cause) {
   if (operation.is_export && code == ErrorCode::too_large) {  // No option shrinks it.
-    return fail_with(operation,
-                     Error(code, std::move(cause), operation.state->name, operation.page));
+    return fail_with(operation, Error(code, std::move(cause), operation.state->name));
   }
   fail_with(operation, failure(code, std::move(cause), *operation.state, operation.page));
 }

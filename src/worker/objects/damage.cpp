@@ -79,6 +79,8 @@ bool has_lost_its_data(Object object) {
   return object.isDictionary() && !entry(object, "/Length").isNull();
 }
 
+}  // namespace
+
 bool has_damaged_pixels(const Decoded& image) {
   const auto bytes = image.data.bytes();
   if (image.codec == "/DCTDecode") return image::is_damaged_jpeg(bytes);
@@ -88,8 +90,6 @@ bool has_damaged_pixels(const Decoded& image) {
   if (image.codec == "/JBIG2Decode" && image::is_damaged_jbig2(bytes)) return true;
   return !image.codec.empty() && image::has_hole(bytes, shortest_hole);
 }
-
-}  // namespace
 
 // One page's objects. It goes on after a find, since JPEGs further on may need mending.
 class DamageCheck::Walk {

@@ -10,6 +10,11 @@
 
 namespace spool::worker::objects {
 
+struct Decoded;
+
+/// Whether the file of an image codec is cut short, or has noise or a hole in it.
+bool has_damaged_pixels(const Decoded& image);
+
 /// What a request takes from a page.
 struct Needs {
   bool picture = false;

@@ -99,7 +99,16 @@ State inflate_into(const Decoded& in, image::Buffer* out, std::size_t most) {
   }
 }
 
-std::string full_name(const std::string& filter) {
+bool is_general_filter(std::string_view filter) {
+  constexpr auto all =
+      std::to_array<std::string_view>({"/FlateDecode", "/LZWDecode", "/LZW", "/RunLengthDecode",
+                                       "/RL", "/ASCII85Decode", "/A85", "/ASCIIHexDecode", "/AHx"});
+  return std::ranges::find(all, filter) != all.end();
+}
+
+}  // namespace
+
+std::string full_filter_name(const std::string& filter) {
   constexpr std::array<std::pair<std::string_view, const char*>, 3> short_names{
       {{"/Fl", "/FlateDecode"}, {"/DCT", "/DCTDecode"}, {"/CCF", "/CCITTFaxDecode"}}};
   for (const auto& [abbreviation, name] : short_names) {
@@ -113,8 +122,6 @@ bool is_image_codec(std::string_view filter) {
          filter == "/CCITTFaxDecode";
 }
 
-}  // namespace
-
 Decoded decode(Object stream, std::size_t most_bytes) {
   const std::vector<Object> filters = as_list(entry(stream, "/Filter"));
   const std::vector<Object> parameters = as_list(entry(stream, "/DecodeParms"));
@@ -123,11 +130,12 @@ Decoded decode(Object stream, std::size_t most_bytes) {
   const std::size_t most_between = std::max(most_bytes, largest_checked);
   Decoded result;
   result.state = read_stored(stream, result.data, filters.empty() ? most_bytes : most_between);
+  result.too_long = result.state == State::unknown;
   constexpr std::int64_t sector = 512;  // In bytes. Writers get lengths wrong by less.
   result.shortened = result.state == State::whole &&
                      integer_of(entry(stream, "/Length")) >= std::ssize(result.text()) + sector;
   for (std::size_t i = 0; i < filters.size() && result.state == State::whole; ++i) {
-    const std::string filter = full_name(name_of(filters[i]));
+    const std::string filter = full_filter_name(name_of(filters[i]));
     if (is_image_codec(filter)) {
       result.codec = filter;
       break;
@@ -149,6 +157,7 @@ Decoded decode(Object stream, std::size_t most_bytes) {
     if (result.state == State::whole && (!deflated || predicted)) {
       result.state = apply_filter(filter, own, result, out, most);
     }
+    result.too_long = result.state == State::unknown && is_general_filter(filter);
     result.data = std::move(out);
   }
   return result;

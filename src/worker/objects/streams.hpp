@@ -26,7 +26,13 @@ struct Decoded {
   std::string codec{};       ///< The image format that `data` is still in, such as "/DCTDecode".
   bool checksummed = false;  ///< Whether a filter would have noticed changed bytes.
   bool shortened = false;    ///< Whether it lacks a disk sector or more of its stated length.
+  bool too_long = false;     ///< Whether it is `unknown` for its size, and not for a filter.
 };
+
+/// Such as "/DCTDecode" for "/DCT", of the filters that are told apart here.
+std::string full_filter_name(const std::string& filter);
+/// It takes a full name.
+bool is_image_codec(std::string_view filter);
 
 /// Decrypts a stream, and undoes its filters up to an image codec. With a `most_bytes` of 0 it only
 /// checks them, and gives data only if a codec remains.

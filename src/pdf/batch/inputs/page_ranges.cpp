@@ -29,7 +29,7 @@ int page_number(std::string_view digits, std::string_view item) {
 
 }  // namespace
 
-PageRanges::PageRanges(std::string_view text) {
+PageRanges::PageRanges(std::string_view text) : text_(text) {
   if (text.empty()) text = "all";
   for (std::size_t at = 0; at <= text.size();) {
     const std::size_t end = std::min(text.find(',', at), text.size());
@@ -81,6 +81,15 @@ std::vector<int> PageRanges::select(int page_count) const {
     }
   }
   return pages;
+}
+
+std::vector<int> PageRanges::select_some(int page_count, const std::string& file) const {
+  std::vector<int> pages = select(page_count);
+  if (!pages.empty()) return pages;
+  std::string cause =
+      "it has " + std::to_string(page_count) + (page_count == 1 ? " page" : " pages");
+  if (page_count > 0) cause += ", so " + base::in_quotes(text_) + " chooses none";
+  throw Error(ErrorCode::page_out_of_range, std::move(cause), file);
 }
 
 }  // namespace batch

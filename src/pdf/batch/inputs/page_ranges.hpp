@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,8 @@ class PageRanges {
 
   /// The chosen pages of a document, ascending and counted from 0.
   std::vector<int> select(int page_count) const;
+  /// The same, but if there are none it throws the Error of this file.
+  std::vector<int> select_some(int page_count, const std::string& file) const;
 
  private:
   static constexpr int last_page = std::numeric_limits<int>::max();
@@ -27,6 +30,7 @@ class PageRanges {
 
   void add(std::string_view item);
 
+  std::string text_;
   std::vector<Range> ranges_;  // Sorted by `first`; they may overlap.
   bool odd_ = false;
   bool even_ = false;

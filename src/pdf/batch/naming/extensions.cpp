@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <spool/pdf/batch.hpp>
+#include <spool/pdf/option_table.hpp>
 
 #include "base/quote.hpp"
 #include "base/text.hpp"
@@ -42,6 +43,18 @@ void take_text_format_from(const std::string& name, PageRequest& request) {
   request.text_format = TextFormat::markdown;
 }
 
+void check_extraction(const PageRequest& request, const BatchOptions& options) {
+  if (options.output.empty() || options.stream)
+    throw OptionError("output", "extracting needs a folder");
+  const Options given{
+      .request = request,
+      .batch = {.name = options.name, .resume = options.resume, .shard = options.shard}};
+  for (const Option& option : all_options()) {
+    if (!detail::is_default(option, given))
+      throw OptionError(option.name, "it is for pages, not for extracting");
+  }
+}
+
 }  // namespace
 
 std::optional<Format> format_of(const std::filesystem::path& name) {
@@ -49,6 +62,10 @@ std::optional<Format> format_of(const std::filesystem::path& name) {
 }
 
 PageRequest detail::settle(PageRequest request, const BatchOptions& options) {
+  if (!options.extract.empty()) {
+    check_extraction(request, options);
+    return request;
+  }
   const bool writes = options.stream || !options.output.empty();
   const std::string name =
       batch::is_one_file(request, options.output) ? options.output.string() : options.name;
