@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 
+#include <spool/executor.hpp>
 #include <spool/pdf/page.hpp>
 #include <spool/timer.hpp>
 
