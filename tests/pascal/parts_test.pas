@@ -137,6 +137,55 @@ begin
   Expect(Pos('nobody', Message) > 0, 'it names the field');
 end;
 
+{$IFDEF MSWINDOWS}
+function CreateEnhMetaFileW(Reference: NativeUInt; FileName, Frame, Title: Pointer): NativeUInt;
+  stdcall; external 'gdi32.dll';
+function CloseEnhMetaFile(Device: NativeUInt): NativeUInt; stdcall; external 'gdi32.dll';
+function GetEnhMetaFileBits(Metafile: NativeUInt; Size: Cardinal; Bits: Pointer): Cardinal;
+  stdcall; external 'gdi32.dll';
+{$ENDIF}
+
+procedure PrintsOnlyTheInkAndOnlyOnWindows;
+var
+  Renderer: IPdfRenderer;
+  Device: NativeUInt;
+  Status: TSpoolStatus;
+begin
+  Renderer := NewPdfRenderer(NewExecutor);
+  Device := {$IFDEF MSWINDOWS}CreateEnhMetaFileW(0, nil, nil, nil){$ELSE}1{$ENDIF};
+  Status := SPOOL_OK;
+  try
+    Renderer.Print(OpenStream(Renderer), 0, Device);
+  except
+    on E: ESpoolError do
+      Status := E.Status;
+  end;
+{$IFDEF MSWINDOWS}
+  Expect(Status = SPOOL_OK, 'the page is printed');
+  { At 96 dpi, the page as one bitmap would take 640,000 bytes. }
+  Expect(InRange(Int64(GetEnhMetaFileBits(CloseEnhMetaFile(Device), 0, nil)), 1000, 64000), 'bands');
+{$ELSE}
+  Expect(Status = SPOOL_UNSUPPORTED, 'a refusal');
+{$ENDIF}
+end;
+
+procedure APathThatLeadsNowhereIsRefused;
+const
+  Paths: array[1..6] of PAnsiChar = ('nothing', 'words/0', 'fields/3', 'fields/-1', 'fields/0x',
+    'fields/0/name/0');
+var
+  Page: IPdfOutput;
+  Item: TSpoolPdfItem;
+  Path: PAnsiChar;
+begin
+  Page := PageWith('parts', 'fields');
+  Item.size := SizeOf(Item);
+  for Path in Paths do
+    Expect(spool_pdf_output_item(Page.Handle, Path, @Item) = SPOOL_INVALID_ARGUMENT, string(Path));
+  SpoolCheck(spool_pdf_output_item(Page.Handle, 'size/1', @Item));
+  Expect(Item.number = 300, 'the height');
+end;
+
 type
   TWatcher = class
     Task: ITask;
@@ -194,7 +243,9 @@ begin
 end;
 
 const
-  Tests: array[1..6] of TTest = (
+  Tests: array[1..8] of TTest = (
+    (Name: 'PrintsOnlyTheInkAndOnlyOnWindows'; Run: PrintsOnlyTheInkAndOnlyOnWindows),
+    (Name: 'APathThatLeadsNowhereIsRefused'; Run: APathThatLeadsNowhereIsRefused),
     (Name: 'FillsAForm'; Run: FillsAForm),
     (Name: 'ASlowPageComesInStages'; Run: ASlowPageComesInStages),
     (Name: 'GivesFields'; Run: GivesFields),

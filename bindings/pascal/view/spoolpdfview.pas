@@ -70,6 +70,7 @@ type
   public
     constructor Create(AOwner: TComponent); override;
     destructor Destroy; override;
+    procedure GetChildren(Proc: TGetChildProc; Root: TComponent); override;
     procedure SetFocus; override;
     { Copies the stream from its position on, and empties FileName. }
     procedure LoadFromStream(Stream: TStream);
@@ -207,6 +208,11 @@ begin
   StopOpening;
   FreeAndNil(FStream);
   inherited;
+end;
+
+{ Its parts are never stored. }
+procedure TSpoolPdfView.GetChildren(Proc: TGetChildProc; Root: TComponent);
+begin
 end;
 
 procedure TSpoolPdfView.SetFocus;

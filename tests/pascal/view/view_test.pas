@@ -332,6 +332,24 @@ begin
     Turn;
 end;
 
+procedure OpensTheFileThatItsFormNames;
+var
+  Stream: TMemoryStream;
+begin
+  NewView('book.pdf');
+  View.Fit := pfPage;
+  View.Password := 'unstored';
+  Stream := TMemoryStream.Create;
+  Stream.WriteComponent(View);
+  NewView('');
+  Stream.Position := 0;
+  Stream.ReadComponent(View);
+  Stream.Free;
+  View.Page := 7;
+  AwaitPages;
+  Expect((View.Page = 7) and (View.Fit = pfPage) and (View.Password = ''), 'what was stored');
+end;
+
 procedure PaintsIntoABitmap;
 var
   Bitmap: TBitmap;
@@ -350,7 +368,8 @@ begin
 end;
 
 const
-  Tests: array[1..7] of TTest = (
+  Tests: array[1..8] of TTest = (
+    (Name: 'OpensTheFileThatItsFormNames'; Run: OpensTheFileThatItsFormNames),
     (Name: 'ScrollsAndZooms'; Run: ScrollsAndZooms),
     (Name: 'SelectsAndCopies'; Run: SelectsAndCopies),
     (Name: 'Searches'; Run: Searches),
