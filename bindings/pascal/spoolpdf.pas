@@ -203,6 +203,19 @@ type
   TPdfPartialPicture = {$IFNDEF FPC}reference to{$ENDIF}
     procedure(const Picture: IPdfOutput; Tag: NativeInt){$IFDEF FPC} of object{$ENDIF};
 
+  { A document's attachments, or a page's images. }
+  IPdfFiles = interface
+    ['{DE0F5A0B-6F53-4C0B-9B55-2B1D0C3A7E24}']
+    function Count: Integer;
+    { Of an attachment. It is not safe as a path. }
+    function Name(Index: Integer): string;
+    { Of an attachment, or -1. }
+    function Size(Index: Integer): Int64;
+    { An array with all that is known of each, such as an image's format. }
+    function Json: string;
+    function Handle: PSpoolPdfFiles;
+  end;
+
   { psSkipped: with 'resume', the folder holds the page already. }
   TPdfPageStatus = (psOk, psSkipped, psFailed, psCancelled);
 
@@ -298,6 +311,12 @@ type
       that. It is centred at actual size, or shrunk to fit. Look may set 'gray', 'mono' or 'rotate'. }
     procedure Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
       const Look: IPdfOptions = nil; const Token: ICancelToken = nil);
+    { These two are for FilesOf. }
+    function Attachments(const Document: IPdfDocument; const Options: TTaskOptions): ITask;
+    function Images(const Document: IPdfDocument; Page: Integer; const Options: TTaskOptions): ITask;
+    { For BytesOf. }
+    function ReadFile(const Document: IPdfDocument; const Files: IPdfFiles; Index: Integer;
+      const Options: TTaskOptions): ITask;
     { As Page, and while a slow page is being drawn OnPartial gets its pixels so far, a few times a
       second. It runs as the reply does, which it needs, but never once the task has ended. }
     function PageProgressively(const Document: IPdfDocument; Index: Integer;
@@ -337,6 +356,7 @@ function FieldValue(const Name: string; const Values: array of string): TPdfFiel
 function DocumentOf(const Task: ITask): IPdfDocument;
 function OutputOf(const Task: ITask): IPdfOutput;
 function PageInfoOf(const Task: ITask): TPdfPageInfo;
+function FilesOf(const Task: ITask): IPdfFiles;
 function BytesOf(const Task: ITask): TBytes;
 { nil at the end of the batch. }
 function ReportOf(const Task: ITask): IPdfReport;
@@ -360,6 +380,7 @@ implementation
 {$I pdf/renderer.inc}
 {$I pdf/progressive.inc}
 {$I pdf/fill.inc}
+{$I pdf/files.inc}
 {$I pdf/batch.inc}
 
 end.

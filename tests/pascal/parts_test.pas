@@ -116,6 +116,22 @@ begin
     'a block');
 end;
 
+procedure ReadsAnAttachment;
+var
+  Renderer: IPdfRenderer;
+  Document: IPdfDocument;
+  Files: IPdfFiles;
+  Bytes: TBytes;
+begin
+  Renderer := NewPdfRenderer(NewExecutor);
+  Document := OpenStream(Renderer);
+  Files := FilesOf(Renderer.Attachments(Document, Default(TTaskOptions)));
+  Expect((Files.Count = 1) and (Files.Name(0) = 'a.xml') and (Files.Size(0) = 4), 'the list');
+  Bytes := BytesOf(Renderer.ReadFile(Document, Files, 0, Default(TTaskOptions)));
+  Expect((Length(Bytes) = 4) and (Bytes[1] = Ord('a')), 'the bytes');
+  Expect(FilesOf(Renderer.Images(Document, 0, Default(TTaskOptions))).Json = '[]', 'no image');
+end;
+
 procedure FillsAForm;
 var
   Renderer: IPdfRenderer;
@@ -243,7 +259,8 @@ begin
 end;
 
 const
-  Tests: array[1..8] of TTest = (
+  Tests: array[1..9] of TTest = (
+    (Name: 'ReadsAnAttachment'; Run: ReadsAnAttachment),
     (Name: 'PrintsOnlyTheInkAndOnlyOnWindows'; Run: PrintsOnlyTheInkAndOnlyOnWindows),
     (Name: 'APathThatLeadsNowhereIsRefused'; Run: APathThatLeadsNowhereIsRefused),
     (Name: 'FillsAForm'; Run: FillsAForm),

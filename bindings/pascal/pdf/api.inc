@@ -463,3 +463,20 @@ function spool_pdf_bytes_data(bytes: PSpoolPdfBytes; count: pcsize_t): PByte; cd
   external SpoolLibrary;
 procedure spool_pdf_bytes_free(bytes: PSpoolPdfBytes); cdecl; external SpoolLibrary;
 
+function spool_pdf_list_attachments(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument;
+  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_list_images(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
+  task_options: PSpoolTaskOptions; task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_task_files(task: PSpoolTask; files: PPSpoolPdfFiles): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+procedure spool_pdf_files_free(files: PSpoolPdfFiles); cdecl; external SpoolLibrary;
+function spool_pdf_files_count(files: PSpoolPdfFiles): csize_t; cdecl; external SpoolLibrary;
+function spool_pdf_files_name(files: PSpoolPdfFiles; index: csize_t): PAnsiChar; cdecl;
+  external SpoolLibrary;
+function spool_pdf_files_size(files: PSpoolPdfFiles; index: csize_t): Int64; cdecl;
+  external SpoolLibrary;
+function spool_pdf_files_json(files: PSpoolPdfFiles; json: PPAnsiChar): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_read_file(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument;
+  files: PSpoolPdfFiles; index: csize_t; task_options: PSpoolTaskOptions;
+  task: PPSpoolTask): TSpoolStatus; cdecl; external SpoolLibrary;

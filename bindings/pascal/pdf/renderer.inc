@@ -30,6 +30,10 @@ type
       const Options: TTaskOptions): ITask; overload;
     procedure Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
       const Look: IPdfOptions = nil; const Token: ICancelToken = nil);
+    function Attachments(const Document: IPdfDocument; const Options: TTaskOptions): ITask;
+    function Images(const Document: IPdfDocument; Page: Integer; const Options: TTaskOptions): ITask;
+    function ReadFile(const Document: IPdfDocument; const Files: IPdfFiles; Index: Integer;
+      const Options: TTaskOptions): ITask;
     function PageProgressively(const Document: IPdfDocument; Index: Integer;
       const Request: IPdfOptions; OnPartial: TPdfPartialPicture; const Options: TTaskOptions): ITask;
     function Fill(const Document: IPdfDocument; const Values: array of TPdfField;
