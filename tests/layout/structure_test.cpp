@@ -113,6 +113,13 @@ TEST(Headings, AreNotWhatOnlyLooksLikeOne) {
   }
 }
 
+TEST(Headings, TakeInTheirNumberAndMayStandFarAboveTheText) {
+  EXPECT_EQ(Manuscript().line(U"4", 30).skip().line(U"Fields", 18).skip().prose().blocks(),
+            (Outcome{"heading1 4", "paragraph Prose"}));
+  EXPECT_EQ(Manuscript().line(U"Our approach", 10, bold_font).skip(80).prose().blocks(),
+            (Outcome{"heading1 Our", "paragraph Prose"}));
+}
+
 TEST(Headings, AreNotAuthors) {
   Manuscript page;
   page.line(U"Title", 20).skip().line(U"Ann Smith, Bo Li, Cy Young", 12, bold_font).skip().prose();
@@ -189,6 +196,17 @@ TEST(Figures, AreNotScansOrGrounds) {
   page.prose().artwork.images = {letter_paper};
   page.artwork.shapes.assign(5, {60, 90, 400, 200});
   EXPECT_EQ(page.blocks(), Outcome{"paragraph Prose"});
+}
+
+TEST(Figures, MayHaveAHundredThousandPaths) {
+  Manuscript page;
+  page.prose();
+  for (int at = 0; at < 100'000; ++at) {
+    const auto x = static_cast<float>(72 + at % 400);
+    const auto y = static_cast<float>(300 + at % 399);
+    page.artwork.shapes.push_back({x, y, x + 9, y + 4});
+  }
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "figure "}));
 }
 
 TEST(Code, IsOneBlockAcrossEmptyLines) {

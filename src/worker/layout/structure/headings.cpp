@@ -89,16 +89,26 @@ bool cannot_be_heading(const Segment& segment, const PageDraft& page) {
          marker == Marker::Sort::bullet || marker == Marker::Sort::dash;
 }
 
+std::size_t small_words_in(const Segment& segment) {
+  std::size_t small = 0;
+  for (const TextLine& line : segment.lines) {
+    for (const RowWord& word : line.line->words) small += starts_small(word.text) ? 1 : 0;
+  }
+  return small;
+}
+
+// Unlike a name, an address or a value.
+bool is_phrase(const Segment& segment) {
+  constexpr std::size_t least_small_words = 3;
+  return small_words_in(segment) >= least_small_words && !segment.last().is_contents_entry();
+}
+
 // Names with commas between them.
 bool is_byline(const Segment& segment) {
   constexpr std::ptrdiff_t least_commas = 2;
   constexpr std::size_t longest_name = 4;  // In words.
   const std::ptrdiff_t commas = std::ranges::count(segment.text(), U',');
-  std::size_t small = 0;
-  for (const TextLine& line : segment.lines) {
-    for (const RowWord& word : line.line->words) small += starts_small(word.text) ? 1 : 0;
-  }
-  return commas >= least_commas && small <= 1 &&
+  return commas >= least_commas && small_words_in(segment) <= 1 &&
          words_in(segment) <= longest_name * static_cast<std::size_t>(commas + 1);
 }
 
@@ -141,6 +151,13 @@ class HeadingFinder {
     // From the end, since a heading may stand over another.
     for (std::size_t at = all_.size(); at-- > 0;) {
       if (is_heading(at) || numbers_a_heading(at)) all_[at].kind = BlockKind::heading;
+    }
+    // A bare number says nothing without its title.
+    for (std::size_t at = 0; at < all_.size(); ++at) {
+      if (numbers_a_heading(at) && !section_number_of(all_[at].first().text).named &&
+          !all_[at + 1].lines.empty()) {
+        all_[at].absorb(all_[at + 1]);
+      }
     }
   }
 
@@ -337,7 +354,7 @@ class HeadingFinder {
              (outranks || section_number_of(segment.first().text).named) &&
              (numbered || !under_title || !is_first_page_ || emphases_[at - 1] != Emphasis::size);
     }
-    if (emphasis == Emphasis::size) return true;
+    if (emphasis == Emphasis::size || is_page_title(at, *next)) return true;
 
     constexpr float reach = 4;  // In ems.
     if (!lies_under(*next, segment, reach))
@@ -354,17 +371,12 @@ class HeadingFinder {
     if (emphasis == Emphasis::slight)
       return is_running_text(*next) && next->kind != BlockKind::caption &&
              (next->lines.empty() || next->lines.size() > 1 || numbered);
-    // Whatever it stands over, it is the page's title.
-    const bool opens_page = at == 0 || all_[at - 1].kind == BlockKind::header;
-    if (opens_page && largest_ == 0 && type.bold && !ends_with_colon(segment.last().text) &&
-        !next->lines.empty() && !next->type().bold)
-      return true;
     if (next->kind == BlockKind::table || next->kind == BlockKind::figure ||
         next->kind == BlockKind::caption) {
       return numbered ||
              (type.size > small_type * page_.body.size && !ends_with_colon(segment.last().text));
     }
-    return is_running_text(*next) || next->kind == BlockKind::code ||
+    return is_running_text(*next) || is_phrase(*next) || next->kind == BlockKind::code ||
            (!next->lines.empty() && next->first().marker) ||
            (numbered && !segment.first().marker) ||
            (!next->lines.empty() &&
@@ -375,12 +387,31 @@ class HeadingFinder {
   // The number of a chapter may have a line to itself.
   bool numbers_a_heading(std::size_t at) const {
     const Segment& segment = all_[at];
-    if (!segment.is_open() || segment.lines.size() > 1 || at + 1 == all_.size()) return false;
+    if (!is_lone_number(segment) || at + 1 == all_.size()) return false;
     constexpr float reach = 5;  // In ems.
+    return all_[at + 1].kind == BlockKind::heading && lies_under(all_[at + 1], segment, reach);
+  }
+
+  bool is_lone_number(const Segment& segment) const {
+    if (segment.lines.size() != 1 || segment.first().tagged || segment.first().group != 0 ||
+        !(segment.is_open() || segment.kind == BlockKind::heading))
+      return false;
     const SectionNumber number = section_number_of(segment.first().text);
-    return !segment.first().tagged && number.depth > 0 && number.length == segment.length() &&
-           (number.named || is_large(segment.type())) && all_[at + 1].kind == BlockKind::heading &&
-           lies_under(all_[at + 1], segment, reach);
+    return number.depth > 0 && number.length == segment.length() &&
+           (number.named || is_large(segment.type()));
+  }
+
+  // A title may stand far above its text, or over anything at all.
+  bool is_page_title(std::size_t at, const Segment& next) const {
+    constexpr float head_margin = 0.07F;  // Of the page's height. A running head lies within it.
+    const Segment& segment = all_[at];
+    if (emphases_[at] != Emphasis::strong || ends_with_colon(segment.last().text)) return false;
+    if (at > 0 && is_lone_number(all_[at - 1])) return true;
+    const bool opens_page = at == 0 || all_[at - 1].kind == BlockKind::header;
+    return opens_page && segment.type().bold && !next.lines.empty() && !next.type().bold &&
+           (is_running_text(next) ||
+            (largest_ == 0 && 2 * next.first().letters > next.first().glyphs)) &&
+           segment.box.bottom > page_.paper.top + head_margin * page_.paper.height();
   }
 
   PageDraft& page_;

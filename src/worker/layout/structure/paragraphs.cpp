@@ -42,7 +42,8 @@ class LineBreak {
     // With no closer lines beside them, geometry takes lone lines for double spacing.
     constexpr float open_pitch = 1.8F;  // In ems.
     if (pitch_between(upper_, lower_) > open_pitch &&
-        (upper_.type.bold || (upper_is_first_ && !upper_.is_prose && is_short())))
+        (upper_.type.bold || (upper_is_first_ && !upper_.is_prose &&
+                              (is_short() || upper_.type.font != lower_.type.font))))
       return true;
     if (is_centred()) return false;
     return is_indented() || is_outdented() || ends_short();

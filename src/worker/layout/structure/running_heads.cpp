@@ -113,8 +113,9 @@ bool has_page_number(const MarginRow& row, const PageDraft& page, bool at_top) {
       return (!at_top || line.type.size < largest_number * page.body.size) &&
              (is_far_out || row.lines.size() == 1 || row.clearance > wide_clearance);
     }
-    const bool is_small_head = !at_top && line.type.capitals && line.type.size < page.body.size &&
-                               is_page_number(line.line->words[0].text);
+    const bool is_small_head =
+        !at_top && line.type.capitals && line.type.size < page.body.size &&
+        (is_page_number(line.line->words[0].text) || is_page_number(line.line->words.back().text));
     return line.type.size < large_type * page.body.size &&
            (is_far_out || row.clearance > wide_clearance) &&
            (is_small_head || has_page_number_at_an_end(line));

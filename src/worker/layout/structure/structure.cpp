@@ -21,7 +21,7 @@ HeadingMark mark_of(std::span<const Segment> from) {
                         heading.first().outline_level == 0 && from.size() > 1 &&
                         is_found_heading(from[1]);
   const Segment& title = is_label ? from[1] : heading;
-  return {title.last().type, is_label ? 0 : number.depth, title.first().outline_level};
+  return {title.last().type, is_label ? 0 : number.depth, title.last().outline_level};
 }
 
 // The largest on the first page, even where later headings are larger. May be null.
@@ -74,6 +74,7 @@ PageSurvey find_structure(std::vector<Block>& blocks, const Artwork& artwork,
   find_code(page);
   drop_absorbed();
   find_headings(page, place.index);
+  drop_absorbed();
   find_footnotes(page, artwork);
   find_list_items(page);
   drop_absorbed();
