@@ -268,7 +268,7 @@ bool are_drawn_in_turn(const std::vector<Spans>& parts) {
 }
 
 // Whether the file draws hardly any two lines of a text one after the other.
-bool is_shuffled(const Spans& drawn) {
+bool is_drawn_at_random(const Spans& drawn) {
   constexpr std::size_t spans_per_chance_step = 8;  // A random order has fewer such steps.
   std::size_t next_lines = 0;
   for (std::size_t at = 1; at < drawn.size(); ++at) {
@@ -429,7 +429,7 @@ std::optional<Section> section_at(Gutter gutter, const std::vector<Band>& bands)
     if (clear && prose == 2 && !are_drawn_in_turn(parts)) return columns();
     return section(Section::Reading::stacked, std::move(parts));
   }
-  if (aligned > aligned_as_table && (interleaved ? 2 * fewer >= more && is_shuffled(drawn)
+  if (aligned > aligned_as_table && (interleaved ? 2 * fewer >= more && is_drawn_at_random(drawn)
                                                  : is_table_drawn_by_columns(left, right, drawn))) {
     return section(Section::Reading::lines, {drawn});
   }

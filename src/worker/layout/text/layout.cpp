@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "worker/layout/box_tree.hpp"
 #include "worker/layout/drop_caps.hpp"
 #include "worker/layout/repeats.hpp"
 #include "worker/layout/spans.hpp"
@@ -15,8 +16,6 @@
 
 namespace spool::worker::layout {
 namespace {
-
-Box reflected(const Box& box) { return {-box.right, box.top, -box.left, box.bottom}; }
 
 // The spans refer to the glyphs.
 std::vector<Span> find_spans(std::vector<Glyph>& glyphs) {

@@ -22,10 +22,6 @@ namespace {
 
 using layout::Box;
 
-Box grown(const Box& box, float by) {
-  return {box.left - by, box.top - by, box.right + by, box.bottom + by};
-}
-
 bool is_plain(const Snapshot& picture, const Box& box) {
   constexpr int most_noise = 32;  // Of 255, as a JPEG of a plain colour has.
   return picture.contrast_within(box) <= most_noise;
