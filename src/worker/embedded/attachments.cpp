@@ -103,7 +103,7 @@ class AttachmentFinder {
   void read_folders(const Object& root) {
     std::vector<std::pair<Object, std::optional<std::int64_t>>> left{{root, std::nullopt}};
     while (!left.empty()) {
-      auto [folder, parent] = std::move(left.back());
+      auto [folder, parent] = left.back();
       left.pop_back();
       if (!folder.isDictionary() || !is_new(folder)) continue;
       const std::int64_t id = integer_of(entry(folder, "/ID"));
@@ -115,7 +115,7 @@ class AttachmentFinder {
 
   void read_name_tree(const Object& root) {
     for (std::vector<Object> left{root}; !left.empty();) {
-      Object node = std::move(left.back());
+      Object node = left.back();
       left.pop_back();
       if (!is_new(node)) continue;
       const std::vector<Object> kids = as_list(entry(node, "/Kids"));

@@ -35,7 +35,7 @@ std::string ExtractionFolder::take(const std::string& place, std::string_view na
   const bool skips = first != taken_.end() && use != Use::shared_folder;
   for (int number = skips ? first->second.last_number + 1 : 1;; ++number) {
     std::string step = numbered(name, number);
-    const std::string path = prefix_ + place + step;
+    const std::string path = std::string(prefix_).append(place).append(step);
     const auto taken = taken_.find(key_of(step));
     if (taken != taken_.end() && !(use == Use::shared_folder && taken->second.is_folder)) continue;
     if (os::is_link(path) ||
