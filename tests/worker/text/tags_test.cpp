@@ -157,6 +157,7 @@ TEST(TaggedPage, LargeTypeIsAHeadingOnlyIfTheTreeMarksNone) {
                               marked(2, 72, 230, prose) + marked(2, 72, 242, prose) +
                               marked(2, 72, 254, prose);
   EXPECT_EQ((TaggedPdf{"H1( 0 ) P( 1 ) P( 2 )", content}.blocks().at(1)), "paragraph Spring tides");
+  EXPECT_EQ((TaggedPdf{"P( 0 ) P( 1 ) P( 2 )", content}.blocks().at(1)), "heading1 Spring tides");
 }
 
 TEST(TaggedPage, ListsNestAndAHeadingKeepsItsNumber) {
@@ -218,6 +219,12 @@ TEST(TaggedPage, CellsThatAreListedOutOfOrderAreReadAsTheyLie) {
 TEST(TaggedPage, UntaggedNumbersStayInTheLinesOfAParagraph) {
   const std::string content = marked(-1, 60, 200, "1") + marked(0, 70, 200, "It begins") +
                               marked(-1, 60, 212, "2") + marked(1, 70, 212, "and ends.");
+  EXPECT_EQ((TaggedPdf{"P( 0 1 )", content}.read().text), "1 It begins\n2 and ends.");
+}
+
+TEST(TaggedPage, LineNumbersThatAreTaggedAsProseStayWithTheirLines) {
+  const std::string content = marked(0, 50, 200, "1") + marked(1, 72, 200, "It begins") +
+                              marked(0, 50, 212, "2") + marked(1, 72, 212, "and ends.");
   EXPECT_EQ((TaggedPdf{"P( 0 1 )", content}.read().text), "1 It begins\n2 and ends.");
 }
 

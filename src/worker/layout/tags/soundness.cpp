@@ -36,6 +36,22 @@ bool breaks_a_sentence(const Line& upper, const Line& lower) {
          first != Kind::upper;
 }
 
+// Programs that guess at tags take the numbers in a transcript's margin for lines of a paragraph.
+bool holds_line_numbers(const std::vector<Line>& lines) {
+  const auto is_number = [](const Line& line) {
+    const auto is_digit = [](char32_t c) { return kind_of(c) == Kind::digit; };
+    return line.words.size() == 1 && std::ranges::all_of(line.words[0].text, is_digit);
+  };
+  const auto are_numbers = [&](const Line& one, const Line& next) {
+    return is_number(one) && is_number(next);
+  };
+  const auto turns_back = [&](const Line& one, const Line& next) {
+    return pitch_of(one, next) < 0 && is_number(one) != is_number(next);
+  };
+  return std::ranges::adjacent_find(lines, are_numbers) != lines.end() &&
+         std::ranges::adjacent_find(lines, turns_back) != lines.end();
+}
+
 // From side to side, of the lines at one end of a portion that lie under each other.
 struct Reach {
   float left = 0;
@@ -84,7 +100,7 @@ bool is_order_sound(std::span<const Portion* const> portions) {
   return true;
 }
 
-bool tags_each_line(std::span<const Portion* const> portions) {
+bool mistakes_paragraphs(std::span<const Portion* const> portions) {
   constexpr int lines_for_a_break = 6;  // At most. Among short entries one may seem to run on.
   int broken = 0;
   int whole = 0;
@@ -96,6 +112,7 @@ bool tags_each_line(std::span<const Portion* const> portions) {
         portion->placing != Portion::Placing::flow) {
       continue;
     }
+    if (holds_line_numbers(block.lines)) return true;
     ++(block.lines.size() > 1 ? whole : single);
     broken +=
         int{previous != nullptr && breaks_a_sentence(previous->lines.back(), block.lines.front())};

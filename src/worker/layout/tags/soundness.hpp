@@ -12,8 +12,9 @@ namespace spool::worker::layout {
 /// Whether the running text never goes back up its column.
 bool is_order_sound(std::span<const Portion* const> portions);
 
-/// Whether the tree makes a paragraph of each line. The portions are in the order of geometry.
-bool tags_each_line(std::span<const Portion* const> portions);
+/// Whether the tree makes a paragraph of each line, or mixes line numbers into them. The portions
+/// are in the order of geometry.
+bool mistakes_paragraphs(std::span<const Portion* const> portions);
 
 /// Whether a paragraph or a figure holds much more than that.
 bool is_too_coarse(const Portion& portion);

@@ -344,7 +344,7 @@ class TaggedPage {
     }
     std::vector<Portion*> by_position = portions;
     std::ranges::stable_sort(by_position, {}, &Portion::position);
-    by_lines_ = tags_each_line(by_position);
+    by_lines_ = mistakes_paragraphs(by_position);
     const bool sound = !by_lines_ && is_order_sound(portions);
     if (!sound) {
       place_bare_figures(portions);
