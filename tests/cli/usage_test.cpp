@@ -176,8 +176,7 @@ TEST_F(Usage, TheExamplesOfTheHelpWork) {
   for (const char* name : {"report.pdf", "scans/a.pdf", "papers/a.pdf"}) {
     put(name, pdfs::numbered(1));
   }
-  succeed(
-      "spool --help | grep '^  spool ' >examples; test $(wc -l <examples) -ge 10; . ./examples");
+  succeed("spool --help | grep '^  spool ' >examples; test $(wc -l <examples) = 14; . ./examples");
 }
 
 TEST_F(Usage, VersionNamesThePdfiumInUse) {
