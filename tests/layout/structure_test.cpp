@@ -248,6 +248,13 @@ TEST(RunningHeads, AreKnownByTheirPlace) {
             (Outcome{"paragraph another", "paragraph Prose"}));
 }
 
+TEST(RunningHeads, AreNotTheFirstLinesOfLikeLetters) {
+  Manuscript letter;
+  letter.at(72).line(U"Dear customer,").skip(8).prose();
+  EXPECT_EQ(letter.blocks(1, profile_of({letter, letter})),
+            (Outcome{"paragraph Dear", "paragraph Prose"}));
+}
+
 TEST(RunningHeads, AreNotTitles) {
   const Manuscript slide = with_head(U"Results", 20);
   const Outcome expected{"heading1 Results", "paragraph Prose"};

@@ -100,7 +100,9 @@ std::size_t small_words_in(const Segment& segment) {
 // Unlike a name, an address or a value.
 bool is_phrase(const Segment& segment) {
   constexpr std::size_t least_small_words = 3;
-  return small_words_in(segment) >= least_small_words && !segment.last().is_contents_entry();
+  return small_words_in(segment) >= least_small_words &&
+         3 * segment.first().letters > 2 * segment.first().glyphs &&
+         !segment.last().is_contents_entry();
 }
 
 // Names with commas between them.

@@ -122,6 +122,14 @@ bool has_page_number(const MarginRow& row, const PageDraft& page, bool at_top) {
   });
 }
 
+// Letters from one template repeat their first lines too.
+bool is_clear_of_text(const TextLine& line, const MarginRow& row, const PageDraft& page,
+                      bool is_outermost) {
+  constexpr float narrow_margin = 0.09F;  // Of the page's height: an inch, where text may start.
+  return !set_alike(line.type, page.body) || row.far < narrow_margin * page.paper.height() ||
+         (is_outermost && row.clearance > wide_clearance);
+}
+
 // A head that changes with each section shows no more than this. At the foot, so would a footnote.
 bool stands_apart(const TextLine& line, const MarginRow& row, const PageDraft& page, bool at_top) {
   return at_top && row.clearance > wide_clearance && row.far < usual_margin * page.paper.height() &&
@@ -173,7 +181,8 @@ std::vector<MarginLine> find_running_heads(PageDraft& page, const Profile& profi
           if (caption_label_of(each.line->text) > 0) continue;
           found.push_back(margin_line(*each.line, page, at_top, numbered));
           if (at == 0 && stands_apart(*each.line, row, page, at_top)) found.back().apart = true;
-          is_running = is_running || profile.is_running(found.back(), index);
+          is_running = is_running || (is_clear_of_text(*each.line, row, page, at == 0) &&
+                                      profile.is_running(found.back(), index));
         }
         const bool in_order = running == at || rows[at - 1].clearance < least_clearance;
         if (is_running && in_order) running = at + 1;
