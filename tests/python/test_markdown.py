@@ -1,0 +1,53 @@
+"""spool.markdown, and the manual's recipe for chunks."""
+
+import io
+import os
+
+import pytest
+from support import SAMPLE, examples
+
+import spool
+
+
+def test_it_is_what_a_file_of_markdown_holds(tmp_path):
+    spool.render(SAMPLE, tmp_path / "all.md", image=False)
+    text = spool.markdown(SAMPLE)
+    assert text == (tmp_path / "all.md").read_text(encoding="utf-8")
+    assert "# Many hands\n" in text and "| Serial part |" in text and "\f" not in text
+    assert spool.markdown(SAMPLE.read_bytes()) == text
+    assert spool.markdown(io.BytesIO(SAMPLE.read_bytes())) == text
+
+
+def test_it_takes_the_keywords_of_text():
+    text = spool.markdown(SAMPLE, pages=2, no_running_heads=True, jobs=1)
+    assert "Many hands" in text and "Serial part" not in text and "Page 2" not in text
+
+
+def test_it_takes_one_pdf_that_can_be_read(tmp_path):
+    with pytest.raises(ValueError, match="is a folder"):
+        spool.markdown(tmp_path)
+    with pytest.raises(TypeError, match="one PDF"):
+        spool.markdown([SAMPLE])
+    with pytest.raises(TypeError, match="dpi"):
+        spool.markdown(SAMPLE, dpi=72)
+    with pytest.raises(spool.Error, match="PDF"):
+        spool.markdown(b"nothing")
+
+
+def test_the_recipe_for_chunks(write, capsys):
+    write("inbox/a.pdf", SAMPLE.read_bytes())
+    write("inbox/bad.pdf", b"nothing")
+    picture = spool.open(SAMPLE)[1].render(dpi=200, gray=True).to_pil()
+    picture.save("inbox/scan.pdf", resolution=200)
+    names = {}
+    exec(examples("docs/pdf/markdown.md")["From a folder to chunks"], names)
+    found = {
+        os.path.basename(chunk["file"]): chunk
+        for chunk in names["chunks"]("inbox")
+        if chunk["text"].startswith("The pages of a document")
+    }
+    assert "bad.pdf" in capsys.readouterr().out
+    real, scanned = found["a.pdf"], found["scan.pdf"]
+    assert real["page"] == 2 and real["path"][-2:] == ["Work that waits its turn", "Many hands"]
+    assert scanned["page"] == 1 and scanned["path"][0] == "Work that waits its turn"
+    assert list(scanned["boxes"][0]) == pytest.approx(list(real["boxes"][0]), abs=6)
