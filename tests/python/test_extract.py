@@ -348,6 +348,12 @@ def test_cmyk_comes_as_it_is_drawn():
     assert red > 200 and max(green, blue) < 50 and paper == WHITE
 
 
+def test_the_premultiplied_alpha_of_jpeg_2000_is_undone():
+    data = encoded("RGBA", [(204, 0, 0, 204), (*BLUE, 255)], "JPEG2000")
+    faint, solid = pixels(*extract_images(picture(data, RGB + "/Filter/JPXDecode/SMaskInData 2")))
+    assert faint == pytest.approx((*RED, 204), abs=2) and solid == (*BLUE, 255)
+
+
 def test_sixteen_bits_are_kept():
     (path,) = extract_images(
         picture(b"\x12\x34\xab\xcd", "/ColorSpace/DeviceGray/BitsPerComponent 16")

@@ -140,7 +140,13 @@ class ImageReader {
     if (mask) check_size(*mask);
     if (is_deep(image) && (!mask || is_deep_alpha(*mask, image))) return deep_png_of(image, mask);
     Picture picture(pixels_of(image));
-    if (image.has_own_alpha()) picture.remove_matte({opaque, opaque, opaque});
+    if (image.has_own_alpha()) {
+      picture.remove_matte({opaque, opaque, opaque});
+      constexpr int premultiplied = 2;
+      if (objects::integer_of(image.at("/SMaskInData")) == premultiplied) {
+        picture.remove_matte(matte_of(image).value_or(std::array<double, 3>{}));
+      }
+    }
     if (image.has_colour_key()) {
       const objects::Decoded samples = samples_of(image);
       if (samples.codec.empty()) picture.apply_colour_key(image, samples.data.bytes());

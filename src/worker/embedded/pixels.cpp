@@ -30,9 +30,9 @@ class ImageDocument {
                                samples.codec != "/DCTDecode")) {
       keys += "/ColorSpace/DeviceGray/BitsPerComponent " + std::to_string(bits_of(image));
     } else {
-      for (const char* key : {"/ColorSpace", "/BitsPerComponent", "/SMaskInData"})
-        copy(key, image.at(key));
+      for (const char* key : {"/ColorSpace", "/BitsPerComponent"}) copy(key, image.at(key));
     }
+    if (image.has_own_alpha()) keys += "/SMaskInData 1";  // PDFium drops the alpha of kind 2.
     copy("/Decode", image.at("/Decode"));
     if (image.has_colour_key() && !samples.codec.empty()) copy("/Mask", image.at("/Mask"));
     if (!samples.codec.empty()) {
