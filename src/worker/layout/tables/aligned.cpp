@@ -79,7 +79,8 @@ bool take_table(std::span<const PhraseLine> lines, const Spans& by_rank, TableSe
   }
   sort_by_rank(spans);
   spans.erase(std::unique(spans.begin(), spans.end()), spans.end());
-  const Region region = search.region_of(area, std::move(spans));
+  constexpr float padding = 0.2F;  // In ems. It takes in ascenders and descenders.
+  const Region region = search.region_of(grown(area, padding * lines[0].size), std::move(spans));
   std::optional<Grid> table = search.table_in(region);
   if (table) search.keep(std::move(*table), region.spans);
   return table.has_value();

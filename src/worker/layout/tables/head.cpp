@@ -10,12 +10,18 @@ namespace {
 
 constexpr std::size_t most_head_lines = 10;
 
+const Phrase* phrase_in(const std::vector<Phrase>& phrases, std::size_t column) {
+  const auto found = std::ranges::lower_bound(phrases, column, {}, &Phrase::last_column);
+  return found != phrases.end() && found->first_column <= column ? &*found : nullptr;
+}
+
 class HeadFinder {
  public:
   explicit HeadFinder(Grid& grid) : grid_(grid), lines_(grid.lines), texts_(grid.texts) {}
 
   void run() {
-    const std::size_t most = std::min(most_head_lines, lines_.size() - 1);
+    std::size_t most = 0;
+    while (most < std::min(most_head_lines, lines_.size() - 1) && !is_next_stub(most)) ++most;
     grid_.head_lines = lines_above_rule(most);
     if (grid_.head_lines == 0) grid_.head_lines = lines_above_records(most);
     for (std::size_t below = grid_.head_lines; below > 1; --below) widen_heads(below - 2);
@@ -23,6 +29,15 @@ class HeadFinder {
   }
 
  private:
+  // Two stubs that are too far apart to be lines of one cell are not both in the head.
+  bool is_next_stub(std::size_t at) const {
+    constexpr float widest_head_leading = 1.6F;  // In ems.
+    return at > 0 && lines_[at].has_stub() && lines_[at - 1].has_stub() &&
+           !grid_.is_under_rule(at) && lines_[at - 1].phrases.size() > 1 &&
+           !lines_[at].phrases[0].runs_on() &&
+           lines_[at].baseline - lines_[at - 1].baseline > widest_head_leading * lines_[at].size;
+  }
+
   bool is_under_full_rule(std::size_t at) const {
     for (std::size_t band = lines_[at - 1].band; band < lines_[at].band; ++band) {
       const Border& border = grid_.row_borders[band];
@@ -90,6 +105,8 @@ class HeadFinder {
       };
       while (low > floor && is_open(low - 1)) --low;
       while (high + 1 < ceiling && is_open(high)) ++high;
+      const bool between_walls =
+          !is_open(low - 1) && (high + 1 == grid_.columns() || !is_open(high));
       const Interval* rule = rule_under(at, phrase);
       const bool shared = rule != nullptr &&
                           ((index > 0 && phrases[index - 1].middle() > rule->from) ||
@@ -101,7 +118,8 @@ class HeadFinder {
       if (rule != nullptr && !shared) {
         phrase.first_column = low;
         phrase.last_column = high;
-      } else if (rule != nullptr || phrase.spans_columns() || !is_over_own_column(at, phrase)) {
+      } else if (rule != nullptr || between_walls || phrase.spans_columns() ||
+                 !is_over_own_column(at, phrase)) {
         centre_within(phrase, low, high);
       }
     }
@@ -114,19 +132,14 @@ class HeadFinder {
         if (const Interval* rule = grid_.row_borders[band].rule_at(phrase.middle())) return rule;
       }
       const std::vector<Phrase>& others = lines_[below].phrases;
-      const auto other = std::ranges::upper_bound(others, phrase.from, {}, &Phrase::to);
-      if (other != others.end() && other->from < phrase.to) break;
+      if (phrase_in(others, phrase.first_column) != nullptr) break;
     }
     return nullptr;
   }
 
   bool is_over_own_column(std::size_t at, const Phrase& phrase) const {
-    const std::vector<Phrase>& below = lines_[at + 1].phrases;
-    const auto under =
-        std::ranges::lower_bound(below, phrase.first_column, {}, &Phrase::last_column);
-    if (under != below.end() && under->first_column <= phrase.first_column &&
-        under->spans_columns())
-      return false;
+    const Phrase* under = phrase_in(lines_[at + 1].phrases, phrase.first_column);
+    if (under != nullptr && under->spans_columns()) return false;
     const Interval& text = texts_[phrase.first_column];
     return phrase.middle() > text.from && phrase.middle() < text.to;
   }

@@ -58,6 +58,8 @@ bool are_rows(PhraseLines lines, const Box& band) {
   // In ems.
   constexpr float widest_indent = 3;
   constexpr float widest_blank = 4.5F;
+  constexpr float widest_rest =
+      12;  // Under the last line. A rule beyond it is that of the page's foot.
   constexpr float heading_margins = 1.8F;  // Above and below together. A title has more.
   constexpr std::size_t most_lone_lines = 3;
   constexpr std::size_t fewest_lines_of_columns = 6;
@@ -80,6 +82,7 @@ bool are_rows(PhraseLines lines, const Box& band) {
     const auto long_ones = static_cast<std::size_t>(std::ranges::count_if(line.phrases, is_long));
     wordy += 2 * long_ones > line.phrases.size() && (is_long(first) || first.runs_on()) ? 1 : 0;
   }
+  if (band.bottom - bottom > widest_rest * lines.back().size) return false;
   if (parted == 0) {
     return full == 0 && lines.size() <= most_lone_lines &&
            band.height() - (lines.back().bottom() - lines[0].top()) <

@@ -205,7 +205,10 @@ bool is_boxed_table(const Grid& grid, const Census& census) {
   constexpr std::size_t least_filled_percent = 30;
 
   constexpr std::size_t few_rows = 4;
-  if (has_ragged_rules(grid)) return false;
+  // Between a box and the frame around it, there is nothing.
+  const auto unused =
+      static_cast<std::size_t>(std::ranges::count(census.columns, 0U, &ColumnCensus::lines));
+  if (has_ragged_rules(grid) || 2 * unused >= grid.columns()) return false;
   if (grid.columns() == 2 && grid.rows() > few_rows &&
       census.columns[1].whole_numbers == grid.rows() && is_contents(grid, census))
     return false;
@@ -254,7 +257,10 @@ bool is_open_table(const Grid& grid, const Census& census, bool ruled) {
   if (grid.ruled_columns > 0 && figures < 2) return false;
   if (is_code(census) || is_formulae(census) || census.columns.back().is_markers()) return false;
   const std::size_t prose = census.count(&ColumnCensus::is_prose);
-  const bool labelled_figures = figures > (census.columns[0].is_figures() ? 1U : 0U);
+  const bool labelled_figures = std::any_of(
+      census.columns.begin() + 1, census.columns.end(), [&](const ColumnCensus& column) {
+        return column.is_figures() && 2 * column.values >= census.records;
+      });
   if (labelled_figures && (prose < 2 || figures >= prose)) {
     constexpr std::size_t columns_for_one_record = 3;  // Under a head, as in an invoice.
     return census.records >= fewest_rows_of_figures ||
