@@ -182,6 +182,8 @@ TEST(Markdown, EscapesWhatWouldBeMarkupAndNothingElse) {
 
 TEST(Markdown, JoinsLinesUnlessTheyWereBrokenOnPurpose) {
   EXPECT_EQ(paragraph_of({U"a road that leads to", U"Rome"}), "a road that leads to Rome");
+  EXPECT_EQ(paragraph_of({U"See the notes to The Arabian", U"Nights"}),
+            "See the notes to The Arabian Nights");
   EXPECT_EQ(paragraph_of({U"これは日本", U"語の文です"}), "これは日本語の文です");
   EXPECT_EQ(paragraph_of({U"Ann Lee", U"12 Harbour Street", U"Leeds"}),
             "Ann Lee  \n12 Harbour Street  \nLeeds");

@@ -115,3 +115,19 @@ def test_any_text_stays_text(write, parser):
         assert all(target.startswith(("http:", "https:", "mailto:")) for target in shown.targets)
         tags |= shown.tags
     assert INLINE_TAGS <= tags <= INLINE_TAGS | BLOCK_TAGS
+
+
+def test_plain_text_is_the_same_with_blocks_and_may_leave_out_running_heads(write):
+    def page(number):
+        head = "BT /F 9 Tf 72 760 Td (Harbour report) Tj ET "
+        lines = f"(The tide came in over the sand on day {number} and went out again.) ' " * 30
+        foot = f"BT /F 9 Tf 300 30 Td ({number}) Tj ET"
+        return f"{head}BT /F 11 Tf 14 TL 72 700 Td {lines}ET {foot}"
+
+    path = write("report.pdf", pdfs.build([page(number) for number in range(1, 5)]))
+    whole = [page.text for page in spool.pages(path, image=False, parts=["words"])]
+    assert whole == [page.text for page in spool.pages(path, image=False, parts=["blocks"])]
+    bodies = spool.pages(path, image=False, parts=["words"], no_running_heads=True)
+    for number, (text, body) in enumerate(zip(whole, bodies, strict=True), 1):
+        assert text == f"Harbour report\n\n{body.text}\n\n{number}"
+        assert (body.words[0].start, body.words[0].line) == (0, 0)

@@ -34,6 +34,7 @@ std::vector<const FlowWord*> deliberate_breaks(FlowWords words) {
   // In ems.
   constexpr float ragged = 3;        // Ragged lines leave this much room unused.
   constexpr float widest_item = 25;  // Wider lines are prose, even if all begin with capitals.
+  constexpr std::size_t longest_item = 5;  // In words.
   std::vector<const FlowWord*> starts;
   bool are_items = true;
   for (const FlowWord& word : words) {
@@ -55,7 +56,8 @@ std::vector<const FlowWord*> deliberate_breaks(FlowWords words) {
     const Kind kind = next.source->main->kind;
     const float needed = kind == Kind::wide ? em : std::max(box.width(), box.height());
     const bool fits = kind != Kind::right_to_left && room > needed + ragged * em;
-    const bool is_item = are_items && !starts_in_lower_case(upper.words.back().text);
+    const bool is_item = are_items && upper.words.size() <= longest_item &&
+                         !starts_in_lower_case(upper.words.back().text);
     if (has_cells(upper) || ends_in_leader(upper) ||
         (!starts_in_lower_case(next.text) && (fits || is_item))) {
       breaks.push_back(&next);
