@@ -158,7 +158,8 @@ bool is_picture(const Box& box, const PageDraft& page) {
 
 // The numbers of an axis lie just outside the drawing.
 bool is_label_of(const TextLine& line, const Box& figure, const PageDraft& page) {
-  constexpr float reach = 1.5F;  // In ems.
+  // In ems. The ticks of an axis lie between its numbers and the plot.
+  const float reach = 2 * line.letters < line.glyphs ? 3 : 1.5F;
   if (intersection(widened(figure, reach * line.type.size), line.box).empty() ||
       is_no_label(line, page) || starts_with_credit(line.text))
     return false;

@@ -85,8 +85,8 @@ bool cannot_be_heading(const Segment& segment, const PageDraft& page) {
   });
   return !has_word || 2 * letters + number < glyphs || has_any_of(text, U"=≤≥≈∑∫∈@©") ||
          text.find(U"://") != std::u32string::npos || text.starts_with(U"www.") ||
-         has_any_of(text.substr(text.size() - 1), U",;，、") || starts_with_credit(text) ||
-         marker == Marker::Sort::bullet || marker == Marker::Sort::dash;
+         text[0] == U'*' || has_any_of(text.substr(text.size() - 1), U",;，、") ||
+         starts_with_credit(text) || marker == Marker::Sort::bullet || marker == Marker::Sort::dash;
 }
 
 std::size_t small_words_in(const Segment& segment) {
@@ -177,14 +177,14 @@ class HeadingFinder {
 
   // Large type is often set so openly, or centred so, that each line is a block.
   void join_wrapped() {
-    constexpr float widest_pitch = 1.7F;  // In ems.
+    constexpr float furthest_line = 1.7F;  // In ems.
     Segment* upper = nullptr;
     for (Segment& lower : all_) {
       if (upper != nullptr && lower.is_open() && !lower.first().tagged &&
           set_alike(upper->type(), lower.type()) &&
           upper->type().capitals == lower.type().capitals && is_large(lower.type()) &&
           upper->lines.size() < most_heading_lines && overlap_across(upper->box, lower.box) &&
-          std::abs(pitch_between(upper->last(), lower.first())) < widest_pitch &&
+          std::abs(pitch_between(upper->last(), lower.first())) < furthest_line &&
           !ends_sentence(upper->last().text) && !upper->last().is_contents_entry() &&
           !lower.first().marker && section_number_of(lower.first().text).depth == 0) {
         upper->absorb(lower);
@@ -345,9 +345,10 @@ class HeadingFinder {
     const bool under_title =
         is_first_page_ && at > 0 && !numbered &&
         (emphases_[at - 1] == Emphasis::size || segment.box.top < page_.paper.centre().y);
-    if (under_title && (is_byline(segment) ||
-                        (std::abs(next->box.centre().x - segment.box.centre().x) < type.size &&
-                         is_affiliation(*next)))) {
+    if (under_title &&
+        (is_byline(segment) ||
+         (std::abs(next->box.centre().x - segment.box.centre().x) < type.size &&
+          std::abs(next->box.left - segment.box.left) > type.size / 2 && is_affiliation(*next)))) {
       return false;
     }
     if (next->kind == BlockKind::heading) {

@@ -146,8 +146,8 @@ class OpenLists {
  private:
   static bool nests_in(const TextLine& line, const TextLine& outer, bool like_markers) {
     // In ems. Numbers that are aligned at their ends start up to a few digits apart.
-    constexpr float least_step = 0.5F;
-    const float step = least_step * outer.type.size;
+    constexpr float visible_step = 0.5F;
+    const float step = visible_step * outer.type.size;
     return line.start > outer.start + step &&
            (!like_markers || line.text_start > outer.text_start + step);
   }
@@ -194,11 +194,11 @@ void find_list_items(PageDraft& page) {
       continue;
     }
     // Where items are set closer than their lines, or a formula spreads them, geometry splits one.
-    constexpr float widest_pitch = 2.2F;  // In ems, as is the next.
+    constexpr float furthest_line = 2.2F;  // In ems, as is the next.
     constexpr float aligned = 0.3F;
     if (item != nullptr && segment.is_open() && !ends_sentence(item->last().text) &&
         starts_small(segment.first().text) &&
-        pitch_between(item->last(), segment.first()) < widest_pitch &&
+        pitch_between(item->last(), segment.first()) < furthest_line &&
         std::abs(segment.first().start - item->first().text_start) <
             aligned * segment.type().size &&
         segment.first().baseline > item->last().baseline) {

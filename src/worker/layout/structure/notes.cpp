@@ -81,14 +81,14 @@ void find_captions(PageDraft& page) {
 
 void find_code(PageDraft& page) {
   if (page.body.monospaced) return;
-  constexpr float widest_pitch = 4;  // In ems. It spans two empty lines.
+  constexpr float furthest_line = 4;  // In ems. It spans two empty lines.
   std::vector<Segment>& all = page.segments;
   for (std::size_t at = 0; at < all.size();) {
     Segment& code = all[at++];
     if (!is_all_code(code) || code.type().size >= large_type * page.body.size) continue;
     for (; at < all.size() && is_all_code(all[at]); ++at) {
       const float pitch = pitch_between(code.last(), all[at].first());
-      if (pitch < -1 || pitch > widest_pitch) break;
+      if (pitch < -1 || pitch > furthest_line) break;
       code.absorb(all[at]);
     }
     if (!is_lone_name(code)) code.kind = BlockKind::code;

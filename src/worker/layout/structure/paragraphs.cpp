@@ -34,8 +34,8 @@ class LineBreak {
   }
 
   bool ends_paragraph() const {
-    constexpr float script_pitch = 0.8F;  // In ems. Closer lines are parts of a formula.
-    if (pitch_between(upper_, lower_) < script_pitch) return false;
+    constexpr float formula_pitch = 0.8F;  // In ems. Closer lines are parts of a formula.
+    if (pitch_between(upper_, lower_) < formula_pitch) return false;
     if (is_code(upper_) && is_code(lower_)) return false;
     if (changes_type() || starts_item() || starts_note() || upper_.is_contents_entry()) return true;
     if (starts_small(lower_.text)) return false;
@@ -72,14 +72,14 @@ class LineBreak {
   }
 
   bool changes_type() const {
-    constexpr float least_step = 1.08F;  // As ratios of sizes.
+    constexpr float visible_step = 1.08F;  // As ratios of sizes.
     constexpr float least_noisy_step = 1.3F;
     const Type& a = upper_.type;
     const Type& b = lower_.type;
     const auto [smaller, larger] = std::minmax(a.size, b.size);
     const bool runs_on = starts_small(lower_.text) && !is_short();
     if (a.monospaced != b.monospaced) return is_short() || ends_with_colon(upper_.text);
-    if (larger > (page_.noisy_sizes ? least_noisy_step : least_step) * smaller) {
+    if (larger > (page_.noisy_sizes ? least_noisy_step : visible_step) * smaller) {
       return (!runs_on && (is_short() || (upper_.uniform && lower_.uniform))) ||
              larger > least_noisy_step * smaller;
     }

@@ -90,8 +90,8 @@ bool repeats_line(const MarginLine& a, const MarginLine& b) {
 }  // namespace
 
 bool sized_alike(float a, float b) {
-  constexpr float least_step = 1.04F;  // From 11 to 11.5 points is a step.
-  return a < least_step * b && b < least_step * a;
+  constexpr float visible_step = 1.04F;  // From 11 to 11.5 points is a step.
+  return a < visible_step * b && b < visible_step * a;
 }
 
 bool coloured_alike(const Type& a, const Type& b) {
