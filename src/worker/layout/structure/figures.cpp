@@ -159,11 +159,12 @@ bool is_picture(const Box& box, const PageDraft& page) {
 // The numbers of an axis lie just outside the drawing.
 bool is_label_of(const TextLine& line, const Box& figure, const PageDraft& page) {
   // In ems. The ticks of an axis lie between its numbers and the plot.
-  const float reach = 2 * line.letters < line.glyphs ? 3 : 1.5F;
+  const bool is_number = 2 * line.letters <= line.glyphs;
+  const float reach = is_number ? 3 : 1.5F;
   if (intersection(widened(figure, reach * line.type.size), line.box).empty() ||
       is_no_label(line, page) || starts_with_credit(line.text))
     return false;
-  const bool is_minor = 2 * line.letters < line.glyphs || line.angle != page.angle ||
+  const bool is_minor = is_number || line.angle != page.angle ||
                         (!line.is_prose && line.type.size < small_type * page.body.size);
   return is_minor || figure.contains(line.box.centre());
 }
@@ -171,16 +172,19 @@ bool is_label_of(const TextLine& line, const Box& figure, const PageDraft& page)
 // A block's lines follow each other, so the figure takes the longest run of its labels.
 void take_labels(PageDraft& page, Box figure) {
   std::span<TextLine> longest;
+  Box with_numbers = figure;
   std::size_t first = 0;
   for (std::size_t at = 0; at < page.lines.size(); ++at) {
     TextLine& line = page.lines[at];
     const bool continues_text = at > 0 && page.lines[at - 1].block == line.block &&
                                 page.lines[at - 1].is_prose && !page.lines[at - 1].near_figure;
-    if (continues_text || !is_label_of(line, figure, page)) {
+    if (continues_text || !is_label_of(line, line.letters > 1 ? with_numbers : figure, page)) {
       first = at + 1;
       continue;
     }
     line.near_figure = true;
+    // The title of an axis lies beyond its numbers, which are read before it.
+    if (line.letters == 0) with_numbers = united(with_numbers, line.box);
     if (std::ranges::binary_search(page.settled, at, {}, [](auto& each) { return each.first; }))
       first = at;
     if (at + 1 - first > longest.size())
