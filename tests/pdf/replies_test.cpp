@@ -73,6 +73,24 @@ TEST(WorkerReplies, WordsMustBeTextOnThePageAndInOrder) {
   }
 }
 
+TEST(WorkerReplies, PlacesCountCharactersAndCellsMakeAGrid) {
+  const auto passes = [](PageContent content) {
+    content.text = "\xC3\xA9";
+    return protocol::decode_content(protocol::encode_details(content)).has_value();
+  };
+  EXPECT_TRUE(passes({.matches = std::vector{Match{.end = 1}}}));
+  EXPECT_FALSE(passes({.matches = std::vector{Match{.end = 2}}}));
+  EXPECT_FALSE(passes({.blocks = std::vector{Block{.start = 1}}}));
+  EXPECT_FALSE(passes({.characters = std::vector{Character{.text = "a", .start = 1}}}));
+  const auto passes_cell = [&](const Cell& cell) {
+    return passes({.blocks = std::vector{Block{.cells = {cell}}}});
+  };
+  EXPECT_TRUE(passes_cell({.row = 9}));
+  EXPECT_FALSE(passes_cell({.row = -1}));
+  EXPECT_FALSE(passes_cell({.column_span = 0}));
+  EXPECT_FALSE(passes_cell({.row = 1 << 20, .column = 1 << 20}));
+}
+
 TEST(WorkerReplies, TheContentMustBeWhatWasAskedForAndFillThePayload) {
   protocol::PageDone reply = reply_with(with_words({{"a"}}));
   EXPECT_NO_THROW(output_for(words_request, reply));
