@@ -173,7 +173,7 @@ TEST_F(Usage, TheExamplesOfTheHelpWork) {
   put("form.pdf",
       make_pdf({{.keys = "/Annots[<</Subtype/Widget/FT/Tx/T(name)/Rect[9 9 99 39]>>]"}}));
   put("anna.json", R"({"name": "Anna"})");
-  for (const char* name : {"report.pdf", "scans/a.pdf", "papers/a.pdf"}) {
+  for (const char* name : {"report.pdf", "scans/a.pdf", "papers/a.pdf", "invoices/a.pdf"}) {
     put(name, pdfs::numbered(1));
   }
   succeed("spool --help | grep '^  spool ' >examples; test $(wc -l <examples) = 14; . ./examples");

@@ -228,6 +228,13 @@ TEST(TaggedPage, LineNumbersThatAreTaggedAsProseStayWithTheirLines) {
   EXPECT_EQ((TaggedPdf{"P( 0 1 )", content}.read().text), "1 It begins\n2 and ends.");
 }
 
+TEST(TaggedPage, AHeadingDoesNotReachToTheFootOfThePage) {
+  const std::string content = marked(0, 72, 100, "Tides") + marked(1, 72, 500, "Printed in Hull.") +
+                              marked(2, 72, 130, "It begins.");
+  TaggedPdf{"H1( 0 1 ) P( 2 )", content}.expect(
+      {"heading1 Tides", "paragraph It begins.", "paragraph Printed in Hull."});
+}
+
 TEST(TaggedPage, TheOrderIsTheTreesUnlessItGoesBackUpAColumn) {
   const std::string beside = marked(0, 72, 200, "An aside.") + marked(1, 300, 200, "It begins") +
                              marked(1, 300, 212, "here.") + marked(2, 300, 240, "It ends.");

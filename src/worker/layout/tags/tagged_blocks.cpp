@@ -1,6 +1,7 @@
 #include "worker/layout/tags/tagged_blocks.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <iterator>
 #include <limits>
@@ -66,15 +67,20 @@ std::vector<Line> lines_of_blocks(std::vector<Block> blocks) {
   return lines;
 }
 
-// The spans are in the order of the tree, which stands if it goes down one column after another.
-std::vector<Line> lines_in_order(const Spans& spans) {
-  if (spans.empty()) return {};
+std::vector<Row> rows_in_turn(const Spans& spans) {
   std::vector<Row> rows;
   for (const Span* span : spans) {
     if (rows.empty() || !share_a_row(*rows.back().front(), *span)) rows.emplace_back();
     rows.back().push_back(span);
   }
   for (Row& row : rows) sort_by_left(row);
+  return rows;
+}
+
+// The spans are in the order of the tree, which stands if it goes down one column after another.
+std::vector<Line> lines_in_order(const Spans& spans) {
+  if (spans.empty()) return {};
+  std::vector<Row> rows = rows_in_turn(spans);
   const auto is_misplaced = [](const Row& row, const Row& next) {
     constexpr float next_line = 0.8F;  // In ems, at least. Less is a part of a formula.
     constexpr float next_column = 2;   // Likewise, upwards.
@@ -106,6 +112,7 @@ class TaggedPage {
 
   std::vector<Block> read(std::vector<Block> by_geometry, std::deque<Span>& pieces) {
     keep_words_whole();
+    release_far_lines();
     add_running_heads();
     fill_cells();
     std::size_t position = 0;
@@ -204,6 +211,29 @@ class TaggedPage {
     }
   }
 
+  // A heading's tag may take in text from elsewhere on the page, such as its foot.
+  void release_far_lines() {
+    constexpr float tallest_heading = 10;  // In ems, from its largest type.
+    std::map<std::uint32_t, const Span*> mains;
+    const auto weight = [](const Span& span) { return std::pair(span.size, -span.baseline); };
+    for (const Span& span : spans_) {
+      if (portion_of(span.glyphs[0]).block.kind != BlockKind::heading) continue;
+      const Span*& largest = mains[note(span.glyphs[0]).portion];
+      if (largest == nullptr || weight(span) > weight(*largest)) largest = &span;
+    }
+    for (const Span& span : spans_) {
+      const auto found = mains.find(note(span.glyphs[0]).portion);
+      if (found == mains.end()) continue;
+      const Span& main = *found->second;
+      if (span.angle != main.angle ||
+          std::abs(span.baseline - main.baseline) < tallest_heading * main.size)
+        continue;
+      for (const Glyph& glyph : span.glyphs) {
+        if (note(glyph).portion == found->first) note(glyph).portion = 0;
+      }
+    }
+  }
+
   // Artifacts in the margins, beyond all content. A table's repeated head is an artifact too.
   void add_running_heads() {
     // Of the page's height.
@@ -285,31 +315,35 @@ class TaggedPage {
   // What has no tag joins the line that it is in, as a bullet or a field's value does.
   void add_leftovers(const Block& block) {
     std::uint32_t rest = 0;
-    const auto add_lines = [&](const std::vector<Line>& lines) {
-      for (const Line& line : lines) {
-        Note beside;
-        const auto look_at = [&](const Glyph& glyph) {
-          const Portion& portion = portion_of(glyph);
-          if (note(glyph).portion != 0 && portion.table == 0) beside = note(glyph);
-        };
-        // What opens the line joins the first tagged glyph.
-        std::for_each(line.row.rbegin(), line.row.rend(), [&](const Span* span) {
-          std::for_each(span->glyphs.rbegin(), span->glyphs.rend(), look_at);
-        });
-        for (const Span* span : line.row) {
-          for (const Glyph& glyph : span->glyphs) {
-            look_at(glyph);
-            if (note(glyph).portion != 0) continue;
-            if (beside.portion == 0 && rest == 0)
-              rest = add({.placing = Placing::geometry, .loose = true, .tabular = true});
-            note(glyph).portion = beside.portion != 0 ? beside.portion : rest;
-            note(glyph).rank = beside.rank;
-          }
+    const auto add_row = [&](const Row& row) {
+      Note beside;
+      const auto look_at = [&](const Glyph& glyph) {
+        const Portion& portion = portion_of(glyph);
+        if (note(glyph).portion != 0 && portion.table == 0) beside = note(glyph);
+      };
+      // What opens the line joins the first tagged glyph.
+      std::for_each(row.rbegin(), row.rend(), [&](const Span* span) {
+        std::for_each(span->glyphs.rbegin(), span->glyphs.rend(), look_at);
+      });
+      for (const Span* span : row) {
+        for (const Glyph& glyph : span->glyphs) {
+          look_at(glyph);
+          if (note(glyph).portion != 0) continue;
+          if (beside.portion == 0 && rest == 0)
+            rest = add({.placing = Placing::geometry, .loose = true, .tabular = true});
+          note(glyph).portion = beside.portion != 0 ? beside.portion : rest;
+          note(glyph).rank = beside.rank;
         }
       }
     };
-    add_lines(block.lines);
-    for (const Cell& cell : block.cells) add_lines(cell.lines);
+    for (const Line& line : block.lines) add_row(line.row);
+    // The tree says that this is no table, so its lines run across the cells.
+    Spans in_cells;
+    for (const Cell& cell : block.cells) {
+      for (const Line& line : cell.lines)
+        in_cells.insert(in_cells.end(), line.row.begin(), line.row.end());
+    }
+    for (const Row& row : rows_by_position(std::move(in_cells))) add_row(row);
   }
 
   void deal_spans(std::deque<Span>& pieces) {
@@ -405,7 +439,9 @@ class TaggedPage {
         portion.spans.insert(portion.spans.end(), (*at)->spans.begin(), (*at)->spans.end());
       }
       if (portion.loose || is_mere_line(&portion)) {
-        std::ranges::move(blocks_as_read(portion.spans), std::back_inserter(blocks));
+        std::ranges::stable_sort(portion.spans, {},
+                                 [&](const Span* span) { return note(span->glyphs[0]).position; });
+        std::ranges::move(make_blocks(rows_in_turn(portion.spans)), std::back_inserter(blocks));
         continue;
       }
       if (at - first > 1) portion.block.lines = lines_in_order(portion.spans);
