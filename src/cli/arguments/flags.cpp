@@ -193,7 +193,7 @@ std::span<const CommandInfo> all_commands() {
        "extract",
        "Write the attachments and the embedded images",
        {{"spool extract invoices/ -o xml --attachments", "A folder for each PDF"},
-        {"spool extract report.pdf -o out --images -p 3 --json",
+        {"spool extract report.pdf -o out --images -p 1 --json",
          "One page's images, and their names"}}},
       {Command::fill,
        "fill",
