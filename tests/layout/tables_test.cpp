@@ -138,6 +138,17 @@ TEST(Tables, AHeadSpansTheColumnsThatItsRuleDoes) {
       "[Town<1x2>|Men<2x1>|Women<2x1>/Young|Old|Young|Old/Bath|11|12|13|14/York|21|22|23|24]");
 }
 
+TEST(Tables, ALabelMidwayBetweenTwoRulesSpansItsRows) {
+  RuledSheet sheet;
+  sheet.levels(0, 200, {0, 20, 54, 88}).write(5, 40, U"Small").write(5, 74, U"Large");
+  sheet.records({5, 85, 165}, 14, 0, {{U"Size", U"Method", U"Score"}});
+  sheet.records({85, 165}, 33, 14, {{U"Ours", U"0.91"}, {U"Theirs", U"0.82"}});
+  sheet.records({85, 165}, 67, 14, {{U"Ours", U"0.95"}, {U"Theirs", U"0.88"}});
+  EXPECT_EQ(
+      sheet.tables(),
+      "[Size|Method|Score/Small<1x2>|Ours|0.91/Theirs|0.82/Large<1x2>|Ours|0.95/Theirs|0.88]");
+}
+
 TEST(Tables, WrappedLabelsStayOneCellAndHeadingsGetARow) {
   RuledSheet sheet;
   sheet.records({0, 170, 190, 240}, 0, 12,

@@ -9,13 +9,6 @@
 
 namespace spool::worker::layout {
 
-constexpr Box grown(const Box& box, float by) {
-  return {box.left - by, box.top - by, box.right + by, box.bottom + by};
-}
-
-/// Across the line x = 0.
-constexpr Box reflected(const Box& box) { return {-box.right, box.top, -box.left, box.bottom}; }
-
 /// Finds the boxes that meet a given one. It is built in O(n log n), and a search takes O(log n).
 class BoxTree {
  public:

@@ -41,6 +41,13 @@ constexpr Box united(const Box& a, const Box& b) {
           std::max(a.bottom, b.bottom)};
 }
 
+constexpr Box grown(const Box& box, float by) {
+  return {box.left - by, box.top - by, box.right + by, box.bottom + by};
+}
+
+/// Across the line x = 0.
+constexpr Box reflected(const Box& box) { return {-box.right, box.top, -box.left, box.bottom}; }
+
 /// Empty if they do not overlap.
 constexpr Box intersection(const Box& a, const Box& b) {
   return {std::max(a.left, b.left), std::max(a.top, b.top), std::min(a.right, b.right),

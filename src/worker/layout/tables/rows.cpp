@@ -118,6 +118,7 @@ class RowFinder {
     const bool labelled = (line.has_stub() || !first.is_value()) &&
                           (!first.runs_on() || 2 * sequel.new_values > line.phrases.size());
     if (sequel.new_values > 0 && sequel.under > 1 && labelled) return RowStart::sure;
+    if (leads_next_line(at)) return RowStart::likely;
     const float pitch = pitch_above(at);
     if (sequel.values > 0 && (several || pitch > staggered_pitch)) return RowStart::likely;
     if (pitch <= staggered_pitch) return RowStart::no;
@@ -144,7 +145,9 @@ class RowFinder {
       return rows_are_spaced_ || sequel.wrapping == sequel.under || first.runs_on() ||
              (!several && !first.is_value() && filled_.size() > 2);
     }
-    if (rows_are_spaced_) return !is_heading_of(stub, first) && !leads_next_line(at);
+    if (stub != nullptr && !several && first.front().font->bold && !stub->back().font->bold)
+      return false;
+    if (rows_are_spaced_) return !is_heading_of(stub, first);
     if (stub == nullptr || sequel.wrapping < sequel.under || is_heading_of(stub, first))
       return false;
     const bool some_are_done = sequel.under < filled_.size();
@@ -161,9 +164,9 @@ class RowFinder {
 
   // It is a label's first line, and the values stand beside the second.
   bool leads_next_line(std::size_t at) const {
-    return lines_[at].phrases.size() == 1 && !lines_[at].phrases[0].runs_on() &&
-           filled_.size() > 1 && at + 1 < lines_.size() && lines_[at + 1].is_record() &&
-           lines_[at + 1].phrases[0].runs_on();
+    return lines_[at].phrases.size() == 1 && lines_[at].has_stub() &&
+           !lines_[at].phrases[0].runs_on() && filled_.size() > 1 && at + 1 < lines_.size() &&
+           lines_[at + 1].is_record() && lines_[at + 1].phrases[0].runs_on();
   }
 
   // The second line of a label is indented, and unlike the first of some items it is so alone.

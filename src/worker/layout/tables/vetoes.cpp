@@ -6,8 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include "worker/layout/box_tree.hpp"
-
 namespace spool::worker::layout {
 namespace {
 

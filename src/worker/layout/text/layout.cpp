@@ -4,7 +4,6 @@
 #include <iterator>
 #include <utility>
 
-#include "worker/layout/box_tree.hpp"
 #include "worker/layout/drop_caps.hpp"
 #include "worker/layout/repeats.hpp"
 #include "worker/layout/spans.hpp"

@@ -18,6 +18,7 @@
 //   glyphs               accents and vowel signs join their letters, and vertical writing is turned
 //   spans                glyphs that are drawn in a row become one span
 //   repeats, drop_caps   overprinted glyphs go, and initials join their lines
+//   tables/              tables are found, and keep their place while the rest is put in order
 //   order/reading_order  spans are put in rows, and rows in order, with gutters and sections
 //   page/blocks          rows become lines and blocks
 //   page/words           each line is split into words, in logical order
