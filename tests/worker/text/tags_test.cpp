@@ -220,6 +220,9 @@ TEST(TaggedPage, UntaggedNumbersStayInTheLinesOfAParagraph) {
   const std::string content = marked(-1, 60, 200, "1") + marked(0, 70, 200, "It begins") +
                               marked(-1, 60, 212, "2") + marked(1, 70, 212, "and ends.");
   EXPECT_EQ((TaggedPdf{"P( 0 1 )", content}.read().text), "1 It begins\n2 and ends.");
+  const std::string drawn_last = marked(0, 70, 200, "It begins") + marked(0, 70, 212, "and then") +
+                                 marked(0, 70, 224, "it ends.") + marked(-1, 50, 200, "x");
+  EXPECT_EQ((TaggedPdf{"P( 0 )", drawn_last}.read().text), "x It begins\nand then\nit ends.");
 }
 
 TEST(TaggedPage, LineNumbersThatAreTaggedAsProseStayWithTheirLines) {

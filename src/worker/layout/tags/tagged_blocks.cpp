@@ -361,8 +361,10 @@ class TaggedPage {
     }
     for (Portion& portion : portions_.all) {
       if (portion.block.kind == BlockKind::table) continue;
-      std::ranges::stable_sort(portion.spans, {},
-                               [&](const Span* span) { return note(span->glyphs[0]).rank; });
+      std::ranges::stable_sort(portion.spans, {}, [&](const Span* span) {
+        const Note& start = note(span->glyphs[0]);
+        return std::pair(start.rank, start.position);
+      });
       portion.block.lines = lines_in_order(portion.spans);
     }
   }
