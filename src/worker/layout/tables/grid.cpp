@@ -82,11 +82,10 @@ std::vector<Border> ruled_rows(std::vector<Rule> levels, const Grid& grid) {
   std::vector<Border> borders = borders_of(levels, double_rule * grid.em);
   std::vector<float> middles;
   for (const PhraseLine& line : grid.lines) middles.push_back(line.middle());
-  // Only a grid has empty rows, between rules that cross all of it.
-  constexpr float full_rule = 0.9F;  // Of its width.
+  // Only a grid has empty rows.
   close_empty_strips(borders, middles, {grid.area.top, grid.area.bottom},
                      grid.ruled_columns > 0 ? lowest_cell * grid.em : grid.area.height(),
-                     full_rule * grid.area.width());
+                     grid.area.width() / 2);
   return borders;
 }
 
