@@ -12,12 +12,11 @@ float pitch_of(const Line& upper, const Line& lower) {
   return (lower.main->baseline - upper.main->baseline) / upper.main->size;
 }
 
-bool lies_right_under(const Line& upper, const Line& lower, float widest_pitch) {
+bool lies_right_under(const Line& upper, const Line& lower, float pitch_limit) {
   constexpr float same_size = 0.05F;  // As a share of it.
   const float pitch = pitch_of(upper, lower);
   return upper.main->angle == lower.main->angle && !share_a_row(*upper.main, *lower.main) &&
-         pitch > 0 && pitch < widest_pitch && lower.left < upper.right &&
-         upper.left < lower.right &&
+         pitch > 0 && pitch < pitch_limit && lower.left < upper.right && upper.left < lower.right &&
          std::abs(upper.main->size - lower.main->size) < same_size * upper.main->size;
 }
 
