@@ -27,18 +27,23 @@ std::vector<layout::WebLink> web_links_on(const PageView& view) {
   return links;
 }
 
+TextOptions view_of(const LoadedPage& page, const protocol::Page& asked) {
+  TextOptions view = text_options_for(asked, page.size());
+  view.profile = [&page]() -> const layout::Profile& { return sampled_profile(page.owner()); };
+  return view;
+}
+
 }  // namespace
 
 pdf::PageContent read_content(const Document& document, const LoadedPage& page,
                               const protocol::Page& asked, protocol::Warnings& warnings) {
   const pdf::PageRequest& request = asked.request;
   const protocol::PageSize size = page.size();
-  TextOptions view = text_options_for(asked, size);
+  TextOptions view = view_of(page, asked);
   pdf::PageContent content{.size = {size.width, size.height},
                            .label = read_label(document, page),
                            .rotation = 90 * (pdfium::FPDFPage_GetRotation(page.handle()) & 3)};
   if (request.extracts_text()) {
-    view.profile = [&]() -> const layout::Profile& { return sampled_profile(page.owner()); };
     if (request.text_format == pdf::TextFormat::markdown) {
       view.links = web_links_on(PageView(page, view));
     }
@@ -63,7 +68,7 @@ pdf::PageContent read_content(const Document& document, const LoadedPage& page,
 }
 
 std::vector<pdf::Block> read_blocks(const LoadedPage& page, const protocol::Page& asked) {
-  TextOptions view = text_options_for(asked, page.size());
+  TextOptions view = view_of(page, asked);
   view.wanted.blocks = true;
   return read_text(page, view).blocks;
 }

@@ -279,7 +279,7 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
     drawing.print = request.print;
     if (request.show_blocks) {
       drawing.overlay =
-          std::bind_front(draw_overlay, read_blocks(page, asked),
+          std::bind_front(draw_overlay, found.blocks ? *found.blocks : read_blocks(page, asked),
                           protocol::turned(done.size, drawing.quarter_turns), drawing.layout);
     }
     image::Bitmap bitmap = shape_of(drawing.layout, request);

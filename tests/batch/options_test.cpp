@@ -116,11 +116,18 @@ TEST(Options, EachHasItsOwnNameAndHelp) {
   }
 }
 
+Options with_another_value(const Option& option) {
+  Options options;
+  options.set(option.name, test::another_value(option));
+  if (options.request.stretch)
+    options.request.width = options.request.height = 9;  // It needs both.
+  return options;
+}
+
 TEST(Options, EachOfARequestCrossesTheWire) {
   for (const Option& option : all_options()) {
     if (option.target != Option::Target::request) continue;
-    Options options;
-    options.set(option.name, test::another_value(option));
+    const Options options = with_another_value(option);
     const protocol::Request sent = protocol::Page{.id = 1, .request = options.request};
     EXPECT_TRUE(options.request != PageRequest()) << option.name;
     EXPECT_TRUE(protocol::decode_request(protocol::encode(sent)) == sent) << option.name;
@@ -130,8 +137,7 @@ TEST(Options, EachOfARequestCrossesTheWire) {
 TEST(Options, EachOfThePictureIsRefusedWithoutOne) {
   for (const Option& option : all_options()) {
     if (option.effect != Option::Effect::picture) continue;
-    Options options;
-    options.set(option.name, test::another_value(option));
+    Options options = with_another_value(option);
     EXPECT_EQ(refusal_of([&] { validate(options.request); }), "accepted");
     options.set("image", "false");
     EXPECT_THAT(refusal_of([&] { validate(options.request); }), testing::HasSubstr("image=False"))

@@ -139,7 +139,7 @@ TEST_F(CApi, EachStatusHasItsOwnName) {
   for (int status = -1; status <= SPOOL_FIRST_USER_STATUS; ++status) {
     names.insert(spool_status_name(spool_status{status}));
   }
-  EXPECT_EQ(names.size(), 13 + 13 + 1);
+  EXPECT_EQ(names.size(), 13 + 14 + 1);
   EXPECT_STREQ(spool_status_name(SPOOL_PDF_WRONG_PASSWORD), "wrong_password");
   // GoogleTest has another syntax for regular expressions on Windows.
 #ifdef _WIN32

@@ -5,7 +5,7 @@
 namespace spool::pdf {
 namespace {
 
-class Printing : public WithRenderer {
+class AsPrinted : public WithRenderer {
  protected:
   /// Which of the squares at x = 0, 20, 40 and so on are black, as in "x..x".
   std::string squares(const Document& document, int count, PageRequest request) {
@@ -38,7 +38,7 @@ class Printing : public WithRenderer {
   test::PdfBuilder pdf;
 };
 
-TEST_F(Printing, DrawsTheAnnotationsAndFieldsOfPaperAndLeavesThoseOfTheScreen) {
+TEST_F(AsPrinted, DrawsTheAnnotationsAndFieldsOfPaperAndLeavesThoseOfTheScreen) {
   const auto [screen, paper] = add_layers();
   std::string marks;
   std::string fields;
@@ -60,7 +60,7 @@ TEST_F(Printing, DrawsTheAnnotationsAndFieldsOfPaperAndLeavesThoseOfTheScreen) {
   EXPECT_EQ(squares(document, 12, {.no_annotations = true, .print = true}), "............");
 }
 
-TEST_F(Printing, DrawsTheLayersOfPaper) {
+TEST_F(AsPrinted, DrawsTheLayersOfPaper) {
   const auto [screen, paper] = add_layers();
   pdf.add_page({.content = "/OC/S BDC 0 782 10 10 re f EMC /OC/P BDC 20 782 10 10 re f EMC",
                 .resources = "/Properties<</S " + screen + "/P " + paper + ">>"});
