@@ -61,7 +61,8 @@ endif()
 if(SPOOL_PDF)
   install(DIRECTORY include/spool TYPE INCLUDE)
 else()
-  install(DIRECTORY include/spool TYPE INCLUDE PATTERN pdf EXCLUDE PATTERN pdf.hpp EXCLUDE)
+  install(DIRECTORY include/spool TYPE INCLUDE PATTERN pdf EXCLUDE PATTERN pdf.hpp EXCLUDE
+          PATTERN gdi.hpp EXCLUDE)
 endif()
 install(DIRECTORY bindings/pascal DESTINATION ${CMAKE_INSTALL_DATADIR}/spool OPTIONAL
         PATTERN lib EXCLUDE PATTERN spool_lcl.pas EXCLUDE)  # What lazbuild leaves there.

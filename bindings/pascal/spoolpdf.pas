@@ -308,20 +308,21 @@ type
     function Open(Stream: TStream; const Passwords: array of string; Flags: UInt64;
       const Options: TTaskOptions): ITask; overload;
     { Only on Windows: prints a page on an HDC such as Printer.Canvas.Handle, in bands, and waits for
-      that. It is centred at actual size, or shrunk to fit. Look may set 'gray', 'mono' or 'rotate'. }
-    procedure Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
-      const Look: IPdfOptions = nil; const Token: ICancelToken = nil);
+      that. It is centred at actual size, or shrunk to fit. Look may set 'gray', 'mono' or 'rotate'.
+      It returns SPOOL_PDF_WARNING_ bits. }
+    function Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
+      const Look: IPdfOptions = nil; const Token: ICancelToken = nil): UInt64;
     { These two are for FilesOf. }
     function Attachments(const Document: IPdfDocument; const Options: TTaskOptions): ITask;
     function Images(const Document: IPdfDocument; Page: Integer; const Options: TTaskOptions): ITask;
-    { For BytesOf. }
+    { For FileBytesOf. }
     function ReadFile(const Document: IPdfDocument; const Files: IPdfFiles; Index: Integer;
       const Options: TTaskOptions): ITask;
     { As Page, and while a slow page is being drawn OnPartial gets its pixels so far, a few times a
       second. It runs as the reply does, which it needs, but never once the task has ended. }
     function PageProgressively(const Document: IPdfDocument; Index: Integer;
       const Request: IPdfOptions; OnPartial: TPdfPartialPicture; const Options: TTaskOptions): ITask;
-    { For BytesOf: a new PDF whose form has these values, from FieldValue or IPdfOutput.Fields. The
+    { For FileBytesOf: a new PDF whose form has these values, from FieldValue or IPdfOutput.Fields. The
       task fails with SPOOL_PDF_INVALID_VALUE if the form refuses one. }
     function Fill(const Document: IPdfDocument; const Values: array of TPdfField;
       Flatten: Boolean = False): ITask; overload;
@@ -357,7 +358,7 @@ function DocumentOf(const Task: ITask): IPdfDocument;
 function OutputOf(const Task: ITask): IPdfOutput;
 function PageInfoOf(const Task: ITask): TPdfPageInfo;
 function FilesOf(const Task: ITask): IPdfFiles;
-function BytesOf(const Task: ITask): TBytes;
+function FileBytesOf(const Task: ITask): TBytes;
 { nil at the end of the batch. }
 function ReportOf(const Task: ITask): IPdfReport;
 

@@ -379,10 +379,10 @@ spool_status spool_pdf_output_item(const spool_pdf_output* output, const char* p
 /// Only on Windows: prints a page on an HDC in MM_TEXT mode, between your StartPage and EndPage,
 /// and waits for that. It is drawn with "print", centred at actual size or shrunk to fit, and sent
 /// in bands without the white ones. `options` may set its look, such as "gray", "mono" and
-/// "rotate". They and `token` may be NULL.
+/// "rotate". `warnings` gets SPOOL_PDF_WARNING_ bits. The last three may be NULL.
 spool_status spool_pdf_print_page(spool_pdf_renderer* renderer, spool_pdf_document* document,
                                   int page, void* device, const spool_pdf_options* options,
-                                  spool_token* token);
+                                  spool_token* token, uint64_t* warnings);
 
 // Views: all of a viewer but its window -----------------------------------------------------------
 //
@@ -395,7 +395,7 @@ typedef enum spool_pdf_view_event SPOOL_IS_INT {
   SPOOL_PDF_VIEW_CHANGED = 0,
   SPOOL_PDF_VIEW_LINK = 1,         ///< The text is an http, https or mailto address.
   SPOOL_PDF_VIEW_COPIED = 2,       ///< The text is the selection's.
-  SPOOL_PDF_VIEW_COPY_FAILED = 3,  ///< The text says why.
+  SPOOL_PDF_VIEW_COPY_FAILED = 3,  ///< Which pages were left out, and why. It follows COPIED.
 } spool_pdf_view_event;
 
 typedef enum spool_pdf_fit SPOOL_IS_INT {
@@ -462,7 +462,9 @@ spool_status spool_pdf_view_scroll_to(spool_pdf_view* view, int64_t x, int64_t y
 spool_status spool_pdf_view_go_to(spool_pdf_view* view, int page, double left, double top);
 spool_status spool_pdf_view_mouse(spool_pdf_view* view, spool_pdf_mouse action, double x, double y);
 spool_status spool_pdf_view_hit(spool_pdf_view* view, double x, double y, spool_pdf_hit* hit);
+spool_status spool_pdf_view_open_address(spool_pdf_view* view, const char* uri);
 spool_status spool_pdf_view_select_all(spool_pdf_view* view);
+spool_status spool_pdf_view_select_match(spool_pdf_view* view);
 spool_status spool_pdf_view_copy(spool_pdf_view* view);
 spool_status spool_pdf_view_find(spool_pdf_view* view, const char* phrase);
 spool_status spool_pdf_view_find_next(spool_pdf_view* view, int backwards);

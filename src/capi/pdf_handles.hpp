@@ -109,4 +109,12 @@ const pdf::PageRequest& options_for_page(const spool_pdf_options* given,
 const pdf::Options& options_for_batch(const spool_pdf_options* given,
                                       const spool_pdf_renderer& renderer);
 
+inline std::uint64_t warning_bits(const std::vector<pdf::Warning>& warnings) {
+  static_assert(SPOOL_PDF_WARNING_DAMAGED_CONTENT ==
+                1U << static_cast<int>(pdf::Warning::damaged_content));
+  std::uint64_t bits = 0;
+  for (const pdf::Warning warning : warnings) bits |= std::uint64_t{1} << static_cast<int>(warning);
+  return bits;
+}
+
 }  // namespace spool::capi

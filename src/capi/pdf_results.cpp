@@ -150,13 +150,7 @@ const char* spool_pdf_output_text(const spool_pdf_output* output) {
 }
 
 uint64_t spool_pdf_output_warnings(const spool_pdf_output* output) {
-  static_assert(SPOOL_PDF_WARNING_DAMAGED_CONTENT ==
-                1U << static_cast<int>(pdf::Warning::damaged_content));
-  std::uint64_t bits = 0;
-  for (const pdf::Warning warning : page_or_none(output).warnings()) {
-    bits |= std::uint64_t{1} << static_cast<int>(warning);
-  }
-  return bits;
+  return warning_bits(page_or_none(output).warnings());
 }
 
 size_t spool_pdf_output_word_count(const spool_pdf_output* output) {

@@ -127,7 +127,7 @@ begin
   Document := OpenStream(Renderer);
   Files := FilesOf(Renderer.Attachments(Document, Default(TTaskOptions)));
   Expect((Files.Count = 1) and (Files.Name(0) = 'a.xml') and (Files.Size(0) = 4), 'the list');
-  Bytes := BytesOf(Renderer.ReadFile(Document, Files, 0, Default(TTaskOptions)));
+  Bytes := FileBytesOf(Renderer.ReadFile(Document, Files, 0, Default(TTaskOptions)));
   Expect((Length(Bytes) = 4) and (Bytes[1] = Ord('a')), 'the bytes');
   Expect(FilesOf(Renderer.Images(Document, 0, Default(TTaskOptions))).Json = '[]', 'no image');
 end;
@@ -140,7 +140,7 @@ var
   Message: string;
 begin
   Renderer := NewPdfRenderer(NewExecutor);
-  Filled := TBytesStream.Create(BytesOf(Renderer.Fill(OpenStream(Renderer),
+  Filled := TBytesStream.Create(FileBytesOf(Renderer.Fill(OpenStream(Renderer),
     [FieldValue('name', 'Bo'), FieldValue('paid', False), FieldValue('days', ['Tue', 'Wed'])])));
   Fields := OutputOf(Renderer.Page(DocumentOf(Renderer.Open(Filled)), 0,
     NewPdfOptions.Put('image', False).Put('parts', 'fields'))).Fields;

@@ -77,12 +77,27 @@ TEST_F(Printing, APageIsCentredOrShrunkAlsoWherePixelsAreNotSquare) {
   EXPECT_THROW(print_in_bands(*renderer, document, 0, {9, 9}, {.dpi = 9}, {}), OptionError);
 }
 
-TEST_F(Printing, ThePartsOfALargePageJoinUp) {
-  const Document document = open(test::make_pdf({{.content = "100 0 1 792 re f"}}));
+TEST_F(Printing, GivesThePagesWarnings) {
+  const auto warnings_of = [&](const std::string& pdf) {
+    return print_in_bands(*renderer, open(pdf), 0, {99, 99}, {}, [](const Band&) {});
+  };
+  EXPECT_TRUE(warnings_of(pdfs::quadrants()).empty());
+  test::PdfBuilder pdf;
+  const std::string image = pdf.add_stream(
+      "no JPEG",
+      "/Subtype/Image/Width 9/Height 9/BitsPerComponent 8/ColorSpace/DeviceGray/Filter/DCTDecode");
+  pdf.add_page({.content = "99 0 0 99 0 0 cm /I Do", .resources = "/XObject<</I " + image + ">>"});
+  EXPECT_EQ(warnings_of(pdf.bytes()),
+            (std::vector{Warning::broken_image, Warning::damaged_content}));
+}
+
+TEST_F(Printing, ThePartsOfALargePageJoinUpThoughTheVariableChanges) {
+  Document document = open(test::make_pdf({{.content = "100 0 1 792 re f"}}));
   int next_row = 0;
   print_in_bands(*renderer, document, 0, {3060, 3960, 360, 360}, {}, [&](const Band& band) {
     EXPECT_EQ(band.place, (Region{500, next_row, 5, band.place.height}));
     next_row += band.place.height;
+    document = {};
   });
   EXPECT_EQ(next_row, 3960);
 }

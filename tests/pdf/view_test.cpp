@@ -104,6 +104,59 @@ TEST_F(ViewOfPages, ShowsASlowPageInStagesAndCancelsItWhenItScrollsAway) {
   EXPECT_GT(pool.stats().cancelled, 0);
 }
 
+TEST_F(ViewOfPages, ASlowNeighbourKeepsNeitherACopyNorASearchWaiting) {
+  show(pdfs::slow_steps());
+  view->scroll_to(0, 300);
+  settle();
+  EXPECT_EQ(pool.stats().queued + pool.stats().running, 1);
+  view->press(20, 20);
+  view->release(200, 200);
+  EXPECT_EQ(copy(), "Page 1");
+  view->find("page");
+  run_until([&] { return view->state().matches > 0; });
+}
+
+TEST_F(ViewOfPages, APageAcrossALargeScreenIsOnePicture) {
+  show(test::make_pdf({{}}));
+  view->resize(2560, 1400, 96);
+  view->set_fit(Fit::width);
+  settle();
+  const auto before = pool.stats().succeeded;
+  view->set_zoom(view->state().zoom * 0.99);
+  settle();
+  EXPECT_EQ(pool.stats().succeeded - before, 1);
+  view->resize(width, height, 96);  // Now it is in tiles.
+  EXPECT_FALSE(view->state().complete);
+  settle();
+}
+
+TEST_F(ViewOfPages, ANewSearchShowsNoOldMatchAndASelectedMatchOutlastsItsSearch) {
+  show(pdfs::text({"one Two three"}));
+  settle();
+  const std::vector<std::uint32_t> plain = picture();
+  view->find("one");
+  settle();
+  EXPECT_TRUE(picture() != plain);
+  view->find("two");
+  EXPECT_TRUE(picture() == plain);
+  settle();
+  view->select_match();
+  view->find("");
+  EXPECT_TRUE(view->state().has_selection);
+  EXPECT_EQ(copy(), "Two");
+}
+
+TEST_F(ViewOfPages, CopiesThePagesAroundOneThatCannotBeRead) {
+  std::string pdf = pdfs::text({"one", "two", "three"});
+  const std::size_t second = pdf.find(" 0 R", pdf.find("/Kids")) + 5;
+  pdf.replace(second, pdf.find(" 0 R", second) - second, "999");
+  show(pdf);
+  view->select_all();
+  const std::string both = copy();
+  EXPECT_TRUE(both.starts_with("one\nthree")) << both;
+  EXPECT_NE(both.find("page 2 could not be read: "), both.npos) << both;
+}
+
 TEST_F(ViewOfPages, CopiesASelectionThatWasMadeBeforeItsTextCame) {
   show(pdfs::text({"one two", "three", "", "four five"}));
   view->press(14 + 118, 70);
@@ -156,7 +209,10 @@ TEST_F(ViewOfPages, OpensOnlyWebAndMailAddressesAndOnlyOnAClick) {
   view->press(100, 130);
   view->release(200, 130);
   for (int y = 30; y < 250; y += 50) click(100, y);
-  EXPECT_EQ(opened, (std::vector<std::string>{"HTTP://c/%22d%20e", "mailto:f"}));
+  view->open_address("file:///h");
+  view->open_address("https://i j");
+  Dispatcher::current().pump();
+  EXPECT_EQ(opened, (std::vector<std::string>{"HTTP://c/%22d%20e", "mailto:f", "https://i%20j"}));
 }
 
 TEST_F(ViewOfPages, SaysWhyPagesAreMissingAndMayBeDestroyedByItsCallback) {
@@ -168,7 +224,7 @@ TEST_F(ViewOfPages, SaysWhyPagesAreMissingAndMayBeDestroyedByItsCallback) {
   settle();
   EXPECT_NE(view->shown_pages().at(0).error, "");
   EXPECT_EQ(view->state().unsearched, 50);
-  EXPECT_EQ(copy(), view->shown_pages().at(0).error);
+  EXPECT_EQ(copy(), "page 1 and 49 more could not be read: " + view->shown_pages().at(0).error);
   on_change = [this] { view.reset(); };
   view->copy();
   view->go_to(30);

@@ -23,7 +23,7 @@ endif()
 # Every public header, but for the adapters that include another library's.
 set(root ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${root} ${root}/spool/*)
-list(FILTER headers EXCLUDE REGEX "adapters/(asio|gdi|glib|qt|uv)")
+list(FILTER headers EXCLUDE REGEX "adapters/(asio|glib|qt|uv)")
 set(standard_includes "")
 set(public_includes "")
 foreach(header IN LISTS headers)

@@ -403,8 +403,8 @@ function spool_pdf_report_json(report: PSpoolPdfReport; json: PPAnsiChar): TSpoo
 function spool_pdf_output_item(output: PSpoolPdfOutput; path: PAnsiChar;
   item: PSpoolPdfItem): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_print_page(renderer: PSpoolPdfRenderer; document: PSpoolPdfDocument; page: cint;
-  device: Pointer; options: PSpoolPdfOptions; token: PSpoolToken): TSpoolStatus; cdecl;
-  external SpoolLibrary;
+  device: Pointer; options: PSpoolPdfOptions; token: PSpoolToken; warnings: PUInt64): TSpoolStatus;
+  cdecl; external SpoolLibrary;
 function spool_pdf_view_new(renderer: PSpoolPdfRenderer; on_event: TSpoolPdfViewFn; user: Pointer;
   destroy: TSpoolDestroyFn; view: PPSpoolPdfView): TSpoolStatus; cdecl; external SpoolLibrary;
 procedure spool_pdf_view_free(view: PSpoolPdfView); cdecl; external SpoolLibrary;
@@ -424,6 +424,9 @@ function spool_pdf_view_mouse(view: PSpoolPdfView; action: TSpoolPdfMouse; x: Do
   y: Double): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_view_hit(view: PSpoolPdfView; x: Double; y: Double;
   hit: PSpoolPdfHit): TSpoolStatus; cdecl; external SpoolLibrary;
+function spool_pdf_view_open_address(view: PSpoolPdfView; uri: PAnsiChar): TSpoolStatus; cdecl;
+  external SpoolLibrary;
+function spool_pdf_view_select_match(view: PSpoolPdfView): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_view_select_all(view: PSpoolPdfView): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_view_copy(view: PSpoolPdfView): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_view_find(view: PSpoolPdfView; phrase: PAnsiChar): TSpoolStatus; cdecl;

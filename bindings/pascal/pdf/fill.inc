@@ -64,7 +64,7 @@ begin
     Ord(Flatten) * SPOOL_PDF_FILL_FLATTEN, Call.Options, Call.Slot));
 end;
 
-function BytesOf(const Task: ITask): TBytes;
+function FileBytesOf(const Task: ITask): TBytes;
 var
   Made: PSpoolPdfBytes;
   First: PByte;

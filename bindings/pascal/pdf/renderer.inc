@@ -28,8 +28,8 @@ type
     function Open(Stream: TStream): ITask; overload;
     function Open(Stream: TStream; const Passwords: array of string; Flags: UInt64;
       const Options: TTaskOptions): ITask; overload;
-    procedure Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
-      const Look: IPdfOptions = nil; const Token: ICancelToken = nil);
+    function Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
+      const Look: IPdfOptions = nil; const Token: ICancelToken = nil): UInt64;
     function Attachments(const Document: IPdfDocument; const Options: TTaskOptions): ITask;
     function Images(const Document: IPdfDocument; Page: Integer; const Options: TTaskOptions): ITask;
     function ReadFile(const Document: IPdfDocument; const Files: IPdfFiles; Index: Integer;
@@ -180,8 +180,8 @@ begin
     FHandle, Pointer(Bytes), Length(Bytes), @How, Call.Options, Call.Slot));
 end;
 
-procedure TPdfRenderer.Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
-  const Look: IPdfOptions; const Token: ICancelToken);
+function TPdfRenderer.Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
+  const Look: IPdfOptions; const Token: ICancelToken): UInt64;
 var
   Stop: PSpoolToken;
   Kept: IPdfRenderer;  { As in ITask.Get. }
@@ -191,7 +191,7 @@ begin
   if Token <> nil then
     Stop := Token.Handle;
   SpoolCheck(spool_pdf_print_page(
-    Kept.Handle, HandleOf(Document), Page, Pointer(Device), OptionsHandle(Look), Stop));
+    Kept.Handle, HandleOf(Document), Page, Pointer(Device), OptionsHandle(Look), Stop, @Result));
 end;
 
 function TPdfRenderer.Page(const Document: IPdfDocument; Index: Integer;

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <stdexcept>
+#include <vector>
 
 #include <spool/pdf/print.hpp>
 
@@ -15,8 +16,9 @@ namespace spool::pdf {
 
 /// Prints a page on a device context in MM_TEXT mode, between your StartPage and EndPage, as
 /// print_in_bands says. Throws std::runtime_error if the device refuses a band.
-inline void print_page(Renderer& renderer, const Document& document, int page, HDC device,
-                       const PageRequest& look = PageRequest(), const CancelToken& token = {}) {
+inline std::vector<Warning> print_page(Renderer& renderer, const Document& document, int page,
+                                       HDC device, const PageRequest& look = PageRequest(),
+                                       const CancelToken& token = {}) {
   const Paper paper{GetDeviceCaps(device, HORZRES), GetDeviceCaps(device, VERTRES),
                     static_cast<double>(GetDeviceCaps(device, LOGPIXELSX)),
                     static_cast<double>(GetDeviceCaps(device, LOGPIXELSY))};
@@ -41,7 +43,7 @@ inline void print_page(Renderer& renderer, const Document& document, int page, H
       throw std::runtime_error("the device did not take the page; was the job cancelled?");
     }
   };
-  print_in_bands(renderer, document, page, paper, look, send, token);
+  return print_in_bands(renderer, document, page, paper, look, send, token);
 }
 
 }  // namespace spool::pdf

@@ -38,11 +38,12 @@ struct Paper {
 
 /// Draws a page as PageRequest::print does, and sends its bands with their places on the paper. The
 /// page is centred at actual size, or shrunk to fit. It waits for a part at a time, so it needs
-/// little memory at any resolution.
+/// little memory at any resolution. It returns the page's warnings.
 ///
 /// `look` may set what the page looks like, such as `gray`, `mono` and `rotate`. An option for its
 /// size, a part of it, a file or transparency throws OptionError. It also throws as Task::get does.
-void print_in_bands(Renderer& renderer, const Document& document, int page, const Paper& paper,
-                    const PageRequest& look, const BandSink& send, const CancelToken& token = {});
+std::vector<Warning> print_in_bands(Renderer& renderer, const Document& document, int page,
+                                    const Paper& paper, const PageRequest& look,
+                                    const BandSink& send, const CancelToken& token = {});
 
 }  // namespace spool::pdf

@@ -36,7 +36,7 @@ struct ViewOptions {
   /// A link to an http, https or mailto address was clicked. The address is printable ASCII with no
   /// quotes. The view follows links within the document itself, and ignores all others.
   std::function<void(const std::string& uri)> on_link{};
-  /// What View::copy() asked for, or else why a page of it could not be read.
+  /// What View::copy() asked for. An error says which pages were left out of it, and why.
   std::function<void(const std::string& text, const std::string& error)> on_copy{};
 };
 
@@ -106,7 +106,11 @@ class View {
   void drag(double x, double y);
   void release(double x, double y);
   Hit hit(double x, double y) const;
+  /// As a click on a link to it would, such as for an entry of the outline.
+  void open_address(std::string_view uri);
   void select_all();
+  /// Selects the current match, if it is in view. The selection outlasts the search.
+  void select_match();
   /// Reads the selected text, for ViewOptions::on_copy. It replaces a copy that is under way.
   void copy();
 

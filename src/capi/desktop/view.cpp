@@ -12,6 +12,7 @@ using namespace spool::capi;
 
 struct spool_pdf_view {
   std::shared_ptr<pdf::Renderer> renderer;  // Handles are freed in any order.
+  std::shared_ptr<char> alive;
   pdf::View view;
   Dispatcher thread = Dispatcher::current();
   int page_count = 0;
@@ -39,15 +40,17 @@ spool_status spool_pdf_view_new(spool_pdf_renderer* renderer, spool_pdf_view_fn 
     auto& made = output(view, "view");
     need(on_event, "on_event");
     const std::shared_ptr<pdf::Renderer>& shared = need(renderer, "renderer").renderer;
+    const auto alive = std::make_shared<char>();
     pdf::ViewOptions options{
         .on_change = [tell] { tell(SPOOL_PDF_VIEW_CHANGED, ""); },
         .on_link = [tell](const std::string& uri) { tell(SPOOL_PDF_VIEW_LINK, uri.c_str()); },
         .on_copy =
-            [tell](const std::string& text, const std::string& error) {
-              if (error.empty()) return tell(SPOOL_PDF_VIEW_COPIED, text.c_str());
-              tell(SPOOL_PDF_VIEW_COPY_FAILED, error.c_str());
+            [tell, weak = std::weak_ptr(alive)](const std::string& text, const std::string& error) {
+              tell(SPOOL_PDF_VIEW_COPIED, text.c_str());  // This may free the view.
+              if (!error.empty() && !weak.expired())
+                tell(SPOOL_PDF_VIEW_COPY_FAILED, error.c_str());
             }};
-    made = new spool_pdf_view{shared, pdf::View(*shared, std::move(options))};
+    made = new spool_pdf_view{shared, alive, pdf::View(*shared, std::move(options))};
   });
 }
 
@@ -103,8 +106,16 @@ spool_status spool_pdf_view_hit(spool_pdf_view* view, double x, double y, spool_
   });
 }
 
+spool_status spool_pdf_view_open_address(spool_pdf_view* view, const char* uri) {
+  return with_view(view, [&](pdf::View& it) { it.open_address(or_empty(uri)); });
+}
+
 spool_status spool_pdf_view_select_all(spool_pdf_view* view) {
   return with_view(view, [](pdf::View& it) { it.select_all(); });
+}
+
+spool_status spool_pdf_view_select_match(spool_pdf_view* view) {
+  return with_view(view, [](pdf::View& it) { it.select_match(); });
 }
 
 spool_status spool_pdf_view_copy(spool_pdf_view* view) {

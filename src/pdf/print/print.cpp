@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -33,37 +34,47 @@ void refuse_for_printing(const PageRequest& look) {
 
 }  // namespace
 
-void print_in_bands(Renderer& renderer, const Document& document, int page, const Paper& paper,
-                    const PageRequest& look, const BandSink& send, const CancelToken& token) {
+std::vector<Warning> print_in_bands(Renderer& renderer, const Document& document, int page,
+                                    const Paper& paper, const PageRequest& look,
+                                    const BandSink& send, const CancelToken& token) {
   refuse_for_printing(look);
   if (paper.width <= 0 || paper.height <= 0 || !(paper.dpi_x > 0) || !(paper.dpi_y > 0) ||
       !std::isfinite(paper.dpi_x * paper.dpi_y)) {
     throw std::invalid_argument("the paper has no size or no resolution");
   }
-  PageSize size = document.page_size(page);
-  // Only the worker measures the media box, and it says why a page cannot be measured.
-  if (look.box != Box::crop || size.width == 0) {
-    const PageRequest measure{.max_side = 1, .box = look.box};
-    size = renderer.page(document, page, measure, {.token = token}).get().content().size;
-  }
-  if (look.rotate / 90 % 2 != 0) std::swap(size.width, size.height);
-  const double width = size.width * paper.dpi_x / 72;
-  const double height = size.height * paper.dpi_y / 72;
-  const double scale = std::min({1.0, paper.width / width, paper.height / height});
-
+  // Copies, since a reply that runs during a wait may change what the arguments refer to.
+  const Document source = document;  // NOLINT(performance-unnecessary-copy-initialization)
+  const Paper sheet = paper;
+  const TaskOptions until{.token = token};
   PageRequest request = look;
+
+  PageSize size = source.page_size(page);
+  // Only the worker measures the media box, and it says why a page cannot be measured.
+  if (request.box != Box::crop || size.width == 0) {
+    const PageRequest measure{.max_side = 1, .box = request.box};
+    size = renderer.page(source, page, measure, until).get().content().size;
+  }
+  if (request.rotate / 90 % 2 != 0) std::swap(size.width, size.height);
+  const double width = size.width * sheet.dpi_x / 72;
+  const double height = size.height * sheet.dpi_y / 72;
+  const double scale = std::min({1.0, sheet.width / width, sheet.height / height});
+
   request.print = request.stretch = true;
   request.width = std::max(1, static_cast<int>(std::lround(width * scale)));
   request.height = std::max(1, static_cast<int>(std::lround(height * scale)));
   const int rows = std::max(1, pixels_in_a_part / request.width);
+  std::set<Warning> warnings;
   for (int top = 0; top < request.height; top += rows) {
     request.region = {0, top, request.width, rows};
-    cut_into_bands(renderer.page(document, page, request, {.token = token}).get(), [&](Band band) {
-      band.place.x += (paper.width - request.width) / 2;
-      band.place.y += (paper.height - request.height) / 2 + top;
+    const Page part = renderer.page(source, page, request, until).get();
+    warnings.insert(part.warnings().begin(), part.warnings().end());
+    cut_into_bands(part, [&](Band band) {
+      band.place.x += (sheet.width - request.width) / 2;
+      band.place.y += (sheet.height - request.height) / 2 + top;
       send(band);
     });
   }
+  return {warnings.begin(), warnings.end()};
 }
 
 }  // namespace spool::pdf

@@ -1,13 +1,11 @@
 #include "pdf/view/links.hpp"
 
-#include <string_view>
-
 #include "base/text.hpp"
 
 namespace spool::pdf::view {
 
-std::optional<std::string> address_to_open(const Link& link) {
-  const std::string lower = base::lower_case(link.uri);
+std::optional<std::string> address_to_open(std::string_view uri) {
+  const std::string lower = base::lower_case(std::string(uri));
   if (!lower.starts_with("http://") && !lower.starts_with("https://") &&
       !lower.starts_with("mailto:")) {
     return std::nullopt;
@@ -16,7 +14,7 @@ std::optional<std::string> address_to_open(const Link& link) {
   constexpr std::string_view unsafe = "\"'<>\\^`{|}";
   constexpr std::string_view digits = "0123456789ABCDEF";
   std::string address;
-  for (const char letter : link.uri) {
+  for (const char letter : uri) {
     const auto byte = static_cast<unsigned char>(letter);
     if (byte > ' ' && byte < 0x7F && unsafe.find(letter) == std::string_view::npos) {
       address += letter;

@@ -2,12 +2,11 @@
 
 #include <optional>
 #include <string>
-
-#include <spool/pdf/page.hpp>
+#include <string_view>
 
 namespace spool::pdf::view {
 
 /// The address that a program may hand to the system, or else nothing.
-std::optional<std::string> address_to_open(const Link& link);
+std::optional<std::string> address_to_open(std::string_view uri);
 
 }  // namespace spool::pdf::view

@@ -30,9 +30,10 @@ Load::Load(const PageSupply& supply, int page, const PageRequest& request, Prior
   try {
     Renderer& renderer = *supply.renderer;
     const TaskOptions options{.priority = priority, .reply_on = Dispatcher::current()};
-    state_->task = request.image ? renderer.page_progressively(supply.document, page, request, show,
-                                                               reply, options)
-                                 : renderer.page(supply.document, page, request, reply, options);
+    state_->task =
+        request.image && supply.in_stages
+            ? renderer.page_progressively(supply.document, page, request, show, reply, options)
+            : renderer.page(supply.document, page, request, reply, options);
   } catch (const std::exception& error) {
     state_->error = error.what();
   }

@@ -13,6 +13,8 @@ struct PageSupply {
   Renderer* renderer = nullptr;
   Document document{};
   std::function<void()> on_arrival{};
+  /// Whether a slow picture comes in stages, which costs a copy of each picture.
+  bool in_stages = false;
 };
 
 /// One request for a page, and then its result. Destroying its last copy cancels the request.
@@ -42,7 +44,7 @@ class Load {
   std::shared_ptr<State> state_ = std::make_shared<State>();
 };
 
-/// How many pages a job that reads a whole document keeps under way.
+/// How many pages that are not in view may be under way: for a copy, a search and looking ahead.
 std::size_t background_loads(const PageSupply& supply);
 
 }  // namespace spool::pdf::view

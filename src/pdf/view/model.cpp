@@ -16,7 +16,7 @@ constexpr double most_zoom = 64;
 
 Model::Model(Renderer& renderer, ViewOptions given)
     : options(std::move(given)),
-      for_view{&renderer, {}, [this] { redraw(); }},
+      for_view{&renderer, {}, [this] { redraw(); }, !options.pictures_only},
       for_background{&renderer, {}, [this] { update(); }} {}
 
 void Model::redraw() {
@@ -25,23 +25,18 @@ void Model::redraw() {
 }
 
 void Model::update() {
+  update_copy();
   if (!empty()) {
-    if (search.update(for_background)) {
+    // A copy goes before a search, and that before the pages next to the view.
+    const std::size_t room = copy ? 0 : background_loads(for_background);
+    if (search.update(for_background, room)) {
       revealing = true;
       ++revision;
     }
     reveal_match();
     tiles.update(for_view, column, options.priority);
     update_contents();
-    tiles.look_ahead(for_view, complete());
-  }
-  if (copy && copy->update(for_background)) {
-    if (options.on_copy) {
-      post([tell = options.on_copy, text = std::move(copy->text), error = copy->error] {
-        tell(text, error);
-      });
-    }
-    copy.reset();
+    tiles.look_ahead(for_view, complete() ? room - std::min(room, search.loads()) : 0);
   }
   if (!options.on_change || std::exchange(*announced_, true)) return;
   post([tell = options.on_change, announced = announced_.get()] {
@@ -50,10 +45,30 @@ void Model::update() {
   });
 }
 
+void Model::update_copy() {
+  if (!copy || !copy->update(for_background)) return;
+  if (options.on_copy) {
+    post([tell = options.on_copy, text = std::move(copy->text), error = copy->error()] {
+      tell(text, error);
+    });
+  }
+  copy.reset();
+}
+
 void Model::post(std::function<void()> callback) const {
   Dispatcher::current().post([callback = std::move(callback), view = std::weak_ptr(announced_)] {
     if (!view.expired()) callback();
   });
+}
+
+void Model::need_content(int page, Priority priority) {
+  const auto found = contents.find(page);
+  if (found != contents.end() && !found->second.stale) return;
+  const PageRequest request{.image = false,
+                            .parts = Part::characters | Part::words | Part::links,
+                            .find = search.phrase()};
+  contents.insert_or_assign(page,
+                            Content{{for_view, page, request, priority}, false, content(page)});
 }
 
 void Model::update_contents() {
@@ -64,35 +79,24 @@ void Model::update_contents() {
   std::erase_if(contents, [&](const auto& entry) {
     return (entry.first < first || entry.first > last) && entry.first != to_reveal;
   });
-  const auto need = [&](int page, Priority priority) {
-    const auto found = contents.find(page);
-    if (found != contents.end() && !found->second.stale) return;
-    const PageRequest request{.image = false,
-                              .parts = Part::characters | Part::words | Part::links,
-                              .find = search.phrase()};
-    contents.insert_or_assign(page,
-                              Content{{for_view, page, request, priority}, false, content(page)});
-  };
-  if (revealing) need(to_reveal, options.priority);
   // Pages that only pass by are never read.
   for (int page = first; page <= last; ++page) {
-    if (tiles.complete(page)) need(page, Priority::normal);
+    if (tiles.complete(page)) need_content(page, Priority::normal);
   }
 }
 
 void Model::reveal_match() {
   const std::optional<Search::Position>& current = search.current();
   if (!revealing || !current) return;
-  const auto found = contents.find(current->page);
-  if (found == contents.end() || found->second.stale || !found->second.load.done()) return;
+  need_content(current->page, options.priority);
+  if (!contents.at(current->page).load.done()) return;
   revealing = false;
-  const std::vector<Match>& matches = content(current->page).matches();
-  const auto index = static_cast<std::size_t>(current->match);
-  if (index >= matches.size() || matches[index].boxes.empty()) {
+  const Match* const match = current_match();
+  if (match == nullptr || match->boxes.empty()) {
     go_to(current->page, {}, {});
     return;
   }
-  const Bounds box = column.to_view(current->page, matches[index].boxes.front());
+  const Bounds box = column.to_view(current->page, match->boxes.front());
   // One that is not wholly in view comes to a third of the way across.
   const auto scrolled = [](std::int64_t now, double from, double to, int side) {
     return static_cast<double>(now) + (from >= 0 && to <= side ? 0 : from - side / 3.0);
@@ -156,12 +160,37 @@ const Page& Model::content(int page) const {
   return found->second.load.done() ? found->second.load.page() : found->second.earlier;
 }
 
+std::span<const Match> Model::matches(int page) const {
+  const auto found = contents.find(page);
+  if (found == contents.end() || found->second.stale) return {};
+  return found->second.load.page().matches();
+}
+
+const Match* Model::current_match() const {
+  const std::optional<Search::Position>& current = search.current();
+  if (!current) return nullptr;
+  const std::span<const Match> all = matches(current->page);
+  const auto index = static_cast<std::size_t>(current->match);
+  return index < all.size() ? &all[index] : nullptr;
+}
+
+bool Model::has_selection() const {
+  if (std::exchange(selection_revision_, revision) == revision) return has_selection_;
+  has_selection_ = selection.unit != Selection::Unit::nothing;
+  const int page = selection.first_page();
+  if (page == selection.last_page() && content(page)) {
+    const auto [start, end] = selection.range_on(page, content(page));
+    has_selection_ = start < end;
+  }
+  return has_selection_;
+}
+
 const Link* Model::link_at(const PagePoint& point) const {
   const Link* topmost = nullptr;
   for (const Link& link : content(point.page).links()) {
     const Bounds& box = link.box;
     if (point.x < box.x0 || point.x > box.x1 || point.y < box.y0 || point.y > box.y1) continue;
-    if (link.page || address_to_open(link)) topmost = &link;
+    if (link.page || address_to_open(link.uri)) topmost = &link;
   }
   return topmost;
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include <spool/pdf/view.hpp>
 
@@ -33,6 +34,10 @@ class Model {
   int current_page() const;
   /// The text, links and matches of a page in view, or else a default Page.
   const Page& content(int page) const;
+  /// Of the search that is under way, and only on a page in view.
+  std::span<const Match> matches(int page) const;
+  const Match* current_match() const;
+  bool has_selection() const;
   /// Only one that leads somewhere.
   const Link* link_at(const PagePoint& point) const;
 
@@ -68,9 +73,14 @@ class Model {
 
  private:
   int gap() const;
+  void need_content(int page, Priority priority);
   void reveal_match();
+  void update_copy();
   void update_contents();
 
+  // has_selection() goes through the characters of a page, so it is kept for a revision.
+  mutable std::int64_t selection_revision_ = -1;
+  mutable bool has_selection_ = false;
   // Whether on_change is on its way. Posted callbacks hold it weakly.
   std::shared_ptr<bool> announced_ = std::make_shared<bool>(false);
 };

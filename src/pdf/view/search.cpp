@@ -51,7 +51,7 @@ bool Search::take_step() {
   return true;
 }
 
-bool Search::update(const PageSupply& supply) {
+bool Search::update(const PageSupply& supply, std::size_t most_loads) {
   const auto take = [this](const auto& entry) {
     const auto& [page, load] = entry;
     if (!load.done()) return false;
@@ -60,7 +60,7 @@ bool Search::update(const PageSupply& supply) {
     return true;
   };
   std::erase_if(loads_, take);
-  for (; unasked_ > 0 && loads_.size() < background_loads(supply); --unasked_) {
+  for (; unasked_ > 0 && loads_.size() < most_loads; --unasked_) {
     while (count(frontier_) != unknown || loads_.contains(frontier_)) {
       frontier_ = beside(frontier_, direction_);
     }
@@ -74,7 +74,7 @@ bool Search::update(const PageSupply& supply) {
 }
 
 void Search::describe(ViewState& state) const {
-  state.searching = !loads_.empty();
+  state.searching = unasked_ > 0 || !loads_.empty();
   state.matches = total_;
   state.unsearched = failed_;
   if (!current_) return;

@@ -30,8 +30,10 @@ class Search {
   const std::optional<Position>& current() const { return current_; }
   /// Asks for the match after or before the current one. update() gets there.
   void step(bool backwards);
-  /// Takes the pages that have come, and asks for more. True if it has made a match current.
-  bool update(const PageSupply& supply);
+  /// Takes the pages that have come, and asks for more until `most_loads` are under way. True if it
+  /// has made a match current.
+  bool update(const PageSupply& supply, std::size_t most_loads);
+  std::size_t loads() const { return loads_.size(); }
   void describe(ViewState& state) const;
 
  private:

@@ -29,9 +29,17 @@ std::pair<int, int> reach_of(const PagePoint& end, bool by_words, int page, cons
 std::pair<int, int> Selection::range_on(int page, const Page& content) const {
   if (unit == Unit::nothing || page < first_page() || page > last_page()) return {0, 0};
   if (unit == Unit::document) return {0, end_of_text};
+  if (unit == Unit::range) return range;
   const auto one = reach_of(anchor, unit == Unit::words, page, content);
   const auto other = reach_of(focus, unit == Unit::words, page, content);
   return {std::min(one.first, other.first), std::max(one.second, other.second)};
+}
+
+std::string Copy::error() const {
+  if (left_out_ == 0) return {};
+  const std::string others = left_out_ > 1 ? " and " + std::to_string(left_out_ - 1) + " more" : "";
+  return "page " + std::to_string(first_left_out_ + 1) + others +
+         " could not be read: " + first_error_;
 }
 
 bool Copy::update(const PageSupply& supply) {
@@ -45,12 +53,11 @@ bool Copy::update(const PageSupply& supply) {
     if (loads_.empty() || !loads_.front().done()) return loads_.empty();
 
     const Load& load = loads_.front();
-    if (!load.page()) {
-      text.clear();
-      error = load.error();
-      return true;
-    }
     const int page = next_ - static_cast<int>(loads_.size());
+    if (!load.page() && left_out_++ == 0) {
+      first_left_out_ = page;
+      first_error_ = load.error();
+    }
     const auto [start, end] = selection_.range_on(page, load.page());
     const std::string_view part = text_between(load.page(), start, end);
     if (!part.empty() && !text.empty() && text.back() != '\n') text += '\n';

@@ -12,11 +12,13 @@ namespace spool::pdf::view {
 
 /// What is selected. Its ends are points, so it can be made before the text of its pages has come.
 struct Selection {
-  enum class Unit { nothing, characters, words, document };
+  enum class Unit { nothing, characters, words, range, document };
 
   Unit unit = Unit::nothing;
   PagePoint anchor{};
   PagePoint focus{};
+  /// For Unit::range: the start and end in the text of its one page.
+  std::pair<int, int> range{};
 
   int first_page() const { return std::min(anchor.page, focus.page); }
   int last_page() const { return std::max(anchor.page, focus.page); }
@@ -33,14 +35,18 @@ class Copy {
   /// Takes the pages that have come, and asks for more. True once it is over.
   bool update(const PageSupply& supply);
 
+  /// Which pages could not be read, and why. Empty if all could.
+  std::string error() const;
+
   std::string text;
-  /// With one, there is no text.
-  std::string error;
 
  private:
   Selection selection_;
   int next_;
   std::deque<Load> loads_;  // Of the pages just before `next_`.
+  int left_out_ = 0;
+  int first_left_out_ = 0;
+  std::string first_error_;
 };
 
 }  // namespace spool::pdf::view

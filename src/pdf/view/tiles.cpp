@@ -6,19 +6,29 @@
 namespace spool::pdf::view {
 namespace {
 
-// In pixels. Each tile runs all of its page's content, so a page that fills a large screen is one.
+// In pixels. Each tile runs all of its page's content, and shows nothing until it is done. So a
+// page is whole if it is small, or no wider than the view, up to A4 across a 4K screen.
 constexpr double largest_whole_page = 6e6;
+constexpr double largest_fitted_page = 24e6;
 constexpr int tile_side = 1024;
 // In bytes: a few screens, however many zooms follow each other.
 constexpr std::size_t most_old_tiles = std::size_t{96} << 20;
 
-// The tiles of a page at `box` that `area` touches, in the page's pixels.
-std::vector<Region> tiles_in(const Bounds& box, const Bounds& area) {
+bool is_drawn_whole(const Column& column, int page) {
+  const Bounds box = column.box_of(page);
+  const double width = box.x1 - box.x0;
+  return width * (box.y1 - box.y0) <=
+         (width <= column.view().x1 ? largest_fitted_page : largest_whole_page);
+}
+
+// The tiles of a page that `area` touches, in the page's pixels.
+std::vector<Region> tiles_in(const Column& column, int page, const Bounds& area) {
+  const Bounds box = column.box_of(page);
   const Bounds part = overlap(box, area);
   if (!has_area(part)) return {};
   const int width = static_cast<int>(box.x1 - box.x0);
   const int height = static_cast<int>(box.y1 - box.y0);
-  if (1.0 * width * height <= largest_whole_page) return {Region()};
+  if (is_drawn_whole(column, page)) return {Region()};
   const auto first = [](double pixel) { return static_cast<int>(pixel) / tile_side * tile_side; };
   std::vector<Region> regions;
   for (int y = first(part.y0 - box.y0); y < part.y1 - box.y0; y += tile_side) {
@@ -32,7 +42,10 @@ std::vector<Region> tiles_in(const Bounds& box, const Bounds& area) {
 }  // namespace
 
 void Tiles::update(const PageSupply& supply, const Column& column, Priority priority) {
-  if (column.dpi() != dpi_) retire();
+  const auto is_cut_otherwise = [&](const auto& tile) {
+    return tile.second.is_whole_page != is_drawn_whole(column, std::get<0>(tile.first));
+  };
+  if (column.dpi() != dpi_ || std::any_of(tiles_.begin(), tiles_.end(), is_cut_otherwise)) retire();
   dpi_ = column.dpi();
 
   wanted_.clear();
@@ -43,7 +56,7 @@ void Tiles::update(const PageSupply& supply, const Column& column, Priority prio
   for (const double shift : {0.0, view.y1, -view.y1}) {
     const Bounds area{0, shift, view.x1, view.y1 + shift};
     for (int page = first; page <= last; ++page) {
-      for (const Region& tile : tiles_in(column.box_of(page), area)) {
+      for (const Region& tile : tiles_in(column, page, area)) {
         wanted_.push_back({{page, tile.y, tile.x}, tile, shift == 0});
       }
     }
@@ -64,19 +77,21 @@ void Tiles::update(const PageSupply& supply, const Column& column, Priority prio
   std::erase_if(old_, [&](const OldTile& tile) { return complete(tile.page); });
 }
 
-void Tiles::look_ahead(const PageSupply& supply, bool idle) {
-  if (idle) {
-    for (const Wanted& one : wanted_) ask_for(supply, one, Priority::normal);
-    return;
+void Tiles::look_ahead(const PageSupply& supply, std::size_t most_loads) {
+  std::size_t loads = 0;
+  std::erase_if(tiles_, [&](const auto& tile) {
+    return !tile.second.in_view && !tile.second.load.done() && ++loads > most_loads;
+  });
+  for (const Wanted& one : wanted_) {
+    if (loads >= most_loads) break;
+    if (!tiles_.contains(one.key) && !ask_for(supply, one, Priority::normal).load.done()) ++loads;
   }
-  std::erase_if(tiles_,
-                [](const auto& tile) { return !tile.second.in_view && !tile.second.load.done(); });
 }
 
 Tiles::Tile& Tiles::ask_for(const PageSupply& supply, const Wanted& tile, Priority priority) {
   if (const auto found = tiles_.find(tile.key); found != tiles_.end()) return found->second;
   const Load load(supply, std::get<0>(tile.key), {.dpi = dpi_, .region = tile.region}, priority);
-  return tiles_.emplace(tile.key, Tile{load}).first->second;
+  return tiles_.emplace(tile.key, Tile{load, tile.region == Region()}).first->second;
 }
 
 void Tiles::retire() {
@@ -87,7 +102,8 @@ void Tiles::retire() {
     if (!picture) continue;
     const Bounds box{x * points, y * points, (x + picture.width()) * points,
                      (y + picture.height()) * points};
-    old_.push_back({page, box, picture});
+    // What is out of view is the first to go.
+    old_.insert(tile.in_view ? old_.end() : old_.begin(), {page, box, picture});
   }
   tiles_.clear();
   std::size_t bytes = 0;

@@ -17,9 +17,9 @@ class Tiles {
  public:
   /// Asks for those in view that are missing, and drops or cancels those that are far from it.
   void update(const PageSupply& supply, const Column& column, Priority priority);
-  /// Asks for those next to the view if it is `idle`, and otherwise cancels them: a slow one would
-  /// keep a worker from what is in view.
-  void look_ahead(const PageSupply& supply, bool idle);
+  /// Asks for those next to the view until `most_loads` are under way, and cancels any more: a
+  /// slow one would keep a worker from what the user is waiting for.
+  void look_ahead(const PageSupply& supply, std::size_t most_loads);
   /// Whether all of the page that is in view has come or failed.
   bool complete(int page) const;
   std::string error(int page) const;
@@ -30,6 +30,7 @@ class Tiles {
   using Key = std::tuple<int, int, int>;
   struct Tile {
     Load load;
+    bool is_whole_page = false;
     bool in_view = false;
   };
   /// From before a zoom.
@@ -51,7 +52,7 @@ class Tiles {
   double dpi_ = 0;
   std::vector<Wanted> wanted_;
   std::map<Key, Tile> tiles_;
-  std::deque<OldTile> old_;  // The oldest first.
+  std::deque<OldTile> old_;  // Those that matter least come first.
 };
 
 }  // namespace spool::pdf::view

@@ -142,9 +142,15 @@ void View::release(double x, double y) {
   if (link == nullptr) return;
   if (link->page) {
     go_to(*link->page, link->left, link->top);
-  } else if (const auto address = view::address_to_open(*link); address && model.options.on_link) {
-    model.post([tell = model.options.on_link, uri = *address] { tell(uri); });
+  } else {
+    open_address(link->uri);
   }
+}
+
+void View::open_address(std::string_view uri) {
+  const std::optional<std::string> address = view::address_to_open(uri);
+  if (!address || !model_->options.on_link) return;
+  model_->post([tell = model_->options.on_link, safe = *address] { tell(safe); });
 }
 
 Hit View::hit(double x, double y) const {
@@ -160,6 +166,16 @@ void View::select_all() {
   if (model_->empty()) return;
   model_->pressed.reset();
   model_->selection = {SelectionUnit::document, {}, {.page = model_->column.page_count() - 1}};
+  model_->redraw();
+}
+
+void View::select_match() {
+  const Match* const match = model_->current_match();
+  if (match == nullptr) return;
+  const view::PagePoint page{.page =
+                                 model_->search.current().value_or(view::Search::Position()).page};
+  model_->pressed.reset();
+  model_->selection = {SelectionUnit::range, page, page, {match->start, match->end}};
   model_->redraw();
 }
 
@@ -197,12 +213,7 @@ ViewState View::state() const {
                   .fit = model.fit,
                   .page = model.current_page(),
                   .complete = model.complete(),
-                  .has_selection = model.selection.unit != SelectionUnit::nothing};
-  const int page = model.selection.first_page();
-  if (page == model.selection.last_page() && model.content(page)) {
-    const auto [start, end] = model.selection.range_on(page, model.content(page));
-    state.has_selection = start < end;
-  }
+                  .has_selection = model.has_selection()};
   model.search.describe(state);
   return state;
 }
@@ -239,8 +250,7 @@ void View::paint(std::uint8_t* top_row, std::ptrdiff_t stride, std::uint32_t bac
     };
     const Page& content = model.content(shown.page);
     view::Search::Position position{shown.page, 0};
-    for (const Match& match : content.matches()) {
-      if (model.search.phrase().empty()) break;
+    for (const Match& match : model.matches(shown.page)) {
       mark(match.boxes, position == model.search.current() ? current_match_colour : match_colour);
       ++position.match;
     }
