@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "layout/sheet.hpp"
-#include "worker/layout/structure/labels.hpp"
+#include "worker/layout/page/labels.hpp"
 
 namespace spool::test {
 namespace {

@@ -39,6 +39,18 @@ class RuledSheet : public Sheet {
     return levels(xs.front(), xs.back(), ys).uprights(ys.front(), ys.back(), xs);
   }
 
+  /// Of all that is written so far.
+  RuledSheet& bold() {
+    static const layout::Font font{.bold = true};
+    for (layout::Glyph& glyph : glyphs) glyph.font = &font;
+    return *this;
+  }
+
+  RuledSheet& stripes(float right, const Places& tops) {
+    for (const float y : tops) artwork.fills.push_back({{0, y, right, y + 14}, 0xCCEEFF});
+    return *this;
+  }
+
   void turn_a_quarter() {
     turn(90);
     for (layout::Box& box : artwork.rules) box = {-box.bottom, box.left, -box.top, box.right};
@@ -240,6 +252,94 @@ TEST(Tables, ContentsListsProseAndFormulaeAreNone) {
     EXPECT_EQ(sheet.records({5, 180}, 14, 12, rows).tables(), "");
     EXPECT_EQ(sheet.levels(0, 350, {0, 18 + 12 * static_cast<float>(rows.size())}).tables(), "");
   }
+}
+
+TEST(Tables, MayHaveARisingLastColumnOrLimits) {
+  const Records plans{{U"Plan", U"Region", U"Seats"},
+                      {U"Solo", U"North", U"5"},
+                      {U"Team", U"South", U"20"},
+                      {U"Firm", U"West", U"50"}};
+  EXPECT_EQ(RuledSheet().records({5, 85, 165}, 14, 14, plans).tables(),
+            "[Plan|Region|Seats/Solo|North|5/Team|South|20/Firm|West|50]");
+  const Records limits{{U"Test", U"Found", U"Limit"},
+                       {U"Lead", U"1.2", U"≤ 5.0"},
+                       {U"Zinc", U"0.4", U"≤ 2.0"},
+                       {U"Iron", U"9.1", U"≥ 3.5"}};
+  EXPECT_EQ(RuledSheet().records({5, 85, 165}, 14, 14, limits).tables(),
+            "[Test|Found|Limit/Lead|1.2|≤ 5.0/Zinc|0.4|≤ 2.0/Iron|9.1|≥ 3.5]");
+}
+
+const Records costs{
+    {U"Rent", U"310", U"325"}, {U"Wages", U"950", U"870"}, {U"Fuel", U"120", U"115"}};
+
+TEST(Tables, StripedAccountsKeepTheHeadAboveTheirFirstHeading) {
+  RuledSheet sheet;
+  sheet.write(225, 0, U"Year-to-September", 8)
+      .write(222, 12, U"2024", 8)
+      .write(282, 12, U"2025", 8);
+  sheet.bold().write(2, 26, U"Costs:");
+  sheet.records({8, 220, 280}, 40, 14, costs).stripes(320, {30, 58});
+  EXPECT_EQ(
+      sheet.tables(),
+      "[<1x2>|Year-to-September<2x1>/2024|2025/Costs:||/Rent|310|325/Wages|950|870/Fuel|120|115]");
+}
+
+TEST(Tables, ANoteAndANewHeadPartTwoStripedTables) {
+  const Places xs{2, 220, 280};
+  RuledSheet sheet;
+  for (const float y : {0.F, 90.F}) sheet.records(xs, y, 14, {{U"Cost", U"Plan", U"Fact"}});
+  sheet.bold().write(2, 64, U"(1) Rent is for all of the land we use.");
+  for (const float y : {0.F, 90.F})
+    sheet.records(xs, y + 14, 14, costs).stripes(320, {y + 4, y + 32});
+  const std::string one = "[Cost|Plan|Fact/Rent|310|325/Wages|950|870/Fuel|120|115]";
+  EXPECT_EQ(sheet.tables(), one + one);
+}
+
+TEST(Tables, ALongSecondLineStaysInItsColumn) {
+  RuledSheet sheet;
+  sheet.records({5, 60, 170, 220}, 14, 20,
+                {{U"No", U"Item", U"Count", U"Sum"}, {U"A1", U"Paper", U"20", U"9.90"}});
+  sheet.write(60, 45, U"Code:4012345001235");
+  sheet.records({5, 60, 170, 220}, 65, 20, {{U"B2", U"Ink", U"50", U"5.50"}})
+      .levels(0, 260, {0, 20, 72});
+  EXPECT_EQ(sheet.tables(),
+            "[No|Item|Count|Sum/A1|Paper Code:4012345001235|20|9.90/B2|Ink|50|5.50]");
+}
+
+TEST(Tables, DoNotCutAnAddressBesideThem) {
+  const Records rows{{U"Acme", U"Order", U"Date"},
+                     {U"Quay 1", U"17", U"May"},
+                     {U"Leith", U"18", U"June"},
+                     {U"Scotland", U"19", U"July"}};
+  RuledSheet sheet;
+  sheet.records({0, 205, 285}, 14, 20, rows).lattice({200, 280, 360}, {0, 20, 40, 60, 80});
+  EXPECT_EQ(sheet.read(), "Acme Quay 1 Leith Scotland Order Date 17 May 18 June 19 July");
+}
+
+TEST(Rules, OneAcrossThePageAboveAHeadingEndsTheColumns) {
+  const auto column = [](char32_t name) {
+    return std::vector(4, name + std::u32string(U" and so it all went on"));
+  };
+  RuledSheet sheet;
+  sheet.write_lines(0, 0, column(U'a')).write(0, 70, U"Next", 16).write_lines(0, 90, column(U'c'));
+  sheet.write_lines(200, 0, column(U'b')).write_lines(200, 90, column(U'd'));
+  sheet.levels(0, 320, {50});
+  for (int turns = 0; turns < 4; ++turns, sheet.turn_a_quarter())
+    EXPECT_LT(sheet.read().rfind("b and"), sheet.read().find("Next")) << turns;
+}
+
+TEST(Rules, AMapMayHaveAHundredThousand) {
+  RuledSheet map;
+  // Streets that cross, in a town of 250 by 200 blocks.
+  for (int row = 0; row < 200; ++row) {
+    for (int column = 0; column < 250; ++column) {
+      const auto x = static_cast<float>(18 * column + row % 7);
+      const auto y = static_cast<float>(18 * row + column % 5);
+      map.levels(x, x + 13, {y}).uprights(y - 4, y + 9, {x + 5});
+      if (row % 20 == 0 && column % 25 == 0) map.write(x, y + 8, U"Inn");
+    }
+  }
+  EXPECT_EQ(map.laid_out().words.size(), 100U);
 }
 
 TEST(Tables, FramesAndChartsAreNone) {

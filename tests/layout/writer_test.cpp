@@ -197,6 +197,51 @@ TEST(Markdown, AWordThatIsBrokenBetweenBlocksStaysWhole) {
   EXPECT_EQ(draft.written(), "## Lighthouse\n\non the seashore now");
 }
 
+TEST(Markdown, ABrokenWordDoesNotGoOnInTheFoot) {
+  const std::u32string line = U"the tide came in over the sand and inter-";
+  const auto over = [&](float y, const std::u32string& next) {
+    return Sheet().write_lines(0, 0, {U"so it was", line}).write(0, y, next).words();
+  };
+  EXPECT_TRUE(over(32, U"page 3").ends_with("inter- page 3"));
+  EXPECT_TRUE(over(32, U"iv").ends_with("inter- iv"));
+  EXPECT_TRUE(over(90, U"draft of May").ends_with("inter- draft of May"));
+  EXPECT_NE(over(200, U"rupted all the games that we had begun").find("interrupted"),
+            std::string::npos);
+}
+
+TEST(Markdown, CodeKeepsAMinusAtTheEndOfALine) {
+  const layout::Font courier{.monospaced = true};
+  const auto typed = [&](const std::vector<std::u32string>& lines) {
+    Sheet sheet;
+    for (layout::Glyph& glyph : sheet.write_lines(0, 0, lines).glyphs) glyph.font = &courier;
+    return sheet;
+  };
+  EXPECT_EQ(typed({U"total = count-", U"offset;"}).words(), "total = count- offset;");
+  EXPECT_EQ(typed({U"a typed docu-", U"ment"}).words(), "a typed document");
+  EXPECT_EQ(typed({U"return count-", U"offset"}).write_lines(0, 40, {U"a", U"b", U"c"}).words(),
+            "return count- offset a b c");
+}
+
+TEST(Markdown, AStarOrAMinusIsNoBulletOutsideAListOfThem) {
+  EXPECT_EQ(Draft().item(1, U"• Tea").item(1, U"* With tax").written(), "- Tea\n\n\\* With tax");
+  EXPECT_EQ(Draft().item(1, U"* Tea").item(1, U"* Milk").written(), "- Tea\n- Milk");
+  EXPECT_EQ(Draft().item(1, U"– 5 °C").item(1, U"– 9 °C").written(), "– 5 °C\n\n– 9 °C");
+  EXPECT_EQ(Draft().item(1, U"– Salt").item(1, U"– 2 eggs").written(), "- Salt\n- 2 eggs");
+  EXPECT_EQ(Draft().item(1, U"※ Note").written(), "- ※ Note");
+}
+
+TEST(Markdown, ScriptsWithoutSpacesOrCaseRunOn) {
+  EXPECT_EQ(paragraph_of({U"ภาษา", U"ไทย"}), "ภาษาไทย");
+  const std::u32string line = U"潮水漫过沙滩海鸥飞向远处的沙丘";
+  const auto with_foot = [&](const std::u32string& foot) {
+    Sheet sheet;
+    sheet.write_lines(0, 0, {line, line, line, foot}).write_lines(200, 0, {line, line, line, line});
+    return lay_out(sheet.glyphs, {.format = Format::markdown}).text;
+  };
+  EXPECT_EQ(with_foot(line).find('\n'), std::string::npos);
+  EXPECT_NE(with_foot(line + U"。").find("。\n\n"), std::string::npos);
+}
+
 TEST(Markdown, ASentenceGoesOnInTheNextColumn) {
   const auto with_foot = [](const std::u32string& foot) {
     const std::u32string line = U"the tide came in over the sand and";

@@ -41,9 +41,11 @@ def test_the_recipe_for_chunks(write, capsys):
     picture.save("inbox/scan.pdf", resolution=200)
     names = {}
     exec(examples("docs/pdf/markdown.md")["From a folder to chunks"], names)
+    chunks = list(names["chunks"]("inbox"))
+    assert any("| Serial part |" in chunk["text"] for chunk in chunks)
     found = {
         os.path.basename(chunk["file"]): chunk
-        for chunk in names["chunks"]("inbox")
+        for chunk in chunks
         if chunk["text"].startswith("The pages of a document")
     }
     assert "bad.pdf" in capsys.readouterr().out

@@ -24,7 +24,8 @@ struct Span {
   float right = 0;
   float baseline = 0;
   float size = 0;
-  int right_to_left_lead = 0;  ///< See the function of that name.
+  int right_to_left_lead = 0;     ///< See the function of that name.
+  bool stands_for_table = false;  ///< For one of its lines, while the page is put in order.
 
   // In ems. Less than the ink covers, so that closely set lines do not touch.
   static constexpr float height = 0.65F;

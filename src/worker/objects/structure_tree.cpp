@@ -65,6 +65,7 @@ std::optional<Type> standard_type(std::string_view name) {
       {"/Note", note},
       {"/FENote", note},
       {"/Form", field},
+      {"/Artifact", artifact},
       // Word's and LibreOffice's, which their role maps would blur.
       {"/Header", pagination},
       {"/Footer", pagination},
@@ -96,8 +97,13 @@ Type type_of(const Object& element, const Object& root) {
 
 void read_spans(const Object& cell, const Object& root, layout::Tag& tag) {
   constexpr std::int64_t widest_span = 1000;  // As in HTML.
+  // A cell has a few at most, and all cells may share one long array.
+  const auto few_of = [](Object list) {
+    constexpr int most = 16;
+    return list.isArray() && list.getArrayNItems() > most ? std::vector<Object>() : as_list(list);
+  };
   const auto read = [&](const Object& attributes) {
-    for (const Object& each : as_list(attributes)) {
+    for (const Object& each : few_of(attributes)) {
       for (auto [key, span] :
            {std::pair("/RowSpan", &tag.row_span), {"/ColSpan", &tag.column_span}}) {
         const std::int64_t value = integer_of(entry(each, key));
@@ -105,7 +111,7 @@ void read_spans(const Object& cell, const Object& root, layout::Tag& tag) {
       }
     }
   };
-  for (Object name : as_list(entry(cell, "/C"))) {
+  for (Object name : few_of(entry(cell, "/C"))) {
     if (name.isName()) read(entry(entry(root, "/ClassMap"), name.getName()));
   }
   read(entry(cell, "/A"));
@@ -150,8 +156,7 @@ class StructureTree::Reader {
   PageStructure read(std::span<const Object> forms) {
     mark_owners(entry(page_, "/StructParents"));
     for (const Object& form : forms) {
-      forms_.insert(form.getObjectID());
-      mark_owners(entry(form, "/StructParents"));
+      if (forms_.insert(form.getObjectID()).second) mark_owners(entry(form, "/StructParents"));
     }
     guided_ = !marked_.empty();
     kids_left_ = guided_ ? most_kids_on_page : most_kids_unguided;

@@ -53,7 +53,8 @@ struct TaggedPdf {
     const std::string form =
         pdf.add_stream(content,
                        "/Subtype/Form/BBox[0 0 612 792]/StructParents 0/Resources<</Font<</F<<"
-                       "/Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>");
+                       "/Type/Font/Subtype/Type1/BaseFont/Helvetica>>/B<</Type/Font/Subtype/Type1"
+                       "/BaseFont/Helvetica-Bold>>>>>>");
     const std::string page =
         pdf.add_page({.content = in_form ? "/X Do" : content,
                       .keys = page_keys + (in_form ? "" : "/StructParents 0") +
@@ -137,6 +138,27 @@ struct TaggedPdf {
     }
   }
 };
+
+TEST(TaggedPage, ABoldFirstRowIsAHeadAndACentredTitleSpansItsRow) {
+  TaggedPdf pdf{
+      .tree = "Table( TR( TD( 0 ) TD( 1 ) TD( 2 ) ) TR( TD( 3 ) ) TR( TD( 4 ) TD( 5 ) TD( 6 ) ) )",
+      .content = marked(0, 72, 200, "Part") + marked(1, 150, 200, "Use") +
+                 marked(2, 400, 200, "Mass") + marked(3, 225, 215, "ENGINE") +
+                 marked(4, 72, 230, "Rod") + marked(5, 150, 230, "Link") +
+                 marked(6, 400, 230, "12")};
+  pdf.expect({"table /Part|Use|Mass /ENGINE1x3 /Rod|Link|12"});
+  for (int cell = 0; cell < 3; ++cell) pdf.content.replace(pdf.content.find("/F "), 2, "/B");
+  pdf.in_form = true;
+  EXPECT_THAT(pdf.blocks(), ElementsAre("table /*Part|*Use|*Mass /ENGINE1x3 /Rod|Link|12"));
+}
+
+TEST(TaggedPage, AnOrderThatReturnsToAColumnIsNotFollowed) {
+  const std::string text = " line is long enough to be one of prose.";
+  TaggedPdf{.tree = "P( 0 ) P( 1 ) P( 2 )",
+            .content = marked(2, 72, 200, "Top" + text) + marked(0, 72, 300, "Low" + text) +
+                       marked(1, 350, 400, "End")}
+      .expect({"paragraph Top" + text, "paragraph Low" + text, "paragraph End"});
+}
 
 TEST(TaggedPage, KindsComeFromTheTreeWhereAllTypeIsAlike) {
   TaggedPdf{.tree =

@@ -97,6 +97,12 @@ struct Side {
     return all;
   }
 
+  bool is_mostly_table() const {
+    const auto lines =
+        static_cast<std::size_t>(std::ranges::count_if(spans, &Span::stands_for_table));
+    return 2 * lines > rows.size();
+  }
+
   // Running text fills its lines, and in a script with capitals many of them start without one.
   bool is_prose() const {
     constexpr std::size_t measure_percentile = 75;  // Above short lines, below overlong ones.
@@ -425,6 +431,8 @@ std::optional<Section> section_at(Gutter gutter, const std::vector<Band>& bands)
   constexpr float unaligned = 0.4F;
   constexpr float aligned_as_table = 0.8F;
   if (interleaved && clear && prose >= (aligned < unaligned ? 1 : 2)) return columns();
+  // No row goes on from a whole table to what stands beside it.
+  if (interleaved && (left.is_mostly_table() || right.is_mostly_table())) return columns();
   if (auto parts = stacked_parts(gutter, bands, drawn); parts.size() > 1) {
     if (clear && prose == 2 && !are_drawn_in_turn(parts)) return columns();
     return section(Section::Reading::stacked, std::move(parts));

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string>
 
+#include "worker/layout/page/labels.hpp"
+
 namespace spool::worker::layout {
 namespace {
 
@@ -71,6 +73,26 @@ bool ends_in_minus(std::u32string_view head, const Line& upper, const Line& lowe
          upper.words.size() < fewest_words_of_prose;
 }
 
+const Font& font_of(const Line& line) {
+  return *line.main->glyphs[line.main->glyphs.size() / 2].font;
+}
+
+// Whether the first line of a block is where running text would go on, unlike a page's foot.
+bool takes_up_text(const Line& upper, const Line& lower) {
+  constexpr float other_size = 1.15F;     // As a ratio.
+  constexpr float double_spacing = 2.6F;  // In ems.
+  constexpr float full_line = 0.8F;       // Of the width of the line before.
+  const auto [smaller, larger] = std::minmax(upper.main->size, lower.main->size);
+  if (upper.main->angle != lower.main->angle || larger > other_size * smaller ||
+      is_page_number(spaced_text(lower.words))) {
+    return false;
+  }
+  // Further down, as under a figure, only a full line in the same font does.
+  return lower.main->baseline - upper.main->baseline < double_spacing * larger ||
+         (&font_of(upper) == &font_of(lower) && !has_cells(lower) &&
+          lower.right - lower.left > full_line * (upper.right - upper.left));
+}
+
 }  // namespace
 
 bool has_cells(const Line& line) {
@@ -98,6 +120,24 @@ const Spellings& Hyphenation::on_page() {
   }
   spellings.finish();
   return spellings;
+}
+
+// Lines in a typewriter's font are code, unless the whole page is and they have no signs of it.
+bool Hyphenation::is_code(const Line& upper, const Line& lower) {
+  const auto is_monospaced = [](const RowWord& word) { return word.main->font->monospaced; };
+  if (!std::ranges::all_of(upper.words, is_monospaced) || !is_monospaced(lower.words[0]) ||
+      !font_of(lower).monospaced || upper.words.back().text.find(U"://") != std::u32string::npos) {
+    return false;
+  }
+  if (!is_typewritten_) {
+    std::ptrdiff_t lead = 0;
+    for (const Block& block : page_) {
+      for (const Line& line : block.lines) lead += font_of(line).monospaced ? 1 : -1;
+    }
+    is_typewritten_ = lead > 0;
+  }
+  const std::u32string text = spaced_text(upper.words) + spaced_text(lower.words);
+  return !*is_typewritten_ || text.find_first_of(U"={}") != text.npos;
 }
 
 // `head` is the word before the hyphen and `tail` the word after it. Letters meet at the hyphen.
@@ -137,12 +177,12 @@ Join Hyphenation::join_of(const Line& upper, const Line& lower, bool same_block)
   const Kind before = kind_of(head.back());
   const Kind after = kind_of(first[0]);
   if (!is_alphanumeric(after) || !(is_alphanumeric(before) || before == Kind::mark) ||
-      (!same_block && after != Kind::lower) || has_cells(upper) ||
+      (!same_block && (after != Kind::lower || !takes_up_text(upper, lower))) || has_cells(upper) ||
       starts_with_number_in_margin(upper, lower) || is_suspended(lower.words)) {
     return Join::no;
   }
   if (last.back() == soft_hyphen) return Join::without_hyphen;
-  if (ends_in_minus(head, upper, lower)) return Join::no;
+  if (ends_in_minus(head, upper, lower) || is_code(upper, lower)) return Join::no;
   const bool own = before == Kind::digit || after == Kind::digit || is_own_hyphen(head, first);
   return own ? Join::with_hyphen : Join::without_hyphen;
 }

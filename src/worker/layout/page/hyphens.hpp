@@ -32,11 +32,13 @@ class Hyphenation {
 
  private:
   const Spellings& on_page();
+  bool is_code(const Line& upper, const Line& lower);
   bool is_own_hyphen(std::u32string_view head, std::u32string_view tail);
 
   std::span<const Block> page_;
   SpellingSample sample_;
   std::optional<Spellings> on_page_;
+  std::optional<bool> is_typewritten_;
 };
 
 }  // namespace spool::worker::layout

@@ -286,4 +286,10 @@ std::vector<RowWord> words_of(const Row& row, bool right_to_left) {
   return words;
 }
 
+std::u32string spaced_text(const std::vector<RowWord>& words) {
+  std::u32string text;
+  for (const RowWord& word : words) text.append(text.empty() ? 0 : 1, U' ').append(word.text);
+  return text;
+}
+
 }  // namespace spool::worker::layout

@@ -30,4 +30,7 @@ struct RowWord {
 /// `right_to_left` is the direction of the row's paragraph.
 std::vector<RowWord> words_of(const Row& row, bool right_to_left);
 
+/// With a space between them.
+std::u32string spaced_text(const std::vector<RowWord>& words);
+
 }  // namespace spool::worker::layout

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "worker/layout/structure/labels.hpp"
+#include "worker/layout/page/labels.hpp"
 
 namespace spool::worker::layout {
 namespace {

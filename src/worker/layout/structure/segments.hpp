@@ -8,7 +8,7 @@
 
 #include "worker/layout/artwork.hpp"
 #include "worker/layout/page/blocks.hpp"
-#include "worker/layout/structure/labels.hpp"
+#include "worker/layout/page/labels.hpp"
 #include "worker/layout/structure/profile.hpp"
 
 // The page as the steps of find_structure() see it. Boxes are measured on the page turned so that

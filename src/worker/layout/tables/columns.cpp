@@ -73,6 +73,16 @@ std::vector<int> witnesses_of(std::span<const Border> borders, const Grid& grid)
   return witnesses;
 }
 
+// A further line of a cell starts where the one above does. It may be longer than all first lines.
+bool is_flush_under(const Phrase& phrase, const PhraseLine& above) {
+  constexpr float same_edge = 0.1F;  // In ems.
+  const float slack = same_edge * phrase.size;
+  const auto upper =
+      std::ranges::lower_bound(above.phrases, phrase.from - slack, {}, &Phrase::from);
+  return upper != above.phrases.end() && upper->from < phrase.from + slack &&
+         !upper->spans_columns();
+}
+
 }  // namespace
 
 void add_gutters(Grid& grid) {
@@ -123,6 +133,7 @@ void add_gutters(Grid& grid) {
 
 void place_in_columns(Grid& grid) {
   const std::vector<Border>& borders = grid.column_borders;
+  const PhraseLine* above = nullptr;
   for (PhraseLine& line : grid.lines) {
     Phrase* previous = nullptr;
     for (Phrase& phrase : line.phrases) {
@@ -137,6 +148,10 @@ void place_in_columns(Grid& grid) {
         --first;
       while (last < borders.size() && phrase.to > borders[last].middle() && is_open(borders[last]))
         ++last;
+      if (last > first && phrase.to < borders[last - 1].to && above != nullptr &&
+          is_flush_under(phrase, *above)) {
+        --last;
+      }
       if (previous != nullptr && previous->last_column >= first) {
         if (borders_before(borders, previous->middle()) < first) previous->last_column = first - 1;
         first = std::min(last, previous->last_column + 1);
@@ -145,6 +160,7 @@ void place_in_columns(Grid& grid) {
       phrase.last_column = last;
       previous = &phrase;
     }
+    above = &line;
   }
   grid.texts.resize(grid.columns());
   for (const PhraseLine& line : grid.lines) {

@@ -24,6 +24,7 @@ class HeadFinder {
     while (most < std::min(most_head_lines, lines_.size() - 1) && !is_next_stub(most)) ++most;
     grid_.head_lines = lines_above_rule(most);
     if (grid_.head_lines == 0) grid_.head_lines = lines_above_records(most);
+    while (grid_.head_lines > 1 && heads_rows(grid_.head_lines - 1)) --grid_.head_lines;
     for (std::size_t below = grid_.head_lines; below > 1; --below) widen_heads(below - 2);
     part_head();
   }
@@ -36,6 +37,19 @@ class HeadFinder {
            !grid_.is_under_rule(at) && lines_[at - 1].phrases.size() > 1 &&
            !lines_[at].phrases[0].runs_on() &&
            lines_[at].baseline - lines_[at - 1].baseline > widest_head_leading * lines_[at].size;
+  }
+
+  // Such as "Assets:", between the heads and the first stripe.
+  bool heads_rows(std::size_t at) const {
+    const PhraseLine& line = lines_[at];
+    return grid_.ruled_columns == 0 && line.phrases.size() == 1 && line.has_stub() &&
+           (line.phrases[0].back().text == U":" || grid_.is_under_rule(at) || heads_stubs(at));
+  }
+
+  // Two lone stubs in a row, of which the upper is under the rule of the head.
+  bool heads_stubs(std::size_t at) const {
+    return at > 1 && lines_[at - 1].phrases.size() == 1 && lines_[at - 1].has_stub() &&
+           grid_.is_under_rule(at - 1);
   }
 
   bool is_under_full_rule(std::size_t at) const {

@@ -5,6 +5,9 @@
 #include <string_view>
 #include <utility>
 
+#include "worker/layout/page/labels.hpp"
+#include "worker/layout/page/words.hpp"
+
 namespace spool::worker::layout {
 namespace {
 
@@ -226,6 +229,8 @@ bool Phrase::is_marker() const {
          (digits <= 3 && letters <= 3);
 }
 
+bool Phrase::is_bold() const { return front().font->bold && back().font->bold; }
+
 bool Phrase::runs_on() const {
   return front().kind == Kind::lower || (is_one_of(front(), U"(&") && letters > 0);
 }
@@ -258,24 +263,13 @@ bool PhraseLine::has_figures() const {
 }
 
 bool PhraseLine::is_caption() const {
-  constexpr std::u32string_view names[] = {
-      U"table",  U"tab.",   U"tableau", U"tabelle", U"tabella", U"tabela",  U"tabel", U"tabla",
-      U"cuadro", U"quadro", U"exhibit", U"figure",  U"fig.",    U"таблица", U"表",    U"표"};
-  constexpr std::size_t longest_start = 12;  // In glyphs: the name, and a number such as ES-3.
-  std::u32string start;
-  std::size_t first_digit = 0;
-  for (const Span* span : phrases[0].spans) {
-    for (const Glyph& glyph : span->glyphs) {
-      if (start.size() == longest_start) break;
-      if (first_digit == 0 && glyph.kind == Kind::digit) first_digit = start.size();
-      start += lower_case(glyph.text[0]);
-    }
-  }
-  constexpr std::size_t longest_prefix = 3;
-  return std::ranges::any_of(names, [&](std::u32string_view name) {
-    return start.starts_with(name) && first_digit >= name.size() &&
-           first_digit <= name.size() + (name.size() > 1 ? longest_prefix : 0);
-  });
+  // "Plate 1" may name a row of figures, and "Image:" a field.
+  if (phrases.size() > 2 && has_figures()) return false;
+  const bool backwards = right_to_left_lead(phrases.back().spans) > 0;
+  const Phrase& first = backwards ? phrases.back() : phrases.front();
+  if (first.letters == 0) return false;
+  const std::u32string text = spaced_text(words_of(first.spans, backwards));
+  return caption_label_of(text) > 0 && (first.words > 1 || first.digits > 0);
 }
 
 std::vector<PhraseLine> phrase_lines(const Spans& spans, const Frame& frame,

@@ -29,6 +29,7 @@ struct Phrase : Interval {
   bool is_value() const;
   /// A bullet, or the number or letter of an item.
   bool is_marker() const;
+  bool is_bold() const;
   /// It starts as no cell would, such as with a small letter.
   bool runs_on() const;
   /// The number that its digits make, if it has nothing else. Otherwise -1.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -50,6 +51,29 @@ bool sticks_out(const Spans& spans, const Box& area, const Frame& frame) {
 bool is_long(const Phrase& phrase) {
   constexpr int fewest_words = 5;
   return phrase.words >= fewest_words && phrase.letters > phrase.digits;
+}
+
+// A note or a lead-in, which runs from the left over much of a table's width.
+bool is_remark(const PhraseLine& line, const Box& area) {
+  constexpr int fewest_words = 8;
+  constexpr float least_width = 0.4F;  // Of the table's.
+  constexpr float widest_indent = 4;   // In ems.
+  const Phrase& text = line.phrases.back();
+  return line.phrases.size() == (line.phrases[0].is_marker() ? 2U : 1U) &&
+         text.words >= fewest_words && text.length() > least_width * area.width() &&
+         text.from < area.left + widest_indent * line.size &&
+         (text.back().text == U"." || text.back().text == U":");
+}
+
+// Whether a remark is followed by the head of another table.
+bool holds_new_head(PhraseLines lines, const Box& band) {
+  const auto remark =
+      std::ranges::find_if(lines, [&](const PhraseLine& line) { return is_remark(line, band); });
+  return std::any_of(remark, lines.end(), [&](const PhraseLine& line) {
+    return line.phrases.size() > 1 && std::ranges::all_of(line.phrases, [](const Phrase& phrase) {
+             return phrase.is_year() || (phrase.is_bold() && !phrase.is_value());
+           });
+  });
 }
 
 // Whether the text between two rules can be rows of a table.
@@ -105,7 +129,8 @@ bool are_one_table(const Lattice& upper, const Lattice& lower, TableSearch& sear
   const auto is_closed = [](const Lattice& lattice) {
     return lattice.is_grid() && lattice.levels > lattice.inner_levels + 1;
   };
-  return (parted || !(is_closed(upper) || is_closed(lower))) && are_rows(lines, band);
+  return (parted || !(is_closed(upper) || is_closed(lower))) && are_rows(lines, band) &&
+         !holds_new_head(lines, band);
 }
 
 std::vector<Stack> find_stacks(TableSearch& search) {
@@ -189,14 +214,18 @@ std::vector<Box> without_captions(const Region& region, TableSearch& search) {
   return parts;
 }
 
-// How far rows go on beyond the first or last rule: a head may have none above it, and the last
-// row of a striped table may be white.
-float outer_edge(const Grid& table, const Box& area, bool upwards, TableSearch& search) {
-  constexpr float reach = 80;          // In ems: a page.
-  constexpr float widest_step = 1.5F;  // In ems, from the rule to the first line.
-  // Of the size of the table's type.
-  constexpr float title_size = 1.3F;
-  constexpr float note_size = 0.9F;
+bool lacks_head(const Grid& table) {
+  const auto head = std::span(table.lines).first(table.head_lines);
+  return !names_its_columns(table) || std::ranges::all_of(head, [](const PhraseLine& line) {
+    return line.phrases.back().first_column == 0;
+  });
+}
+
+// The nearest first, as far as they keep within the table's width and are no title or caption.
+std::vector<PhraseLine> lines_beyond(const Grid& table, const Box& area, bool upwards,
+                                     TableSearch& search) {
+  constexpr float reach = 80;         // In ems: a page.
+  constexpr float title_size = 1.3F;  // Of the size of the table's type.
   Box beyond = area;
   beyond.top = upwards ? area.top - reach * table.em : area.bottom;
   beyond.bottom = upwards ? area.top : area.bottom + reach * table.em;
@@ -204,6 +233,52 @@ float outer_edge(const Grid& table, const Box& area, bool upwards, TableSearch& 
   std::erase_if(spans, [&](const Span* span) { return span->angle != search.frame().angle(); });
   std::vector<PhraseLine> lines = search.lines_of(spans);
   if (upwards) std::ranges::reverse(lines);
+  const auto is_outside = [&](const Phrase& phrase) {
+    return sticks_out(phrase.spans, area, search.frame()) || search.any_is_taken(phrase.spans);
+  };
+  const auto is_apart = [&](const PhraseLine& line) {
+    return std::ranges::any_of(line.phrases, is_outside) || line.is_caption() ||
+           line.size > title_size * table.em || is_remark(line, area);
+  };
+  lines.erase(std::ranges::find_if(lines, is_apart), lines.end());
+  return lines;
+}
+
+// The top of the head that stands free above a table's first rule or stripe, as in accounts. It may
+// be in small type, and headings of the first rows may come between.
+std::optional<float> top_of_free_head(const Grid& table, const Box& area, TableSearch& search) {
+  constexpr float widest_gap = 1.3F;  // In ems.
+  constexpr std::size_t most_lines = 8;
+  constexpr int most_words = 8;  // In a line of a head.
+  const auto is_stub = [&](const Phrase& phrase) {
+    return (table.mirrored ? -phrase.to : phrase.from) < table.texts[0].middle();
+  };
+  const auto may_head = [&](const Phrase& phrase) {
+    return is_stub(phrase) || (phrase.words <= most_words &&
+                               (phrase.is_bold() || phrase.is_year() || phrase.letters > 0));
+  };
+  const std::vector<PhraseLine> lines = lines_beyond(table, area, true, search);
+  std::optional<float> top;
+  float last = area.top;
+  for (const PhraseLine& line : std::span(lines).first(std::min(most_lines, lines.size()))) {
+    if (last - line.bottom() > widest_gap * table.em) break;
+    last = line.top();
+    const auto stubs = static_cast<std::size_t>(std::ranges::count_if(line.phrases, is_stub));
+    const std::size_t heads = line.phrases.size() - stubs;
+    if (top && (heads == 0 || !std::ranges::all_of(line.phrases, may_head))) break;
+    if (top || (heads > 1 && 2 * heads >= table.columns() - 1 &&
+                std::ranges::count_if(line.phrases, may_head) == std::ssize(line.phrases))) {
+      top = last;
+    }
+  }
+  return top;
+}
+
+// How far rows go on beyond the first or last rule: a head may have none above it, and the last
+// row of a striped table may be white.
+float outer_edge(const Grid& table, const Box& area, bool upwards, TableSearch& search) {
+  constexpr float widest_step = 1.5F;  // In ems, from the rule to the first line.
+  constexpr float note_size = 0.9F;    // Of the size of the table's type.
   Gutters gutters;
   for (const PhraseLine& line : search.lines_of(search.spans_in(area))) {
     if (2 * line.phrases.size() > table.columns()) gutters.add(line);
@@ -211,14 +286,9 @@ float outer_edge(const Grid& table, const Box& area, bool upwards, TableSearch& 
   float edge = upwards ? area.top : area.bottom;
   float last = edge;
   float widest_gap = widest_step;
-  for (const PhraseLine& line : lines) {
+  for (const PhraseLine& line : lines_beyond(table, area, upwards, search)) {
     const float gap = upwards ? last - line.bottom() : line.top() - last;
-    const bool outside = std::ranges::any_of(line.phrases, [&](const Phrase& phrase) {
-      return sticks_out(phrase.spans, area, search.frame()) || search.any_is_taken(phrase.spans);
-    });
-    if (gap > widest_gap * table.em || outside || line.is_caption() ||
-        line.size > title_size * table.em || !gutters.admit(line))
-      break;
+    if (gap > widest_gap * table.em || !gutters.admit(line)) break;
     last = upwards ? line.top() : line.bottom();
     const bool has_value = std::any_of(line.phrases.begin() + 1, line.phrases.end(),
                                        [](const Phrase& phrase) { return phrase.is_value(); });
@@ -246,9 +316,11 @@ bool take_tables(const Stack& stack, TableSearch& search) {
     std::optional<Grid> table = search.table_in(region);
     if (!table) continue;
     Box wider = area;
-    const bool starts_with_head = stack.front()->uprights > 0 && names_its_columns(*table);
+    const bool starts_with_head = stack.front()->uprights > 0 && !lacks_head(*table);
     if (area.top == whole.top && !stack.front()->is_grid() && !starts_with_head) {
       wider.top = outer_edge(*table, area, true, search);
+      if (lacks_head(*table))
+        wider.top = std::min(wider.top, top_of_free_head(*table, area, search).value_or(area.top));
     }
     if (area.bottom == whole.bottom && !stack.back()->is_grid())
       wider.bottom = outer_edge(*table, area, false, search);

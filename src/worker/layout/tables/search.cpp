@@ -13,8 +13,10 @@ TableSearch::TableSearch(const Frame& frame, const Spans& spans, const Artwork& 
   // A table is looked at some six times, and so is all that lies level with it.
   constexpr std::size_t visits_to_each = 32;
   constexpr std::size_t visits_to_any_page = 20'000;
+  std::size_t glyphs = 0;
+  for (const Span* span : spans) glyphs += span->glyphs.size();
   visits_left_ = visits_to_any_page +
-                 visits_to_each * (spans.size() + ruling_.levels.size() + ruling_.uprights.size());
+                 visits_to_each * (glyphs + ruling_.levels.size() + ruling_.uprights.size());
   entries_.reserve(spans.size());
   for (const Span* span : spans) entries_.push_back({frame.box_of(*span), span});
   std::ranges::stable_sort(entries_, {}, [](const Entry& entry) { return entry.box.centre().y; });
@@ -37,8 +39,10 @@ Spans TableSearch::spans_in(const Box& area) {
   if (!spend(level.size())) return spans;
   for (const Entry& entry : level) {
     const float margin = std::min(entry.box.width(), entry.span->size) / 2;
-    if (entry.box.right - margin > area.left && entry.box.left + margin < area.right)
+    if (entry.box.right - margin > area.left && entry.box.left + margin < area.right) {
+      if (!spend(entry.span->glyphs.size())) return {};
       spans.push_back(entry.span);
+    }
   }
   return spans;
 }

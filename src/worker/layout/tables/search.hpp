@@ -26,7 +26,7 @@ class TableSearch {
   std::vector<Grid>& found() { return found_; }
 
   /// The spans whose middle is at the height of the area, and that reach into it. Once the search
-  /// has looked at its share of spans and rules, which keeps its time linear, there are none.
+  /// has looked at its share of glyphs and rules, which keeps its time linear, there are none.
   Spans spans_in(const Box& area);
   bool any_is_taken(const Spans& spans) const;
   std::vector<PhraseLine> lines_of(const Spans& spans, std::span<const Border> columns = {});

@@ -83,6 +83,39 @@ std::vector<Spans> columns_with_gaps(const std::vector<Block>& blocks) {
   return columns;
 }
 
+// Cuts a page at each rule that runs across it above a heading, as on a poster. No column goes on
+// past one, though white space may.
+std::vector<Spans> parts_between_dividers(Spans spans, const Frame& frame,
+                                          std::span<const Rule> levels) {
+  constexpr float least_length = 0.9F;   // Of the width of all text.
+  constexpr float heading_size = 1.25F;  // Of the usual size.
+  constexpr float widest_gap = 2;        // In ems of the heading.
+  const auto top_of = [&](const Span* span) { return frame.box_of(*span).top; };
+  Box all = frame.box_of(*spans[0]);
+  for (const Span* span : spans) all = united(all, frame.box_of(*span));
+  std::vector<float> dividers;
+  for (const Rule& rule : levels) {
+    const float shared = std::min(rule.to, all.right) - std::max(rule.from, all.left);
+    if (shared > least_length * all.width()) dividers.push_back(rule.at);
+  }
+  if (dividers.empty()) return {std::move(spans)};
+  const float em = median_size(spans);
+  std::ranges::stable_sort(spans, {}, top_of);
+  std::vector<Spans> parts(1);
+  float bottom = all.top;
+  for (const Span* span : spans) {
+    const Box box = frame.box_of(*span);
+    const auto divider =
+        std::ranges::upper_bound(dividers, std::max(bottom, box.top - widest_gap * span->size));
+    if (span->size > heading_size * em && divider != dividers.end() && *divider < box.top)
+      parts.emplace_back();
+    parts.back().push_back(span);
+    bottom = std::max(bottom, box.bottom);
+  }
+  std::ranges::for_each(parts, sort_by_rank);
+  return parts;
+}
+
 // While the page is put in order, each line of a table is stood in for by one span of its width.
 class PageWithTables {
  public:
@@ -152,19 +185,24 @@ class PageWithTables {
       const Span& model = *std::ranges::max_element(line.phrases, {}, &Phrase::glyphs)->spans[0];
       const Span& stand_in = stand_ins_.emplace_back(Span{model.glyphs, ranks[at], frame.angle(),
                                                           text.left, text.right, line.baseline,
-                                                          grid.em, model.right_to_left_lead});
+                                                          grid.em, model.right_to_left_lead, true});
       table_of_[&stand_in] = tables_.size();
       taken_.insert(&stand_in);
     }
   }
 
   std::vector<Block> in_order() const {
-    if (tables_.empty()) return blocks_as_read(spans_);
     Spans spans;
     std::ranges::copy_if(spans_, std::back_inserter(spans),
                          [&](const Span* span) { return !taken_.contains(span); });
     for (const Span& stand_in : stand_ins_) spans.push_back(&stand_in);
-    return blocks_as_read(spans);
+    if (searches_.empty()) return blocks_as_read(spans);
+    const TableSearch& main = searches_.front();
+    std::vector<Block> blocks;
+    for (const Spans& part :
+         parts_between_dividers(std::move(spans), main.frame(), main.ruling().levels))
+      std::ranges::move(blocks_as_read(part), std::back_inserter(blocks));
+    return blocks;
   }
 
   // A table takes the place of its first stand-in.
@@ -175,7 +213,7 @@ class PageWithTables {
     const auto end_rows = [&] {
       std::ranges::move(make_blocks(std::exchange(rows, {})), std::back_inserter(blocks));
     };
-    const auto stands_in = [&](const Span* span) { return table_of_.contains(span); };
+    const auto stands_in = [](const Span* span) { return span->stands_for_table; };
     for (Block& block : read) {
       if (std::ranges::none_of(block.lines, [&](const Line& line) {
             return std::ranges::any_of(line.row, stands_in);

@@ -16,6 +16,12 @@ bool reaches(std::size_t percent, std::size_t part, std::size_t whole) {
   return 100 * part >= percent * whole;
 }
 
+// Such as "≤ 5.0", which is a value and no formula.
+bool is_limit(const Phrase& phrase) {
+  return phrase.is_value() && (phrase.digits > 0 || phrase.front().text == U"∞") &&
+         std::u32string_view(U"≤≥≦≧≈∼∞").find(phrase.front().text[0]) != std::u32string_view::npos;
+}
+
 // The cells with text that start in one column.
 struct ColumnCensus {
   std::size_t cells = 0;
@@ -63,7 +69,9 @@ struct Census {
                     : 0;
       numerals += phrase->letters == 0 && phrase->digits > 0 ? 1 : 0;
       for (const Span* span : phrase->spans) {
-        for (const Glyph& glyph : span->glyphs) add(glyph);
+        for (const Glyph& glyph : span->glyphs) {
+          if (&glyph != &phrase->front() || !is_limit(*phrase)) add(glyph);
+        }
       }
     }
     if (in_head && !first.is_value() && !first.is_marker()) {
@@ -156,7 +164,12 @@ bool is_contents(const Grid& grid, const Census& census) {
     return true;
   }
   if (grid.columns() > most_columns) return false;
-  if (ruled_row_borders(grid) > 0 && census.leaders == 0 && last.cells < census.records &&
+  const bool has_clear_head =
+      ruled_row_borders(grid) > 0 ||
+      (census.worded_heads == grid.columns() &&
+       (std::ranges::all_of(grid.lines[0].phrases, &Phrase::is_bold) ||
+        (grid.columns() == most_columns && !census.columns[0].is_figures())));
+  if (has_clear_head && census.leaders == 0 && last.cells < census.records &&
       names_its_columns(grid))
     return false;
   if (grid.columns() == most_columns && census.columns[1].is_figures()) return false;
@@ -316,13 +329,15 @@ bool names_its_columns(const Grid& grid) {
     const Phrase& phrase = *cell.phrases[0];
     const bool in_head = cell.row < grid.head_rows;
     ++(in_head ? heads : others);
-    (in_head ? bold_heads : bold_others) +=
-        phrase.front().font->bold && phrase.back().font->bold ? 1 : 0;
+    (in_head ? bold_heads : bold_others) += phrase.is_bold() ? 1 : 0;
     (in_head ? figure_heads : values) +=
         phrase.is_value() && !(in_head && phrase.is_year()) ? 1 : 0;
   }
   if (grid.head_rows > 1 || (2 * bold_heads > heads && 2 * bold_others <= others)) return true;
   if (grid.cells[0].phrases.empty()) return true;
+  // A year over years starts a record like the others.
+  const auto starts_with_year = [](const PhraseLine& line) { return line.phrases[0].is_year(); };
+  if (starts_with_year(grid.lines[0]) && starts_with_year(grid.lines.back())) return false;
   const bool ruled_off =
       ruled_row_borders(grid) <= 2 && grid.rows() > 3 && !grid.row_borders[0].ruled.empty();
   return ruled_off ||

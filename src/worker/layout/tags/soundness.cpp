@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "worker/layout/page/labels.hpp"
+
 namespace spool::worker::layout {
 namespace {
 
@@ -29,8 +31,13 @@ bool breaks_a_sentence(const Line& upper, const Line& lower) {
   constexpr float double_spacing = 2.6F;  // In ems.
   const char32_t last = upper.words.back().text.back();
   const Kind first = kind_of(lower.words.front().text.front());
-  const bool full_stop = last == U'\u3002' || last == U'\uFF01' || last == U'\uFF1F';
-  return is_full_line(upper) && lies_right_under(upper, lower, double_spacing) && !full_stop &&
+  // Without case to tell, a line that is shorter than the next has ended by choice.
+  constexpr float ragged = 2;  // In ems.
+  const bool has_ended =
+      ends_sentence(upper.words.back().text) ||
+      (first != Kind::lower &&
+       upper.right - upper.left + ragged * upper.main->size < lower.right - lower.left);
+  return is_full_line(upper) && lies_right_under(upper, lower, double_spacing) && !has_ended &&
          (is_part_of_word(last) || last == U',' || is_hyphen(last)) && is_letter(first) &&
          first != Kind::upper;
 }
@@ -78,15 +85,30 @@ bool goes_back_up(const Block& before, const Block& after) {
          least_overlap * std::min(one.right - one.left, other.right - other.left);
 }
 
+// Whether a step up the page, from one column to another, ends above what has been read there.
+bool returns_to_column(std::span<const Block* const> read, const Block& next) {
+  constexpr std::size_t most_tried = 32;  // It bounds the time.
+  const Line& start = next.lines.front();
+  if (start.main->baseline >= read.back()->lines.back().main->top()) return false;
+  return std::ranges::any_of(read.last(std::min(most_tried, read.size())), [&](const Block* block) {
+    const Line& end = block->lines.back();
+    return is_full_line(start) && is_full_line(block->lines.front()) &&
+           std::abs(end.left - start.left) < start.main->size &&
+           block->lines.front().right < start.right + (start.right - start.left) / 2 &&
+           goes_back_up(*block, next);
+  });
+}
+
 }  // namespace
 
 bool is_order_sound(std::span<const Portion* const> portions) {
-  const Block* previous = nullptr;
+  std::vector<const Block*> read;
   const Line* highest = nullptr;
   for (const Portion* portion : portions) {
     const Block& block = portion->block;
     if (portion->placing != Portion::Placing::flow || block.lines.empty()) continue;
-    if (previous != nullptr && goes_back_up(*previous, block)) return false;
+    if (!read.empty() && (goes_back_up(*read.back(), block) || returns_to_column(read, block)))
+      return false;
     const Line& first = block.lines.front();
     if (highest == nullptr || (first.main->angle == highest->main->angle &&
                                first.main->bottom() < highest->main->top())) {
@@ -94,7 +116,7 @@ bool is_order_sound(std::span<const Portion* const> portions) {
       if (highest != nullptr && block.kind == BlockKind::heading && block.level == 1) return false;
       highest = &first;
     }
-    previous = &block;
+    read.push_back(&block);
   }
   return true;
 }

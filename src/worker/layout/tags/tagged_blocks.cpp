@@ -94,6 +94,22 @@ std::vector<Line> lines_in_order(const Spans& spans) {
   return lines_of_blocks(orderly ? make_blocks(std::move(rows)) : blocks_as_read(spans));
 }
 
+// Word marks no head unless it is to repeat. Then a first row that alone is bold is one.
+void mark_bold_head(std::vector<Cell>& cells) {
+  if (std::ranges::any_of(cells, &Cell::head)) return;
+  int heads = 0;
+  int plain_lead = 0;  // In the other rows, after their first cell.
+  for (const Cell& cell : cells) {
+    if (cell.lines.empty()) continue;
+    const bool bold = cell.lines[0].words[0].main->font->bold;
+    if (cell.row == 0 && !bold) return;
+    heads += cell.row == 0 ? 1 : 0;
+    if (cell.row > 0 && cell.column > 0) plain_lead += bold ? -1 : 1;
+  }
+  if (heads < 2 || plain_lead <= 0) return;
+  for (Cell& cell : cells) cell.head = cell.row == 0;
+}
+
 class TaggedPage {
  public:
   TaggedPage(const std::vector<Span>& spans, const Tags& tags, const Box& page)
@@ -457,6 +473,7 @@ class TaggedPage {
     if (block.kind == BlockKind::table && block.tagged) {
       Portion* next = &portion;
       for (Cell& cell : block.cells) cell.lines = std::move((++next)->block.lines);
+      mark_bold_head(block.cells);
     }
     if (block.kind == BlockKind::figure) {
       for_each_glyph_in(block, [&](const Glyph& glyph) {

@@ -1,6 +1,7 @@
 #include "worker/layout/tags/tagged_table.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <utility>
 
@@ -107,7 +108,7 @@ bool mirror_if_backwards(TaggedRows& rows) {
   if (lead <= 0) return false;
   for (TaggedRow& row : rows) {
     for (TaggedCell& cell : row) {
-      if (auto& box = cell.text) box = Box{-box->right, box->top, -box->left, box->bottom};
+      if (auto& box = cell.text) box = reflected(*box);
     }
   }
   return true;
@@ -200,6 +201,17 @@ std::vector<float> edges_between(const Stretches& stretches, Stretch whole) {
   return edges;
 }
 
+// As the title of a group of rows is, which lines up with nothing in the column that it starts in.
+bool is_centred_on_table(const Box& text, const std::optional<Stretch>& core,
+                         std::span<const float> edges) {
+  constexpr float off_centre = 0.06F;  // Of the table's width.
+  const auto is_at = [&](float a, float b) { return std::abs(a - b) < text.height() / 2; };
+  return std::abs(text.centre().x - (edges.front() + edges.back()) / 2) <
+             off_centre * (edges.back() - edges.front()) &&
+         !(core && (is_at(text.left, core->from) || is_at(text.right, core->to) ||
+                    is_at(text.centre().x, (core->from + core->to) / 2)));
+}
+
 // Many programs leave out empty cells and the spans of merged ones. So a row that is short is
 // placed by where its text lies.
 bool place_by_position(TaggedRow& row, const Stretches& cores, std::span<const float> edges) {
@@ -221,6 +233,10 @@ bool place_by_position(TaggedRow& row, const Stretches& cores, std::span<const f
     const bool between = last == first + 1 && !reaches(first) && !reaches(last);
     if (!between && first < last && !reaches(first)) ++first;
     if (!between && first < last && !reaches(last)) --last;
+    if (row.size() == 1 && is_centred_on_table(text, cores[first], edges)) {
+      first = 0;
+      last = cores.size() - 1;
+    }
     cell.column = first;
     cell.column_span = last + 1 - first;
     free = last + 1;
@@ -300,8 +316,7 @@ std::optional<TaggedTable> tagged_table(std::span<const Tag> tags, std::span<con
   if (!found) return std::nullopt;
 
   const auto on_page = [&](const Box& box) {
-    return upright(mirrored ? Box{-box.right, box.top, -box.left, box.bottom} : box,
-                   {direction.x, -direction.y});
+    return upright(mirrored ? reflected(box) : box, {direction.x, -direction.y});
   };
   for (std::size_t at = 0; at < found->tags.size(); ++at) {
     Cell& cell = found->block.cells[at];

@@ -23,6 +23,7 @@
 //   page/blocks          rows become lines and blocks
 //   page/words           each line is split into words, in logical order
 //   tags/tagged_blocks   a structure tree, where it is sound, regroups and orders the blocks
+//   structure/           blocks get their kinds and levels, if those are wanted
 //   text/flow            all words are listed in order, and page/hyphens tells which are broken
 //   text/writer          the flow becomes plain text, text/spaced or text/markdown
 //   text/parts           words, characters, blocks and matches get their places in that text

@@ -1,10 +1,13 @@
 #include "worker/layout/text/markdown.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "worker/layout/page/labels.hpp"
 #include "worker/layout/text/inlines.hpp"
 #include "worker/layout/text/spaced.hpp"
 
@@ -29,6 +32,32 @@ bool ends_in_leader(const Line& line) {
   return last.find(U"..") != last.npos || before.ends_with(U"..") || before == U".";
 }
 
+// A sentence of prose is open at the foot of one column, and the next starts in lower case. In a
+// script without case, both lines are full.
+bool goes_on_in_next_column(const FlowWord& last, const FlowWord& next) {
+  constexpr std::size_t fewest_words = 4;  // In a line of prose.
+  // In ems.
+  constexpr float narrowest_column = 12;
+  constexpr float same_measure = 1.5F;
+  const Line& upper = *last.line;
+  const Line& lower = *next.line;
+  const Kind kind = kind_of(next.text[0]);
+  const bool beside =
+      kind == Kind::right_to_left ? lower.right < upper.left : lower.left > upper.right;
+  if (!beside || upper.main->angle != lower.main->angle ||
+      lower.main->baseline >= upper.main->top() || ends_sentence(last.text) ||
+      !(is_word_character(last.text.back()) || is_part_of_word(last.text.back()) ||
+        last.text.back() == U',')) {
+    return false;
+  }
+  if (kind == Kind::lower) return std::min(upper.words.size(), lower.words.size()) >= fewest_words;
+  const float em = upper.main->size;
+  const float width = upper.right - upper.left;
+  return is_letter(kind) && kind != Kind::upper && width > narrowest_column * em &&
+         last.source->main->font == next.source->main->font &&
+         std::abs(lower.right - lower.left - width) < same_measure * em;
+}
+
 // The words that start a line by the author's will, as in an address, and not for lack of room.
 std::vector<const FlowWord*> deliberate_breaks(FlowWords words) {
   // In ems.
@@ -47,8 +76,8 @@ std::vector<const FlowWord*> deliberate_breaks(FlowWords words) {
   std::vector<const FlowWord*> breaks;
   for (std::size_t at = 1; at < starts.size(); ++at) {
     const FlowWord& next = *starts[at];
-    if (next.before == Break::none) continue;
     const Line& upper = *starts[at - 1]->line;
+    if (next.before == Break::none || goes_on_in_next_column(*std::prev(&next), next)) continue;
     const float em = upper.main->size;
     const float room =
         std::max(next.line->right, starts[at < 2 ? 0 : at - 2]->line->right) - upper.right;
@@ -64,17 +93,6 @@ std::vector<const FlowWord*> deliberate_breaks(FlowWords words) {
     }
   }
   return breaks;
-}
-
-// A sentence of prose is open at the foot of one column, and the next starts in lower case.
-bool goes_on_in_next_column(const FlowWord& last, const FlowWord& next) {
-  constexpr std::size_t fewest_words = 4;  // In a line of prose.
-  const Line& upper = *last.line;
-  const Line& lower = *next.line;
-  return (is_word_character(last.text.back()) || last.text.back() == U',') &&
-         kind_of(next.text[0]) == Kind::lower && upper.main->angle == lower.main->angle &&
-         lower.left > upper.right && lower.main->baseline < upper.main->top() &&
-         std::min(upper.words.size(), lower.words.size()) >= fewest_words;
 }
 
 // "1." or "1)". Markdown has no other numbers, and would drop a leading zero.
@@ -94,7 +112,7 @@ std::optional<int> list_number(std::u32string_view marker) {
 // Unlike a letter, a tick or a note's sign, it says no more than Markdown's own.
 bool is_plain_bullet(std::u32string_view marker) {
   return marker.size() == 1 && !is_word_character(marker[0]) &&
-         std::u32string_view(U"☐☑☒✓✔✕✖✗✘+†‡").find(marker[0]) == marker.npos;
+         std::u32string_view(U"☐☑☒✓✔✕✖✗✘+±†‡※★☆→⇒").find(marker[0]) == marker.npos;
 }
 
 // As the start of "-5", "1.5" or "§ 7" does, whatever a file's tags say.
@@ -156,6 +174,27 @@ class MarkdownWriter {
     return end;
   }
 
+  // Whether an item next to this one has the same bullet, before a word.
+  bool shares_its_bullet(const Passage& item) const {
+    const auto shares = [&](const Passage& other) {
+      const FlowWords words = flow_.in(other.words);
+      return other.block->kind == BlockKind::list_item && words.size() > 1 &&
+             words[0].text == flow_.words[item.words.begin].text &&
+             kind_of(words[1].text[0]) != Kind::digit;
+    };
+    const auto at = static_cast<std::size_t>(&item - flow_.passages.data());
+    return (at > 0 && shares(flow_.passages[at - 1])) ||
+           (at + 1 < flow_.passages.size() && shares(flow_.passages[at + 1]));
+  }
+
+  // Outside a list of its like, a star marks a note and a dash before a number is a minus.
+  bool starts_with_sign(const Passage& item, FlowWords words) const {
+    if (words.size() < 2 || shares_its_bullet(item)) return false;
+    const std::u32string_view sign = words[0].text;
+    return sign == U"*" ||
+           ((sign == U"–" || sign == U"−") && kind_of(words[1].text[0]) == Kind::digit);
+  }
+
   void start_block() {
     lists_.clear();
     if (!writer_.text().empty()) writer_.add(2, U'\n');
@@ -165,7 +204,8 @@ class MarkdownWriter {
   void write_block(const Passage& passage, FlowWords words, bool has_its_start) {
     const Block& block = *passage.block;
     const std::size_t marker = has_its_start ? block.marker_length : 0;
-    if (block.kind == BlockKind::list_item && (words.size() > 1 || marker < words[0].text.size())) {
+    if (block.kind == BlockKind::list_item && (words.size() > 1 || marker < words[0].text.size()) &&
+        !starts_with_sign(passage, words)) {
       return write_item(block.level, words, marker);
     }
     start_block();

@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace spool::worker::layout {
+namespace {
+
+// Thai, Lao, Burmese and Khmer, like Chinese, have no spaces between words.
+bool is_of_unspaced_script(char32_t c) {
+  return (c >= 0x0E00 && c <= 0x0EFF) || (c >= 0x1000 && c <= 0x109F) ||
+         (c >= 0x1780 && c <= 0x17FF) || kind_of(c) == Kind::wide;
+}
+
+}  // namespace
 
 void TextWriter::add_characters(std::size_t first, std::u32string_view text) {
   for (std::size_t at = 0; !places_.empty() && at < text.size(); ++at) {
@@ -44,7 +53,7 @@ void write_plain(std::span<const FlowWord> words, TextWriter& writer) {
 
 bool follows_space(const FlowWord& previous, const FlowWord& word) {
   if (word.before < Break::line) return word.before == Break::space;
-  return kind_of(previous.text.back()) != Kind::wide || kind_of(word.text[0]) != Kind::wide;
+  return !is_of_unspaced_script(previous.text.back()) || !is_of_unspaced_script(word.text[0]);
 }
 
 std::u32string joined(std::span<const FlowWord> words) {

@@ -1,4 +1,4 @@
-#include "worker/layout/structure/labels.hpp"
+#include "worker/layout/page/labels.hpp"
 
 #include <algorithm>
 #include <array>
