@@ -21,15 +21,15 @@ double dpi_to_fit(double points, std::int32_t pixels) {
 }
 
 // The whole pixels that cover the area. The slack is as in to_pixels().
-Rect covering(const Area& area, const Layout& layout) {
-  const auto first = [](double points, double dpi) {
+Rect covering(const Area& area, double dpi) {
+  const auto first = [dpi](double points) {
     const double pixels = std::floor(points * dpi / points_per_inch + 0.001);
     return static_cast<std::int32_t>(std::min(pixels, max_page_side + 1.0));
   };
-  const std::int32_t x = first(area.left, layout.dpi);
-  const std::int32_t y = first(area.top, layout.vertical_dpi);
-  return {x, y, std::max(to_pixels(area.right, layout.dpi) - x, 1),
-          std::max(to_pixels(area.bottom, layout.vertical_dpi) - y, 1)};
+  const std::int32_t x = first(area.left);
+  const std::int32_t y = first(area.top);
+  return {x, y, std::max(to_pixels(area.right, dpi) - x, 1),
+          std::max(to_pixels(area.bottom, dpi) - y, 1)};
 }
 
 bool valid(const Area& area) noexcept {
@@ -96,7 +96,7 @@ Layout lay_out(PageSize page, const Geometry& geometry) noexcept {
 
   Rect& output = layout.output;
   output = geometry.region.value_or(Rect{0, 0, layout.page_width, layout.page_height});
-  if (geometry.crop) output = covering(*geometry.crop, layout);
+  if (geometry.crop) output = covering(*geometry.crop, layout.dpi);
   output.width = std::clamp(layout.page_width - output.x, 0, output.width);
   output.height = std::clamp(layout.page_height - output.y, 0, output.height);
 

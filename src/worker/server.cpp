@@ -88,8 +88,8 @@ protocol::Layout check_layout(protocol::PageSize size, const protocol::Page& ask
 }
 
 // The places in /Annots of those that have an appearance to show.
-std::vector<int> shown_appearances(pdfium::Page* page, bool print) {
-  const int unseen = pdfium::annotation_flag_hidden | (print ? 0 : pdfium::annotation_flag_no_view);
+std::vector<int> shown_appearances(pdfium::Page* page) {
+  constexpr int unseen = pdfium::annotation_flag_hidden | pdfium::annotation_flag_no_view;
   std::vector<int> places;
   for (int at = 0, count = pdfium::FPDFPage_GetAnnotCount(page); at < count; ++at) {
     const pdfium::Owned<pdfium::Annotation> annotation(pdfium::FPDFPage_GetAnnot(page, at));
@@ -276,7 +276,6 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
                     request.mono,
                     [&] { return cancel_list_.cancelled(asked.id); },
                     &large_images_};
-    drawing.print = request.print;
     if (request.show_blocks) {
       drawing.overlay =
           std::bind_front(draw_overlay, found.blocks ? *found.blocks : read_blocks(page, asked),
@@ -340,15 +339,20 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
   previous_page_ = std::move(page_);
   page_key_ = key;
   document.parser().turn_to(key.index);
-  auto loaded = std::make_unique<LoadedPage>(document, key.index, key.box);
+  const auto load = [&](std::vector<FontUse> mend = {}) {
+    auto page = std::make_unique<LoadedPage>(document, key.index, key.box, std::move(mend));
+    if (key.print) page->show_as_printed();
+    return page;
+  };
+  auto loaded = load();
   const std::vector<int> shown =
-      key.annotations ? shown_appearances(loaded->handle(), key.print) : std::vector<int>{};
+      key.annotations ? shown_appearances(loaded->handle()) : std::vector<int>{};
   page_is_damaged_ = document.is_damaged(key.index, {key.drawn, key.text, shown});
   if (document.has_new_repairs()) {
     previous_page_.reset();
     loaded.reset();
     document.reload();
-    loaded = std::make_unique<LoadedPage>(document, key.index, key.box);
+    loaded = load();
   }
   page_ = std::move(loaded);
   // Which fonts lack letters shows only once the page is loaded.
@@ -359,7 +363,7 @@ LoadedPage& Server::load_page(Document& document, const protocol::Page& asked) {
     page_.reset();
     document.use_own_stand_ins(
         [&](const StandInChoices& made) { return would_choose_alike(fonts, annotated, made); });
-    page_ = std::make_unique<LoadedPage>(document, key.index, key.box, std::move(fonts));
+    page_ = load(std::move(fonts));
   }
   return *page_;
 }

@@ -69,22 +69,33 @@ TEST_F(AsPrinted, DrawsTheLayersOfPaper) {
   EXPECT_EQ(squares(document, 2, {}), "x.");
 }
 
+TEST_F(AsPrinted, TheTextIsThatOfThePicture) {
+  const auto [screen, paper] = add_layers();
+  const auto note = [&](const std::string& word, int y, const std::string& keys) {
+    return pdf.add_object("<</Subtype/FreeText/Rect[0 0 612 792]" + keys + "/AP<</N " +
+                          pdf.add_form(test::show_text(word, 72, y)) + ">>>>") +
+           ' ';
+  };
+  pdf.add_page({.content = "/OC/S BDC " + test::show_text("screen") + " EMC /OC/P BDC " +
+                           test::show_text("paper", 72, 620) + " EMC",
+                .keys = "/Annots[" + note("help", 500, "/F 0") + note("copy", 400, "/F 36") +
+                        note("void", 300, "/F 4/OC " + paper) + "]",
+                .resources = "/Properties<</S " + screen + "/P " + paper + ">>"});
+  const Document document = open(pdf.bytes());
+  EXPECT_EQ(renderer->page(document, 0, {.print = true, .text = true}).get().text(),
+            "paper\n\ncopy\n\nvoid");
+  EXPECT_EQ(text_of(document), "screen\n\nhelp");
+}
+
 using Stretching = WithRenderer;
 
-TEST_F(Stretching, MeetsBothSidesWithThePictureItsBoxesAndItsCrop) {
+TEST_F(Stretching, MeetsBothSidesWithThePictureAndItsBoxes) {
   const Document quadrants = open(pdfs::quadrants());
   const Image image{
       renderer->page(quadrants, 0, {.width = 301, .height = 20, .stretch = true}).get()};
   ASSERT_EQ(std::pair(image.width(), image.height()), std::pair(301, 20));
   EXPECT_EQ(pixel(image, 299, 1), 0xFF00FF00);
   EXPECT_EQ(pixel(image, 1, 18), 0xFF0000FF);
-
-  const Page cropped =
-      renderer
-          ->page(quadrants, 0,
-                 {.width = 300, .height = 20, .stretch = true, .crop = {306, 396, 306, 396}})
-          .get();
-  EXPECT_EQ(std::pair(cropped.width(), cropped.height()), std::pair(150, 10));
 
   const Document text = open(pdfs::numbered(1));
   const Bounds points =
@@ -111,6 +122,8 @@ TEST_F(Stretching, AFileHasBothResolutions) {
 }
 
 TEST_F(Stretching, NeedsBothSidesAndNoOtherLimit) {
+  EXPECT_THROW(validate({.width = 9, .height = 9, .stretch = true, .crop = {0, 0, 5, 5}}),
+               OptionError);
   EXPECT_THROW(validate({.width = 10, .stretch = true}), OptionError);
   EXPECT_THROW(validate({.width = 10, .height = 10, .stretch = true, .max_side = 5}), OptionError);
 }

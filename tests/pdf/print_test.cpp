@@ -15,7 +15,9 @@ struct Sheet {
   std::set<int> depths{};
   std::size_t bytes = 0;
 
-  std::uint32_t& at(int x, int y) { return pixels.at(std::size_t(y * width + x)); }
+  std::uint32_t& at(int x, int y) {
+    return pixels.at(std::size_t(y) * std::size_t(width) + std::size_t(x));
+  }
   void operator()(const Band& band) {
     const int stride = (band.place.width * band.bits + 31) / 32 * 4;
     ASSERT_EQ(band.rows.size(), std::size_t(stride * band.place.height));
@@ -23,8 +25,9 @@ struct Sheet {
     bytes += band.rows.size() + 4 * band.palette.size();
     for (int y = 0; y < band.place.height; ++y) {
       for (int x = 0; x < band.place.width; ++x) {
-        const std::uint8_t* const from =
-            band.rows.data() + (band.place.height - 1 - y) * stride + x * band.bits / 8;
+        const std::uint8_t* const from = band.rows.data() +
+                                         std::ptrdiff_t{band.place.height - 1 - y} * stride +
+                                         x * band.bits / 8;
         const std::uint32_t colour =
             band.bits == 24
                 ? std::uint32_t(from[0] | from[1] << 8 | from[2] << 16)
@@ -45,7 +48,7 @@ TEST_F(Printing, BandsGiveExactlyThePictureInTheFewestBits) {
   for (const int colours : {2, 16, 256, 257}) {
     for (int x = 0; x < colours + 3; ++x) {
       const int colour = x % colours;
-      content += std::to_string(colour % 16 / 16.0) + " " + std::to_string(colour / 16 / 17.0) +
+      content += std::to_string(colour % 16 / 16.0) + " " + std::to_string((colour >> 4) / 17.0) +
                  " 0 rg " + std::to_string(x + 7) + " " + std::to_string(y) + " 1 70 re f ";
     }
     y += 80;

@@ -29,7 +29,8 @@ void validate(const PageRequest& request) {
             "it cannot go with --width or --height; to cap a resolution, use --max-side");
   refuse_if(request.stretch && (request.width == 0 || request.height == 0), "stretch",
             "it needs both --width and --height");
-  refuse_if(request.stretch && request.max_side > 0, "stretch", "it cannot go with --max-side");
+  refuse_if(request.stretch && (request.max_side > 0 || request.crop != Crop{}), "stretch",
+            "it cannot go with --max-side or --crop");
   refuse_if(request.crop != Crop{} && request.region != Region{}, "crop",
             "it cannot go with --region, which also chooses the part of the page");
   refuse_if(request.transparent && request.mono, "transparent", "it cannot go with --mono");

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
-#include <optional>
 #include <utility>
 
 #include "base/assert.hpp"
@@ -16,7 +15,6 @@
 #include "worker/draw/thin_rules.hpp"
 #include "worker/file/failure.hpp"
 #include "worker/images/large_images.hpp"
-#include "worker/pdfium/annotation_layers.hpp"
 
 namespace spool::worker {
 namespace {
@@ -53,10 +51,8 @@ pdfium::Owned<pdfium::Bitmap> window(const Bitmap& bitmap, Rect part) {
   return target;
 }
 
-int flags_of(const Drawing& drawing) {
-  constexpr int layers_for_printing = 0x800;
-  return (drawing.annotations ? pdfium::draw_annotations : 0) |
-         (drawing.print ? layers_for_printing : 0);
+int flags_of(const LoadedPage& page, const Drawing& drawing) {
+  return (drawing.annotations ? pdfium::draw_annotations : 0) | page.layer_flags();
 }
 
 void stop_if_cancelled(const Drawing& drawing) {
@@ -72,7 +68,7 @@ void draw_content(const LoadedPage& page, const Drawing& drawing, pdfium::Bitmap
                       .user = &drawing};
   int status = pdfium::FPDF_RenderPageBitmap_Start(
       target, page.handle(), -x, -y, drawing.layout.page_width, drawing.layout.page_height,
-      drawing.quarter_turns, flags_of(drawing), &pause);
+      drawing.quarter_turns, flags_of(page, drawing), &pause);
   while (status == pdfium::render_to_be_continued && !drawing.cancelled()) {
     status = pdfium::FPDF_RenderPage_Continue(page.handle(), &pause);
   }
@@ -85,7 +81,7 @@ void draw_fields(const LoadedPage& page, const Drawing& drawing, pdfium::Bitmap*
                  int y) {
   if (!drawing.annotations) return;
   pdfium::FPDF_FFLDraw(page.form(), target, page.handle(), -x, -y, drawing.layout.page_width,
-                       drawing.layout.page_height, drawing.quarter_turns, flags_of(drawing));
+                       drawing.layout.page_height, drawing.quarter_turns, flags_of(page, drawing));
 }
 
 void draw_bands(const LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap) {
@@ -102,8 +98,8 @@ void draw_bands(const LoadedPage& page, const Drawing& drawing, const Bitmap& bi
 }
 
 // The survey of large images knows only which layers the screen shows.
-bool prints_layers(const LoadedPage& page, const Drawing& drawing) {
-  return drawing.print &&
+bool prints_layers(const LoadedPage& page) {
+  return page.is_printed() &&
          !objects::entry(page.owner().parser().catalog(), "/OCProperties").isNull();
 }
 
@@ -159,7 +155,7 @@ void draw_tile(const LoadedPage& page, const Drawing& drawing, const Bitmap& bit
       static_cast<float>(bottom)};
   const auto target = window(sheet, {0, 0, layout.page_width, layout.page_height});
   pdfium::FPDF_RenderPageBitmapWithMatrix(target.get(), page.handle(), &matrix, &clip,
-                                          flags_of(drawing));
+                                          flags_of(page, drawing));
   stop_if_cancelled(drawing);
   if (fields_on_sheet) draw_fields(page, drawing, target.get(), 0, 0);
 
@@ -176,8 +172,6 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
           protocol::Warnings& warnings) {
   SPOOL_ASSERT(std::cmp_equal(bitmap.width, drawing.layout.output.width));
   SPOOL_ASSERT(std::cmp_equal(bitmap.height, drawing.layout.output.height));
-  std::optional<AnnotationsAsPrinted> printed;
-  if (drawing.print) printed.emplace(page.owner(), page.handle(), page.index());
   warnings.set(pdf::Warning::missing_annotation, drawing.annotations && !supply_appearances(page));
   const Rect whole{0, 0, drawing.layout.page_width, drawing.layout.page_height};
   const pdfium::Matrix to_pixels =
@@ -192,7 +186,7 @@ void draw(LoadedPage& page, const Drawing& drawing, const Bitmap& bitmap,
   const bool one_band = band_size(drawing.layout, whole.width, whole.height) == whole;
   if (one_band && drawing.layout.output != whole) {
     draw_tile(page, drawing, bitmap);
-  } else if (one_band && drawing.large_images != nullptr && !prints_layers(page, drawing)) {
+  } else if (one_band && drawing.large_images != nullptr && !prints_layers(page)) {
     draw_whole(page, drawing, bitmap);
   } else {
     draw_bands(page, drawing, bitmap);

@@ -20,7 +20,6 @@ struct Drawing {
   LargeImages* large_images = nullptr;  ///< If there is none, PDFium draws everything.
   /// If it is set, it paints over the finished picture.
   std::function<void(const image::Bitmap&)> overlay{};
-  bool print = false;
 };
 
 /// Draws the layout's output on top of `bitmap`, which has its size, and sets the warnings that

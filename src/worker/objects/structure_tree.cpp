@@ -14,6 +14,19 @@
 // walk from the root enters only those.
 
 namespace spool::worker::objects {
+
+// One kid may stand alone, without an array.
+class Kids {
+ public:
+  explicit Kids(const Object& element) : kids_(entry(element, "/K")), several_(kids_.isArray()) {}
+  int size() { return several_ ? kids_.getArrayNItems() : int{!kids_.isNull()}; }
+  Object operator[](int at) { return several_ ? kids_.getArrayItem(at) : kids_; }
+
+ private:
+  Object kids_;
+  bool several_;
+};
+
 namespace {
 
 using layout::Role;
@@ -118,18 +131,6 @@ void read_spans(const Object& cell, const Object& root, layout::Tag& tag) {
 }
 
 Object tree_root(Parser& parser) { return entry(parser.catalog(), "/StructTreeRoot"); }
-
-// One kid may stand alone, without an array.
-class Kids {
- public:
-  explicit Kids(const Object& element) : kids_(entry(element, "/K")), several_(kids_.isArray()) {}
-  int size() { return several_ ? kids_.getArrayNItems() : int{!kids_.isNull()}; }
-  Object operator[](int at) { return several_ ? kids_.getArrayItem(at) : kids_; }
-
- private:
-  Object kids_;
-  bool several_;
-};
 
 bool holds_a_heading(const Object& element, const Object& root, int depth, int& kids_left) {
   Kids kids(element);

@@ -99,8 +99,9 @@ Snapshot::Snapshot(const View& view, const std::vector<pdfium::Object*>& without
       pdfium::Matrix{scale_, 0, 0, scale_, -corner_.x * scale_, -corner_.y * scale_};
   const pdfium::Rect clip{0, 0, static_cast<float>(width_), static_cast<float>(height_)};
   for (pdfium::Object* object : without) pdfium::FPDFPageObj_SetIsActive(object, 0);
-  pdfium::FPDF_RenderPageBitmapWithMatrix(bitmap.get(), view.page, &matrix, &clip,
-                                          view.annotations ? pdfium::draw_annotations : 0);
+  pdfium::FPDF_RenderPageBitmapWithMatrix(
+      bitmap.get(), view.page, &matrix, &clip,
+      (view.annotations ? pdfium::draw_annotations : 0) | view.layer_flags);
   for (pdfium::Object* object : without) pdfium::FPDFPageObj_SetIsActive(object, 1);
 }
 

@@ -27,6 +27,7 @@ class Snapshot {
     float scale = 1;            ///< Pixels to a point. A large part gets fewer.
     bool annotations = false;
     Colour paper = bare_paper;
+    int layer_flags = 0;  ///< Those of the LoadedPage.
   };
 
   /// Draws the page without these objects, and leaves it as it was.

@@ -74,7 +74,8 @@ void AnnotationsAsPrinted::set_flags(const std::vector<int>& flags) const {
 }
 
 bool is_in_hidden_layer(pdfium::Annotation* annotation) {
-  return pdfium::FPDFAnnot_HasKey(annotation, layer_off_key) != 0;
+  return pdfium::FPDFAnnot_HasKey(annotation, layer_off_key) != 0 &&
+         (pdfium::FPDFAnnot_GetFlags(annotation) & pdfium::annotation_flag_hidden) != 0;
 }
 
 }  // namespace spool::worker

@@ -10,7 +10,7 @@ namespace spool::worker {
 /// is off, for as long as the document is loaded.
 void hide_annotations_by_layer(Document& document, pdfium::Page* page, int index);
 
-/// Whether that call has hidden it.
+/// Whether that call has hidden it, and it is still hidden.
 bool is_in_hidden_layer(pdfium::Annotation* annotation);
 
 /// PDFium draws a bitmap's annotations as for the screen. While this lives, their flags show just

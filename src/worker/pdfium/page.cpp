@@ -6,7 +6,6 @@
 
 #include "base/assert.hpp"
 #include "worker/file/failure.hpp"
-#include "worker/pdfium/annotation_layers.hpp"
 #include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/fonts.hpp"
 

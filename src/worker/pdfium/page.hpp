@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "protocol/messages.hpp"
+#include "worker/pdfium/annotation_layers.hpp"
 #include "worker/pdfium/calls.hpp"
 #include "worker/pdfium/document.hpp"
 #include "worker/pdfium/stand_ins.hpp"
@@ -27,6 +28,12 @@ class LoadedPage {
   LoadedPage(const LoadedPage&) = delete;
   LoadedPage& operator=(const LoadedPage&) = delete;
   ~LoadedPage();
+
+  /// From now on its picture and its text have the annotations and layers of a print.
+  void show_as_printed() { printed_.emplace(document_, handle(), index_); }
+  bool is_printed() const noexcept { return printed_.has_value(); }
+  /// For PDFium's renderer.
+  int layer_flags() const noexcept { return is_printed() ? 0x800 : 0; }  // FPDF_PRINTING
 
   protocol::PageSize size() const;
   /// Those outside forms, in the order of drawing. Asking PDFium for each is slow.
@@ -58,6 +65,7 @@ class LoadedPage {
   int index_;
   pdfium::Owned<pdfium::Page> handle_;
   mutable pdfium::Owned<pdfium::TextPage> text_;  // Loaded on first need. Must go before the page.
+  std::optional<AnnotationsAsPrinted> printed_;
   std::optional<pdfium::Rect> crop_box_to_restore_;
   std::vector<pdfium::Object*> top_objects_;
   std::vector<PageImage> images_;

@@ -70,14 +70,15 @@ pdfium::Matrix onto_sheet(pdfium::Page* page) {
   return back;
 }
 
-std::vector<std::uint32_t> draw_sheet(pdfium::Page* page, std::size_t side) {
+std::vector<std::uint32_t> draw_sheet(const LoadedPage& page, std::size_t side) {
   std::vector<std::uint32_t> pixels(side * side, 0xFFFFFFFF);
   const auto width = static_cast<int>(side);
   const pdfium::Owned<pdfium::Bitmap> sheet(
       pdfium::FPDFBitmap_CreateEx(width, width, pdfium::bitmap_bgrx, pixels.data(), width * 4));
-  const pdfium::Matrix matrix = onto_sheet(page);
+  const pdfium::Matrix matrix = onto_sheet(page.handle());
   const pdfium::Rect clip{0, 0, static_cast<float>(side), static_cast<float>(side)};
-  pdfium::FPDF_RenderPageBitmapWithMatrix(sheet.get(), page, &matrix, &clip, 0);
+  pdfium::FPDF_RenderPageBitmapWithMatrix(sheet.get(), page.handle(), &matrix, &clip,
+                                          page.layer_flags());
   return pixels;
 }
 
@@ -137,7 +138,8 @@ void match_forms(const LoadedPage& page, const std::unordered_set<pdfium::Object
 
 std::unordered_set<pdfium::Object*> hidden_forms(const LoadedPage& page,
                                                  const std::unordered_set<pdfium::Object*>& forms) {
-  objects::OptionalContent layers(page.owner().parser().catalog());
+  objects::OptionalContent layers(page.owner().parser().catalog(),
+                                  page.is_printed() ? objects::Usage::print : objects::Usage::view);
   std::unordered_set<pdfium::Object*> hidden;
   if (!layers.exists()) return hidden;
   match_forms(page, forms, [&](pdfium::Object* form, const objects::Object& stored) {
@@ -148,7 +150,7 @@ std::unordered_set<pdfium::Object*> hidden_forms(const LoadedPage& page,
   return hidden;
 }
 
-std::unordered_set<pdfium::Mark*> hidden_layers(pdfium::Page* page,
+std::unordered_set<pdfium::Mark*> hidden_layers(const LoadedPage& page,
                                                 const std::unordered_set<pdfium::Mark*>& layers) {
   std::unordered_set<pdfium::Mark*> hidden;
   if (layers.empty()) return hidden;
@@ -158,7 +160,7 @@ std::unordered_set<pdfium::Mark*> hidden_layers(pdfium::Page* page,
   const auto x = [&](std::size_t at) { return at % across * square_side; };
   const auto y = [&](std::size_t at) { return at / across * square_side; };
 
-  Squares on_page(page);
+  Squares on_page(page.handle());
   for (std::size_t at = 0; at < marks.size(); ++at) {
     pdfium::FPDFPageObj_AddExistingMark(on_page.add(x(at), y(at)), marks[at]);
   }

@@ -10,7 +10,7 @@ class QPDFObjectHandle;
 namespace spool::worker {
 
 /// Which of these marks of optional content are switched off. The page ends up as it was.
-std::unordered_set<pdfium::Mark*> hidden_layers(pdfium::Page* page,
+std::unordered_set<pdfium::Mark*> hidden_layers(const LoadedPage& page,
                                                 const std::unordered_set<pdfium::Mark*>& layers);
 
 using FormVisitor = std::function<bool(pdfium::Object*, const QPDFObjectHandle& stored)>;

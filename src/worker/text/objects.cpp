@@ -189,7 +189,7 @@ class ObjectLister {
         --depths[stretch.end];
       }
     };
-    hide(in_layers_, [&](const auto& marks) { return hidden_layers(page.handle(), marks); });
+    hide(in_layers_, [&](const auto& marks) { return hidden_layers(page, marks); });
     hide(forms_, [&](const auto& forms) { return hidden_forms(page, forms); });
     if (depths.empty()) return;
     std::partial_sum(depths.begin(), depths.end(), depths.begin());

@@ -150,7 +150,10 @@ class Trial {
     constexpr float least_scale = 2;     // Pixels to a point. Large letters may have fine strokes.
     constexpr float margin = 2;          // In points.
     if (suspects.empty()) return std::nullopt;
-    Snapshot::View view{.page = page_.page, .to_shown = page_.to_shown, .scale = least_scale};
+    Snapshot::View view{.page = page_.page,
+                        .to_shown = page_.to_shown,
+                        .scale = least_scale,
+                        .layer_flags = page_.layer_flags};
     Box part = body_of(glyphs_[suspects[0].index].glyph);
     for (const Suspect& suspect : suspects) {
       const PageGlyph& each = glyphs_[suspect.index];

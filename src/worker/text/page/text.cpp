@@ -98,8 +98,11 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   if (options.bounds)
     std::erase_if(found, [&](const auto& each) { return is_outside(each.glyph); });
 
-  Snapshot::View view{
-      .page = page.handle(), .to_shown = to_shown, .part = whole, .annotations = !covers.empty()};
+  Snapshot::View view{.page = page.handle(),
+                      .to_shown = to_shown,
+                      .part = whole,
+                      .annotations = !covers.empty(),
+                      .layer_flags = page.layer_flags()};
   const std::vector<bool> hidden = find_hidden(found, objects, covers, view);
   int hidden_chars = 0;
   if (std::find(hidden.begin(), hidden.end(), true) != hidden.end()) {
