@@ -105,7 +105,8 @@ TEST(Headings, TakeTheirLevelsFromTheirNumbers) {
 TEST(Headings, AreNotWhatOnlyLooksLikeOne) {
   for (const char32_t* text :
        {U"Results . . . . . . . . 12", U"Energy = mass times light", U"This is a whole sentence.",
-        U"and the end of one", U"Table 3: Results", U"name@example.org", U"Dear reader,"}) {
+        U"and the end of one", U"Table 3: Results", U"name@example.org", U"Dear reader,",
+        U"Note:"}) {
     Manuscript page;
     page.prose().line(text, 10, bold_font).skip().prose();
     for (const std::string& block : page.blocks())
@@ -262,6 +263,81 @@ TEST(RunningHeads, AreNotTitles) {
   EXPECT_EQ(
       slide.blocks(2, profile_of({with_head(U"Aims", 20), slide, slide, with_head(U"End", 20)})),
       expected);
+}
+
+// Whether any of the pages, which are all in the sample, has a header or a footer.
+bool has_running_heads(const std::vector<Manuscript>& pages) {
+  const layout::Profile profile = profile_of(pages);
+  int index = 0;
+  for (const Manuscript& page : pages) {
+    for (const std::string& block : page.blocks(index++, profile)) {
+      if (block.starts_with("header") || block.starts_with("footer")) return true;
+    }
+  }
+  return false;
+}
+
+Manuscript with_foot(std::u32string_view foot) { return Manuscript().prose().at(730).line(foot); }
+
+TEST(RunningHeads, HaveNoNumbersThatChangeButThatOfThePage) {
+  EXPECT_TRUE(has_running_heads({with_foot(U"Report 2020, 1"), with_foot(U"Report 2020, 2")}));
+  EXPECT_TRUE(has_running_heads({with_foot(U"Manual 1-9"), with_foot(U"Manual 2-1")}));
+  EXPECT_FALSE(has_running_heads({with_head(U"Invoice 4711"), with_head(U"Invoice 4712")}));
+  EXPECT_FALSE(has_running_heads(
+      {with_foot(U"Due: 9.50 EUR"), with_foot(U"Due: 9.50 EUR"), with_foot(U"Due: 7.10 EUR")}));
+}
+
+TEST(RunningHeads, AreNotValuesOrLastRows) {
+  EXPECT_FALSE(has_running_heads({with_foot(U"Units:      120")}));
+  EXPECT_FALSE(
+      has_running_heads({Manuscript().prose().at(650).line(U"Units:").skip().line(U"42")}));
+  EXPECT_FALSE(has_running_heads({Manuscript().prose().at(690).line(U"Parts").line(U"1 | Bolt")}));
+}
+
+TEST(RunningHeads, NeedARepeatOrAPageNumberAndAreNeverVeryLarge) {
+  EXPECT_FALSE(has_running_heads({with_head(U"Ward closed"), with_head(U"Dose doubled")}));
+  EXPECT_FALSE(has_running_heads(std::vector(4, with_head(U"Results", 24))));
+}
+
+TEST(PageNumbers, StayOnTheirSideOrCountWithThePages) {
+  const layout::Profile profile = profile_of({with_foot(U"1"), with_foot(U"2")});
+  EXPECT_EQ(Manuscript().prose().skip(40).line(U"8").blocks(7, profile).back(), "footer 8");
+  EXPECT_EQ(Manuscript().prose().skip(40).line(U"9").blocks(7, profile).back(), "paragraph 9");
+  Manuscript slide;
+  slide.prose().at(706).line(U"Units").line(U"sold").indented(200, U"55").line(U"in all");
+  for (const std::string& block : slide.blocks(7, profile))
+    EXPECT_FALSE(block.starts_with("footer")) << block;
+}
+
+TEST(Headings, MayHaveATabAfterANamedNumber) {
+  EXPECT_EQ(
+      Manuscript().prose().line(U"Item 1A.         Risks", 10, bold_font).skip().prose().blocks(),
+      (Outcome{"paragraph Prose", "heading1 Item", "paragraph Prose"}));
+}
+
+TEST(Headings, MayEndThePageIfSetAsOthersAre) {
+  Manuscript page;
+  page.line(U"First", 11, bold_font).prose().line(U"Second", 11, bold_font);
+  EXPECT_EQ(page.blocks(), (Outcome{"heading1 First", "paragraph Prose", "heading1 Second"}));
+}
+
+TEST(Headings, AreNotAddresses) {
+  Manuscript page;
+  page.line(U"Ann Smith", 13).line(U"27 High Street", 13).line(U"1025 Town", 13).skip().prose();
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph Ann", "paragraph Prose"}));
+}
+
+TEST(Code, MayOutweighTheText) {
+  Manuscript page;
+  page.prose();
+  for (int line = 0; line < 12; ++line) page.line(full_line, 10, code_font);
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "code words"}));
+}
+
+TEST(Paragraphs, EndAtATypedRule) {
+  Manuscript page;
+  page.line(full_line).line(std::u32string(60, U'=')).line(full_line);
+  EXPECT_EQ(page.blocks().size(), 3U);
 }
 
 TEST(Headings, KeepTheirLevelsOnOtherPages) {

@@ -2,7 +2,9 @@
 
 import io
 import os
+import zlib
 
+import pdfs
 import pytest
 from support import SAMPLE, examples
 
@@ -32,6 +34,32 @@ def test_it_takes_one_pdf_that_can_be_read(tmp_path):
         spool.markdown(SAMPLE, dpi=72)
     with pytest.raises(spool.Error, match="PDF"):
         spool.markdown(b"nothing")
+
+
+PROSE = "The committee met on several days to consider the report and the many papers."
+
+
+def section(title, size):
+    lines = "".join(f"0 -12 Td ({PROSE}) Tj " for _ in range(5))
+    return f"BT /F {size} Tf 72 600 Td ({title}) Tj /F 10 Tf 0 -12 Td {lines}ET\n"
+
+
+def test_levels_hold_across_heavy_pages():
+    padding = "q Q\n" * 50_000
+    pages = [section(*each) + padding for each in [("Book", 24), ("Part", 18), ("Piece", 14)]]
+    assert spool.markdown(pdfs.build(pages), pages=3).startswith("### Piece\n")
+
+
+def test_a_heavy_glyph_on_another_page_does_no_harm():
+    glyph = zlib.compress(b"1000 0 d0\n" + b"0 0 1 1 re f\n" * 1_500_000).decode("latin-1")
+    font = (
+        "<</Type/Font/Subtype/Type3/FontBBox[0 0 1000 1000]/FontMatrix[.001 0 0 .001 0 0]"
+        "/CharProcs<</a 4 0 R>>/Encoding<</Differences[97/a]>>/FirstChar 97/LastChar 97"
+        "/Widths[1000]>>"
+    )
+    pages = [section("Book", 24), (pdfs.say("a"), "/Resources<</Font<</F 5 0 R>>>>")]
+    data = pdfs.build(pages, extra=[pdfs.stream(glyph, "/Filter/FlateDecode"), font])
+    assert spool.markdown(data, pages=1, max_memory=256 << 20).startswith("# Book\n")
 
 
 def test_the_recipe_for_chunks(write, capsys):

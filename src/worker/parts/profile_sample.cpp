@@ -116,9 +116,20 @@ const layout::Profile& sampled_profile(Document& document) {
   auto profile = std::make_shared<layout::Profile>(std::move(titles));
   std::vector<layout::PageSurvey> surveys;
   PageScale scale;
-  for (const int index : pages) {
-    if (!scale.is_light(document.parser().page(index))) continue;
+  const auto survey_if_within = [&](int index, std::size_t weight) {
+    if (!scale.is_light(document.parser().page(index), weight)) return false;
     if (auto survey = survey_of(document, index, *profile)) surveys.push_back(std::move(*survey));
+    return true;
+  };
+  std::vector<int> heavy;
+  for (const int index : pages) {
+    if (!survey_if_within(index, PageScale::light_page)) heavy.push_back(index);
+  }
+  // Heavier pages make up for too few light ones.
+  constexpr std::size_t least_sample = 3;
+  std::size_t read = pages.size() - heavy.size();
+  for (const int index : heavy) {
+    if (read < least_sample && survey_if_within(index, PageScale::heavy_page)) ++read;
   }
   profile->learn(std::move(surveys));
   document.check_reads();

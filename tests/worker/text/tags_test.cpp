@@ -172,7 +172,7 @@ TEST(TaggedPage, KindsComeFromTheTreeWhereAllTypeIsAlike) {
                "paragraph The end."});
 }
 
-TEST(TaggedPage, LargeTypeIsAHeadingOnlyIfTheTreeMarksNone) {
+TEST(TaggedPage, LargePlainTypeIsAHeadingOnlyIfTheTreeMarksNone) {
   const std::string prose =
       "The sea rises twice a day, and then it falls again as far as it has risen.";
   const std::string content = marked(0, 72, 150, "Tides") + marked(1, 72, 200, "Spring tides", 20) +
@@ -180,6 +180,15 @@ TEST(TaggedPage, LargeTypeIsAHeadingOnlyIfTheTreeMarksNone) {
                               marked(2, 72, 254, prose);
   EXPECT_EQ((TaggedPdf{"H1( 0 ) P( 1 ) P( 2 )", content}.blocks().at(1)), "paragraph Spring tides");
   EXPECT_EQ((TaggedPdf{"P( 0 ) P( 1 ) P( 2 )", content}.blocks().at(1)), "heading1 Spring tides");
+}
+
+TEST(TaggedPage, SmallPrintMayLieUnderANote) {
+  const std::string prose = "The sea rises twice a day, and falls again as far as it has risen.";
+  const std::string content = marked_lines({prose, prose, prose}) +
+                              marked(3, 72, 640, "1 See the tables.", 8) +
+                              marked(4, 72, 652, "All times are local.", 8);
+  EXPECT_EQ((TaggedPdf{"P( 0 1 2 ) Note( 3 ) P( 4 )", content}.blocks().back()),
+            "paragraph All times are local.");
 }
 
 TEST(TaggedPage, ListsNestAndAHeadingKeepsItsNumber) {
@@ -340,7 +349,7 @@ TEST(TaggedPage, AnyTreeGivesEachWordOnceAndEachSlotOneCell) {
       expected.push_back("w" + std::to_string(100 + id));
       const int place = chance() % 8 == 0 ? id + 48 : id;
       pdf.content += marked(id, 72 + place % 4 * (seed % 2 == 0 ? 28 : 90), 100 + place / 4 * 14,
-                            expected.back());
+                            expected.back(), seed % 5 == 0 && id % 3 == 0 ? 8 : 10);
       std::string type = types[chance() % types.size()];
       if (seed % 3 == 0) {
         type = std::string(id == 0 ? "Table( " : "") + (id % 4 == 0 ? "TR( " : "") +

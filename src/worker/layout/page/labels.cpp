@@ -181,13 +181,16 @@ SectionNumber section_number_of(Chars line) {
   LabelReader reader(line);
   const bool named = reader.take_word(
       U"chapter part section appendix annex article unit lesson kapitel teil anhang abschnitt "
-      U"chapitre partie annexe capítulo capitolo parte anexo hoofdstuk глава раздел часть § ");
+      U"chapitre partie annexe capítulo capitolo parte anexo hoofdstuk глава раздел часть § "
+      U"item artikel artículo articolo artigo статья приложение розділ rozdział kapitola bölüm "
+      U"κεφάλαιο chương bab الفصل الباب المادة فصل פרק अध्याय บทที่ ");
   if (named) reader.take(U" ");
   const bool is_digits = reader.take_number(most_digits) != 0;
   if (!is_digits && reader.take_han_number() == 0 &&
       (starts_small(reader.rest()) || (reader.take_roman() == 0 && reader.take_letter() == 0))) {
     return {};
   }
+  if (named && is_digits) reader.take(U"ABCD");  // Put in later, as in "Article 12A".
   int depth = 1;
   bool closed = false;
   while (!closed && reader.take(U".．") != 0) {
@@ -213,7 +216,7 @@ std::size_t caption_label_of(Chars line) {
           U"map scheme listing algorithm abbildung abb tabelle bild tableau graphique figura tabla "
           U"tabela tabella cuadro quadro gráfico figuur tabel figur tabell rysunek rys рисунок рис "
           U"таблица табл σχήμα πίνακας şekil tablo gambar hình bảng 図表 图表 図 图 圖 表 그림 표 "
-          U"شكل الشكل جدول الجدول איור טבלה ")) {
+          U"شكل الشكل جدول الجدول איור טבלה चित्र तालिका सारणी รูปที่ ภาพที่ ตารางที่ ")) {
     return 0;
   }
   reader.take(U".");
@@ -244,6 +247,16 @@ bool starts_with_credit(Chars line) {
   return reader.take(U":：") != 0;
 }
 
+bool is_admonition(Chars line) {
+  LabelReader reader(line);
+  if (!reader.take_word(U"note tip hint warning caution important hinweis achtung remarque "
+                        U"attention nota примечание внимание 注意 注 참고 주의 ")) {
+    return false;
+  }
+  reader.take(U" ");
+  return reader.take(U":：") != 0 && reader.at_end();
+}
+
 bool is_page_number(Chars text) {
   constexpr std::size_t most_digits = 5;
   LabelReader reader(text);
@@ -266,6 +279,31 @@ bool is_page_number(Chars text) {
   return reader.at_end();
 }
 
+bool is_page_of_chapter(Chars word) {
+  LabelReader reader(word);
+  return (reader.take_number(2) != 0 || reader.take(U"ABCDEFGH") != 0) &&
+         reader.take(U"-–‐") != 0 && reader.next() != U'0' && reader.take_number(3) != 0 &&
+         reader.at_end();
+}
+
+bool asks_for_value(Chars text) {
+  if (text.empty() || is_page_number(std::u32string(text) + U" 1")) return false;
+  LabelReader last_word(text.substr(text.rfind(U' ') + 1));
+  return is_in_set(text.back(), U":：#№=$€£¥") || last_word.take_word(U"no nr n° nº number total ");
+}
+
+std::vector<std::uint32_t> numbers_in(Chars text) {
+  std::vector<std::uint32_t> numbers;
+  bool in_number = false;
+  for (const char32_t c : text) {
+    const int digit = digit_value(c);
+    if (digit >= 0 && !in_number) numbers.push_back(0);
+    in_number = digit >= 0;
+    if (in_number) numbers.back() = 10 * numbers.back() + static_cast<std::uint32_t>(digit);
+  }
+  return numbers;
+}
+
 bool has_dot_leader(Chars line) {
   return std::ranges::any_of(
       std::array<Chars, 6>{U"....", U". . . .", U"……", U"····", U"・・・・", U"____"},
@@ -283,7 +321,7 @@ std::u32string key_of_text(Chars text, bool with_digits) {
 
 bool ends_sentence(Chars line) {
   const std::size_t last = line.find_last_not_of(U"\"'”’»)]）」』 0123456789⁰¹²³⁴⁵⁶⁷⁸⁹*†");
-  if (last == Chars::npos || !is_in_set(line[last], U".!?。．！？؟।")) return false;
+  if (last == Chars::npos || !is_in_set(line[last], U".!?。．！？؟।۔")) return false;
   const bool in_number = last > 0 && last + 1 < line.size() && digit_value(line[last - 1]) >= 0 &&
                          digit_value(line[last + 1]) >= 0;
   return !in_number && !(last + 1 < line.size() && line[last + 1] == U' ');

@@ -16,10 +16,6 @@ constexpr std::size_t most_figures = 64;  // On a page. It bounds the time.
 
 float area_of_box(const Box& box) { return box.empty() ? 0 : box.width() * box.height(); }
 
-Box widened(const Box& box, float by) {
-  return {box.left - by, box.top - by, box.right + by, box.bottom + by};
-}
-
 struct Drawing {
   Box box{};
   int weight = 0;  ///< How much it looks like part of a picture.
@@ -37,7 +33,7 @@ class DrawingGrid {
         cells_(stride * stride) {}
 
   std::vector<Drawing> clusters_of(const std::vector<Drawing>& drawings) {
-    for (const Drawing& each : drawings) cover(widened(each.box, step_ / 2));
+    for (const Drawing& each : drawings) cover(grown(each.box, step_ / 2));
     for (std::size_t at = stride + 1; at < cells_.size(); ++at) {
       if (at % stride == 0) continue;
       cells_[at] += cells_[at - 1] + cells_[at - stride] - cells_[at - stride - 1];
@@ -161,7 +157,7 @@ bool is_label_of(const TextLine& line, const Box& figure, const PageDraft& page)
   // In ems. The ticks of an axis lie between its numbers and the plot.
   const bool is_number = 2 * line.letters <= line.glyphs;
   const float reach = is_number ? 3 : 1.5F;
-  if (intersection(widened(figure, reach * line.type.size), line.box).empty() ||
+  if (intersection(grown(figure, reach * line.type.size), line.box).empty() ||
       is_no_label(line, page) || starts_with_credit(line.text))
     return false;
   const bool is_minor = is_number || line.angle != page.angle ||

@@ -55,6 +55,20 @@ std::size_t words_in(const Segment& segment) {
   return halves / 2;
 }
 
+// Short lines with numbers in them, as in an address or under "Date:".
+bool is_particulars(const Segment& segment) {
+  constexpr std::size_t most_words = 6;  // On a line.
+  std::size_t with_number = 0;
+  std::size_t with_colon = 0;
+  for (const TextLine& line : segment.lines) {
+    if (line.line->words.size() > most_words) return false;
+    const auto is_number = [](const RowWord& word) { return kind_of(word.text[0]) == Kind::digit; };
+    with_number += std::ranges::any_of(line.line->words, is_number) ? 1 : 0;
+    with_colon += has_any_of(line.text, U":：") ? 1 : 0;
+  }
+  return with_number > 1 && (segment.lines.size() > 2 || with_colon > 1);
+}
+
 // Formulae, addresses, rows of a table, entries of a contents page, and pieces of sentences.
 bool cannot_be_heading(const Segment& segment, const PageDraft& page) {
   constexpr std::size_t most_words = 30;
@@ -66,12 +80,15 @@ bool cannot_be_heading(const Segment& segment, const PageDraft& page) {
   std::size_t glyphs = 0;
   for (const TextLine& line : segment.lines) {
     const float first_gap = number > 0 && &line == &segment.first() ? 0 : line.first_gap;
-    const float inner_gap = number > line.line->words[0].text.size() + 1 ? 0 : line.inner_gap;
+    // After a label of two words, the gap is an inner one.
+    const float after_label = line.line->words.size() > 3 ? line.last_gap : 0;
+    const float inner_gap =
+        number > line.line->words[0].text.size() + 1 ? after_label : line.inner_gap;
     // Letters that are spread out, as in 目　次, make no row.
     const bool is_row =
         std::max(first_gap, inner_gap) > widest_space && line.glyphs > line.line->words.size();
-    if (line.angle != page.angle || line.in_annotation || line.tagged || line.near_figure ||
-        is_row || line.is_contents_entry()) {
+    if (line.angle != page.angle || line.in_annotation || line.near_figure || is_row ||
+        line.is_contents_entry()) {
       return true;
     }
     letters += line.letters;
@@ -86,7 +103,9 @@ bool cannot_be_heading(const Segment& segment, const PageDraft& page) {
   return !has_word || 2 * letters + number < glyphs || has_any_of(text, U"=≤≥≈∑∫∈@©") ||
          text.find(U"://") != std::u32string::npos || text.starts_with(U"www.") ||
          text[0] == U'*' || has_any_of(text.substr(text.size() - 1), U",;，、") ||
-         starts_with_credit(text) || marker == Marker::Sort::bullet || marker == Marker::Sort::dash;
+         text.find(U".com/") != std::u32string::npos || is_particulars(segment) ||
+         is_admonition(text) || starts_with_credit(text) || marker == Marker::Sort::bullet ||
+         marker == Marker::Sort::dash;
 }
 
 std::size_t small_words_in(const Segment& segment) {
@@ -154,6 +173,7 @@ class HeadingFinder {
     for (std::size_t at = all_.size(); at-- > 0;) {
       if (is_heading(at) || numbers_a_heading(at)) all_[at].kind = BlockKind::heading;
     }
+    add_peers();
     // A bare number says nothing without its title.
     for (std::size_t at = 0; at < all_.size(); ++at) {
       if (numbers_a_heading(at) && !section_number_of(all_[at].first().text).named &&
@@ -173,6 +193,38 @@ class HeadingFinder {
   bool is_large(const Type& type) const {
     constexpr float large_when_noisy = 1.35F;
     return type.size >= (page_.noisy_sizes ? large_when_noisy : large_type) * page_.body.size;
+  }
+
+  // What is set as a heading before it or beside it is one too, whatever it stands over.
+  void add_peers() {
+    constexpr std::size_t most_headings = 64;  // It bounds the time.
+    std::vector<std::size_t> found;
+    for (std::size_t at = 0; at < all_.size() && found.size() < most_headings; ++at) {
+      if (all_[at].kind == BlockKind::heading) found.push_back(at);
+    }
+    for (std::size_t at = 0; at < all_.size(); ++at) {
+      Segment& segment = all_[at];
+      if (!segment.is_open() || emphases_[at] < Emphasis::strong) continue;
+      const float em = segment.type().size;
+      // At the body's size, much else is bold.
+      if (em < page_.body.size || sized_alike(em, page_.body.size) || page_.noisy_sizes) continue;
+      const auto leads = [&](std::size_t other) {
+        const bool is_beside = std::abs(all_[other].box.top - segment.box.top) < em / 2;
+        return are_peers(at, other) && (is_beside || other + 1 < at);
+      };
+      const bool adjoins_peer =
+          (at > 0 && are_peers(at, at - 1)) || (at + 1 < all_.size() && are_peers(at, at + 1));
+      if (!adjoins_peer && std::ranges::any_of(found, leads)) segment.kind = BlockKind::heading;
+    }
+  }
+
+  // A sidebar or the small print has headings that are smaller than the body.
+  bool heads_small_print(const Segment& segment) const {
+    constexpr float least_size = 0.75F;  // Of the body's.
+    const Segment* next = segment_after(static_cast<std::size_t>(&segment - all_.data()));
+    return segment.type().bold && segment.type().size > least_size * page_.body.size &&
+           next != nullptr && next->is_open() && next->lines.size() > 1 && !next->type().bold &&
+           small_type * next->type().size < segment.type().size && ends_sentence(next->last().text);
   }
 
   // Large type is often set so openly, or centred so, that each line is a block.
@@ -205,7 +257,8 @@ class HeadingFinder {
       return (line.uniform || line.type.bold) && line.type.bold == type.bold &&
              coloured_alike(line.type, type);
     };
-    if (type.size < least_size * body.size || !std::ranges::all_of(segment.lines, is_throughout))
+    if ((type.size < least_size * body.size && !heads_small_print(segment)) ||
+        !std::ranges::all_of(segment.lines, is_throughout))
       return Emphasis::none;
     const bool larger =
         !page_.noisy_sizes && type.size > body.size && !sized_alike(type.size, body.size);
@@ -225,6 +278,11 @@ class HeadingFinder {
         segment.type().size > small_type * page_.body.size) {
       emphasis = Emphasis::slight;
     }
+    // Authors leave the titles of front matter out of their styles, and so out of the tags.
+    constexpr float plainly_large = 1.3F;  // Of the body's size.
+    if (segment.first().tagged && (emphasis != Emphasis::size || !segment.type().bold ||
+                                   segment.type().size < plainly_large * page_.body.size))
+      return Emphasis::none;
     if (emphasis == Emphasis::none || cannot_be_heading(segment, page_)) return Emphasis::none;
     // The less it stands out, the more it must read like a heading.
     const std::u32string text = segment.text();
@@ -245,11 +303,14 @@ class HeadingFinder {
            segment.type().size > display_type * page_.body.size);
     } else if (emphasis == Emphasis::strong) {
       reads_well = !is_small && words <= long_title && segment.lines.size() < most_heading_lines &&
-                   (!has_full_stop || (number.depth > 0 && words <= short_title));
+                   (!has_full_stop || (number.depth > 0 && words <= short_title)) &&
+                   (!ends_with_colon(text) || number.depth > 0 || words < short_title ||
+                    segment.type().capitals);
     } else {
       reads_well = !is_small && words <= short_title &&
                    segment.lines.size() <= (number.depth > 0 ? 2U : 1U) && !has_full_stop &&
-                   !ends_with_colon(text) && !has_any_of(text.substr(0, 1), U"([“\"") &&
+                   (!ends_with_colon(text) || (segment.type().capitals && words > 1)) &&
+                   !has_any_of(text.substr(0, 1), U"([“\"") &&
                    (!segment.first().marker || segment.type().capitals || segment.type().italic);
     }
     return reads_well ? emphasis : Emphasis::none;
@@ -333,6 +394,17 @@ class HeadingFinder {
     return !is_lead_in && above > tolerance * em && below < above + tolerance * em;
   }
 
+  // For one that hardly stands out. A lone line under it tells less than a paragraph.
+  bool heads_text(const Segment& heading, const Segment& next, bool numbered) const {
+    if (next.kind == BlockKind::caption) return false;
+    if (next.lines.empty()) return is_running_text(next);
+    if (heading.type().capitals && next.first().marker && !heading.first().marker) return true;
+    const bool is_closed = ends_sentence(next.last().text) || ends_with_colon(next.last().text);
+    return is_running_text(next) && (next.lines.size() > 1 || numbered ||
+                                     (is_closed && is_in_title_case(heading) &&
+                                      emphasis_by_type(heading) != Emphasis::none));
+  }
+
   bool is_heading(std::size_t at) const {
     const Emphasis emphasis = emphases_[at];
     if (emphasis == Emphasis::none) return false;
@@ -371,9 +443,7 @@ class HeadingFinder {
           !next->type().monospaced)
         return false;
     }
-    if (emphasis == Emphasis::slight)
-      return is_running_text(*next) && next->kind != BlockKind::caption &&
-             (next->lines.empty() || next->lines.size() > 1 || numbered);
+    if (emphasis == Emphasis::slight) return heads_text(segment, *next, numbered);
     if (next->kind == BlockKind::table || next->kind == BlockKind::figure ||
         next->kind == BlockKind::caption) {
       return numbered ||

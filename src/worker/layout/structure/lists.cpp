@@ -109,7 +109,13 @@ void drop_lone_markers(PageDraft& page) {
             ? std::next(first_dash) != seen.end() && *std::next(first_dash) == *first_dash
             : is_in_series(marker.sort, marker.form, marker.value);
     const bool is_sum = marker.sort == Sort::dash && 2 * line.letters < line.glyphs;
-    if (is_sum || line.letters == 0 || !(hangs || has_fellows || line.first_gap > tab_gap))
+    const TextLine* before = at > 0 ? &page.lines[at - 1] : nullptr;
+    const bool is_initial = marker.form == U'.' && kind_of(line.text[0]) == Kind::upper &&
+                            before != nullptr && before->block == line.block &&
+                            before->text.back() == U',' && before->marker.sort != marker.sort &&
+                            !hangs;
+    if (is_sum || is_initial || line.letters == 0 ||
+        !(hangs || has_fellows || line.first_gap > tab_gap))
       marker = {};
   }
 }

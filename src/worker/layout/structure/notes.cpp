@@ -120,9 +120,11 @@ void find_footnotes(PageDraft& page, const Artwork& artwork) {
     const bool follows_note = at > 0 && all[at - 1].kind == BlockKind::footnote &&
                               lies_just_under(note.box, all[at - 1].box, reach * em);
     const bool is_marked = starts_with_note_mark(note.first());
-    if (follows_note && (is_marked || sized_alike(em, all[at - 1].type().size)))
+    // A tagged note has no lines here, and is whole.
+    if (follows_note &&
+        (is_marked || (!all[at - 1].lines.empty() && sized_alike(em, all[at - 1].type().size))))
       note.kind = BlockKind::footnote;
-    if (follows_note || !is_marked || note.box.top < page.paper.top + page.paper.height() / 4 ||
+    if (follows_note || note.box.top < page.paper.top + page.paper.height() / 4 ||
         text_tree.meets({note.box.left, note.box.bottom + em, note.box.right, page.paper.bottom})) {
       continue;
     }
@@ -130,9 +132,11 @@ void find_footnotes(PageDraft& page, const Artwork& artwork) {
     const bool follows_text = at > 0 && !all[at - 1].lines.empty() && !is_small(all[at - 1]) &&
                               all[at - 1].kind != BlockKind::heading &&
                               note.box.top > page.paper.centre().y;
-    if (note.first().starts_raised || follows_text ||
-        rule_tree.meets(
-            {note.box.left, note.box.top - reach * em, note.box.left + reach * em, note.box.top})) {
+    const bool is_under_rule = rule_tree.meets(
+        {note.box.left, note.box.top - reach * em, note.box.left + reach * em, note.box.top});
+    if (is_marked ? note.first().starts_raised || follows_text || is_under_rule
+                  : follows_text && is_under_rule && all[at - 1].is_open() &&
+                        note.first().is_prose && ends_sentence(note.last().text)) {
       note.kind = BlockKind::footnote;
     }
   }

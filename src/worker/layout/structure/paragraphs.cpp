@@ -13,6 +13,12 @@ constexpr float least_indent = 0.6F;
 constexpr float deepest_indent = 5;
 constexpr float narrowest_measure = 12;  // In a narrower column, a short line tells nothing.
 
+bool is_typed_rule(const TextLine& line) {
+  constexpr std::size_t shortest = 8;  // In characters.
+  return line.text.size() >= shortest &&
+         line.text.find_first_not_of(U"-_=*─━═") == std::u32string::npos;
+}
+
 // Two lines of one block, where a paragraph may end.
 class LineBreak {
  public:
@@ -38,6 +44,7 @@ class LineBreak {
     if (pitch_between(upper_, lower_) < formula_pitch) return false;
     if (is_code(upper_) && is_code(lower_)) return false;
     if (changes_type() || starts_item() || starts_note() || upper_.is_contents_entry()) return true;
+    if (is_typed_rule(upper_) || is_typed_rule(lower_) || starts_term()) return true;
     if (starts_small(lower_.text)) return false;
     // With no closer lines beside them, geometry takes lone lines for double spacing.
     constexpr float open_pitch = 1.8F;  // In ems.
@@ -80,6 +87,10 @@ class LineBreak {
     const bool runs_on = starts_small(lower_.text) && !is_short();
     if (a.monospaced != b.monospaced) return is_short() || ends_with_colon(upper_.text);
     if (larger > (page_.noisy_sizes ? least_noisy_step : visible_step) * smaller) {
+      // Most letters of a formula may be in its indices.
+      if (upper_.is_prose && !may_end() && !lower_.uniform && b.size < a.size &&
+          sized_alike(a.size, page_.body.size))
+        return false;
       return (!runs_on && (is_short() || (upper_.uniform && lower_.uniform))) ||
              larger > least_noisy_step * smaller;
     }
@@ -105,6 +116,14 @@ class LineBreak {
     if (!lower_.marker) return false;
     return lower_.marker.sort == Marker::Sort::bullet || first_.marker || may_end() ||
            indent() > least_indent;
+  }
+
+  // A bold word, and after a tab its meaning.
+  bool starts_term() const {
+    constexpr float least_tab = 1;  // In ems.
+    return lower_.starts_bold && !lower_.type.bold && first_.starts_bold &&
+           lower_.first_gap > std::max(least_tab, 2 * lower_.inner_gap) &&
+           std::abs(lower_.start - first_.start) < least_indent * em_;
   }
 
   bool starts_note() const {

@@ -79,12 +79,38 @@ bool in_same_place(const MarginLine& a, const MarginLine& b) {
          sized_alike(a.size, b.size);
 }
 
-bool repeats_line(const MarginLine& a, const MarginLine& b) {
+bool has_same_words(const MarginLine& a, const MarginLine& b) {
   constexpr float drift = 1.5F;         // In ems. Scans lie askew.
   constexpr float size_scatter = 1.3F;  // And OCR guesses their sizes.
   return !a.key.empty() && a.key == b.key && a.at_top == b.at_top &&
          std::abs(a.depth - b.depth) < drift * a.size &&
          std::max(a.size, b.size) < size_scatter * std::min(a.size, b.size);
+}
+
+// How far a number on this line is ahead of its page.
+std::int64_t lead_of(std::uint32_t number, const MarginLine& line) {
+  return std::int64_t{number} - line.page;
+}
+
+// Each stays the same, or is that of the page.
+bool has_same_numbers(const MarginLine& a, const MarginLine& b) {
+  constexpr std::int64_t furthest_lead = 50;  // Invoices and tickets count up too, but from higher.
+  return std::ranges::equal(a.numbers, b.numbers, [&](std::uint32_t x, std::uint32_t y) {
+    return x == y || (!a.large && lead_of(x, a) == lead_of(y, b) && lead_of(x, a) <= furthest_lead);
+  });
+}
+
+bool repeats_line(const MarginLine& a, const MarginLine& b) {
+  return has_same_words(a, b) && ((a.numbered && b.numbered && !a.large) || has_same_numbers(a, b));
+}
+
+// A head changes with each section, and a foot beside the page's number may. A number stays put.
+bool takes_place_of(const MarginLine& line, const MarginLine& known) {
+  constexpr float furthest = 2;  // In ems.
+  if (known.large || !in_same_place(known, line)) return false;
+  if (line.key.empty())
+    return known.numbered && std::abs(known.from_side - line.from_side) < furthest * line.size;
+  return known.numbered || (known.at_top && known.set_off && line.set_off);
 }
 
 }  // namespace
@@ -110,11 +136,19 @@ Type body_type(std::span<const TypeUse> uses) {
   constexpr std::size_t good_share = 3;  // The commonest size has at most so many times as much.
   std::map<long, std::size_t> by_size;   // In half points.
   const auto step_of = [](const Type& type) { return std::lround(2 * type.size); };
-  std::size_t most = 0;
-  for (const TypeUse& use : uses)
-    most = std::max(most, by_size[step_of(use.type)] += use.characters);
   // A title is no running text, however little else there is.
   constexpr std::size_t least_text = 200;  // In characters.
+  // Nor are listings, though they outweigh it.
+  constexpr std::size_t most_code = 4;  // Times the rest. With more, it is a typescript.
+  std::size_t code = 0;
+  std::size_t rest = 0;
+  for (const TypeUse& use : uses) (use.type.monospaced ? code : rest) += use.characters;
+  const bool has_listings = rest >= least_text && code <= most_code * rest;
+  const auto counts = [&](const TypeUse& use) { return !has_listings || !use.type.monospaced; };
+  std::size_t most = 0;
+  for (const TypeUse& use : uses) {
+    if (counts(use)) most = std::max(most, by_size[step_of(use.type)] += use.characters);
+  }
   long step = 0;
   for (const auto& [each, characters] : by_size) {
     if ((characters == most && step == 0) ||
@@ -125,7 +159,7 @@ Type body_type(std::span<const TypeUse> uses) {
   std::map<std::tuple<std::size_t, bool, std::uint32_t>, std::size_t> by_font;
   TypeUse body;
   for (const TypeUse& use : uses) {
-    if (step_of(use.type) != step) continue;
+    if (step_of(use.type) != step || !counts(use)) continue;
     const std::size_t sum = by_font[{use.type.font, use.type.bold, use.type.colour}] +=
         use.characters;
     if (sum > body.characters) body = {use.type, sum};
@@ -225,7 +259,7 @@ void Profile::learn(std::vector<PageSurvey> surveys) {
   for (PageSurvey& survey : surveys) {
     std::erase_if(survey.headings, [&](const HeadingMark& heading) {
       const auto is_running_head = [&](const MarginLine& line) {
-        return line.large && line.size == heading.type.size && is_running(line, survey.page);
+        return line.large && line.size == heading.type.size && is_running(line);
       };
       const bool is_body = set_alike(heading.type, body_) && heading.type.font == body_.font &&
                            !heading.type.capitals && heading.number_depth == 0;
@@ -246,13 +280,18 @@ void Profile::learn_margins(std::span<const PageSurvey> surveys) {
       };
       const std::size_t repeats =
           pages_with([&](const MarginLine& other) { return repeats_line(line, other); });
-      const std::size_t apart = pages_with([&](const MarginLine& other) {
-        return line.apart && other.apart && in_same_place(line, other);
+      const std::size_t numbered = pages_with([&](const MarginLine& other) {
+        return line.numbered && other.numbered && in_same_place(line, other);
       });
       // Slides may share a title, but few share it with most others.
       const std::size_t thirds = line.size >= large_type * body_.size ? 2 : line.large ? 1 : 0;
       const std::size_t least = std::max<std::size_t>(2, (thirds * surveys.size() + 2) / 3);
-      if (repeats >= least || (!line.large && apart >= least)) running_.push_back(line);
+      constexpr float largest_head = 1.6F;  // Of the body's size. Larger is a title, however often.
+      if ((repeats >= least && line.size < largest_head * body_.size) ||
+          (!line.large && numbered >= least)) {
+        running_.push_back(line);
+      }
+      margins_.push_back(line);
     }
   }
 }
@@ -263,11 +302,31 @@ std::span<const OutlineTitle> Profile::titles_on(int page) const {
   return found->second;
 }
 
-bool Profile::is_running(const MarginLine& line, int page) const {
-  if (line.large && line.at_top && page == 0) return false;  // There it is the title.
+bool Profile::is_running(const MarginLine& line) const {
+  if (line.large && line.at_top && line.page == 0) return false;  // There it is the title.
   return std::ranges::any_of(running_, [&](const MarginLine& known) {
-    return (!known.large && in_same_place(known, line)) || repeats_line(known, line);
+    return takes_place_of(line, known) || repeats_line(known, line);
   });
+}
+
+bool Profile::is_field(const MarginLine& line) const {
+  return std::ranges::any_of(margins_, [&](const MarginLine& other) {
+    const bool is_figure = line.key.empty() && other.key.empty() && in_same_place(line, other) &&
+                           std::abs(line.from_side - other.from_side) < line.size;
+    return other.page != line.page && !other.numbered &&
+           (is_figure || has_same_words(line, other)) && !has_same_numbers(line, other);
+  });
+}
+
+bool Profile::counts_pages(const MarginLine& line) const {
+  const auto is_lone = [](const MarginLine& each) {
+    return each.key.empty() && each.numbers.size() == 1;
+  };
+  return is_lone(line) && std::ranges::any_of(margins_, [&](const MarginLine& other) {
+           return is_lone(other) && other.page != line.page && other.at_top == line.at_top &&
+                  sized_alike(line.size, other.size) &&
+                  lead_of(line.numbers[0], line) == lead_of(other.numbers[0], other);
+         });
 }
 
 HeadingLevels Profile::levels_with(const PageSurvey& page) const {

@@ -43,13 +43,16 @@ Type body_type(std::span<const TypeUse> uses);
 
 /// A line near the top or the bottom of a page, and clear of the rest.
 struct MarginLine {
+  int page = 0;
   bool at_top = false;
-  float depth = 0;  ///< From that edge to its baseline.
+  float depth = 0;      ///< From that edge to its baseline.
+  float from_side = 0;  ///< To the nearer one, so that facing pages agree.
   float size = 0;
-  std::u32string key{};  ///< What would stay the same from page to page.
-  /// It shares its row with a page number, or is small and stands far from the text.
-  bool apart = false;
-  bool large = false;  ///< It might be a heading.
+  std::u32string key{};  ///< Its letters.
+  std::vector<std::uint32_t> numbers{};
+  bool numbered = false;  ///< It shares its row with a page number.
+  bool set_off = false;   ///< It stands well clear of the text.
+  bool large = false;     ///< It might be a heading.
 };
 
 struct HeadingMark {
@@ -104,7 +107,11 @@ class Profile {
   /// Its size is 0 if the sample had no text.
   const Type& body() const { return body_; }
   /// Whether the sample has running heads or feet that say this, or that lie in this place.
-  bool is_running(const MarginLine& line, int page) const;
+  bool is_running(const MarginLine& line) const;
+  /// Whether other pages have its words with other numbers, as invoices have their totals.
+  bool is_field(const MarginLine& line) const;
+  /// Whether it is a lone number that counts on from those of the sample.
+  bool counts_pages(const MarginLine& line) const;
   /// Of the sample, or else of this page alone.
   HeadingLevels levels_with(const PageSurvey& page) const;
 
@@ -114,6 +121,7 @@ class Profile {
   std::map<int, std::vector<OutlineTitle>> outline_;
   int number_offset_ = -1;
   Type body_;
+  std::vector<MarginLine> margins_;  // Of the whole sample.
   std::vector<MarginLine> running_;
   HeadingLevels levels_;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <string_view>
 #include <vector>
@@ -30,7 +31,8 @@ struct Depths {
 struct MarginRow {
   std::vector<Depths> lines{};
   float far = 0;
-  float clearance = 0;  ///< In ems, to whatever lies further in.
+  float clearance = 0;              ///< In ems, to whatever lies further in.
+  const TextLine* inner = nullptr;  ///< That, if it is a line.
 };
 
 // The outermost first. The last is clear of the page's text.
@@ -62,6 +64,7 @@ std::vector<MarginRow> margin_rows(PageDraft& page, int angle, bool at_top) {
     }
     if (size == 0 || at > most_margin_lines || row.far > deepest_margin * paper.height()) break;
     row.clearance = ((at < all.size() ? all[at].near : paper.height()) - row.far) / size;
+    row.inner = at < all.size() ? all[at].line : nullptr;
     rows.push_back(std::move(row));
   }
   while (!rows.empty() && rows.back().clearance < least_clearance) rows.pop_back();
@@ -75,14 +78,14 @@ bool has_page_number_at_an_end(const TextLine& line) {
   const std::vector<RowWord>& words = line.line->words;
   if (words.size() < 2 || line.starts_raised || has_dot_leader(line.text)) return false;
   const auto is_number = [](const RowWord& word) {
-    return word.text.back() != U'.' && is_page_number(word.text);
+    return word.text.back() != U'.' && (is_page_number(word.text) || is_page_of_chapter(word.text));
   };
   const auto is_divider = [](const RowWord& word) {
     return word.text.size() == 1 &&
            std::u32string_view(U"|•·│｜").find(word.text[0]) != std::u32string_view::npos;
   };
   if (is_number(words[0]) && (line.first_gap > wide_gap || is_divider(words[1]))) return true;
-  if (is_number(words.back()) &&
+  if (is_number(words.back()) && !asks_for_value(words[words.size() - 2].text) &&
       (line.last_gap > clear_gap || is_divider(words[words.size() - 2]))) {
     return true;
   }
@@ -104,24 +107,6 @@ bool has_page_number_at_an_end(const TextLine& line) {
   return false;
 }
 
-bool has_page_number(const MarginRow& row, const PageDraft& page, bool at_top) {
-  constexpr float largest_number = 1.35F;  // Of the body's size. That of a chapter is larger.
-  const bool is_far_out = row.far < usual_margin * page.paper.height();
-  return std::ranges::any_of(row.lines, [&](const Depths& each) {
-    const TextLine& line = *each.line;
-    if (is_page_number(line.text)) {
-      return (!at_top || line.type.size < largest_number * page.body.size) &&
-             (is_far_out || row.lines.size() == 1 || row.clearance > wide_clearance);
-    }
-    const bool is_small_head =
-        !at_top && line.type.capitals && line.type.size < page.body.size &&
-        (is_page_number(line.line->words[0].text) || is_page_number(line.line->words.back().text));
-    return line.type.size < large_type * page.body.size &&
-           (is_far_out || row.clearance > wide_clearance) &&
-           (is_small_head || has_page_number_at_an_end(line));
-  });
-}
-
 // Letters from one template repeat their first lines too.
 bool is_clear_of_text(const TextLine& line, const MarginRow& row, const PageDraft& page,
                       bool is_outermost) {
@@ -130,73 +115,150 @@ bool is_clear_of_text(const TextLine& line, const MarginRow& row, const PageDraf
          (is_outermost && row.clearance > wide_clearance);
 }
 
-// A head that changes with each section shows no more than this. At the foot, so would a footnote.
-bool stands_apart(const TextLine& line, const MarginRow& row, const PageDraft& page, bool at_top) {
-  return at_top && row.clearance > wide_clearance && row.far < usual_margin * page.paper.height() &&
-         (line.type.size < small_type * page.body.size || (line.type.italic && !page.body.italic));
-}
+// The top or the bottom of a page.
+class Margin {
+ public:
+  Margin(PageDraft& page, const Profile& profile, int index, bool at_top)
+      : page_(page), profile_(profile), index_(index), at_top_(at_top) {}
 
-MarginLine margin_line(const TextLine& line, const PageDraft& page, bool at_top, bool numbered) {
-  // Its baseline is steadier than its box.
-  const Box paper = turned_upright(page.shown(page.paper), line.angle);
-  const bool large = line.type.size >= large_type * page.body.size ||
-                     (line.type.bold && !numbered && line.type.size > small_type * page.body.size);
-  return {.at_top = at_top,
-          .depth = at_top ? line.baseline - paper.top : paper.bottom - line.baseline,
-          .size = line.type.size,
-          .key = key_of_text(line.text, large),
-          .apart = numbered,
-          .large = large};
-}
+  // The text of a slide may reach as far down as its number, and a short page may lift it.
+  void mark_stray_numbers() const {
+    const auto lowest = std::ranges::max_element(
+        page_.lines, {}, [](const TextLine& line) { return line.box.bottom; });
+    for (TextLine& line : page_.lines) {
+      if (line.letters > 0 || !is_page_number(line.text)) continue;
+      const MarginLine number = margin_line(line, true);
+      const auto lies_above = [&](const auto& each) {
+        return each.second.box.bottom < line.box.top;
+      };
+      if (profile_.is_running(number) || (&line == &*lowest && profile_.counts_pages(number) &&
+                                          std::ranges::all_of(page_.settled, lies_above))) {
+        line.kind = BlockKind::footer;
+      }
+    }
+  }
+
+  // Adds all its lines to `found`, running or not.
+  void mark_rows(int angle, std::vector<MarginLine>& found) const {
+    const std::vector<MarginRow> rows = margin_rows(page_, angle, at_top_);
+    std::size_t running = 0;  // Rows.
+    bool has_number = false;
+    bool has_field = false;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      const MarginRow& row = rows[at];
+      // Only the outermost group of rows may hold the page's number.
+      const bool numbered =
+          !has_number && has_page_number(row) &&
+          (at == 0 || (at == 1 && rows[0].clearance < least_clearance) || running == at);
+      has_number = has_number || numbered;
+      bool is_known = false;
+      for (const Depths& each : row.lines) {
+        if (caption_label_of(each.line->text) > 0) continue;
+        MarginLine& line = found.emplace_back(margin_line(*each.line, numbered));
+        line.set_off = row.clearance > wide_clearance && !ends_with_colon(each.line->text);
+        has_field = has_field || (!numbered && profile_.is_field(line));
+        is_known = is_known ||
+                   (is_clear_of_text(*each.line, row, page_, at == 0) && profile_.is_running(line));
+      }
+      const bool in_order = running == at || rows[at - 1].clearance < least_clearance;
+      if ((numbered || (is_known && !has_field)) && in_order) running = at + 1;
+    }
+    for (std::size_t at = 0; at < running; ++at) {
+      for (const Depths& each : rows[at].lines) {
+        // A title may share its row with a page number or a running head.
+        const MarginLine line = margin_line(*each.line, true);
+        if (at_top_ && line.large && each.line->letters > 0 && !profile_.is_running(line)) continue;
+        each.line->kind = at_top_ ? BlockKind::header : BlockKind::footer;
+      }
+    }
+  }
+
+ private:
+  bool is_far_out(const MarginRow& row) const {
+    return row.far < usual_margin * page_.paper.height();
+  }
+
+  // It has a line to itself.
+  bool is_lone_page_number(const TextLine& line, const MarginRow& row) const {
+    constexpr float largest_number = 1.35F;  // Of the body's size. That of a chapter is larger.
+    constexpr std::size_t most_digits = 3;   // More are a year or an amount.
+    if (at_top_ && line.type.size >= largest_number * page_.body.size) return false;
+    const auto asks = [](const Depths& each) { return asks_for_value(each.line->text); };
+    if (line.letters == 0 && std::ranges::any_of(row.lines, asks)) return false;
+    if (profile_.counts_pages(margin_line(line, true))) return true;
+    if (line.letters > 0)
+      return is_far_out(row) || row.lines.size() == 1 || row.clearance > wide_clearance;
+    constexpr float next_line = 2;  // In ems. A value lies closer than this to its label.
+    const bool is_value = !at_top_ && row.inner != nullptr && row.clearance < next_line &&
+                          overlap_across(row.inner->box, line.box) &&
+                          asks_for_value(row.inner->text);
+    const bool is_centred = row.lines.size() == 1 &&
+                            std::abs(line.box.centre().x - page_.paper.centre().x) < line.type.size;
+    return !is_value &&
+           (is_far_out(row) || is_centred ||
+            (row.clearance > wide_clearance && key_of_text(line.text, true).size() <= most_digits));
+  }
+
+  bool has_page_number(const MarginRow& row) const {
+    return std::ranges::any_of(row.lines, [&](const Depths& each) {
+      const TextLine& line = *each.line;
+      if (is_page_number(line.text) || is_page_of_chapter(line.text))
+        return is_lone_page_number(line, row);
+      const std::vector<RowWord>& words = line.line->words;
+      const bool is_small_head =
+          !at_top_ && line.type.capitals && line.type.size < page_.body.size && words.size() > 1 &&
+          (is_page_number(words[0].text) ||
+           (is_page_number(words.back().text) && !asks_for_value(words[words.size() - 2].text)));
+      return line.type.size < large_type * page_.body.size &&
+             ((is_far_out(row) && is_clear_of_text(line, row, page_, true)) ||
+              row.clearance > wide_clearance) &&
+             (is_small_head || has_page_number_at_an_end(line));
+    });
+  }
+
+  MarginLine margin_line(const TextLine& line, bool numbered) const {
+    const Box paper = turned_upright(page_.shown(page_.paper), line.angle);
+    const float body = page_.body.size;
+    MarginLine found{
+        .page = index_,
+        .at_top = at_top_,
+        // Its baseline is steadier than its box.
+        .depth = at_top_ ? line.baseline - paper.top : paper.bottom - line.baseline,
+        .from_side = std::min(line.line->left - paper.left, paper.right - line.line->right),
+        .size = line.type.size,
+        .key = key_of_text(line.text, false),
+        .numbered = numbered,
+        .large = line.type.size >= large_type * body ||
+                 (line.type.bold && !numbered && line.type.size > small_type * body)};
+    // Letters that cannot be read repeat as well.
+    found.key.append(static_cast<std::size_t>(std::ranges::count(line.text, U'\uFFFD')), U'?');
+    for (const RowWord& word : line.line->words) {
+      if (is_page_of_chapter(word.text)) continue;
+      for (const std::uint32_t number : numbers_in(word.text)) found.numbers.push_back(number);
+    }
+    return found;
+  }
+
+  PageDraft& page_;
+  const Profile& profile_;
+  int index_;
+  bool at_top_;
+};
 
 }  // namespace
 
 std::vector<MarginLine> find_running_heads(PageDraft& page, const Profile& profile, int index) {
   std::vector<MarginLine> found;
   if (page.paper.empty()) return found;
-  // The text of a slide may reach as far down as its number.
-  for (TextLine& line : page.lines) {
-    if (line.letters == 0 && is_page_number(line.text) &&
-        profile.is_running(margin_line(line, page, false, true), index)) {
-      line.kind = BlockKind::footer;
-    }
-  }
+  const Margin top(page, profile, index, true);
+  const Margin bottom(page, profile, index, false);
+  bottom.mark_stray_numbers();
   // The heads stay upright on a page with a turned table, or with vertical writing.
   std::vector<int> angles{page.angle};
   if (page.angle != 0) angles.push_back(0);
   for (const int angle : angles) {
-    for (const bool at_top : {true, false}) {
-      const std::vector<MarginRow> rows = margin_rows(page, angle, at_top);
-      std::size_t running = 0;  // Rows.
-      bool has_number = false;
-      for (std::size_t at = 0; at < rows.size(); ++at) {
-        const MarginRow& row = rows[at];
-        // Only the outermost group of rows may hold the page's number.
-        const bool numbered =
-            !has_number && has_page_number(row, page, at_top) &&
-            (at == 0 || (at == 1 && rows[0].clearance < least_clearance) || running == at);
-        has_number = has_number || numbered;
-        bool is_running = numbered;
-        for (const Depths& each : row.lines) {
-          if (caption_label_of(each.line->text) > 0) continue;
-          found.push_back(margin_line(*each.line, page, at_top, numbered));
-          if (at == 0 && stands_apart(*each.line, row, page, at_top)) found.back().apart = true;
-          is_running = is_running || (is_clear_of_text(*each.line, row, page, at == 0) &&
-                                      profile.is_running(found.back(), index));
-        }
-        const bool in_order = running == at || rows[at - 1].clearance < least_clearance;
-        if (is_running && in_order) running = at + 1;
-      }
-      for (std::size_t at = 0; at < running; ++at) {
-        for (const Depths& each : rows[at].lines) {
-          // A title may share its row with a page number or a running head.
-          const MarginLine line = margin_line(*each.line, page, at_top, true);
-          if (at_top && line.large && each.line->letters > 0 && !profile.is_running(line, index))
-            continue;
-          each.line->kind = at_top ? BlockKind::header : BlockKind::footer;
-        }
-      }
-    }
+    top.mark_rows(angle, found);
+    bottom.mark_rows(angle, found);
   }
   return found;
 }

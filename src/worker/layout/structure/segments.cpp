@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
 
@@ -37,6 +38,7 @@ void measure_type(TextLine& line) {
   std::size_t monospaced = 0;
   std::size_t capitals = 0;
   float largest = 0;
+  float least_other = std::numeric_limits<float>::max();  // The size of what is no capital.
   const Glyph* first = nullptr;
   const Glyph* last = nullptr;
   for (const Span* span : line.line->row) {
@@ -52,6 +54,7 @@ void measure_type(TextLine& line) {
       italic += glyph.font->italic ? 1 : 0;
       monospaced += glyph.font->monospaced ? 1 : 0;
       capitals += glyph.kind == Kind::upper ? 1 : 0;
+      if (glyph.kind != Kind::upper) least_other = std::min(least_other, glyph.size);
     }
   }
   if (first == nullptr || last == nullptr) return;
@@ -65,11 +68,14 @@ void measure_type(TextLine& line) {
   constexpr std::size_t longest_abbreviation = 4;
   constexpr float small_capitals = 1.45F;  // Full capitals are at most so much larger.
   const bool all_capitals = capitals == count;
+  const bool in_small_capitals = all_capitals || (2 * capitals > count && least_other >= largest);
   line.type = {
-      .size = all_capitals && largest < small_capitals * size.winner ? largest : size.winner,
+      .size = in_small_capitals && largest < small_capitals * size.winner ? largest : size.winner,
       .bold = prevails(bold, &Font::bold),
       .italic = prevails(italic, &Font::italic),
-      .monospaced = prevails(monospaced, &Font::monospaced),
+      // The number of a line of code may be in another font.
+      .monospaced =
+          prevails(monospaced, &Font::monospaced) || (line.letters == 0 && last->font->monospaced),
       .capitals = all_capitals && count > longest_abbreviation,
       .colour = colour.winner,
       .font = std::hash<std::string>()(font.winner->name)};

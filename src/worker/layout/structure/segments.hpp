@@ -33,7 +33,7 @@ struct TextLine {
   bool starts_bold = false;
   bool starts_raised = false;  ///< As with the mark of a footnote.
   bool in_annotation = false;
-  bool tagged = false;  ///< In a tagged paragraph, which is no heading and is not split.
+  bool tagged = false;  ///< In a tagged paragraph, which is not split.
   std::size_t glyphs = 0;
   std::size_t letters = 0;
   float first_gap = 0;    ///< In ems, after the first word.
@@ -63,6 +63,7 @@ struct Segment {
   Block* settled = nullptr;  ///< A table, or a block that tags make more than a paragraph.
 
   bool is_open() const { return settled == nullptr && kind == BlockKind::paragraph; }
+  /// These three need lines.
   const TextLine& first() const { return lines.front(); }
   const TextLine& last() const { return lines.back(); }
   const Type& type() const { return first().type; }
@@ -74,7 +75,7 @@ struct Segment {
 };
 
 struct PageDraft {
-  /// `paper` is the whole page. It refers to the blocks.
+  /// `whole` is the whole page. It refers to the blocks.
   PageDraft(std::vector<Block>& blocks, const Box& whole, const Type& document_body);
 
   /// From the page as it is shown, and back.

@@ -21,7 +21,10 @@ HeadingMark mark_of(std::span<const Segment> from) {
                         heading.first().outline_level == 0 && from.size() > 1 &&
                         is_found_heading(from[1]);
   const Segment& title = is_label ? from[1] : heading;
-  return {title.last().type, is_label ? 0 : number.depth, title.last().outline_level};
+  Type type = title.last().type;
+  // Whether a slanted title outweighs its upright label depends on its length.
+  if (number.named && !is_label) type.italic = false;
+  return {type, is_label ? 0 : number.depth, title.last().outline_level};
 }
 
 // The largest on the first page, even where later headings are larger. May be null.

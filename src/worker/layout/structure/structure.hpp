@@ -18,7 +18,8 @@ struct PagePlace {
 
 /// Gives each block its kind and level. It splits and joins neighbours, and adds figures, but keeps
 /// every line, and their order. Tables and tagged blocks stay as they are, but that a tagged
-/// paragraph may turn out a caption or the like. Gives what the page tells of its document.
+/// paragraph may turn out a title, a caption or the like. Gives what the page tells of its
+/// document.
 PageSurvey find_structure(std::vector<Block>& blocks, const Artwork& artwork,
                           const PagePlace& place);
 
