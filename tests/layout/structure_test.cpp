@@ -304,7 +304,7 @@ TEST(PageNumbers, StayOnTheirSideOrCountWithThePages) {
   EXPECT_EQ(Manuscript().prose().skip(40).line(U"8").blocks(7, profile).back(), "footer 8");
   EXPECT_EQ(Manuscript().prose().skip(40).line(U"9").blocks(7, profile).back(), "paragraph 9");
   Manuscript slide;
-  slide.prose().at(706).line(U"Units").line(U"sold").indented(200, U"55").line(U"in all");
+  slide.at(670).prose().skip(-12).indented(200, U"55").line(full_line);
   for (const std::string& block : slide.blocks(7, profile))
     EXPECT_FALSE(block.starts_with("footer")) << block;
 }
@@ -332,6 +332,16 @@ TEST(Code, MayOutweighTheText) {
   page.prose();
   for (int line = 0; line < 12; ++line) page.line(full_line, 10, code_font);
   EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "code words"}));
+}
+
+TEST(Code, FollowsAFullLineAndHasCommentsInAnyScript) {
+  Manuscript page;
+  page.prose().line(full_line).line(
+      U"words that fill the whole of a line from one side to the end.");
+  page.line(U"int one();", 10, code_font).line(U"two(); //", 10, code_font);
+  page.sheet.write(130, page.y, U"文文文文文文");
+  page.line(U"three();", 10, code_font);
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "paragraph words", "code int"}));
 }
 
 TEST(Paragraphs, EndAtATypedRule) {

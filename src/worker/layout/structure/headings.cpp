@@ -190,6 +190,14 @@ class HeadingFinder {
     });
   }
 
+  // On a drawing, the smallest labels pass for the body.
+  bool is_tiny(const Type& type) const {
+    constexpr float least_size = 7;    // In points.
+    constexpr float most_lines = 100;  // That would fit the longer side. A page may be scaled down.
+    return type.size < least_size &&
+           most_lines * type.size < std::max(page_.paper.width(), page_.paper.height());
+  }
+
   bool is_large(const Type& type) const {
     constexpr float large_when_noisy = 1.35F;
     return type.size >= (page_.noisy_sizes ? large_when_noisy : large_type) * page_.body.size;
@@ -208,12 +216,17 @@ class HeadingFinder {
       const float em = segment.type().size;
       // At the body's size, much else is bold.
       if (em < page_.body.size || sized_alike(em, page_.body.size) || page_.noisy_sizes) continue;
+      const auto is_beside = [&](std::size_t other) {
+        return std::abs(all_[other].box.top - segment.box.top) < em / 2;
+      };
       const auto leads = [&](std::size_t other) {
-        const bool is_beside = std::abs(all_[other].box.top - segment.box.top) < em / 2;
-        return are_peers(at, other) && (is_beside || other + 1 < at);
+        return are_peers(at, other) && (is_beside(other) || other + 1 < at);
+      };
+      const auto adjoins = [&](std::size_t other) {
+        return are_peers(at, other) && !is_beside(other);
       };
       const bool adjoins_peer =
-          (at > 0 && are_peers(at, at - 1)) || (at + 1 < all_.size() && are_peers(at, at + 1));
+          (at > 0 && adjoins(at - 1)) || (at + 1 < all_.size() && adjoins(at + 1));
       if (!adjoins_peer && std::ranges::any_of(found, leads)) segment.kind = BlockKind::heading;
     }
   }
@@ -251,7 +264,7 @@ class HeadingFinder {
     constexpr float least_size = 0.85F;  // Of the body's. Capitals and sans serifs look larger.
     const Type& type = segment.type();
     const Type& body = page_.body;
-    if (is_type_of_prose(type)) return Emphasis::none;
+    if (is_type_of_prose(type) || (!type.bold && is_tiny(type))) return Emphasis::none;
     if (is_large(type)) return Emphasis::size;
     const auto is_throughout = [&](const TextLine& line) {
       return (line.uniform || line.type.bold) && line.type.bold == type.bold &&

@@ -44,7 +44,9 @@ class LineBreak {
     if (pitch_between(upper_, lower_) < formula_pitch) return false;
     if (is_code(upper_) && is_code(lower_)) return false;
     if (changes_type() || starts_item() || starts_note() || upper_.is_contents_entry()) return true;
-    if (is_typed_rule(upper_) || is_typed_rule(lower_) || starts_term()) return true;
+    // Under a list item, it is the room for an answer.
+    if (!first_.marker && (is_typed_rule(upper_) || is_typed_rule(lower_))) return true;
+    if (starts_term()) return true;
     if (starts_small(lower_.text)) return false;
     // With no closer lines beside them, geometry takes lone lines for double spacing.
     constexpr float open_pitch = 1.8F;  // In ems.
@@ -85,7 +87,10 @@ class LineBreak {
     const Type& b = lower_.type;
     const auto [smaller, larger] = std::minmax(a.size, b.size);
     const bool runs_on = starts_small(lower_.text) && !is_short();
-    if (a.monospaced != b.monospaced) return is_short() || ends_with_colon(upper_.text);
+    if (a.monospaced != b.monospaced) {
+      const bool starts_listing = is_code(lower_) && after_ != nullptr && is_code(*after_);
+      return is_short() || ends_with_colon(upper_.text) || (starts_listing && is_closed());
+    }
     if (larger > (page_.noisy_sizes ? least_noisy_step : visible_step) * smaller) {
       // Most letters of a formula may be in its indices.
       if (upper_.is_prose && !may_end() && !lower_.uniform && b.size < a.size &&

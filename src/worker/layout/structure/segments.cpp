@@ -125,6 +125,19 @@ TextLine describe_line(Line& source, std::size_t block, const PageDraft& page) {
   return line;
 }
 
+// Fonts for code lack Chinese and Japanese, so a comment or a string in those is in another.
+bool is_code_but_for_wide(const Line& line) {
+  bool has_code = false;
+  for (const Span* span : line.row) {
+    for (const Glyph& glyph : span->glyphs) {
+      if (!is_letter(glyph.kind)) continue;
+      if (!glyph.font->monospaced && (glyph.kind != Kind::wide || !has_code)) return false;
+      has_code = true;
+    }
+  }
+  return has_code;
+}
+
 Box box_of_block(const Block& block) {
   std::optional<Box> box;
   if (!block.area.empty()) box = block.area;
@@ -230,6 +243,10 @@ PageDraft::PageDraft(std::vector<Block>& blocks, const Box& whole, const Type& d
     for (Line& source : block.lines) {
       TextLine line = describe_line(source, at, *this);
       line.tagged = block.tagged;
+      if (!line.type.monospaced && !lines.empty() && lines.back().block == at &&
+          lines.back().type.monospaced) {
+        line.type.monospaced = is_code_but_for_wide(source);
+      }
       // Labels and figures may outnumber the words of the text, but say less of it.
       constexpr std::size_t weight_of_prose = 4;
       const bool is_sentence =
