@@ -270,7 +270,9 @@ PageDraft::PageDraft(std::vector<Block>& blocks, const Box& whole, const Type& d
   if (is_sparse && document_body.size == 0 && !paper.empty() &&
       std::ranges::any_of(types, differs)) {
     constexpr float least_lines = 56;  // Of running text, that would fit the longer side.
-    body.size = std::min(body.size, std::max(paper.width(), paper.height()) / least_lines);
+    constexpr float usual_size = 12;   // In points. That is no title, even on a label or a receipt.
+    const float longer = std::max(paper.width(), paper.height());
+    body.size = std::min(body.size, std::max(longer / least_lines, usual_size));
   }
   noisy_sizes = has_noisy_sizes(lines);
 }
