@@ -65,7 +65,19 @@ else()
           PATTERN gdi.hpp EXCLUDE)
 endif()
 install(DIRECTORY bindings/pascal DESTINATION ${CMAKE_INSTALL_DATADIR}/spool OPTIONAL
-        PATTERN lib EXCLUDE PATTERN spool_lcl.pas EXCLUDE)  # What lazbuild leaves there.
+        PATTERN lib EXCLUDE PATTERN spool_lcl.lpk EXCLUDE)
+# The Lazarus package finds the library from its own folder.
+set(lpk ${PROJECT_SOURCE_DIR}/bindings/pascal/spool_lcl.lpk)
+if(EXISTS ${lpk})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lpk})
+  file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_DATADIR}/spool/pascal
+       ${CMAKE_INSTALL_FULL_LIBDIR})
+  file(READ ${lpk} package)
+  string(REPLACE ../../build/release/lib ${to_library} package "${package}")
+  file(WRITE ${PROJECT_BINARY_DIR}/spool_lcl.lpk "${package}")
+  install(FILES ${PROJECT_BINARY_DIR}/spool_lcl.lpk
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/spool/pascal)
+endif()
 if(TARGET spool_cli)
   install(TARGETS spool_cli)
   # The manual page and the completions.

@@ -307,6 +307,8 @@ type
     function Open(Stream: TStream): ITask; overload;
     function Open(Stream: TStream; const Passwords: array of string; Flags: UInt64;
       const Options: TTaskOptions): ITask; overload;
+    function Open(const Bytes: TBytes; const Passwords: array of string; Flags: UInt64;
+      const Options: TTaskOptions): ITask; overload;
     { Only on Windows: prints a page on an HDC such as Printer.Canvas.Handle, in bands, and waits for
       that. It is centred at actual size, or shrunk to fit. Look may set 'gray', 'mono' or 'rotate'.
       It returns SPOOL_PDF_WARNING_ bits. }

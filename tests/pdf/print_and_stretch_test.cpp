@@ -60,6 +60,23 @@ TEST_F(AsPrinted, DrawsTheAnnotationsAndFieldsOfPaperAndLeavesThoseOfTheScreen) 
   EXPECT_EQ(squares(document, 12, {.no_annotations = true, .print = true}), "............");
 }
 
+TEST_F(AsPrinted, WarnsOfADamagedAnnotationOnlyWhereItIsDrawn) {
+  const std::string paper = add_layers().second;
+  const std::string look =
+      pdf.add_stream("not deflated", "/Subtype/Form/BBox[0 0 10 10]/Filter/FlateDecode");
+  for (const std::string& keys : {std::string("/F 0"), "/F 4/OC " + paper}) {
+    pdf.add_page(
+        {.keys = "/Annots[<</Subtype/Square/Rect[0 0 9 9]/AP<</N " + look + ">>" + keys + ">>]"});
+  }
+  const Document document = open(pdf.bytes());
+  for (const int page : {0, 1}) {
+    for (const bool print : {false, true}) {
+      const Page drawn = renderer->page(document, page, {.dpi = 9, .print = print}).get();
+      EXPECT_EQ(drawn.warnings().empty(), print != (page == 1)) << page << print;
+    }
+  }
+}
+
 TEST_F(AsPrinted, DrawsTheLayersOfPaper) {
   const auto [screen, paper] = add_layers();
   pdf.add_page({.content = "/OC/S BDC 0 782 10 10 re f EMC /OC/P BDC 20 782 10 10 re f EMC",

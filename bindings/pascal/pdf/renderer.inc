@@ -28,6 +28,8 @@ type
     function Open(Stream: TStream): ITask; overload;
     function Open(Stream: TStream; const Passwords: array of string; Flags: UInt64;
       const Options: TTaskOptions): ITask; overload;
+    function Open(const Bytes: TBytes; const Passwords: array of string; Flags: UInt64;
+      const Options: TTaskOptions): ITask; overload;
     function Print(const Document: IPdfDocument; Page: Integer; Device: NativeUInt;
       const Look: IPdfOptions = nil; const Token: ICancelToken = nil): UInt64;
     function Attachments(const Document: IPdfDocument; const Options: TTaskOptions): ITask;
@@ -149,6 +151,10 @@ var
 begin
   Result := nil;
   Count := 0;
+  { Other streams may raise when asked for their size, or read themselves to find it. }
+  if ((Stream is TFileStream) or (Stream is TCustomMemoryStream)) and
+    (Stream.Size > Stream.Position) then
+    SetLength(Result, Stream.Size - Stream.Position + Piece);
   repeat
     if Length(Result) - Count < Piece then
       SetLength(Result, Count + Count div 2 + Piece);
@@ -167,13 +173,17 @@ end;
 
 function TPdfRenderer.Open(Stream: TStream; const Passwords: array of string; Flags: UInt64;
   const Options: TTaskOptions): ITask;
+begin
+  Result := Open(ReadToEnd(Stream), Passwords, Flags, Options);
+end;
+
+function TPdfRenderer.Open(const Bytes: TBytes; const Passwords: array of string; Flags: UInt64;
+  const Options: TTaskOptions): ITask;
 var
-  Bytes: TBytes;
   Kept: TEncodedTexts;
   How: TSpoolPdfOpenOptions;
   Call: TTaskCall;
 begin
-  Bytes := ReadToEnd(Stream);
   How := OpenOptions(Passwords, Flags, Kept);
   Call := TTaskCall.Create(Options);
   Result := Call.Finish(spool_pdf_open_bytes(

@@ -8,10 +8,15 @@ end;
 {$ENDIF}
 
 procedure TSpoolPdfPages.KeyDown(var Key: Word; Shift: TShiftState);
+begin
+  inherited;
+  TakeKey(Key, Shift);
+end;
+
+procedure TSpoolPdfPages.TakeKey(var Key: Word; Shift: TShiftState);
 var
   Line, Screenful: Integer;
 begin
-  inherited;
   if (FView = nil) or (ssAlt in Shift) then
     Exit;
   Line := Scaled(Self, LineStep);
@@ -19,7 +24,6 @@ begin
   if ssCtrl in Shift then
     case Key of
       Ord('A'): Apply(spool_pdf_view_select_all(FView));
-      Ord('C'), VK_INSERT: Apply(spool_pdf_view_copy(FView));
       VK_ADD, VK_OEM_PLUS: SetZoom(State.zoom * ZoomStep);
       VK_SUBTRACT, VK_OEM_MINUS: SetZoom(State.zoom / ZoomStep);
       Ord('0'): Apply(spool_pdf_view_set_fit(FView, SPOOL_PDF_FIT_PAGE));

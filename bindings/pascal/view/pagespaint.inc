@@ -27,18 +27,20 @@ begin
 end;
 
 procedure TSpoolPdfPages.PaintCorner(const Words: string);
+const
+  Style = DT_WORDBREAK or DT_NOPREFIX;
 var
-  Size: TSize;
   Margin: Integer;
   Box: TRect;
 begin
-  Size := Canvas.TextExtent(Words);
   Margin := Scaled(Self, TextMargin);
-  Box := Rect(FViewWidth - Size.cx - 2 * Margin, 0, FViewWidth, Size.cy + Margin);
   Canvas.Brush.Color := clBtnFace;
   Canvas.Font.Color := clBtnText;
-  Canvas.FillRect(Box);
-  Canvas.TextOut(Box.Left + Margin, Margin div 2, Words);
+  Box := Rect(0, 0, Max(FViewWidth - 2 * Margin, 1), 0);
+  DrawText(Canvas.Handle, PChar(Words), Length(Words), Box, Style or DT_CALCRECT);
+  OffsetRect(Box, Max(FViewWidth - Margin - Box.Right, Margin), Margin div 2);
+  Canvas.FillRect(Rect(Box.Left - Margin, 0, FViewWidth, Box.Bottom + Margin div 2));
+  DrawText(Canvas.Handle, PChar(Words), Length(Words), Box, Style);
 end;
 
 procedure TSpoolPdfPages.Paint;

@@ -1,4 +1,4 @@
-{ The part of TSpoolPdfView that asks for a line of text: a phrase to find, or a password. }
+{ The part of TSpoolPdfView that asks for a line of text: a phrase, a page or a password. }
 unit SpoolPdfBar;
 
 {$I ../spool.inc}
@@ -178,10 +178,10 @@ begin
   Key := 0;
 end;
 
-{ Windows would beep at Ctrl+F, Enter and Escape. }
+{ Windows would beep at Ctrl+F, Ctrl+G, Enter and Escape. }
 procedure TSpoolPdfBar.EditKeyPress(Sender: TObject; var Key: Char);
 begin
-  if (Key = ^F) or (Key = #13) or (Key = #27) then
+  if (Key = ^F) or (Key = ^G) or (Key = #13) or (Key = #27) then
     Key := #0;
 end;
 

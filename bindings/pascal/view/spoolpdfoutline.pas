@@ -11,7 +11,8 @@ uses
   {$ELSE}Winapi.Windows, System.Classes, Vcl.Controls, Vcl.Forms, Vcl.ComCtrls,{$ENDIF} SpoolPdf;
 
 type
-  TEntryEvent = procedure(const Entry: TPdfOutlineEntry) of object;
+  { Clicked is by the mouse or Enter, and not by moving onto it. }
+  TEntryEvent = procedure(const Entry: TPdfOutlineEntry; Clicked: Boolean) of object;
 
   TSpoolPdfOutline = class(TTreeView)
   private
@@ -20,7 +21,7 @@ type
     FOnChoose: TEntryEvent;
     procedure Fill;
     procedure AddFrom(Above: TTreeNode; Index: Integer);
-    procedure Choose;
+    procedure Choose(Clicked: Boolean);
   protected
     procedure CreateWnd; override;
     function CanExpand(Node: TTreeNode): Boolean; override;
@@ -127,7 +128,7 @@ begin
   Result := inherited CanExpand(Node);
 end;
 
-procedure TSpoolPdfOutline.Choose;
+procedure TSpoolPdfOutline.Choose(Clicked: Boolean);
 var
   Node: TTreeNode;
 begin
@@ -136,7 +137,7 @@ begin
     Exit;
   if IndexOf(Node) >= 0 then
   begin
-    FOnChoose(FOutline.Entries[IndexOf(Node)]);
+    FOnChoose(FOutline.Entries[IndexOf(Node)], Clicked);
     Exit;
   end;
   AddFrom(Node.Parent, -IndexOf(Node));
@@ -149,14 +150,14 @@ begin
   inherited;
   if (Button = mbLeft) and (GetNodeAt(X, Y) = Selected) and
     not (htOnButton in GetHitTestInfoAt(X, Y)) then
-    Choose;
+    Choose(True);
 end;
 
 procedure TSpoolPdfOutline.KeyUp(var Key: Word; Shift: TShiftState);
 begin
   inherited;
   case Key of
-    VK_RETURN, VK_PRIOR, VK_NEXT, VK_END, VK_HOME, VK_UP, VK_DOWN: Choose;
+    VK_RETURN, VK_END, VK_HOME, VK_UP, VK_DOWN: Choose(Key = VK_RETURN);
   end;
 end;
 

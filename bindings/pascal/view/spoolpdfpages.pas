@@ -60,6 +60,8 @@ type
     procedure CloseDocument;
     { Takes the status of a call of View, and shows its effect. }
     procedure Apply(Status: TSpoolStatus);
+    { Sets Key to 0 if it scrolls, zooms or selects. }
+    procedure TakeKey(var Key: Word; Shift: TShiftState);
     { About the middle of the view. }
     procedure SetZoom(Zoom: Double);
     function State: TSpoolPdfViewState;

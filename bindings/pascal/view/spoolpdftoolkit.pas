@@ -13,6 +13,10 @@ uses
 function Scaled(Control: TControl; Pixels: Integer): Integer;
 { Does nothing where the control cannot be seen. }
 procedure TryFocus(Control: TWinControl);
+{ Whether keys go to it or a part of it, or to no control, once its form is active. }
+function HoldsFocus(Control: TWinControl): Boolean;
+{ Within its form, which it does not activate. }
+procedure PassFocus(Control: TWinControl);
 procedure OpenAddress(const Uri: string);
 
 implementation
@@ -34,6 +38,24 @@ begin
   Form := GetParentForm(Control);
   if (Form <> nil) and Form.Visible and Form.Enabled and Control.CanFocus then
     Control.SetFocus;
+end;
+
+function HoldsFocus(Control: TWinControl): Boolean;
+var
+  Form: TCustomForm;
+begin
+  Form := GetParentForm(Control);
+  Result := (Form <> nil) and Control.Visible and
+    ((Form.ActiveControl = nil) or Control.ContainsControl(Form.ActiveControl));
+end;
+
+procedure PassFocus(Control: TWinControl);
+var
+  Form: TCustomForm;
+begin
+  Form := GetParentForm(Control);
+  if (Form <> nil) and Control.CanFocus then
+    Form.ActiveControl := Control;
 end;
 
 procedure OpenAddress(const Uri: string);

@@ -27,12 +27,17 @@ type
     FPages: TSpoolPdfPages;
     FOutline: TSpoolPdfOutline;
     FSplitter: TSplitter;
-    FFindBar, FPasswordBar: TSpoolPdfBar;
+    FFindBar, FPageBar, FPasswordBar: TSpoolPdfBar;
+    { Brings OnChange once a document has been closed. }
+    FClosedTimer: TTimer;
     FRenderer: IPdfRenderer;
     FDocument: IPdfDocument;
     FFileName, FPassword, FPhrase: string;
-    { From LoadFromStream, until it has opened. }
-    FStream: TMemoryStream;
+    { What the user gave for this file. }
+    FTypedPassword: string;
+    { From LoadFromStream. }
+    FBytes: TBytes;
+    FHasBytes: Boolean;
     { While a document opens. Cancelling it disowns the reply. }
     FOpeningWanted: ICancelSource;
     { These three are for the next document. With one open, FPages has them. }
@@ -56,15 +61,18 @@ type
     procedure SetShowOutline(Value: Boolean);
     procedure StopOpening;
     procedure CloseDocument;
+    procedure Closed(Sender: TObject);
     procedure StartOpening;
     procedure Opened(const Task: ITask; const Outcome: TTaskSnapshot);
     procedure Fail(Status: TSpoolStatus; const Message: string);
     procedure PagesEvent(Event: TSpoolPdfViewEvent; const Words: string);
-    procedure EntryChosen(const Entry: TPdfOutlineEntry);
+    procedure EntryChosen(const Entry: TPdfOutlineEntry; Clicked: Boolean);
     procedure PartKeyDown(Sender: TObject; var Key: Word; Shift: TShiftState);
     procedure FindBarAction(Asked: TBarAction);
+    procedure PageBarAction(Asked: TBarAction);
     procedure PasswordBarAction(Asked: TBarAction);
     procedure ShowMatches;
+    procedure HideBar(Bar: TSpoolPdfBar);
   protected
     procedure Loaded; override;
   public
@@ -75,6 +83,8 @@ type
     { Copies the stream from its position on, and empties FileName. }
     procedure LoadFromStream(Stream: TStream);
     function PageCount: Integer;
+    { Asks for the number of a page to go to. }
+    procedure ShowPageBar;
     { Where a page is, in this control's pixels. }
     function PageRect(Index: Integer): TRect;
     { All that is in view has been drawn, or has failed. }
@@ -87,7 +97,8 @@ type
 
     procedure ShowFindBar;
     { Highlights a phrase in the whole document, and goes to its first match from the current page
-      on. An empty one ends the search. Without a document, it holds for the next one. }
+      on. An empty one ends the search, and so does another file. Without a document, it holds for
+      the next one. }
     procedure Find(const Phrase: string);
     procedure FindNext(Backwards: Boolean = False);
     function Searching: Boolean;
@@ -98,7 +109,7 @@ type
 
     { nil until OnOpen. }
     property Document: IPdfDocument read FDocument;
-    { By default one that all views share. Setting it opens FileName again. }
+    { By default one that all views share. Setting it opens the document again. }
     property Renderer: IPdfRenderer read GetRenderer write SetRenderer;
     { Setting it tries again a document that has not opened. It is never stored in the form. }
     property Password: string read FPassword write SetPassword;
@@ -112,9 +123,9 @@ type
     { Where the document has one. }
     property ShowOutline: Boolean read FShowOutline write SetShowOutline default True;
     property OnOpen: TNotifyEvent read FOnOpen write FOnOpen;
-    { The page, the zoom, the selection or the search may have changed. }
+    { The document, the page, the zoom, the selection or the search may have changed. }
     property OnChange: TNotifyEvent read FOnChange write FOnChange;
-    { A document did not open, or a copy failed. The view shows that too, or asks for the password. }
+    { A document did not open, or a copy lacks pages. The view shows that, or asks for the password. }
     property OnError: TPdfErrorEvent read FOnError write FOnError;
     { A click on a link to an http, https or mailto address. Without a handler the system opens it. }
     property OnLink: TPdfLinkEvent read FOnLink write FOnLink;
@@ -150,7 +161,11 @@ resourcestring
   SOpen = 'Open';
   SPasswordRequired = 'This document needs a password.';
   SWrongPassword = 'That password is wrong.';
-  SNotCopied = 'Not copied: ';
+  SPage = 'Page:';
+  SGo = 'Go';
+  SPageRange = '1 to %d';
+  SCopying = 'Copying...';
+  SNotCopied = 'Left out of the copy: ';
 
 const
   { In pixels at 96 dpi. }
@@ -196,17 +211,27 @@ begin
   FFindBar.OnKeyDown := PartKeyDown;
   FFindBar.Parent := Self;
 
+  FPageBar := TSpoolPdfBar.Create(Self);
+  FPageBar.SetCaptions(SPage, '', SGo, SClose);
+  FPageBar.OnAction := PageBarAction;
+  FPageBar.OnKeyDown := PartKeyDown;
+  FPageBar.Parent := Self;
+
   FPasswordBar := TSpoolPdfBar.Create(Self);
   FPasswordBar.SetCaptions(SPassword, '', SOpen, '');
   FPasswordBar.OnAction := PasswordBarAction;
   FPasswordBar.Edit.PasswordChar := '*';
   FPasswordBar.Parent := Self;
+
+  FClosedTimer := TTimer.Create(Self);
+  FClosedTimer.Enabled := False;
+  FClosedTimer.Interval := 1;
+  FClosedTimer.OnTimer := Closed;
 end;
 
 destructor TSpoolPdfView.Destroy;
 begin
   StopOpening;
-  FreeAndNil(FStream);
   inherited;
 end;
 
@@ -268,6 +293,34 @@ begin
     FPages.Apply(spool_pdf_view_go_to(FPages.View, Value, -1, -1));
 end;
 
+procedure TSpoolPdfView.ShowPageBar;
+begin
+  if FDocument = nil then
+    Exit;
+  FPageBar.Edit.Text := IntToStr(Page + 1);
+  FPageBar.Status.Caption := Format(SPageRange, [PageCount]);
+  FPageBar.Open;
+  TryFocus(FPageBar.Edit);
+end;
+
+procedure TSpoolPdfView.PageBarAction(Asked: TBarAction);
+var
+  Number: Integer;
+begin
+  if (Asked = baNext) and TryStrToInt(Trim(FPageBar.Edit.Text), Number) and (Number > 0) then
+    Page := Number - 1
+  else if Asked <> baClose then
+    Exit;
+  HideBar(FPageBar);
+end;
+
+procedure TSpoolPdfView.HideBar(Bar: TSpoolPdfBar);
+begin
+  if HoldsFocus(Bar) then
+    PassFocus(FPages);
+  Bar.Visible := False;
+end;
+
 function TSpoolPdfView.GetZoom: Double;
 begin
   Result := FZoom;
@@ -309,10 +362,14 @@ begin
   FSplitter.Visible := Value;
 end;
 
-procedure TSpoolPdfView.EntryChosen(const Entry: TPdfOutlineEntry);
+procedure TSpoolPdfView.EntryChosen(const Entry: TPdfOutlineEntry; Clicked: Boolean);
 begin
-  if (FDocument <> nil) and (Entry.Page >= 0) then
-    FPages.Apply(spool_pdf_view_go_to(FPages.View, Entry.Page, Entry.Left, Entry.Top));
+  if FDocument = nil then
+    Exit;
+  if Entry.Page >= 0 then
+    FPages.Apply(spool_pdf_view_go_to(FPages.View, Entry.Page, Entry.Left, Entry.Top))
+  else if Clicked then
+    FPages.Apply(spool_pdf_view_open_address(FPages.View, PAnsiChar(SpoolUtf8(Entry.Uri))));
 end;
 
 function TSpoolPdfView.HasSelection: Boolean;
@@ -328,8 +385,10 @@ end;
 
 procedure TSpoolPdfView.CopyToClipboard;
 begin
-  if FDocument <> nil then
-    FPages.Apply(spool_pdf_view_copy(FPages.View));
+  if not HasSelection then
+    Exit;
+  FPages.Apply(spool_pdf_view_copy(FPages.View));
+  FPages.Notice := SCopying;
 end;
 
 { An event of the program comes last, since it may free the view. }
@@ -348,8 +407,11 @@ begin
       else
         OpenAddress(Words);
     SPOOL_PDF_VIEW_COPIED:
-      if Words <> '' then
-        Clipboard.AsText := AdjustLineBreaks(Words);
+      begin
+        FPages.Notice := '';
+        if Words <> '' then
+          Clipboard.AsText := AdjustLineBreaks(Words);
+      end;
     SPOOL_PDF_VIEW_COPY_FAILED: Fail(SPOOL_FAILED, SNotCopied + Words);
   end;
 end;
@@ -362,11 +424,26 @@ begin
 end;
 
 procedure TSpoolPdfView.PartKeyDown(Sender: TObject; var Key: Word; Shift: TShiftState);
+var
+  WithCtrl, InBar: Boolean;
 begin
   if FDocument = nil then
     Exit;
-  if (Key = Ord('F')) and (Shift * [ssShift, ssAlt, ssCtrl] = [ssCtrl]) then
+  WithCtrl := Shift * [ssShift, ssAlt, ssCtrl] = [ssCtrl];
+  InBar := Sender is TSpoolPdfBar;
+  if WithCtrl and (Key = Ord('F')) then
     ShowFindBar
+  else if WithCtrl and (Key = Ord('G')) then
+    ShowPageBar
+  else if WithCtrl and not InBar and ((Key = Ord('C')) or (Key = VK_INSERT)) then
+    CopyToClipboard
+  { The outline keeps only Home, End and the arrows. }
+  else if (Sender <> FPages) and ((Key = VK_PRIOR) or (Key = VK_NEXT)) or
+    (Sender = FOutline) and (ssCtrl in Shift) and (Key > VK_DOWN) then
+  begin
+    FPages.TakeKey(Key, Shift);
+    Exit;
+  end
   else if (Key = VK_F3) and (FPhrase <> '') then
     FindNext(ssShift in Shift)
   else if (Key = VK_ESCAPE) and FFindBar.Visible then

@@ -12,7 +12,9 @@ end;
 procedure TSpoolPdfView.Find(const Phrase: string);
 begin
   if FDocument <> nil then
-    FPages.Apply(spool_pdf_view_find(FPages.View, PAnsiChar(SpoolUtf8(Phrase))));
+    FPages.Apply(spool_pdf_view_find(FPages.View, PAnsiChar(SpoolUtf8(Phrase))))
+  else if Trim(Phrase) <> '' then
+    NewPdfOptions.Put('find', Phrase);  { Raises now what the search would. }
   FPhrase := Phrase;
   if FFindBar.Visible and (FFindBar.Edit.Text <> Phrase) then
     FFindBar.Edit.Text := Phrase;
@@ -48,8 +50,9 @@ begin
     baPrevious, baNext: FindNext(Asked = baPrevious);
     baClose:
       begin
-        TryFocus(FPages);
-        FFindBar.Visible := False;
+        HideBar(FFindBar);
+        if FDocument <> nil then
+          FPages.Apply(spool_pdf_view_select_match(FPages.View));
         Find('');
       end;
   end;

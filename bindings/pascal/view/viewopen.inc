@@ -41,7 +41,9 @@ end;
 procedure TSpoolPdfView.SetFileName(const Value: string);
 begin
   CloseDocument;
-  FreeAndNil(FStream);
+  FBytes := nil;
+  FHasBytes := False;
+  FTypedPassword := '';
   FFileName := Value;
   StartOpening;
 end;
@@ -52,7 +54,8 @@ var
 begin
   Bytes := ReadToEnd(Stream);
   FileName := '';
-  FStream := TBytesStream.Create(Bytes);
+  FBytes := Bytes;
+  FHasBytes := True;
   StartOpening;
 end;
 
@@ -82,13 +85,27 @@ begin
   FZoom := Zoom;
   FFit := Fit;
   FPage := 0;
+  if FDocument <> nil then
+  begin
+    FPhrase := '';
+    HideBar(FFindBar);
+    HideBar(FPageBar);
+    FClosedTimer.Enabled := True;
+  end;
   FDocument := nil;
   FPages.CloseDocument;
   FOutline.SetOutline(Default(TPdfOutline));
   SetShowOutline(FShowOutline);
-  FPasswordBar.Visible := False;
+  HideBar(FPasswordBar);
   FPasswordBar.Edit.Text := '';
   ShowMatches;
+end;
+
+procedure TSpoolPdfView.Closed(Sender: TObject);
+begin
+  FClosedTimer.Enabled := False;
+  if Assigned(FOnChange) then
+    FOnChange(Self);
 end;
 
 procedure TSpoolPdfView.StartOpening;
@@ -96,11 +113,20 @@ var
   Opening: TOpening;
   Options: TTaskOptions;
   Passwords: array of string;
+
+  procedure Offer(const Candidate: string);
+  begin
+    if Candidate = '' then
+      Exit;
+    SetLength(Passwords, Length(Passwords) + 1);
+    Passwords[High(Passwords)] := Candidate;
+  end;
+
 begin
   StopOpening;
   if csDesigning in ComponentState then
     FPages.Notice := FFileName;
-  if (ComponentState * [csLoading, csDesigning] <> []) or (FFileName = '') and (FStream = nil) then
+  if (ComponentState * [csLoading, csDesigning] <> []) or (FFileName = '') and not FHasBytes then
     Exit;
   FOpeningWanted := NewCancelSource;
   Options := Default(TTaskOptions);
@@ -112,27 +138,21 @@ begin
   Options.Reply := Opening.Reply;
   Options.Priority := prCritical;
   Passwords := nil;
-  SetLength(Passwords, Ord(FPassword <> ''));
-  if Passwords <> nil then
-    Passwords[0] := FPassword;
-  if FStream = nil then
-    Renderer.Open(FFileName, Passwords, SPOOL_PDF_OPEN_OUTLINE, Options)
+  Offer(FTypedPassword);
+  Offer(FPassword);
+  if FHasBytes then
+    Renderer.Open(FBytes, Passwords, SPOOL_PDF_OPEN_OUTLINE, Options)
   else
-  begin
-    FStream.Position := 0;
-    Renderer.Open(FStream, Passwords, SPOOL_PDF_OPEN_OUTLINE, Options);
-  end;
+    Renderer.Open(FFileName, Passwords, SPOOL_PDF_OPEN_OUTLINE, Options);
 end;
 
 procedure TSpoolPdfView.Opened(const Task: ITask; const Outcome: TTaskSnapshot);
-var
-  HadFocus: Boolean;
 
   procedure AskForPassword(const Why: string);
   begin
     FPasswordBar.Open;
-    if HadFocus then
-      TryFocus(FPasswordBar.Edit);
+    if HoldsFocus(Self) then
+      PassFocus(FPasswordBar.Edit);
     Fail(Outcome.Status, Why);
   end;
 
@@ -140,7 +160,6 @@ begin
   FOpeningWanted := nil;
   if Outcome.State = tsCancelled then
     Exit;  { The executor has shut down. }
-  HadFocus := FPages.Focused or FPasswordBar.Edit.Focused;
   if Outcome.State = tsFailed then
   begin
     case Outcome.Status of
@@ -152,23 +171,23 @@ begin
     Exit;
   end;
 
-  if HadFocus then
-    TryFocus(FPages);
-  FPasswordBar.Visible := False;
-  FreeAndNil(FStream);
+  HideBar(FPasswordBar);
   FOutline.SetOutline(DocumentOf(Task).Outline);
   SetShowOutline(FShowOutline);
   FPages.ShowDocument(Renderer, DocumentOf(Task), FZoom, Ord(FFit));
   FDocument := DocumentOf(Task);
   if FPage > 0 then
     SetPage(FPage);
-  Find(FPhrase);
+  if Trim(FPhrase) <> '' then
+    Find(FPhrase);
   if Assigned(FOnOpen) then
     FOnOpen(Self);
 end;
 
 procedure TSpoolPdfView.PasswordBarAction(Asked: TBarAction);
 begin
-  if Asked = baNext then
-    Password := FPasswordBar.Edit.Text;
+  if Asked <> baNext then
+    Exit;
+  FTypedPassword := FPasswordBar.Edit.Text;
+  StartOpening;
 end;

@@ -5,6 +5,8 @@ find_program(SPOOL_XVFB_RUN xvfb-run REQUIRED)
 find_program(SPOOL_QPDF_PROGRAM qpdf REQUIRED)
 if(NOT lcl_backend OR NOT SPOOL_LAZBUILD OR NOT SPOOL_XDOTOOL)
   message(STATUS "Without Lazarus and xdotool (scripts/setup ci), TSpoolPdfView is not tested")
+  add_test(NAME PascalView COMMAND false)
+  set_tests_properties(PascalView PROPERTIES DISABLED TRUE LABELS pascal)
   return()
 endif()
 
@@ -30,14 +32,14 @@ set_tests_properties(PascalView PROPERTIES TIMEOUT 300 LABELS pascal RESOURCE_LO
 
 # The package and the example, as a user builds them. lazbuild writes beside its sources, so it gets
 # a copy.
-set(copy ${CMAKE_CURRENT_BINARY_DIR}/copy)
+set(copy ${CMAKE_CURRENT_BINARY_DIR}/checkout)
 file(GLOB_RECURSE sources ${bindings}/* ${PROJECT_SOURCE_DIR}/examples/lazarus/*)
 add_custom_command(OUTPUT ${copy}/examples/lazarus/viewer DEPENDS ${sources} spool_c VERBATIM
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${bindings} ${copy}/bindings/pascal
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/examples/lazarus
           ${copy}/examples/lazarus
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${copy}/build
-  COMMAND ${CMAKE_COMMAND} -E create_symlink ${PROJECT_BINARY_DIR} ${copy}/build/release
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${copy}/build/release
+  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_DIR:spool_c> ${copy}/build/release/lib
   COMMAND ${SPOOL_LAZBUILD} -q -q --pcp=${copy}/settings --lazarusdir=${lazarus}
           ${copy}/examples/lazarus/viewer.lpi)
 add_custom_target(example_lazarus ALL DEPENDS ${copy}/examples/lazarus/viewer)

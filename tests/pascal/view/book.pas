@@ -23,6 +23,7 @@ begin
   WriteLn(Pdf, '%PDF-1.7');
   WriteLn(Pdf, '1 0 obj <</Type/Catalog/Pages 2 0 R/Outlines<</First<</Title(Start)/Dest[10 0 R/Fit]');
   WriteLn(Pdf, '/Next<</Title(Third page)/Dest[14 0 R/XYZ 0 392 0]');
+  WriteLn(Pdf, '/Next<</Title(Web)/A<</S/URI/URI(https://example.invalid/c)>>>>');
   WriteLn(Pdf, '/First<</Title(Second page)/Dest[12 0 R/Fit]>>>>>>>>>> endobj');
   Write(Pdf, '2 0 obj <</Type/Pages/Count ', Pages, '/Kids[');
   for Page := 1 to Pages do

@@ -8,12 +8,14 @@ uses
 
 type
   TEvents = class
-    Opened, Errors: Integer;
+    Opened, Errors, Changes: Integer;
     Status: TSpoolStatus;
     Links: string;
     procedure CountOpen(Sender: TObject);
     procedure NoteError(Sender: TObject; AStatus: TSpoolStatus; const Message: string);
     procedure NoteLink(Sender: TObject; const Uri: string);
+    procedure CountChange(Sender: TObject);
+    procedure OpenShort(Sender: TObject);
     procedure FreeView(Sender: TObject);
     procedure FreeOnError(Sender: TObject; AStatus: TSpoolStatus; const Message: string);
     procedure FreeOnLink(Sender: TObject; const Uri: string);
@@ -39,6 +41,17 @@ end;
 procedure TEvents.NoteLink(Sender: TObject; const Uri: string);
 begin
   Links := Links + Uri + ';';
+end;
+
+procedure TEvents.CountChange(Sender: TObject);
+begin
+  Inc(Changes);
+end;
+
+procedure TEvents.OpenShort(Sender: TObject);
+begin
+  if View.FileName <> 'short.pdf' then
+    View.FileName := 'short.pdf';
 end;
 
 procedure TEvents.FreeView(Sender: TObject);
@@ -176,7 +189,7 @@ begin
   while View.Zoom < 5.9 * Zoom do
     Turn;
   Expect(OnPage(0, 400, 200).Distance(Place) < 15, 'the place under the pointer stays there');
-  Expect(ColourAt(Place) = clRed, 'a picture at once');
+  Expect(ColourAt(Place) = clRed, 'the old picture, or the tiles already');
   AwaitPages;
   Expect(ColourAt(Place) = clRed, 'the tiles');
   Save('zoomed');
@@ -240,9 +253,12 @@ begin
   while View.MatchCount > 0 do
     Turn;
   Expect(not (Form.ActiveControl is TEdit), 'the pages have the keyboard again');
+  Expect(Copied('') = 'needle', 'the match is selected');
 end;
 
 procedure FollowsLinksAndTheOutline;
+var
+  Place: Integer;
 begin
   NewView('book.pdf');
   AwaitPages;
@@ -263,6 +279,24 @@ begin
   Input('key Right Down');
   while View.Page <> 1 do
     Turn;
+  Place := View.PageRect(1).Top;
+  Input('key Next');
+  while View.PageRect(1).Top = Place do
+    Turn;
+  Expect(InRange(Place - View.PageRect(1).Top, 600, 700), 'Page Down scrolls the pages');
+
+  Events.Links := '';
+  Input('key End Return');
+  while Events.Links = '' do
+    Turn;
+  Input('key ctrl+g');
+  while not (Form.ActiveControl is TEdit) do
+    Turn;
+  Input('type 500');
+  Input('key Return');
+  while View.Page <> 499 do
+    Turn;
+  Expect(Events.Links = 'https://example.invalid/c;', 'an entry''s address, once: ' + Events.Links);
 end;
 
 procedure AsksForAPasswordAndShowsErrors;
@@ -275,7 +309,6 @@ begin
   Expect((Events.Status = SPOOL_PDF_NOT_FOUND) and (View.PageCount = 0), 'the error');
   Save('missing');
 
-  WriteBook('short.pdf', 3);
   ExecuteProcess(ParamStr(2), '--no-warn --encrypt secret owner 256 -- short.pdf locked.pdf');
   Stream := TFileStream.Create('locked.pdf', fmOpenRead);
   View.LoadFromStream(Stream);
@@ -291,6 +324,55 @@ begin
   Input('key Return');
   AwaitPages;
   Expect(View.PageCount = 3, 'the document');
+  View.Renderer := View.Renderer;
+  AwaitPages;
+
+  Form.ActiveControl := nil;
+  Events.Errors := 0;
+  View.FileName := 'locked.pdf';
+  while Events.Errors = 0 do
+    Turn;
+  Expect(Events.Status = SPOOL_PDF_PASSWORD_REQUIRED, 'a typed password is for one file');
+  Input('type secret');
+  Input('key Return');
+  AwaitPages;
+end;
+
+procedure StartsAfreshWithEachFile;
+begin
+  NewView('book.pdf');
+  try
+    View.Find(StringOfChar('x', 9999));
+    Expect(False, 'a phrase that is too long is refused at once');
+  except
+    on ESpoolError do
+      View.Find('needle');
+  end;
+  AwaitPages;
+  View.FileName := 'book.pdf';
+  View.Page := 7;
+  AwaitPages;
+  Expect((View.Page = 7) and not View.Searching and (View.MatchCount = 0), 'the search has ended');
+
+  View.OnChange := Events.CountChange;
+  View.FileName := '';
+  Expect(Events.Changes = 0, 'no event inside a call');
+  while Events.Changes = 0 do
+    Turn;
+
+  View.OnChange := Events.OpenShort;
+  View.FileName := 'book.pdf';
+  while View.PageCount <> 3 do
+    Turn;
+  View.OnChange := nil;
+  View.OnOpen := Events.OpenShort;
+  View.FileName := 'book.pdf';
+  while View.PageCount <> 3 do
+    Turn;
+  View.OnChange := Events.FreeView;
+  View.FileName := '';
+  while View <> nil do
+    Turn;
 end;
 
 procedure IsFreedAtAnyMoment;
@@ -368,13 +450,14 @@ begin
 end;
 
 const
-  Tests: array[1..8] of TTest = (
+  Tests: array[1..9] of TTest = (
     (Name: 'OpensTheFileThatItsFormNames'; Run: OpensTheFileThatItsFormNames),
     (Name: 'ScrollsAndZooms'; Run: ScrollsAndZooms),
     (Name: 'SelectsAndCopies'; Run: SelectsAndCopies),
     (Name: 'Searches'; Run: Searches),
     (Name: 'FollowsLinksAndTheOutline'; Run: FollowsLinksAndTheOutline),
     (Name: 'AsksForAPasswordAndShowsErrors'; Run: AsksForAPasswordAndShowsErrors),
+    (Name: 'StartsAfreshWithEachFile'; Run: StartsAfreshWithEachFile),
     (Name: 'IsFreedAtAnyMoment'; Run: IsFreedAtAnyMoment),
     (Name: 'PaintsIntoABitmap'; Run: PaintsIntoABitmap));
 
@@ -386,6 +469,7 @@ begin
   Events := TEvents.Create;
   Application.OnException := Events.Raised;
   WriteBook('book.pdf', 1000);
+  WriteBook('short.pdf', 3);
   Form := TForm.CreateNew(nil);
   Form.Caption := 'view_test';
   Form.SetBounds(0, 0, 900, 700);
