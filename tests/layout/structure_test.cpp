@@ -169,6 +169,13 @@ TEST(Lists, MayHaveDrawnBullets) {
   EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "list_item1 One", "list_item1 Two"}));
 }
 
+TEST(Lists, NeedNoSignAfterTheirNumbersIfATabFollows) {
+  Manuscript page;
+  page.prose().line(U"1  First step").line(U"2  Second step").indented(15, U"a  inner step");
+  EXPECT_EQ(page.blocks(),
+            (Outcome{"paragraph Prose", "list_item1 1", "list_item1 2", "list_item2 a"}));
+}
+
 TEST(Lists, DoNotStartAtAnInitial) {
   Manuscript page;
   page.line(U"A. Smith has words that fill a line from one side to the next").line(full_line);
@@ -294,6 +301,15 @@ TEST(RunningHeads, AreNotValuesOrLastRows) {
   EXPECT_FALSE(has_running_heads({Manuscript().prose().at(690).line(U"Parts").line(U"1 | Bolt")}));
 }
 
+TEST(RunningHeads, AreNotAnAxisOrTheLastOfTheContents) {
+  EXPECT_FALSE(has_running_heads({with_foot(U"0      50      100")}));
+  Manuscript contents;
+  contents.at(600);
+  for (const char32_t* entry : {U"Aims      3", U"Means     8", U"Ends     12", U"Index    20"})
+    contents.skip(20).line(entry);
+  EXPECT_FALSE(has_running_heads({contents}));
+}
+
 TEST(RunningHeads, NeedARepeatOrAPageNumberAndAreNeverVeryLarge) {
   EXPECT_FALSE(has_running_heads({with_head(U"Ward closed"), with_head(U"Dose doubled")}));
   EXPECT_FALSE(has_running_heads(std::vector(4, with_head(U"Results", 24))));
@@ -358,6 +374,14 @@ TEST(Headings, KeepTheirLevelsOnOtherPages) {
   EXPECT_EQ(section(14).blocks(7, profile)[0], "heading3 Name");
   EXPECT_EQ(section(18).blocks(8, profile)[0], "heading2 Name");
   EXPECT_EQ(section(12).blocks(9, profile)[0], "heading4 Name");
+}
+
+TEST(Headings, KeepTheirLevelsOnAPageOfAnotherScale) {
+  Manuscript page;
+  page.at(200).line(U"3 Methods", 14).skip().prose().line(U"3.1 Samples", 12).skip().prose();
+  const layout::Profile profile = profile_of({page, page});
+  EXPECT_EQ(Manuscript().line(U"1 Scope", 13).skip().prose().blocks(5, profile)[0], "heading1 1");
+  EXPECT_EQ(Manuscript().line(U"1. Stir", 13).skip().prose().blocks(5, profile)[0], "heading2 1.");
 }
 
 TEST(Labels, AreToldFromProse) {

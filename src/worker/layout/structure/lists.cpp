@@ -4,6 +4,7 @@
 #include <set>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "worker/layout/box_tree.hpp"
@@ -13,6 +14,8 @@ namespace spool::worker::layout {
 namespace {
 
 using Sort = Marker::Sort;
+
+constexpr float marker_tab = 0.7F;  // In ems. A space is narrower.
 
 // Such fonts have their bullets at the codes of letters. Word's second bullet is Courier's "o".
 bool starts_with_sign(const std::vector<RowWord>& words) {
@@ -97,8 +100,7 @@ void drop_lone_markers(PageDraft& page) {
       marker.sort = Sort::letter;
       marker.value = letter;
     }
-    constexpr float tab_gap = 0.7F;  // In ems, as is the next.
-    constexpr float aligned = 0.2F;
+    constexpr float aligned = 0.2F;  // In ems.
     const TextLine* next = at + 1 < page.lines.size() ? &page.lines[at + 1] : nullptr;
     const bool hangs = next != nullptr && next->block == line.block &&
                        line.text_start > line.start &&
@@ -115,9 +117,39 @@ void drop_lone_markers(PageDraft& page) {
                             before->text.back() == U',' && before->marker.sort != marker.sort &&
                             !hangs;
     if (is_sum || is_initial || line.letters == 0 ||
-        !(hangs || has_fellows || line.first_gap > tab_gap))
+        !(hangs || has_fellows || line.first_gap > marker_tab))
       marker = {};
   }
+}
+
+// Numbers with no sign after them, but a tab. Those of lines, as in a transcript, run higher.
+void find_bare_numbers(PageDraft& page) {
+  constexpr int most_items = 12;
+  std::vector<std::pair<TextLine*, Marker>> items;
+  int next_number = 1;
+  int next_letter = 1;
+  for (TextLine& line : page.lines) {
+    if (line.kind != BlockKind::paragraph || line.marker || line.first_gap < marker_tab ||
+        line.inner_gap > marker_tab || 2 * line.letters < line.glyphs || line.near_figure ||
+        !set_alike(line.type, page.body) || line.type.monospaced)
+      continue;
+    const std::u32string& word = line.line->words[0].text;
+    Marker marker = marker_of(word + U") x");
+    if (marker.length != word.size() + 1) continue;
+    marker.length = word.size();
+    marker.form = U' ';
+    if (marker.sort == Sort::number) {
+      if (marker.value != next_number && marker.value != 1) return;
+      next_number = marker.value + 1;
+      next_letter = 1;
+    } else if (marker.sort != Sort::letter || items.empty() || marker.value != next_letter++) {
+      continue;
+    }
+    items.emplace_back(&line, marker);
+    if (marker.value > most_items) return;
+  }
+  if (next_number <= 2) return;
+  for (const auto& [line, marker] : items) line->marker = marker;
 }
 
 // The list items that are open around the one in hand, the outermost first.
@@ -187,6 +219,7 @@ void find_markers(PageDraft& page, const Artwork& artwork) {
     }
   }
   drop_lone_markers(page);
+  find_bare_numbers(page);
 }
 
 void find_list_items(PageDraft& page) {

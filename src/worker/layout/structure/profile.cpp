@@ -193,6 +193,7 @@ HeadingLevels::HeadingLevels(std::span<const PageSurvey> surveys, int number_off
         !(is_first_placed && has_subsections)) {
       count.number_depths = {};
     }
+    if (!count.number_depths.empty() && count.number_depths.winner() == 1) sections_ = count.type;
     is_first_placed = is_first_placed && !is_placed;
   }
   number_offset_ = number_offset >= 0 ? number_offset : has_title && !has_outline ? 1 : 0;
@@ -232,7 +233,11 @@ int HeadingLevels::level_of(const HeadingMark& heading) const {
   if (level == 0) {
     // Steps within a section are numbered 1, 2, 3 too, so there the type has a say.
     const int by_number = heading.number_depth + number_offset_;
-    level = heading.number_depth > 1 ? by_number : level_by_type();
+    constexpr float size_scatter = 1.15F;  // The pages of a scan differ in scale.
+    const auto [smaller, larger] = std::minmax(heading.type.size, sections_.size);
+    const bool is_section = heading.number_depth == 1 && heading.has_bare_number &&
+                            heading.type.bold == sections_.bold && larger < size_scatter * smaller;
+    level = heading.number_depth > 1 || is_section ? by_number : level_by_type();
   }
   return std::min(level, deepest_level);
 }

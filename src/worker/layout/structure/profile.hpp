@@ -57,8 +57,9 @@ struct MarginLine {
 
 struct HeadingMark {
   Type type{};
-  int number_depth = 0;   ///< 2 for 3.1, or 0 if it has no number.
-  int outline_level = 0;  ///< 0 if it is not in the outline.
+  int number_depth = 0;          ///< 2 for 3.1, or 0 if it has no number.
+  int outline_level = 0;         ///< 0 if it is not in the outline.
+  bool has_bare_number = false;  ///< With no full stop or bracket, which a step would have.
 };
 
 struct OutlineTitle {
@@ -90,6 +91,7 @@ class HeadingLevels {
     int level = 0;
   };
   std::vector<Tier> tiers_;  // The most prominent first.
+  Type sections_;  // Of those numbered 1, 2, 3 over subsections. Its size is 0 if there are none.
   int number_offset_ = 0;
 };
 

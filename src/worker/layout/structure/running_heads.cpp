@@ -107,11 +107,21 @@ bool has_page_number_at_an_end(const TextLine& line) {
   return false;
 }
 
+// The numbers along the axis of a chart.
+bool is_scale(const Depths& each) {
+  const TextLine& line = *each.line;
+  return line.line->words.size() > 1 && !is_page_number(line.text) &&
+         line.text.find_first_not_of(U"0123456789.,% ") == std::u32string::npos;
+}
+
 // Letters from one template repeat their first lines too.
 bool is_clear_of_text(const TextLine& line, const MarginRow& row, const PageDraft& page,
                       bool is_outermost) {
   constexpr float narrow_margin = 0.09F;  // Of the page's height: an inch, where text may start.
-  return !set_alike(line.type, page.body) || row.far < narrow_margin * page.paper.height() ||
+  if (!set_alike(line.type, page.body)) return true;
+  const bool adjoins_prose = row.inner != nullptr && row.inner->block == line.block &&
+                             row.inner->is_prose && row.clearance < least_clearance;
+  return (!adjoins_prose && row.far < narrow_margin * page.paper.height()) ||
          (is_outermost && row.clearance > wide_clearance);
 }
 
@@ -146,6 +156,7 @@ class Margin {
     bool has_field = false;
     for (std::size_t at = 0; at < rows.size(); ++at) {
       const MarginRow& row = rows[at];
+      if (std::ranges::any_of(row.lines, is_scale)) break;
       // Only the outermost group of rows may hold the page's number.
       const bool numbered =
           !has_number && has_page_number(row) &&
@@ -199,6 +210,14 @@ class Margin {
             (row.clearance > wide_clearance && key_of_text(line.text, true).size() <= most_digits));
   }
 
+  // Its number is then that of another page.
+  bool is_among_contents(const TextLine& line) const {
+    constexpr std::ptrdiff_t least_entries = 4;  // A head and a foot may look like two.
+    return is_page_number(line.line->words.back().text) &&
+           line.type.size > small_type * page_.body.size &&
+           std::ranges::count_if(page_.lines, &TextLine::is_contents_entry) >= least_entries;
+  }
+
   bool has_page_number(const MarginRow& row) const {
     return std::ranges::any_of(row.lines, [&](const Depths& each) {
       const TextLine& line = *each.line;
@@ -209,7 +228,7 @@ class Margin {
           !at_top_ && line.type.capitals && line.type.size < page_.body.size && words.size() > 1 &&
           (is_page_number(words[0].text) ||
            (is_page_number(words.back().text) && !asks_for_value(words[words.size() - 2].text)));
-      return line.type.size < large_type * page_.body.size &&
+      return line.type.size < large_type * page_.body.size && !is_among_contents(line) &&
              ((is_far_out(row) && is_clear_of_text(line, row, page_, true)) ||
               row.clearance > wide_clearance) &&
              (is_small_head || has_page_number_at_an_end(line));

@@ -19,12 +19,13 @@ HeadingMark mark_of(std::span<const Segment> from) {
   const SectionNumber number = section_number_of(heading.text());
   const bool is_label = number.length == heading.text().size() &&
                         heading.first().outline_level == 0 && from.size() > 1 &&
-                        is_found_heading(from[1]);
+                        is_found_heading(from[1]) && section_number_of(from[1].text()).depth == 0;
   const Segment& title = is_label ? from[1] : heading;
   Type type = title.last().type;
   // Whether a slanted title outweighs its upright label depends on its length.
   if (number.named && !is_label) type.italic = false;
-  return {type, is_label ? 0 : number.depth, title.last().outline_level};
+  const bool is_bare = kind_of(heading.first().line->words[0].text.back()) == Kind::digit;
+  return {type, is_label ? 0 : number.depth, title.last().outline_level, is_bare};
 }
 
 // The largest on the first page, even where later headings are larger. May be null.
