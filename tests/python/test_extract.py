@@ -155,9 +155,8 @@ def zeros(mebibytes):
 
 
 def test_a_bomb_is_refused():
-    pdf = pdfs.build(
-        [""], tree(file("bomb", 4), file("good", 5)), extra=[zeros(2000), stream(b"good")]
-    )
+    good = stream(zlib.compress(b"good" * 5000), "/Filter/FlateDecode")
+    pdf = pdfs.build([""], tree(file("bomb", 4), file("good", 5)), extra=[zeros(2000), good])
     done = spool.extract(("a.pdf", pdf), "out")
     assert (written(done), [error.code for error in done.errors]) == (["a/good"], ["too_large"])
     assert "max_side" not in str(done.errors[0])

@@ -20,6 +20,7 @@ from support import examples
 import spool
 
 LOOK = "/AP<</N<</{} 4 0 R>>>>"
+LABEL = "BT /F 12 Tf 40 713 Td (Label) Tj ET"
 WIDGETS = [
     "/FT/Tx/T(name)/V(Old)/RV(<p>Old</p>)/TU(A hint)",
     "/FT/Tx/T(notes)/Ff 4096",
@@ -64,7 +65,8 @@ def form(widgets=WIDGETS, settings="", catalog="", content="", extra=()):
             *extra,
         ],
         more=[
-            f"<</Subtype/Widget/F 4/Rect[100 {700 - 40 * i} 300 {736 - 40 * i}]{keys}>>"
+            f"<</Subtype/Widget{'/F 4' * ('/F ' not in keys)}"
+            f"/Rect[100 {700 - 40 * i} 300 {736 - 40 * i}]{keys}>>"
             for i, keys in enumerate(widgets)
         ],
     )
@@ -115,7 +117,7 @@ def test_values_are_stored_and_shown(settings):
     blank = form(settings=settings)
     document = spool.open(blank, jobs=1)
     filled = document.fill(VALUES)
-    assert filled.startswith(blank)
+    assert b"Old" not in filled and document.fill({"zip": "1"}).startswith(blank)
     assert values_in(filled) == VALUES | {"serial": "A-17"}
     assert_shows_values(filled)
     assert inked(filled) == [0, 1, 2, 3, 4, 5, 6, 7, 9]
@@ -240,6 +242,119 @@ def test_a_value_that_another_program_left_unseen_is_drawn():
     assert "Stored" in poppler_text(document.fill({}, flatten=True))
 
 
+def look(text):
+    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>>>"
+    return pdfs.stream(f"BT /F 9 Tf 2 9 Td ({text}) Tj ET", "/BBox[0 0 200 36]" + font)
+
+
+def flattened(widgets, values=None, **options):
+    return spool.open(form(widgets, **options)).fill(values or {}, flatten=True)
+
+
+@pytest.mark.parametrize(
+    ("widget", "shown"),
+    [
+        ("/FT/Tx/V 1250", "1250"),
+        ("/FT/Tx/RV(<p>rich only</p>)", "rich only"),
+        ("/FT/Tx/V<4DC3BC6C6C6572>", "Müller"),
+        ("/FT/Tx/V(New)/AP<</N 6 0 R>>", "New"),
+        ("/FT/Tx/V()/AP<</N 6 0 R>>", ""),
+        ("/FT/Tx/V(Stale)/Ff 8192/AP<</N 6 0 R>>", "*****"),
+        ("/FT/Tx/V(1.5)/AA<</F<<>>>>/AP<</N 7 0 R>>", "1.5"),
+        ("/FT/Tx/V(0)/AA<</F<<>>>>/AP<</N 7 0 R>>", ""),
+        ("/FT/Tx/V(1.5)/AA<</F<<>>>>/AP<</N 8 0 R>>", "$1.50"),
+        ("/FT/Tx/V(x)/AP<</N 9 0 R>>", "x"),
+        ("/FT/Ch/Ff 131072/Opt[(x)(y)]/I[1]", "y"),
+        ("/FT/Ch/Ff 131072/Opt[[(1)(A)][(1)(B)]]/V(1)/I[1]", "B"),
+        ("/FT/Ch/Opt[(a)(b)(c)(d)(e)]/V(e)", "d e"),
+        ("/FT/Ch/Ff 2097152/Opt[(a)(b)(c)(d)(e)]/V[(a)(d)]", "a b c d"),
+    ],
+)
+def test_flattening_shows_what_fields_reads(widget, shown):
+    looks = [look("Stale"), look(""), look("$1.50"), pdfs.stream("BT (x) Tj ET")]
+    flat = flattened(["/T(a)" + widget], extra=looks)
+    assert poppler_text(flat).split() == shown.split() and b"Stale" not in flat
+
+
+def test_flattening_keeps_an_appearance_that_is_right():
+    assert b"Courier" in flattened(["/FT/Tx/T(a)/V(A b)/AP<</N 6 0 R>>"], extra=[look("A b")])
+
+
+def test_flattening_supplies_a_font_and_keeps_a_value_above_a_shape():
+    bare = pdfs.stream("BT /None 9 Tf 2 9 Td (A) Tj ET", "/BBox[0 0 200 36]/Resources<<>>")
+    flat = flattened(["/FT/Tx/T(a)/V(A)/AP<</N 6 0 R>>"], extra=[bare])
+    assert poppler_text(flat).split() == ["A"] and not spool.open(flat)[0].render().warnings
+    shape = "<</Subtype/Square/F 4/Rect[0 600 400 790]/IC[1]/C[1]>>"
+    blank = form(["/FT/Tx/T(a)/V(WW)"]).replace(b"/Annots[", f"/Annots[{shape}".encode())
+    assert spool.open(spool.open(blank).fill({}, True))[0].render().to_numpy().min() < 99
+
+
+def test_pages_that_share_resources_are_flattened_without_copies_of_them():
+    def size(count):
+        widget = "/Annots[<</Subtype/Widget/FT/Tx/T(a{})/V(x)/Rect[9 9 99 39]>>]"
+        names = "".join(f"/N{n} 4 0 R" for n in range(count))
+        pages = [("", widget.format(n) + "/Resources 5 0 R") for n in range(count)]
+        blank = pdfs.build(pages, extra=[pdfs.stream(""), f"<</XObject<<{names}>>>>"])
+        return len(spool.open(blank).fill({}, flatten=True))
+
+    assert size(200) < 2.2 * size(100)
+
+
+def test_a_flattened_copy_has_no_old_or_unseen_values():
+    widgets = [WIDGETS[0], "/FT/Tx/T(pw)/Ff 8192/V(secret1)", "/FT/Tx/T(id)/F 2/V(secret2)"]
+    objects = "".join(f"<</Type/OBJR/Obj {n} 0 R>>" for n in (12, 13, 14))
+    tags = f"/StructTreeRoot<</K<</S/Form/K[{objects}]>>>>"
+    flat = flattened(widgets, {"name": "New", "pw": "secret3"}, catalog=tags)
+    assert [word for word in (b"Old", b"secret", b"OBJR", b"Widget") if word in flat] == []
+    assert b"secret" not in signed(more=["/FT/Tx/T(pw)/Ff 8192"]).fill({"pw": "secret"}, True)
+    with pytest.raises(spool.Error, match="field 'id' is hidden, so flattening would lose"):
+        flattened(widgets, {"id": "7"})
+
+
+def test_a_password_is_cleared_and_never_stored():
+    document = spool.open(form(["/FT/Tx/T(pw)/Ff 8192/V(secret)"]))
+    assert b"secret" not in document.fill({"pw": None})
+    with pytest.raises(spool.Error, match="field 'pw' is for a password"):
+        document.fill({"pw": "other"})
+
+
+def test_flattening_keeps_apart_what_is_for_the_screen_and_for_paper():
+    flat = flattened([f"/FT/Tx/T({flags})/F {flags}/V(WW)" for flags in (4, 0, 36, 32)])
+    assert inked(flat) == [0, 1] and values_in(flat) == {}
+    paper = spool.open(flat)[0].render(dpi=72, gray=True, print=True).to_numpy()
+    assert [i for i in range(4) if paper[57 + 40 * i : 91 + 40 * i].min() < 99] == [0, 2]
+    assert b"Stamp" not in flattened(["/FT/Tx/T(a)/F 0/V(WW)"])
+
+
+def test_a_flattened_form_reads_as_the_form_did():
+    labels = "".join(f"BT /F 12 Tf 40 {713 - 40 * i} Td (Label{i}) Tj ET " for i in range(10))
+    document = spool.open(form(content=labels))
+    values = VALUES | {"bare": False}
+    before, after = (spool.open(document.fill(values, flat))[0].text() for flat in (False, True))
+    assert after == before and re.findall("[☐☒]", after) == list("☒☐☐☒")
+
+
+def test_fields_of_one_name_keep_their_own_values():
+    boxes = [f"/FT/Btn/T(a)/V/{state}/AS/{state}" + LOOK.format("Yes") for state in ("Yes", "Off")]
+    assert inked(flattened(boxes)) == [0]
+    texts = ["/FT/Tx/T(a)/V(one)", "/FT/Tx/T(a)/V(two)"]
+    assert poppler_text(flattened(texts)).split() == ["one", "two"]
+    assert poppler_text(flattened(texts, {"a": "one"})).split() == ["one", "one"]
+    with pytest.raises(spool.Error, match="field 'a' is read-only"):
+        spool.open(form([texts[0], texts[1] + "/Ff 1"])).fill({"a": "new"})
+
+
+def test_radio_buttons_that_share_a_state():
+    blank = form(["/Parent 5 0 R/AS/Off" + LOOK.format("Yes")] * 2).replace(b"/V/S/", b"/Opt[(a)(b)]/")
+    filled = spool.open(blank).fill({"size": "b"})
+    assert values_in(filled) == {"size": "b"} and filled.count(b"/AS /Yes") == 1
+
+
+def test_a_reference_to_a_lost_object_does_not_lead_to_a_new_one():
+    filled = spool.open(form(["/FT/Tx/T(a)", "/FT/Tx/T(b)/AP<</N 14 0 R>>"])).fill({"a": "once"})
+    assert b"14 0 obj" not in filled and values_in(filled) == {"a": "once", "b": ""}
+
+
 def test_a_stored_value_that_spool_cannot_draw_is_left_to_viewers():
     widget = "/FT/Tx/T(a)/V<FEFF0928092E>/AP<</N 6 0 R>>"
     blank = [pdfs.stream("", "/BBox[0 0 200 36]")]
@@ -256,6 +371,10 @@ def test_long_text_shrinks_and_is_never_lost():
     assert values_in(document.fill({"name": words * 9}))["name"] == words * 9
     with pytest.raises(spool.Error, match="field 'name' is too small for its text"):
         document.fill({"name": words * 9}, flatten=True)
+    options = "".join(f"({n})" for n in range(30))
+    for widget in ("/FT/Tx/V(x)/BS<</W 17>>", f"/FT/Ch/Ff 2097152/Opt[{options}]/V[(0)(29)]"):
+        with pytest.raises(spool.Error, match="field 'a' is too small for its text"):
+            flattened(["/T(a)" + widget])
 
 
 def test_a_turned_widget():
@@ -269,17 +388,20 @@ def test_a_turned_widget():
 @pytest.mark.parametrize("junk", [b"", b"HTTP/1.1 200 OK\r\n\r\n"])
 def test_kinds_of_tables(flags, junk):
     blank = junk + rewritten(form(), *flags)
-    filled = spool.open(blank).fill(VALUES)
-    assert filled.startswith(blank) and values_in(filled)["size"] == "L"
-    assert_shows_values(filled[len(junk) :])
-    run("qpdf", "--check", "tool.pdf", data=filled)
+    assert_shows_values(spool.open(blank).fill(VALUES))
+    updated = spool.open(blank).fill({"zip": "00950"})
+    assert updated.startswith(blank) and values_in(updated)["zip"] == "00950"
+    assert "00950" in poppler_text(updated[len(junk) :])
+    run("qpdf", "--check", "tool.pdf", data=updated)
 
 
 @pytest.mark.parametrize("flags", [[], ["--object-streams=generate"]])
 @pytest.mark.parametrize("ending", [b"startxref\n7\n%%EOF\n", b""])
 def test_a_lost_table_is_written_afresh(flags, ending):
     whole = rewritten(form(), *flags)
-    assert_shows_values(spool.open(whole[: whole.rindex(b"startxref")] + ending).fill(VALUES))
+    document = spool.open(whole[: whole.rindex(b"startxref")] + ending)
+    assert_shows_values(document.fill(VALUES))
+    assert "00950" in poppler_text(document.fill({"zip": "00950"}))
 
 
 def test_a_field_without_a_number():
@@ -292,11 +414,16 @@ def test_a_field_without_a_number():
     "method", ["40", "128 --use-aes=n", "128 --force-V4", "128 --use-aes=y", "256"]
 )
 @pytest.mark.parametrize("flatten", [False, True])
-def test_encryption_is_kept(method, flatten):
+@pytest.mark.parametrize("packing", ["disable", "generate"])
+def test_encryption_is_kept(method, flatten, packing):
     flags = ["--allow-weak-crypto", "--encrypt", "user", "owner", *method.split(), "--"]
-    locked = rewritten(form(), *flags)
+    locked = rewritten(form(content=LABEL), f"--object-streams={packing}", *flags)
+    updated = spool.open(locked, password="user").fill({"zip": "00950"})
+    assert updated.startswith(locked) and b"(00950)" not in updated
+    assert "00950" in poppler_text(updated, "-upw", "user")
     filled = spool.open(locked, password="user").fill(VALUES, flatten)
-    assert filled.startswith(locked) and b"(00950)" not in filled and b"/Tx BMC" not in filled
+    assert b"(00950)" not in filled and b"/Tx BMC" not in filled
+    assert "Label" in poppler_text(filled, "-upw", "user")
     with pytest.raises(spool.Error, match="needs a password"):
         spool.open(filled)
     assert_shows_values(filled, "user")
@@ -310,10 +437,24 @@ def test_stale_xfa_and_the_rights_that_cover_it_are_removed():
     assert [key for key in (b"/XFA", b"/UR3", b"/RV") if key in plain] == []
 
 
-def signed(reference="", catalog=""):
+def test_static_xfa_is_a_fault_only_if_it_alone_has_a_value():
+    def hybrid(data):
+        xml = f"<xfa:datasets><xfa:data><top><name>Old</name>{data}</top></xfa:data></xfa:datasets>"
+        return form(settings="/XFA[(datasets) 6 0 R]", extra=[pdfs.stream(xml)])
+
+    blank = hybrid("<zip/><agree>0</agree>")
+    assert not spool.open(blank).warnings and spool.open(blank).fill({"zip": ""}) == blank
+    document = spool.open(hybrid("<zip\n>950</zip\n>"))
+    assert list(document.warnings) == ["xfa"]
+    with pytest.raises(spool.Error, match="field 'zip' has a value only in the form's XFA data"):
+        document.fill({"name": "New"})
+    assert values_in(document.fill({"zip": "950"}))["zip"] == "950"
+
+
+def signed(reference="", catalog="", more=(), settings=""):
     signature = f"<</Type/Sig/Contents<01>/ByteRange[0 1 2 3]/Reference[<<{reference}>>]>>"
-    widgets = [*WIDGETS, "/FT/Sig/T(signer)/V 6 0 R"]
-    return spool.open(form(widgets, catalog=catalog, extra=[signature]))
+    widgets = [*WIDGETS, "/FT/Sig/T(signer)/V 6 0 R", *more]
+    return spool.open(form(widgets, settings, catalog, extra=[signature]))
 
 
 def test_signatures_stay_and_are_obeyed():
@@ -322,6 +463,8 @@ def test_signatures_stay_and_are_obeyed():
     assert values_in(locking.fill({"name": "New"}))["name"] == "New"
     with pytest.raises(spool.Error, match="field 'zip' is read-only: a signature has locked it"):
         locking.fill({"zip": "1"})
+    with pytest.raises(spool.Error, match="field 'zip' cannot be flattened: a signature has"):
+        locking.fill({}, flatten=True)
     certified = "/TransformMethod/DocMDP/TransformParams<</P {}>>", "/Perms<</DocMDP 6 0 R>>"
     with pytest.raises(spool.Error, match="allows no changes"):
         signed(certified[0].format(1), certified[1]).fill(VALUES)
@@ -329,6 +472,29 @@ def test_signatures_stay_and_are_obeyed():
     assert values_in(for_filling.fill(VALUES))["zip"] == "00950"
     with pytest.raises(spool.Error, match="does not allow flattening"):
         for_filling.fill(VALUES, flatten=True)
+
+
+def test_signed_bytes_and_locked_fields_stay_as_they_are():
+    rule = "/TransformMethod/FieldMDP/TransformParams<</Action/Exclude/Fields[(name)]>>"
+    document = signed(rule, settings="/NeedAppearances true")
+    before, filled = document.fill({}), document.fill({"name": "New"})
+    assert filled.startswith(before) and filled[len(before) :].count(b"/Widget") == 1
+    assert signed().fill(VALUES, flatten=True).startswith(signed().fill({}))
+
+
+def test_rows_before_one_of_a_wrong_type_are_given():
+    copies = spool.open(form()).fill_each([{"zip": 950.0, "tags": "['a', 'c']"}, {"zip": b"x"}])
+    found = values_in(next(copies))
+    assert (found["zip"], found["tags"]) == ("950", ["a", "c"])
+    with pytest.raises(TypeError, match="row 2"):
+        next(copies)
+
+
+def test_a_data_frame_with_empty_cells():
+    pandas = pytest.importorskip("pandas")
+    table = pandas.DataFrame({"zip": [950, None], "notes": pandas.array(["a", pandas.NA])})
+    found = [values_in(copy) for copy in spool.open(form()).fill_each(table)]
+    assert [(one["zip"], one["notes"]) for one in found] == [("950", "a"), ("", "")]
 
 
 def test_many_copies_come_in_order_up_to_a_bad_row():
@@ -364,6 +530,10 @@ def test_the_command(write, encoding):
     done = command("--values", "values.json", "-o", "new/out.pdf", "--flatten")
     assert (done.returncode, done.stderr) == (0, b"")
     assert Path("new/out.pdf").read_bytes() == spool.open(form()).fill(VALUES, flatten=True)
+
+
+def test_the_command_flattens_without_values():
+    assert command("--flatten", "-o", "-").stdout == spool.open(form()).fill({}, flatten=True)
 
 
 def test_the_command_keeps_a_numbers_digits():

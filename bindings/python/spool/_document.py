@@ -18,7 +18,7 @@ from ._options import IMAGE_KEYWORDS, OPEN_KEYWORDS, TEXT_KEYWORDS, Settings, se
 from ._page import Page, make_page
 from ._remote import Remote
 from ._results import DocumentMatch, OutlineEntry, PartReader
-from ._values import FieldValues, Values, field_values
+from ._values import FieldValues, Values, field_values, rows_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -139,7 +139,7 @@ class Document(Sequence["DocumentPage"]):
         """
         starts = (
             partial(self._start_fill, field_values(row, f"row {number}: "), flatten)
-            for number, row in enumerate(rows, 1)
+            for number, row in enumerate(rows_of(rows), 1)
         )
         given = 0
         try:

@@ -59,13 +59,23 @@ def results(starts: Iterable[Start[T]]) -> Iterator[T]:
     """The same for many tasks, in order. Those under way are cancelled if one fails."""
     ahead = 4 * (os.cpu_count() or 1)  # Enough to keep the workers busy.
     started: deque[_native.Task[T]] = deque()
+    left = iter(starts)
+    failure = None
     try:
-        for start in starts:
-            started.append(start(None))
+        while True:
+            try:
+                started.append(next(left)(None))
+            except StopIteration:
+                break
+            except Exception as error:  # It has its turn after those before it.
+                failure = error
+                break
             if len(started) == ahead:
                 yield result(lambda _: started.popleft())
         while started:
             yield result(lambda _: started.popleft())
+        if failure is not None:
+            raise failure
     finally:
         started.clear()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Number
 from typing import Any
 
@@ -22,7 +22,15 @@ def field_values(values: Values, place: str = "") -> FieldValues:
         raise type(error)(f"{place}{error}") from None
 
 
+def rows_of(table: Any) -> Iterable[Values]:
+    """A pandas.DataFrame would give the names of its columns."""
+    rows: Iterable[Values] = table.to_dict("records") if hasattr(table, "itertuples") else table
+    return rows
+
+
 def _checked_name(name: object) -> str:
+    if name is None:  # As from csv.DictReader.
+        raise TypeError("a value has no field's name; has the row more cells than the heading?")
     if not isinstance(name, str):
         raise TypeError(f"a field's name must be a str, not {name!r}")
     return _text(name, name)
@@ -39,9 +47,13 @@ def _value(name: str, value: Any) -> str | bool | list[str]:
 
 
 def _text(name: str, value: object) -> str:
-    # pandas has NaN for an empty cell.
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    # pandas has these for an empty cell, and then floats for the column's whole numbers.
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
+    if isinstance(value, float) and math.isnan(value):
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:
+        return str(int(value))
     if isinstance(value, bool) or not isinstance(value, (str, Number)):
         kind = type(value).__name__
         raise TypeError(f"field {name!r} cannot take a {kind}; give it as a str")

@@ -140,7 +140,7 @@ void resolve_fill(Settings& settings) {
   const std::vector<fs::path>& inputs = settings.batch.inputs;
   refuse_if(inputs.size() != 1 || os::is_folder(inputs[0]),
             "fill takes one PDF file; its values follow --values, and the new file follows -o");
-  refuse_if(settings.values_file.empty(),
+  refuse_if(settings.values_file.empty() && !settings.filled.options.flatten,
             "fill needs --values FILE, a JSON object of names and values");
   refuse_if(!settings.output, "fill needs -o OUT.pdf, or -o - for standard output");
   const std::string output = settings.output.value_or("");
@@ -157,7 +157,8 @@ void resolve_fill(Settings& settings) {
     refuse_if(os::is_same_file(output, inputs[0]) || os::is_same_file(output, settings.values_file),
               start + " is also an input; name a new file");
   }
-  settings.filled.values = read_values_file(settings.values_file);
+  if (!settings.values_file.empty())
+    settings.filled.values = read_values_file(settings.values_file);
   resolve_passwords(settings);
 }
 

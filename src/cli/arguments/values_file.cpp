@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/quote.hpp"
+#include "base/text.hpp"
 #include "cli/arguments/settings.hpp"
 #include "os/input_file.hpp"
 #include "os/terminal.hpp"
@@ -115,11 +116,14 @@ pdf::FieldValues read_values_file(const std::string& file) {
       std::u16string units(text.size() / 2, u'\0');
       text.copy(reinterpret_cast<char*>(units.data()), 2 * units.size());
       parse(units);
+    } else if (!base::valid_utf8(text)) {
+      throw UsageError("it is not UTF-8; save it in that encoding");
     } else {
       parse(text);
     }
   } catch (const std::system_error& error) {
-    throw UsageError(start + error.code().message());
+    const char* const hint = file.starts_with('{') ? "; it takes a file, or - for a pipe" : "";
+    throw UsageError(start + error.code().message() + hint);
   } catch (const UsageError& error) {
     throw UsageError(start + error.what());
   }

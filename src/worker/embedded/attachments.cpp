@@ -70,7 +70,9 @@ class AttachmentFinder {
       parser_.turn_to(*page_);
       const Object page = parser_.page(*page_);
       add_associated(page);
-      for (const Object& annotation : as_list(entry(page, "/Annots"))) {
+      const Object annotations = entry(page, "/Annots");
+      if (!is_new(annotations)) continue;
+      for (const Object& annotation : as_list(annotations)) {
         if (objects::name_of(entry(annotation, "/Subtype")) == "/FileAttachment") {
           add(entry(annotation, "/FS"));
         }

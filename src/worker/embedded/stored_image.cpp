@@ -75,8 +75,10 @@ std::optional<objects::Decoded> read_samples(const StoredImage& image, std::uint
   objects::Decoded samples = objects::decode(stream, most);
   if (samples.state == State::damaged) return std::nullopt;
   if (samples.codec.empty()) {
-    // Some writers leave out the end of the last row.
-    if (static_cast<double>(samples.data.size()) <= needed - static_cast<double>(row))
+    // Some writers leave out the end of the last row. In a low image, that may be most of it.
+    constexpr double most_left_out = 0.25;
+    const double missing = needed - static_cast<double>(samples.data.size());
+    if (missing >= static_cast<double>(row) || missing > needed * most_left_out)
       return std::nullopt;
     samples.data.resize(std::min(samples.data.size(), static_cast<std::size_t>(needed)));
     return samples;

@@ -26,10 +26,6 @@ constexpr std::size_t deepest_field = 64;  // In levels. PDFium stops at 32.
 
 bool is_widget(const Object& node) { return name_of(entry(node, "/Subtype")) == "/Widget"; }
 
-bool is_ticked_kind(FieldKind kind) {
-  return kind == FieldKind::check_box || kind == FieldKind::radio;
-}
-
 // A node and its parents, nearest first.
 using Lineage = std::vector<Object>;
 
@@ -108,14 +104,14 @@ Field field_from(const Lineage& lineage, std::optional<int> place) {
   } else if (type != "/Tx") {
     return {};
   }
-  Widget widget{.annotation = lineage[0], .field = lineage[0]};
+  Widget widget{.annotation = lineage[0], .field = lineage[0], .flags = field.flags};
   for (const Object& node : lineage) {
     const std::string part = text_of(entry(node, "/T"));
     if (part.empty()) continue;
     if (field.name.empty()) widget.field = node;
     field.name.insert(0, field.name.empty() ? part : part + '.');
   }
-  if (is_ticked_kind(field.kind)) {
+  if (has_states(field.kind)) {
     widget.on_state = on_state_of(widget.annotation);
     if (!entry(widget.annotation, "/Opt").isNull()) place.reset();
     widget.option = option_of(widget.on_state, nearest(lineage, "/Opt"), place);
@@ -153,7 +149,7 @@ class TreeReader {
       if (is_new(widget, seen_)) add(widget, std::nullopt, page);
     }
     for (Field& field : fields_) {
-      if (is_ticked_kind(field.kind)) settle_buttons(field);
+      if (has_states(field.kind)) settle_buttons(field);
     }
     return std::move(fields_);
   }
@@ -186,7 +182,7 @@ class TreeReader {
     if (found.widgets.empty()) return;
     found.widgets[0].page = page;
     count(found.name.size() + found.widgets[0].option.size());
-    const FieldKind family = is_ticked_kind(found.kind) ? FieldKind::radio : found.kind;
+    const FieldKind family = has_states(found.kind) ? FieldKind::radio : found.kind;
     const auto [known, is_first] = places_.try_emplace({found.name, family}, fields_.size());
     if (!is_first && !found.name.empty()) {
       return fields_[known->second].widgets.push_back(std::move(found.widgets[0]));
@@ -222,6 +218,18 @@ Object stored_entry(const Widget& widget, const std::string& key) {
   return is_blank ? objects::inherited_entry(widget.annotation, key) : stored;
 }
 
+std::string text_in(const Field& field, const Widget& widget) {
+  if (field.kind == FieldKind::signature) {
+    const Object stored = stored_entry(widget, "/V");
+    if (entry(stored, "/Contents").isNull()) return {};
+    const std::string signer = text_of(entry(stored, "/Name"));
+    return signer.empty() ? "signed" : signer;
+  }
+  return field.kind != FieldKind::text || field.has(FieldFlag::password) ? "" : stored_text(widget);
+}
+
+}  // namespace
+
 // Programs that fill forms set the value, or the state that shows, or both. What shows comes first.
 const Widget* ticked_widget(const Field& field) {
   const Widget* best = nullptr;
@@ -245,40 +253,73 @@ const Widget* ticked_widget(const Field& field) {
   return best;
 }
 
-std::vector<std::string> chosen_in(const Field& field, const Widget& widget) {
-  std::map<std::string_view, std::string_view> values;  // By value, and failing that by label.
-  for (const Option& option : field.options) values.emplace(option.value, option.value);
-  for (const Option& option : field.options) values.emplace(option.shown, option.value);
-  std::vector<std::string> chosen;
+std::string stored_text(const Widget& widget) {
   Object stored = stored_entry(widget, "/V");
+  return stored.isNull() ? objects::rich_text_of(stored_entry(widget, "/RV")) : text_of(stored);
+}
+
+Chosen chosen_in(const Field& field, const Widget& widget) {
+  const std::vector<Option>& options = field.options;
+  std::set<std::size_t> listed;
+  for (Object& item : as_list(stored_entry(widget, "/I"))) {
+    const auto place = static_cast<std::size_t>(objects::integer_of(item));
+    if (item.isInteger() && place < options.size()) listed.insert(place);
+  }
+  Chosen chosen;
+  Object stored = stored_entry(widget, "/V");
+  if (stored.isNull()) {
+    for (const std::size_t place : listed) chosen.values.push_back(options[place].value);
+    chosen.places = std::move(listed);
+    return chosen;
+  }
+  // By value, and failing that by label. /I tells apart the options that share a value.
+  std::multimap<std::string_view, std::size_t> exact;
+  for (const std::size_t place : listed) exact.emplace(options[place].value, place);
+  std::map<std::string_view, std::size_t> first;
+  for (std::size_t at = 0; at < options.size(); ++at) first.emplace(options[at].value, at);
+  for (std::size_t at = 0; at < options.size(); ++at) first.emplace(options[at].shown, at);
   for (const Object& item : as_list(stored)) {
-    const std::string text = text_of(item);
-    const auto known = values.find(text);
-    if (!text.empty()) chosen.emplace_back(known == values.end() ? text : known->second);
-  }
-  if (!stored.isNull()) return chosen;
-  std::set<std::size_t> places;
-  for (Object& place : as_list(stored_entry(widget, "/I"))) {
-    if (place.isInteger()) places.insert(static_cast<std::size_t>(place.getIntValue()));
-  }
-  for (const std::size_t place : places) {
-    if (place < field.options.size()) chosen.push_back(field.options[place].value);
+    std::string text = text_of(item);
+    if (text.empty()) continue;
+    if (const auto one = exact.lower_bound(text); one != exact.end() && one->first == text) {
+      chosen.places.insert(one->second);
+      exact.erase(one);
+    } else if (const auto known = first.find(text); known != first.end()) {
+      chosen.places.insert(known->second);
+      text = options[known->second].value;
+    }
+    chosen.values.push_back(std::move(text));
   }
   return chosen;
 }
 
-std::string text_in(const Field& field, const Widget& widget) {
-  Object stored = stored_entry(widget, "/V");
-  if (field.kind == FieldKind::signature) {
-    if (entry(stored, "/Contents").isNull()) return {};
-    const std::string signer = text_of(entry(stored, "/Name"));
-    return signer.empty() ? "signed" : signer;
-  }
-  if (field.kind != FieldKind::text || field.has(FieldFlag::password)) return {};
-  return stored.isNull() ? objects::rich_text_of(stored_entry(widget, "/RV")) : text_of(stored);
+bool is_signed(const Object& node) {
+  return name_of(objects::inherited_entry(node, "/FT")) == "/Sig" &&
+         !entry(objects::inherited_entry(node, "/V"), "/Contents").isNull();
 }
 
-}  // namespace
+bool is_blank(const pdf::FieldValue& value) {
+  return std::visit([]<class T>(const T& held) { return held == T(); }, value);
+}
+
+std::vector<Field> namesakes_in(const Field& field) {
+  // Where no option repeats, they are no copies: some programs make each button a field.
+  const bool is_one_group = has_states(field.kind) && field.options.size() == field.widgets.size();
+  std::vector<Field> namesakes;
+  std::map<ObjectId, std::size_t> places;
+  for (const Widget& widget : field.widgets) {
+    const auto [place, is_new] =
+        places.try_emplace(is_one_group ? ObjectId() : widget.field.getObjGen(), namesakes.size());
+    if (is_new)
+      namesakes.push_back({.name = field.name, .kind = field.kind, .flags = widget.flags});
+    Field& own = namesakes[place->second];
+    if (is_new && field.kind == FieldKind::choice) {
+      own.options = place->second == 0 ? field.options : choices_in(stored_entry(widget, "/Opt"));
+    }
+    own.widgets.push_back(widget);
+  }
+  return namesakes;
+}
 
 std::vector<Field> read_field_tree(objects::Parser& parser, int page_count) {
   return TreeReader().read(parser, page_count);
@@ -288,12 +329,12 @@ Field field_of(const Object& widget) {
   const Lineage lineage = lineage_of(widget);
   Field field = field_from(lineage, std::nullopt);
   if (field.kind == FieldKind::choice) field.options = choices_in(nearest(lineage, "/Opt"));
-  if (is_ticked_kind(field.kind)) settle_buttons(field);
+  if (has_states(field.kind)) settle_buttons(field);
   return field;
 }
 
 pdf::FieldValue value_of(const Field& field) {
-  if (is_ticked_kind(field.kind)) {
+  if (has_states(field.kind)) {
     const Widget* const ticked = ticked_widget(field);
     if (field.kind == FieldKind::check_box) return ticked != nullptr;
     return ticked == nullptr ? std::string() : ticked->option;
@@ -301,7 +342,7 @@ pdf::FieldValue value_of(const Field& field) {
   std::vector<std::string> values;
   for (const Widget& widget : field.widgets) {
     if (field.kind == FieldKind::choice) {
-      values = chosen_in(field, widget);
+      values = chosen_in(field, widget).values;
     } else if (std::string text = text_in(field, widget); !text.empty()) {
       values.push_back(std::move(text));
     }

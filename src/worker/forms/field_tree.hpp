@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,6 @@ enum class FieldFlag : std::uint32_t {
   editable = 1U << 18U,
   multiple = 1U << 21U,
   comb = 1U << 24U,
-  in_unison = 1U << 25U,
 };
 
 struct Option {
@@ -43,6 +43,7 @@ struct Widget {
   std::string option{};
   /// From 0. It is -1 if no page has the widget, and from field_of().
   int page = -1;
+  std::uint32_t flags = 0;  ///< Its own /Ff, or its nearest parent's.
 };
 
 struct Field {
@@ -58,6 +59,13 @@ struct Field {
   std::vector<Widget> widgets{};
 };
 
+inline bool has_states(pdf::FieldKind kind) {
+  return kind == pdf::FieldKind::check_box || kind == pdf::FieldKind::radio;
+}
+
+/// Whether this node of the tree is a signature field that has been signed.
+bool is_signed(const objects::Object& node);
+
 /// The fields of /AcroForm in its order, and then those that only the pages have. Two share a name
 /// only if they differ in kind. Throws Failure if names and options take over 256 MiB.
 std::vector<Field> read_field_tree(objects::Parser& parser, int page_count);
@@ -65,6 +73,25 @@ std::vector<Field> read_field_tree(objects::Parser& parser, int page_count);
 /// As far as one widget and its parents tell, which is not enough for a check box or a radio
 /// button. It has no widgets if it is no field.
 Field field_of(const objects::Object& widget);
+
+/// Forms that were joined into one file may share a name, but not its value, flags or choices. This
+/// gives a field for each of them, and so mostly one. A radio's options are left out.
+std::vector<Field> namesakes_in(const Field& field);
+
+/// Of a check box or a radio button. Null if it is clear.
+const Widget* ticked_widget(const Field& field);
+
+/// What a text field holds, even if it is a password.
+std::string stored_text(const Widget& widget);
+
+/// The values of a choice, and the places of those that are among its options.
+struct Chosen {
+  std::vector<std::string> values{};
+  std::set<std::size_t> places{};
+};
+Chosen chosen_in(const Field& field, const Widget& widget);
+
+bool is_blank(const pdf::FieldValue& value);
 
 /// What the part `fields` gives. A radio with no choice has "", and so has a password. A signed
 /// signature has the signer's name, or "signed".

@@ -19,7 +19,8 @@ class FieldWriter {
   FieldWriter(Document& document, Revision& revision, bool for_good);
 
   void write(const Field& field, const Accepted& value);
-  /// Draws the value that the field has, where its appearance is missing, blank or `may_be_stale`.
+  /// Draws the value that the field has, where its appearance is missing, blank or `may_be_stale`,
+  /// and for good also where it shows something else.
   void refresh(const Field& field, bool may_be_stale);
   /// Adds the fonts, once all letters are known.
   void finish();
@@ -29,11 +30,13 @@ class FieldWriter {
 
   void store(const Field& field, const std::string& key, const Object& value);
   void write_choice(const Field& field, const Accepted& value);
-  void write_buttons(const Field& field, const Accepted& value);
+  void link_to_parents(const Field& field);
+  void tick(const Field& field, const Widget* chosen);
   void supply_states(const Field& field, const Widget& widget);
   void refresh_text(const Field& field, const Widget& widget, bool may_be_stale);
-  /// Returns why it cannot be drawn, or nothing.
-  std::string draw_text(const Field& field, const Widget& widget);
+  appearances::Appearance draw_text(const Field& field, const Widget& widget);
+  /// Returns why it will not do, or nothing.
+  std::string install(const Field& field, const Widget& widget, appearances::Appearance drawn);
   Object add_appearance(appearances::Appearance appearance);
 
   Document& document_;

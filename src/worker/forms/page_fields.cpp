@@ -25,10 +25,6 @@ struct FieldIndex {
 
 namespace {
 
-bool has_states(pdf::FieldKind kind) {
-  return kind == pdf::FieldKind::check_box || kind == pdf::FieldKind::radio;
-}
-
 bool is_orphan(const objects::Object& widget) {
   return objects::entry(widget, "/T").isNull() && objects::entry(widget, "/Parent").isNull();
 }
@@ -40,19 +36,13 @@ pdf::FormField outline_of(const Field& field) {
   return shown;
 }
 
-void add_to_index(FieldIndex& index, Field field) {
-  const auto shown = std::make_shared<const pdf::FormField>(outline_of(field));
-  std::map<objects::ObjectId, std::vector<Widget>> by_dictionary;
-  // Where no option repeats, they are no copies: some programs make each button a field.
-  const bool is_one_group = field.options.size() == field.widgets.size() && has_states(field.kind);
-  for (Widget& widget : field.widgets) {
-    by_dictionary[is_one_group ? objects::ObjectId() : widget.field.getObjGen()].push_back(widget);
-  }
-  for (auto& [id, widgets] : by_dictionary) {
+void add_to_index(FieldIndex& index, const Field& whole) {
+  const auto shown = std::make_shared<const pdf::FormField>(outline_of(whole));
+  for (Field& field : namesakes_in(whole)) {
     if (!has_states(field.kind)) {
-      std::erase_if(widgets, [](const Widget& widget) { return !is_orphan(widget.annotation); });
+      std::erase_if(field.widgets,
+                    [](const Widget& widget) { return !is_orphan(widget.annotation); });
     }
-    field.widgets = std::move(widgets);
     if (field.widgets.empty()) continue;
     const FieldIndex::Entry entry{shown, std::make_shared<const pdf::FieldValue>(value_of(field))};
     for (Widget& widget : field.widgets) {
@@ -68,8 +58,8 @@ void add_to_index(FieldIndex& index, Field field) {
 const FieldIndex& index_of(Document& document) {
   if (!document.field_index()) {
     FieldIndex index;
-    for (Field& field : read_field_tree(document.parser(), document.page_count())) {
-      add_to_index(index, std::move(field));
+    for (const Field& field : read_field_tree(document.parser(), document.page_count())) {
+      add_to_index(index, field);
     }
     document.field_index() = std::make_shared<const FieldIndex>(std::move(index));
   }
@@ -89,10 +79,6 @@ FieldIndex::Entry entry_for(const objects::Object& widget, Document& document) {
   if (alone.widgets.empty()) return {};
   return {std::make_shared<const pdf::FormField>(outline_of(alone)),
           std::make_shared<const pdf::FieldValue>(value_of(alone))};
-}
-
-bool is_blank(const pdf::FieldValue& value) {
-  return std::visit([]<class T>(const T& held) { return held == T(); }, value);
 }
 
 std::size_t bytes_in(const std::vector<std::string>& texts) {

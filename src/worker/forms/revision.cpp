@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 
+#include <qpdf/Pl_Buffer.hh>
+#include <qpdf/Pl_Flate.hh>
 #include <qpdf/QPDFCryptoProvider.hh>
 #include <qpdf/QUtil.hh>
 
+#include "worker/file/failure.hpp"
 #include "worker/file/file_structure.hpp"
 #include "worker/file/tokens.hpp"
-#include "worker/objects/update.hpp"
+#include "worker/objects/streams.hpp"
 
 namespace spool::worker::forms {
 namespace {
@@ -22,6 +26,25 @@ void put_entry(objects::Object dictionary, const std::string& key, objects::Obje
 
 std::string hexadecimal_string(const std::string& bytes) {
   return "<" + QUtil::hex_encode(bytes) + ">";
+}
+
+objects::ObjectId id_of_new(objects::Object reference) {
+  return objects::ObjectId(std::stoi(reference.getOperatorValue()), 0);
+}
+
+std::string with_stream(std::string dictionary, std::string_view data) {
+  dictionary.insert(2, "/Length " + std::to_string(data.size()));
+  dictionary.append("\nstream\n").append(data).append("\nendstream");
+  return dictionary;
+}
+
+std::string deflated(std::string data) {
+  Pl_Buffer sink("objects");
+  Pl_Flate deflater("objects", &sink, Pl_Flate::a_deflate);
+  deflater.write(reinterpret_cast<unsigned char*>(data.data()), data.size());
+  deflater.finish();
+  const std::unique_ptr<Buffer> bytes(sink.getBuffer());
+  return {reinterpret_cast<const char*>(bytes->getBuffer()), bytes->getSize()};
 }
 
 // The first half names the document for good, and the second this version of it.
@@ -44,7 +67,11 @@ std::string next_identifier(objects::Object old, std::span<const objects::Replac
 }  // namespace
 
 Revision::Revision(objects::Parser& parser, FileReader& file)
-    : parser_(parser), file_(file), encryption_(parser), next_number_(parser.next_number()) {}
+    : parser_(parser),
+      file_(file),
+      encryption_(parser),
+      first_number_(parser.next_number()),
+      next_number_(first_number_) {}
 
 Revision::~Revision() {
   std::for_each(changes_.rbegin(), changes_.rend(), [](const Change& change) {
@@ -73,6 +100,10 @@ void Revision::rewrite(const Object& holder) {
   if (holder.getObjectID() != 0) written_.try_emplace(holder.getObjGen(), Content{holder});
 }
 
+void Revision::leave_out(const Object& object) {
+  if (object.getObjectID() != 0) left_out_.insert(object.getObjGen());
+}
+
 Revision::Object Revision::add(const Object& dictionary) {
   written_.try_emplace(objects::ObjectId(next_number_, 0), Content{dictionary});
   // An object with a number would stay in the parser. An operator is written as it stands.
@@ -87,25 +118,36 @@ Revision::Object Revision::add_stream(const Object& dictionary, std::string data
 
 Revision::Object Revision::resolved(Object reference) const {
   if (!reference.isOperator()) return reference;
-  return written_.at(objects::ObjectId(std::stoi(reference.getOperatorValue()), 0)).value;
+  return written_.at(id_of_new(reference)).value;
 }
 
-void Revision::write_value(std::string& out, Object value, objects::ObjectId id) const {
-  const auto write_member = [&](Object member) {
-    out += ' ';
-    if (member.isIndirect()) {
-      out += member.unparse();
-    } else {
-      write_value(out, member, id);
-    }
+void Revision::write_member(std::string& out, Object member, objects::ObjectId id,
+                            Agenda& agenda) const {
+  out += ' ';
+  if (!member.isIndirect()) return write_value(out, member, id, agenda);
+  if (left_out_.contains(member.getObjGen())) {
+    out += "null";
+    return;
+  }
+  if (agenda.has_old_objects) agenda.add(member.getObjGen());
+  out += member.unparse();
+}
+
+void Revision::write_value(std::string& out, Object value, objects::ObjectId id,
+                           Agenda& agenda) const {
+  // The structure tree's mention of a widget goes with it.
+  const auto is_void = [&](const Object& member) {
+    return agenda.has_old_objects && left_out_.contains(entry(member, "/Obj").getObjGen());
   };
   if (value.isString()) {
     const std::string plain = value.getStringValue();
-    const std::string stored = encryption_.of_string(plain, id);
+    const std::string stored = id.getObj() == 0 ? plain : encryption_.of_string(plain, id);
     out += stored == plain ? value.unparseResolved() : hexadecimal_string(stored);
   } else if (value.isArray()) {
     out += '[';
-    for (const Object& item : value.getArrayAsVector()) write_member(item);
+    for (const Object& item : value.getArrayAsVector()) {
+      if (!is_void(item)) write_member(out, item, id, agenda);
+    }
     out += ']';
   } else if (value.isDictionary()) {
     // A signature's own bytes are never encrypted.
@@ -113,26 +155,128 @@ void Revision::write_value(std::string& out, Object value, objects::ObjectId id)
         objects::name_of(entry(value, "/Type")) == "/Sig" && value.hasKey("/ByteRange");
     out += "<<";
     for (auto& [key, member] : value.getDictAsMap()) {
+      if (is_void(member)) continue;
       out += Object::newName(key).unparse();
       if (is_signature && key == "/Contents" && member.isString()) {
         out += hexadecimal_string(member.getStringValue());
       } else {
-        write_member(member);
+        write_member(out, member, id, agenda);
       }
     }
     out += ">>";
   } else {
+    // Only new references have a space. Any other operator is a stray word of the file.
+    if (value.isOperator() && value.getOperatorValue().ends_with(" R"))
+      agenda.add(id_of_new(value));
     out += value.unparseResolved();
   }
 }
 
-std::string Revision::body_of(const Content& content, objects::ObjectId id) const {
+std::string Revision::body_of(const Content& content, objects::ObjectId id, Agenda& agenda) const {
   std::string body;
-  write_value(body, content.value, id);
+  Object value = content.value;
+  if (value.isStream()) {
+    std::map<std::string, Object> keys = value.getDict().getDictAsMap();
+    keys.erase("/Length");
+    write_value(body, Object::newDictionary(keys), id, agenda);
+    return with_stream(std::move(body), stored_data_of(value));
+  }
+  write_value(body, value, id, agenda);
   if (!content.data) return body;
-  const std::string data = encryption_.of_stream(*content.data, id);
-  body.insert(2, "/Length " + std::to_string(data.size()));
-  return body.append("\nstream\n").append(data).append("\nendstream");
+  return with_stream(std::move(body), encryption_.of_stream(*content.data, id));
+}
+
+// A stream may have a cipher of its own, or none. So it is copied as it lies, unless its stated
+// length is wrong.
+std::string Revision::stored_data_of(Object stream) const {
+  const std::int64_t length = objects::integer_of(entry(stream, "/Length"));
+  const std::uint64_t start =
+      header_offset(file_) + static_cast<std::uint64_t>(stream.getParsedOffset());
+  if (stream.getParsedOffset() > 0 && length >= 0 && start < file_.size() &&
+      std::cmp_less(length, file_.size() - start)) {
+    constexpr std::size_t longest_ending = 16;  // In bytes.
+    const auto size = static_cast<std::size_t>(length);
+    const std::string ending = read_part(file_, start + size, longest_ending);
+    if (Tokenizer(ending).next().value == "endstream") return read_part(file_, start, size);
+  }
+  const std::optional<std::string> data = objects::raw_data_of(stream, file_.size());
+  if (!data) throw Failure(protocol::Code::damaged, "the file is too damaged to change");
+  return encryption_.of_stream(*data, stream.getObjGen());
+}
+
+// Moves the objects into a new object stream.
+void Revision::pack(std::vector<objects::Replacement>& loose,
+                    std::vector<objects::Replacement>& written, objects::Places& places) {
+  if (loose.empty()) return;
+  const objects::ObjectId id(next_number_++, 0);
+  std::string index;
+  std::string bodies;
+  int count = 0;
+  for (const objects::Replacement& one : loose) {
+    index += std::to_string(one.id.getObj()) + ' ' + std::to_string(bodies.size()) + ' ';
+    bodies.append(one.body).append("\n");
+    places[one.id.getObj()] = {.stream = id.getObj(), .index = count++};
+  }
+  written.push_back(
+      {id, with_stream("<</Type/ObjStm/Filter/FlateDecode/N " + std::to_string(count) + "/First " +
+                           std::to_string(index.size()) + ">>",
+                       encryption_.of_stream(deflated(index + bodies), id))});
+  loose.clear();
+}
+
+bool Revision::ends_with_table_stream() const {
+  const std::optional<std::uint64_t> table = last_table_offset(file_);
+  const std::uint64_t header = header_offset(file_);
+  if (!table || *table >= file_.size() - header) return false;
+  const std::string start = read_part(file_, header + *table, 256);
+  return Tokenizer(start).next().type == Token::Type::number;
+}
+
+std::string Revision::write_afresh(const std::function<void()>& check_cancel) {
+  constexpr std::size_t most_packed = 200;  // Objects. A reader unpacks them all to reach one.
+  Agenda agenda{.has_old_objects = true};
+  std::string trailer;
+  for (const char* key : {"/Root", "/Info", "/Encrypt"}) {
+    Object value = entry(parser_.trailer(), key);
+    if (!value.isNull()) write_member(trailer.append(key), value, {}, agenda);
+  }
+  const objects::ObjectId cipher = entry(parser_.trailer(), "/Encrypt").getObjGen();
+  const bool packs = ends_with_table_stream() && !parser_.has_lost_its_table();
+  std::vector<objects::Replacement> written;
+  std::vector<objects::Replacement> loose;
+  objects::Table table;
+  for (std::size_t at = 0; at < agenda.left.size(); ++at) {
+    check_cancel();
+    const objects::ObjectId id = agenda.left[at];
+    const auto changed = written_.find(id);
+    Content content = changed == written_.end() ? Content{parser_.object(id)} : changed->second;
+    if (content.value.isNull() && parser_.is_lost(content.value)) continue;  // It stays lost.
+    // The standard keeps the cipher's dictionary out of object streams, and readers the catalog.
+    const bool is_packed = packs && id.getGen() == 0 && !(id == cipher) && at > 0 &&
+                           !content.data && !content.value.isStream();
+    std::string body =
+        body_of(content, is_packed || id == cipher ? objects::ObjectId() : id, agenda);
+    (is_packed ? loose : written).push_back({id, std::move(body)});
+    if (loose.size() == most_packed) pack(loose, written, table.older);
+  }
+  pack(loose, written, table.older);
+  file_.check();
+  parser_.count_as_read(agenda.left.size());
+  trailer += next_identifier(entry(parser_.trailer(), "/ID"), written);
+  if (packs) {
+    table.stream = next_number_;
+  } else {
+    const auto last =
+        std::ranges::max_element(written, {}, [](auto& one) { return one.id.getObj(); });
+    trailer += "/Size " + std::to_string(last->id.getObj() + 1);
+  }
+  // Bytes over 127 tell programs that the file is not text.
+  const std::string header =
+      read_part(file_, header_offset(file_), sizeof "%PDF-1.7" - 1) + "\n%\xB5\xB6\xB7\xB8";
+  std::string pdf = objects::write_update(written, header.size(), trailer, std::move(table));
+  written.clear();
+  pdf.insert(0, header);
+  return pdf;
 }
 
 std::string Revision::write() {
@@ -146,8 +290,14 @@ std::string Revision::write() {
 
 std::string Revision::write_update() {
   std::vector<objects::Replacement> changed;
-  changed.reserve(written_.size());
-  for (const auto& [id, content] : written_) changed.push_back({id, body_of(content, id)});
+  Agenda agenda;  // New objects come in as they are referred to.
+  for (const auto& [id, content] : written_) {
+    if (id.getObj() < first_number_ && !left_out_.contains(id)) agenda.add(id);
+  }
+  for (std::size_t at = 0; at < agenda.left.size(); ++at) {
+    const objects::ObjectId id = agenda.left[at];
+    changed.push_back({id, body_of(written_.at(id), id, agenda)});
+  }
 
   std::string trailer;
   for (const char* key : {"/Root", "/Info", "/Encrypt"}) {
@@ -170,8 +320,7 @@ std::string Revision::write_update() {
   } else {
     trailer += "/Prev " + std::to_string(*previous);
     // Acrobat takes no table of one kind after one of the other.
-    const std::string start = read_part(file_, header + *previous, 256);
-    as_stream = Tokenizer(start).next().type == Token::Type::number;
+    as_stream = ends_with_table_stream();
   }
   if (as_stream) {
     table.stream = next_number_;

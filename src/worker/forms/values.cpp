@@ -16,6 +16,7 @@
 namespace spool::worker::forms {
 namespace {
 
+using appearances::letters_in;
 using base::in_quotes;
 using objects::entry;
 using objects::Object;
@@ -23,11 +24,6 @@ using pdf::FieldKind;
 
 [[noreturn]] void refuse(const std::string& why) {
   throw Failure(protocol::Code::invalid_value, why);
-}
-
-// An accent may be typed as part of its letter or after it.
-std::u32string composed_letters(const std::string& text) {
-  return appearances::letters_of(text_string(text));
 }
 
 // People often give only the last part of a name.
@@ -54,45 +50,41 @@ std::string explain_unknown_name(const std::string& name, std::span<const Field>
   return nearest == nullptr ? start : start + "; did you mean " + in_quotes(nearest->name) + "?";
 }
 
-// The fields that a signature has frozen: all, those in a list, or all but those.
-class Locks {
- public:
-  explicit Locks(std::span<const Field> fields) {
-    for (const Field& field : fields) {
-      if (field.kind != FieldKind::signature) continue;
-      const Object signature = entry(field.widgets.front().field, "/V");
-      if (entry(signature, "/Contents").isNull()) continue;
-      rules_.push_back(entry(field.widgets.front().field, "/Lock"));
-      for (const Object& reference : objects::as_list(entry(signature, "/Reference"))) {
-        rules_.push_back(entry(reference, "/TransformParams"));
-      }
-    }
+// A list as a table's cell has it: ["a", "c"] or ['a', 'c']. Nothing if it is none.
+std::optional<std::vector<std::string>> list_in(std::string_view text) {
+  if (!text.starts_with('[') || !text.ends_with(']')) return std::nullopt;
+  std::vector<std::string> items;
+  for (std::size_t at = 1; (at = text.find_first_not_of(", ", at)) + 1 < text.size(); ++at) {
+    const char quote = text[at];
+    if (quote != '"' && quote != '\'') return std::nullopt;
+    const std::size_t start = at + 1;
+    at = text.find(quote, start);
+    if (at == text.npos) return std::nullopt;
+    items.emplace_back(text.substr(start, at - start));
   }
-
-  bool holds(const std::string& name) const {
-    return std::ranges::any_of(rules_, [&](const Object& rule) {
-      const std::string action = objects::name_of(entry(rule, "/Action"));
-      const bool listed =
-          std::ranges::any_of(objects::as_list(entry(rule, "/Fields")), [&](const Object& item) {
-            return (name + '.').starts_with(objects::text_of(item) + '.');
-          });
-      return action == "/All" || action == (listed ? "/Include" : "/Exclude");
-    });
-  }
-
- private:
-  std::vector<Object> rules_;
-};
+  return items;
+}
 
 // Each call throws Failure.
 class ValueCheck {
  public:
-  ValueCheck(const Field& field, const pdf::FieldValue& value) : field_(field), value_(value) {}
+  ValueCheck(const Field& field, const pdf::FieldValue& value, bool flatten)
+      : field_(field), value_(value), flatten_(flatten) {}
 
   Accepted run(const Locks& locks) const {
-    if (is_unchanged()) return {.unchanged = true};
-    if (field_.has(FieldFlag::read_only)) fail("is read-only");
-    if (locks.holds(field_.name)) fail("is read-only: a signature has locked it");
+    const bool is_locked = locks.holds(field_);
+    bool changes = false;
+    for (const Field& own : namesakes_in(field_)) {
+      const bool is_read_only = own.has(FieldFlag::read_only);
+      // A password reads as empty, which must still clear it.
+      const bool clears = own.has(FieldFlag::password) && !is_read_only && !is_locked &&
+                          own.kind == FieldKind::text && !stored_text(own.widgets[0]).empty();
+      if (!clears && has_it(own)) continue;
+      if (is_read_only) fail("is read-only");
+      changes = true;
+    }
+    if (!changes) return {.unchanged = true};
+    if (is_locked) fail("is read-only: a signature has locked it");
     switch (field_.kind) {
       case FieldKind::text: return for_text();
       case FieldKind::check_box: return for_check_box();
@@ -105,12 +97,10 @@ class ValueCheck {
   }
 
  private:
-  [[noreturn]] void fail(const std::string& why) const {
-    refuse("field " + in_quotes(field_.name) + " " + why);
-  }
+  [[noreturn]] void fail(const std::string& why) const { refuse_field(field_.name, why); }
 
-  bool is_unchanged() const {
-    const pdf::FieldValue present = value_of(field_);
+  bool has_it(const Field& own) const {
+    const pdf::FieldValue present = value_of(own);
     const auto* text = std::get_if<std::string>(&value_);
     const auto* list = std::get_if<std::vector<std::string>>(&present);
     const bool is_clear = list != nullptr ? list->empty() : present == pdf::FieldValue(false);
@@ -128,9 +118,8 @@ class ValueCheck {
     auto found = std::ranges::find(options, given, &Option::value);
     if (found == options.end()) found = std::ranges::find(options, given, &Option::shown);
     if (found == options.end()) {
-      found = std::ranges::find(options, composed_letters(given), [](const Option& option) {
-        return composed_letters(option.value);
-      });
+      found = std::ranges::find(options, letters_in(given),
+                                [](const Option& option) { return letters_in(option.value); });
     }
     if (found == options.end()) return std::nullopt;
     return static_cast<std::size_t>(found - options.begin());
@@ -150,7 +139,11 @@ class ValueCheck {
 
   Accepted for_text() const {
     const std::string& given = text("text");
-    const std::int64_t length = std::ssize(composed_letters(given));
+    if (field_.has(FieldFlag::password) && !given.empty() && !flatten_) {
+      fail(
+          "is for a password, which anyone could read in the file; flatten it, to show only stars");
+    }
+    const std::int64_t length = std::ssize(letters_in(given));
     for (const Widget& widget : field_.widgets) {
       const auto most = objects::integer_of(objects::inherited_entry(widget.annotation, "/MaxLen"));
       if (most > 0 && length > most) {
@@ -168,8 +161,9 @@ class ValueCheck {
     const std::string& given = text("true or false");
     const std::string word = base::lower_case(given);  // A CSV file has only text.
     if (word.empty()) return {};
-    if (given == field_.widgets.front().option || word == "true") return {.chosen = {0}};
-    if (word == "off" || word == "false") return {};
+    const std::string& state = field_.widgets.front().option;
+    if (given == state || word == "true" || word == "yes" || word == "1") return {.chosen = {0}};
+    if (word == "off" || word == "false" || word == "no" || word == "0") return {};
     fail("takes true or false, not " + in_quotes(given));
   }
 
@@ -182,8 +176,13 @@ class ValueCheck {
   }
 
   Accepted for_choice() const {
-    const auto* list = std::get_if<std::vector<std::string>>(&value_);
-    if (list != nullptr && field_.has(FieldFlag::multiple)) {
+    std::optional<std::vector<std::string>> list;
+    if (const auto* items = std::get_if<std::vector<std::string>>(&value_)) list = *items;
+    if (const auto* cell = std::get_if<std::string>(&value_);
+        cell != nullptr && !find_option(*cell)) {
+      list = list_in(*cell);
+    }
+    if (list && field_.has(FieldFlag::multiple)) {
       std::set<std::size_t> places;
       for (const std::string& given : *list) places.insert(option(given));
       return {.chosen = {places.begin(), places.end()}};
@@ -196,11 +195,13 @@ class ValueCheck {
 
   const Field& field_;
   const pdf::FieldValue& value_;
+  bool flatten_;
 };
 
 class Acceptor {
  public:
-  explicit Acceptor(std::span<const Field> fields) : fields_(fields), locks_(fields) {
+  Acceptor(std::span<const Field> fields, const Locks& locks, bool flatten)
+      : fields_(fields), locks_(locks), flatten_(flatten) {
     for (std::size_t at = 0; at < fields.size(); ++at) places_[fields[at].name].push_back(at);
   }
 
@@ -209,12 +210,12 @@ class Acceptor {
     const std::vector<std::size_t>& places = places_of(name);
     // The part `fields` lists those without a name too.
     if (!given_.insert(places.front()).second && !name.empty()) {
-      refuse("field " + in_quotes(name) + " is given twice");
+      refuse_field(name, "is given twice");
     }
     const std::size_t before = accepted.size();
     for (const std::size_t place : places) {
       try {
-        accepted[place] = ValueCheck(fields_[place], value).run(locks_);
+        accepted[place] = ValueCheck(fields_[place], value, flatten_).run(locks_);
         if (name.empty()) return;
       } catch (const Failure&) {
         if (place == places.back() && accepted.size() == before) throw;
@@ -228,15 +229,16 @@ class Acceptor {
   const std::vector<std::size_t>& places_of(const std::string& name) {
     if (const auto found = places_.find(name); found != places_.end()) return found->second;
     if (by_letters_.empty()) {
-      for (const auto& [known, places] : places_) by_letters_[composed_letters(known)] = places;
+      for (const auto& [known, places] : places_) by_letters_[letters_in(known)] = places;
     }
-    const auto found = by_letters_.find(composed_letters(name));
+    const auto found = by_letters_.find(letters_in(name));
     if (found == by_letters_.end()) refuse(explain_unknown_name(name, fields_));
     return found->second;
   }
 
   std::span<const Field> fields_;
-  Locks locks_;
+  const Locks& locks_;
+  bool flatten_;
   std::map<std::string, std::vector<std::size_t>> places_;
   std::map<std::u32string, std::vector<std::size_t>> by_letters_;
   std::set<std::size_t> given_;
@@ -244,13 +246,53 @@ class Acceptor {
 
 }  // namespace
 
-std::map<std::size_t, Accepted> accept_values(std::span<const Field> fields,
-                                              const pdf::FieldValues& values) {
+Locks::Locks(std::span<const Field> fields) {
+  for (const Field& field : fields) {
+    const Object& node = field.widgets.front().field;
+    if (field.kind != FieldKind::signature || !is_signed(node)) continue;
+    add(entry(node, "/Lock"));
+    for (const Object& reference : objects::as_list(entry(entry(node, "/V"), "/Reference"))) {
+      add(entry(reference, "/TransformParams"));
+    }
+  }
+}
+
+void Locks::add(const Object& rule) {
+  const std::string action = objects::name_of(entry(rule, "/Action"));
+  const bool forbids_all = !action.empty() && objects::integer_of(entry(rule, "/P")) == 1;
+  if (action == "/All" || forbids_all) {
+    rules_.push_back({.frees_listed = true});
+  } else if (action == "/Include" || action == "/Exclude") {
+    rules_.push_back({.frees_listed = action == "/Exclude"});
+    for (const Object& name : objects::as_list(entry(rule, "/Fields"))) {
+      rules_.back().listed.insert(objects::text_of(name));
+    }
+  }
+}
+
+bool Locks::holds(const Field& field) const {
+  return std::ranges::any_of(rules_, [&](const Rule& rule) {
+    std::string_view name = field.name;  // And then those of its parents.
+    while (!rule.listed.contains(name)) {
+      const std::size_t dot = name.rfind('.');
+      if (dot == name.npos) return rule.frees_listed;
+      name = name.substr(0, dot);
+    }
+    return !rule.frees_listed;
+  });
+}
+
+void refuse_field(const std::string& name, const std::string& why) {
+  refuse("field " + in_quotes(name) + " " + why);
+}
+
+std::map<std::size_t, Accepted> accept_values(std::span<const Field> fields, const Locks& locks,
+                                              const pdf::FilledCopy& wanted) {
   constexpr int most_named = 5;  // More would not be read, and each suggestion takes a search.
-  Acceptor acceptor(fields);
+  Acceptor acceptor(fields, locks, wanted.options.flatten);
   std::string refusals;
   int count = 0;
-  for (const auto& [name, value] : values) {
+  for (const auto& [name, value] : wanted.values) {
     try {
       acceptor.add(name, value);
     } catch (const Failure& failure) {

@@ -348,6 +348,13 @@ int Parser::next_number() {
   constexpr std::int64_t largest_size = 1 << 22;  // PDFium reads no object with a higher number.
   const std::int64_t size = integer_of(entry(trailer(), "/Size"));
   int last = session_->table.empty() ? 0 : session_->table.rbegin()->first.getObj();
+  // A reference to a lost object would lead to a new one with its number. Finding those takes
+  // reading all objects, at about a kilobyte each.
+  constexpr std::size_t most_read = 100'000;
+  if (session_->pdf && session_->table.size() <= most_read) {
+    const std::size_t referred_to = session_->pdf->getObjectCount();
+    if (referred_to < largest_size / 2) last = std::max(last, static_cast<int>(referred_to));
+  }
   if (has_lost_its_table()) {
     if (const Places found = places(); !found.empty()) last = std::max(last, found.rbegin()->first);
   }

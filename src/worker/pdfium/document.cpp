@@ -15,6 +15,7 @@
 #include "worker/objects/parser.hpp"
 #include "worker/objects/streams.hpp"
 #include "worker/objects/update.hpp"
+#include "worker/pdfium/fields.hpp"
 #include "worker/pdfium/stand_ins.hpp"
 #include "worker/pdfium/strings.hpp"
 
@@ -99,9 +100,17 @@ void Document::read_objects() {
     open();
   }
   damage_ = std::make_unique<objects::DamageCheck>(*parser_);
-  // PDFium looks at this only if the form has an XFA stream.
+  // A static XFA form has true pages, and ordinary fields that repeat its data.
   objects::Object placeholder = objects::entry(parser_->catalog(), "/NeedsRendering");
-  if (placeholder.isBool() && placeholder.getBoolValue()) warnings_.set(pdf::Warning::xfa);
+  const objects::Object form = objects::entry(parser_->catalog(), "/AcroForm");
+  const int form_type = pdfium::FPDF_GetFormType(handle());
+  if ((placeholder.isBool() && placeholder.getBoolValue()) ||
+      form_type == pdfium::form_type_xfa_full ||
+      (form_type == pdfium::form_type_xfa_foreground &&
+       (objects::as_list(objects::entry(form, "/Fields")).empty() ||
+        !fields_filled_only_in_xfa(*parser_).empty()))) {
+    warnings_.set(pdf::Warning::xfa);
+  }
 }
 
 std::string Document::make_update() {
@@ -200,10 +209,6 @@ bool Document::load() {
                                      : "the file is damaged, or cut short");
   }
   form_.reset(pdfium::FPDFDOC_InitFormFillEnvironment(handle(), &form_info_));
-  const int form_type = pdfium::FPDF_GetFormType(handle());
-  if (form_type == pdfium::form_type_xfa_full || form_type == pdfium::form_type_xfa_foreground) {
-    warnings_.set(pdf::Warning::xfa);
-  }
   warnings_.set(pdf::Warning::portfolio, portfolio.seen);
   read_until_loaded_ = bytes_read_;
   read_by_load_ = read_until_loaded_ - read_before;

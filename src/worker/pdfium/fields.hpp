@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "worker/pdfium/document.hpp"
@@ -16,6 +17,10 @@ std::u16string value_of_field(pdfium::Form* form, pdfium::Annotation* widget);
 
 /// Whether the form asks for its fields' appearances to be made afresh.
 bool needs_appearances(Document& document);
+
+/// The full names of the empty text fields and choices for which the form's XFA data seems to have
+/// a value. They are matched by the last parts of their names.
+std::set<std::string> fields_filled_only_in_xfa(objects::Parser& parser);
 
 /// Hands the page to PDFium's form filler, which makes them afresh if the form asks for it. A value
 /// in a shaped script keeps the appearance that it has, since neither PDFium nor spool can set it.

@@ -26,6 +26,7 @@ struct Surroundings {
   pdfium::Matrix to_shown{};
   Box clip{};
   std::uint32_t annotation = 0;
+  std::uint32_t field = 0;
 };
 
 Box bounds_of(pdfium::Object* object, const pdfium::Matrix& to_shown) {
@@ -109,11 +110,11 @@ class ClipShape {
   std::vector<std::pair<layout::Point, layout::Point>> edges_;
 };
 
-bool is_layer(pdfium::Mark* mark) {
-  std::array<char16_t, 3> name{};
+bool is_named(pdfium::Mark* mark, std::u16string_view wanted) {
+  std::array<char16_t, 16> name{};
   unsigned long size = 0;
   pdfium::FPDFPageObjMark_GetName(mark, name.data(), sizeof name, &size);
-  return std::u16string_view(name.data()) == u"OC";
+  return std::u16string_view(name.data()) == wanted;
 }
 
 bool has_actual_text(pdfium::Mark* mark) {
@@ -135,13 +136,15 @@ class ObjectLister {
                         .bounds = bounds_of(object, around.to_shown),
                         .clip = clip_of(object, around),
                         .annotation = around.annotation,
+                        .field = around.field,
                         .order = count_++};
     const int type = pdfium::FPDFPageObj_GetType(object);
     const std::size_t first_layer = in_layers_.size();
     for (int at = 0, count = pdfium::FPDFPageObj_CountMarks(object); at < count; ++at) {
       pdfium::Mark* mark = pdfium::FPDFPageObj_GetMark(object, static_cast<unsigned long>(at));
-      if (is_layer(mark)) in_layers_.push_back({mark, placed.order});
+      if (is_named(mark, u"OC")) in_layers_.push_back({mark, placed.order});
       if (type != pdfium::object_path && has_actual_text(mark)) placed.actual_text = mark;
+      if (type == pdfium::object_form && is_named(mark, u"PrintField")) add_field(mark, placed);
     }
     const std::size_t last_layer = in_layers_.size();
     const auto inherited_shapes = std::ssize(shapes_);
@@ -164,7 +167,7 @@ class ObjectLister {
       // PDFium's parser bounds the depth.
       for (int at = 0, count = pdfium::FPDFFormObj_CountObjects(object); at < count; ++at) {
         add(pdfium::FPDFFormObj_GetObject(object, static_cast<unsigned long>(at)),
-            {placed.matrix, placed.clip, around.annotation});
+            {placed.matrix, placed.clip, around.annotation, placed.field});
       }
       if (found_.texts.size() + found_.images.size() > listed_before) {
         forms_.push_back({object, placed.order, count_});
@@ -198,6 +201,7 @@ class ObjectLister {
     std::erase_if(found_.images, is_off);
     std::erase_if(found_.shadings, is_off);
     std::erase_if(found_.paths, is_off);
+    std::erase_if(found_.boxes, is_off);
   }
 
   PageObjects take() { return std::move(found_); }
@@ -211,6 +215,20 @@ class ObjectLister {
     std::uint32_t end = 0;
   };
 
+  // Flattening marks each field. That of a box starts with an empty form, a unit square in its
+  // place.
+  void add_field(pdfium::Mark* mark, PlacedObject& form) {
+    const bool is_first = std::exchange(last_field_, mark) != mark;
+    if (is_first) ++fields_;
+    form.field = fields_;
+    int ticked = 0;
+    if (is_first && pdfium::FPDFPageObjMark_GetParamIntValue(mark, "Ticked", &ticked) != 0) {
+      PlacedBox box{form, ticked != 0};
+      box.bounds = intersection(transformed(form.matrix, pdfium::Rect{0, 1, 1, 0}), form.clip);
+      if (!box.bounds.empty()) found_.boxes.push_back(box);
+    }
+  }
+
   void add_shapes(pdfium::Object* object, const Surroundings& around) {
     pdfium::ClipPath* paths = pdfium::FPDFPageObj_GetClipPath(object);
     const int count = std::min(pdfium::FPDFClipPath_CountPaths(paths), most_clip_paths);
@@ -223,6 +241,8 @@ class ObjectLister {
   PageObjects found_;
   std::vector<ClipShape> shapes_;  // Those in force.
   std::uint32_t count_ = 0;
+  std::uint32_t fields_ = 0;
+  pdfium::Mark* last_field_ = nullptr;
   std::vector<Stretch<pdfium::Mark>> in_layers_;
   std::vector<Stretch<pdfium::Object>> forms_;  // Those with text or images.
 };

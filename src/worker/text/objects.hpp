@@ -17,6 +17,7 @@ struct PlacedObject {
   layout::Box clip{};                   ///< Nothing outside it shows.
   pdfium::Mark* actual_text = nullptr;  ///< Marked content whose text replaces the object's.
   std::uint32_t annotation = 0;         ///< As in layout::Glyph.
+  std::uint32_t field = 0;              ///< A number for the flattened field that it is in, or 0.
   std::uint32_t order = 0;              ///< Of drawing, among objects of all kinds.
   bool layer_off = false;               ///< Only texts are listed in a layer that is switched off.
   bool may_be_cut_out = false;  ///< Of a text: a clip that is no rectangle may remove some of it.
@@ -27,12 +28,18 @@ struct PlacedPath : PlacedObject {
   bool stroked = false;
 };
 
+/// A check box or a radio button that has been flattened. Its `bounds` are those of its widget.
+struct PlacedBox : PlacedObject {
+  bool ticked = false;
+};
+
 /// What a page draws, each kind in that order.
 struct PageObjects {
   std::vector<PlacedObject> texts{};
   std::vector<PlacedObject> images{};
   std::vector<PlacedObject> shadings{};
   std::vector<PlacedPath> paths{};
+  std::vector<PlacedBox> boxes{};
 };
 
 /// `to_shown` leads from the page's own coordinates to those of `bounds`, which clips everything.

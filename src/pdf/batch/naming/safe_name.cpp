@@ -20,7 +20,8 @@ bool is_harmful(char32_t c) {
 /// Where the extension starts, or the name's size if it has none.
 std::size_t start_of_extension(std::string_view name) {
   constexpr std::size_t longest = 16;  // In bytes. What is longer is a part of the name.
-  const std::size_t dot = name.rfind('.');
+  std::size_t dot = name.rfind('.');
+  if (dot != name.npos && name.substr(0, dot).ends_with(".tar")) dot = name.rfind('.', dot - 1);
   return dot != name.npos && name.size() - dot <= longest ? dot : name.size();
 }
 

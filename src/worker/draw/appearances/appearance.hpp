@@ -35,6 +35,7 @@ struct Appearance {
   bool complete = true;           ///< Whether it shows all that the annotation asks for.
   char32_t wrong_letter = 0;      ///< One that no font has, or that spool cannot shape.
   bool overflows = false;         ///< Whether the box cuts some of the text off.
+  bool shrunk = false;            ///< Whether it would have, at the stated size.
   std::set<std::size_t> fonts{};  ///< Those of a FontSet that it uses.
 
  private:

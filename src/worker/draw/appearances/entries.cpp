@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include <qpdf/QUtil.hh>
-
+#include "base/text.hpp"
 #include "worker/layout/unicode.hpp"
-#include "worker/objects/streams.hpp"
+#include "worker/objects/text_string.hpp"
 
 namespace spool::worker::appearances {
 
@@ -25,18 +24,18 @@ std::vector<double> numbers_of(objects::Object array) {
   return numbers;
 }
 
-std::u32string letters_of(objects::Object string) {
-  constexpr std::size_t longest = std::size_t{1} << 20U;  // In bytes.
-  if (string.isStream())
-    string = objects::Object::newString(objects::data_of(string, longest).value_or(""));
-  if (!string.isString()) return {};
-  const std::string bytes = QUtil::utf8_to_utf16(string.getUTF8Value());
-  std::u32string units;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {  // After the byte order mark.
-    units += static_cast<char32_t>(char32_t{static_cast<unsigned char>(bytes[at])} << 8U |
-                                   char32_t{static_cast<unsigned char>(bytes[at + 1])});
+std::u32string letters_of(const objects::Object& string) {
+  return letters_in(objects::text_of(string));
+}
+
+std::u32string letters_in(std::string_view text) {
+  std::u32string letters;
+  while (!text.empty()) {
+    const base::Character next = base::first_character(text);
+    letters += next.size == 0 ? layout::replacement_character : next.code;
+    text.remove_prefix(std::max<std::size_t>(next.size, 1));
   }
-  return layout::composed(layout::whole_characters(units));
+  return layout::composed(letters);
 }
 
 double set_border_style(Appearance& out, const objects::Object& annotation) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "worker/draw/appearances/appearance.hpp"
@@ -17,8 +18,9 @@ double number_or(objects::Object value, double otherwise);
 /// Empty unless it is an array of numbers.
 std::vector<double> numbers_of(objects::Object array);
 
-/// Empty unless it is a string or a text stream.
-std::u32string letters_of(objects::Object string);
+/// What objects::text_of() gives, or any UTF-8, with accents joined to their letters.
+std::u32string letters_of(const objects::Object& string);
+std::u32string letters_in(std::string_view text);
 
 /// Sets the line's width and dashes from /BS or /Border, and returns the width.
 double set_border_style(Appearance& out, const objects::Object& annotation);

@@ -26,6 +26,7 @@ using objects::inherited_entry;
 // In ems, and about those of Helvetica.
 constexpr double line_pitch = 1.15;
 constexpr double ascent = 0.9;
+constexpr double lowest_line = 0.8;  // A lower box cuts the tops off capitals.
 // In points.
 constexpr double text_padding = 1;
 constexpr int largest_automatic_size = 12;  // For several lines.
@@ -195,6 +196,7 @@ class TextBox {
     const Typesetter::Line line = typesetter.line_of(text);
     const double size = size_for_one_line(style, room() / line.width);
     if (line.width * size > width_ - text_padding) out_.overflows = true;
+    if (line.width * style.size > width_ - text_padding) out_.shrunk = true;
     write(typesetter, style, line, middle_baseline(size), size);
   }
 
@@ -227,16 +229,41 @@ class TextBox {
       size = std::max<double>(std::min(size - 1, size * 0.95), smallest_automatic_size);
       lines = typesetter.lines_of(text, room() / size);
     }
-    if (lines.size() > 1 && is_too_tall()) out_.overflows = true;
-    write_rows(typesetter, style, lines, size, {});
+    if (lines.size() > 1 ? is_too_tall() : size * ascent > height_) out_.overflows = true;
+    if (lines.size() > 1 && size < style.size) out_.shrunk = true;
+    write_rows(typesetter, style, lines, size, {}, 0);
   }
 
+  // From the row `top` on. If the style shrinks, it is scrolled and shrunk to show what is
+  // selected.
+  void write_list(Typesetter& typesetter, const TextStyle& style,
+                  const std::vector<Typesetter::Line>& lines, double size,
+                  const std::set<std::size_t>& selected, std::size_t top) {
+    if (style.shrinks && !selected.empty()) {
+      const std::size_t first = *selected.begin();
+      const std::size_t span = *selected.rbegin() + 1 - first;
+      double fitting = height_ / (static_cast<double>(span) * line_pitch);
+      for (const std::size_t row : selected)
+        fitting = std::fmin(fitting, room() / lines[row].width);
+      if (fitting < std::min<double>(size, smallest_automatic_size)) {
+        out_.overflows = true;
+        top = first;
+      } else {
+        size = std::min(size, fitting);
+        const auto rows = static_cast<std::size_t>(std::min(height_ / (size * line_pitch), 1e6));
+        top = std::clamp(top, first - std::min(first, std::max(rows, span) - span), first);
+      }
+    }
+    write_rows(typesetter, style, lines, size, selected, top);
+  }
+
+ private:
   void write_rows(Typesetter& typesetter, const TextStyle& style,
                   const std::vector<Typesetter::Line>& lines, double size,
-                  const std::set<std::size_t>& selected) {
+                  const std::set<std::size_t>& selected, std::size_t first) {
     constexpr std::array selection_colour{0.6, 0.75, 0.85};
     double top = height_;
-    for (std::size_t row = 0; row < lines.size() && top > 0; ++row, top -= size * line_pitch) {
+    for (std::size_t row = first; row < lines.size() && top > 0; ++row, top -= size * line_pitch) {
       if (selected.contains(row)) {
         out_.fill_with(selection_colour);
         out_.add({0, top, width_, -size * line_pitch}, "re f");
@@ -245,16 +272,17 @@ class TextBox {
     }
   }
 
- private:
   double room() const { return width_ - 2 * text_padding; }
   double middle_baseline(double size) const {
     return (height_ + size * line_pitch) / 2 - size * ascent;
   }
-  double size_for_one_line(const TextStyle& style, double fitting_across) const {
+  double size_for_one_line(const TextStyle& style, double fitting_across) {
     if (style.size > 0 && !style.shrinks) return style.size;
-    const double most = style.size > 0 ? style.size : height_ / line_pitch;
-    const double fitting = std::fmax(std::fmin(most, fitting_across), smallest_automatic_size);
-    return style.size > 0 ? std::min(fitting, style.size) : fitting;
+    const double most = height_ / (style.size > 0 ? lowest_line : line_pitch);
+    double size = std::fmax(std::fmin(most, fitting_across), smallest_automatic_size);
+    if (style.size > 0) size = std::min(size, style.size);
+    if (size > height_ / lowest_line) out_.overflows = true;
+    return size;
   }
 
   void write(Typesetter& typesetter, const TextStyle& style, const Typesetter::Line& line, double y,
@@ -269,11 +297,6 @@ class TextBox {
   double height_;
 };
 
-struct FieldRows {
-  std::vector<std::u32string> texts{};
-  std::set<std::size_t> selected{};
-};
-
 // An option is a text, or a value and the text that stands for it.
 FieldRows rows_of_choice(const objects::Object& widget, bool is_combo_box) {
   objects::Object value = inherited_entry(widget, "/V");
@@ -283,8 +306,7 @@ FieldRows rows_of_choice(const objects::Object& widget, bool is_combo_box) {
   }
   FieldRows rows;
   objects::Object options = inherited_entry(widget, "/Opt");
-  const int first = is_combo_box ? 0 : std::max(whole_or_zero(inherited_entry(widget, "/TI")), 0);
-  for (int at = first; options.isArray() && at < options.getArrayNItems(); ++at) {
+  for (int at = 0; options.isArray() && at < options.getArrayNItems(); ++at) {
     objects::Object option = options.getArrayItem(at);
     const bool is_pair = option.isArray() && option.getArrayNItems() == 2;
     const bool chosen = values.contains(letters_of(is_pair ? option.getArrayItem(0) : option));
@@ -303,23 +325,26 @@ double size_of_options(const TextStyle& style) {
   return style.size > 0 ? style.size : largest_automatic_size;
 }
 
+FieldRows stored_rows(const objects::Object& widget) {
+  const std::string type = name_of(inherited_entry(widget, "/FT"));
+  const unsigned flags = flags_of_field(widget);
+  if (type == "/Ch") return rows_of_choice(widget, (flags & combo_flag) != 0);
+  if (type == "/Tx") return {{letters_of(inherited_entry(widget, "/V"))}};
+  if (type != "/Btn" || (flags & push_button_flag) == 0) return {};
+  return {{letters_of(entry(entry(widget, "/MK"), "/CA"))}};
+}
+
 // What a text field, a choice or a push button shows.
 struct FieldText {
-  FieldText(const objects::Object& widget, const objects::Object& form)
+  FieldText(const objects::Object& widget, const objects::Object& form, FieldRows its_rows)
       : type(name_of(inherited_entry(widget, "/FT"))),
         flags(flags_of_field(widget)),
-        style(text_style_of(widget, form)) {
-    if (type == "/Ch") rows = rows_of_choice(widget, has(combo_flag));
-    if (type == "/Btn" && has(push_button_flag)) {
-      rows.texts = {letters_of(entry(entry(widget, "/MK"), "/CA"))};
-      style.alignment = 0.5;
-    }
-    if (type == "/Tx") {
-      rows.texts = {letters_of(inherited_entry(widget, "/V"))};
-      if (has(password_flag)) std::ranges::fill(rows.texts.front(), U'*');
-      if (has(comb_flag) && !has(multiline_flag)) {
-        cells = whole_or_zero(inherited_entry(widget, "/MaxLen"));
-      }
+        style(text_style_of(widget, form)),
+        rows(std::move(its_rows)),
+        top(static_cast<std::size_t>(std::max(whole_or_zero(inherited_entry(widget, "/TI")), 0))) {
+    if (type == "/Btn") style.alignment = 0.5;
+    if (type == "/Tx" && has(comb_flag) && !has(multiline_flag)) {
+      cells = whole_or_zero(inherited_entry(widget, "/MaxLen"));
     }
     for (const std::u32string& row : rows.texts) text += row;
   }
@@ -331,7 +356,7 @@ struct FieldText {
       std::vector<Typesetter::Line> lines;
       lines.reserve(rows.texts.size());
       for (const std::u32string& row : rows.texts) lines.push_back(typesetter.line_of(row));
-      box.write_rows(typesetter, style, lines, size_of_options(style), rows.selected);
+      box.write_list(typesetter, style, lines, size_of_options(style), rows.selected, top);
     } else if (type == "/Tx" && has(multiline_flag)) {
       box.write_paragraphs(typesetter, style, text);
     } else if (cells > 0) {
@@ -345,6 +370,7 @@ struct FieldText {
   unsigned flags;
   TextStyle style;
   FieldRows rows;
+  std::size_t top;      // The first row that a list box shows.
   std::u32string text;  // Of all rows.
   int cells = 0;
 };
@@ -398,7 +424,7 @@ void draw_free_text(Appearance& out, const objects::Object& annotation, const ob
 
 void draw_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
                 pdfium::Document* document, bool pdfium_has_one) {
-  const FieldText field(widget, form);
+  const FieldText field(widget, form, stored_rows(widget));
   const std::u32string& text = field.text;
   const bool latin = std::ranges::all_of(text, [](char32_t letter) { return letter <= 0xFF; });
   if (text.empty() || field.has(password_flag) || (latin && pdfium_has_one)) return;
@@ -413,8 +439,8 @@ void draw_field(Appearance& out, const objects::Object& widget, const objects::O
 }
 
 void set_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
-               pdfium::Document* document, FontSet& fonts) {
-  FieldText field(widget, form);
+               FieldRows rows, pdfium::Document* document, FontSet& fonts) {
+  FieldText field(widget, form, std::move(rows));
   TextStyle& style = field.style;
   style.shrinks = true;
   auto [box, border] = draw_frame(out, widget, field.cells);

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <set>
+#include <string>
+#include <vector>
+
 #include "worker/draw/appearances/appearance.hpp"
 #include "worker/draw/appearances/font_set.hpp"
 #include "worker/objects/parser.hpp"
@@ -16,10 +20,16 @@ void draw_free_text(Appearance& out, const objects::Object& annotation, const ob
 void draw_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
                 pdfium::Document* document, bool pdfium_has_one);
 
+/// The options of a list box. Any other field has one row.
+struct FieldRows {
+  std::vector<std::u32string> texts{};
+  std::set<std::size_t> selected{};
+};
+
 /// The appearance of a text field, a choice or a push button, to be stored in the file. Text that
 /// would not fit is made smaller.
 void set_field(Appearance& out, const objects::Object& widget, const objects::Object& form,
-               pdfium::Document* document, FontSet& fonts);
+               FieldRows rows, pdfium::Document* document, FontSet& fonts);
 
 /// One of the two appearances of a check box or a radio button.
 void draw_button(Appearance& out, const objects::Object& widget, const objects::Object& form,

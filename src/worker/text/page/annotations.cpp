@@ -326,6 +326,22 @@ bool AnnotationText::read_appearances(const LoadedPage& page, const std::vector<
   return true;
 }
 
+void AnnotationText::adopt_flattened(const PageObjects& objects, std::vector<PageGlyph>& shown) {
+  constexpr std::uint32_t first_number = 1U << 30U;  // Above those of the annotations.
+  std::erase_if(shown, [&](const PageGlyph& each) {
+    return each.glyph.annotation == 0 &&
+           std::ranges::binary_search(objects.boxes, each.object->field, {}, &PlacedBox::field);
+  });
+  for (PageGlyph& each : shown) {
+    if (each.object->field != 0 && each.glyph.annotation == 0) {
+      each.glyph.annotation = first_number + each.object->field;
+    }
+  }
+  for (const PlacedBox& box : objects.boxes) {
+    stated_.push_back({{.box = box.bounds}, box.ticked ? U"☒" : U"☐"});
+  }
+}
+
 void AnnotationText::add_stated(std::vector<Glyph>& shown, std::vector<Glyph>& hidden) const {
   if (stated_.empty()) return;
   const auto is_check_box = [](const Stated& each) {

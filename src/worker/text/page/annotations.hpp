@@ -13,12 +13,17 @@ namespace spool::worker {
 /// the annotations into the copy's content. A page with no such annotation costs nothing.
 class AnnotationText {
  public:
+  AnnotationText() = default;
   AnnotationText(const LoadedPage& page, const pdfium::Matrix& to_shown, const layout::Box& bounds);
 
   /// Those that appearances draw. They point into this object.
   const std::vector<PageGlyph>& glyphs() const { return glyphs_; }
   /// False if damage to the page's content keeps an appearance from being read.
   bool is_whole() const { return is_whole_; }
+
+  /// Has the page's flattened fields read as they were before: their glyphs in `shown` become those
+  /// of annotations, and a box is stated, in place of its tick.
+  void adopt_flattened(const PageObjects& objects, std::vector<PageGlyph>& shown);
 
   /// Adds what no appearance spells out: the states of check boxes and radio buttons, and notes and
   /// values that the file holds as strings only. Those in layers that are off go to `hidden`.

@@ -199,7 +199,9 @@ layout::Artwork read_artwork(const PageObjects& objects, const layout::Box& boun
   ArtworkReader reader(bounds);
   for (const PlacedObject& image : objects.images) reader.add_picture(image, true);
   for (const PlacedObject& shading : objects.shadings) reader.add_picture(shading, false);
-  for (const PlacedPath& path : objects.paths) reader.add_path(path);
+  for (const PlacedPath& path : objects.paths) {
+    if (path.field == 0) reader.add_path(path);
+  }
   return reader.take();
 }
 

@@ -118,6 +118,8 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   PageFacts facts = find_facts(objects, found, view);
   facts.hidden_chars = hidden_chars;
   remove_recognised_copies(found);
+  if (!annotations) annotations.emplace();
+  annotations->adopt_flattened(objects, found);
   layout::Tags tags;
   if (options.wanted.order == layout::Order::reading)
     tags = read_tags(page, objects, to_shown, found);
@@ -125,15 +127,13 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   std::vector<layout::Glyph> glyphs;
   glyphs.reserve(found.size());
   for (PageGlyph& each : found) glyphs.push_back(std::move(each.glyph));
-  if (annotations) {
-    std::vector<layout::Glyph> in_hidden_layers;
-    annotations->add_stated(glyphs, in_hidden_layers);
-    for (const layout::Glyph& glyph : in_hidden_layers) {
-      if (!is_outside(glyph)) facts.hidden_chars += characters_in(glyph);
-      if (options.hidden_text) glyphs.push_back(glyph);
-    }
-    if (options.bounds) std::erase_if(glyphs, is_outside);
+  std::vector<layout::Glyph> in_hidden_layers;
+  annotations->add_stated(glyphs, in_hidden_layers);
+  for (const layout::Glyph& glyph : in_hidden_layers) {
+    if (!is_outside(glyph)) facts.hidden_chars += characters_in(glyph);
+    if (options.hidden_text) glyphs.push_back(glyph);
   }
+  if (options.bounds) std::erase_if(glyphs, is_outside);
   const auto sample = [&]() -> const layout::Spellings& { return sampled_spellings(page.owner()); };
   layout::Context context{.artwork = read_artwork(objects, bounds),
                           .spellings = sample,
@@ -143,7 +143,7 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
                           .needs_ocr = facts.needs_ocr,
                           .tags = std::move(tags)};
   return {layout::lay_out(std::move(glyphs), options.wanted, std::move(context)), facts,
-          annotations && !annotations->is_whole()};
+          !annotations->is_whole()};
 }
 
 }  // namespace spool::worker
