@@ -38,5 +38,12 @@ TEST(Artwork, RulesAreSeenHoweverTheyAreDrawn) {
   EXPECT_EQ(cells_under("0 0 50 50 re W n" + boxes + "S"), 0U);
 }
 
+TEST(Artwork, ASliverOfAShadedRowIsNoRule) {
+  const std::string rows =
+      "0.8 g 100 600 99 20 re f 199 600 2 20 re f 201 600 99 20 re f "
+      "0.6 g 100 620 99 20 re f 199 620 2 20 re f 201 620 99 20 re f";
+  EXPECT_EQ(cells_under(rows), cells_under("0.8 g 100 600 200 20 re f 0.6 g 100 620 200 20 re f"));
+}
+
 }  // namespace
 }  // namespace spool::test

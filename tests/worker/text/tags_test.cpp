@@ -160,6 +160,15 @@ TEST(TaggedPage, AnOrderThatReturnsToAColumnIsNotFollowed) {
       .expect({"paragraph Top" + text, "paragraph Low" + text, "paragraph End"});
 }
 
+TEST(TaggedPage, BoxesOfTextThatAreTaggedAsFiguresAreReadByPlace) {
+  const std::string text = " line is long enough to be one of prose.";
+  TaggedPdf{.tree = "Figure( 0 ) Figure( 1 ) P( 2 ) Figure( 3 )",
+            .content = marked(0, 72, 200, "Top" + text) + marked(3, 72, 240, "Next" + text) +
+                       marked(2, 72, 280, "Then") + marked(1, 72, 320, "Low" + text)}
+      .expect({"paragraph Top" + text, "paragraph Next" + text, "paragraph Then",
+               "paragraph Low" + text});
+}
+
 TEST(TaggedPage, KindsComeFromTheTreeWhereAllTypeIsAlike) {
   TaggedPdf{.tree =
                 "Document( Chapter( 0 ) P( 1 ) P( 2 ) Sect( Sect( H( 3 ) Code( 4 ) Code( 5 ) ) ) "

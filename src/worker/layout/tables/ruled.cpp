@@ -254,8 +254,12 @@ std::optional<float> top_of_free_head(const Grid& table, const Box& area, TableS
     return (table.mirrored ? -phrase.to : phrase.from) < table.texts[0].middle();
   };
   const auto may_head = [&](const Phrase& phrase) {
-    return is_stub(phrase) || (phrase.words <= most_words &&
-                               (phrase.is_bold() || phrase.is_year() || phrase.letters > 0));
+    // Plain words above a grid with walls are the fields of a form.
+    const bool has_walls =
+        table.ruled_columns + 1 == table.columns() && table.marking == Marking::box;
+    return is_stub(phrase) ||
+           (phrase.words <= most_words &&
+            (phrase.is_bold() || phrase.is_year() || (phrase.letters > 0 && !has_walls)));
   };
   const std::vector<PhraseLine> lines = lines_beyond(table, area, true, search);
   std::optional<float> top;
@@ -267,7 +271,7 @@ std::optional<float> top_of_free_head(const Grid& table, const Box& area, TableS
     const std::size_t heads = line.phrases.size() - stubs;
     if (top && (heads == 0 || !std::ranges::all_of(line.phrases, may_head))) break;
     if (top || (heads > 1 && 2 * heads >= table.columns() - 1 &&
-                std::ranges::count_if(line.phrases, may_head) == std::ssize(line.phrases))) {
+                std::ranges::all_of(line.phrases, may_head))) {
       top = last;
     }
   }
@@ -319,9 +323,9 @@ bool take_tables(const Stack& stack, TableSearch& search) {
     const bool starts_with_head = stack.front()->uprights > 0 && !lacks_head(*table);
     if (area.top == whole.top && !stack.front()->is_grid() && !starts_with_head) {
       wider.top = outer_edge(*table, area, true, search);
-      if (lacks_head(*table))
-        wider.top = std::min(wider.top, top_of_free_head(*table, area, search).value_or(area.top));
     }
+    if (area.top == whole.top && lacks_head(*table))
+      wider.top = std::min(wider.top, top_of_free_head(*table, area, search).value_or(area.top));
     if (area.bottom == whole.bottom && !stack.back()->is_grid())
       wider.bottom = outer_edge(*table, area, false, search);
     if (wider != area) {

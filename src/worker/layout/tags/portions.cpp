@@ -20,6 +20,7 @@ struct Ancestry {
   bool aside = false;
   bool inset = false;  // It interrupts another block, which goes on after it.
   bool in_table = false;
+  bool in_shape = false;  // In a figure that is no picture, such as a box of text.
 };
 
 // Paragraphs and groups within these are a part of them.
@@ -98,8 +99,8 @@ class PortionFinder {
       case Role::head_cell: own.in_table = true; return open(Role::group);
       case Role::heading: return open(extent.glyphs > longest_heading ? Role::paragraph : role);
       case Role::figure:
-        if (outer.role == Role::heading || outer.role == Role::figure || !is_picture(extent))
-          return own;
+        own.in_shape = !is_picture(extent);
+        if (outer.role == Role::heading || outer.role == Role::figure || own.in_shape) return own;
         [[fallthrough]];
       case Role::note: own.inset = outer.inset || in_text; return open(role);
       case Role::caption:
@@ -126,6 +127,7 @@ class PortionFinder {
 
   void add_content(std::uint32_t at) {
     const Ancestry& ancestry = ancestries_[at];
+    if (ancestry.in_shape && ancestry.role == Role::group) return;
     Open& open = open_.at(ancestry.inset ? 1 : 0);
     if (open.portion == 0 || open.owner != ancestry.owner) {
       // The label of an item that is a heading is the heading's number.

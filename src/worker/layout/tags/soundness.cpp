@@ -99,9 +99,21 @@ bool returns_to_column(std::span<const Block* const> read, const Block& next) {
   });
 }
 
+// Drawing programs tag each shape and box of text as a figure, in the order of drawing.
+bool is_a_drawing(std::span<const Portion* const> portions) {
+  std::ptrdiff_t lead = 0;  // In lines.
+  for (const Portion* portion : portions) {
+    const bool untagged = portion->loose && portion->placing == Portion::Placing::geometry;
+    const std::ptrdiff_t lines = std::ranges::count_if(portion->block.lines, is_full_line);
+    lead += untagged || portion->block.kind == BlockKind::figure ? lines : -lines;
+  }
+  return lead > 0;
+}
+
 }  // namespace
 
 bool is_order_sound(std::span<const Portion* const> portions) {
+  if (is_a_drawing(portions)) return false;
   std::vector<const Block*> read;
   const Line* highest = nullptr;
   for (const Portion* portion : portions) {

@@ -44,7 +44,9 @@ bool goes_on_in_next_column(const FlowWord& last, const FlowWord& next) {
   const Kind kind = kind_of(next.text[0]);
   const bool beside =
       kind == Kind::right_to_left ? lower.right < upper.left : lower.left > upper.right;
-  if (!beside || upper.main->angle != lower.main->angle ||
+  constexpr float other_size = 1.1F;  // As a ratio.
+  const auto [smaller, larger] = std::minmax(upper.main->size, lower.main->size);
+  if (!beside || larger > other_size * smaller || upper.main->angle != lower.main->angle ||
       lower.main->baseline >= upper.main->top() || ends_sentence(last.text) ||
       !(is_word_character(last.text.back()) || is_part_of_word(last.text.back()) ||
         last.text.back() == U',')) {

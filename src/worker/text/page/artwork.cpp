@@ -132,9 +132,23 @@ class ArtworkReader {
     return part.empty() ? std::nullopt : std::optional(part);
   }
 
+  // Browsers shade a row cell by cell, and a cell that only makes room is as thin as a rule.
+  bool widens_last_fill(const Box& box, Colour colour) const {
+    if (found_.fills.empty() || !is_thin(box)) return false;
+    const layout::Fill& last = found_.fills.back();
+    const auto meet = [](float a, float b) { return std::abs(a - b) < thinnest_rule; };
+    return last.colour == colour && meet(last.box.top, box.top) &&
+           meet(last.box.bottom, box.bottom) &&
+           (meet(last.box.right, box.left) || meet(last.box.left, box.right));
+  }
+
   void add_rectangle(const Box& whole, Colour colour) {
     const std::optional<Box> box = shown(whole);
     if (!box) return;
+    if (widens_last_fill(*box, colour)) {
+      found_.fills.back().box = united(found_.fills.back().box, *box);
+      return;
+    }
     (is_thin(*box) ? rules_ : found_.fills).push_back({*box, colour});
     if (!is_thin(*box) && !look_alike(colour, white)) grounds_.push_back(*box);
   }
