@@ -295,6 +295,14 @@ TEST(Tables, ANoteAndANewHeadPartTwoStripedTables) {
   EXPECT_EQ(sheet.tables(), one + one);
 }
 
+TEST(Tables, GoOnAfterABlankRowBetweenStripes) {
+  RuledSheet sheet;
+  sheet.records({2, 220, 280}, 10, 14, costs)
+      .records({2, 220, 280}, 66, 14, {{U"Tax", U"12", U"14"}});
+  EXPECT_EQ(sheet.stripes(320, {0, 28, 56}).tables(),
+            "[Rent|310|325/Wages|950|870/Fuel|120|115/Tax|12|14]");
+}
+
 TEST(Tables, ALongSecondLineStaysInItsColumn) {
   RuledSheet sheet;
   sheet.records({5, 60, 170, 220}, 14, 20,

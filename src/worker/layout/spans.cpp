@@ -175,13 +175,22 @@ Spans pointers_to(const std::vector<Span>& spans) {
   return all;
 }
 
+bool are_words_apart(const Glyph& glyph, const Glyph& next) {
+  return glyph.space_after ||
+         dot(next.origin - glyph.end(), glyph.direction) > word_gap * glyph.size;
+}
+
+float median_of(std::span<float> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
 float median_size(const Spans& spans) {
   std::vector<float> sizes;
   sizes.reserve(spans.size());
   for (const Span* span : spans) sizes.push_back(span->size);
-  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-  std::ranges::nth_element(sizes, middle);
-  return *middle;
+  return median_of(sizes);
 }
 
 void rank_annotations_by_place(std::vector<Span>& spans) {

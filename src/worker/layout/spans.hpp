@@ -66,6 +66,12 @@ std::vector<Row> rows_by_position(Spans spans);
 /// In the order of drawing, which also holds within a row.
 std::vector<Row> rows_as_drawn(Spans spans);
 
+/// Whether a space or a gap parts two glyphs that follow each other in a span.
+bool are_words_apart(const Glyph& glyph, const Glyph& next);
+
+/// The upper one, if there are two. It reorders the values, of which there must be some.
+float median_of(std::span<float> values);
+
 /// The size of the middle span, by size. There must be one.
 float median_size(const Spans& spans);
 

@@ -82,14 +82,16 @@ bool takes_up_text(const Line& upper, const Line& lower) {
   constexpr float other_size = 1.15F;     // As a ratio.
   constexpr float double_spacing = 2.6F;  // In ems.
   constexpr float full_line = 0.8F;       // Of the width of the line before.
-  const auto [smaller, larger] = std::minmax(upper.main->size, lower.main->size);
+  const Glyph& head = *upper.words.back().main;
+  const Glyph& tail = *lower.words.front().main;
+  const auto [smaller, larger] = std::minmax(head.size, tail.size);
   if (upper.main->angle != lower.main->angle || larger > other_size * smaller ||
       is_page_number(spaced_text(lower.words))) {
     return false;
   }
   // Further down, as under a figure, only a full line in the same font does.
   return lower.main->baseline - upper.main->baseline < double_spacing * larger ||
-         (&font_of(upper) == &font_of(lower) && !has_cells(lower) &&
+         (head.font == tail.font && !has_cells(lower) &&
           lower.right - lower.left > full_line * (upper.right - upper.left));
 }
 

@@ -29,14 +29,8 @@ bool is_bullet_sign(const Glyph& glyph) {
   return private_use || is_one_of(glyph, U"\u2022\u25E6\u25AA\u25A0\u2023\u2043\u00B7\u27A2\u25BA");
 }
 
-float gap_between(const Glyph& a, const Glyph& b) { return dot(b.origin - a.end(), a.direction); }
-
-bool ends_word(const Glyph& a, const Glyph& b) {
-  return a.space_after || gap_between(a, b) > word_gap * a.size;
-}
-
 GlyphRun first_word(GlyphRun glyphs) {
-  const auto last = std::ranges::adjacent_find(glyphs, ends_word);
+  const auto last = std::ranges::adjacent_find(glyphs, are_words_apart);
   return {glyphs.begin(), last == glyphs.end() ? last : last + 1};
 }
 
@@ -113,7 +107,7 @@ Phrase phrase_of(const Span& span, const Frame& frame) {
     phrase.letters += is_letter(glyph.kind) || glyph.text[0] == replacement_character ? 1 : 0;
     phrase.digits += glyph.kind == Kind::digit ? 1 : 0;
     wide += glyph.kind == Kind::wide ? 1 : 0;
-    phrase.words += at == 0 || ends_word(glyphs[at - 1], glyph) ? 1 : 0;
+    phrase.words += at == 0 || are_words_apart(glyphs[at - 1], glyph) ? 1 : 0;
   }
   phrase.words += wide / letters_in_word;
   return phrase;
@@ -134,7 +128,7 @@ void add_phrases(const Span& span, const Frame& frame, const CellBreaks& breaks,
     // Letters in boxes of their own may be as close as those of a word. A word may overflow its
     // cell.
     const bool alone = at - start == 1 && before.kind == Kind::wide;
-    if (ends_word(before, glyphs[at]) || alone) {
+    if (are_words_apart(before, glyphs[at]) || alone) {
       const Interval gap{place_in(span, before.end()), place_in(span, glyphs[at].origin)};
       cut = cut || breaks.parts(gap, span, glyphs.subspan(word, at - word),
                                 first_word(glyphs.subspan(at)), after_text);

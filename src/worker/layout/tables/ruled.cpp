@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <iterator>
 #include <optional>
@@ -115,13 +116,23 @@ bool are_rows(PhraseLines lines, const Box& band) {
   return 4 * full <= parted && (wordy < fewest_lines_of_columns || 2 * wordy < lines.size());
 }
 
+bool holds_one_record(const Box& stripe, TableSearch& search) {
+  const std::vector<PhraseLine> lines = search.lines_of(search.spans_in(stripe));
+  return lines.size() == 1 && lines[0].has_figures();
+}
+
 bool are_one_table(const Lattice& upper, const Lattice& lower, TableSearch& search) {
   constexpr float widest_seam = 8;  // In points: a double rule, or the space between stripes.
   const Box band{upper.box.left, upper.box.bottom, upper.box.right, lower.box.top};
   if (band.height() < -rule_reach) return false;
   if (upper.is_grid() && lower.is_grid()) return band.height() < same_edge;
   const Spans spans = search.spans_in(band);
-  if (spans.empty()) return band.height() < widest_seam;
+  if (spans.empty()) {
+    // A blank row, as after a sum, is as high as the stripe under it.
+    const bool blank_row = upper.uprights > 0 && lower.uprights > 0 &&
+                           std::abs(band.height() - lower.box.height()) < rule_reach;
+    return band.height() < widest_seam || (blank_row && holds_one_record(lower.box, search));
+  }
   if (sticks_out(spans, band, search.frame())) return false;
   const std::vector<PhraseLine> lines = search.lines_of(spans);
   const bool parted =

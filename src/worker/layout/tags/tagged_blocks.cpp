@@ -57,8 +57,7 @@ class AreaIndex {
 };
 
 bool ends_a_word(const Glyph& glyph, const Glyph& next) {
-  return glyph.space_after || glyph.kind == Kind::wide || next.kind == Kind::wide ||
-         glyph.offset_of(next.origin).x - glyph.advance > word_gap * glyph.size;
+  return are_words_apart(glyph, next) || glyph.kind == Kind::wide || next.kind == Kind::wide;
 }
 
 std::vector<Line> lines_of_blocks(std::vector<Block> blocks) {

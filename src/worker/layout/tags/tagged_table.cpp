@@ -152,12 +152,6 @@ std::vector<std::size_t> place_as_declared(TaggedRows& rows) {
   return filled;
 }
 
-float median_of(std::vector<float>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 // Where the text of each column typically lies, in the rows that are full.
 Stretches column_cores(const TaggedRows& rows, std::span<const std::size_t> filled,
                        std::size_t width) {

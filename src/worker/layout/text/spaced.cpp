@@ -62,9 +62,7 @@ float column_width(std::span<const WordPlace> words) {
         widths.end(), columns,
         std::max((each.right - each.left) / static_cast<float>(columns), least * each.size));
   }
-  const auto middle = widths.begin() + std::ssize(widths) / 2;
-  std::ranges::nth_element(widths, middle);
-  return *middle;
+  return median_of(widths);
 }
 
 // Words of a row that have only spaces between them, in reading order.
