@@ -360,6 +360,13 @@ TEST(Code, FollowsAFullLineAndHasCommentsInAnyScript) {
   EXPECT_EQ(page.blocks(), (Outcome{"paragraph Prose", "paragraph words", "code int"}));
 }
 
+TEST(Paragraphs, MayBeOneFullLine) {
+  Manuscript page;
+  page.indented(15, U"First of the words that fill a line from a side to the end.");
+  page.indented(15, U"Second with words that fill a line from a side to the next").line(full_line);
+  EXPECT_EQ(page.blocks(), (Outcome{"paragraph First", "paragraph Second"}));
+}
+
 TEST(Paragraphs, EndAtATypedRule) {
   Manuscript page;
   page.line(full_line).line(std::u32string(60, U'=')).line(full_line);

@@ -123,11 +123,12 @@ class LineBreak {
            indent() > least_indent;
   }
 
-  // A bold word, and after a tab its meaning.
+  // A bold word, whose meaning follows a tab or hangs beside it.
   bool starts_term() const {
     constexpr float least_tab = 1;  // In ems.
-    return lower_.starts_bold && !lower_.type.bold && first_.starts_bold &&
-           lower_.first_gap > std::max(least_tab, 2 * lower_.inner_gap) &&
+    const bool ends_hanging = first_.starts_bold && indent() < -least_indent;
+    return lower_.starts_bold && !lower_.type.bold &&
+           (ends_hanging || lower_.first_gap > std::max(least_tab, 2 * lower_.inner_gap)) &&
            std::abs(lower_.start - first_.start) < least_indent * em_;
   }
 
@@ -139,6 +140,12 @@ class LineBreak {
 
   // After a first line, an indent is a hanging one.
   bool is_indented() const {
+    // A paragraph of one line is indented as the next is.
+    if (upper_is_first_ && std::abs(indent()) < least_indent && after_ != nullptr) {
+      const float outdent = (lower_.start - after_->start) / em_;
+      return ends_sentence(upper_.text) && outdent > least_indent && outdent < deepest_indent &&
+             !after_->marker;
+    }
     if (indent() < least_indent || indent() > deepest_indent) return false;
     if (upper_is_first_) return is_short() && !first_.marker;
     const bool returns = after_ == nullptr || after_->start < lower_.start - least_indent * em_;

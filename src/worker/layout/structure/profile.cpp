@@ -189,11 +189,12 @@ HeadingLevels::HeadingLevels(std::span<const PageSurvey> surveys, int number_off
   bool is_first_placed = true;
   for (TierCount& count : counts) {
     const bool is_placed = count.is_placed();
+    if (sections_.size == 0 && !count.number_depths.empty() && count.number_depths.winner() == 1)
+      sections_ = count.type;
     if (!count.number_depths.empty() && count.number_depths.winner() == 1 &&
         !(is_first_placed && has_subsections)) {
       count.number_depths = {};
     }
-    if (!count.number_depths.empty() && count.number_depths.winner() == 1) sections_ = count.type;
     is_first_placed = is_first_placed && !is_placed;
   }
   number_offset_ = number_offset >= 0 ? number_offset : has_title && !has_outline ? 1 : 0;
@@ -216,15 +217,15 @@ HeadingLevels::HeadingLevels(std::span<const PageSurvey> surveys, int number_off
 }
 
 int HeadingLevels::level_of(const HeadingMark& heading) const {
-  const auto level_by_type = [&] {
+  const auto level_by = [&](const Type& type) {
     for (const bool by_capitals : {true, false}) {
       for (const Tier& tier : tiers_) {
-        if (in_same_tier(tier.type, heading.type, by_capitals)) return tier.level;
+        if (in_same_tier(tier.type, type, by_capitals)) return tier.level;
       }
     }
     int level = 1;
     for (const Tier& tier : tiers_) {
-      if (!outranks(tier.type, heading.type)) return std::min(level, tier.level);
+      if (!outranks(tier.type, type)) return std::min(level, tier.level);
       level = tier.level + 1;
     }
     return level;
@@ -232,12 +233,12 @@ int HeadingLevels::level_of(const HeadingMark& heading) const {
   int level = heading.outline_level;
   if (level == 0) {
     // Steps within a section are numbered 1, 2, 3 too, so there the type has a say.
-    const int by_number = heading.number_depth + number_offset_;
     constexpr float size_scatter = 1.15F;  // The pages of a scan differ in scale.
     const auto [smaller, larger] = std::minmax(heading.type.size, sections_.size);
     const bool is_section = heading.number_depth == 1 && heading.has_bare_number &&
                             heading.type.bold == sections_.bold && larger < size_scatter * smaller;
-    level = heading.number_depth > 1 || is_section ? by_number : level_by_type();
+    level = heading.number_depth > 1 ? heading.number_depth + number_offset_
+                                     : level_by(is_section ? sections_ : heading.type);
   }
   return std::min(level, deepest_level);
 }

@@ -91,7 +91,7 @@ class HeadingLevels {
     int level = 0;
   };
   std::vector<Tier> tiers_;  // The most prominent first.
-  Type sections_;  // Of those numbered 1, 2, 3 over subsections. Its size is 0 if there are none.
+  Type sections_;  // The first tier that is numbered 1, 2, 3. Its size is 0 if there are none.
   int number_offset_ = 0;
 };
 
