@@ -167,6 +167,11 @@ def test_attachments_are_bounded_together():
     assert [a.size for a in spool.open(pdf).attachments] == [100 << 20] * 2 + [None] * 498
 
 
+def test_a_number_goes_before_both_extensions_of_an_archive(write):
+    write("out/a/x.tar.gz", b"earlier")
+    assert written(spool.extract(("a.pdf", attached("x.tar.gz")), "out")) == ["a/x (2).tar.gz"]
+
+
 def test_names_are_made_safe():
     names = {
         "../../up": "up",
@@ -221,6 +226,12 @@ def picture(data, keys, size=(2, 1)):
 GRAY = "/ColorSpace/DeviceGray/BitsPerComponent 8"
 RGB = "/ColorSpace/DeviceRGB/BitsPerComponent 8"
 RED_BLUE = bytes(RED + BLUE)
+
+
+@pytest.mark.parametrize("name", ["/X", "/Missing"])
+def test_an_image_that_is_mostly_or_wholly_missing_is_damage(name):
+    pdf = pdfs.build([f"{name} Do"], extra=[picture(b"a", GRAY, (100, 1))])
+    assert [error.code for error in spool.extract(("a.pdf", pdf), "out").errors] == ["damaged"]
 
 
 def encoded(mode, colours, format, **options):

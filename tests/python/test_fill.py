@@ -263,6 +263,10 @@ def flattened(widgets, values=None, **options):
         ("/FT/Tx/V(1.5)/AA<</F<<>>>>/AP<</N 7 0 R>>", "1.5"),
         ("/FT/Tx/V(0)/AA<</F<<>>>>/AP<</N 7 0 R>>", ""),
         ("/FT/Tx/V(1.5)/AA<</F<<>>>>/AP<</N 8 0 R>>", "$1.50"),
+        ("/FT/Tx/V(1.497)/AA<</F<<>>>>/AP<</N 8 0 R>>", "$1.50"),
+        ("/FT/Tx/V(987150)/AA<</F<<>>>>/AP<</N 8 0 R>>", "$1.50"),  # As if it were masked.
+        ("/FT/Tx/V(1.75)/AA<</F<<>>>>/AP<</N 8 0 R>>", "1.75"),
+        ("/FT/Tx/V()/AA<</F<<>>>>/AP<</N 8 0 R>>", ""),
         ("/FT/Tx/V(x)/AP<</N 9 0 R>>", "x"),
         ("/FT/Ch/Ff 131072/Opt[(x)(y)]/I[1]", "y"),
         ("/FT/Ch/Ff 131072/Opt[[(1)(A)][(1)(B)]]/V(1)/I[1]", "B"),

@@ -128,7 +128,10 @@ class PageImages::Search {
       if (token.type == Token::Type::name) name = token.value;
       if (token.type != Token::Type::word) continue;
       const std::string_view word = token.value;  // It points into the text.
-      if (word == "Do") visit(resource(resources, "/XObject", name), resources, depth);
+      if (word == "Do") {
+        Object drawn = resource(resources, "/XObject", name);
+        drawn.isNull() ? add_damage() : visit(drawn, resources, depth);
+      }
       if ((word == "scn" || word == "SCN") && !name.empty())
         visit(resource(resources, "/Pattern", name), resources, depth);
       if (word == "gs") {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <string_view>
 
 #include <qpdf/QUtil.hh>
 
@@ -80,6 +81,39 @@ bool spells(std::string_view bytes, std::u32string text) {
                             [](unsigned char byte, char32_t c) { return char32_t{byte} == c; });
 }
 
+// From the first that is not 0.
+template <class Char>
+std::string digits_in(std::basic_string_view<Char> text) {
+  std::string digits;
+  for (const Char c : text) {
+    if (c >= (digits.empty() ? '1' : '0') && c <= '9') digits += static_cast<char>(c);
+  }
+  return digits;
+}
+
+// Whether no format gives these bytes for this number, or for no value. Formats add signs and
+// zeros, round, and mask all but the last digits.
+bool shows_another_number(std::string_view bytes, std::u32string_view value) {
+  if (value.find_first_not_of(U"0123456789+-.,") != value.npos) return false;
+  const std::string shown = digits_in(bytes);
+  const std::string stored = digits_in(value);
+  if (shown.empty()) {
+    const std::u32string_view whole = value.substr(0, value.find_first_of(U".,"));
+    const bool is_masked = bytes.find_first_of("*Xx#") != bytes.npos;
+    return bytes.find('0') != bytes.npos && !is_masked && !digits_in(whole).empty();
+  }
+  if (stored.ends_with(shown)) return false;
+  if (stored.empty()) return true;
+  constexpr std::size_t most_compared = 12;  // Digits, of the 15 that a double holds.
+  const std::size_t count = std::min(shown.size(), most_compared);
+  const auto leading = [&](std::string digits) {
+    digits.resize(count + 1, '0');
+    return std::stod(digits) / 10;
+  };
+  const auto is_near = [&](double one) { return std::abs(leading(shown) - one) <= 1; };
+  return !is_near(leading(stored)) && !is_near(leading(stored) / 10);  // As 9.99 gives 10.0.
+}
+
 // From the same reading as the part `fields`.
 appearances::FieldRows rows_for(const Field& field, const Widget& widget) {
   using appearances::letters_in;
@@ -136,11 +170,9 @@ Look look_of(const Field& field, const Widget& widget) {
       .is_blank = !is_drawable(old) || (has_value && shown == ""),
       .has_text = shown && !shown->empty()};
   // With no value at all, the appearance is all that there is.
-  if (!shown || look.is_special ||
-      (!has_value && inherited_entry(widget.annotation, "/V").isNull())) {
-    return look;
-  }
-  look.differs = is_list || !spells(*shown, text);
+  if (!shown || (!has_value && inherited_entry(widget.annotation, "/V").isNull())) return look;
+  look.differs = look.is_special ? !is_list && shows_another_number(*shown, text)
+                                 : is_list || !spells(*shown, text);
   look.is_wrong =
       look.differs &&
       (is_password || std::ranges::all_of(*shown, [](char c) { return c > ' ' && c <= '~'; }));

@@ -1,6 +1,7 @@
 #include "worker/draw/appearances/entries.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
 #include "worker/layout/unicode.hpp"
@@ -36,6 +37,12 @@ std::u32string letters_in(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(next.size, 1));
   }
   return layout::composed(letters);
+}
+
+bool has_program(const objects::Object& font) {
+  return std::ranges::any_of(std::array{"/FontFile", "/FontFile2", "/FontFile3"}, [&](auto key) {
+    return entry(entry(font, "/FontDescriptor"), key).isStream();
+  });
 }
 
 double set_border_style(Appearance& out, const objects::Object& annotation) {

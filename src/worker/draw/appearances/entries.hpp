@@ -22,6 +22,9 @@ std::vector<double> numbers_of(objects::Object array);
 std::u32string letters_of(const objects::Object& string);
 std::u32string letters_in(std::string_view text);
 
+/// Whether the font's descriptor embeds its glyphs.
+bool has_program(const objects::Object& font);
+
 /// Sets the line's width and dashes from /BS or /Border, and returns the width.
 double set_border_style(Appearance& out, const objects::Object& annotation);
 

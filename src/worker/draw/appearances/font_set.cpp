@@ -28,12 +28,6 @@ std::string two_bytes(std::size_t code) {
   return {static_cast<char>(code >> 8U), static_cast<char>(code)};
 }
 
-bool has_program(const objects::Object& font) {
-  return std::ranges::any_of(std::array{"/FontFile", "/FontFile2", "/FontFile3"}, [&](auto key) {
-    return entry(entry(font, "/FontDescriptor"), key).isStream();
-  });
-}
-
 // Of the codes that /Differences leaves alone.
 char32_t letter_in_base_encoding(const std::string& encoding, std::uint32_t code) {
   const std::string byte(1, static_cast<char>(code));

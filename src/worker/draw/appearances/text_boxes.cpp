@@ -73,13 +73,7 @@ void read_font(TextStyle& style, const std::string& resource, const objects::Obj
   objects::Object descendants = entry(font, "/DescendantFonts");
   if (descendants.isArray() && descendants.getArrayNItems() > 0) font = descendants.getArrayItem(0);
   const bool is_subset = base.find('+') != base.npos;
-  const auto is_there = [&](const char* key) {
-    return entry(entry(font, "/FontDescriptor"), key).isStream();
-  };
-  if (!is_subset &&
-      std::ranges::any_of(std::array{"/FontFile", "/FontFile2", "/FontFile3"}, is_there)) {
-    style.embedded = style.own;
-  }
+  if (!is_subset && has_program(font)) style.embedded = style.own;
 }
 
 // PDFium can set only the letters that have a code.
