@@ -215,6 +215,21 @@ TEST_F(ViewOfPages, OpensOnlyWebAndMailAddressesAndOnlyOnAClick) {
   EXPECT_EQ(opened, (std::vector<std::string>{"HTTP://c/%22d%20e", "mailto:f", "https://i%20j"}));
 }
 
+TEST_F(ViewOfPages, WaitsForRoomInAFullQueue) {
+  Executor bounded({.workers = 1, .queue_capacity = 1});
+  Renderer own(bounded, {.workers = 1, .timeout = 0s});
+  const Document document = own.open(Source::bytes(pdfs::numbered(5))).get();
+  View crowded(own);
+  crowded.resize(width, height, 72);
+  crowded.set_zoom(0.05);  // All of its pages are in view.
+  crowded.set_document(document);
+  crowded.find("page");
+  run_until([&] { return crowded.state().complete && !crowded.state().searching; });
+  EXPECT_EQ(crowded.state().matches, 5);
+  ASSERT_EQ(crowded.shown_pages().size(), 5U);
+  for (const ShownPage& shown : crowded.shown_pages()) EXPECT_EQ(shown.error, "");
+}
+
 TEST_F(ViewOfPages, SaysWhyPagesAreMissingAndMayBeDestroyedByItsCallback) {
   show(pdfs::numbered(50));
   pool.shutdown(Pending::cancel);

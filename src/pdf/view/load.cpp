@@ -1,42 +1,70 @@
 #include "pdf/view/load.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 namespace spool::pdf::view {
 
 Load::Load(const PageSupply& supply, int page, const PageRequest& request, Priority priority) {
+  state_->supply = supply;
+  state_->index = page;
+  state_->request = request;
+  state_->priority = priority;
+  ask(state_);
+}
+
+void Load::ask(const std::shared_ptr<State>& state) {
   // It runs even if the Load has gone, so that no failure is reported as unobserved.
-  const auto reply = [weak = std::weak_ptr(state_), tell = supply.on_arrival](Task<Page>& task) {
-    const std::shared_ptr<State> state = weak.lock();
+  const auto reply = [weak = std::weak_ptr(state)](Task<Page>& task) {
+    const std::shared_ptr<State> alive = weak.lock();
     try {
       const Page& result = task.get();
-      if (state) state->page = result;
+      if (alive) alive->page = result;
     } catch (const std::exception& error) {
-      if (state) state->error = error.what();
+      if (alive) alive->error = error.what();
     }
-    if (!state) return;
-    state->task = {};
-    state->partial = {};
-    tell();
+    if (!alive) return;
+    alive->done = true;
+    alive->task = {};
+    alive->partial = {};
+    alive->supply.on_arrival();
   };
-  const auto show = [weak = std::weak_ptr(state_), tell = supply.on_arrival](const Page& picture) {
-    const std::shared_ptr<State> state = weak.lock();
-    if (!state) return;
-    state->partial = picture;
-    tell();
+  const auto show = [weak = std::weak_ptr(state)](const Page& picture) {
+    const std::shared_ptr<State> alive = weak.lock();
+    if (!alive) return;
+    alive->partial = picture;
+    alive->supply.on_arrival();
   };
-  state_->priority = priority;
   try {
-    Renderer& renderer = *supply.renderer;
-    const TaskOptions options{.priority = priority, .reply_on = Dispatcher::current()};
-    state_->task =
+    const PageSupply& supply = state->supply;
+    const PageRequest& request = state->request;
+    const TaskOptions options{.priority = state->priority, .reply_on = Dispatcher::current()};
+    state->task =
         request.image && supply.in_stages
-            ? renderer.page_progressively(supply.document, page, request, show, reply, options)
-            : renderer.page(supply.document, page, request, reply, options);
+            ? supply.renderer->page_progressively(supply.document, state->index, request, show,
+                                                  reply, options)
+            : supply.renderer->page(supply.document, state->index, request, reply, options);
+  } catch (const QueueFull&) {
+    ask_later(state);
   } catch (const std::exception& error) {
-    state_->error = error.what();
+    state->done = true;
+    state->error = error.what();
   }
+}
+
+// The timer is the shared pool's, since one of the renderer's executor would end with its shutdown.
+void Load::ask_later(const std::shared_ptr<State>& state) {
+  constexpr std::chrono::milliseconds pause{20};  // About a frame.
+  state->retry = Timer([weak = std::weak_ptr(state), thread = Dispatcher::current()] {
+    thread.post([weak] {
+      const std::shared_ptr<State> alive = weak.lock();
+      if (!alive) return;
+      ask(alive);
+      if (alive->done) alive->supply.on_arrival();
+    });
+  });
+  state->retry.arm(pause);
 }
 
 Load::State::~State() {
@@ -44,7 +72,7 @@ Load::State::~State() {
 }
 
 void Load::set_priority(Priority priority) {
-  if (std::exchange(state_->priority, priority) == priority || done()) return;
+  if (std::exchange(state_->priority, priority) == priority || !state_->task) return;
   state_->task.set_priority(priority);
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include <spool/pdf/renderer.hpp>
+#include <spool/timer.hpp>
 
 namespace spool::pdf::view {
 
@@ -20,11 +21,12 @@ struct PageSupply {
 /// One request for a page, and then its result. Destroying its last copy cancels the request.
 class Load {
  public:
-  /// If the renderer refuses the request, it is done at once, and nobody is told.
+  /// While the queue is full, it keeps asking. After any other refusal it is done at once, and
+  /// nobody is told.
   Load(const PageSupply& supply, int page, const PageRequest& request, Priority priority);
 
   void set_priority(Priority priority);
-  bool done() const { return !state_->task; }
+  bool done() const { return state_->done; }
   /// A default Page until it is done, and if it has failed.
   const Page& page() const { return state_->page; }
   /// Until it is done: what there is so far of a slow picture.
@@ -34,12 +36,20 @@ class Load {
  private:
   struct State {
     ~State();
+    PageSupply supply;
+    int index = 0;
+    PageRequest request;
+    bool done = false;
     Task<Page> task;  // Until its reply has run.
+    Timer retry;
     Priority priority = Priority::normal;
     Page page;
     Page partial;
     std::string error;
   };
+
+  static void ask(const std::shared_ptr<State>& state);
+  static void ask_later(const std::shared_ptr<State>& state);
 
   std::shared_ptr<State> state_ = std::make_shared<State>();
 };
