@@ -272,6 +272,33 @@ TEST(RunningHeads, AreNotTitles) {
       expected);
 }
 
+TEST(RunningHeads, MayBeAMastheadOverTheTitleOfEachPage) {
+  std::vector<Manuscript> pages;
+  for (const char32_t* title : {U"Aims", U"Means", U"Ends"})
+    pages.push_back(
+        Manuscript().at(40).line(U"Gazette", 40).at(200).line(title, 20).skip().prose());
+  const layout::Profile profile = profile_of(pages);
+  EXPECT_EQ(pages[0].blocks(0, profile).front(), "heading1 Gazette");
+  const Outcome second = pages[1].blocks(1, profile);
+  EXPECT_EQ(second.front(), "header Gazette");
+  EXPECT_TRUE(second.at(1).starts_with("heading")) << second.at(1);
+}
+
+TEST(Headings, AreNotTheNotesOfADrawing) {
+  Manuscript page;
+  page.line(U"Power supply", 13).skip(30);
+  for (int at = 0; at < 20; ++at) page.line(U"GROUND", 5).skip(10);
+  page.skip(30).line(U"Drawn by Ann Smith", 8.5F);
+  const Outcome found = page.blocks();
+  EXPECT_EQ(found.front(), "heading1 Power");
+  EXPECT_EQ(found.back(), "paragraph Drawn");
+}
+
+TEST(Headings, AreNotANumberedLineThatNamesASpeaker) {
+  EXPECT_EQ(Manuscript().prose().line(U"15 WITNESS:").skip(4).prose().blocks().at(1),
+            "paragraph 15");
+}
+
 // Whether any of the pages, which are all in the sample, has a header or a footer.
 bool has_running_heads(const std::vector<Manuscript>& pages) {
   const layout::Profile profile = profile_of(pages);

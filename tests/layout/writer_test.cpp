@@ -222,11 +222,11 @@ TEST(Markdown, CodeKeepsAMinusAtTheEndOfALine) {
             "return count- offset a b c");
 }
 
-TEST(Markdown, AStarOrAMinusIsNoBulletOutsideAListOfThem) {
+TEST(Markdown, AStarOrAMinusIsNoBullet) {
   EXPECT_EQ(Draft().item(1, U"• Tea").item(1, U"* With tax").written(), "- Tea\n\n\\* With tax");
   EXPECT_EQ(Draft().item(1, U"• 9*").item(1, U"* Net").item(1, U"* New").written(),
             "- 9*\n\n\\* Net\n\n\\* New");
-  EXPECT_EQ(Draft().item(1, U"* Tea").item(1, U"* Milk").written(), "- Tea\n- Milk");
+  EXPECT_EQ(Draft().item(1, U"* Tea").item(1, U"* Milk").written(), "\\* Tea\n\n\\* Milk");
   EXPECT_EQ(Draft().item(1, U"– 5 °C").item(1, U"– 9 °C").written(), "– 5 °C\n\n– 9 °C");
   EXPECT_EQ(Draft().item(1, U"– Salt").item(1, U"– 2 eggs").written(), "- Salt\n- 2 eggs");
   EXPECT_EQ(Draft().item(1, U"※ Note").written(), "- ※ Note");

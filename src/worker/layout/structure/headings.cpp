@@ -198,6 +198,13 @@ class HeadingFinder {
            most_lines * type.size < std::max(page_.paper.width(), page_.paper.height());
   }
 
+  // With no running text in that type, the notes and the title block are larger than the labels
+  // too.
+  bool is_note_on_drawing(const Type& type) const {
+    constexpr float least_title = 2;  // Of the labels' size.
+    return prose_types_.empty() && is_tiny(page_.body) && type.size < least_title * page_.body.size;
+  }
+
   bool is_large(const Type& type) const {
     constexpr float large_when_noisy = 1.35F;
     return type.size >= (page_.noisy_sizes ? large_when_noisy : large_type) * page_.body.size;
@@ -264,7 +271,8 @@ class HeadingFinder {
     constexpr float least_size = 0.85F;  // Of the body's. Capitals and sans serifs look larger.
     const Type& type = segment.type();
     const Type& body = page_.body;
-    if (is_type_of_prose(type) || (!type.bold && is_tiny(type))) return Emphasis::none;
+    if (is_type_of_prose(type) || (!type.bold && is_tiny(type)) || is_note_on_drawing(type))
+      return Emphasis::none;
     if (is_large(type)) return Emphasis::size;
     const auto is_throughout = [&](const TextLine& line) {
       return (line.uniform || line.type.bold) && line.type.bold == type.bold &&
@@ -322,7 +330,8 @@ class HeadingFinder {
     } else {
       reads_well = !is_small && words <= short_title &&
                    segment.lines.size() <= (number.depth > 0 ? 2U : 1U) && !has_full_stop &&
-                   (!ends_with_colon(text) || (segment.type().capitals && words > 1)) &&
+                   (!ends_with_colon(text) ||
+                    (segment.type().capitals && words > (number.depth > 0 ? 2U : 1U))) &&
                    !has_any_of(text.substr(0, 1), U"([“\"") &&
                    (!segment.first().marker || segment.type().capitals || segment.type().italic);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -277,6 +278,8 @@ void Profile::learn(std::vector<PageSurvey> surveys) {
 }
 
 void Profile::learn_margins(std::span<const PageSurvey> surveys) {
+  constexpr float display_type = 1.6F;  // Of the body's size.
+  std::vector<MarginLine> displayed;    // What repeats in such type.
   for (const PageSurvey& survey : surveys) {
     for (const MarginLine& line : survey.margins) {
       const auto pages_with = [&](const auto& test) {
@@ -292,14 +295,26 @@ void Profile::learn_margins(std::span<const PageSurvey> surveys) {
       // Slides may share a title, but few share it with most others.
       const std::size_t thirds = line.size >= large_type * body_.size ? 2 : line.large ? 1 : 0;
       const std::size_t least = std::max<std::size_t>(2, (thirds * surveys.size() + 2) / 3);
-      constexpr float largest_head = 1.6F;  // Of the body's size. Larger is a title, however often.
-      if ((repeats >= least && line.size < largest_head * body_.size) ||
-          (!line.large && numbered >= least)) {
+      if (!line.large && numbered >= least) {
         running_.push_back(line);
+      } else if (repeats >= least) {
+        (line.size < display_type * body_.size ? running_ : displayed).push_back(line);
       }
       margins_.push_back(line);
     }
   }
+  // That is a title, however often. But if most pages have a title of their own, it is a masthead.
+  const auto is_own_title = [&](const HeadingMark& heading) {
+    return heading.type.size >= display_type * body_.size &&
+           std::ranges::none_of(displayed, [&](const MarginLine& line) {
+             return sized_alike(line.size, heading.type.size);
+           });
+  };
+  const auto titled = std::ranges::count_if(surveys, [&](const PageSurvey& survey) {
+    return std::ranges::any_of(survey.headings, is_own_title);
+  });
+  if (2 * titled > std::ssize(surveys))
+    running_.insert(running_.end(), displayed.begin(), displayed.end());
 }
 
 std::span<const OutlineTitle> Profile::titles_on(int page) const {

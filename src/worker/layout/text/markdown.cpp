@@ -131,12 +131,7 @@ bool belongs_to_number(std::u32string_view marker, FlowWords words) {
 class MarkdownWriter {
  public:
   MarkdownWriter(const Flow& flow, std::span<const WebLink> links, TextWriter& writer)
-      : flow_(flow),
-        writer_(writer),
-        inlines_(flow, links, writer),
-        has_starred_word_(std::ranges::any_of(flow.words, [](const FlowWord& word) {
-          return word.text.size() > 1 && word.text.back() == U'*';
-        })) {}
+      : flow_(flow), writer_(writer), inlines_(flow, links, writer) {}
 
   void write() {
     std::size_t done = 0;
@@ -194,14 +189,14 @@ class MarkdownWriter {
            (at + 1 < flow_.passages.size() && shares(flow_.passages[at + 1]));
   }
 
-  // Outside a list of its like, a star marks a note and a dash before a number is a minus.
+  // Outside a list of its like, a dash before a number is a minus. A star may mark a note even in
+  // such a list, so only tags make it a bullet.
   bool starts_with_sign(const Passage& item, FlowWords words) const {
     if (words.size() < 2) return false;
     const std::u32string_view sign = words[0].text;
-    if (sign == U"*" && has_starred_word_) return true;
-    if (shares_its_bullet(item)) return false;
-    return sign == U"*" ||
-           ((sign == U"–" || sign == U"−") && kind_of(words[1].text[0]) == Kind::digit);
+    if (sign == U"*") return !item.block->tagged || !shares_its_bullet(item);
+    return (sign == U"–" || sign == U"−") && kind_of(words[1].text[0]) == Kind::digit &&
+           !shares_its_bullet(item);
   }
 
   void start_block() {
@@ -346,7 +341,6 @@ class MarkdownWriter {
   const Flow& flow_;
   TextWriter& writer_;
   InlineWriter inlines_;
-  bool has_starred_word_;        // Then every star that starts a line marks a note.
   std::vector<OpenList> lists_;  // The outermost first.
   std::size_t begin_ = 0;        // Of the block that is being written.
 };
