@@ -121,7 +121,7 @@ TEST_F(PageParts, ARadioHasTheOptionsOfAllItsPages) {
   EXPECT_EQ(read(Part::fields).fields().at(0).box, (Bounds{10, 742, 220, 772}));
 }
 
-TEST_F(PageParts, ACheckBoxIsTickedByItsStateOrItsValue) {
+TEST_F(PageParts, ACheckBoxIsTickedByItsStateOrElseItsValue) {
   std::string all;
   for (const std::string& keys :
        Texts{"/T(a)/V/On" + states("On", "On"), "/T(b)/V/Off" + states("On", "Off"),
@@ -133,7 +133,7 @@ TEST_F(PageParts, ACheckBoxIsTickedByItsStateOrItsValue) {
   }
   add_page(all);
   EXPECT_THAT(fields(), ElementsAre("a check_box true", "b check_box false", "state check_box true",
-                                    "value check_box true", "guessed check_box true",
+                                    "value check_box false", "guessed check_box true",
                                     "no check_box false", "bare check_box true",
                                     "either radio \"No\" [Yes|No]", "none radio \"\" [A]"));
 }

@@ -348,6 +348,55 @@ def test_fields_of_one_name_keep_their_own_values():
         spool.open(form([texts[0], texts[1] + "/Ff 1"])).fill({"a": "new"})
 
 
+@pytest.mark.parametrize(("flags", "clear"), [(0, False), (32768, "")])
+def test_a_box_that_shows_clear_reads_clear(flags, clear):
+    blank = form([f"/FT/Btn/T(a)/Ff {flags}/V/Yes/AS/Off" + LOOK.format("Yes")])
+    document = spool.open(blank)
+    assert values_in(blank) == {"a": clear} and document[0].text().strip() == "☐"
+    assert inked(document.fill({}, flatten=True)) == []
+    assert b"/V /Off" in document.fill({"a": clear})
+    assert inked(document.fill({"a": "Yes"})) == [0]
+
+
+@pytest.mark.parametrize("number", ["999.0-1", "99999999999999999999"])
+def test_a_new_file_keeps_an_object_with_a_malformed_number(number):
+    keys = f"/Subtype/Form/BBox[0 0 999 999]/Matrix[1 0 0 1 0 0]/X {number}/Resources 7 0 R"
+    fonts = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>>>"
+    extra = [pdfs.stream(LABEL, keys), fonts]
+    flat = flattened(WIDGETS[:1], {"name": "New"}, catalog="/Kept 6 0 R", extra=extra)
+    assert extra[0].encode() in flat and b"Courier" in flat and b"Old" not in flat
+
+
+@pytest.mark.parametrize("values", [VALUES, {"zip": "1"}])
+def test_a_file_without_a_table_keeps_its_title(values):
+    whole = form(extra=["<</Title(Kept)>>"]).replace(b"/Info 3 0 R", b"/Info 6 0 R")
+    filled = spool.open(whole[: whole.rindex(b"startxref")]).fill(values)
+    assert b"Kept" in run("pdfinfo", "tool.pdf", data=filled)
+
+
+def test_a_new_file_lists_every_number():
+    assert re.search(rb"\nxref\n0 \d+\n(\d{10} \d{5} [nf] \n)+trailer", flattened(WIDGETS))
+
+
+def test_a_cipher_whose_parts_have_numbers():
+    flags = ["--object-streams=generate", "--encrypt", "user", "owner", "256", "--"]
+    data = rewritten(form(), *flags)
+    number, filters, rest = re.search(
+        rb"(\d+) 0 obj\n<< /CF (<<.*?>> >>)(.*?)endobj", data, re.S
+    ).groups()
+    trailer = data[data.rindex(b"/Type /XRef") :]
+    size = int(re.search(rb"/Size (\d+)", trailer)[1])
+    keys = b"".join(re.findall(rb"/(?:Root|Encrypt) \d+ 0 R|/ID \[.*?\]", trailer)[:3])
+    keys += b"/Prev %s/Size %d/Index[%s 1 %d 1]" % (data.split()[-2], size + 2, number, size)
+    rows = b""
+    for body in (b"%s 0 obj<</CF %d 0 R%s" % (number, size, rest), b"%d 0 obj%s" % (size, filters)):
+        rows += struct.pack(">BIB", 1, len(data), 0)
+        data += body + b"\nendobj\n"
+    table = b"%d 0 obj<</Type/XRef/W[1 4 1]/Length 12%s>>stream\n%s" % (size + 1, keys, rows)
+    data += table + b"\nendstream\nendobj\nstartxref\n%d\n%%%%EOF\n" % len(data)
+    assert_shows_values(spool.open(data, password="user").fill(VALUES), "user")
+
+
 def test_radio_buttons_that_share_a_state():
     blank = form(["/Parent 5 0 R/AS/Off" + LOOK.format("Yes")] * 2).replace(b"/V/S/", b"/Opt[(a)(b)]/")
     filled = spool.open(blank).fill({"size": "b"})

@@ -237,6 +237,7 @@ const Widget* ticked_widget(const Field& field) {
   for (const Widget& widget : field.widgets) {
     const std::string value = text_of(stored_entry(widget, "/V"));
     const std::string state = name_of(entry(widget.annotation, "/AS"));
+    if (state == "/Off") continue;
     const bool shows = !state.empty() && state == widget.on_state;
     bool is_named = !widget.on_state.empty() &&
                     (value == widget.option || value == text_of(Object::newName(widget.on_state)));

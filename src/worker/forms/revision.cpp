@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <memory>
 #include <utility>
 
@@ -62,6 +63,84 @@ std::string next_identifier(objects::Object old, std::span<const objects::Replac
   crypto->MD5_digest(digest);
   return "/ID[" + hexadecimal_string(old.getArrayItem(0).getStringValue()) +
          hexadecimal_string({std::begin(digest), std::end(digest)}) + "]";
+}
+
+// qpdf makes a string or a null of a malformed number, which viewers forgive. So an object with
+// such a fault is copied as it lies.
+class StoredObjects {
+ public:
+  StoredObjects(objects::Parser& parser, FileReader& file) : parser_(parser), file_(file) {}
+
+  // What is between "obj" and "endobj". Empty if the object is packed, or lacks one of these.
+  std::string body_of(objects::ObjectId id) {
+    if (starts_.empty()) {
+      places_ = parser_.places();
+      for (const auto& [number, place] : places_) starts_.insert(place.offset);
+      starts_.insert(file_.size() - header_offset(file_));
+    }
+    const auto found = places_.find(id.getObj());
+    if (found == places_.end()) return {};
+    const objects::Place& place = found->second;
+    const auto next = starts_.upper_bound(place.offset);
+    if (place.stream != 0 || place.generation != id.getGen() || next == starts_.end()) return {};
+    const std::string text = read_part(file_, header_offset(file_) + place.offset,
+                                       static_cast<std::size_t>(*next - place.offset));
+    if (Tokenizer(text).next().value != std::to_string(id.getObj())) return {};
+    const std::size_t start = text.find("obj") + 3;
+    std::size_t end = text.find("endobj", start);
+    if (text.find("stream") < end) end = text.find("endobj", text.find("endstream"));
+    return end == text.npos || end < start ? std::string() : text.substr(start, end - start);
+  }
+
+ private:
+  objects::Parser& parser_;
+  FileReader& file_;
+  objects::Places places_;
+  std::set<std::uint64_t> starts_;
+};
+
+std::vector<objects::ObjectId> references_in(std::string_view body) {
+  std::vector<objects::ObjectId> found;
+  int number = 0;
+  int generation = 0;
+  for_each_token(body.substr(0, body.find("stream")), [&](const Token& token) {
+    const std::string_view word = token.value;
+    if (token.type == Token::Type::word && word == "R" && number > 0) {
+      found.emplace_back(number, generation);
+    }
+    number = std::exchange(generation, 0);
+    if (token.type == Token::Type::number) {
+      std::from_chars(word.data(), word.data() + word.size(), generation);
+    }
+  });
+  return found;
+}
+
+// The trailer of a rebuilt table has only /Root. The file's own lies at one of its ends.
+objects::Object trailer_entry(objects::Parser& parser, FileReader& file, std::string_view key) {
+  objects::Object value = entry(parser.trailer(), std::string(key));
+  if (key != "/Info" || !value.isNull() || !parser.has_lost_its_table()) return value;
+  constexpr std::uint64_t reach = 2048;  // In bytes.
+  for (const std::uint64_t start : {file.size() - std::min(file.size(), reach), std::uint64_t{0}}) {
+    const std::string part = read_part(file, start, reach);
+    const std::size_t at = part.rfind("/Info ");
+    if (at == part.npos) continue;
+    const std::vector<objects::ObjectId> ids = references_in(std::string_view(part).substr(at));
+    if (!ids.empty() && parser.object(ids[0]).isDictionary()) return parser.object(ids[0]);
+  }
+  return value;
+}
+
+// The standard wants a file's first table to list every number. A few stray large ones would make
+// that huge.
+void list_free_numbers(objects::Places& places, int last, std::size_t objects) {
+  constexpr std::size_t always_listed = 10'000;  // Numbers, of 20 bytes each.
+  constexpr std::size_t most_per_object = 10;
+  constexpr int never_reused = 65535;  // A generation.
+  if (std::cmp_greater(last, always_listed + most_per_object * objects)) return;
+  for (int number = 0; number <= last; ++number) {
+    places.try_emplace(number, objects::Place{.generation = never_reused});
+  }
 }
 
 }  // namespace
@@ -236,26 +315,42 @@ std::string Revision::write_afresh(const std::function<void()>& check_cancel) {
   constexpr std::size_t most_packed = 200;  // Objects. A reader unpacks them all to reach one.
   Agenda agenda{.has_old_objects = true};
   std::string trailer;
-  for (const char* key : {"/Root", "/Info", "/Encrypt"}) {
-    Object value = entry(parser_.trailer(), key);
+  const auto add_to_trailer = [&](const char* key) {
+    Object value = trailer_entry(parser_, file_, key);
     if (!value.isNull()) write_member(trailer.append(key), value, {}, agenda);
-  }
-  const objects::ObjectId cipher = entry(parser_.trailer(), "/Encrypt").getObjGen();
+  };
   const bool packs = ends_with_table_stream() && !parser_.has_lost_its_table();
   std::vector<objects::Replacement> written;
   std::vector<objects::Replacement> loose;
   objects::Table table;
-  for (std::size_t at = 0; at < agenda.left.size(); ++at) {
+  std::size_t at = 0;
+  // The cipher's dictionary, and all that it refers to, are read before there is a key.
+  for (add_to_trailer("/Encrypt"); at < agenda.left.size(); ++at) {
+    const objects::ObjectId id = agenda.left[at];
+    written.push_back({id, body_of({parser_.object(id)}, {}, agenda)});
+  }
+  add_to_trailer("/Root");
+  add_to_trailer("/Info");
+  StoredObjects stored(parser_, file_);
+  for (const std::size_t catalog = at; at < agenda.left.size(); ++at) {
     check_cancel();
     const objects::ObjectId id = agenda.left[at];
     const auto changed = written_.find(id);
     Content content = changed == written_.end() ? Content{parser_.object(id)} : changed->second;
+    const bool is_misread =
+        changed == written_.end() && (content.value.isNull() || parser_.is_garbled(id));
+    if (std::string body = is_misread ? stored.body_of(id) : ""; !body.empty()) {
+      for (const objects::ObjectId other : references_in(body)) {
+        if (other.getObj() < first_number_ && !left_out_.contains(other)) agenda.add(other);
+      }
+      written.push_back({id, std::move(body)});
+      continue;
+    }
     if (content.value.isNull() && parser_.is_lost(content.value)) continue;  // It stays lost.
-    // The standard keeps the cipher's dictionary out of object streams, and readers the catalog.
-    const bool is_packed = packs && id.getGen() == 0 && !(id == cipher) && at > 0 &&
-                           !content.data && !content.value.isStream();
-    std::string body =
-        body_of(content, is_packed || id == cipher ? objects::ObjectId() : id, agenda);
+    // Some readers look for the catalog outside object streams.
+    const bool is_packed =
+        packs && id.getGen() == 0 && at != catalog && !content.data && !content.value.isStream();
+    std::string body = body_of(content, is_packed ? objects::ObjectId() : id, agenda);
     (is_packed ? loose : written).push_back({id, std::move(body)});
     if (loose.size() == most_packed) pack(loose, written, table.older);
   }
@@ -263,13 +358,14 @@ std::string Revision::write_afresh(const std::function<void()>& check_cancel) {
   file_.check();
   parser_.count_as_read(agenda.left.size());
   trailer += next_identifier(entry(parser_.trailer(), "/ID"), written);
+  int last = packs ? next_number_ : 0;
+  for (const objects::Replacement& one : written) last = std::max(last, one.id.getObj());
   if (packs) {
     table.stream = next_number_;
   } else {
-    const auto last =
-        std::ranges::max_element(written, {}, [](auto& one) { return one.id.getObj(); });
-    trailer += "/Size " + std::to_string(last->id.getObj() + 1);
+    trailer += "/Size " + std::to_string(last + 1);
   }
+  list_free_numbers(table.older, last, agenda.left.size());
   // Bytes over 127 tell programs that the file is not text.
   const std::string header =
       read_part(file_, header_offset(file_), sizeof "%PDF-1.7" - 1) + "\n%\xB5\xB6\xB7\xB8";
@@ -301,7 +397,7 @@ std::string Revision::write_update() {
 
   std::string trailer;
   for (const char* key : {"/Root", "/Info", "/Encrypt"}) {
-    Object value = entry(parser_.trailer(), key);
+    Object value = trailer_entry(parser_, file_, key);
     if (!value.isNull()) trailer.append(key).append(" ").append(value.unparse());
   }
   trailer += next_identifier(entry(parser_.trailer(), "/ID"), changed);

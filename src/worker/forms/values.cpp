@@ -65,6 +65,14 @@ std::optional<std::vector<std::string>> list_in(std::string_view text) {
   return items;
 }
 
+// A password reads as empty, and so does a box that shows clear. That value must still clear them.
+bool has_unread_value(const Field& field) {
+  const bool is_password = field.kind == FieldKind::text && field.has(FieldFlag::password);
+  if (!is_password && (!has_states(field.kind) || ticked_widget(field) != nullptr)) return false;
+  const std::string stored = stored_text(field.widgets.front());
+  return !stored.empty() && (is_password || stored != "Off");
+}
+
 // Each call throws Failure.
 class ValueCheck {
  public:
@@ -76,9 +84,7 @@ class ValueCheck {
     bool changes = false;
     for (const Field& own : namesakes_in(field_)) {
       const bool is_read_only = own.has(FieldFlag::read_only);
-      // A password reads as empty, which must still clear it.
-      const bool clears = own.has(FieldFlag::password) && !is_read_only && !is_locked &&
-                          own.kind == FieldKind::text && !stored_text(own.widgets[0]).empty();
+      const bool clears = !is_read_only && !is_locked && has_unread_value(own);
       if (!clears && has_it(own)) continue;
       if (is_read_only) fail("is read-only");
       changes = true;

@@ -13,6 +13,9 @@ std::string padded(std::uint64_t number, std::size_t width) {
   return std::string(width - std::min(width, digits.size()), '0') + digits;
 }
 
+// The file's header lies there.
+bool is_free(const Place& place) { return place.offset == 0 && place.stream == 0; }
+
 // The first number and the length of the run of numbers that starts at this row. Empty within one.
 std::string head_of_run(const Places& places, Places::const_iterator row) {
   if (row != places.begin() && std::prev(row)->first + 1 == row->first) return {};
@@ -23,10 +26,11 @@ std::string head_of_run(const Places& places, Places::const_iterator row) {
 }
 
 std::string table_as_text(const Places& places) {
-  std::string table = "xref\n0 1\n0000000000 65535 f \n";
+  std::string table = places.contains(0) ? "xref\n" : "xref\n0 1\n0000000000 65535 f \n";
   for (auto row = places.begin(); row != places.end(); ++row) {
     table.append(head_of_run(places, row)).append(padded(row->second.offset, 10)).append(" ");
-    table.append(padded(static_cast<std::uint64_t>(row->second.generation), 5)).append(" n \n");
+    table.append(padded(static_cast<std::uint64_t>(row->second.generation), 5));
+    table.append(is_free(row->second) ? " f \n" : " n \n");
   }
   return table;
 }
@@ -41,7 +45,7 @@ std::string table_as_stream(const Places& places, const std::string& trailer) {
     const Place& place = row->second;
     const bool packed = place.stream != 0;
     index += head_of_run(places, row);
-    put(packed ? 2 : 1, 1);
+    put(packed ? 2 : std::uint64_t{!is_free(place)}, 1);
     put(packed ? static_cast<std::uint64_t>(place.stream) : place.offset, 6);
     put(static_cast<std::uint64_t>(packed ? place.index : place.generation), 3);
   }
