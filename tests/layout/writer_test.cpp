@@ -232,14 +232,6 @@ TEST(Markdown, AStarOrAMinusIsNoBullet) {
   EXPECT_EQ(Draft().item(1, U"※ Note").written(), "- ※ Note");
 }
 
-TEST(Markdown, ClosesUpALeaderButNoEllipsis) {
-  Draft draft;
-  draft.add(BlockKind::paragraph, {U"Aims . . . . . . . 12"});
-  draft.add(BlockKind::paragraph, {U"And so . . . . on"});
-  EXPECT_EQ(draft.written(), "Aims ....... 12\n\nAnd so . . . . on");
-  EXPECT_TRUE(draft.written(Format::plain).starts_with("Aims . . . . . . . 12"));
-}
-
 TEST(Markdown, ScriptsWithoutSpacesOrCaseRunOn) {
   EXPECT_EQ(paragraph_of({U"ภาษา", U"ไทย"}), "ภาษาไทย");
   const std::u32string line = U"潮水漫过沙滩海鸥飞向远处的沙丘";

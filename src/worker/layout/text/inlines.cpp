@@ -59,20 +59,6 @@ bool spells_target(std::u32string_view text, std::u32string_view target) {
          (text.starts_with(U"www.") && target.ends_with(U"://"));
 }
 
-// For each word, whether it goes on with a leader, whose dots are set apart only for the eye.
-std::vector<bool> dots_of_leaders(std::span<const FlowWord> words) {
-  constexpr std::size_t fewest_dots = 6;  // An ellipsis has up to four.
-  std::vector<bool> goes_on(words.size());
-  for (std::size_t first = 0, end = 0; first < words.size(); first = end) {
-    end = first + 1;
-    if (words[first].text != U".") continue;
-    while (end < words.size() && words[end].text == U"." && words[end].line == words[first].line)
-      ++end;
-    for (std::size_t at = first + 1; at < end; ++at) goes_on[at] = end - first >= fewest_dots;
-  }
-  return goes_on;
-}
-
 }  // namespace
 
 InlineWriter::InlineWriter(const Flow& flow, std::span<const WebLink> links, TextWriter& writer)
@@ -90,13 +76,11 @@ void InlineWriter::read(const Inline& content) {
   letters_.clear();
   wraps_.clear();
   auto next_break = content.breaks.begin();
-  const std::vector<bool> in_leader = dots_of_leaders(content.words);
   for (const FlowWord& word : content.words) {
     if (next_break != content.breaks.end() && *next_break == &word) {
       ++next_break;
       for (const char32_t c : std::u32string_view(U"  \n")) letters_.push_back({{c}});
-    } else if (!letters_.empty() && follows_space(*(&word - 1), word) &&
-               !in_leader[static_cast<std::size_t>(&word - content.words.data())]) {
+    } else if (!letters_.empty() && follows_space(*(&word - 1), word)) {
       letters_.push_back({{U' '}});
     }
     const std::size_t skipped = &word == content.words.data() ? content.skipped : 0;
