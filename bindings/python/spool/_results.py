@@ -36,7 +36,7 @@ class Word(Record, unpacks=4):
     bold: bool
     italic: bool
     start: int
-    """The word is at `page.text[start:end]`."""
+    """Where it starts in `page.text`."""
     end: int
 
 
@@ -128,7 +128,7 @@ class Match(Record):
     __slots__ = ()
     text: str
     start: int
-    """The match is at `page.text[start:end]`."""
+    """Where it starts in `page.text`."""
     end: int
     boxes: list[Box]
     """One for each line."""
