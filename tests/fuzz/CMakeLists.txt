@@ -28,7 +28,7 @@ endfunction()
 spool_add_fuzzer(fax worker/images/parse/fax.cpp)
 spool_add_fuzzer(jbig2 worker/images/parse/jbig2.cpp)
 spool_add_fuzzer(messages pdf/wire/replies.cpp protocol/codec.cpp protocol/geometry.cpp
-                 protocol/payload.cpp)
+                 protocol/payload.cpp protocol/phrases.cpp)
 spool_add_fuzzer(resume_record pdf/batch/naming/hash.cpp pdf/batch/resume/resume_record.cpp)
 spool_add_fuzzer(skimmers image/damage/codecs.cpp worker/file/resource_names.cpp
                  worker/file/tokens.cpp worker/file/xml.cpp worker/file/xmp.cpp)
