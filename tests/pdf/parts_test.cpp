@@ -149,8 +149,9 @@ TEST_F(PageParts, ButtonsThatAreFieldsOfTheirOwnAreOneRadio) {
 
 TEST_F(PageParts, FormsThatWereJoinedKeepTheirOwnValues) {
   for (const std::string state : {"Yes", "Off"}) {
-    const std::string box = widget(("/FT/Btn/T(agree)/V/" + state).append(states("Yes", state)));
-    add_page(box + widget(("/FT/Tx/T(who)/V(" + state).append(")")));
+    std::string both = widget(("/FT/Btn/T(agree)/V/" + state).append(states("Yes", state)));
+    both += widget(("/FT/Tx/T(who)/V(" + state).append(")"));
+    add_page(both);
   }
   EXPECT_THAT(fields(0), ElementsAre("agree check_box true", "who text \"Yes\""));
   EXPECT_THAT(fields(1), ElementsAre("agree check_box false", "who text \"Off\""));

@@ -65,8 +65,8 @@ TEST_F(AsPrinted, WarnsOfADamagedAnnotationOnlyWhereItIsDrawn) {
   const std::string look =
       pdf.add_stream("not deflated", "/Subtype/Form/BBox[0 0 10 10]/Filter/FlateDecode");
   for (const std::string& keys : {std::string("/F 0"), "/F 4/OC " + paper}) {
-    pdf.add_page(
-        {.keys = "/Annots[<</Subtype/Square/Rect[0 0 9 9]/AP<</N " + look + ">>" + keys + ">>]"});
+    std::string annotations = "/Annots[<</Subtype/Square/Rect[0 0 9 9]/AP<</N " + look;
+    pdf.add_page({.keys = annotations.append(">>").append(keys).append(">>]")});
   }
   const Document document = open(pdf.bytes());
   for (const int page : {0, 1}) {

@@ -84,7 +84,8 @@ void match_xfa_names(const objects::Object& fields, const std::string& parent, X
   for (const objects::Object& node : objects::as_list(fields)) {
     if (!is_new(node)) continue;
     const std::string part = objects::text_of(objects::entry(node, "/T"));
-    const std::string name = parent + (parent.empty() || part.empty() ? "" : ".") + part;
+    std::string name = parent;
+    name.append(parent.empty() || part.empty() ? "" : ".").append(part);
     match_xfa_names(objects::entry(node, "/Kids"), name, names, seen, depth + 1);
     const auto known = names.find(std::string_view(part).substr(0, part.find('[')));
     const std::string type = objects::name_of(objects::inherited_entry(node, "/FT"));

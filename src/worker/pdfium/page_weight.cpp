@@ -63,10 +63,11 @@ bool PageScale::spend_on_stream(objects::Object stream) {
 }
 
 // Those of a Type 3 font are content, which PDFium parses with the page.
-bool PageScale::spend_on_glyphs(objects::Object font, const objects::Object& resources, int depth) {
+bool PageScale::spend_on_glyphs(const objects::Object& font, const objects::Object& resources,
+                                int depth) {
   objects::Object glyphs = objects::entry(font, "/CharProcs");
   if (!glyphs.isDictionary()) return true;
-  if (font.isIndirect() && !paid_.insert(font.getObjGen()).second) return true;
+  if (font.getObjectID() != 0 && !paid_.insert(font.getObjGen()).second) return true;
   if (const auto known = costs_.find(font.getObjGen()); known != costs_.end())
     return spend(known->second);
   if (depth >= deepest_sampled_form) return false;
@@ -78,7 +79,7 @@ bool PageScale::spend_on_glyphs(objects::Object font, const objects::Object& res
       weight_of(streams, own.isNull() ? resources : own, depth + 1, allowance);
   const std::size_t cost =
       std::max(weight, heavy_page - allowance.left) * (heaviest_sampled_resources / heavy_page);
-  if (font.isIndirect()) costs_.emplace(font.getObjGen(), cost);
+  if (font.getObjectID() != 0) costs_.emplace(font.getObjGen(), cost);
   return spend(cost);
 }
 

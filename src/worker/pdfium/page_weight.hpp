@@ -27,7 +27,7 @@ class PageScale {
 
   bool spend(std::size_t bytes);
   bool spend_on_stream(objects::Object stream);
-  bool spend_on_glyphs(objects::Object font, const objects::Object& resources, int depth);
+  bool spend_on_glyphs(const objects::Object& font, const objects::Object& resources, int depth);
   bool has_light_resources(const objects::Object& resources, int depth);
   /// At most how many bytes PDFium parses for this content: as if it always drew its heaviest form.
   std::size_t weight_of(objects::Object content, const objects::Object& resources, int depth,
