@@ -374,6 +374,20 @@ def test_a_file_without_a_table_keeps_its_title(values):
     assert b"Kept" in run("pdfinfo", "tool.pdf", data=filled)
 
 
+@pytest.mark.parametrize("word", ["/Y/application#2Foctet-stream", "/Y(up stream)"])
+def test_the_word_stream_in_a_dictionary_hides_no_reference(word):
+    keys = f"/Subtype/Form/BBox[0 0 999 999]/X 99999999999999999999{word}/Resources 7 0 R"
+    fonts = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>>>"
+    extra = [pdfs.stream(LABEL, keys), fonts]
+    assert b"Courier" in flattened(WIDGETS[:1], {"name": "New"}, catalog="/Kept 6 0 R", extra=extra)
+
+
+def test_a_file_without_a_table_takes_no_other_dictionary_for_its_info():
+    whole = form(extra=["<</Title(Wrong)>>", "<</Info (sRGB)/Other 6 0 R>>"])
+    filled = spool.open(whole[: whole.rindex(b"endobj") + 7]).fill(VALUES)
+    assert b"Wrong" not in run("pdfinfo", "tool.pdf", data=filled)
+
+
 def test_a_new_file_lists_every_number():
     assert re.search(rb"\nxref\n0 \d+\n(\d{10} \d{5} [nf] \n)+trailer", flattened(WIDGETS))
 

@@ -65,6 +65,19 @@ std::string next_identifier(objects::Object old, std::span<const objects::Replac
          hexadecimal_string({std::begin(digest), std::end(digest)}) + "]";
 }
 
+// Where the keyword "stream" follows an object's dictionary, or npos. A name or a string may hold
+// those letters too.
+std::size_t stream_keyword_in(std::string_view object) {
+  Tokenizer tokenizer(object);
+  for (Token token; (token = tokenizer.next()).type != Token::Type::end;) {
+    if (token.type != Token::Type::word) continue;
+    if (token.value == "endobj") break;
+    if (token.value.starts_with("stream"))
+      return static_cast<std::size_t>(token.value.data() - object.data());
+  }
+  return std::string_view::npos;
+}
+
 // qpdf makes a string or a null of a malformed number, which viewers forgive. So an object with
 // such a fault is copied as it lies.
 class StoredObjects {
@@ -88,7 +101,8 @@ class StoredObjects {
     if (Tokenizer(text).next().value != std::to_string(id.getObj())) return {};
     const std::size_t start = text.find("obj") + 3;
     std::size_t end = text.find("endobj", start);
-    if (text.find("stream") < end) end = text.find("endobj", text.find("endstream"));
+    if (const std::size_t data = stream_keyword_in(text); data != text.npos)
+      end = text.find("endobj", text.find("endstream", data));
     return end == text.npos || end < start ? std::string() : text.substr(start, end - start);
   }
 
@@ -103,7 +117,7 @@ std::vector<objects::ObjectId> references_in(std::string_view body) {
   std::vector<objects::ObjectId> found;
   int number = 0;
   int generation = 0;
-  for_each_token(body.substr(0, body.find("stream")), [&](const Token& token) {
+  for_each_token(body.substr(0, stream_keyword_in(body)), [&](const Token& token) {
     const std::string_view word = token.value;
     if (token.type == Token::Type::word && word == "R" && number > 0) {
       found.emplace_back(number, generation);
@@ -125,7 +139,11 @@ objects::Object trailer_entry(objects::Parser& parser, FileReader& file, std::st
     const std::string part = read_part(file, start, reach);
     const std::size_t at = part.rfind("/Info ");
     if (at == part.npos) continue;
-    const std::vector<objects::ObjectId> ids = references_in(std::string_view(part).substr(at));
+    const std::string_view rest = std::string_view(part).substr(at);
+    Tokenizer tokenizer(rest);
+    for (int before = 0; before < 3; ++before) tokenizer.next();  // The key and two numbers.
+    if (tokenizer.next().value != "R") continue;  // An output intent has an /Info too.
+    const std::vector<objects::ObjectId> ids = references_in(rest);
     if (!ids.empty() && parser.object(ids[0]).isDictionary()) return parser.object(ids[0]);
   }
   return value;
