@@ -5,7 +5,7 @@
 namespace spool::pdf::view {
 
 std::optional<std::string> address_to_open(std::string_view uri) {
-  const std::string lower = base::lower_case(std::string(uri));
+  const std::string lower = base::lower_case(uri);
   if (!lower.starts_with("http://") && !lower.starts_with("https://") &&
       !lower.starts_with("mailto:")) {
     return std::nullopt;

@@ -121,6 +121,10 @@ TextStyle text_style_of(const objects::Object& annotation, const objects::Object
   return style;
 }
 
+double size_of_rows(const TextStyle& style) {
+  return style.size > 0 ? style.size : largest_automatic_size;
+}
+
 // A box of text, in which the origin is at the bottom left as the text is read.
 class TextBox {
  public:
@@ -213,7 +217,7 @@ class TextBox {
   }
 
   void write_paragraphs(Typesetter& typesetter, const TextStyle& style, std::u32string_view text) {
-    double size = style.size > 0 ? style.size : largest_automatic_size;
+    double size = size_of_rows(style);
     std::vector<Typesetter::Line> lines = typesetter.lines_of(text, room() / size);
     const auto is_too_tall = [&] {
       return static_cast<double>(lines.size()) * size * line_pitch > height_;
@@ -315,10 +319,6 @@ unsigned flags_of_field(const objects::Object& widget) {
   return static_cast<unsigned>(whole_or_zero(inherited_entry(widget, "/Ff")));
 }
 
-double size_of_options(const TextStyle& style) {
-  return style.size > 0 ? style.size : largest_automatic_size;
-}
-
 FieldRows stored_rows(const objects::Object& widget) {
   const std::string type = name_of(inherited_entry(widget, "/FT"));
   const unsigned flags = flags_of_field(widget);
@@ -350,7 +350,7 @@ struct FieldText {
       std::vector<Typesetter::Line> lines;
       lines.reserve(rows.texts.size());
       for (const std::u32string& row : rows.texts) lines.push_back(typesetter.line_of(row));
-      box.write_list(typesetter, style, lines, size_of_options(style), rows.selected, top);
+      box.write_list(typesetter, style, lines, size_of_rows(style), rows.selected, top);
     } else if (type == "/Tx" && has(multiline_flag)) {
       box.write_paragraphs(typesetter, style, text);
     } else if (cells > 0) {
@@ -489,7 +489,7 @@ void draw_button(Appearance& out, const objects::Object& widget, const objects::
 int rows_in_list(const objects::Object& widget, const objects::Object& form, double height) {
   Appearance unused;
   const double room = height - 2 * draw_frame(unused, widget, 0).second;
-  const double pitch = size_of_options(text_style_of(widget, form)) * line_pitch;
+  const double pitch = size_of_rows(text_style_of(widget, form)) * line_pitch;
   return static_cast<int>(std::clamp(room / pitch, 1.0, 1e6));
 }
 

@@ -108,6 +108,8 @@ float pitch_between(const TextLine& upper, const TextLine& lower);
 /// Also one in a font of signs.
 Marker marker_of(const Line& line);
 
+inline constexpr std::size_t most_heading_lines = 4;
+
 // The steps, in their order.
 
 /// Gives the lines that may be running heads in a document with others like them.

@@ -29,7 +29,6 @@ struct ColumnCensus {
   std::size_t markers = 0;
   std::size_t lines = 0;
   std::size_t prose_lines = 0;
-  std::size_t running_on = 0;  // Cells that start as if in the middle of a sentence.
   std::size_t whole_numbers = 0;
   std::size_t descents = 0;  // From one whole number to a smaller one.
   int last_number = 0;
@@ -81,7 +80,6 @@ struct Census {
     ++column.cells;
     column.values += first.is_value() ? 1 : 0;
     column.markers += first.is_marker() && cell.phrases.size() == 1 ? 1 : 0;
-    column.running_on += first.runs_on() && first.words > 2 ? 1 : 0;
     if (const int number = first.whole_number(); number >= 0) {
       ++column.whole_numbers;
       column.descents += number < column.last_number ? 1 : 0;
