@@ -19,11 +19,12 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 Command = list[str]
+Page = Callable[[int], Iterator[str]]
 SIDE = 14000  # Of the awkward pages, in points.
 FONTS = (
     "/F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"
@@ -160,7 +161,8 @@ def instructions(command: Command, worker: Path) -> float:
         return int(Path(counts).read_text().split("summary:")[1]) / 1e6
 
 
-def growth(spool: Command, runs: int, worker: Path | None, only: str) -> None:
+def growth(spool: Command, runs: int, worker: Path | None, pages: Mapping[Page, int]) -> None:
+    """Compares each page at its size with the same at a tenth."""
     unit = "M" if worker else "ms"
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "page.pdf")
@@ -176,10 +178,10 @@ def growth(spool: Command, runs: int, worker: Path | None, only: str) -> None:
         measure = "The worker's instructions" if worker else "Processor time"
         print(f"{measure}, less {start:.0f} {unit} for a page of one letter.")
         print("For n log n the ratio is 12.5, and for n squared it is 100.\n")
-        print("| Page | 10,000 | 100,000 | Ratio |\n| --- | --- | --- | --- |")
-        for page in (page for page in PAGES if only in page.__name__):
-            small, large = (cost("".join(page(n))) - start for n in (10_000, 100_000))
-            name = page.__name__.replace("_", " ").capitalize()
+        print("| Page | A tenth | Whole | Ratio |\n| --- | --- | --- | --- |")
+        for page, size in pages.items():
+            small, large = (cost("".join(page(n))) - start for n in (size // 10, size))
+            name = f"{page.__name__.replace('_', ' ').capitalize()}, {size:,}"
             print(f"| {name} | {small:.0f} {unit} | {large:.0f} {unit} | {large / small:.1f} |", flush=True)
 
 
@@ -195,7 +197,8 @@ def main() -> None:
     arguments = parser.parse_args()
     spool = [arguments.spool, "text", "--words", "--json"]
     if arguments.mode == "growth":
-        growth(spool, arguments.runs, arguments.count, arguments.only)
+        pages: dict[Page, int] = {page: 100_000 for page in PAGES if arguments.only in page.__name__}
+        growth(spool, arguments.runs, arguments.count, pages)
     elif arguments.folder is None:
         parser.error("speed needs --folder")
     else:

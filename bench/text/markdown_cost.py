@@ -15,11 +15,10 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from cost import SIDE, Command, instructions, pdf_of, run, show
+from cost import SIDE, Command, Page, growth, run, show
 
 # How each is set up, and how it converts `file`.
 PEERS = {
@@ -89,32 +88,11 @@ def table_of_ruled_cells(count: int) -> Iterator[str]:
         yield f"{10 + 40 * (n % 25)} {SIDE - 21 - 10 * (n // 25)} 40 10 re S\n"
 
 
-PAGES: list[tuple[Callable[[int], Iterator[str]], int]] = [
-    (map_of_paths, 100_000),
-    (table_without_rules, 10_000),
-    (table_of_ruled_cells, 10_000),
-]
-
-
-def growth(spool: Command, runs: int, worker: Path | None) -> None:
-    unit = "M" if worker else "ms"
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "page.pdf")
-        command = [*spool, str(file)]
-
-        def cost(content: str) -> float:
-            file.write_bytes(pdf_of(content))
-            if worker:
-                return instructions(command, worker)
-            return 1000 * statistics.median(run([command], 1)[1] for _ in range(runs))
-
-        start = cost(show(10, 10, "a"))
-        print(f"Less {start:.0f} {unit} for a page of one letter. For n log n the ratio is about 13.\n")
-        print("| Page | A tenth | Whole | Ratio |\n| --- | --- | --- | --- |")
-        for page, count in PAGES:
-            small, large = (cost("".join(page(n))) - start for n in (count // 10, count))
-            name = f"{page.__name__.replace('_', ' ').capitalize()}, {count:,}"
-            print(f"| {name} | {small:.0f} {unit} | {large:.0f} {unit} | {large / small:.1f} |")
+PAGES: dict[Page, int] = {
+    map_of_paths: 100_000,
+    table_without_rules: 10_000,
+    table_of_ruled_cells: 10_000,
+}
 
 
 def main() -> None:
@@ -128,7 +106,7 @@ def main() -> None:
     arguments = parser.parse_args()
     spool = [arguments.spool, "text", "--format", "markdown", "--jobs", "1"]
     if arguments.mode == "growth":
-        growth(spool, arguments.runs, arguments.count)
+        growth(spool, arguments.runs, arguments.count, PAGES)
     elif arguments.folder is None:
         parser.error("speed needs --folder")
     else:
