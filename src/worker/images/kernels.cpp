@@ -9,9 +9,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#if HWY_TARGET == HWY_AVX2
 HWY_BEFORE_NAMESPACE();
 namespace spool::worker::images::HWY_NAMESPACE {
+#if HWY_TARGET == HWY_SCALAR
+[[maybe_unused]] constexpr const Kernels* own_kernels = nullptr;
+#else
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -20,9 +22,10 @@ using std::size_t;
 using std::uint32_t;
 using std::uint8_t;
 
-constexpr hn::FixedTag<uint32_t, 8> as_sums;
+constexpr size_t lanes = HWY_TARGET == HWY_AVX2 ? 8 : 4;
+constexpr size_t vector_size = 4 * lanes;
+constexpr hn::FixedTag<uint32_t, lanes> as_sums;
 constexpr hn::Repartition<uint8_t, decltype(as_sums)> as_bytes;
-constexpr hn::Half<decltype(as_bytes)> as_half;
 constexpr hn::Rebind<uint8_t, decltype(as_sums)> as_results;
 constexpr hn::Rebind<int32_t, decltype(as_sums)> as_offsets;
 using Sums = hn::Vec<decltype(as_sums)>;
@@ -35,12 +38,22 @@ HWY_INLINE void store_results(Sums sums, uint8_t* out) {
   hn::StoreU(hn::U8FromU32(hn::ShiftRight<16>(sums)), as_results, out);
 }
 
-// Up to four taps of two pixels.
+// Sixteen bytes from each place, as far as a vector holds them.
+HWY_INLINE Sums load_blocks(const uint8_t* one, [[maybe_unused]] const uint8_t* other) {
+#if HWY_TARGET == HWY_AVX2
+  const hn::Half<decltype(as_bytes)> as_half;
+  return hn::BitCast(as_sums,
+                     hn::Combine(as_bytes, hn::LoadU(as_half, other), hn::LoadU(as_half, one)));
+#else
+  return hn::BitCast(as_sums, hn::LoadU(as_bytes, one));
+#endif
+}
+
+// Up to four taps of a pixel in each block.
 template <size_t taps>
 HWY_INLINE Sums weigh_colours(Sums sums, const uint8_t* one, const uint8_t* other,
                               const Sums (&picks)[4], const uint32_t* weights) {
-  const Sums bytes = hn::BitCast(
-      as_sums, hn::Combine(as_bytes, hn::LoadU(as_half, other), hn::LoadU(as_half, one)));
+  const Sums bytes = load_blocks(one, other);
   const Sums all = hn::LoadU(as_sums, weights);
   sums = add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[0]), hn::Broadcast<0>(all));
   sums = add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[1]), hn::Broadcast<1>(all));
@@ -58,28 +71,28 @@ void colours_across(const uint8_t* in, size_t size, const int32_t* firsts, const
     picks[tap] =
         hn::Add(channels, hn::Set(as_sums, static_cast<uint32_t>(0x80808000 + tap * size)));
   }
-  for (size_t at = 0; at < count; at += 2) {
+  for (size_t at = 0; at < count; at += lanes / 4) {
     const uint8_t* one = in + size * static_cast<size_t>(firsts[at]);
     const uint8_t* other = in + size * static_cast<size_t>(firsts[at + 1]);
     Sums sums = hn::Zero(as_sums);
     size_t left = taps;
-    for (; left > 4; left -= 4, one += 4 * size, other += 4 * size, weights += 8) {
+    for (; left > 4; left -= 4, one += 4 * size, other += 4 * size, weights += lanes) {
       sums = weigh_colours<4>(sums, one, other, picks, weights);
     }
     sums = left == 4   ? weigh_colours<4>(sums, one, other, picks, weights)
            : left == 3 ? weigh_colours<3>(sums, one, other, picks, weights)
                        : weigh_colours<2>(sums, one, other, picks, weights);
-    weights += 8;
+    weights += lanes;
     store_results(sums, out + 4 * at);
   }
 }
 
 void grays_across(const uint8_t* in, const int32_t* firsts, const uint32_t* weights, size_t taps,
                   size_t count, uint8_t* out) {
-  for (size_t at = 0; at < count; at += 8) {
+  for (size_t at = 0; at < count; at += lanes) {
     Sums sums = hn::Zero(as_sums);
     Sums grays = sums;
-    for (size_t tap = 0; tap < taps; ++tap, weights += 8) {
+    for (size_t tap = 0; tap < taps; ++tap, weights += lanes) {
       grays = tap % 4 != 0 ? hn::ShiftRight<8>(grays)
                            : hn::GatherOffset(as_sums, reinterpret_cast<const uint32_t*>(in + tap),
                                               hn::LoadU(as_offsets, firsts + at));
@@ -92,7 +105,7 @@ void grays_across(const uint8_t* in, const int32_t* firsts, const uint32_t* weig
 void down(const uint8_t* const* rows, const uint32_t* weights, size_t taps, size_t count,
           uint8_t* out) {
   const Sums low = hn::Set(as_sums, 255);
-  for (size_t at = 0; at < count; at += 32) {
+  for (size_t at = 0; at < count; at += vector_size) {
     const auto load = [&](size_t tap) HWY_ATTR {
       return hn::BitCast(as_sums, hn::LoadU(as_bytes, rows[tap] + at));
     };
@@ -123,14 +136,14 @@ void down(const uint8_t* const* rows, const uint32_t* weights, size_t taps, size
   }
 }
 
-// `pixels` gives the eight that start at a column.
+// `pixels` gives a vector of those that start at a column.
 HWY_INLINE void put_opaque(size_t count, uint8_t* canvas, const auto& pixels) {
   const auto opaque = [&](size_t at) HWY_ATTR {
     return hn::BitCast(as_bytes, hn::Or(pixels(at), hn::Set(as_sums, 0xFF000000)));
   };
   size_t at = 0;
-  for (; at + 8 <= count; at += 8) hn::StoreU(opaque(at), as_bytes, canvas + 4 * at);
-  uint8_t last[32];
+  for (; at + lanes <= count; at += lanes) hn::StoreU(opaque(at), as_bytes, canvas + 4 * at);
+  uint8_t last[vector_size];
   hn::StoreU(opaque(at), as_bytes, last);
   std::memcpy(canvas + 4 * at, last, 4 * (count - at));
 }
@@ -148,7 +161,7 @@ void put_colours(const uint8_t* in, size_t count, uint8_t* canvas) {
   });
 }
 
-HWY_INLINE void blend_eight(const uint8_t* in, uint8_t* canvas) {
+HWY_INLINE void blend_vector(const uint8_t* in, uint8_t* canvas) {
   const hn::Repartition<std::uint16_t, decltype(as_sums)> as_pairs;
   const auto fresh = hn::BitCast(as_pairs, hn::LoadU(as_bytes, in));
   const Sums alphas = hn::ShiftRight<24>(hn::BitCast(as_sums, fresh));
@@ -170,10 +183,10 @@ HWY_INLINE void blend_eight(const uint8_t* in, uint8_t* canvas) {
 
 void blend(const uint8_t* in, size_t count, uint8_t* canvas) {
   size_t at = 0;
-  for (; at + 8 <= count; at += 8) blend_eight(in + 4 * at, canvas + 4 * at);
-  uint8_t last[32] = {};
+  for (; at + lanes <= count; at += lanes) blend_vector(in + 4 * at, canvas + 4 * at);
+  uint8_t last[vector_size] = {};
   std::memcpy(last, canvas + 4 * at, 4 * (count - at));
-  blend_eight(in + 4 * at, last);
+  blend_vector(in + 4 * at, last);
   std::memcpy(canvas + 4 * at, last, 4 * (count - at));
 }
 
@@ -181,13 +194,13 @@ size_t find_changes(const uint8_t* in, size_t count, int32_t* out) {
   size_t found = 0;
   if (in[0] != 255) out[found++] = 0;
   size_t at = 1;
-  for (; at + 32 <= count; at += 32) {
-    uint8_t bytes[8];
-    hn::StoreMaskBits(
-        as_bytes, hn::Eq(hn::LoadU(as_bytes, in + at), hn::LoadU(as_bytes, in + at - 1)), bytes);
-    uint32_t same = 0;
-    std::memcpy(&same, bytes, sizeof same);
-    for (uint32_t changed = ~same; changed != 0; changed &= changed - 1) {
+  for (; at + vector_size <= count; at += vector_size) {
+    uint8_t bytes[8] = {};
+    const auto same = hn::Eq(hn::LoadU(as_bytes, in + at), hn::LoadU(as_bytes, in + at - 1));
+    hn::StoreMaskBits(as_bytes, hn::Not(same), bytes);
+    uint32_t changed = 0;
+    std::memcpy(&changed, bytes, sizeof changed);
+    for (; changed != 0; changed &= changed - 1) {
       out[found++] = static_cast<int32_t>(at) + __builtin_ctz(changed);
     }
   }
@@ -197,23 +210,27 @@ size_t find_changes(const uint8_t* in, size_t count, int32_t* out) {
   return found;
 }
 
+constexpr Kernels all_kernels{lanes,     colours_across, grays_across, down,
+                              put_grays, put_colours,    blend,        find_changes};
+
 }  // namespace
 
-[[maybe_unused]] constexpr Kernels all_kernels{colours_across, grays_across, down,        put_grays,
-                                               put_colours,    blend,        find_changes};
-
+[[maybe_unused]] constexpr const Kernels* own_kernels = &all_kernels;
+#endif
 }  // namespace spool::worker::images::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-#endif
 
 #if HWY_ONCE
 namespace spool::worker::images {
 
 const Kernels* kernels() noexcept {
-#if (HWY_TARGETS & HWY_AVX2) && defined(__x86_64__)
-  if (image::has_avx2()) return &N_AVX2::all_kernels;
+#if HWY_TARGETS & HWY_AVX2
+  if (image::has_avx2()) return N_AVX2::own_kernels;
 #endif
-  return nullptr;
+#if HWY_TARGETS & HWY_SSSE3
+  if (__builtin_cpu_supports("ssse3")) return N_SSSE3::own_kernels;
+#endif
+  return HWY_STATIC_DISPATCH(own_kernels);
 }
 
 }  // namespace spool::worker::images

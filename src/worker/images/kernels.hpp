@@ -10,12 +10,13 @@ namespace spool::worker::images {
 struct Kernels {
   static constexpr std::size_t slack = 32;
 
-  /// `count` pixels of `size` bytes (3 or 4) become pixels of 4. The weights of each pair of them
-  /// are in groups of eight: four taps of the one, and the same four of the other.
+  std::size_t lanes;  ///< The weights in a vector: 4 or 8.
+  /// `count` pixels of `size` bytes (3 or 4) become pixels of 4. A vector of weights has the same
+  /// four taps of one or two pixels, and their other taps follow.
   void (*colours_across)(const std::uint8_t* in, std::size_t size, const std::int32_t* firsts,
                          const std::uint32_t* weights, std::size_t taps, std::size_t count,
                          std::uint8_t* out);
-  /// The weights of each eight pixels are in groups of eight, one group for a tap.
+  /// A vector of weights has the same tap of several pixels, and their other taps follow.
   void (*grays_across)(const std::uint8_t* in, const std::int32_t* firsts,
                        const std::uint32_t* weights, std::size_t taps, std::size_t count,
                        std::uint8_t* out);
@@ -32,8 +33,7 @@ struct Kernels {
   std::size_t (*find_changes)(const std::uint8_t* in, std::size_t count, std::int32_t* out);
 };
 
-/// Null unless the processor is x86-64 with AVX2. Elsewhere PDFium may have been compiled to fuse
-/// multiplications and additions, which moves edges too rarely for the self-test to notice.
+/// Null if the processor has no vectors.
 const Kernels* kernels() noexcept;
 
 }  // namespace spool::worker::images

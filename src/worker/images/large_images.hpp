@@ -14,7 +14,7 @@
 // - The page has few image pixels for its other content, a later transparent object, or an
 //   annotation that is no link.
 // - The job is a tile or a crop, or the file has a damaged cross-reference table.
-// - The machine lacks AVX2, or its PDFium fails the self-test at a worker's first large image.
+// - The processor has no vectors, or PDFium fails the self-test at a worker's first large image.
 //
 // PDFium has no call that shows most of these, so survey.hpp reads them with the object parser.
 

@@ -92,12 +92,16 @@ void Scaler::arrange_weights() {
     sums_.resize(count_);
     return;
   }
-  const std::size_t groups = is_colour() ? (taps + 3) / 4 : taps;
-  weights_.assign((count_ + Kernels::slack) * groups * (is_colour() ? 4 : 1), 0);
+  const std::size_t lanes = kernels()->lanes;
+  const std::size_t taps_together = is_colour() ? 4 : 1;
+  const std::size_t pixels_together = lanes / taps_together;
+  const std::size_t groups = (taps + taps_together - 1) / taps_together;
+  weights_.assign((count_ + Kernels::slack) * groups * taps_together, 0);
   for (std::size_t i = 0; i < count_; ++i) {
     for (std::size_t tap = 0; tap < taps; ++tap) {
-      weights_[is_colour() ? 8 * (i / 2 * groups + tap / 4) + 4 * (i % 2) + tap % 4
-                           : 8 * (i / 8 * groups + tap) + i % 8] = across_.weights[i * taps + tap];
+      const std::size_t lane = i % pixels_together * taps_together + tap % taps_together;
+      weights_[lanes * (i / pixels_together * groups + tap / taps_together) + lane] =
+          across_.weights[i * taps + tap];
     }
   }
   across_.firsts.resize(count_ + Kernels::slack);

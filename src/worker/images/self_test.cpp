@@ -103,6 +103,8 @@ std::string test_file() {
     names.append("/I").append(number).append(" ").append(number).append(" 0 R");
     add_stream(i + 6, std::string("/Subtype/Image") + images[i].keys, images[i].data);
   }
+  // For fuses_arithmetic(). A float cannot hold the square of 4097.
+  content += "0 0 0 0 re W n 4097 0 -4097 1 0 0 cm 4097 4097 0 1 0 0 cm /I6 Do";
   add_stream(5, "", content);
   // Each parser makes the cross-reference table itself.
   return "%PDF-1.7\n"
@@ -116,12 +118,21 @@ std::string test_file() {
          "trailer<</Size 20/Root 1 0 R>>\n";
 }
 
+// Whether PDFium was compiled to fuse multiplications and additions. That moves edges too rarely
+// for a picture to show, but keeps two products in the last image's matrix from cancelling.
+bool fuses_arithmetic(pdfium::Page* page) {
+  pdfium::Matrix matrix{1, 0, 0, 1, 0, 0};
+  pdfium::FPDFPageObj_GetMatrix(
+      pdfium::FPDFPage_GetObject(page, pdfium::FPDFPage_CountObjects(page) - 1), &matrix);
+  return matrix.a != 0;
+}
+
 bool run_self_test() {
   std::string file = test_file();
   const pdfium::Owned<pdfium::Document> document(
       pdfium::FPDF_LoadMemDocument(file.data(), static_cast<int>(file.size()), ""));
   const pdfium::Owned<pdfium::Page> page(pdfium::FPDF_LoadPage(document.get(), 0));
-  if (!page) return false;
+  if (!page || fuses_arithmetic(page.get())) return false;
 
   const std::vector<std::uint8_t> white(image::Bitmap::pixel_size * page_side * page_side, 0xFF);
   std::vector<std::uint8_t> pixels = white;

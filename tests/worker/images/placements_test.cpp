@@ -153,7 +153,7 @@ class RandomPage {
 };
 
 TEST(LargeImages, HavePdfiumsPixelsInRandomPlaces) {
-  if (worker::images::kernels() == nullptr) GTEST_SKIP() << "this processor has no AVX2";
+  if (worker::images::kernels() == nullptr) GTEST_SKIP() << "this processor has no vectors";
   const char* wanted = std::getenv("SPOOL_TEST_PLACEMENTS");
   const unsigned count = wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : 400;
   const ScratchDir folder;

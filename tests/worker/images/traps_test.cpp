@@ -22,7 +22,7 @@ class Trap : public testing::Test {
   static constexpr const char* draw_it = " q 50 0 0 50 5 5 cm /X Do Q ";
 
   void SetUp() override {
-    if (worker::images::kernels() == nullptr) GTEST_SKIP() << "this processor has no AVX2";
+    if (worker::images::kernels() == nullptr) GTEST_SKIP() << "this processor has no vectors";
     start_.add_to_catalog("/OCProperties<</OCGs[" + shown_ + " " + hidden_ + "]/D<</OFF[" +
                           hidden_ + "]>>>>");
   }
