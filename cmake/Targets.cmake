@@ -10,13 +10,14 @@ set(SPOOL_BUILD_WORKER_DIR ${PROJECT_BINARY_DIR}/${SPOOL_WORKER_SUBDIR})
 
 if(WIN32)
   if(NOT MINGW)
-    message(FATAL_ERROR "On Windows spool is built with MinGW-w64. Other compilers can use spool.dll.")
+    message(WARNING "On Windows spool is tested only with MinGW-w64, and src/os/windows uses its "
+                    "extensions. Any compiler can use a spool.dll that was built with it.")
   endif()
   # Windows looks for a DLL beside the program.
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${SPOOL_BUILD_BIN_DIR})
   # For the linker. See lifetime.cpp and fd.cpp in src/os/windows.
   set(SPOOL_WINDOWS_WRAPS --wrap=exit)
-  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     string(APPEND SPOOL_WINDOWS_WRAPS ,--wrap=_ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_)
   endif()
 endif()
@@ -27,14 +28,30 @@ if(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4)
   set(SPOOL_PROGRAMS OFF)
 endif()
 
+# No compiler is refused: each gets those of our flags that it takes. docs/limits.md names the tested ones.
+set(flags -Wall -Wextra -Wconversion -fno-semantic-interposition -Werror -Wthread-safety)
+if(MSVC)
+  set(flags /W4 /WX /utf-8)  # There, -Wall means every warning that exists.
+endif()
+if(NOT SPOOL_WERROR)
+  list(REMOVE_ITEM flags -Werror /WX)
+endif()
+include(CheckCXXCompilerFlag)
+set(SPOOL_COMPILE_FLAGS "")
+foreach(flag IN LISTS flags)
+  string(MAKE_C_IDENTIFIER SPOOL_TAKES${flag} taken)
+  check_cxx_compiler_flag(${flag} ${taken})
+  if(${taken})
+    list(APPEND SPOOL_COMPILE_FLAGS ${flag})
+  endif()
+endforeach()
+
 # Gives a target our language level, warnings, sanitizers and private include path.
 function(spool_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wconversion -fno-semantic-interposition $<$<BOOL:${SPOOL_WERROR}>:-Werror>)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
+  target_compile_options(${target} PRIVATE ${SPOOL_COMPILE_FLAGS})
   target_compile_definitions(${target} PRIVATE
     $<$<OR:$<BOOL:${SPOOL_TESTS}>,$<CONFIG:Debug>>:SPOOL_ASSERTIONS>)
   # GCC's "unique" symbols are shared by all plug-ins, even with RTLD_LOCAL, and prevent unloading.
@@ -47,7 +64,7 @@ function(spool_target target)
     target_compile_definitions(${target} PRIVATE _WIN32_WINNT=0x0A00)
     # Only what is shipped is optimised, which keeps the cross build short.
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-    if(NOT folder MATCHES "^src/")
+    if(MINGW AND NOT folder MATCHES "^src/")
       target_compile_options(${target} PRIVATE -O0 -Wa,-mbig-obj)
     endif()
   endif()

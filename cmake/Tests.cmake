@@ -1,7 +1,10 @@
 # How test programs are declared.
 
-if(CMAKE_CROSSCOMPILING)
-  set(SPOOL_GOOGLETEST /usr/src/googletest CACHE PATH "The source of GoogleTest, for a cross build")
+# An installed GoogleTest serves only the system's own processor and C++ library.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(_LIBCPP_VERSION version SPOOL_LIBCXX)
+if(CMAKE_CROSSCOMPILING OR SPOOL_LIBCXX)
+  set(SPOOL_GOOGLETEST /usr/src/googletest CACHE PATH "The source of GoogleTest")
   set(INSTALL_GTEST OFF)
   add_subdirectory(${SPOOL_GOOGLETEST} googletest EXCLUDE_FROM_ALL)
   foreach(target gtest gtest_main gmock)

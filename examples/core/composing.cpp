@@ -15,9 +15,10 @@ int main() {
       .get();
 
   const spool::Promise<std::string> greeting(pool);
-  const std::jthread other_library([greeting] { greeting.set_value("hello"); });
+  std::thread other_library([greeting] { greeting.set_value("hello"); });
   const auto [text, number] = spool::when_all(greeting.task(), answer).get();
   std::cout << text << ' ' << number << '\n';
+  other_library.join();
 
   std::string letters;  // Only the strand touches it, so it needs no lock.
   const spool::Strand strand(pool);

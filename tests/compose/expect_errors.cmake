@@ -1,6 +1,6 @@
 # Compiles SOURCE once. The errors must name each of its cases that is called refused_*, and none that
 # is called accepted_*, and each error must have MESSAGE in it.
-execute_process(COMMAND ${COMPILER} -std=c++20 -I${INCLUDE} -S -o - -x c++ ${SOURCE}
+execute_process(COMMAND ${COMPILER} ${FLAGS} -I${INCLUDE} -S -o - -x c++ ${SOURCE}
                 OUTPUT_QUIET ERROR_VARIABLE output)
 file(READ ${SOURCE} source)
 string(REGEX MATCHALL "refused_[a-z_]+" cases "${source}")

@@ -8,6 +8,7 @@
 namespace spool::test {
 namespace {
 
+#ifdef __cpp_lib_jthread
 TEST(Tokens, EveryFunctionMayTakeEitherKind) {
   Count started{0};
   Count stopped{0};
@@ -32,6 +33,7 @@ TEST(Tokens, EveryFunctionMayTakeEitherKind) {
   pool.shutdown(Pending::cancel);
   EXPECT_EQ(stopped, 9);
 }
+#endif
 
 /// Another library's coroutine, which starts at once and frees itself.
 struct Detached {

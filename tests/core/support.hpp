@@ -65,13 +65,16 @@ class Hold {
 class Thread {
  public:
   explicit Thread(std::function<void()> body);
+  ~Thread() {
+    if (thread_.joinable()) join();
+  }
   /// Returns once it is asleep or has finished.
   void await_blocked() const;
   void join() { thread_.join(); }
 
  private:
   Count id_{0};
-  std::jthread thread_;
+  std::thread thread_;  // libc++ 19 has no jthread.
 };
 
 /// Runs `action` on a new thread, once the calling thread has gone to sleep.

@@ -77,10 +77,10 @@ TEST(Plugins, UnloadingLeavesNoThreadOrDescriptorBehind) {
 TEST(Plugins, AThreadThatUsedOneCanEndAfterItIsUnloaded) {
   std::promise<int> used;
   std::promise<void> unloaded;
-  std::jthread user;
+  std::thread user;
   {
     const Plugin plugin(HIDDEN_PLUGIN);
-    user = std::jthread([&] {
+    user = std::thread([&] {
       used.set_value(plugin.use_everything());
       unloaded.get_future().wait();
     });
@@ -88,6 +88,7 @@ TEST(Plugins, AThreadThatUsedOneCanEndAfterItIsUnloaded) {
   }
   EXPECT_FALSE(is_loaded(HIDDEN_PLUGIN));
   unloaded.set_value();
+  user.join();
 }
 
 }  // namespace

@@ -238,6 +238,7 @@ TEST(Deadlines, CallBackOnOneThreadThatNeedsNoWorkerAndHoldsUpNoTimerOrToken) {
   EXPECT_EQ(threads.await_words(2), service + ' ' + service);
 }
 
+#ifdef __cpp_lib_jthread
 TEST(StopToken, CancelsOurs) {
   const std::stop_source stop;
   const CancelToken token(stop.get_token());
@@ -271,6 +272,7 @@ TEST(StopToken, ACallbackMayDropTheLastTokenMadeFromIt) {
   stop.request_stop();
   EXPECT_TRUE(token == CancelToken());
 }
+#endif
 
 }  // namespace
 }  // namespace spool::test
