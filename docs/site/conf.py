@@ -41,6 +41,8 @@ def add_sidebar(_app: Any, name: str, source: list[str]) -> None:
         pages = re.findall(r"\((\S+)\.md\)", cell)
         if "docs/reference" in pages:
             pages += ["docs/site/command", "docs/site/python", "docs/site/native"]
+        if "CONTRIBUTING" in pages:
+            pages.append("SECURITY")
         if pages:
             lines = ["", "```{toctree}", ":hidden:", f":caption: {caption}", *pages, "```", ""]
             source[0] += "\n".join(lines)
