@@ -42,6 +42,27 @@ TEST(SmallPool, ReusesAllOfItsRoomAndAfterATrimForAnySize) {
   }
 }
 
+// `scripts/test arm` also runs these two with pages that are larger than a slab.
+TEST(SmallPool, GivesBackPagesWhoseSlabsEmptyOneByOne) {
+  constexpr std::size_t size = 512;
+  constexpr std::size_t slab = 16 << 10;
+  const auto pool = std::make_unique<SmallPool>();
+  pool->reserve(20 << 20);
+  const std::vector<void*> blocks = take_all(*pool, size);
+  const auto last_byte = [](void* block) -> char& { return static_cast<char*>(block)[size - 1]; };
+  for (void* block : blocks) last_byte(block) = 1;
+  for (const std::size_t turn : {1U, 3U, 0U, 2U}) {
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      if (i * size / slab % 4 != turn) continue;
+      ASSERT_EQ(last_byte(blocks[i]), 1);
+      pool->release(blocks[i]);
+    }
+    pool->trim();
+  }
+  const auto kept = std::ranges::count(blocks, 1, last_byte);
+  EXPECT_EQ(kept, (16 << 20) / size);
+}
+
 TEST(SmallPool, NeverDisturbsALiveBlock) {
   const auto pool = std::make_unique<SmallPool>();
   pool->reserve(24 << 20);

@@ -1,6 +1,7 @@
 #include "os/linux/worker_small_pool.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -42,6 +43,17 @@ SmallPool::Slab* SmallPool::next_slab(std::size_t kind) noexcept {
   return current_[kind] = slab;
 }
 
+// A page may hold several slabs, and the kernel would zero all of it. So the run grows over the
+// empty slabs that share its first and last pages, and leaves out such a page if it has a live one.
+void SmallPool::give_back(std::size_t first, std::size_t end) noexcept {
+  const std::size_t page = std::max(static_cast<std::size_t>(::getpagesize()) / slab_size, 1UL);
+  while (first % page != 0 && slabs_[first - 1].live == 0) --first;
+  while (end % page != 0 && slabs_[end].live == 0) ++end;
+  first = (first + page - 1) / page * page;
+  end = end / page * page;
+  if (first < end) ::madvise(base_ + first * slab_size, (end - first) * slab_size, MADV_DONTNEED);
+}
+
 void SmallPool::trim() noexcept {
   constexpr std::size_t kept_slabs = (std::size_t{16} << 20U) / slab_size;
   current_ = {};
@@ -56,7 +68,7 @@ void SmallPool::trim() noexcept {
       slab.free = nullptr;
       ++run;
     } else if (run > 0) {
-      ::madvise(base_ + (index + 1) * slab_size, run * slab_size, MADV_DONTNEED);
+      give_back(index + 1, index + 1 + run);
       run = 0;
     }
     if (slab.live == 0) {

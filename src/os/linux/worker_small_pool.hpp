@@ -78,6 +78,7 @@ class SmallPool {
            slab_size;
   }
   Slab* next_slab(std::size_t kind) noexcept;
+  void give_back(std::size_t first, std::size_t end) noexcept;
 
   std::byte* base_ = nullptr;
   std::size_t capacity_ = 0;  // In slabs, as is used_.
