@@ -9,6 +9,7 @@
 #ifndef HWY_DISABLED_TARGETS
 #ifdef __aarch64__
 #define HWY_DISABLED_TARGETS (HWY_NEON - 1)
+#define HWY_COMPILE_ONLY_STATIC  // Every such processor has NEON.
 #else
 #define HWY_DISABLED_TARGETS (HWY_AVX2 - 1)
 #endif

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "image/encoder.hpp"
+#include "image/instruction_sets.hpp"
+#include "image/jpeg/scan.hpp"
 
 namespace spool::image {
 namespace {
@@ -84,6 +86,15 @@ Pixels patchwork(std::size_t width, std::size_t height, std::mt19937& random) {
     }
   }
   return pixels;
+}
+
+// Or else the tests below would compare libjpeg with itself.
+TEST(JpegBytes, AreOurOwnWithAvx2OrNeon) {
+#ifdef __aarch64__
+  EXPECT_NE(scan_writer(), nullptr);
+#else
+  EXPECT_EQ(scan_writer() != nullptr, has_avx2());
+#endif
 }
 
 TEST(JpegBytes, EqualLibjpegsAtEveryEdge) {

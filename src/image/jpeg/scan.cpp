@@ -12,7 +12,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#if HWY_TARGET == HWY_AVX2
+#if HWY_TARGET == HWY_AVX2 || HWY_ARCH_ARM_A64
 HWY_BEFORE_NAMESPACE();
 namespace spool::image::HWY_NAMESPACE {
 namespace {
@@ -24,12 +24,16 @@ using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
 
-constexpr hn::FixedTag<int32_t, 8> as_ints;
+constexpr size_t lanes = HWY_TARGET == HWY_AVX2 ? 8 : 4;
+constexpr hn::FixedTag<int32_t, lanes> as_ints;
 constexpr hn::Repartition<uint8_t, decltype(as_ints)> as_bytes;
 constexpr hn::Repartition<uint64_t, decltype(as_ints)> as_pairs;
 constexpr hn::Rebind<float, decltype(as_ints)> as_floats;
 using Row = hn::Vec<decltype(as_ints)>;
-using Block = Row[8];
+// A block of 8 by 8 is cut into upright strips, as wide as a vector.
+constexpr size_t strips = 8 / lanes;
+using Strip = Row[8];
+using Block = Strip[strips];
 
 // Coefficients are written along the block's diagonals, up and down in turn.
 struct Zigzag {
@@ -98,11 +102,11 @@ HWY_INLINE bool is_all(Row row, int32_t value) {
   return hn::AllTrue(as_ints, hn::Eq(row, hn::Set(as_ints, value)));
 }
 
-HWY_INLINE void transpose(Block& block) {
-  Block quads;
+// Each square of 4 by 4 in its place.
+HWY_INLINE void transpose_squares(const Strip& strip, Strip& quads) {
 #pragma GCC unroll 4
   for (size_t i = 0; i < 4; ++i) {
-    const Row* rows = &block[i / 2 * 4];
+    const Row* rows = &strip[i / 2 * 4];
     const auto pair = [&](Row a, Row b) HWY_ATTR {
       return hn::BitCast(as_pairs, i % 2 == 0 ? hn::InterleaveLower(as_ints, a, b)
                                               : hn::InterleaveUpper(as_ints, a, b));
@@ -112,10 +116,23 @@ HWY_INLINE void transpose(Block& block) {
     quads[2 * i] = hn::BitCast(as_ints, hn::InterleaveLower(as_pairs, upper, lower));
     quads[2 * i + 1] = hn::BitCast(as_ints, hn::InterleaveUpper(as_pairs, upper, lower));
   }
+}
+
+HWY_INLINE void transpose(Block& block) {
+  Block quads;
+#pragma GCC unroll 2
+  for (size_t s = 0; s < strips; ++s) transpose_squares(block[s], quads[s]);
 #pragma GCC unroll 4
   for (size_t i = 0; i < 4; ++i) {
-    block[i] = hn::ConcatLowerLower(as_ints, quads[i + 4], quads[i]);
-    block[i + 4] = hn::ConcatUpperUpper(as_ints, quads[i + 4], quads[i]);
+#if HWY_TARGET == HWY_AVX2
+    block[0][i] = hn::ConcatLowerLower(as_ints, quads[0][i + 4], quads[0][i]);
+    block[0][i + 4] = hn::ConcatUpperUpper(as_ints, quads[0][i + 4], quads[0][i]);
+#else
+    block[0][i] = quads[0][i];
+    block[0][i + 4] = quads[1][i];
+    block[1][i] = quads[0][i + 4];
+    block[1][i + 4] = quads[1][i + 4];
+#endif
   }
 }
 
@@ -123,7 +140,7 @@ HWY_INLINE void transpose(Block& block) {
 // of which `dropped` are rounded away. Both are as in libjpeg's accurate DCT, or bytes would
 // differ.
 template <int dropped>
-HWY_INLINE void transform_lanes(Block& v) {
+HWY_INLINE void transform_lanes(Strip& v) {
   const auto finish = [](Row row) HWY_ATTR {
     return hn::ShiftRight<dropped>(plus(row, 1 << (dropped - 1)));
   };
@@ -157,6 +174,15 @@ HWY_INLINE void transform_lanes(Block& v) {
   v[7] = finish(hn::Add(times(gap[3], 2446), hn::Sub(for_odds, ends)));
 }
 
+HWY_INLINE void transform(Block& block) {
+  transpose(block);
+#pragma GCC unroll 2
+  for (size_t s = 0; s < strips; ++s) transform_lanes<11>(block[s]);
+  transpose(block);
+#pragma GCC unroll 2
+  for (size_t s = 0; s < strips; ++s) transform_lanes<15>(block[s]);
+}
+
 // Writes the blocks of one of Y, Cb and Cr. Samples run from -128 to 127.
 class Component {
  public:
@@ -179,29 +205,31 @@ class Component {
   }
 
   HWY_NOINLINE void put(BitWriter& writer, const Block& samples) {
-    const int32_t first = hn::GetLane(samples[0]);
+    const int32_t first = hn::GetLane(samples[0][0]);
     Block block;
     Row differences = hn::Zero(as_ints);
-#pragma GCC unroll 8
-    for (size_t y = 0; y < 8; ++y) {
-      block[y] = samples[y];
-      differences = hn::Or(differences, hn::Xor(block[y], hn::Set(as_ints, first)));
+#pragma GCC unroll 16
+    for (size_t i = 0; i < 8 * strips; ++i) {
+      const Row row = block[i / 8][i % 8] = samples[i / 8][i % 8];
+      differences = hn::Or(differences, hn::Xor(row, hn::Set(as_ints, first)));
     }
     if (is_all(differences, 0)) return put_flat(writer, first);
 
-    transpose(block);
-    transform_lanes<11>(block);
-    transpose(block);
-    transform_lanes<15>(block);
+    transform(block);
     alignas(32) int32_t values[64];
     uint64_t left = 0;
 #pragma GCC unroll 8
     for (size_t y = 0; y < 8; ++y) {
-      const Row row = quantise(block[y], y);
-      hn::StoreU(row, as_ints, values + 8 * y);
-      uint8_t zeros[8];
-      hn::StoreMaskBits(as_ints, hn::Eq(row, hn::Zero(as_ints)), zeros);
-      left |= zigzag.others[y][zeros[0]];
+      size_t zeros = 0;
+#pragma GCC unroll 2
+      for (size_t x = 0; x < 8; x += lanes) {
+        const Row row = quantise(block[x / lanes][y], 8 * y + x);
+        hn::StoreU(row, as_ints, values + 8 * y + x);
+        uint8_t bits[8];
+        hn::StoreMaskBits(as_ints, hn::Eq(row, hn::Zero(as_ints)), bits);
+        zeros |= size_t{bits[0]} << x;
+      }
+      left |= zigzag.others[y][zeros];
     }
 
     BitWriter out = writer;  // A copy can live in registers.
@@ -220,9 +248,9 @@ class Component {
   }
 
  private:
-  HWY_INLINE Row quantise(Row row, size_t y) const {
+  HWY_INLINE Row quantise(Row row, size_t first) const {
     return hn::NearestInt(
-        hn::Mul(hn::ConvertTo(as_floats, row), hn::LoadU(as_floats, scales_ + 8 * y)));
+        hn::Mul(hn::ConvertTo(as_floats, row), hn::LoadU(as_floats, scales_ + first)));
   }
 
   HWY_INLINE void put_dc(BitWriter& out, int32_t dc) {
@@ -235,7 +263,7 @@ class Component {
   int32_t last_dc_ = 0;
 };
 
-// Eight pixels. JFIF's conversion, with libjpeg's 16 binary places and its rounding.
+// A vector of pixels. JFIF's conversion, with libjpeg's 16 binary places and its rounding.
 struct Colours {
   HWY_INLINE explicit Colours(Row pixels)
       : green(hn::And(hn::ShiftRight<8>(pixels), hn::Set(as_ints, 255))),
@@ -303,6 +331,12 @@ class UnitWriter {
   }
 
  private:
+  using Luma = Block[side / 8][side / 8];
+
+  static HWY_INLINE Row& row_of(Luma& luma, size_t x, size_t y) {
+    return luma[y / 8][x / 8][x % 8 / lanes][y % 8];
+  }
+
   // 0xFF would start a marker, so a zero follows each.
   static void append_escaped(const uint8_t* at, const uint8_t* end, Buffer& file) {
     uint8_t* to = file.room(2 * static_cast<size_t>(end - at));
@@ -337,7 +371,10 @@ class UnitWriter {
     Row common = hn::Set(as_ints, -1);
 #pragma GCC unroll 16
     for (size_t y = 0; y < side; ++y) {
-      common = hn::And(common, hn::And(unit.load(0, y), unit.load(side - 8, y)));
+      Row row = unit.load(0, y);
+#pragma GCC unroll 4
+      for (size_t x = lanes; x < side; x += lanes) row = hn::And(row, unit.load(x, y));
+      common = hn::And(common, row);
     }
     const bool white = is_all(common, -1);
     if (white && after_white_) return out.put(white_bits_, white_length_);
@@ -346,14 +383,14 @@ class UnitWriter {
   }
 
   HWY_NOINLINE void put_inked(BitWriter& out, const Unit& unit) {
-    Block luma[side / 8][side / 8];
+    Luma luma;
     Row tints = hn::Zero(as_ints);
     for (size_t y = 0; y < side; ++y) {
-#pragma GCC unroll 2
-      for (size_t x = 0; x < side; x += 8) {
+#pragma GCC unroll 4
+      for (size_t x = 0; x < side; x += lanes) {
         const Row pixels = unit.load(x, y);
         tints = hn::Or(tints, hn::Xor(pixels, hn::ShiftRight<8>(pixels)));
-        luma[y / 8][x / 8][y % 8] = plus(hn::And(pixels, hn::Set(as_ints, 255)), -128);
+        row_of(luma, x, y) = plus(hn::And(pixels, hn::Set(as_ints, 255)), -128);
       }
     }
     const bool grey = is_all(hn::ShiftLeft<16>(tints), 0);
@@ -378,30 +415,33 @@ class UnitWriter {
     grey ? cr_.put_flat(out, 0) : cr_.put(out, cr);
   }
 
-  static HWY_INLINE void convert(const Unit& unit, Block (&luma)[side / 8][side / 8], Block& cb,
-                                 Block& cr) {
+  static HWY_INLINE void convert(const Unit& unit, Luma& luma, Block& cb, Block& cr) {
     // A chroma sample is the mean of four, rounded down and up in turn.
-    const auto mean = [](const Row(&sums)[2]) HWY_ATTR {
+    const auto mean = [](const Row* sums) HWY_ATTR {
       const Row bias = hn::OddEven(hn::Set(as_ints, 2), hn::Set(as_ints, 1));
       return hn::ShiftRight<2>(hn::Add(hn::Add(hn::ConcatEven(as_ints, sums[1], sums[0]), bias),
                                        hn::ConcatOdd(as_ints, sums[1], sums[0])));
     };
     for (size_t y = 0; y < side; y += 2) {
-      Row cb_sums[2];
-      Row cr_sums[2];
-#pragma GCC unroll 2
-      for (size_t half = 0; half < side / 8; ++half) {
-        const Colours upper(unit.load(8 * half, y));
-        const Colours lower(unit.load(8 * half, y + 1));
-        luma[y / 8][half][y % 8] = upper.y();
-        luma[y / 8][half][y % 8 + 1] = lower.y();
-        cb_sums[half] = hn::Add(upper.cb(), lower.cb());
-        cr_sums[half] = hn::Add(upper.cr(), lower.cr());
+      Row cb_sums[side / lanes];
+      Row cr_sums[side / lanes];
+#pragma GCC unroll 4
+      for (size_t x = 0; x < side; x += lanes) {
+        const Colours upper(unit.load(x, y));
+        const Colours lower(unit.load(x, y + 1));
+        row_of(luma, x, y) = upper.y();
+        row_of(luma, x, y + 1) = lower.y();
+        cb_sums[x / lanes] = hn::Add(upper.cb(), lower.cb());
+        cr_sums[x / lanes] = hn::Add(upper.cr(), lower.cr());
       }
       if constexpr (side == 16) {
         // Below the picture, the last row of means is repeated.
-        cb[y / 2] = y == 0 || y < unit.height ? mean(cb_sums) : cb[y / 2 - 1];
-        cr[y / 2] = y == 0 || y < unit.height ? mean(cr_sums) : cr[y / 2 - 1];
+        const bool inside = y == 0 || y < unit.height;
+#pragma GCC unroll 2
+        for (size_t s = 0; s < strips; ++s) {
+          cb[s][y / 2] = inside ? mean(cb_sums + 2 * s) : cb[s][y / 2 - 1];
+          cr[s][y / 2] = inside ? mean(cr_sums + 2 * s) : cr[s][y / 2 - 1];
+        }
       }
     }
   }
@@ -431,10 +471,13 @@ HWY_AFTER_NAMESPACE();
 namespace spool::image {
 
 ScanWriter scan_writer() noexcept {
-#if HWY_TARGETS & HWY_AVX2
-  if (has_avx2()) return N_AVX2::write_scan;
-#endif
+#if HWY_ARCH_ARM_A64
+  return HWY_STATIC_DISPATCH(write_scan);
+#elif HWY_TARGETS & HWY_AVX2
+  return has_avx2() ? N_AVX2::write_scan : nullptr;
+#else
   return nullptr;
+#endif
 }
 
 }  // namespace spool::image

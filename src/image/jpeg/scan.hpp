@@ -24,7 +24,7 @@ struct JpegTables {
 using ScanWriter = void (*)(const Bitmap& bitmap, const JpegTables& luma, const JpegTables* chroma,
                             Buffer& out);
 
-/// Null if this processor has no vectors of eight lanes. libjpeg-turbo then does the work.
+/// Null if this processor has neither AVX2 nor NEON. libjpeg-turbo then does the work.
 ScanWriter scan_writer() noexcept;
 
 }  // namespace spool::image
