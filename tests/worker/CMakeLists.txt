@@ -12,6 +12,10 @@ add_executable(sandbox_stand_in sandbox_stand_in.cpp)
 spool_target(sandbox_stand_in)
 target_link_libraries(sandbox_stand_in PRIVATE spool_os_sandbox PkgConfig::SPOOL_TEST_LIBSECCOMP)
 
+spool_add_test(arm_calls_test SOURCES arm_calls_test.cpp
+               LIBRARIES spool_os_sandbox PkgConfig::SPOOL_TEST_LIBSECCOMP)
+target_link_options(arm_calls_test PRIVATE LINKER:--wrap=seccomp_init,--wrap=seccomp_load)
+
 spool_add_test(worker_test ASAN
   SOURCES appearances_test.cpp
           corpus_test.cpp damage_test.cpp document_test.cpp drawing_test.cpp fetch_test.cpp
