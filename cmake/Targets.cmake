@@ -46,6 +46,10 @@ foreach(flag IN LISTS flags)
   endif()
 endforeach()
 
+if(NOT DEFINED SPOOL_ASSERTIONS)
+  set(SPOOL_ASSERTIONS ${SPOOL_TESTS})
+endif()
+
 # Gives a target our language level, warnings, sanitizers and private include path.
 function(spool_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -53,12 +57,17 @@ function(spool_target target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE ${SPOOL_COMPILE_FLAGS})
   target_compile_definitions(${target} PRIVATE
-    $<$<OR:$<BOOL:${SPOOL_TESTS}>,$<CONFIG:Debug>>:SPOOL_ASSERTIONS>)
+    $<$<OR:$<BOOL:${SPOOL_ASSERTIONS}>,$<CONFIG:Debug>>:SPOOL_ASSERTIONS>)
   # GCC's "unique" symbols are shared by all plug-ins, even with RTLD_LOCAL, and prevent unloading.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 at -O3 sees an overlap inside libstdc++'s "literal" + std::string (its bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+    # For the same results as on x86-64, where char has a sign and a product is rounded before it
+    # is added. GCC would also remark on each call whose convention changed in its version 10.
+    target_compile_options(${target} PRIVATE -fsigned-char -ffp-contract=off -Wno-psabi)
   endif()
   if(WIN32)
     target_compile_definitions(${target} PRIVATE _WIN32_WINNT=0x0A00)
