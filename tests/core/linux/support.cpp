@@ -78,9 +78,12 @@ int exit_status_of(int child) {
 std::int64_t heap_in_use() {
 #ifdef SPOOL_TEST_SANITIZED
   return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes());
-#else
+#elif __GLIBC_PREREQ(2, 33)
   const auto heap = mallinfo2();
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+#else
+  const auto heap = mallinfo();
+  return std::int64_t{heap.uordblks} + heap.hblkhd;
 #endif
 }
 

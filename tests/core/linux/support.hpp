@@ -3,6 +3,7 @@
 // Tools for the tests that run on Linux only.
 
 #include "core/support.hpp"
+#include "os/linux/pidfd.hpp"
 
 namespace spool::test {
 
