@@ -4,7 +4,8 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
+
+#include "os/linux/pidfd.hpp"
 #endif
 
 #include <csignal>
