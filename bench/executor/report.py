@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turns executor_bench's JSON into Markdown tables on stdout, and a chart."""
+"""Turns executor_bench's JSON into Markdown tables on stdout."""
 
 import argparse
 import json
@@ -110,44 +110,9 @@ def print_scaling(medians: Medians) -> None:
     print_table(["spool, ns an operation", "100,000", "1,000,000"], rows)
 
 
-def draw_panel(title: str, results: dict[str, Figures], left: int, top: int) -> list[str]:
-    times = sorted((figures["ns"], name) for name, figures in results.items())
-    shapes = [f'<text x="{left}" y="{top}" font-weight="bold">{title}</text>']
-    for row, (time, name) in enumerate(times):
-        y = top + 8 + row * 17
-        width = max(1.0, 230 * time / times[-1][0])
-        colour = "#d9480f" if name == "spool" else "#adb5bd"
-        shapes += [
-            f'<text x="{left}" y="{y + 11}">{name}</text>',
-            f'<rect x="{left + 65}" y="{y}" width="{width:.1f}" height="13" fill="{colour}"/>',
-            f'<text x="{left + 70 + width:.1f}" y="{y + 11}">{time:,.0f}</text>',
-        ]
-    return shapes
-
-
-def draw_chart(medians: Medians) -> str:
-    panels = [
-        (title, medians[workload]) for workload, title in HEADLINE.items() if workload in medians
-    ]
-    shapes = [
-        '<text x="16" y="24">Nanoseconds an operation, on 2 workers. Shorter is better.</text>'
-    ]
-    top = 54
-    for first in range(0, len(panels), 2):
-        pair = panels[first : first + 2]
-        for column, (title, results) in enumerate(pair):
-            shapes += draw_panel(title, results, 16 + 380 * column, top)
-        top += 36 + 17 * max(len(results) for _, results in pair)
-    style = 'font-family="sans-serif" font-size="12" fill="#212529"'
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="770" height="{top - 14}" {style}>'
-    paper = '<rect width="100%" height="100%" fill="white"/>'
-    return "\n".join([opening, paper, *shapes, "</svg>\n"])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="the file of --benchmark_out")
-    parser.add_argument("chart", type=Path, help="the SVG file to write")
     arguments = parser.parse_args()
     medians = read_medians(arguments.results)
     print_comparison(medians, HEADLINE, "Wall (CPU) ns an operation")
@@ -156,7 +121,6 @@ def main() -> None:
     print_comparison(medians, DELAYS, "Median (99th percentile) ns")
     print_comparison(medians, SIZES, "Heap bytes")
     print_scaling(medians)
-    arguments.chart.write_text(draw_chart(medians), encoding="utf-8")
 
 
 if __name__ == "__main__":

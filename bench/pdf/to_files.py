@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times spool beside mutool, pdftoppm and pypdfium2 on a folder of PDFs.
+"""Times spool beside its peers: PDFs to image files, from a command's start to its exit.
 
 Every tool gets the same number of processes. The tools take turns, and the figures are medians.
 A peer that is not installed is left out.
@@ -18,11 +18,13 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
+
+import peers
+from common import page_of, print_head, print_row
 
 HERE = Path(__file__).resolve().parent
-PEERS = ["mutool", "pdftoppm", "pypdfium2"]
 Command = list[str]
 
 
@@ -49,8 +51,7 @@ class Job:
 Tool = Callable[[Job, Path, int], list[Command]]
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     wall: float
     cpu: float
     peak_bytes: float
@@ -85,11 +86,14 @@ def pdftoppm(job: Job, out: Path, jobs: int) -> list[Command]:
     ]
 
 
-def pypdfium2(python: str, job: Job, out: Path, jobs: int) -> list[Command]:
+def library(name: str, job: Job, out: Path, jobs: int) -> list[Command]:
+    want = peers.Want("jpeg" if job.jpeg else "png", job.dpi, job.side)
     plan = out.with_name("plan.json")
-    options = {"dpi": job.dpi, "side": job.side, "jpeg": job.jpeg, "jobs": jobs}
-    plan.write_text(json.dumps({**options, "output": str(out), "pieces": list(job.pieces(jobs))}))
-    return [[python, str(HERE / "pypdfium2_peer.py"), str(plan)]]
+    plan.write_text(json.dumps([name, want, str(out), list(job.pieces(jobs)), jobs]))
+    return [[sys.executable, peers.__file__, str(plan)]] if peers.can_make(name, want) else []
+
+
+PROGRAMS: dict[str, Tool] = {"mutool": mutool, "pdftoppm": pdftoppm}
 
 
 def run(commands: list[Command], job: Job, out: Path, jobs: int, limit: float) -> Result | None:
@@ -128,14 +132,13 @@ def run(commands: list[Command], job: Job, out: Path, jobs: int, limit: float) -
         shutil.rmtree(out)
 
 
-def compare(
-    job: Job, tools: dict[str, Tool], runs: int, args: argparse.Namespace, out: Path
-) -> None:
-    """Prints one table. The first tool is the one that the others are measured against."""
+def compare(job: Job, tools: dict[str, Tool], args: argparse.Namespace, out: Path) -> str:
+    """Prints one row, and gives a line of the other figures."""
     results: dict[str, list[Result]] = {name: [] for name in tools}
     stopped: dict[str, float] = {}
-    ours = results[next(iter(tools))]
-    for _ in range(runs):
+    ours = results["spool"]
+    pages = sum(job.pages.values())
+    for _ in range(args.runs * (7 if pages == 1 else 1)):
         for name, tool in tools.items():
             commands = tool(job, out, args.jobs)
             if not commands or name in stopped:
@@ -146,34 +149,13 @@ def compare(
             else:
                 stopped[name] = limit
 
-    base = statistics.median(result.wall for result in ours)
-    print(f"\n{job.title}: {sum(job.pages.values())} pages, {runs} runs\n")
-    print("| Tool | Wall s | Against spool | CPU s | Largest process MB | Output MB |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    print_row(f"{job.title} ({pages:,} pages)", list(tools), results)
+    notes = [f"{name} was stopped at {limit:.1f} s" for name, limit in stopped.items()]
     for name, measured in results.items():
         if measured:
-            columns = zip(*(vars(result).values() for result in measured), strict=True)
-            wall, cpu, peak, size = map(statistics.median, columns)
-            figures = f"{wall:.3f} | {wall / base:.2f} | {cpu:.3f} | {peak / 1e6:.0f}"
-            print(f"| {name} | {figures} | {size / 1e6:.2f} |", flush=True)
-        elif name in stopped:
-            print(f"| {name} | over {stopped[name]:.1f} | over {stopped[name] / base:.1f} | | | |")
-
-
-def simple_page() -> bytes:
-    content = "BT /F 24 Tf 72 720 Td (Hello) Tj ET"
-    fonts = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Count 1/Kids[3 0 R]>>",
-        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<<{fonts}>>>>",
-        f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
-    ]
-    body, table = "%PDF-1.7\n", "xref\n0 5\n0000000000 65535 f \n"
-    for number, value in enumerate(objects, 1):
-        table += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{value}\nendobj\n"
-    return f"{body}{table}trailer\n<</Size 5/Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF\n".encode()
+            peak = statistics.median(result.peak_bytes for result in measured) / 1e6
+            notes.append(f"{name} wrote {measured[0].output_bytes / 1e6:.1f} MB in {peak:.0f} MB")
+    return f"- {job.title}: {'; '.join(notes)}."
 
 
 def count_pages(program: Path, folder: Path) -> dict[Path, int]:
@@ -187,29 +169,14 @@ def count_pages(program: Path, folder: Path) -> dict[Path, int]:
     return pages
 
 
-def find_peers(python: str, wanted: list[str]) -> dict[str, Tool]:
-    peers: dict[str, Tool] = {"mutool": mutool, "pdftoppm": pdftoppm}
-    peers = {name: tool for name, tool in peers.items() if shutil.which(name)}
-    probe = subprocess.run(
-        [python, "-c", "import pypdfium2, PIL"], capture_output=True, check=False
-    )
-    if probe.returncode == 0:
-        peers["pypdfium2"] = partial(pypdfium2, python)
-    for name in sorted(set(wanted) - peers.keys()):
-        print(f"{name} is not installed, and is left out", file=sys.stderr)
-    return {name: tool for name, tool in peers.items() if name in wanted}
-
-
 def parse_arguments() -> argparse.Namespace:
-    cases = ["png", "documents", "small", "jpeg", "300dpi", "thumbnails", "start", "scans"]
+    cases = ["png", "jpeg", "300dpi", "thumbnails", "start"]
+    names = [*peers.PEERS, *PROGRAMS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="PDFs that open without a password")
+    parser.add_argument("folders", type=Path, nargs="+", help="of PDFs that every tool opens")
     parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument(
-        "--files", type=int, default=1000, help="how many files to make thumbnails of"
-    )
     parser.add_argument(
         "--patience",
         type=float,
@@ -219,8 +186,10 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--spool", type=Path, default=HERE.parents[1] / "build/release/bin/spool")
     parser.add_argument("--other-spool", type=Path, help="another version, as one more tool")
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
-    parser.add_argument("--python", default=sys.executable, help="one with pypdfium2 and Pillow")
+    parser.add_argument(
+        "--variant", action="append", default=[], help="as in --variant='--sandbox off'"
+    )
+    parser.add_argument("--peers", nargs="*", choices=names, default=names)
     return parser.parse_args()
 
 
@@ -228,46 +197,46 @@ def give_up(_signal: int, _frame: object) -> None:
     raise TimeoutError
 
 
+def find_tools(args: argparse.Namespace) -> dict[str, Tool]:
+    tools: dict[str, Tool] = {}
+    for flags in ["", *args.variant]:
+        tools[f"spool {flags}".strip()] = partial(spool, args.spool, flags.split())
+    if args.other_spool:
+        tools["other spool"] = partial(spool, args.other_spool, [])
+    for name in args.peers:
+        if name in PROGRAMS and shutil.which(name):
+            tools[name] = PROGRAMS[name]
+        elif name in peers.PEERS and peers.installed(name):
+            tools[name] = partial(library, name)
+    return tools
+
+
+def find_jobs(args: argparse.Namespace, scratch: Path) -> Iterator[Job]:
+    for folder in args.folders:
+        pages = count_pages(args.spool, folder)
+        firsts = dict.fromkeys(pages, 1)
+        jobs = {
+            "png": Job(f"PNG at 150 dpi, {folder.name}", pages),
+            "300dpi": Job(f"PNG at 300 dpi, {folder.name}", pages, dpi=300),
+            "jpeg": Job(f"JPEG at 150 dpi, {folder.name}", pages, jpeg=True),
+            "thumbnails": Job(f"First pages to PNG of 256 pixels, {folder.name}", firsts, side=256),
+        }
+        yield from (job for case, job in jobs.items() if case in args.cases)
+    if "start" in args.cases:
+        simple = scratch / "simple.pdf"
+        simple.write_bytes(page_of(["Hello"]))
+        yield Job("One line of text to PNG", {simple: 1})
+
+
 def main() -> None:
     args = parse_arguments()
     signal.signal(signal.SIGALRM, give_up)
-    pages = count_pages(args.spool, args.folder)
-
-    def ours(*flags: str) -> dict[str, Tool]:
-        return {" ".join(["spool", *flags]): partial(spool, args.spool, list(flags))}
-
-    peers = find_peers(args.python, args.peers)
-    if args.other_spool:
-        peers["other spool"] = partial(spool, args.other_spool, [])
-    tools = ours() | peers
+    tools = find_tools(args)
+    print_head(list(tools))
     with tempfile.TemporaryDirectory() as scratch:
-        table = partial(compare, args=args, out=Path(scratch) / "out")
-        if "png" in args.cases:
-            variants = ours() | ours("--sandbox", "off") | ours("-j", "1")
-            table(Job("PNG at 150 dpi", pages), variants | peers, args.runs)
-        if "documents" in args.cases:
-            for file, count in pages.items():
-                table(Job(f"{file.name}, PNG at 150 dpi", {file: count}), tools, args.runs)
-        if "small" in args.cases:
-            table(Job("Small PNG at 150 dpi", pages), ours("--compression", "small"), args.runs)
-        if "jpeg" in args.cases:
-            table(Job("JPEG at 150 dpi, quality 90", pages, jpeg=True), tools, args.runs)
-        if "300dpi" in args.cases:
-            table(Job("PNG at 300 dpi", pages, dpi=300), tools, args.runs)
-        scans = {file: count for file, count in pages.items() if file.name.startswith("scan")}
-        if "scans" in args.cases and scans:
-            for dpi in (150, 300):
-                table(Job(f"Files named scan*, PNG at {dpi} dpi", scans, dpi), tools, args.runs)
-        if "thumbnails" in args.cases:
-            links = {Path(scratch) / f"{number:05}.pdf": 1 for number in range(args.files)}
-            for link, file in zip(links, cycle(pages)):
-                link.symlink_to(file)
-            table(Job("First pages, PNG of 256 pixels", links, side=256), tools, args.runs)
-        if "start" in args.cases:
-            simple = Path(scratch) / "simple.pdf"
-            simple.write_bytes(simple_page())
-            for dpi in (72, 150):
-                table(Job(f"One line of text at {dpi} dpi", {simple: 1}, dpi), tools, 7 * args.runs)
+        out = Path(scratch, "out")
+        notes = [compare(job, tools, args, out) for job in find_jobs(args, Path(scratch))]
+    print("", *notes, sep="\n")
 
 
 if __name__ == "__main__":
