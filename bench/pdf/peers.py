@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -114,12 +115,11 @@ def load(name: str) -> Callable[[Want, Source, slice, Take], None]:
 
 
 def installed(name: str) -> bool:
-    try:
-        load(name)
-    except (ImportError, OSError) as error:
-        print(f"{name} is left out: {error}", file=sys.stderr)
-        return False
-    return True
+    """Loads nothing, since a child's peak memory starts at its parent's."""
+    found = HAYRO.exists() if name == "hayro" else bool(find_spec(name.lower()))
+    if not found:
+        print(f"{name} is not installed, and is left out", file=sys.stderr)
+    return found
 
 
 def write_piece(name: str, want: Want, folder: str, piece: tuple[str, int, int]) -> None:

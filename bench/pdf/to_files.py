@@ -154,7 +154,7 @@ def compare(job: Job, tools: dict[str, Tool], args: argparse.Namespace, out: Pat
     for name, measured in results.items():
         if measured:
             peak = statistics.median(result.peak_bytes for result in measured) / 1e6
-            notes.append(f"{name} wrote {measured[0].output_bytes / 1e6:.1f} MB in {peak:.0f} MB")
+            notes.append(f"{name} {measured[0].output_bytes / 1e6:.1f} ({peak:.0f})")
     return f"- {job.title}: {'; '.join(notes)}."
 
 
@@ -236,7 +236,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "out")
         notes = [compare(job, tools, args, out) for job in find_jobs(args, Path(scratch))]
-    print("", *notes, sep="\n")
+    print("\nMB written (and in the largest process):", *notes, sep="\n")
 
 
 if __name__ == "__main__":
