@@ -14,7 +14,8 @@ import tempfile
 import venv
 from pathlib import Path
 
-SAMPLE = Path(__file__).resolve().parent.parent / "examples" / "sample.pdf"
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLE = ROOT / "examples" / "sample.pdf"
 PAGES = 4
 HEADING = "## How much do more workers help?"
 INBOX = "földer 文"
@@ -38,7 +39,7 @@ SIGNATURES = {"png": b"\x89PNG", "jpeg": b"\xff\xd8", "webp": b"RIFF", "tiff": b
 def run(*command: str | Path) -> None:
     """The limit only turns a hang into a failure."""
     try:
-        subprocess.run(command, check=True, stdin=subprocess.DEVNULL, timeout=600)
+        subprocess.run(command, check=True, stdin=subprocess.DEVNULL, timeout=1800)
     except subprocess.CalledProcessError as error:
         sys.exit(f"try_package: {command[0]} {command[1]} ended with status {error.returncode}")
 
@@ -56,7 +57,8 @@ def try_command(spool: Path, scratch: Path, sandbox: str) -> None:
         sys.exit("try_package: the command's Markdown lacks the sample's heading")
 
 
-def try_wheel(folder: Path, scratch: Path, sandbox: str) -> None:
+def try_wheel(folder: Path, scratch: Path, sandbox: str) -> Path:
+    """Gives the Python that it is installed in."""
     venv.create(scratch / "venv", with_pip=True)
     programs = scratch / "venv" / ("Scripts" if os.name == "nt" else "bin")
     install = (programs / "python", "-m", "pip", "install", "--quiet", "--only-binary", ":all:")
@@ -65,6 +67,15 @@ def try_wheel(folder: Path, scratch: Path, sandbox: str) -> None:
     run(*install, "numpy")
     run(programs / "python", "-I", "-c", USER_PROGRAM, scratch / INBOX, sandbox)
     try_command(programs / "spool", scratch, sandbox)
+    return programs / "python"
+
+
+def run_windows_tests(python: Path) -> None:
+    tests = ROOT / "tests" / "python"
+    run(python, "-m", "pip", "install", "--quiet", "-r", tests / "requirements-windows.txt")
+    # These need servers for Linux, or Poppler.
+    left_out = ("cluster", "test_fill.py", "test_pdf2image.py")
+    run(python, "-m", "pytest", tests, *(f"--ignore={tests / name}" for name in left_out))
 
 
 def try_zip(file: Path, scratch: Path, sandbox: str) -> None:
@@ -83,6 +94,9 @@ def main() -> None:
         default="require",
         help="auto is for Wine and emulators, which enforce none",
     )
+    parser.add_argument(
+        "--windows-tests", action="store_true", help="also run the Python tests on the wheel"
+    )
     arguments = parser.parse_args()
     package = arguments.package.resolve()
     if not package.is_dir() and not (package.is_file() and package.suffix == ".zip"):
@@ -92,7 +106,12 @@ def main() -> None:
         scratch = Path(name)
         (scratch / INBOX).mkdir()
         shutil.copy(SAMPLE, scratch / INBOX)
-        (try_wheel if package.is_dir() else try_zip)(package, scratch, arguments.sandbox)
+        if package.is_dir():
+            python = try_wheel(package, scratch, arguments.sandbox)
+            if arguments.windows_tests:
+                run_windows_tests(python)
+        else:
+            try_zip(package, scratch, arguments.sandbox)
     print("try_package: passed")
 
 

@@ -90,7 +90,7 @@ jobs:
       matrix:
         python: ["3.10", "3.11", "3.12", "3.14"]
     runs-on: windows-2025
-    timeout-minutes: 20
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -102,7 +102,7 @@ jobs:
         with:
           name: dist-windows
           path: build/dist
-      - run: python scripts/try_package.py build/dist
+      - run: python scripts/try_package.py build/dist --windows-tests
 
   # Wine enforces no sandbox, so only here can it be seen to hold.
   windows-zip-and-sandbox:
