@@ -18,7 +18,26 @@ void SmallPool::reserve(std::size_t capacity) noexcept {
   capacity_ = slabs;
 }
 
+// A little at a time, since most slabs serve only a few blocks between two trims. The list is in
+// order of address, so that blocks allocated together are neighbours.
+bool SmallPool::carve(Slab& slab) noexcept {
+  constexpr std::size_t step = 1024;  // In bytes.
+  const std::size_t size = size_of_kind(slab.kind);
+  const std::size_t end = std::min(slab.carved + step, slab_size);
+  std::byte* start = base_ + static_cast<std::size_t>(&slab - slabs_.data()) * slab_size;
+  Block** link = &slab.free;
+  std::size_t at = slab.carved;
+  for (; at + size <= end; at += size) {
+    *link = reinterpret_cast<Block*>(start + at);
+    link = &(*link)->next;
+  }
+  *link = nullptr;
+  slab.carved = static_cast<std::uint16_t>(at);
+  return slab.free != nullptr;
+}
+
 SmallPool::Slab* SmallPool::next_slab(std::size_t kind) noexcept {
+  if (current_[kind] != nullptr && carve(*current_[kind])) return current_[kind];
   Slab*& list = with_room_[kind] != nullptr ? with_room_[kind] : empty_;
   Slab* slab = list;
   if (slab != nullptr) {
@@ -29,16 +48,8 @@ SmallPool::Slab* SmallPool::next_slab(std::size_t kind) noexcept {
     return nullptr;
   }
   if (slab->live == 0) {
-    // The free list is in order of address, so that blocks allocated together are neighbours.
-    std::byte* start = base_ + static_cast<std::size_t>(slab - slabs_.data()) * slab_size;
-    const std::size_t size = size_of_kind(kind);
-    slab->kind = static_cast<std::uint32_t>(kind);
-    slab->free = nullptr;
-    for (std::size_t left = slab_size / size; left > 0; --left) {
-      auto* block = reinterpret_cast<Block*>(start + (left - 1) * size);
-      block->next = slab->free;
-      slab->free = block;
-    }
+    *slab = {.kind = static_cast<std::uint16_t>(kind)};
+    carve(*slab);
   }
   return current_[kind] = slab;
 }
@@ -73,7 +84,7 @@ void SmallPool::trim() noexcept {
     }
     if (slab.live == 0) {
       push(empty_, slab);
-    } else if (slab.free != nullptr) {
+    } else if (slab.free != nullptr || carve(slab)) {
       push(with_room_[slab.kind], slab);
     }
   }

@@ -65,7 +65,8 @@ class SmallPool {
     Block* free = nullptr;
     Slab* next = nullptr;
     std::uint32_t live = 0;
-    std::uint32_t kind = 0;
+    std::uint16_t kind = 0;
+    std::uint16_t carved = 0;  // In bytes. The rest has not been made into blocks yet.
   };
 
   static std::size_t size_of_kind(std::size_t kind) noexcept { return (kind + 1) * grain; }
@@ -77,6 +78,8 @@ class SmallPool {
     return (reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(base_)) /
            slab_size;
   }
+  /// Fills the empty free list from the rest of the slab. False if there is no rest.
+  bool carve(Slab& slab) noexcept;
   Slab* next_slab(std::size_t kind) noexcept;
   void give_back(std::size_t first, std::size_t end) noexcept;
 
