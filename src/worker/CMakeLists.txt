@@ -17,8 +17,12 @@ target_include_directories(spool_pages SYSTEM PRIVATE ${SPOOL_STB_INCLUDE_DIR})
 target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol spool_qpdf
                       PRIVATE PkgConfig::SPOOL_UNICODE)
 
-add_executable(spool_worker content.cpp main.cpp server.cpp)
+add_executable(spool_worker content.cpp glyph_name_cache.cpp main.cpp server.cpp)
 spool_target(spool_worker)
+if(NOT WIN32)
+  target_link_options(spool_worker PRIVATE LINKER:--export-dynamic-symbol=FT_Get_Name_Index
+                      LINKER:--export-dynamic-symbol=FT_Done_Face)
+endif()
 spool_add_manifest(spool_worker)
 target_link_libraries(spool_worker PRIVATE spool_pages spool_os_sandbox spool_os_worker)
 set_target_properties(spool_worker PROPERTIES OUTPUT_NAME spool-worker

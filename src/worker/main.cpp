@@ -19,6 +19,7 @@
 #include "os/worker_process.hpp"
 #include "protocol/codec.hpp"
 #include "worker/file/failure.hpp"
+#include "worker/glyph_name_cache.hpp"
 #include "worker/pdfium/calls.hpp"
 #include "worker/pdfium/fonts.hpp"
 #include "worker/pdfium/stand_ins.hpp"
@@ -94,6 +95,7 @@ class RequestLoop {
     const auto home = os::executable_path().parent_path();
     if (home.empty()) throw std::runtime_error("it cannot find its own folder");
     pdfium::load(home / os::pdfium_library_name);
+    prepare_glyph_name_cache(home / os::pdfium_library_name);
     if (!(std::ifstream(home / "pdfium-version") >> hello.pdfium_version)) {
       hello.pdfium_version = "unknown";
     }

@@ -71,6 +71,26 @@ TEST(WorkerFonts, AStandInThatShowsTheTextIsNoCauseForAWarning) {
   }
 }
 
+TEST(WorkerFonts, GlyphNamesOfEarlierFilesChangeNoLaterFile) {
+  // Faces that are loaded from files come and go, and more names are asked for than are kept.
+  const auto file = [](const char* font, int round) {
+    std::string names = round % 2 == 0 ? "eacute/one" : "two/germandbls";
+    for (int n = 0; n < 180; ++n) names += "/x" + std::to_string(round * 1000 + n);
+    return make_pdf({page_in_font(
+        simple_font(font, names, "Type1") + "/FirstChar 65/LastChar 66/Widths[600 600]", "(AB)")});
+  };
+  WorkerClient worker;
+  for (int round = 0; round < 7; ++round) {
+    for (const char* font : {"Helvetica", "DejaVuSans", "DejaVuSerif", "Symbol"}) {
+      worker.open(file(font, round));
+      const Pixels pixels = draw_pixels(worker);
+      EXPECT_FALSE(pixels.blank());
+      if (round < 5) continue;
+      EXPECT_TRUE(pixels.bytes == draw_first_page(file(font, round)).bytes) << font;
+    }
+  }
+}
+
 TEST(WorkerFonts, LettersOfOtherScriptsComeFromAnInstalledFont) {
   for (const auto& [name, type, flags] :
        {std::tuple("NoSuchFont", "Type1", 32), std::tuple("ArialMT", "TrueType", 32),

@@ -116,6 +116,25 @@ bool is_blank(unsigned c) {
          (c >= 0x2028 && c <= 0x202F) || (c >= 0x205F && c <= 0x206F) || c == 0x3000 || c == 0xFEFF;
 }
 
+// It spares most letters the slow question for their outline. The box that PDFium makes up for a
+// blank glyph has a corner at the origin, however the text is turned.
+bool is_ascii_with_ink(pdfium::TextPage* text, int index, unsigned character) {
+  constexpr double least_bearing = 0.02;  // Of the box's longer side.
+  if (character > 0x7E) return false;
+  double left = 0;
+  double right = 0;
+  double bottom = 0;
+  double top = 0;
+  double x = 0;
+  double y = 0;
+  pdfium::FPDFText_GetCharBox(text, index, &left, &right, &bottom, &top);
+  pdfium::FPDFText_GetCharOrigin(text, index, &x, &y);
+  const double from_corner = std::min(std::abs(x - left), std::abs(x - right)) +
+                             std::min(std::abs(y - bottom), std::abs(y - top));
+  const auto [shorter, longer] = std::minmax({right - left, top - bottom});
+  return std::min(from_corner, shorter) > least_bearing * longer;
+}
+
 }  // namespace
 
 PageFont describe_font(pdfium::Font* font) {
@@ -175,23 +194,29 @@ std::vector<FontUse> survey_fonts(pdfium::Page* page, const std::vector<pdfium::
   const auto characters = list_characters(page, texts);
   std::map<pdfium::Font*, FontUse> by_font;
   const int count = pdfium::FPDFText_CountChars(characters.get());
+  pdfium::Object* last = nullptr;
+  pdfium::Font* font = nullptr;  // Of `last`, if it has a stand-in.
   for (int index = 0; index < count; ++index) {
     const unsigned character = pdfium::FPDFText_GetUnicode(characters.get(), index);
     pdfium::Object* object = pdfium::FPDFText_GetTextObject(characters.get(), index);
-    if (object == nullptr || is_blank(character) || !uses_a_stand_in(object)) continue;
-    pdfium::Font* font = pdfium::FPDFTextObj_GetFont(object);
+    if (object == nullptr || is_blank(character)) continue;
+    if (std::exchange(last, object) != object) {
+      font = uses_a_stand_in(object) ? pdfium::FPDFTextObj_GetFont(object) : nullptr;
+    }
+    if (font == nullptr) continue;
     FontUse& use = by_font[font];
     if (!use.letters.insert(character).second) continue;
     if (pdfium::FPDFText_HasUnicodeMapError(characters.get(), index) == 1) {
       use.needs_the_font = true;
-    } else if (pdfium::FPDFFont_GetGlyphPath(font, character, 1) == nullptr) {
+    } else if (!is_ascii_with_ink(characters.get(), index, character) &&
+               pdfium::FPDFFont_GetGlyphPath(font, character, 1) == nullptr) {
       ++use.lost;
     }
   }
   std::vector<FontUse> uses;
-  for (auto& [font, use] : by_font) {
-    use.name = plain_font_name(name_of(font, pdfium::FPDFFont_GetBaseFontName));
-    if (is_absent_symbol_font(font, use.name)) use.needs_the_font = true;
+  for (auto& [handle, use] : by_font) {
+    use.name = plain_font_name(name_of(handle, pdfium::FPDFFont_GetBaseFontName));
+    if (is_absent_symbol_font(handle, use.name)) use.needs_the_font = true;
     uses.push_back(std::move(use));
   }
   return uses;
