@@ -10,9 +10,10 @@ using layout::Box;
 using layout::Point;
 
 Outline::Outline(pdfium::Object* path, const pdfium::Matrix& matrix) {
-  const auto point_of = [&](int at) {
+  const auto segment_at = [&](int at) { return pdfium::FPDFPath_GetPathSegment(path, at); };
+  const auto point_of = [&](const auto* segment) {
     pdfium::Point p;
-    pdfium::FPDFPathSegment_GetPoint(pdfium::FPDFPath_GetPathSegment(path, at), &p.x, &p.y);
+    pdfium::FPDFPathSegment_GetPoint(segment, &p.x, &p.y);
     return Point{matrix.a, matrix.b} * p.x + Point{matrix.c, matrix.d} * p.y +
            Point{matrix.e, matrix.f};
   };
@@ -21,14 +22,18 @@ Outline::Outline(pdfium::Object* path, const pdfium::Matrix& matrix) {
     subpaths_.back().box = united(subpaths_.back().box, box_at(point));
   };
   for (int at = 0, count = pdfium::FPDFPath_CountSegments(path); at < count; ++at) {
-    const int type = pdfium::FPDFPathSegment_GetType(pdfium::FPDFPath_GetPathSegment(path, at));
-    const Point point = point_of(at);
+    const auto* segment = segment_at(at);
+    const int type = pdfium::FPDFPathSegment_GetType(segment);
+    const Point point = point_of(segment);
     if (type == pdfium::segment_move || subpaths_.empty()) {
-      subpaths_.push_back({{point}, box_at(point)});
+      constexpr std::size_t usual_points = 5;  // As a rectangle has.
+      subpaths_.push_back({.box = box_at(point)});
+      subpaths_.back().points.reserve(usual_points);
+      subpaths_.back().points.push_back(point);
     } else if (type == pdfium::segment_curve && at + 2 < count) {
       const Point start = subpaths_.back().points.back();
-      const Point second = point_of(++at);
-      const Point end = point_of(++at);
+      const Point second = point_of(segment_at(++at));
+      const Point end = point_of(segment_at(++at));
       for (const float t : {0.25F, 0.5F, 0.75F, 1.0F}) {
         const float s = 1 - t;
         add(start * (s * s * s) + point * (3 * s * s * t) + second * (3 * s * t * t) +

@@ -162,20 +162,26 @@ bool Snapshot::shows_writing() const {
   constexpr std::size_t fewest_shapes = 10;  // The marks of a chart or a pattern are all alike.
   const auto shade = [](Colour colour) { return static_cast<int>(colour >> 8U & 0xFFU); };
   std::array<std::size_t, 256> shades{};
-  for (const Colour colour : pixels_) ++shades[static_cast<unsigned>(shade(colour))];
+  for (auto first = pixels_.begin(); first != pixels_.end();) {  // Paper comes in long runs.
+    const auto last = std::find_if(first, pixels_.end(), [&](Colour c) { return c != *first; });
+    shades[static_cast<unsigned>(shade(*first))] += static_cast<std::size_t>(last - first);
+    first = last;
+  }
   int paper = 0;  // The median.
   for (std::size_t darker = shades[0]; 2 * darker < pixels_.size();) {
     darker += shades[static_cast<unsigned>(++paper)];
   }
-  std::vector<std::uint8_t> ink(pixels_.size());
   double plain = 0;
-  for (std::size_t index = 0; index < pixels_.size(); ++index) {
-    const int away = std::abs(shade(pixels_[index]) - paper);
-    if (away > ink_contrast) ink[index] = 1;
-    if (2 * away < ink_contrast) ++plain;
+  for (int each = 0; each < std::ssize(shades); ++each) {
+    if (2 * std::abs(each - paper) < ink_contrast)
+      plain += static_cast<double>(shades[static_cast<unsigned>(each)]);
   }
   if (plain < least_paper * static_cast<double>(pixels_.size())) return false;
 
+  std::vector<std::uint8_t> ink(pixels_.size());
+  std::ranges::transform(pixels_, ink.begin(), [&, paper](Colour colour) {
+    return std::abs(shade(colour) - paper) > ink_contrast;
+  });
   int letters = 0;
   std::set<std::array<long, 3>> shapes;
   for (int y = 0; y < height_; ++y) {

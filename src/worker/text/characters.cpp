@@ -84,6 +84,23 @@ void append_actual_text(PageGlyph whole, std::span<const PlacedObject> rest,
   }
 }
 
+std::vector<PageGlyph> with_actual_texts(std::vector<PageGlyph> listed,
+                                         std::span<const PlacedObject> texts) {
+  std::vector<PageGlyph> glyphs;
+  glyphs.reserve(listed.size());
+  pdfium::Mark* replaced = nullptr;
+  for (PageGlyph& each : listed) {
+    pdfium::Mark* mark = each.object->actual_text;
+    if (mark == nullptr) {
+      glyphs.push_back(std::move(each));
+    } else if (std::exchange(replaced, mark) != mark) {
+      const auto rest = texts.subspan(static_cast<std::size_t>(each.object - texts.data()));
+      append_actual_text(std::move(each), rest, glyphs);
+    }
+  }
+  return glyphs;
+}
+
 // A Type 3 font has a scale of its own, which PDFium does not tell. Its largest glyph does.
 void correct_type3_sizes(std::vector<PageGlyph>& glyphs) {
   std::unordered_map<const PageFont*, float> largest;  // In ems.
@@ -162,16 +179,11 @@ bool has_ink(const Glyph& glyph) {
 std::vector<PageGlyph> read_glyphs(pdfium::Page* page, const std::vector<PlacedObject>& texts,
                                    const pdfium::Matrix& to_shown) {
   if (texts.empty()) return {};
-  std::vector<PageGlyph> listed = list_glyphs(page, texts, to_shown);
-  std::vector<PageGlyph> glyphs;
-  glyphs.reserve(listed.size());
-  pdfium::Mark* replaced = nullptr;
-  for (PageGlyph& each : listed) {
-    if (pdfium::Mark* mark = each.object->actual_text) {
-      if (std::exchange(replaced, mark) == mark) continue;
-      const auto rest =
-          std::span(texts).subspan(static_cast<std::size_t>(each.object - texts.data()));
-      append_actual_text(std::move(each), rest, glyphs);
+  std::vector<PageGlyph> glyphs = list_glyphs(page, texts, to_shown);
+  bool has_actual_texts = false;
+  for (PageGlyph& each : glyphs) {
+    if (each.object->actual_text != nullptr) {
+      has_actual_texts = true;
       continue;
     }
     std::u32string& text = each.glyph.text;
@@ -184,8 +196,8 @@ std::vector<PageGlyph> read_glyphs(pdfium::Page* page, const std::vector<PlacedO
         layout::kind_of(text[0]) > Kind::space) {
       each.glyph.ink = each.glyph.box();
     }
-    glyphs.push_back(std::move(each));
   }
+  if (has_actual_texts) glyphs = with_actual_texts(std::move(glyphs), texts);
   std::erase_if(glyphs, [](const PageGlyph& each) { return !shows(each); });
   correct_type3_sizes(glyphs);
   trim_advances_of_stand_ins(glyphs);

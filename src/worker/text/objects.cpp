@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <string_view>
@@ -27,6 +28,7 @@ struct Surroundings {
   Box clip{};
   std::uint32_t annotation = 0;
   std::uint32_t field = 0;
+  pdfium::Object* form = nullptr;  // The innermost.
 };
 
 Box bounds_of(pdfium::Object* object, const pdfium::Matrix& to_shown) {
@@ -36,24 +38,18 @@ Box bounds_of(pdfium::Object* object, const pdfium::Matrix& to_shown) {
 }
 
 // Intricate clips are left to ClipShape.
-Box clip_of(pdfium::Object* object, const Surroundings& around) {
+std::optional<Box> extent_of(pdfium::ClipPath* paths, int path, const pdfium::Matrix& to_shown) {
   constexpr int most_segments = 20;
-  Box clip = around.clip;
-  pdfium::ClipPath* paths = pdfium::FPDFPageObj_GetClipPath(object);
-  const int count = std::min(pdfium::FPDFClipPath_CountPaths(paths), most_clip_paths);
-  for (int path = 0; path < count; ++path) {
-    const int segments = pdfium::FPDFClipPath_CountPathSegments(paths, path);
-    std::optional<Box> extent;
-    for (int at = 0; at < segments && segments <= most_segments; ++at) {
-      pdfium::Point p;
-      pdfium::FPDFPathSegment_GetPoint(pdfium::FPDFClipPath_GetPathSegment(paths, path, at), &p.x,
-                                       &p.y);
-      const Box point = box_at(transformed(around.to_shown, p.x, p.y));
-      extent = united(extent.value_or(point), point);
-    }
-    clip = intersection(clip, extent.value_or(clip));
+  const int segments = pdfium::FPDFClipPath_CountPathSegments(paths, path);
+  std::optional<Box> extent;
+  for (int at = 0; at < segments && segments <= most_segments; ++at) {
+    pdfium::Point p;
+    pdfium::FPDFPathSegment_GetPoint(pdfium::FPDFClipPath_GetPathSegment(paths, path, at), &p.x,
+                                     &p.y);
+    const Box point = box_at(transformed(to_shown, p.x, p.y));
+    extent = united(extent.value_or(point), point);
   }
-  return clip;
+  return extent;
 }
 
 // One path of a clip, with its curves' control points for corners.
@@ -128,17 +124,23 @@ bool has_actual_text(pdfium::Mark* mark) {
 
 class ObjectLister {
  public:
+  ObjectLister() = default;
+  // Only paths come in such numbers that growing their list costs much.
+  explicit ObjectLister(std::size_t objects) { found_.paths.reserve(objects); }
+
   void add(pdfium::Object* object, const Surroundings& around) {
     pdfium::Matrix own{1, 0, 0, 1, 0, 0};
     pdfium::FPDFPageObj_GetMatrix(object, &own);
     PlacedObject placed{.handle = object,
                         .matrix = own * around.to_shown,
                         .bounds = bounds_of(object, around.to_shown),
-                        .clip = clip_of(object, around),
+                        .clip = around.clip,
                         .annotation = around.annotation,
                         .field = around.field,
                         .order = count_++};
     const int type = pdfium::FPDFPageObj_GetType(object);
+    const auto inherited_shapes = std::ssize(shapes_);
+    apply_clips(placed, around, type == pdfium::object_text || type == pdfium::object_form);
     const std::size_t first_layer = in_layers_.size();
     for (int at = 0, count = pdfium::FPDFPageObj_CountMarks(object); at < count; ++at) {
       pdfium::Mark* mark = pdfium::FPDFPageObj_GetMark(object, static_cast<unsigned long>(at));
@@ -147,11 +149,9 @@ class ObjectLister {
       if (type == pdfium::object_form && is_named(mark, u"PrintField")) add_field(mark, placed);
     }
     const std::size_t last_layer = in_layers_.size();
-    const auto inherited_shapes = std::ssize(shapes_);
-    if (type == pdfium::object_text || type == pdfium::object_form) add_shapes(object, around);
     if (type == pdfium::object_text) {
       placed.may_be_cut_out = !std::ranges::all_of(
-          shapes_, [&](const ClipShape& shape) { return shape.takes_in(placed.bounds); });
+          shapes_, [&](const auto& shape) { return shape->takes_in(placed.bounds); });
       found_.texts.push_back(placed);
     }
     if (type == pdfium::object_image) found_.images.push_back(placed);
@@ -167,7 +167,7 @@ class ObjectLister {
       // PDFium's parser bounds the depth.
       for (int at = 0, count = pdfium::FPDFFormObj_CountObjects(object); at < count; ++at) {
         add(pdfium::FPDFFormObj_GetObject(object, static_cast<unsigned long>(at)),
-            {placed.matrix, placed.clip, around.annotation, placed.field});
+            {placed.matrix, placed.clip, around.annotation, placed.field, object});
       }
       if (found_.texts.size() + found_.images.size() > listed_before) {
         forms_.push_back({object, placed.order, count_});
@@ -215,6 +215,14 @@ class ObjectLister {
     std::uint32_t end = 0;
   };
 
+  // One path of a clip.
+  struct Clip {
+    const void* start = nullptr;  // Its first segment.
+    pdfium::Object* form = nullptr;
+    std::optional<Box> extent{};
+    std::shared_ptr<const ClipShape> shape{};  // Made on first need.
+  };
+
   // Flattening marks each field. That of a box starts with an empty form, a unit square in its
   // place.
   void add_field(pdfium::Mark* mark, PlacedObject& form) {
@@ -229,17 +237,26 @@ class ObjectLister {
     }
   }
 
-  void add_shapes(pdfium::Object* object, const Surroundings& around) {
-    pdfium::ClipPath* paths = pdfium::FPDFPageObj_GetClipPath(object);
+  // Objects in a row mostly share their clips, and then the segments of those.
+  void apply_clips(PlacedObject& object, const Surroundings& around, bool with_shapes) {
+    pdfium::ClipPath* paths = pdfium::FPDFPageObj_GetClipPath(object.handle);
     const int count = std::min(pdfium::FPDFClipPath_CountPaths(paths), most_clip_paths);
     for (int path = 0; path < count; ++path) {
-      ClipShape shape(paths, path, around.to_shown);
-      if (!shape.is_rectangle()) shapes_.push_back(std::move(shape));
+      Clip& clip = last_clips_[static_cast<std::size_t>(path)];
+      const void* start = pdfium::FPDFClipPath_GetPathSegment(paths, path, 0);
+      if (clip.start != start || clip.form != around.form) {
+        clip = {start, around.form, extent_of(paths, path, around.to_shown)};
+      }
+      object.clip = intersection(object.clip, clip.extent.value_or(object.clip));
+      if (!with_shapes) continue;
+      if (!clip.shape) clip.shape = std::make_shared<ClipShape>(paths, path, around.to_shown);
+      if (!clip.shape->is_rectangle()) shapes_.push_back(clip.shape);
     }
   }
 
   PageObjects found_;
-  std::vector<ClipShape> shapes_;  // Those in force.
+  std::array<Clip, most_clip_paths> last_clips_;
+  std::vector<std::shared_ptr<const ClipShape>> shapes_;  // Those in force.
   std::uint32_t count_ = 0;
   std::uint32_t fields_ = 0;
   pdfium::Mark* last_field_ = nullptr;
@@ -251,7 +268,7 @@ class ObjectLister {
 
 PageObjects list_objects(const LoadedPage& page, const pdfium::Matrix& to_shown,
                          const Box& bounds) {
-  ObjectLister lister;
+  ObjectLister lister(page.top_objects().size());
   for (pdfium::Object* object : page.top_objects()) lister.add(object, {to_shown, bounds});
   lister.hide_layers(page);
   return lister.take();

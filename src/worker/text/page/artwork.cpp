@@ -81,10 +81,11 @@ class ArtworkReader {
     object_ = &path;
     const Outline outline(path.handle, path.matrix);
     shape_.reset();
-    if (const Ink ink = ink_of(path.handle, false); path.fill != 0 && !ink.faint) {
+    constexpr Ink none{.faint = true};
+    if (const Ink ink = path.fill != 0 ? ink_of(path.handle, false) : none; !ink.faint) {
       add_filled(outline.subpaths(), ink.colour);
     }
-    if (const Ink ink = ink_of(path.handle, true); path.stroked && !ink.faint) {
+    if (const Ink ink = path.stroked ? ink_of(path.handle, true) : none; !ink.faint) {
       const float width = stroke_width_of(path.handle, path.matrix);
       for (const auto& subpath : outline.subpaths()) add_stroked(subpath, width, ink.colour);
     }

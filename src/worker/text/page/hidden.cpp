@@ -191,7 +191,11 @@ class Trial {
       if (texts.empty() || texts.back() != text) texts.push_back(text);
     }
     const Snapshot with(view);
-    const Snapshot without(view, texts);
+    std::optional<Snapshot> without;  // The first picture clears most suspects.
+    const auto leaves_a_trace = [&](const Box& place) {
+      if (!without) without.emplace(view, texts);
+      return with.contrast_with(*without, place) > faintest_contrast;
+    };
     const auto place_of = [&](const Suspect& suspect) {
       return intersection(grown(ink_or_body_of(glyphs_[suspect.index]), with.pixel_size()),
                           grown(suspect.cover, -with.pixel_size()));
@@ -215,7 +219,7 @@ class Trial {
           (suspect.image != nullptr && blank_lead[suspect.image] <= 0) ||
           ((suspect.may_be_outlined || each.invisible) && !is_plain(with, place)) ||
           (suspect.ground && !with.has_colour(*suspect.ground, place)) ||
-          (!each.invisible && with.contrast_with(without, place) > faintest_contrast)) {
+          (!each.invisible && leaves_a_trace(place))) {
         continue;
       }
       traceless.push_back(suspect);

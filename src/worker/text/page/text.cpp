@@ -135,14 +135,19 @@ PageText read_text(const LoadedPage& page, const TextOptions& options) {
   }
   if (options.bounds) std::erase_if(glyphs, is_outside);
   const auto sample = [&]() -> const layout::Spellings& { return sampled_spellings(page.owner()); };
-  layout::Context context{.artwork = read_artwork(objects, bounds),
-                          .spellings = sample,
-                          .place = {whole, page.index(), options.profile},
-                          .bounds = bounds,
-                          .links = options.links,
-                          .needs_ocr = facts.needs_ocr,
-                          .tags = std::move(tags)};
-  return {layout::lay_out(std::move(glyphs), options.wanted, std::move(context)), facts,
+  // Without text, artwork serves only to find figures.
+  const layout::Options& wanted = options.wanted;
+  const bool needs_artwork =
+      !glyphs.empty() || wanted.blocks || wanted.format == layout::Format::markdown;
+  layout::Context context{
+      .artwork = needs_artwork ? read_artwork(objects, bounds) : layout::Artwork{.page = bounds},
+      .spellings = sample,
+      .place = {whole, page.index(), options.profile},
+      .bounds = bounds,
+      .links = options.links,
+      .needs_ocr = facts.needs_ocr,
+      .tags = std::move(tags)};
+  return {layout::lay_out(std::move(glyphs), wanted, std::move(context)), facts,
           !annotations->is_whole()};
 }
 
