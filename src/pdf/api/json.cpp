@@ -1,5 +1,6 @@
 #include <spool/pdf/json.hpp>
 
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdint>
@@ -15,12 +16,23 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+/// An object that grows makes deep copies of its members, since their keys are const.
+Json object_with_room(std::size_t members) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(members);
+  return object;
+}
+constexpr std::size_t room_in_line = 48;  // In members. A page's line has fewer.
+
 /// Turns any member of a result into JSON.
 struct ToJson {
   template <class T>
   Json operator()(const T& value) const {
     if constexpr (detail::HasFields<T>) {
-      Json object = Json::object();
+      std::size_t count = 0;
+      detail::for_each_field(value,
+                             [&](const auto& /*field*/, const auto& /*member*/) { ++count; });
+      Json object = object_with_room(count);
       add_fields(object, value);
       return object;
     } else if constexpr (NamedEnum<T>) {
@@ -36,11 +48,11 @@ struct ToJson {
     return whole ? Json(static_cast<std::int64_t>(rounded)) : Json(rounded);
   }
   Json operator()(const Bounds& box) const {
-    return (*this)(std::vector{box.x0, box.y0, box.x1, box.y1});
+    return list_of(std::array{box.x0, box.y0, box.x1, box.y1});
   }
   Json operator()(const FieldValue& value) const { return std::visit(*this, value); }
   Json operator()(const PageSize& size) const {
-    return (*this)(std::vector{size.width, size.height});
+    return list_of(std::array{size.width, size.height});
   }
   template <class T>
   Json operator()(const std::optional<T>& value) const {
@@ -48,8 +60,13 @@ struct ToJson {
   }
   template <class T>
   Json operator()(const std::vector<T>& items) const {
-    Json list = Json::array();
-    for (const T& item : items) list.push_back((*this)(item));
+    return list_of(items);
+  }
+  template <class Items>
+  Json list_of(const Items& items) const {
+    Json::array_t list;
+    list.reserve(items.size());
+    for (const typename Items::value_type& item : items) list.push_back((*this)(item));
     return list;
   }
 
@@ -113,7 +130,7 @@ void add_content(Json& line, const Page& page, Parts asked, const JsonStyle& sty
 }
 
 Json picture_of(const Page& page) {
-  Json object;
+  Json object = object_with_room(room_in_line);
   add_picture(object, page.width(), page.height(), page.dpi());
   object["ms"] = milliseconds(page.elapsed());
   object["warnings"] = json_of(page.warnings());
@@ -161,7 +178,7 @@ std::string to_json(const std::vector<Attachment>& list) { return text_of(json_o
 std::string to_json(const std::vector<EmbeddedImage>& list) { return text_of(json_of(list), {}); }
 
 std::string to_json(const PageReport& report, const JsonStyle& style) {
-  Json line;
+  Json line = object_with_room(room_in_line);
   add_path(line, "file", report.file.string());
   line["page"] = page_number(report.page);
   line["page_count"] = json_of(report.page_count);
