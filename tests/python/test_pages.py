@@ -62,6 +62,14 @@ def test_bytes_may_have_a_name(write):
     assert next(spool.pages(("bad.pdf", b"no"), errors="yield")).error.file == "bad.pdf"
 
 
+def test_a_long_list_of_bytes_keeps_its_order_and_can_be_left():
+    inputs = [pdfs.numbered(1, f"File {n}") for n in range(600)]
+    assert texts(inputs) == [f"File {n} 1" for n in range(600)]
+    with spool.pages(inputs, image=False) as pages:
+        assert next(pages).text.strip() == "File 0 1"
+    wait_until(lambda: all(t.name != "spool-inputs" for t in threading.enumerate()))
+
+
 def test_odd_names_are_only_names(write):
     write("-", pdfs.numbered(1))
     dash, empty = spool.pages(["-", ""], image=False, errors="yield")

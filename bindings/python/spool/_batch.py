@@ -19,6 +19,10 @@ from ._urls import is_url
 
 Report = dict[str, Any]
 
+# In bytes: how much of a list is copied to the batch at a time, and what any input counts for.
+_MOST_AHEAD = 1 << 20
+_LEAST_WEIGHT = 4096
+
 
 class Work(NamedTuple):
     inputs: Iterable[Any]
@@ -115,8 +119,18 @@ def _add(batch: _native.Batch, found: str | Fetched | Error, folder: str) -> Non
 def _feed(
     batch: _native.Batch, work: Work, settings: Settings, errors: list[BaseException]
 ) -> None:
+    ahead = 0
     try:
         for position, value in enumerate(work.inputs, 1):
+            if isinstance(value, Fetched) and isinstance(work.inputs, list):
+                # These are in memory anyway, and waking for each costs more than a small file.
+                _add(batch, value, work.folder)
+                ahead += len(value.data) + _LEAST_WEIGHT
+                if ahead >= _MOST_AHEAD:
+                    ahead = 0
+                    if not batch.wait_for_room():
+                        return
+                continue
             for found in expand(value, position, settings):
                 _add(batch, found, work.folder)
                 if not batch.wait_for_room():

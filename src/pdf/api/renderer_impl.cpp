@@ -74,6 +74,7 @@ std::unique_ptr<Operation> RendererImpl::open(Source source, const OpenOptions& 
   operation->state->commands = commands_;
   operation->state->id = operation->document = operation->id;
   operation->state->name = options.name.empty() ? input->name() : options.name;
+  operation->watcher = operation->state->watcher = std::exchange(input->watcher, std::nullopt);
   operation->input = std::move(*input);
   operation->passwords = options.passwords;
   operation->outline = options.outline;
@@ -88,6 +89,7 @@ std::unique_ptr<Operation> RendererImpl::operation_on(const Document& document) 
   }
   std::unique_ptr<Operation> operation = new_operation();
   operation->state = state;
+  operation->watcher = state->watcher;
   operation->document = state->id;
   const std::int64_t most = options_.max_pixels;
   operation->asked = {.document = state->id,

@@ -157,8 +157,7 @@ class ExtractRun final : public Run {
 
   template <class What>
   auto start(const Extraction& of, What what) {
-    return renderer_.read_blocking(of.item->document, std::move(what), waker_.reply(),
-                                   waker_.task_options());
+    return renderer_.read_blocking(of.item->document, std::move(what), waker_.task_options());
   }
 
   bool start_lists() {

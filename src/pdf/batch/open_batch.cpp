@@ -9,6 +9,7 @@
 
 #include "pdf/batch/opener.hpp"
 #include "pdf/batch/waker.hpp"
+#include "pdf/supervise/handles.hpp"
 
 namespace spool::pdf {
 namespace {
@@ -51,8 +52,7 @@ std::vector<std::optional<PageInfo>> read_page_infos(Renderer& renderer, const D
   auto& tasks = running.tasks;
   for (int next = 0; std::ssize(infos) < document.page_count(); tasks.pop_front()) {
     while (next < document.page_count() && tasks.size() < window) {
-      tasks.emplace_back(
-          renderer.page_info_blocking(document, next++, waker.reply(), waker.task_options()));
+      tasks.emplace_back(renderer.page_info_blocking(document, next++, waker.task_options()));
     }
     while (!batch::has_ended(*tasks.front())) waker.wait();
     try {
@@ -71,8 +71,7 @@ std::vector<std::optional<PageInfo>> read_page_infos(Renderer& renderer, const D
 std::optional<std::vector<Attachment>> read_attachments(Renderer& renderer,
                                                         const Document& document,
                                                         batch::Waker& waker) {
-  const auto task =
-      renderer.read_blocking(document, AttachmentList{}, waker.reply(), waker.task_options());
+  const auto task = renderer.read_blocking(document, AttachmentList{}, waker.task_options());
   while (!batch::has_ended(task)) waker.wait();
   try {
     return task.get();
@@ -120,6 +119,8 @@ BatchSummary open_batch(Renderer& renderer, const BatchOptions& options,
     const std::optional<Error>& error = item->input.error;
     ++(error ? summary.failed : summary.ok);
     if (error && error->code() == ErrorCode::worker_unavailable) summary.stopped_by = error;
+    // The caller may keep the document, and its tasks are none of this batch's business.
+    if (item->document) detail::Access::state(item->document)->watcher.reset();
     if (on_document)
       on_document(
           {item->input.name, item->document, error, std::move(pages), std::move(attachments)});

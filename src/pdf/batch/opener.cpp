@@ -62,11 +62,12 @@ void Opener::start(Input input) {
         Error(ErrorCode::io, "cannot read it: " + error.code().message(), item.input.name);
     return;
   }
+  detail::Access::input(*source)->watcher = waker_.event();
   opening.submitted = std::chrono::steady_clock::now();
   opening.task = renderer_.open_blocking(
       std::move(*source),
       {.passwords = options_.passwords, .name = item.input.name, .outline = outlines_},
-      waker_.reply(), waker_.task_options());
+      waker_.task_options());
 }
 
 std::shared_ptr<BatchItem> Opener::next() {

@@ -254,8 +254,8 @@ void PageRun::submit(PendingPage& pending) {
   BatchItem& item = *pending.item;
   const int page = *pending.report.page;
   pending.submitted = std::chrono::steady_clock::now();
-  pending.task = renderer_.page_blocking(item.document, page, context_.request, waker_.reply(),
-                                         waker_.task_options());
+  pending.task =
+      renderer_.page_blocking(item.document, page, context_.request, waker_.task_options());
   ++running_;
   ++item.running;
 }

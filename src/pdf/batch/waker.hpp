@@ -27,20 +27,18 @@ class Waker {
         on_cancel_(token_.on_cancel([event = event_] { event.set(); })),
         on_readable_(executor, [event = event_](WaitResult) { event.set(); }) {}
 
-  /// The reply for a task, which may outlive the waker. It reads a failure, so that the executor
-  /// does not report one as unobserved if it comes after the batch has stopped and dropped the
-  /// task.
+  /// For a document's watcher, so that its tasks need no reply.
+  const Event& event() const { return event_; }
+  /// The reply for another task, which may outlive the waker. It reads a failure, so that the
+  /// executor does not report one as unobserved if it comes after the batch has dropped the task.
   auto reply() const {
     return [event = event_](auto& task) {
       if (task.state() == TaskState::failed) task.snapshot();
       event.set();
     };
   }
-  /// Replies run on a worker, as pumping for them here would run the caller's own replies too.
   /// The token also ends a wait for room in the queue.
-  TaskOptions task_options() const {
-    return {.priority = priority_, .dispatch = Dispatch::worker, .token = token_};
-  }
+  TaskOptions task_options() const { return {.priority = priority_, .token = token_}; }
 
   /// Also wakes when `fd` is readable. False if the executor has shut down, so that it cannot.
   [[nodiscard]] bool watch(std::optional<int> fd) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <spool/event.hpp>
+
 #include "os/fd.hpp"
 #include "os/mapping.hpp"
 #include "pdf/source/file_version.hpp"
@@ -46,6 +48,9 @@ class Input {
   };
   /// Gives up the descriptor if it can. `in_use` says that a worker is yet to answer for it.
   Release release_descriptor(bool in_use);
+
+  /// Becomes its document's DocumentState::watcher.
+  std::optional<Event> watcher;
 
  private:
   enum class State {

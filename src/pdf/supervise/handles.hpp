@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include <spool/event.hpp>
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/error.hpp>
 #include <spool/pdf/page.hpp>
@@ -29,6 +30,9 @@ struct DocumentState : DocumentFacts {
   std::shared_ptr<CommandQueue> commands;
   protocol::DocumentId id = 0;
   std::string name;
+  /// Set whenever an operation on the document is over, whose failure then counts as seen. A batch
+  /// wakes by this, since a reply would wake a thread of the executor first.
+  std::optional<Event> watcher;
 };
 
 /// Reaches the private members of the public types.

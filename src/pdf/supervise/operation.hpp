@@ -29,6 +29,13 @@ using OperationId = std::uint64_t;
 
 /// One call of the Renderer, from its acceptance until its task has ended.
 struct Operation : WorkItem {
+  Operation() = default;
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+  ~Operation() {
+    if (watcher) watcher->set();
+  }
+
   const RemoteHandle& remote() const {
     return std::visit([](const RemoteHandle& any) -> const RemoteHandle& { return any; }, task);
   }
@@ -72,6 +79,7 @@ struct Operation : WorkItem {
                RemoteTask<Bytes>, RemoteTask<AttachmentList::Result>, RemoteTask<ImageList::Result>>
       task;
   std::shared_ptr<DocumentState> state;  // None for worker_info().
+  std::optional<Event> watcher;          // Its document's.
   bool started = false;
   Clock::duration elapsed{};  // What workers have spent on its failed attempts.
 

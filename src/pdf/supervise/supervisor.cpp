@@ -437,7 +437,10 @@ void Supervisor::fail_for_memory(Operation& operation, const std::string& cause)
 
 void Supervisor::fail_with(Operation& operation, Error error) {
   Access::set_elapsed(error, operation.elapsed);
-  remove(operation)->remote().fail(std::make_exception_ptr(std::move(error)));
+  const std::unique_ptr<Operation> done = remove(operation);
+  done->remote().fail(std::make_exception_ptr(std::move(error)));
+  // A batch that has stopped may have dropped the task a moment before.
+  if (done->watcher) done->remote().handle().snapshot();
 }
 
 }  // namespace spool::pdf::detail
