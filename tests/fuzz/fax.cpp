@@ -1,4 +1,4 @@
-// Any bytes as Group 4 data. The first two choose the width and the alignment.
+// Any bytes as fax data. The first two choose the width and the alignment, and the size the rest.
 
 #include "worker/images/parse/fax.hpp"
 
@@ -19,7 +19,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using spool::fuzz::require;
   if (size < 2) return 0;
   const int columns = 1 + data[0] + data[1] % 128 * 256;
-  spool::worker::images::FaxDecoder decoder({data + 2, size - 2}, columns, data[1] >= 128);
+  spool::worker::images::FaxDecoder decoder(
+      {data + 2, size - 2},
+      {static_cast<int>(size % 3) - 1, columns, data[1] >= 128, size % 2 != 0});
   for (std::size_t rows = 1; decoder.next_row(); ++rows) {
     require(rows <= 8 * size, "each row takes a bit");
     const auto changes = decoder.changes();

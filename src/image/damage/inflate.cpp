@@ -38,52 +38,73 @@ std::optional<Inflation> inflate_at_once(Deflated data, Buffer& out, std::size_t
   return check_sum(data.subspan(used), libdeflate_adler32(1, start, made));
 }
 
-Inflation inflate_in_steps(Deflated data, Buffer& out, bool keep, std::size_t most_bytes) {
-  constexpr std::uint32_t step = 256U << 10U;
-  const auto state = std::make_unique<inflate_state>();
-  isal_inflate_init(state.get());
-  state->next_in = const_cast<std::uint8_t*>(data.data());
-  state->avail_in = static_cast<std::uint32_t>(data.size());
-  std::uint32_t sum = 1;
-  std::size_t total = 0;
-  do {
-    std::uint8_t* const start = out.room(step);
-    state->next_out = start;
-    state->avail_out = step;
-    if (isal_inflate(state.get()) != ISAL_DECOMP_OK) return Inflation::broken;
-    const std::size_t made = step - state->avail_out;
-    total += made;
-    if (total > most_bytes) return Inflation::too_long;
-    sum = libdeflate_adler32(sum, start, made);
-    if (keep) out.resize(out.size() + made);
-  } while (state->block_state != ISAL_BLOCK_FINISH && state->avail_out == 0);
-  if (state->block_state == ISAL_BLOCK_FINISH) {
-    const auto read_ahead = static_cast<std::size_t>(std::max(state->read_in_length, 0)) / 8;
-    return check_sum(data.last(std::min(data.size(), state->avail_in + read_ahead)), sum);
-  }
-  // Some writers flush and never finish. The end of a line may follow.
+bool has_zlib_header(Deflated data) {
+  return data.size() > 2 && (data[0] & 0x0FU) == 8 && (data[0] * 256 + data[1]) % 31 == 0;
+}
+
+// Some writers flush and never finish. The end of a line may follow.
+bool ends_in_flush(Deflated data) {
   constexpr std::array<std::uint8_t, 4> flush{0, 0, 0xFF, 0xFF};
   const Deflated end = data.last(std::min(data.size(), flush.size() + 2));
-  return std::search(end.begin(), end.end(), flush.begin(), flush.end()) == end.end()
-             ? Inflation::broken
-             : Inflation::whole;
+  return std::search(end.begin(), end.end(), flush.begin(), flush.end()) != end.end();
+}
+
+Inflation inflate_in_steps(Deflated data, Buffer& out, bool keep, std::size_t most_bytes) {
+  Inflater inflater(data);
+  for (std::size_t total = 0;;) {
+    const std::size_t made = inflater.read({out.room(Inflater::step), Inflater::step});
+    total += made;
+    if (total > most_bytes) return Inflation::too_long;
+    if (keep) out.resize(out.size() + made);
+    if (const auto result = inflater.result()) return *result;
+  }
 }
 
 }  // namespace
 
-Inflation inflate(Deflated data, Buffer* out, std::size_t most_bytes) {
-  if (data.size() <= 2 || (data[0] & 0x0FU) != 8 || (data[0] * 256 + data[1]) % 31 != 0) {
-    return Inflation::broken;
+Inflater::Inflater(Deflated data) : state_(std::make_unique<inflate_state>()) {
+  if (!has_zlib_header(data)) {
+    result_ = Inflation::broken;
+  } else if (data.size() > std::numeric_limits<std::uint32_t>::max()) {
+    result_ = Inflation::too_long;
+  } else {
+    data_ = data.subspan(2);
+    isal_inflate_init(state_.get());
+    state_->next_in = const_cast<std::uint8_t*>(data_.data());
+    state_->avail_in = static_cast<std::uint32_t>(data_.size());
   }
-  if (data.size() > std::numeric_limits<std::uint32_t>::max()) return Inflation::too_long;
-  data = data.subspan(2);
+}
+
+Inflater::~Inflater() = default;
+
+std::size_t Inflater::read(std::span<std::uint8_t> out) {
+  if (result_) return 0;
+  state_->next_out = out.data();
+  state_->avail_out = static_cast<std::uint32_t>(out.size());
+  if (isal_inflate(state_.get()) != ISAL_DECOMP_OK) {
+    result_ = Inflation::broken;
+    return 0;
+  }
+  const std::size_t made = out.size() - state_->avail_out;
+  sum_ = libdeflate_adler32(sum_, out.data(), made);
+  if (state_->block_state == ISAL_BLOCK_FINISH) {
+    const auto read_ahead = static_cast<std::size_t>(std::max(state_->read_in_length, 0)) / 8;
+    result_ = check_sum(data_.last(std::min(data_.size(), state_->avail_in + read_ahead)), sum_);
+  } else if (made < out.size()) {
+    result_ = ends_in_flush(data_) ? Inflation::whole : Inflation::broken;
+  }
+  return made;
+}
+
+Inflation inflate(Deflated data, Buffer* out, std::size_t most_bytes) {
+  if (!has_zlib_header(data)) return Inflation::broken;
   Buffer discarded;
   Buffer& target = out != nullptr ? *out : discarded;
   constexpr std::size_t largest_at_once = 64U << 10U;  // Above this, ISA-L's start costs little.
   constexpr std::size_t usual_ratio = 24;              // Few streams grow by more.
   if (data.size() <= largest_at_once) {
     const std::size_t room = std::min(most_bytes, usual_ratio * data.size() + 4096);
-    if (const auto result = inflate_at_once(data, target, room)) return *result;
+    if (const auto result = inflate_at_once(data.subspan(2), target, room)) return *result;
   }
   return inflate_in_steps(data, target, out != nullptr, most_bytes);
 }

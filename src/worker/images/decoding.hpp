@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <string_view>
 
 #include "image/bitmap.hpp"
 #include "worker/images/placement.hpp"
@@ -13,7 +12,7 @@ namespace spool::worker::images {
 /// An image that the survey has found to be drawn plainly.
 struct PlainImage {
   pdfium::Page* page = nullptr;
-  pdfium::Object* object = nullptr;  ///< Null for a soft mask.
+  pdfium::Object* object = nullptr;  ///< Null for a mask.
   Outline::Candidate candidate{};
   Facts facts{};
   /// Whether to leave it to PDFium if that takes less time or memory.
@@ -26,8 +25,8 @@ enum class Drawn { no, yes, and_found_sound };
 /// two. PDFium may decode it that much smaller.
 int oversize(const Outline::Candidate& image, const image::Bitmap& bitmap);
 
-/// Whether PDFium decodes the image smaller if it is oversized.
-bool is_reducible(const Outline::Candidate& image, std::string_view codec);
+/// Whether PDFium may decode a JPEG of this size smaller if it is oversized.
+bool is_reducible(const Outline::Candidate& jpeg);
 
 /// Decodes the image and scales it onto the bitmap. If it returns `no`, PDFium must draw the
 /// image, and thereby covers any rows that this has drawn. `poll` is called often, and may throw.

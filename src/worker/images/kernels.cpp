@@ -63,11 +63,13 @@ HWY_INLINE Sums weigh_colours(Sums sums, const uint8_t* one, const uint8_t* othe
   return add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[3]), hn::Broadcast<3>(all));
 }
 
-void colours_across(const uint8_t* in, size_t size, const int32_t* firsts, const uint32_t* weights,
-                    size_t taps, size_t count, uint8_t* out) {
+void colours_across(const uint8_t* in, size_t size, bool red_first, const int32_t* firsts,
+                    const uint32_t* weights, size_t taps, size_t count, uint8_t* out) {
   Sums picks[4];
   for (size_t tap = 0; tap < 4; ++tap) {
-    const Sums channels = hn::And(hn::Iota(as_sums, 0), hn::Set(as_sums, 3));
+    Sums channels = hn::Iota(as_sums, 0);
+    if (red_first) channels = hn::Sub(hn::Set(as_sums, 2), channels);
+    channels = hn::And(channels, hn::Set(as_sums, 3));
     picks[tap] =
         hn::Add(channels, hn::Set(as_sums, static_cast<uint32_t>(0x80808000 + tap * size)));
   }
@@ -161,11 +163,11 @@ void put_colours(const uint8_t* in, size_t count, uint8_t* canvas) {
   });
 }
 
-HWY_INLINE void blend_vector(const uint8_t* in, uint8_t* canvas) {
+HWY_INLINE void blend_vector(const uint8_t* in, const uint8_t* cover, uint8_t* canvas) {
   const hn::Repartition<std::uint16_t, decltype(as_sums)> as_pairs;
-  const auto fresh = hn::BitCast(as_pairs, hn::LoadU(as_bytes, in));
-  const Sums alphas = hn::ShiftRight<24>(hn::BitCast(as_sums, fresh));
+  const Sums alphas = hn::PromoteTo(as_sums, hn::LoadU(as_results, cover));
   if (hn::AllTrue(as_sums, hn::Eq(alphas, hn::Zero(as_sums)))) return;
+  const auto fresh = hn::BitCast(as_pairs, hn::LoadU(as_bytes, in));
   const auto old = hn::BitCast(as_pairs, hn::LoadU(as_bytes, canvas));
   const auto low = hn::Set(as_pairs, 255);
   const auto alpha = hn::BitCast(as_pairs, hn::Or(alphas, hn::ShiftLeft<16>(alphas)));
@@ -181,12 +183,12 @@ HWY_INLINE void blend_vector(const uint8_t* in, uint8_t* canvas) {
   hn::StoreU(hn::BitCast(as_bytes, opaque), as_bytes, canvas);
 }
 
-void blend(const uint8_t* in, size_t count, uint8_t* canvas) {
+void blend(const uint8_t* in, const uint8_t* alphas, size_t count, uint8_t* canvas) {
   size_t at = 0;
-  for (; at + lanes <= count; at += lanes) blend_vector(in + 4 * at, canvas + 4 * at);
+  for (; at + lanes <= count; at += lanes) blend_vector(in + 4 * at, alphas + at, canvas + 4 * at);
   uint8_t last[vector_size] = {};
   std::memcpy(last, canvas + 4 * at, 4 * (count - at));
-  blend_vector(in + 4 * at, last);
+  blend_vector(in + 4 * at, alphas + at, last);
   std::memcpy(canvas + 4 * at, last, 4 * (count - at));
 }
 

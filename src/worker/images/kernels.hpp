@@ -13,9 +13,9 @@ struct Kernels {
   std::size_t lanes;  ///< The weights in a vector: 4 or 8.
   /// `count` pixels of `size` bytes (3 or 4) become pixels of 4. A vector of weights has the same
   /// four taps of one or two pixels, and their other taps follow.
-  void (*colours_across)(const std::uint8_t* in, std::size_t size, const std::int32_t* firsts,
-                         const std::uint32_t* weights, std::size_t taps, std::size_t count,
-                         std::uint8_t* out);
+  void (*colours_across)(const std::uint8_t* in, std::size_t size, bool red_first,
+                         const std::int32_t* firsts, const std::uint32_t* weights, std::size_t taps,
+                         std::size_t count, std::uint8_t* out);
   /// A vector of weights has the same tap of several pixels, and their other taps follow.
   void (*grays_across)(const std::uint8_t* in, const std::int32_t* firsts,
                        const std::uint32_t* weights, std::size_t taps, std::size_t count,
@@ -26,8 +26,9 @@ struct Kernels {
   void (*put_grays)(const std::uint8_t* in, std::size_t count, std::uint8_t flip,
                     std::uint8_t* canvas);
   void (*put_colours)(const std::uint8_t* in, std::size_t count, std::uint8_t* canvas);
-  /// Lays pixels with straight alpha over opaque ones.
-  void (*blend)(const std::uint8_t* in, std::size_t count, std::uint8_t* canvas);
+  /// Lays colours over opaque pixels.
+  void (*blend)(const std::uint8_t* in, const std::uint8_t* alphas, std::size_t count,
+                std::uint8_t* canvas);
   /// For a row of 0 and 255: the columns that differ from the one before, where 255 comes before
   /// the first. Returns their number. It needs no slack.
   std::size_t (*find_changes)(const std::uint8_t* in, std::size_t count, std::int32_t* out);

@@ -40,7 +40,7 @@ double gain_of(const images::Outline::Candidate& image, pdfium::Object* object,
   const std::string codec = filter_of(object, filters - 1);
   const int oversize = images::oversize(image, bitmap);
   if (codec == "JPXDecode" && oversize > 1) return 0;
-  const int reduction = images::is_reducible(image, codec) ? oversize : 1;
+  const int reduction = codec == "DCTDecode" && images::is_reducible(image) ? oversize : 1;
   const auto area = [](protocol::Rect part) {
     return static_cast<double>(part.width) * part.height;
   };
@@ -104,7 +104,7 @@ void LargeImages::draw(LoadedPage& page, const images::Sheet& sheet) {
   // PDFium may have read something else there.
   const auto is_garbled = [&](objects::ObjectId id) { return parser.is_garbled(id); };
   for (std::optional<images::Facts>& each : facts) {
-    if (each && std::ranges::any_of(each->streams, is_garbled)) each.reset();
+    if (each && std::ranges::any_of(each->sources, is_garbled)) each.reset();
   }
   for (const auto [ordinal, sound] :
        images::draw_in_passes(page.handle(), sheet, outline, facts, use_ == Use::where_better)) {

@@ -1,17 +1,17 @@
 #pragma once
 
 // PDFium spends most of a scanned page on scaling its image, so spool draws such images itself, and
-// lets PDFium draw what lies under and over them. It decodes JPEG and CCITT Group 4 row by row, and
+// lets PDFium draw what lies under and over them. It decodes JPEG, Flate and faxes row by row, and
 // JBIG2 that is one generic region. PDFium decodes the rest, and spool only scales it.
 //
 // An image stays with PDFium if there is any doubt about it, or nothing to gain:
-// - It is a stencil, has a mask other than a plain soft one of up to 4 MiB, is in CMYK, is inline,
-//   is damaged, has an unknown key, or is a JPEG that a pattern might share.
+// - It is in CMYK, is inline, is damaged, has a colour key, a matte or a mask of over 4 MiB, is a
+//   JPEG that a pattern might share, or is a stencil on a page with patterns.
 // - PDFium would decode it for us, and that takes more memory than drawing it. A black and white
 //   image may take 4 MiB more.
 // - It is slanted, transparent or hidden, or has a clip that is no rectangle, a transfer function
 //   or a default colour space.
-// - The page has few image pixels for its other content, a later transparent object, or an
+// - The page has few image pixels for its other content, a later object that may blend, or an
 //   annotation that is no link.
 // - The job is a tile or a crop, or the file has a damaged cross-reference table.
 // - The processor has no vectors, or PDFium fails the self-test at a worker's first large image.

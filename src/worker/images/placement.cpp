@@ -76,17 +76,30 @@ std::optional<Rect> clipped(Rect visible, Object* object, const Matrix& to_pixel
   return visible;
 }
 
+// PDFium gives white for a colour that paints nothing, and may give black for one that a form's
+// caller has set.
+std::optional<std::uint32_t> fill_of(Object* object, bool caller_is_black) {
+  unsigned red = 0;
+  unsigned green = 0;
+  unsigned blue = 0;
+  unsigned alpha = 0;
+  if (pdfium::FPDFPageObj_GetFillColor(object, &red, &green, &blue, &alpha) == 0)
+    return std::nullopt;
+  const std::uint32_t colour = red << 16U | green << 8U | blue;
+  if (colour == 0xFFFFFF || (colour == 0 && !caller_is_black)) return std::nullopt;
+  return colour;
+}
+
 class Walk {
  public:
   /// `clip` is nothing where no image can be a candidate.
-  void visit(Object* object, const Matrix& to_pixels, std::optional<Rect> clip) {
+  void visit(Object* object, const Matrix& to_pixels, std::optional<Rect> clip,
+             bool caller_is_black) {
     const std::size_t number = outline.entries.size();
     outline.entries.push_back({object});
     ++outline.complexity;
-    // For a blend's backdrop PDFium may draw the earlier objects again, so all of them must be in
-    // its first pass.
     if (pdfium::FPDFPageObj_HasTransparency(object) != 0) {
-      outline.candidates.clear();
+      outline.under_transparency = outline.images;
       clip.reset();
     }
     const int type = pdfium::FPDFPageObj_GetType(object);
@@ -102,7 +115,8 @@ class Walk {
     pdfium::FPDFPageObj_GetMatrix(object, &own);
     if (text_clips_) clip.reset();
     if (clip) clip = clipped(*clip, object, to_pixels);
-    if (type == pdfium::object_form) return visit_form(number, own * to_pixels, clip);
+    const std::optional<std::uint32_t> fill = fill_of(object, caller_is_black);
+    if (type == pdfium::object_form) return visit_form(number, own * to_pixels, clip, fill == 0U);
     const std::size_t ordinal = outline.images++;
     unsigned width = 0;
     unsigned height = 0;
@@ -110,7 +124,7 @@ class Walk {
     if (!clip || std::min(width, height) == 0 || std::max(width, height) > 65535) return;
     if (const std::optional<Placement> place = place_image(own * to_pixels, *clip)) {
       outline.candidates.push_back({number, static_cast<int>(width), static_cast<int>(height),
-                                    *place, own * to_pixels, ordinal});
+                                    *place, own * to_pixels, ordinal, fill});
     }
   }
 
@@ -118,11 +132,13 @@ class Walk {
 
  private:
   // PDFium's parser bounds the depth.
-  void visit_form(std::size_t number, const Matrix& to_pixels, std::optional<Rect> clip) {
+  void visit_form(std::size_t number, const Matrix& to_pixels, std::optional<Rect> clip,
+                  bool is_black) {
     Object* const form = outline.entries[number].object;
     const int count = pdfium::FPDFFormObj_CountObjects(form);
     for (int i = 0; i < count; ++i) {
-      visit(pdfium::FPDFFormObj_GetObject(form, static_cast<unsigned long>(i)), to_pixels, clip);
+      visit(pdfium::FPDFFormObj_GetObject(form, static_cast<unsigned long>(i)), to_pixels, clip,
+            is_black);
     }
     const bool opened = !outline.candidates.empty() && outline.candidates.back().entry > number;
     outline.entries[number].opened = opened;
@@ -159,7 +175,7 @@ Outline make_outline(pdfium::Page* page, const Matrix& to_pixels, int width, int
   Walk walk;
   const int count = pdfium::FPDFPage_CountObjects(page);
   for (int i = 0; i < count; ++i) {
-    walk.visit(pdfium::FPDFPage_GetObject(page, i), to_pixels, Rect{0, 0, width, height});
+    walk.visit(pdfium::FPDFPage_GetObject(page, i), to_pixels, Rect{0, 0, width, height}, true);
   }
   return std::move(walk.outline);
 }

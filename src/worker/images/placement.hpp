@@ -36,13 +36,15 @@ struct Outline {
     int height = 0;
     Placement place{};
     pdfium::Matrix to_pixels{};
-    std::size_t ordinal = 0;  ///< How many images the page draws before it.
+    std::size_t ordinal = 0;              ///< How many images the page draws before it.
+    std::optional<std::uint32_t> fill{};  ///< As 0xRRGGBB, if it is certain. For a stencil.
   };
 
   std::vector<Entry> entries{};
   std::vector<Candidate> candidates{};
-  std::size_t images = 0;        ///< Candidates or not.
-  std::uint64_t complexity = 0;  ///< About the number of objects, with long paths as several.
+  std::size_t images = 0;              ///< Candidates or not.
+  std::size_t under_transparency = 0;  ///< How many of them come before a transparent object.
+  std::uint64_t complexity = 0;        ///< About the number of objects, with long paths as several.
 };
 
 Outline make_outline(pdfium::Page* page, const pdfium::Matrix& to_pixels, int width, int height);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/assert.hpp"
+#include "image/bitmap.hpp"
 #include "worker/images/kernels.hpp"
 
 namespace spool::worker::images {
@@ -32,15 +33,19 @@ Stretch stretch_along(const Direction& direction, int source, bool turned, bool 
 
 }  // namespace
 
-bool Scaler::start(const Source& source, const Placement& place, const image::Bitmap& bitmap) {
+bool Scaler::start(const Source& source, const Placement& place, const Target& target) {
+  mix_shades(source.colours[0], source.colours[1]);
+  alphas_ = target.alphas;
+  if (alphas_ && (source.samples > Samples::gray || !shades_.empty())) return false;
   const auto& [whole, visible, turned, right_to_left, bottom_up] = place;
-  Direction across{whole.x, whole.width, visible.x, visible.width, right_to_left, canvas_pixel};
+  Direction across{whole.x,       whole.width,   visible.x,
+                   visible.width, right_to_left, alphas_ ? 1 : std::ptrdiff_t{canvas_pixel}};
   Direction down{whole.y,        whole.height, visible.y,
-                 visible.height, bottom_up,    static_cast<std::ptrdiff_t>(bitmap.stride())};
-  corner_ = bitmap.pixels;
+                 visible.height, bottom_up,    static_cast<std::ptrdiff_t>(target.stride)};
+  corner_ = target.corner;
   for (Direction* direction : {&across, &down}) {
     const int last = direction->backwards ? direction->visible_length - 1 : 0;
-    corner_ += (direction->visible_start + last) * direction->step;
+    corner_ += last * direction->step;
     if (direction->backwards) direction->step = -direction->step;
   }
   if (turned) std::swap(across, down);
@@ -69,14 +74,27 @@ bool Scaler::start(const Source& source, const Placement& place, const image::Bi
   gathered_ = turned ? 16 : 1;
   pixels_.resize(gathered_ * canvas_pixel * count_);
   rows_in_ = rows_out_ = 0;
-  is_mask_ = source.is_mask;
   return true;
+}
+
+void Scaler::mix_shades(std::uint32_t from, std::uint32_t to) {
+  flip_ = from == white ? 255 : 0;
+  shades_.clear();
+  if ((from == black && to == white) || (from == white && to == black)) return;
+  for (int gray = 0; gray < 256; ++gray) {
+    const auto mix = [&](unsigned shift) {
+      const auto start = static_cast<int>(from >> shift & 255U);
+      const auto end = static_cast<int>(to >> shift & 255U);
+      return static_cast<std::uint8_t>(start + (end - start) * gray / 255);
+    };
+    shades_.push_back({mix(0), mix(8), mix(16), 255});
+  }
 }
 
 void Scaler::arrange_weights() {
   count_ = across_.size();
   const std::size_t taps = across_.taps;
-  if (samples_ == Samples::bits || samples_ == Samples::inverted_bits) {
+  if (samples_ == Samples::bits) {
     weights_ = across_.weights;
     for (std::size_t start = 0; start < weights_.size(); start += taps) {
       for (std::size_t at = start + taps - 1; at > start; --at) weights_[at - 1] += weights_[at];
@@ -111,13 +129,13 @@ std::uint8_t* Scaler::scaled_row(std::size_t number) noexcept {
   return &ring_[number % down_.taps * ring_stride_];
 }
 
-void Scaler::add_row() {
+void Scaler::add_row(const std::uint8_t* samples) {
   std::uint8_t* out = scaled_row(rows_in_);
   if (is_colour()) {
-    kernels()->colours_across(row(), samples_ == Samples::bgr ? 3 : 4, across_.firsts.data(),
-                              weights_.data(), across_.taps, count_, out);
+    kernels()->colours_across(samples, samples_ == Samples::bgrx ? 4 : 3, samples_ == Samples::rgb,
+                              across_.firsts.data(), weights_.data(), across_.taps, count_, out);
   } else {
-    kernels()->grays_across(row(), across_.firsts.data(), weights_.data(), across_.taps, count_,
+    kernels()->grays_across(samples, across_.firsts.data(), weights_.data(), across_.taps, count_,
                             out);
   }
   finish_row();
@@ -169,11 +187,15 @@ void Scaler::finish_row() {
 
 void Scaler::put_row(const std::uint8_t* row) {
   std::uint8_t* const start = corner_ + static_cast<std::ptrdiff_t>(rows_out_) * step_down_;
-  const std::uint8_t flip = samples_ == Samples::inverted_bits ? 255 : 0;
+  const std::uint8_t flip = flip_;
   const std::ptrdiff_t step = step_across_;
-  if (is_mask_) {
+  if (alphas_ && step == 1) {
+    std::transform(row, row + count_, start, [=](std::uint8_t gray) { return gray ^ flip; });
+    return;
+  }
+  if (alphas_) {
     for (std::size_t i = 0, count = count_; i < count; ++i) {
-      start[static_cast<std::ptrdiff_t>(i) * step + 3] = row[i] ^ flip;
+      start[static_cast<std::ptrdiff_t>(i) * step] = row[i] ^ flip;
     }
     return;
   }
@@ -183,8 +205,13 @@ void Scaler::put_row(const std::uint8_t* row) {
   std::uint8_t* const pixels = straight ? start : &pixels_[waiting * row_size];
   if (is_colour()) {
     kernels()->put_colours(row, count_, pixels);
-  } else {
+  } else if (shades_.empty()) {
     kernels()->put_grays(row, count_, flip, pixels);
+  } else {
+    const auto* const shades = shades_.data();
+    for (std::size_t i = 0, count = count_; i < count; ++i) {
+      std::memcpy(pixels + i * canvas_pixel, &shades[row[i]], canvas_pixel);
+    }
   }
   if (straight || (waiting + 1 < gathered_ && rows_out_ + 1 < down_.size())) return;
   const std::ptrdiff_t step_down = step_down_;

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "image/bitmap.hpp"
 #include "worker/images/axis.hpp"
 #include "worker/images/placement.hpp"
 
@@ -15,38 +15,51 @@ namespace spool::worker::images {
 /// takes the rows from the top, and keeps only a few. One scaler serves one image after another.
 class Scaler {
  public:
-  /// `bits` and `inverted_bits` come as changes of colour. PDFium inverts after it has scaled.
-  enum class Samples { bits, inverted_bits, gray, bgr, bgrx };
+  /// `bits` come as changes of colour.
+  enum class Samples { bits, gray, rgb, bgr, bgrx };
   struct Source {
     int width = 0;
     int height = 0;
     Samples samples = Samples::gray;
     bool interpolate = false;
-    bool is_mask = false;  ///< Then it sets only the fourth byte of each pixel.
+    /// Of the bits 0 and 1, as 0xRRGGBB. PDFium mixes them after it has scaled.
+    std::array<std::uint32_t, 2> colours{black, white};
+  };
+  /// Where the visible part of an image goes.
+  struct Target {
+    std::uint8_t* corner = nullptr;  ///< The top left one.
+    std::size_t stride = 0;
+    bool alphas = false;  ///< Whether a pixel is one byte, and not a bitmap's four.
   };
 
+  static constexpr std::uint32_t black = 0;
+  static constexpr std::uint32_t white = 0xFFFFFF;
+
   /// False if the image must be left to PDFium.
-  [[nodiscard]] bool start(const Source& source, const Placement& place,
-                           const image::Bitmap& bitmap);
+  [[nodiscard]] bool start(const Source& source, const Placement& place, const Target& target);
 
   bool wants_rows() const noexcept { return rows_out_ < down_.size(); }
 
-  /// Write the next row here, and then call add_row().
+  /// Room for a row.
   std::uint8_t* row() noexcept { return row_.data(); }
-  void add_row();
+  /// It may read Kernels::slack bytes after the row.
+  void add_row(const std::uint8_t* samples);
 
   /// For bits: the next row starts with `first`, 0 or 255, and changes at these ascending columns.
   void add_changes(std::span<const std::int32_t> changes, std::uint8_t first);
 
  private:
-  bool is_colour() const noexcept { return samples_ == Samples::bgr || samples_ == Samples::bgrx; }
+  bool is_colour() const noexcept { return samples_ > Samples::gray; }
   void arrange_weights();
+  void mix_shades(std::uint32_t from, std::uint32_t to);
   std::uint8_t* scaled_row(std::size_t number) noexcept;
   void finish_row();
   void put_row(const std::uint8_t* row);
 
   Samples samples_ = Samples::gray;
-  bool is_mask_ = false;
+  bool alphas_ = false;
+  std::uint8_t flip_ = 0;                            // 255 for white on black.
+  std::vector<std::array<std::uint8_t, 4>> shades_;  // For bits in other colours, by their grey.
   Stretch stretch_;  // Of across_. The strips of a scan all have the same.
   Axis across_;
   Axis down_;

@@ -1,5 +1,6 @@
 #include "worker/images/survey.hpp"
 
+#include <algorithm>
 #include <exception>
 #include <map>
 #include <set>
@@ -10,6 +11,7 @@
 
 #include "worker/file/failure.hpp"
 #include "worker/file/tokens.hpp"
+#include "worker/images/excerpts.hpp"
 #include "worker/objects/optional_content.hpp"
 #include "worker/objects/parser.hpp"
 #include "worker/objects/streams.hpp"
@@ -42,7 +44,9 @@ class ImageListing {
   }
 
   std::vector<Use> uses;
+  bool uses_pattern = false;
   bool uses_tiling_pattern = false;
+  bool may_blend = false;
   bool failed = false;
 
  private:
@@ -62,6 +66,13 @@ class ImageListing {
     objects::Object function = entry(parameters, "/TR2");
     if (function.isNull()) function = entry(parameters, "/TR");
     return function.isNull() ? before : !function.isName();
+  }
+
+  // A soft mask's own content may blend.
+  static bool brings_blending(const objects::Object& parameters) {
+    objects::Object mode = entry(parameters, "/BM");
+    return (!mode.isNull() && !mode.isNameAndEquals("/Normal")) ||
+           entry(parameters, "/SMask").isDictionary();
   }
 
   void follow(const objects::Object& owner, const objects::Object& resources, State start,
@@ -88,14 +99,16 @@ class ImageListing {
       } else if (word == "Q" && transfer.size() > 1) {
         transfer.pop_back();
       } else if (word == "gs") {
-        transfer.back() =
-            has_transfer_after(resource(resources, "/ExtGState", name), transfer.back());
+        const objects::Object parameters = resource(resources, "/ExtGState", name);
+        transfer.back() = has_transfer_after(parameters, transfer.back());
+        may_blend = may_blend || brings_blending(parameters);
       } else if (word == "BDC" || word == "BMC") {
         hidden.push_back(hidden.back() ||
                          (tag == "/OC" && !shows(resource(resources, "/Properties", name))));
       } else if (word == "EMC" && hidden.size() > 1) {
         hidden.pop_back();
       } else if ((word == "scn" || word == "SCN") && !name.empty()) {
+        uses_pattern = true;
         uses_tiling_pattern |= resource(resources, "/Pattern", name).isStream();
       } else if (word == "Do") {
         invoke(resource(resources, "/XObject", name), resources, {transfer.back(), hidden.back()},
@@ -151,18 +164,38 @@ bool has_same_length(const objects::Object& stream, pdfium::Object* image) {
                          pdfium::FPDFImageObj_GetImageDataRaw(image, nullptr, 0)));
 }
 
-std::optional<Facts> facts_of(const objects::Object& stream, bool default_spaces) {
+// A soft mask, or a stencil for a /Mask.
+std::optional<Dictionary> read_mask(const objects::Object& mask, bool soft) {
+  // In bytes of the file. Decoding a mask row by row still takes a copy of its data.
+  constexpr int largest = 4 << 20;
+  std::optional<Dictionary> keys = read_dictionary(mask);
+  const std::int64_t length = objects::integer_of(entry(mask, "/Length"));
+  if (!keys || keys->space != Dictionary::Space::gray || keys->stencil == soft || length <= 0 ||
+      length > largest || std::min(keys->width, keys->height) < 1 ||
+      std::max(keys->width, keys->height) > 65535) {
+    return std::nullopt;
+  }
+  return keys;
+}
+
+std::optional<Facts> facts_of(const objects::Object& stream, bool default_spaces,
+                              Palettes& palettes) {
   std::optional<Dictionary> dictionary = read_dictionary(stream);
   objects::Object space = entry(stream, "/ColorSpace");
   // An array of one name stands for that name.
-  if (!dictionary || (default_spaces && (!space.isArray() || space.getArrayNItems() < 2))) {
+  if (!dictionary || (default_spaces && !dictionary->stencil &&
+                      (!space.isArray() || space.getArrayNItems() < 2))) {
     return std::nullopt;
   }
-  Facts facts{std::move(*dictionary)};
-  if (objects::Object mask = entry(stream, "/SMask"); !mask.isNull()) {
-    facts.soft_mask = read_soft_mask(mask);
-    if (!facts.soft_mask) return std::nullopt;
+  Facts facts{.dictionary = std::move(*dictionary), .sources = {stream.getObjGen()}};
+  const bool soft = !entry(stream, "/SMask").isNull();
+  if (objects::Object mask = entry(stream, soft ? "/SMask" : "/Mask"); !mask.isNull()) {
+    facts.mask = read_mask(mask, soft);
+    if (!facts.mask || facts.dictionary.stencil) return std::nullopt;
+    facts.sources.push_back(mask.getObjGen());
+    palettes.fill_in(*facts.mask, facts.sources);
   }
+  palettes.fill_in(facts.dictionary, facts.sources);
   return facts;
 }
 
@@ -178,20 +211,24 @@ std::vector<std::optional<Facts>> survey_images(const objects::Object& catalog,
   for (const ImageListing::Use& use : listing.uses) ++counts[use.stream.getObjGen()];
 
   std::vector<std::optional<Facts>> all;
+  Palettes palettes;
   for (const Outline::Candidate& candidate : outline.candidates) {
     poll();
     const auto& [stream, plain] = listing.uses[candidate.ordinal];
-    std::optional<Facts>& facts =
-        all.emplace_back(plain ? facts_of(stream, listing.has_default_spaces()) : std::nullopt);
+    // For a blend's backdrop PDFium may draw the earlier objects again, so all of them must be in
+    // its first pass.
+    const bool backdrop = listing.may_blend && candidate.ordinal < outline.under_transparency;
+    std::optional<Facts>& facts = all.emplace_back(
+        plain && !backdrop ? facts_of(stream, listing.has_default_spaces(), palettes)
+                           : std::nullopt);
     if (!facts) continue;
     if (facts->dictionary.width != candidate.width ||
         facts->dictionary.height != candidate.height ||
+        (facts->dictionary.stencil && (listing.uses_pattern || !candidate.fill)) ||
         !has_same_length(stream, outline.entries[candidate.entry].object)) {
       facts.reset();
       continue;
     }
-    facts->streams = {stream.getObjGen()};
-    if (facts->soft_mask) facts->streams.push_back(entry(stream, "/SMask").getObjGen());
     facts->repeated = counts[stream.getObjGen()] > 1;
     facts->maybe_in_pattern = listing.uses_tiling_pattern;
   }

@@ -4,9 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include <qpdf/QPDFObjGen.hh>
-
-#include "worker/images/dictionary.hpp"
+#include "worker/images/parse/dictionary.hpp"
 #include "worker/images/placement.hpp"
 
 namespace spool::worker::images {
@@ -14,10 +12,10 @@ namespace spool::worker::images {
 /// What the file says of an image, and no call of PDFium does.
 struct Facts {
   Dictionary dictionary{};
-  std::optional<SoftMask> soft_mask{};
+  std::optional<Dictionary> mask{};
   bool repeated = false;  ///< Whether the page uses it again.
   bool maybe_in_pattern = false;
-  std::vector<QPDFObjGen> streams{};  ///< Its own and its mask's.
+  std::vector<QPDFObjGen> sources{};  ///< The objects that all this was read from.
 };
 
 /// The facts for each of the outline's candidates on which no hidden layer, transfer function or

@@ -99,13 +99,6 @@ State inflate_into(const Decoded& in, image::Buffer* out, std::size_t most) {
   }
 }
 
-bool is_general_filter(std::string_view filter) {
-  constexpr auto all =
-      std::to_array<std::string_view>({"/FlateDecode", "/LZWDecode", "/LZW", "/RunLengthDecode",
-                                       "/RL", "/ASCII85Decode", "/A85", "/ASCIIHexDecode", "/AHx"});
-  return std::ranges::find(all, filter) != all.end();
-}
-
 }  // namespace
 
 std::string full_filter_name(const std::string& filter) {
@@ -115,6 +108,13 @@ std::string full_filter_name(const std::string& filter) {
     if (filter == abbreviation) return name;
   }
   return filter;
+}
+
+bool is_general_filter(std::string_view filter) {
+  constexpr auto all =
+      std::to_array<std::string_view>({"/FlateDecode", "/LZWDecode", "/LZW", "/RunLengthDecode",
+                                       "/RL", "/ASCII85Decode", "/A85", "/ASCIIHexDecode", "/AHx"});
+  return std::ranges::find(all, filter) != all.end();
 }
 
 bool is_image_codec(std::string_view filter) {

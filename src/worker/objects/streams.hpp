@@ -31,7 +31,8 @@ struct Decoded {
 
 /// Such as "/DCTDecode" for "/DCT", of the filters that are told apart here.
 std::string full_filter_name(const std::string& filter);
-/// It takes a full name.
+/// Each takes a full name.
+bool is_general_filter(std::string_view filter);
 bool is_image_codec(std::string_view filter);
 
 /// Decrypts a stream, and undoes its filters up to an image codec. With a `most_bytes` of 0 it only

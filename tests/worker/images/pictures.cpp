@@ -130,7 +130,10 @@ TestImage jpeg_image(int width, int height, const JpegStyle& style, std::mt19937
   return image;
 }
 
-TestImage fax_image(int width, int height, const std::string& parameters, std::mt19937& random) {
+TestImage fax_image(int width, int height, const std::string& parameters, std::mt19937& random,
+                    const FaxStyle& style) {
+  const std::string keys = image_keys(width, height);
+  width += style.spare_columns;
   const std::string grays = blotches(width, height, 1, random);
   const auto columns = static_cast<std::size_t>(width);
   const std::size_t stride = (columns + 7) / 8;
@@ -146,15 +149,21 @@ TestImage fax_image(int width, int height, const std::string& parameters, std::m
   TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, width);
   TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, height);
   TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 1);
-  TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_CCITTFAX4);
+  TIFFSetField(tiff, TIFFTAG_COMPRESSION,
+               style.k < 0 ? COMPRESSION_CCITTFAX4 : COMPRESSION_CCITTFAX3);
+  if (style.k >= 0) {
+    TIFFSetField(
+        tiff, TIFFTAG_GROUP3OPTIONS,
+        (style.k > 0 ? GROUP3OPT_2DENCODING : 0) | (style.fill_bits ? GROUP3OPT_FILLBITS : 0));
+  }
   TIFFWriteEncodedStrip(tiff, 0, bits.data(), static_cast<tmsize_t>(bits.size()));
   const std::uint64_t start = TIFFGetStrileOffset(tiff, 0);
   const std::uint64_t size = TIFFGetStrileByteCount(tiff, 0);
   TIFFClose(tiff);
-  return {image_keys(width, height) +
+  return {keys +
               "/BitsPerComponent 1/ColorSpace/DeviceGray/Filter/CCITTFaxDecode"
-              "/DecodeParms<</K -1/Columns " +
-              std::to_string(width) + parameters + ">>",
+              "/DecodeParms<</K " +
+              std::to_string(style.k) + "/Columns " + std::to_string(width) + parameters + ">>",
           read_file(path).substr(start, size)};
 }
 
@@ -197,14 +206,71 @@ TestImage flate_image(int width, int height, int bits, const std::string& keys,
                       std::mt19937& random) {
   const std::string bytes = bits == 24 ? blotches(width, height, 3, random)
                                        : blotches((width * bits + 7) / 8, height, 1, random);
+  return {image_keys(width, height) + "/Filter/FlateDecode/BitsPerComponent " +
+              std::to_string(std::min(bits, 8)) + keys,
+          deflated(bytes)};
+}
+
+TestImage filtered_image(int width, int height, int bits, const std::string& keys,
+                         std::mt19937& random) {
+  const int stride = 1 + (width * bits + 7) / 8;
+  std::string bytes = blotches(stride, height, 1, random);
+  for (std::size_t at = 0; at < bytes.size(); at += static_cast<std::size_t>(stride)) {
+    bytes[at] = static_cast<char>(random() % 5);
+  }
+  const std::string depth = "/BitsPerComponent " + std::to_string(std::min(bits, 8));
+  return {image_keys(width, height) + "/Filter/FlateDecode" + depth + keys +
+              "/DecodeParms<</Predictor 15" + depth + (bits == 24 ? "/Colors 3" : "") +
+              "/Columns " + std::to_string(width) + ">>",
+          deflated(bytes)};
+}
+
+std::string odd_profile() {
+  const auto xyz = [](int x, int y, int z) {
+    return "XYZ " + four_bytes(0) + four_bytes(x) + four_bytes(y) + four_bytes(z);
+  };
+  const std::string curve = "curv" + four_bytes(0) + four_bytes(1) + four_bytes(0x1800000);
+  const std::vector<std::pair<const char*, std::string>> tags{{"rXYZ", xyz(33000, 16000, 0)},
+                                                              {"gXYZ", xyz(20000, 45000, 3000)},
+                                                              {"bXYZ", xyz(10190, 4536, 51061)},
+                                                              {"rTRC", curve},
+                                                              {"gTRC", curve},
+                                                              {"bTRC", curve}};
+  const std::size_t start = 132 + 12 * tags.size();
+  std::string table = four_bytes(tags.size());
+  std::string data;
+  for (const auto& [name, value] : tags) {
+    table += name + four_bytes(start + data.size()) + four_bytes(value.size());
+    data += value;
+  }
+  std::string header = four_bytes(start + data.size()) + four_bytes(0) + four_bytes(0x2100000) +
+                       "mntrRGB XYZ " + std::string(12, '\0') + "acsp";
+  header.resize(128);
+  return header + table + data;
+}
+
+std::string deflated(const std::string& bytes) {
   libdeflate_compressor* compressor = libdeflate_alloc_compressor(1);
   std::string data(libdeflate_zlib_compress_bound(compressor, bytes.size()), '\0');
   data.resize(
       libdeflate_zlib_compress(compressor, bytes.data(), bytes.size(), data.data(), data.size()));
   libdeflate_free_compressor(compressor);
-  return {image_keys(width, height) + "/Filter/FlateDecode/BitsPerComponent " +
-              std::to_string(std::min(bits, 8)) + keys,
-          data};
+  return data;
+}
+
+TestImage as_stencil(TestImage bits) {
+  const std::string space = "/ColorSpace/DeviceGray";
+  bits.keys.replace(bits.keys.find(space), space.size(), "/ImageMask true");
+  return bits;
+}
+
+TestImage wrapped(TestImage image) {
+  const std::size_t start = image.keys.find("/Filter/") + 7;
+  image.keys.insert(image.keys.find("Decode", start) + 6, "]").insert(start, "[/FlateDecode");
+  if (const std::size_t at = image.keys.find("<<"); at != std::string::npos) {
+    image.keys.insert(image.keys.find(">>") + 2, "]").insert(at, "[null");
+  }
+  return {image.keys, deflated(image.data)};
 }
 
 }  // namespace spool::test

@@ -27,11 +27,15 @@ class RandomPage {
 
   std::string pdf() {
     PdfBuilder pdf;
-    TestImage image = make_image();
+    const bool stencil = below(6) == 0;
+    TestImage image =
+        stencil ? as_stencil(make_bits()) : make_image(pdf.add_stream(odd_profile(), "/N 3"));
     if (below(3) == 0) image.keys += "/Interpolate true";
-    if (below(4) == 0) {
-      const TestImage mask = make_mask();
-      image.keys += "/SMask " + pdf.add_stream(mask.data, mask.keys);
+    if (!stencil && below(4) == 0) {
+      const bool soft = below(3) != 0;
+      TestImage mask = soft ? make_soft_mask() : as_stencil(make_bits());
+      if (below(2) == 0) mask.keys += "/Interpolate true";
+      image.keys += (soft ? "/SMask " : "/Mask ") + pdf.add_stream(mask.data, mask.keys);
     }
     std::string resources = "/XObject<</X " + pdf.add_stream(image.data, image.keys) + ">>";
     std::string content = "q " + clip() + place() + "/X Do Q ";
@@ -46,7 +50,8 @@ class RandomPage {
     std::string keys = "/Rotate " + std::to_string(90 * below(4));
     if (below(4) == 0)
       keys += "/CropBox[" + numbers({between(0, 9), between(0, 9), 999, 999}) + "]";
-    pdf.add_page({mark() + content + mark(), width_, height_, keys, resources});
+    pdf.add_page({mark() + content + (below(4) == 0 ? "/Half gs " : "") + mark(), width_, height_,
+                  keys, resources + "/ExtGState<</Half<</ca .5>>>>"});
     return pdf.bytes();
   }
 
@@ -70,55 +75,70 @@ class RandomPage {
     return below(3) == 0 ? (length + 15) / 16 * 16 : below(4) == 0 ? (length + 7) / 8 * 8 : length;
   }
 
-  TestImage make_image() {
-    const int width = side();
-    const int height = side();
-    const std::string inverse = below(3) == 0 ? "/Decode[1 0]" : "";
-    switch (below(12)) {
-      case 0: return flate_image(width, height, 24, "/ColorSpace/DeviceRGB", random_);
-      case 1:
-        return flate_image(width, height, 8 >> below(3), "/ColorSpace/DeviceGray" + inverse,
-                           random_);
-      case 2: return flate_image(width, height, 1, "/ColorSpace/DeviceGray", random_);
-      case 3:
-        return flate_image(width, height, 2,
-                           "/ColorSpace[/Indexed/DeviceRGB 3<102030 F0E0D0 00FF80 7F0001>]",
-                           random_);
-      case 4:
-      case 5:
-      case 6: {
-        TestImage fax = fax_image(below(6) == 0 ? 20 * width : width, height,
-                                  below(2) == 0 ? "/BlackIs1 true" : "", random_);
-        fax.keys += inverse;
-        return fax;
-      }
-      case 7:
-      case 8: {
-        TestImage jbig2 = jbig2_image(width, height, below(2) == 0, random_);
-        jbig2.keys += inverse;
-        return jbig2;
-      }
-      default: {
-        const int across = 1 + below(2);
-        return jpeg_image(width, height,
-                          {below(3) == 0 ? 1 : 3, across, across == 2 ? 1 + below(2) : 1,
-                           below(4) == 0, below(2)},
-                          random_);
-      }
-    }
+  TestImage inverted_or_not(TestImage image) {
+    if (below(3) == 0) image.keys += "/Decode[1 0]";
+    return image;
   }
 
-  TestImage make_mask() {
+  TestImage make_flate(int bits, const std::string& space = "/DeviceGray") {
+    const int width = side();
+    const int height = side();
+    return (below(2) == 0 ? filtered_image : flate_image)(width, height, bits,
+                                                          "/ColorSpace" + space, random_);
+  }
+
+  TestImage make_bits() {
     const int width = side();
     const int height = side();
     const int kind = below(4);
-    TestImage mask = kind == 0   ? fax_image(width, height, "", random_)
-                     : kind == 3 ? jbig2_image(width, height, false, random_)
-                                 : flate_image(width, height, kind == 1 ? 1 : 8,
-                                               "/ColorSpace/DeviceGray", random_);
-    if (kind != 2 && below(2) == 0) mask.keys += "/Decode[1 0]";
-    if (below(2) == 0) mask.keys += "/Interpolate true";
-    return mask;
+    if (kind == 0) return inverted_or_not(make_flate(1));
+    if (kind == 1) return inverted_or_not(jbig2_image(width, height, below(2) == 0, random_));
+    const FaxStyle style{kind == 2 ? -1 : below(2), below(2) == 0, below(4) == 0 ? below(9) : 0};
+    std::string keys = below(2) == 0 ? "/BlackIs1 true" : "";
+    if (below(2) == 0) keys += "/EndOfLine true";
+    if (style.k >= 0 && style.fill_bits && below(2) == 0) keys += "/EncodedByteAlign true";
+    const TestImage fax =
+        fax_image(below(6) == 0 ? 20 * width : width, height, keys, random_, style);
+    return inverted_or_not(below(6) == 0 ? wrapped(fax) : fax);
+  }
+
+  TestImage make_jpeg(int channels) {
+    const int width = side();
+    const int height = side();
+    const int across = 1 + below(2);
+    const TestImage jpeg = jpeg_image(
+        width, height, {channels, across, across == 2 ? 1 + below(2) : 1, below(4) == 0, below(2)},
+        random_);
+    return below(4) == 0 ? wrapped(jpeg) : jpeg;
+  }
+
+  // It replaces an earlier one.
+  std::string other_space() {
+    if (below(3) == 0) return "/ColorSpace[/CalGray<</WhitePoint[1 1 1]/Gamma 2>>]";
+    const int colours = below(2) == 0 ? 256 : 1 + below(16);
+    std::string space = "/ColorSpace[/Indexed/DeviceRGB " + std::to_string(colours - 1) + "<";
+    for (int digit = 0; digit < 6 * colours; ++digit) space += "0123456789ABCDEF"[below(16)];
+    return space + ">]";
+  }
+
+  TestImage make_image(const std::string& profile) {
+    const int kind = below(12);
+    if (kind == 0) return make_flate(24, "/DeviceRGB");
+    if (kind == 1) return make_flate(24, "[/ICCBased " + profile + "]");
+    if (kind < 5) return make_jpeg(3);
+    TestImage image = kind < 9
+                          ? make_bits()
+                          : inverted_or_not(kind < 11 ? make_flate(8 >> below(3)) : make_jpeg(1));
+    if (below(3) == 0) image.keys += other_space();
+    return image;
+  }
+
+  TestImage make_soft_mask() {
+    const int kind = below(8);
+    if (kind == 0)
+      return {image_keys(2, 1) + "/ColorSpace/DeviceGray/BitsPerComponent 8", "\xFF\xFF"};
+    if (kind < 4) return make_bits();
+    return inverted_or_not(kind < 7 ? make_flate(8 >> below(3)) : make_jpeg(1));
   }
 
   std::string mark() {

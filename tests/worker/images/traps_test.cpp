@@ -79,7 +79,7 @@ TEST_F(Trap, AHoleInTheImagesDictionary) {
 
 TEST_F(Trap, Masks) {
   const std::string soft = start_.add_stream(gray_.data, gray_.keys);
-  const std::string stencil = replaced(fax_.keys, "/ColorSpace/DeviceGray", "/ImageMask true");
+  const std::string stencil = as_stencil(fax_).keys;
   const std::string hard = start_.add_stream(fax_.data, stencil);
   EXPECT_EQ(taken_with(jpeg_, "/Intent/Perceptual/ImageMask false/Name(a\\)b)"), 1);
   EXPECT_EQ(taken_with(jpeg_, "/SMask " + soft), 1);
@@ -87,16 +87,18 @@ TEST_F(Trap, Masks) {
             0);
   const TestImage gray_jpeg = jpeg_image(70, 90, {.channels = 1}, random_);
   const std::vector<TestImage> odd_masks{{gray_.keys + "/Matte[0 0 0]", gray_.data},
-                                         {gray_.keys + "/Decode[1 0]", gray_.data},
-                                         {gray_.keys + "/Decode[0 .5]", gray_.data},
                                          {gray_.keys, gray_.data.substr(0, gray_.data.size() / 2)},
-                                         {gray_.keys + "/Height 80", gray_.data},
                                          {fax_.keys, fax_.data.substr(0, fax_.data.size() / 2)},
                                          {stencil, fax_.data},
                                          flate_image(70, 90, 24, "/ColorSpace/DeviceRGB", random_)};
   const std::string predictor = start_.add_object("<</Predictor 2/Columns 70>>");
-  for (const TestImage& mask :
-       {gray_jpeg, {gray_.keys + "/DecodeParms " + predictor, gray_.data}}) {
+  for (const TestImage& mask : {gray_jpeg,
+                                wrapped(gray_jpeg),
+                                wrapped(gray_),
+                                {gray_.keys + "/Decode[1 0]", gray_.data},
+                                {gray_.keys + "/Decode[0 .5]", gray_.data},
+                                {gray_.keys + "/Height 80", gray_.data},
+                                {gray_.keys + "/DecodeParms " + predictor, gray_.data}}) {
     EXPECT_EQ(taken_with(jpeg_, "/SMask " + start_.add_stream(mask.data, mask.keys)), 1);
   }
   for (const TestImage& mask : odd_masks) {
@@ -109,16 +111,62 @@ TEST_F(Trap, Masks) {
   EXPECT_EQ(taken_with(jpeg_, "/SMask " + regions), 1);
   EXPECT_EQ(taken_with(jpeg_, "/SMask 999 0 R"), 1);
   EXPECT_EQ(taken({jpeg_.keys + "/SMask " + soft, jpeg_.data.substr(0, 900)}), 0);
-  EXPECT_EQ(taken_with(jpeg_, "/Mask " + hard), 0);
+  EXPECT_EQ(taken_with(jpeg_, "/Mask " + hard), 1);
+  EXPECT_EQ(taken_with(jpeg_, "/Mask " + soft), 0);
+  EXPECT_EQ(taken({stencil + "/Mask " + hard, fax_.data}), 0);
   EXPECT_EQ(taken_with(gray_, "/Mask[0 128]"), 0);
-  EXPECT_EQ(taken_with(fax_, "/ImageMask true"), 0);
-  EXPECT_EQ(taken({stencil, fax_.data}), 0);
+}
+
+TEST_F(Trap, Stencils) {
+  const TestImage stencil = as_stencil(fax_);
+  const auto painted = [&](const std::string& content) {
+    return taken_in(pdf_of(
+        stencil,
+        {.content = ".5 g 0 0 30 60 re f " + content,
+         .resources =
+             "/Pattern<</P<</PatternType 2/Shading<</ShadingType 2/ColorSpace/DeviceGray/Coords[0 "
+             "0 60 0]/Function<</FunctionType 2/Domain[0 1]/N 1>>>>>>>>"
+             "/ColorSpace<</None[/Separation/None/DeviceGray<</FunctionType 2/Domain[0 1]/N "
+             "1>>]>>"}));
+  };
+  const std::string it = draw_it;
+  EXPECT_EQ(taken_with(fax_, "/ImageMask true"), 1);
+  EXPECT_EQ(painted("0 g" + it), 1);
+  EXPECT_EQ(painted(".1 .7 .2 .1 k" + it), 1);
+  EXPECT_EQ(painted("0 g /Form Do"), 1);
+  painted("1 0 0 rg /Form Do");  // Builds of PDFium differ in whether they tell its colour.
+  EXPECT_EQ(painted("/Pattern cs /P scn" + it), 0);
+  EXPECT_EQ(painted("/None cs 1 scn" + it), 0);
+  EXPECT_EQ(painted("/Squared gs" + it), 0);
+  EXPECT_EQ(taken_in(pdf_of(stencil), {.transparent = true}), 0);
+  EXPECT_EQ(taken({stencil.keys, stencil.data.substr(0, stencil.data.size() / 2)}), 0);
+}
+
+TEST_F(Trap, Flate) {
+  // Several times as much as is inflated at once.
+  for (const int bits : {1, 8, 24}) {
+    const std::string space = bits == 24 ? "/ColorSpace/DeviceRGB" : "/ColorSpace/DeviceGray";
+    EXPECT_EQ(taken(filtered_image(7000 / bits, 900, bits, space, random_)), 1) << bits;
+  }
+  const auto& [keys, data] = gray_;
+  EXPECT_EQ(taken({keys, data.substr(0, data.size() - 4)}), 1);
+  EXPECT_EQ(taken({keys, data.substr(0, data.size() - 4) + "oops"}), 0);
+  EXPECT_EQ(taken({keys, "\x88\x1C" + data.substr(2)}), 0);
+  EXPECT_EQ(taken({replaced(keys, "Height 90", "Height 91"), data}), 0);
+  EXPECT_EQ(taken({keys + "/DecodeParms<</Predictor 15/Columns 70>>",
+                   deflated(std::string(std::size_t{71} * 90, '\5'))}),
+            0);
+  // PDFium decodes this for us.
+  EXPECT_EQ(taken_with(filtered_image(35, 180, 8, "/ColorSpace/DeviceGray", random_),
+                       "/Width 70/Height 90"),
+            1);
 }
 
 TEST_F(Trap, OddDictionaries) {
   const std::string yes = start_.add_object("true");
   EXPECT_EQ(taken(gray_), 1);
-  EXPECT_EQ(taken_with(gray_, "/Unheard 1"), 0);
+  EXPECT_EQ(taken_with(gray_, "/Unheard 1"), 1);
+  EXPECT_EQ(taken_with(gray_, "/SMaskInData 1"), 0);
   EXPECT_EQ(taken_with(gray_, "/M#61sk[0 128]"), 0);
   EXPECT_EQ(taken_with(gray_, "/Interpolate " + yes), 1);
   EXPECT_EQ(taken_with(fax_, "/Decode[0 1]/Decode[1 0]"), 1);
@@ -179,6 +227,8 @@ TEST_F(Trap, Blending) {
   const std::string blend = " q /Multiply gs 1 0 0 rg 0 0 40 40 re f Q ";
   EXPECT_EQ(taken_in(pdf_of(jpeg_, {.content = blend + draw_it, .keys = isolated})), 1);
   EXPECT_EQ(taken_in(pdf_of(jpeg_, {.content = draw_it + blend, .keys = isolated})), 0);
+  EXPECT_EQ(taken_in(pdf_of(jpeg_, {draw_it + replaced(blend, "Multiply", "Half")})), 1);
+  EXPECT_EQ(taken_in(pdf_of(jpeg_, {draw_it + replaced(blend, "Multiply", "Masked")})), 0);
   EXPECT_EQ(taken_in(pdf_of(jpeg_, {"/Form Do"}, isolated)), 0);
   const auto annotated = [&](const std::string& keys) {
     return pdf_of(jpeg_, {.content = draw_it,
@@ -202,10 +252,32 @@ TEST_F(Trap, ColourSpaces) {
   EXPECT_EQ(with_spaces(fax_, "/DefaultGray" + ink), 0);
   EXPECT_EQ(with_spaces({replaced(jpeg_.keys, "/DeviceRGB", "/Own"), jpeg_.data}, "/Own" + lab), 0);
   EXPECT_EQ(taken({replaced(gray_.keys, "/DeviceGray", ink), gray_.data}), 0);
-  EXPECT_EQ(taken(flate_image(70, 90, 1, "/ColorSpace/DeviceGray/Decode[.2 .9]", random_)), 0);
+  EXPECT_EQ(taken(flate_image(70, 90, 1, "/ColorSpace/DeviceGray/Decode[.2 .9]", random_)), 1);
   EXPECT_EQ(
       taken(flate_image(70, 90, 1, "/ColorSpace[/Indexed/DeviceRGB 1<C01020 1020F0>]", random_)),
-      0);
+      1);
+  const std::string table =
+      start_.add_stream(deflated(blotches(256, 1, 4, random_)), "/Filter/FlateDecode");
+  EXPECT_EQ(taken_with(gray_, "/ColorSpace[/Indexed/DeviceCMYK 255 " + table + "]"), 1);
+  EXPECT_EQ(taken_with(gray_, "/ColorSpace[/Indexed/Absent 255 " + table + "]"), 0);
+  EXPECT_EQ(taken_with(fax_, "/ColorSpace[/ICCBased " + start_.add_stream("none", "/N 1") + "]"),
+            1);
+}
+
+TEST_F(Trap, Profiles) {
+  const std::string space =
+      "/ColorSpace[/ICCBased " + start_.add_stream(odd_profile(), "/N 3") + "]";
+  const std::string keys = image_keys(640, 480) + "/Filter/FlateDecode/BitsPerComponent 8" + space;
+  // PDFium decodes the last for us.
+  for (const unsigned colours : {1U, 8000U, 9000U}) {
+    std::string samples;
+    for (unsigned pixel = 0; pixel < 640 * 480; ++pixel) {
+      const unsigned sample =
+          colours == 1 ? pixel / 99 % 256 * 0x010101 : pixel / 7 % colours * 1861;
+      samples.append(reinterpret_cast<const char*>(&sample), 3);
+    }
+    EXPECT_EQ(taken_in(pdf_of({keys, deflated(samples)}), {{.dpi = 300}}), 1) << colours;
+  }
 }
 
 TEST_F(Trap, JpegsThatPdfiumMustDecode) {
@@ -258,7 +330,7 @@ TEST_F(Trap, ImagesThatWouldTakeMoreMemory) {
   EXPECT_EQ(taken_with(jpeg_, "/SMask " + start_.add_stream(padded, gray_.keys)), 0);
   // PDFium hands out three bytes for each colour from a palette.
   const auto shrunk = [&](const std::string& space) {
-    return taken_in(pdf_of(flate_image(1200, 1200, 8, "/ColorSpace" + space, random_)), {},
+    return taken_in(pdf_of(wrapped(flate_image(1200, 1200, 8, "/ColorSpace" + space, random_))), {},
                     Comparison::Use::where_better);
   };
   EXPECT_EQ(shrunk("/DeviceGray"), 1);
@@ -303,6 +375,8 @@ TEST_F(Trap, FaultyJpegs) {
   const std::string& data = jpeg_.data;
   const std::string start = data.substr(0, data.size() * 2 / 3);
   EXPECT_EQ(taken({jpeg_.keys, data + "\r\n"}), 1);
+  EXPECT_EQ(taken({jpeg_.keys, data + std::string(200, '\0')}), 1);
+  taken({jpeg_.keys, data.substr(0, data.size() - 2) + "ab"});  // The warnings must be the same.
   EXPECT_EQ(taken({jpeg_.keys, start}), 0);
   EXPECT_EQ(taken({jpeg_.keys, start + "\xFF\xD9"}), 0);
   EXPECT_EQ(taken({jpeg_.keys, data.substr(0, data.size() - 2)}), 0);
@@ -317,15 +391,13 @@ TEST_F(Trap, FaultyJpegs) {
 TEST_F(Trap, Faxes) {
   EXPECT_EQ(taken(fax_), 1);
   EXPECT_EQ(taken({fax_.keys, fax_.data.substr(0, fax_.data.size() / 2)}), 0);
-  // PDFium decodes these for us.
-  for (const char* columns : {"Columns 72", "Columns 70/Rows 30", "Columns 70/EndOfLine true"}) {
-    EXPECT_EQ(taken({replaced(fax_.keys, "Columns 70", columns), fax_.data}), 1) << columns;
-  }
-  EXPECT_EQ(taken({replaced(fax_.keys, "K -1", "K 0"), fax_.data}), 1);
+  // Only PDFium decodes this.
+  EXPECT_EQ(taken({replaced(fax_.keys, "Columns 70", "Columns 70/Rows 30"), fax_.data}), 1);
+  EXPECT_EQ(taken({replaced(fax_.keys, "K -1", "K 0"), fax_.data}), 0);
   // Three white and four black, and then 89 rows like that.
   const std::string aligned = replaced(fax_.keys, "K -1", "K -1/EncodedByteAlign true");
   EXPECT_EQ(taken({aligned, "\x30\xE0" + std::string(89, '\xE0')}), 1);
-  EXPECT_EQ(taken({aligned, "\x30\xE1" + std::string(89, '\xE0')}), 0);
+  EXPECT_EQ(taken({aligned, "\x30\xE1" + std::string(89, '\xFF')}), 1);
 }
 
 // PDFium could decode an image for us, but not an inverted one. So these count only if spool did.
@@ -356,9 +428,10 @@ TEST_F(Trap, Jbig2) {
 
 TEST_F(Trap, AnyDamagedByte) {
   const TestImage progressive = jpeg_image(40, 40, {.progressive = true}, random_);
+  const TestImage group_3 = fax_image(70, 90, "/EndOfLine true", random_, {.k = 1});
   std::size_t still_taken = 0;
   for (int round = 0; round < 300; ++round) {
-    TestImage image = *std::array{&fax_, &fax_, &jpeg_, &progressive, &gray_}[random_() % 5];
+    TestImage image = *std::array{&fax_, &group_3, &jpeg_, &progressive, &gray_}[random_() % 5];
     image.data[random_() % image.data.size()] = static_cast<char>(random_());
     SCOPED_TRACE(round);
     still_taken += taken(image);
@@ -406,7 +479,7 @@ TEST_F(Trap, PagesThatShareAnImage) {
 }
 
 TEST_F(Trap, ACancelledPageStopsBeforeAnImageIsExaminedOrDecoded) {
-  Comparison file(folder_.write("page.pdf", pdf_of(gray_)));
+  Comparison file(folder_.write("page.pdf", pdf_of(wrapped(gray_))));
   worker::LoadedPage page(file.document(), 0, protocol::Box::crop);
   std::vector<std::uint32_t> pixels(std::size_t{60} * 60);
   const worker::pdfium::Matrix flip{1, 0, 0, -1, 0, 60};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <string_view>
 
 #include "base/assert.hpp"
@@ -89,13 +90,13 @@ constexpr auto modes = [] {
 
 }  // namespace
 
-FaxDecoder::FaxDecoder(std::span<const std::uint8_t> data, int columns, bool byte_aligned)
+FaxDecoder::FaxDecoder(std::span<const std::uint8_t> data, const Parameters& parameters)
     : data_(data),
-      columns_(columns),
-      byte_aligned_(byte_aligned),
-      above_(static_cast<std::size_t>(columns) + 3, columns),
+      columns_(parameters.columns),
+      parameters_(parameters),
+      above_(static_cast<std::size_t>(columns_) + 3, columns_),
       row_(above_) {
-  SPOOL_ASSERT(columns > 0 && columns <= 65535);
+  SPOOL_ASSERT(columns_ > 0 && columns_ <= 65535);
 }
 
 // The next 25 bits or more, from the top. Zeros follow the data.
@@ -125,11 +126,25 @@ int FaxDecoder::read_run(bool black) noexcept {
   return -1;
 }
 
-bool FaxDecoder::next_row() {
-  if (byte_aligned_ && position_ % 8 != 0) {
-    if (peek() >> (24 + position_ % 8) != 0) return false;
-    position_ += 8 - position_ % 8;
+// That is eleven zeros or more, and a one.
+void FaxDecoder::skip_end_of_line() noexcept {
+  if (std::countl_zero(peek()) < 11) return;
+  while (peek() >> 31U == 0 && position_ < 8 * data_.size()) ++position_;
+  ++position_;
+}
+
+std::optional<std::size_t> FaxDecoder::read_runs() noexcept {
+  std::size_t count = 0;
+  for (int column = 0;;) {
+    const int run = read_run(count % 2 != 0);
+    column += run;
+    if (run < 0 || column > columns_ || (run == 0 && count > 0)) return std::nullopt;
+    if (column == columns_) return count;
+    row_[count++] = column;
   }
+}
+
+std::optional<std::size_t> FaxDecoder::read_differences() noexcept {
   std::size_t count = 0;  // Odd while the colour is black.
   int column = -1;
   const auto change_at = [&](int next) {
@@ -145,23 +160,42 @@ bool FaxDecoder::next_row() {
     position_ += mode.length;
     while (above_[guide] <= column) guide += 2;
     if (mode.kind == Mode::vertical) {
-      if (!change_at(above_[guide] + mode.shift)) return false;
+      if (!change_at(above_[guide] + mode.shift)) return std::nullopt;
       guide = guide == 0 ? 1 : guide - 1;
     } else if (mode.kind == Mode::horizontal) {
       const bool black = count % 2 != 0;
       const int first = read_run(black);
       const int second = read_run(!black);
-      if (first < 0 || second < 0 || !change_at(std::max(column, 0) + first)) return false;
-      if (column == columns_ ? second != 0 : !change_at(column + second)) return false;
+      if (first < 0 || second < 0 || !change_at(std::max(column, 0) + first)) return std::nullopt;
+      if (column == columns_ ? second != 0 : !change_at(column + second)) return std::nullopt;
     } else {
-      if (mode.kind == Mode::faulty || above_[guide] == columns_) return false;
+      if (mode.kind == Mode::faulty || above_[guide] == columns_) return std::nullopt;
       column = above_[guide + 1];
-      if (column == columns_) return false;
+      if (column == columns_) return std::nullopt;
     }
   }
-  std::fill_n(&row_[count], 3, columns_);
+  return count;
+}
+
+// Between rows it takes PDFium's steps, in PDFium's order.
+bool FaxDecoder::next_row() {
+  if (parameters_.end_of_line && position_ > 0) skip_end_of_line();
+  if (parameters_.byte_aligned && position_ % 8 != 0) {
+    // Once a row is not aligned, no later one counts as such.
+    parameters_.byte_aligned = peek() >> (24 + position_ % 8) == 0;
+    if (parameters_.byte_aligned) position_ += 8 - position_ % 8;
+  }
+  skip_end_of_line();
+  bool by_runs = parameters_.k == 0;
+  if (parameters_.k > 0) {
+    by_runs = peek() >> 31U != 0;
+    ++position_;
+  }
+  const std::optional<std::size_t> count = by_runs ? read_runs() : read_differences();
+  if (!count) return false;
+  std::fill_n(&row_[*count], 3, columns_);
   row_.swap(above_);
-  count_ = count;
+  count_ = *count;
   return position_ <= 8 * data_.size();
 }
 
