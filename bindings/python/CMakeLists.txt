@@ -9,10 +9,14 @@ else()
   set(tree ${PROJECT_BINARY_DIR})
 endif()
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+if(WIN32)
+  include(WindowsPython.cmake)
+else()
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+endif()
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_package(nanobind CONFIG REQUIRED)
+find_package(nanobind CONFIG REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 
 nanobind_add_module(spool_python STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN spool
                     native/batch.cpp native/module.cpp native/options.cpp native/results.cpp
@@ -32,9 +36,19 @@ endif()
 
 # The package has the layout of an install, so that the command finds the worker as usual.
 install(TARGETS spool_python LIBRARY DESTINATION spool COMPONENT python)
-if(WIN32)
-  install(DIRECTORY ${tree}/bin DESTINATION spool COMPONENT python PATTERN *test* EXCLUDE)
-else()
+if(NOT WIN32)  # There, scripts/build-windows-wheel adds them.
   install(PROGRAMS ${tree}/bin/spool DESTINATION spool/bin COMPONENT python)
   install(DIRECTORY ${tree}/libexec DESTINATION spool COMPONENT python USE_SOURCE_PERMISSIONS)
+endif()
+
+# The licences of what nanobind compiles into the module.
+if(SKBUILD_METADATA_DIR)
+  file(GLOB license ${NB_DIR}/../nanobind-*.dist-info/licenses/LICENSE)
+  file(READ ${NB_DIR}/ext/robin_map/include/tsl/robin_map.h header)
+  string(FIND "${header}" "*/" end)
+  string(SUBSTRING "${header}" 0 ${end} header)
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/robin-map.txt "${header}*/\n")
+  set(bundled DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled COMPONENT python)
+  install(FILES ${license} ${bundled} RENAME nanobind.txt)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/robin-map.txt ${bundled})
 endif()

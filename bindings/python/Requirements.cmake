@@ -15,7 +15,7 @@ foreach(pair libisal=libisal-dev libdeflate=libdeflate-dev libjpeg=libjpeg-dev l
   if(PKG_CONFIG_FOUND)
     pkg_check_modules(SPOOL_HAS_${module} QUIET ${module})
   endif()
-  if(NOT SPOOL_HAS_${module}_FOUND AND NOT (WIN32 AND module STREQUAL libseccomp))
+  if(NOT SPOOL_HAS_${module}_FOUND)
     list(APPEND missing ${package})
   endif()
 endforeach()

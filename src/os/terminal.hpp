@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdio>
 #include <optional>
+#include <string>
 #include <string_view>
 
 // The process's three standard streams, and the terminal that may be behind them.
@@ -28,6 +30,15 @@ std::optional<int> terminal_columns(int fd) noexcept;
 /// Writes UTF-8, which a Windows console would otherwise take for its own code page.
 /// Throws std::system_error.
 void write_text(int fd, std::string_view text);
+
+/// Writes a line of the library's to wherever the program has its standard error now.
+#ifdef _WIN32
+void print_error_line(const std::string& line) noexcept;
+#else
+inline void print_error_line(const std::string& line) noexcept {
+  std::fprintf(stderr, "%s\n", line.c_str());
+}
+#endif
 
 /// Opens a placeholder for each standard stream that is closed. Otherwise the next file to be
 /// opened would get that number, and messages would be written into it. Using a placeholder fails.

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pdfs
 import pytest
+from support import QPDF, WINDOWS
+
+collect_ignore = [] if WINDOWS else ["test_windows.py"]
 
 
 @pytest.fixture(autouse=True)
@@ -34,10 +37,15 @@ def inbox(write):
 
 
 @pytest.fixture
+def slow(write):
+    return write("slow.pdf", pdfs.slow_middle())
+
+
+@pytest.fixture
 def locked(write):
     """One page, which "user" and "owner" open."""
     plain = write("plain.pdf", pdfs.numbered(1))
-    encrypt = ["qpdf", "--encrypt", "user", "owner", "256", "--", plain, "locked.pdf"]
+    encrypt = [*QPDF, "--encrypt", "user", "owner", "256", "--", plain, "locked.pdf"]
     subprocess.run(encrypt, check=True)
     return "locked.pdf"
 

@@ -1,17 +1,42 @@
 """What the tests share besides fixtures."""
 
-import os
+import importlib
 import re
+import shutil
 import subprocess
 import sys
+import sysconfig
 import textwrap
 import time
 from pathlib import Path
+
+import pytest
+
+WINDOWS = sys.platform == "win32"
+system = importlib.import_module("windows" if WINDOWS else "linux")
+QPDF, WINE = system.QPDF, system.WINE
+start, press_ctrl_c = system.start, system.press_ctrl_c
+workers, state_of = system.workers, system.state_of
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "examples" / "sample.pdf"
 # It only turns a hang into a failure.
 PATIENCE = 300
+COMMAND = Path(sysconfig.get_path("scripts"), "spool.exe" if WINDOWS else "spool")
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(WINDOWS, reason=reason)
+
+
+needs_tesseract = pytest.mark.skipif(
+    WINDOWS and not shutil.which("tesseract"), reason="Tesseract for Windows is not installed"
+)
+
+
+def complaints(stderr):
+    """Standard error, less what each process rightly says under Wine: that it has no sandbox."""
+    return re.sub(r"(?m)^spool: .*sandbox.*\n", "", stderr) if WINE else stderr
 
 
 def python(code, *arguments):
@@ -23,7 +48,7 @@ def run_python(code, *arguments):
     done = subprocess.run(
         python(code, *arguments), capture_output=True, text=True, timeout=PATIENCE
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, complaints(done.stderr)) == (0, "")
     return done.stdout
 
 
@@ -33,22 +58,6 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
     return value
-
-
-def workers(parent=None):
-    """The CPU seconds of each living worker that a process has started, by its process id."""
-    found = {}
-    for file in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            name, _, rest = file.read_text().rpartition(") ")
-        except OSError:
-            continue
-        fields = rest.split()
-        if name.endswith("(spool-worker") and fields[0] != "Z":
-            if int(fields[1]) == (parent or os.getpid()):
-                ticks = int(fields[11]) + int(fields[12])
-                found[int(file.parent.name)] = ticks / os.sysconf("SC_CLK_TCK")
-    return found
 
 
 def busy_worker(parent=None, before=None):
@@ -62,18 +71,10 @@ def busy_worker(parent=None, before=None):
     return wait_until(find)
 
 
-def state_of(pid):
-    """R if it runs, S if it waits, Z if it has ended."""
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
-    except OSError:
-        return "Z"
-
-
 def examples(document):
     """The Python examples of a page of the manual, joined, by their heading."""
     found, heading = {}, ""
-    text = (ROOT / document).read_text()
+    text = (ROOT / document).read_text("utf-8")
     for title, language, code in re.findall(r"^#+ (.*?)$|^```(\w*)\n(.*?)^```", text, re.M | re.S):
         heading = title or heading
         if language == "python":

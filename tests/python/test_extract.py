@@ -15,7 +15,7 @@ from pathlib import Path
 import pdfs
 import pytest
 from PIL import Image
-from support import examples
+from support import QPDF, WINE, examples
 
 import spool
 
@@ -53,7 +53,7 @@ def written(done):
 
 def command(*arguments):
     run = [sys.executable, "-m", "spool", *arguments]
-    done = subprocess.run(run, capture_output=True, text=True)
+    done = subprocess.run(run, capture_output=True, encoding="utf-8")
     return done.returncode, [json.loads(line) for line in done.stdout.splitlines()]
 
 
@@ -94,7 +94,7 @@ def test_pages_choose_among_the_attachments_of_pages():
 
 def test_an_encrypted_file_gives_its_attachments(write):
     write("plain.pdf", everywhere())
-    encrypt = ["qpdf", "--no-warn", "--encrypt", "user", "owner", "256", "--"]
+    encrypt = [*QPDF, "--no-warn", "--encrypt", "user", "owner", "256", "--"]
     subprocess.run([*encrypt, "plain.pdf", "locked.pdf"], check=False)
     assert [a.size for a in spool.open("locked.pdf", password="user").attachments] == [
         80_000,
@@ -206,11 +206,12 @@ def test_any_names_stay_inside_and_apart():
     assert (os.listdir(), os.listdir("out")) == (["out"], ["a"])
 
 
+@pytest.mark.skipif(WINE, reason="Wine makes no symbolic links")
 def test_nothing_is_replaced_and_no_link_is_followed(write):
     write("out/a/mine", b"mine")
     write("elsewhere/kept", b"data")
-    os.symlink("../../elsewhere/kept", "out/a/link")
-    os.symlink("../elsewhere", "out/b")
+    os.symlink(Path("../../elsewhere/kept"), "out/a/link")
+    os.symlink(Path("../elsewhere"), "out/b", target_is_directory=True)
     pdf = attached("mine", "link")
     inputs = [("a.pdf", pdf), ("x/A.pdf", pdf), ("b.pdf", pdf)]
     names = ["a/mine (2)", "a/link (2)", "A (2)/mine", "A (2)/link", "b (2)/mine", "b (2)/link"]

@@ -15,7 +15,7 @@ import numpy as np
 import pdfs
 import pytest
 from PIL import Image
-from support import examples
+from support import QPDF, complaints, examples
 
 import spool
 
@@ -80,7 +80,8 @@ def run(*command, data=b""):
 
 
 def rewritten(data, *flags):
-    return run("qpdf", *flags, "tool.pdf", "-", data=data)
+    run(*QPDF, *flags, "tool.pdf", "rewritten.pdf", data=data)
+    return Path("rewritten.pdf").read_bytes()
 
 
 def values_in(data, **options):
@@ -104,7 +105,7 @@ def inked(data):
 
 
 def assert_shows_values(data, password=""):
-    run("qpdf", "--check", f"--password={password}", "tool.pdf", data=data)
+    run(*QPDF, "--check", f"--password={password}", "tool.pdf", data=data)
     ours = spool.open(data, password=password or None)[0].text()
     for text in (poppler_text(data, "-upw", password), ours):
         for shown in (VALUES["name"], "Καλημέρα κόσμε", "東京都", "00950", "Greece", "last"):
@@ -459,7 +460,7 @@ def test_kinds_of_tables(flags, junk):
     updated = spool.open(blank).fill({"zip": "00950"})
     assert updated.startswith(blank) and values_in(updated)["zip"] == "00950"
     assert "00950" in poppler_text(updated[len(junk) :])
-    run("qpdf", "--check", "tool.pdf", data=updated)
+    run(*QPDF, "--check", "tool.pdf", data=updated)
 
 
 @pytest.mark.parametrize("flags", [[], ["--object-streams=generate"]])
@@ -595,7 +596,7 @@ def command(*arguments, given=b""):
 def test_the_command(write, encoding):
     write("values.json", json.dumps(VALUES, ensure_ascii=False).encode(encoding))
     done = command("--values", "values.json", "-o", "new/out.pdf", "--flatten")
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert (done.returncode, complaints(done.stderr.decode())) == (0, "")
     assert Path("new/out.pdf").read_bytes() == spool.open(form()).fill(VALUES, flatten=True)
 
 

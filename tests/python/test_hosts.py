@@ -3,22 +3,25 @@
 import asyncio
 import io
 import os
-import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pdfs
 import pytest
 from support import (
+    COMMAND,
     PATIENCE,
     ROOT,
     SAMPLE,
     busy_worker,
+    complaints,
+    not_on_windows,
+    press_ctrl_c,
     python,
     run_python,
+    start,
     state_of,
     wait_until,
     workers,
@@ -33,11 +36,7 @@ BLOCKING_CALLS = [
     "spool.pdf2image.convert_from_path('slow.pdf')",
     "asyncio.run(spool.open('slow.pdf')[1].render_async())",
 ]
-
-
-@pytest.fixture
-def slow(write):
-    return write("slow.pdf", pdfs.slow_middle())
+NEEDS_FORK = not_on_windows("Windows has no fork")
 
 
 def test_the_gil_is_free_during_a_wait(slow):
@@ -50,7 +49,9 @@ def test_the_gil_is_free_during_a_wait(slow):
     waiter.join()
 
 
-@pytest.mark.parametrize("call", BLOCKING_CALLS)
+@pytest.mark.parametrize(
+    "call", [*BLOCKING_CALLS[:-1], pytest.param(BLOCKING_CALLS[-1], marks=pytest.mark.smoke)]
+)
 def test_ctrl_c_interrupts_and_spool_still_works(slow, call):
     code = f"""
         import asyncio, signal, spool
@@ -60,9 +61,9 @@ def test_ctrl_c_interrupts_and_spool_still_works(slow, call):
         except KeyboardInterrupt:
             print(spool.open('slow.pdf')[2].text().strip())
     """
-    with subprocess.Popen(python(code), stdout=subprocess.PIPE, text=True) as child:
+    with start(python(code), stdout=subprocess.PIPE, text=True) as child:
         busy_worker(child.pid)
-        child.send_signal(signal.SIGINT)
+        press_ctrl_c(child)
         assert child.communicate(timeout=PATIENCE)[0] == "Page 3\n"
 
 
@@ -73,14 +74,16 @@ def test_ctrl_c_interrupts_and_spool_still_works(slow, call):
             f"threading.Thread(target=lambda: {call}, daemon=True).start()"
             for call in BLOCKING_CALLS
         ),
-        "held = spool.pages(itertools.repeat('slow.pdf')); next(held)",
+        pytest.param(
+            "held = spool.pages(itertools.repeat('slow.pdf')); next(held)", marks=pytest.mark.smoke
+        ),
     ],
 )
 def test_exit_with_work_in_flight(slow, work):
     code = f"import asyncio, itertools, threading, spool; {work}; input(); raise SystemExit(7)"
     with subprocess.Popen(python(code), stdin=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         worker = busy_worker(child.pid)
-        assert child.communicate(b"\n", timeout=PATIENCE)[1] == b""
+        assert complaints(child.communicate(b"\n", timeout=PATIENCE)[1].decode()) == ""
     assert child.returncode == 7
     wait_until(lambda: state_of(worker) == "Z")
 
@@ -115,6 +118,7 @@ def test_a_thread_of_ours_wakes_while_the_interpreter_ends():
     run_python(code, SAMPLE)
 
 
+@pytest.mark.smoke
 def test_async_for_and_gather():
     async def main():
         streamed = [page.text async for page in spool.pages(pdfs.numbered(20), image=False)]
@@ -171,9 +175,9 @@ def test_a_stream_that_ctrl_c_stopped_does_not_look_complete(slow):
             except BaseException as error:
                 print(type(error).__name__)
     """
-    with subprocess.Popen(python(code), stdout=subprocess.PIPE, text=True) as child:
+    with start(python(code), stdout=subprocess.PIPE, text=True) as child:
         busy_worker(child.pid)
-        child.send_signal(signal.SIGINT)
+        press_ctrl_c(child)
         assert child.communicate(timeout=PATIENCE)[0] == "KeyboardInterrupt\nRuntimeError\n"
 
 
@@ -203,6 +207,7 @@ def test_many_threads():
         assert sorted(sum(pool.map(work, range(32)), [])) == [*range(1, 201)]
 
 
+@NEEDS_FORK
 def test_fork_while_other_threads_use_spool(write):
     code = """
         import asyncio, itertools, os, sys, threading, warnings, spool
@@ -236,7 +241,14 @@ def test_fork_while_other_threads_use_spool(write):
     run_python(code)
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+@pytest.mark.parametrize(
+    "method",
+    [
+        pytest.param("fork", marks=NEEDS_FORK),
+        pytest.param("forkserver", marks=NEEDS_FORK),
+        pytest.param("spawn", marks=pytest.mark.smoke),
+    ],
+)
 def test_multiprocessing_after_use(write, method):
     code = """
         import multiprocessing, sys, warnings, spool
@@ -267,11 +279,11 @@ def test_the_extras_are_optional():
 
 
 def test_the_command_is_installed():
-    command = Path(sys.executable).with_name("spool")
-    assert spool.__version__ in subprocess.check_output([command, "--version"], text=True)
-    assert subprocess.run([command, "render", "missing.pdf", "-q"]).returncode != 0
+    assert spool.__version__ in subprocess.check_output([COMMAND, "--version"], text=True)
+    assert subprocess.run([COMMAND, "render", "missing.pdf", "-q"]).returncode != 0
 
 
+@not_on_windows("There the build only says where wheels come from: see test_windows.py")
 def test_the_build_names_the_packages_that_it_lacks():
     configure = ["cmake", "-S", ROOT, "-B", "tree", "-G", "Ninja", "-DSPOOL_PYTHON=ON"]
     bare = os.environ | {"PKG_CONFIG_LIBDIR": "nowhere", "PKG_CONFIG_PATH": ""}
@@ -308,5 +320,6 @@ assert "worker_unavailable" in codes, codes
 """
 
 
+@not_on_windows("Windows has no limit on handles to lower")
 def test_calls_work_as_soon_as_a_shortage_of_descriptors_ends(write):
     subprocess.run([sys.executable, "-c", SHORTAGE, write("a.pdf", pdfs.numbered(1))], check=True)

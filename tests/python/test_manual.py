@@ -1,6 +1,7 @@
 """Runs the manual's Python examples. Those for clusters are in cluster/."""
 
 import asyncio
+import importlib
 import io
 import multiprocessing
 import os
@@ -12,7 +13,7 @@ import pdfs
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
 from PIL import Image
-from support import ROOT, SAMPLE, examples
+from support import ROOT, SAMPLE, WINDOWS, examples, needs_tesseract
 
 import spool
 
@@ -30,10 +31,11 @@ def run(heading, **names):
 
 
 def test_no_example_is_left_out():
-    tests = "".join(file.read_text() for file in Path(__file__).parent.rglob("test_*.py"))
+    tests = "".join(file.read_text("utf-8") for file in Path(__file__).parent.rglob("test_*.py"))
     assert [heading for heading in EXAMPLES if f'"{heading}"' not in tests] == []
 
 
+@pytest.mark.smoke
 def test_the_readme(capsys):
     (code,) = examples("README.md").values()
     exec(code, {})
@@ -42,9 +44,9 @@ def test_the_readme(capsys):
 
 def test_the_readme_lists_every_page():
     listed = re.findall(
-        r"\(docs/(\S+\.md)\)", (ROOT / "README.md").read_text().split("## Manual")[1]
+        r"\(docs/(\S+\.md)\)", (ROOT / "README.md").read_text("utf-8").split("## Manual")[1]
     )
-    pages = {str(file.relative_to(ROOT / "docs")) for file in (ROOT / "docs").rglob("*.md")}
+    pages = {file.relative_to(ROOT / "docs").as_posix() for file in (ROOT / "docs").rglob("*.md")}
     assert pages - set(listed) == set()
 
 
@@ -73,6 +75,7 @@ def test_batches(write):
     assert shapes == [(8, 448, 448, 3), (1, 448, 448, 3)]
 
 
+@needs_tesseract
 def test_tesseract(write, capsys):
     picture = next(spool.pages(pdfs.numbered(1, "Old letter"), gray=True)).to_pil()
     picture.save("inbox/scan.pdf", resolution=150)
@@ -81,18 +84,20 @@ def test_tesseract(write, capsys):
     assert "inbox/scan.pdf 1 Old letter 1" in lines and "inbox/a.pdf 3 A 3" in lines
 
 
-def test_a_loader():
-    dataset = run("In a PyTorch-style loader")["dataset"]
+def load(dataset, share, results):
+    for index in range(share, len(dataset), 2):
+        results.put((index, dataset[index].tobytes()))
+
+
+def test_a_loader(write, monkeypatch):
+    write("loader.py", EXAMPLES["In a PyTorch-style loader"].encode())
+    monkeypatch.syspath_prepend(Path.cwd())
+    dataset = importlib.import_module("loader").dataset
     expected = [dataset[index].tobytes() for index in range(len(dataset))]
-    # As a DataLoader does: fork after use, and index the dataset in the children.
-    context = multiprocessing.get_context("fork")
+    # As a DataLoader does: start children after use, and index the dataset in them.
+    context = multiprocessing.get_context("spawn" if WINDOWS else "fork")
     results = context.SimpleQueue()
-
-    def load(share):
-        for index in range(share, len(dataset), 2):
-            results.put((index, dataset[index].tobytes()))
-
-    children = [context.Process(target=load, args=[share]) for share in range(2)]
+    children = [context.Process(target=load, args=[dataset, n, results]) for n in range(2)]
     for child in children:
         child.start()
     assert sorted(results.get() for _ in expected) == list(enumerate(expected))

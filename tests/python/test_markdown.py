@@ -6,11 +6,12 @@ import zlib
 
 import pdfs
 import pytest
-from support import SAMPLE, examples
+from support import SAMPLE, examples, needs_tesseract
 
 import spool
 
 
+@pytest.mark.smoke
 def test_it_is_what_a_file_of_markdown_holds(tmp_path):
     spool.render(SAMPLE, tmp_path / "all.md", image=False)
     text = spool.markdown(SAMPLE)
@@ -62,6 +63,7 @@ def test_a_heavy_glyph_on_another_page_does_no_harm():
     assert spool.markdown(data, pages=1, max_memory=256 << 20).startswith("# Book\n")
 
 
+@needs_tesseract
 def test_the_recipe_for_chunks(write, capsys):
     write("inbox/a.pdf", SAMPLE.read_bytes())
     write("inbox/bad.pdf", b"nothing")

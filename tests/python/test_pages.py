@@ -9,7 +9,6 @@ import pickle
 import queue
 import re
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -17,17 +16,27 @@ import numpy as np
 import pdfs
 import pytest
 from PIL import Image
-from support import PATIENCE, SAMPLE, busy_worker, run_python, state_of, wait_until, workers
+from support import (
+    COMMAND,
+    PATIENCE,
+    SAMPLE,
+    WINDOWS,
+    busy_worker,
+    not_on_windows,
+    run_python,
+    state_of,
+    wait_until,
+    workers,
+)
 
 import spool
-
-COMMAND = Path(sys.executable).with_name("spool")
 
 
 def texts(inputs, **options):
     return [page.text.strip() for page in spool.pages(inputs, image=False, **options)]
 
 
+@pytest.mark.smoke
 def test_a_messy_folder_gives_its_pages_in_order(inbox):
     pages = list(spool.pages(inbox, dpi=20, text=True, errors="yield"))
     assert [(p.file, p.number, p.page_count, p.text and p.text.strip()) for p in pages] == [
@@ -134,6 +143,7 @@ def test_relative_paths_start_from_the_folder_of_the_call(write, kind):
     assert (missing.file, missing.error.file, missing.error.code) == ("c.pdf", "c.pdf", "not_found")
 
 
+@not_on_windows("Windows does not let the current folder be removed")
 def test_the_current_folder_may_have_been_removed(write, tmp_path):
     write("a.pdf", pdfs.numbered(1))
     os.mkdir("gone")
@@ -144,6 +154,7 @@ def test_the_current_folder_may_have_been_removed(write, tmp_path):
     assert [page.error and page.error.code for page in stream] == [None, "not_found"]
 
 
+@not_on_windows("There a name is UTF-16: see test_windows.py")
 def test_a_name_that_is_not_utf8(write):
     name = write(os.fsdecode(b"caf\xe9\x1b.pdf"), b"no")
     (page,) = spool.pages(".", errors="yield")
@@ -384,6 +395,8 @@ def test_pixels_are_rgb_and_uncopied():
     corners = array[[0, 0, -1, -1], [0, -1, 0, -1]].tolist()
     assert corners == [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]]
     assert array.flags.c_contiguous and not array.flags.writeable
+    if WINDOWS:  # It cannot seal a worker's memory, so the pixels are copied out of that.
+        return
     # The array lies in the very memory that the worker filled.
     maps = re.findall(r"^(\w+)-(\w+) .*memfd:spool", Path("/proc/self/maps").read_text(), re.M)
     assert any(int(start, 16) <= array.ctypes.data < int(end, 16) for start, end in maps)
@@ -392,8 +405,10 @@ def test_pixels_are_rgb_and_uncopied():
 def test_ten_thousand_arrays_outlive_all_else():
     # At this size each has a mapping of its own, and there are far fewer descriptors than pages.
     code = """
-        import gc, resource, sys, spool
-        resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
+        import gc, sys, spool
+        if sys.platform != "win32":
+            import resource
+            resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
         held = [page.to_numpy() for page in spool.pages([sys.argv[1]] * 100, width=100)]
         for jobs in range(1, 6):  # Other renderers push the first one out.
             spool.open(sys.argv[1], jobs=jobs).close()
@@ -405,6 +420,7 @@ def test_ten_thousand_arrays_outlive_all_else():
     assert run_python(code, "a.pdf") == "10000 True\n"
 
 
+@not_on_windows("Windows has no limit on handles to lower")
 def test_paths_from_an_iterator_leave_descriptors_for_the_workers(write):
     code = """
         import resource, sys, spool
@@ -415,6 +431,7 @@ def test_paths_from_an_iterator_leave_descriptors_for_the_workers(write):
     assert run_python(code, write("a.pdf", pdfs.numbered(1))) == "True\n"
 
 
+@not_on_windows("It counts the mapped pages through /proc, and Windows copies them")
 def test_a_slow_consumer_holds_the_workers_back():
     def pages_in_memory():
         return Path("/proc/self/maps").read_text().count("memfd:spool-payload")

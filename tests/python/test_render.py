@@ -15,9 +15,11 @@ STEMS = ["a-1", "a-2", "a-3", "deep/c-1", "deep/c-2"]
 
 
 def files_in(folder):
-    return sorted(str(f.relative_to(folder)) for f in Path(folder).rglob("[!.]*") if f.is_file())
+    files = (file for file in Path(folder).rglob("[!.]*") if file.is_file())
+    return sorted(file.relative_to(folder).as_posix() for file in files)
 
 
+@pytest.mark.smoke
 def test_a_batch_counts_and_resumes(inbox):
     summary = spool.render(inbox, "out", dpi=20, format="jpeg", resume=True)
     assert (summary.done, summary.skipped, summary.failed) == (5, 0, 1)

@@ -216,7 +216,7 @@ def test_a_subfolder_that_cannot_be_listed_is_an_error(write):
     fsspec.register_implementation("patchy", Patchy, clobber=True)
     for name in "a.pdf", "b/closed/c.pdf", "d.pdf":
         write(f"in/{name}", pdfs.numbered(1))
-    top = f"patchy://{Path('in').absolute()}/"
+    top = f"patchy://{Path('in').absolute().as_posix()}/"
     wanted = [(top + "a.pdf", None), (top + "b/closed", "io"), (top + "d.pdf", None)]
     assert files_at(top) == files_at(top + "**/*.pdf") == wanted
     assert files_at(top + "*.pdf") == [wanted[0], wanted[2]]

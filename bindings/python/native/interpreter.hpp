@@ -46,10 +46,12 @@ inline std::string name_of(nb::handle name) {
   return {bytes.c_str(), bytes.size()};
 }
 
-/// A str, as os.fsdecode gives it.
+/// A str, as os.fsdecode gives it. On Windows that refuses stray bytes, which a message may quote.
 inline nb::object name_to_python(std::string_view name) {
-  return checked(
-      PyUnicode_DecodeFSDefaultAndSize(name.data(), static_cast<Py_ssize_t>(name.size())));
+  const auto size = static_cast<Py_ssize_t>(name.size());
+  if (PyObject* text = PyUnicode_DecodeFSDefaultAndSize(name.data(), size)) return nb::steal(text);
+  PyErr_Clear();
+  return checked(PyUnicode_DecodeUTF8(name.data(), size, "surrogateescape"));
 }
 
 inline std::chrono::nanoseconds duration_of(double seconds) {

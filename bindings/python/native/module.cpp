@@ -33,8 +33,13 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const pdf::OptionError& error) {
     PyErr_SetObject(PyExc_ValueError, name_to_python(error.what()).ptr());
   } catch (const std::system_error& error) {
-    PyErr_SetObject(PyExc_OSError,
-                    nb::make_tuple(error.code().value(), name_to_python(error.what())).ptr());
+    const int number = error.code().value();
+    const nb::object message = name_to_python(error.what());
+    // The fourth is an error number of Windows, from which Python derives errno.
+    const nb::tuple arguments = error.code().category() == std::generic_category()
+                                    ? nb::make_tuple(number, message)
+                                    : nb::make_tuple(number, message, nb::none(), number);
+    PyErr_SetObject(PyExc_OSError, arguments.ptr());
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -239,17 +240,23 @@ void bind_selection(nb::module_& module) {
       });
 }
 
+/// The library joins with slashes, which Windows takes in every path but one that starts with this.
+nb::object path_to_python(const std::string& path) {
+  if (!path.starts_with(R"(\\?\)")) return name_to_python(path);
+  return name_to_python(std::filesystem::path(path).make_preferred().string());
+}
+
 nb::object number_of(std::optional<int> page) { return ToPython()(page, {.page_number = true}); }
 
 }  // namespace
 
 nb::object to_python(const pdf::PageReport& report) {
   nb::dict page;
-  page["file"] = name_to_python(report.file.string());
+  page["file"] = path_to_python(report.file.string());
   page["number"] = number_of(report.page);
   page["page_count"] = report.page_count;
   page["warnings"] = nb::tuple(ToPython()(report.warnings));
-  if (!report.output.empty()) page["output"] = name_to_python(report.output.string());
+  if (!report.output.empty()) page["output"] = path_to_python(report.output.string());
   if (report.error) page["error"] = to_python(*report.error);
   if (const std::optional<pdf::ExtractedFile>& file = report.extracted) {
     page["kind"] = ToPython()(file->kind);
@@ -265,7 +272,7 @@ nb::object to_python(const std::vector<pdf::Attachment>& list) { return ToPython
 nb::object to_python(const pdf::Bytes& file) { return nb::bytes(file.data(), file.size()); }
 
 nb::object to_python(const pdf::Error& error) {
-  const nb::object file = error.file().empty() ? nb::none() : name_to_python(error.file());
+  const nb::object file = error.file().empty() ? nb::none() : path_to_python(error.file());
   return nb::module_::import_("spool._errors")
       .attr("error_of")(to_string(error.code()), name_to_python(error.cause()), file,
                         number_of(error.page()));

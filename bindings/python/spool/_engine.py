@@ -32,7 +32,8 @@ def program(*place: str) -> str:
 
 def engine_for(settings: Settings) -> _native.Engine:
     """Calls with the same limits share their workers."""
-    worker = os.environ.get("SPOOL_WORKER") or program("libexec", "spool", "spool-worker")
+    folder = "bin" if sys.platform == "win32" else "libexec/spool"
+    worker = os.environ.get("SPOOL_WORKER") or program(folder, "spool-worker")
     texts = settings.renderer_texts() | {"worker_path": (os.fsencode(worker),)}
     with _process.lock:
         return _engine(frozenset(texts.items()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
@@ -59,6 +60,11 @@ def _wrong_kind(value: object) -> TypeError:
     return TypeError(f"inputs: expected {kinds}, got {type(value).__name__}")
 
 
+def _well_formed(name: str) -> str:
+    """On Windows the library takes only UTF-8, which cannot spell half a surrogate pair."""
+    return name.encode(errors="backslashreplace").decode() if sys.platform == "win32" else name
+
+
 def expand(value: Any, position: int, settings: Settings) -> Iterator[str | Fetched | Error]:
     """The local path or the PDFs that an input stands for. `position` counts from 1."""
     if is_url(value):
@@ -75,7 +81,10 @@ def resolve(value: Any, position: int, settings: Settings) -> str | Fetched | Er
     if is_url(value) or isinstance(value, Remote):
         return fetch(value if isinstance(value, Remote) else Remote(value), settings)
     if is_path(value):
-        return path_of("inputs", value)
+        path = path_of("inputs", value)
+        if (whole := _well_formed(path)) != path:
+            return Error("io", "its name is not valid Unicode; give it as an open file", whole)
+        return path
     name = getattr(value, "name", None)
     if _is_named(value):
         name, value = path_of("inputs", value[0]), value[1]
@@ -83,6 +92,7 @@ def resolve(value: Any, position: int, settings: Settings) -> str | Fetched | Er
         name = f"input-{position}"
     elif is_url(name):
         name = shown(name)
+    name = _well_formed(name)
     if isinstance(value, Buffer):
         return Fetched(name, bytes(value))
     if not hasattr(value, "read"):

@@ -1,12 +1,12 @@
 #include "core/report/report.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <memory>
 #include <utility>
 
 #include "core/base/per_process.hpp"
 #include "core/sync/lock.hpp"
+#include "os/terminal.hpp"
 
 namespace spool {
 namespace detail {
@@ -54,7 +54,7 @@ void print_line(std::string_view text) noexcept {
   std::string line(text);
   const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
   std::replace_if(line.begin(), line.end(), is_control, ' ');
-  std::fprintf(stderr, "%s\n", line.c_str());
+  os::print_error_line(line);
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "os/poller.hpp"
+#include "os/self.hpp"
 #include "os/signals.hpp"
 #include "os/windows/win32.hpp"
 
@@ -57,6 +58,18 @@ void write_text(int fd, std::string_view text) {
       throw_last_error("cannot write");
     }
     rest.remove_prefix(written);
+  }
+}
+
+// A program that loads us as a DLL may have another C runtime. If it redirects its standard error,
+// our runtime keeps the closed handle, whose value may by then be that of some other file.
+void print_error_line(const std::string& line) noexcept {
+  try {
+    if (!library_path().empty()) {
+      return write_text(to_fd(GetStdHandle(STD_ERROR_HANDLE)), line + "\r\n");
+    }
+    std::fprintf(stderr, "%s\n", line.c_str());
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nowhere to say it.
   }
 }
 

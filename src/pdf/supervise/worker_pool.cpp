@@ -1,7 +1,6 @@
 #include "pdf/supervise/worker_pool.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <locale>
 #include <sstream>
 #include <system_error>
@@ -9,6 +8,7 @@
 #include <variant>
 
 #include "base/assert.hpp"
+#include "os/terminal.hpp"
 #include "pdf/wire/replies.hpp"
 #include "protocol/codec.hpp"
 
@@ -291,7 +291,7 @@ void WorkerPool::on_hello(std::size_t index, const protocol::Hello& hello) {
 
   if (gap.empty() || std::exchange(gave_notice_, true)) return;
   if (!options_.on_notice) {
-    std::fprintf(stderr, "spool: %s\n", gap.c_str());
+    os::print_error_line("spool: " + gap);
     return;
   }
   // It is a task of its own, so that an exception from it goes to the error handler. It holds a
