@@ -5,7 +5,9 @@ if(NOT SPOOL_PROGRAMS)
   # The renderer's library needs only these headers. /usr/include must stay off the search path.
   set(SPOOL_XXHASH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/headers)
   set(SPOOL_JSON_INCLUDE_DIR ${SPOOL_XXHASH_INCLUDE_DIR})
-  file(COPY /usr/include/xxhash.h /usr/include/nlohmann DESTINATION ${SPOOL_XXHASH_INCLUDE_DIR})
+  set(SPOOL_HIGHWAY_INCLUDE_DIRS ${SPOOL_XXHASH_INCLUDE_DIR})
+  file(COPY /usr/include/xxhash.h /usr/include/nlohmann /usr/include/hwy
+       DESTINATION ${SPOOL_XXHASH_INCLUDE_DIR})
   return()
 endif()
 
@@ -22,6 +24,7 @@ execute_process(COMMAND flock ${gathered}.lock ${PROJECT_SOURCE_DIR}/scripts/bui
 set(SPOOL_XXHASH_INCLUDE_DIR ${gathered}/include)
 set(SPOOL_JSON_INCLUDE_DIR ${gathered}/include)
 set(SPOOL_STB_INCLUDE_DIR ${gathered}/include)
+set(SPOOL_HIGHWAY_INCLUDE_DIRS ${gathered}/include)
 
 function(spool_import name)
   add_library(${name} INTERFACE IMPORTED)

@@ -197,6 +197,13 @@ type
     function PlaceAt(X, Y: Double): Integer;
     function TextBetween(Start, Stop: Integer): string;
     function BoxesBetween(Start, Stop: Integer): TPdfBoxes;
+    { Whether the page was drawn with 'transparent'. }
+    function HasAlpha: Boolean;
+    { Puts the pixels straight into a bitmap of yours that has at least Width by Height. RowStride
+      is the bytes from one row to the next below it, and so negative for a bottom-up DIB. Raises
+      ESpoolError if the page has no pixels. }
+    procedure CopyPixels(TopRow: Pointer; RowStride: Integer;
+      Format: Integer = SPOOL_PDF_PIXELS_BGRA);
   end;
 
   { Tag is that of the task's options. }

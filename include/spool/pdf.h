@@ -291,8 +291,26 @@ double spool_pdf_output_dpi(const spool_pdf_output* output);
 /// Bytes from one row of pixels to the next.
 int spool_pdf_output_stride(const spool_pdf_output* output);
 /// The image file, or the pixels: top row first, as blue, green, red and 0xFF (or straight alpha,
-/// if it is transparent). `count`, which may be NULL, is the number of bytes.
+/// if it is transparent). `count`, which may be NULL, is the number of bytes. The first call makes
+/// the pixels, and gives NULL if there is no memory for them.
 const uint8_t* spool_pdf_output_data(const spool_pdf_output* output, size_t* count);
+/// Whether the page was drawn with "transparent".
+int spool_pdf_output_has_alpha(const spool_pdf_output* output);
+
+/// The bytes of a pixel, in their order in memory. Alpha is straight, or 0xFF on an opaque page.
+typedef enum spool_pdf_pixel_format SPOOL_IS_INT {
+  SPOOL_PDF_PIXELS_BGRA = 0,
+  SPOOL_PDF_PIXELS_RGBA = 1,
+  SPOOL_PDF_PIXELS_RGB = 2,
+  SPOOL_PDF_PIXELS_GRAY = 3,
+} spool_pdf_pixel_format;
+
+/// Puts the pixels straight into a bitmap of yours that has at least the output's width and height.
+/// `stride` is the bytes from one row to the next below it, and so negative for a bottom-up DIB.
+/// SPOOL_INVALID_ARGUMENT if there are no pixels, if a row is longer than the stride, or if the
+/// page has alpha and the format has none.
+spool_status spool_pdf_output_copy_pixels(const spool_pdf_output* output, uint8_t* top_row,
+                                          int stride, spool_pdf_pixel_format format);
 /// UTF-8 with LF line ends and a final NUL. Never NULL.
 const char* spool_pdf_output_text(const spool_pdf_output* output);
 /// SPOOL_PDF_WARNING_ bits.

@@ -140,9 +140,21 @@ int spool_pdf_output_stride(const spool_pdf_output* output) {
 }
 
 const uint8_t* spool_pdf_output_data(const spool_pdf_output* output, size_t* count) {
-  const auto data = page_or_none(output).bytes();
+  std::span<const std::byte> data;
+  guard([&] { data = page_or_none(output).bytes(); });
   if (count != nullptr) *count = data.size();
   return data.empty() ? nullptr : reinterpret_cast<const uint8_t*>(data.data());
+}
+
+int spool_pdf_output_has_alpha(const spool_pdf_output* output) {
+  return page_or_none(output).has_alpha() ? 1 : 0;
+}
+
+spool_status spool_pdf_output_copy_pixels(const spool_pdf_output* output, uint8_t* top_row,
+                                          int stride, spool_pdf_pixel_format format) {
+  return guard([&] {
+    need(output, "output").page.copy_pixels(top_row, stride, static_cast<pdf::PixelFormat>(format));
+  });
 }
 
 const char* spool_pdf_output_text(const spool_pdf_output* output) {

@@ -8,9 +8,6 @@
 namespace spool::image {
 namespace {
 
-// A plain threshold keeps text crisp, which is what OCR and Group 4 want.
-bool is_white(std::uint8_t gray) { return gray >= 128; }
-
 void pack_bits(const std::uint8_t* in, std::size_t width, bool set_white, std::uint8_t* out) {
   std::array<std::uint8_t, 512> grays{};
   for (std::size_t start = 0; start < width; start += grays.size()) {

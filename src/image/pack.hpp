@@ -12,6 +12,9 @@ namespace spool::image {
 /// pixel, the leftmost highest.
 enum class Samples { white_bits, black_bits, gray, gray_alpha, rgb, rgba };
 
+/// For mono. A plain threshold keeps text crisp, which is what OCR and Group 4 want.
+constexpr bool is_white(std::uint8_t gray) noexcept { return gray >= 128; }
+
 /// The bytes that `colour` needs, or `for_mono`.
 Samples samples_for(const Bitmap& bitmap, Colour colour, Samples for_mono) noexcept;
 

@@ -1,5 +1,7 @@
 #include "image/row_kernels.hpp"
 
+#include <cstring>
+
 #include "image/instruction_sets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -144,11 +146,73 @@ void subtract(const uint8_t* a, const uint8_t* b, size_t count, uint8_t* out) {
   for (; at < count; ++at) out[at] = static_cast<uint8_t>(a[at] - b[at]);
 }
 
+// What the pixels of a run have in common, as the bits of a little-endian pixel.
+constexpr uint32_t every_bit = 0xFFFFFFFF;
+constexpr uint32_t alpha_bits = 0xFF000000;
+constexpr uint32_t tint_bits = 0xFFFF;  // In pixel ^ pixel >> 8: blue against green against red.
+
+template <bool alpha>
+protocol::RunKind sort_plainly(const uint8_t* in, size_t count) {
+  uint32_t in_all = every_bit;
+  uint32_t in_any = 0;
+  uint32_t tint = 0;
+  for (size_t at = 0; at < count; ++at) {
+    uint32_t pixel = 0;
+    std::memcpy(&pixel, in + 4 * at, 4);
+    in_all &= pixel;
+    in_any |= pixel;
+    tint |= pixel ^ pixel >> 8U;
+  }
+  if (alpha ? in_any == 0 : in_all == every_bit) return protocol::RunKind::paper;
+  if (alpha && in_all < alpha_bits) return protocol::RunKind::bgra;
+  return (tint & tint_bits) == 0 ? protocol::RunKind::gray : protocol::RunKind::rgb;
+}
+
+template <bool alpha>
+HWY_INLINE protocol::RunKind sort_run(const uint8_t* in) {
+#if HWY_TARGET == HWY_SCALAR
+  return sort_plainly<alpha>(in, protocol::run_length);
+#else
+  auto in_all = hn::Set(as_pixels, every_bit);
+  auto in_any = hn::Zero(as_pixels);
+  auto tint = hn::Zero(as_pixels);
+#pragma GCC unroll 8
+  for (size_t at = 0; at < protocol::run_length; at += step) {
+    const auto pixels = load_pixels(in + 4 * at);
+    in_all = hn::And(in_all, pixels);
+    in_any = hn::Or(in_any, pixels);
+    tint = hn::Or(tint, hn::Xor(pixels, hn::ShiftRight<8>(pixels)));
+  }
+  const auto is_all = [](auto lanes, uint32_t bits, uint32_t wanted) HWY_ATTR {
+    return hn::AllTrue(
+        as_pixels, hn::Eq(hn::And(lanes, hn::Set(as_pixels, bits)), hn::Set(as_pixels, wanted)));
+  };
+  if (alpha ? is_all(in_any, every_bit, 0) : is_all(in_all, every_bit, every_bit)) {
+    return protocol::RunKind::paper;
+  }
+  if (alpha && !is_all(in_all, alpha_bits, alpha_bits)) return protocol::RunKind::bgra;
+  return is_all(tint, tint_bits, 0) ? protocol::RunKind::gray : protocol::RunKind::rgb;
+#endif
+}
+
+template <bool alpha>
+void sort_row(const uint8_t* in, size_t count, protocol::RunKind* out) {
+  size_t at = 0;
+  for (; at + protocol::run_length <= count; at += protocol::run_length) {
+    *out++ = sort_run<alpha>(in + 4 * at);
+  }
+  if (at < count) *out = sort_plainly<alpha>(in + 4 * at, count - at);
+}
+
+void sort_runs(const uint8_t* in, size_t count, bool alpha, protocol::RunKind* out) {
+  alpha ? sort_row<true>(in, count, out) : sort_row<false>(in, count, out);
+}
+
 }  // namespace
 
 // Data, not a function, so that reading it runs none of this set's instructions.
-[[maybe_unused]] constexpr RowKernels row_kernels{all_gray,    to_gray, to_rgb,  to_rgba,
-                                                  make_opaque, whiten,  subtract};
+[[maybe_unused]] constexpr RowKernels row_kernels{all_gray,    to_gray, to_rgb,   to_rgba,
+                                                  make_opaque, whiten,  subtract, sort_runs};
 
 }  // namespace spool::image::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

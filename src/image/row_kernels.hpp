@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "protocol/ink.hpp"
+
 namespace spool::image {
 
 /// The loops that touch every pixel, compiled for one instruction set. `in` is `count` pixels
@@ -22,6 +24,9 @@ struct RowKernels {
   /// out = a - b, for `count` bytes.
   void (*subtract)(const std::uint8_t* a, const std::uint8_t* b, std::size_t count,
                    std::uint8_t* out) = nullptr;
+  /// Gives each run of a row the smallest kind that holds it. Without `alpha` none is bgra.
+  void (*sort_runs)(const std::uint8_t* in, std::size_t count, bool alpha,
+                    protocol::RunKind* out) = nullptr;
 };
 
 /// The sets that this processor can run, the fastest first. Never empty.
@@ -30,7 +35,7 @@ const std::vector<RowKernels>& supported_kernels();
 inline const RowKernels& kernels() { return supported_kernels().front(); }
 
 inline std::uint8_t luma(const std::uint8_t* pixel) noexcept {
-  return static_cast<std::uint8_t>((29 * pixel[0] + 150 * pixel[1] + 77 * pixel[2] + 128) >> 8);
+  return protocol::luma(pixel[2], pixel[1], pixel[0]);
 }
 
 }  // namespace spool::image

@@ -29,7 +29,7 @@
 namespace spool::protocol {
 
 /// Changes whenever a message does. Start and Hello always begin with it.
-inline constexpr std::uint32_t version = 5;
+inline constexpr std::uint32_t version = 6;
 /// Where a worker finds its end of the channel. It takes no arguments.
 inline constexpr int worker_channel_fd = 3;
 inline constexpr std::size_t max_packet_size = std::size_t{64} * 1024;
@@ -198,8 +198,9 @@ struct PageDone {
   RequestId id = 0;
   Usage usage{};
   PageSize size{};  ///< Of the box that was asked for. lay_out() gives the image's size from it.
-  Warnings warnings{};           ///< The document's too.
-  std::uint64_t image_size = 0;  ///< The payload is this much image, and then a pdf::PageContent.
+  Warnings warnings{};  ///< The document's too.
+  /// The payload is this much of an image file or of ink (ink.hpp), and then a pdf::PageContent.
+  std::uint64_t image_size = 0;
   Payload payload{};
   Stages stages{};
   bool operator==(const PageDone&) const = default;

@@ -14,6 +14,9 @@ namespace spool::protocol {
 /// Larger payloads travel in a memory file.
 inline constexpr std::size_t max_inline_payload = std::size_t{32} * 1024;
 
+/// Linux gives a process 65,530 mappings. While this many payloads hold one, others are copied.
+inline constexpr int max_mapped_payloads = 1024;
+
 struct OutgoingPayload {
   Payload payload{};
   os::Fd file{};  ///< If there is one, it goes with the packet.

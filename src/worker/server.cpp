@@ -10,9 +10,8 @@
 #include <vector>
 
 #include "image/encoder.hpp"
-#include "image/pack.hpp"
+#include "image/ink.hpp"
 #include "os/mapping.hpp"
-#include "os/memory_file.hpp"
 #include "protocol/codec.hpp"
 #include "worker/content.hpp"
 #include "worker/draw/overlay.hpp"
@@ -109,28 +108,6 @@ os::Mapping supply_live(image::Bitmap& bitmap, const os::Fd& file) {
   std::atomic_thread_fence(std::memory_order_release);
   memory.bytes().back() = std::byte{1};
   return memory;
-}
-
-// Draws in a memory file that the parent then maps, so that the pixels are never copied.
-protocol::OutgoingPayload draw_shared(LoadedPage& page, const Drawing& drawing,
-                                      image::Bitmap bitmap, image::Colour colour,
-                                      std::span<const std::byte> content,
-                                      protocol::Warnings& warnings) {
-  const std::size_t size = bitmap.size() + content.size();
-  // The kernel's memory limit does not count shared memory. This private mapping of the same size
-  // is never touched, and makes the limit apply.
-  const os::Mapping counted = os::Mapping::anonymous(size);
-  protocol::OutgoingPayload out{{.size = size}, os::make_memory_file("spool-pixels", size)};
-  {
-    const os::Mapping memory = os::Mapping::shared(out.file.get(), size);
-    bitmap.pixels = reinterpret_cast<std::uint8_t*>(memory.bytes().data());
-    if (!bitmap.alpha) std::memset(bitmap.pixels, 0xFF, bitmap.size());  // It starts out clear.
-    draw(page, drawing, bitmap, warnings);
-    image::finish_pixels(bitmap, colour);
-    std::copy(content.begin(), content.end(), memory.bytes().last(content.size()).begin());
-  }
-  os::seal_contents(out.file.get());
-  return out;
 }
 
 }  // namespace
@@ -283,27 +260,29 @@ Answer<protocol::PageDone> Server::make_page(Document& document, const protocol:
     }
     image::Bitmap bitmap = shape_of(drawing.layout, request);
     const image::Colour colour = colour_of(request);
-    if (!live && !request.format && bitmap.size() > protocol::max_inline_payload) {
-      out = draw_shared(page, drawing, bitmap, colour, content, done.warnings);
-      done.stages.draw = stopwatch.lap();
+    const os::Mapping watched = live ? supply_live(bitmap, live) : os::Mapping();
+    if (!live) canvas_.supply(bitmap);
+    draw(page, drawing, bitmap, done.warnings);
+    done.stages.draw = stopwatch.lap();
+    if (live) {
+      // Packing and encoding overwrite the pixels, which the parent must not see.
+      canvas_.supply(bitmap);
+      std::memcpy(bitmap.pixels, watched.bytes().data(), bitmap.size());
+    }
+    if (request.format) {
+      const image::Encoding encoding{*request.format, request.quality, request.compression,
+                                     request.rgb};
+      const auto file = image::encode(
+          bitmap, {encoding, colour, drawing.layout.dpi, drawing.layout.vertical_dpi});
+      if (image::leaves_white(encoding)) canvas_.mark_white();
+      out = protocol::make_payload({std::as_bytes(file.bytes()), content});
+      done.stages.encode = stopwatch.lap();
     } else {
-      const os::Mapping watched = live ? supply_live(bitmap, live) : os::Mapping();
-      if (!live) canvas_.supply(bitmap);
-      draw(page, drawing, bitmap, done.warnings);
-      done.stages.draw = stopwatch.lap();
-      if (!request.format) {
-        image::finish_pixels(bitmap, colour);
-        out = protocol::make_payload(
-            {std::as_bytes(std::span(bitmap.pixels, bitmap.size())), content});
-      } else {
-        const image::Encoding encoding{*request.format, request.quality, request.compression,
-                                       request.rgb};
-        const auto file = image::encode(
-            bitmap, {encoding, colour, drawing.layout.dpi, drawing.layout.vertical_dpi});
-        if (image::leaves_white(encoding)) canvas_.mark_white();
-        out = protocol::make_payload({std::as_bytes(file.bytes()), content});
-        done.stages.encode = stopwatch.lap();
-      }
+      const image::PackedInk ink = image::pack_ink(bitmap, colour);
+      out = protocol::make_payload(
+          {std::as_bytes(ink.spans.bytes()), std::as_bytes(ink.samples), content});
+      if (!bitmap.alpha) canvas_.mark_white(ink.samples.size());
+      done.stages.draw += stopwatch.lap();
     }
   }
   done.image_size = out.payload.size - content.size();

@@ -61,6 +61,24 @@ TEST_F(CApiPdf, RendersPixelsAsTheOptionsSay) {
   EXPECT_EQ(pixel(1, 1) & 0xFF, (pixel(1, 1) >> 16) & 0xFF);
 }
 
+TEST_F(CApiPdf, CopiesPixelsIntoTheCallersBitmap) {
+  ASSERT_OK(open(pdfs::quadrants()));
+  auto options = sized<spool_pdf_render_options>();
+  options.width = 20;
+  ASSERT_OK(render(0, &options));
+  EXPECT_EQ(spool_pdf_output_has_alpha(output), 0);
+  std::vector<uint8_t> bitmap(std::size_t{80} * static_cast<std::size_t>(size().second));
+  uint8_t* const top_row = &bitmap[bitmap.size() - 80];
+  EXPECT_OK(spool_pdf_output_copy_pixels(output, top_row, -80, SPOOL_PDF_PIXELS_RGBA));
+  EXPECT_EQ(std::vector(top_row, top_row + 4), (std::vector<uint8_t>{255, 0, 0, 255}));
+  EXPECT_EQ(spool_pdf_output_copy_pixels(output, top_row, -79, SPOOL_PDF_PIXELS_BGRA),
+            SPOOL_INVALID_ARGUMENT);
+  EXPECT_EQ(spool_pdf_output_copy_pixels(output, top_row, -80, spool_pdf_pixel_format{4}),
+            SPOOL_INVALID_ARGUMENT);
+  EXPECT_EQ(spool_pdf_output_copy_pixels(nullptr, top_row, -80, SPOOL_PDF_PIXELS_BGRA),
+            SPOOL_INVALID_ARGUMENT);
+}
+
 TEST_F(CApiPdf, EncodesAndExtractsText) {
   ASSERT_OK(open(pdfs::numbered(2)));
   auto encoding = sized<spool_pdf_encode_options>();

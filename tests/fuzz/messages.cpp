@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "fuzzing.hpp"
+#include "pdf/wire/ink_picture.hpp"
 #include "pdf/wire/replies.hpp"
 #include "protocol/codec.hpp"
 #include "protocol/payload.hpp"
@@ -32,7 +33,7 @@ PageDone page_with(RequestId id, std::size_t image_size, pdf::PageContent conten
   content.size = {tiny_page.width, tiny_page.height};
   if (content.text) content.facts = {image_size > 0, 0.5, 300.0, 1, 2};
   std::vector<std::byte> bytes = encode_details(content);
-  bytes.insert(bytes.begin(), image_size, std::byte{'a'});
+  bytes.insert(bytes.begin(), image_size, std::byte{span_byte(RunKind::paper, 1)});
   return {.id = id, .size = tiny_page, .image_size = image_size, .payload = {bytes.size(), bytes}};
 }
 
@@ -63,10 +64,10 @@ std::vector<std::vector<std::byte>> sample_packets() {
       encode(Page{.id = 1, .request = {.region = {0, 0, 5, 5}}}),
       encode(Hello{.pdfium_version = "7999", .sandbox_gap = "é"}),
       encode(Opened{.id = 1, .page_count = 1, .page_sizes = {sizes.size(), sizes}}),
-      encode(page_with(4, 24, {.text = "aaaa"})),
+      encode(page_with(4, 3, {.text = "aaaa"})),
       encode(Page{.id = 1, .request = {.crop = {1, 2, 30, 40}}}),
       encode(opened_with({{{"a", pdf::Link{.page = 0}}, {"b", {}, 1}, {"c", {}, 2}, {"d"}}})),
-      encode(page_with(1, 16, {.text = "a é", .words = words})),
+      encode(page_with(1, 2, {.text = "a é", .words = words})),
       encode(page_with(2, 0, {.text = "a é", .words = words})),
       encode(page_with(
           3, 0,
@@ -122,7 +123,8 @@ void check(const PageDone& reply) {
                .max_pixels = std::numeric_limits<int64_t>::max()};
   request.request.box = Box::media;
   const auto output = parent::page_output({.page_sizes = {tiny_page}}, request, reply, {});
-  require(std::ssize(output.picture) == std::int64_t{output.width} * output.height * 4,
+  const auto pixels = output.ink ? output.ink->pixels() : output.picture;
+  require(std::ssize(pixels) == std::int64_t{output.width} * output.height * 4,
           "an image has all of its pixels");
   require(spool::base::valid_utf8(parent::or_empty(output.content.text)), "text is UTF-8");
   const bool in_points = !request.request.image;

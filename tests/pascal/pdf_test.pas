@@ -13,6 +13,7 @@ var
   Look: TSpoolPdfRenderOptions;
   Page: IPdfOutput;
   Message: string;
+  Bitmap: array[0..19, 0..119] of Byte;
 begin
   Renderer := NewPdfRenderer(NewExecutor);
   Expect(StatusOf(Renderer.Open('missing.pdf'), Message) = SPOOL_PDF_NOT_FOUND, 'not found');
@@ -24,6 +25,9 @@ begin
   Page := OutputOf(Renderer.Render(Document, 0, Look, Default(TTaskOptions)));
   Expect((Page.Width = 30) and (Page.Height = 20) and (Page.Size = 20 * Page.Stride), 'the region');
   Expect(Page.Data[3] = $FF, 'opaque pixels');
+  FillChar(Bitmap, SizeOf(Bitmap), 0);
+  Page.CopyPixels(@Bitmap[19], -120);
+  Expect(CompareMem(@Bitmap[0], Page.Data + 19 * 120, 120) and not Page.HasAlpha, 'a copy');
   Page := OutputOf(Renderer.Text(Document, 0, Default(TTaskOptions)));
   Expect(Pos('spool', Page.Text) > 0, 'the sample''s words');
 end;

@@ -45,6 +45,9 @@ TEST_F(PartialPictures, ComeOnTheThreadOfTheReplyAndStayAsTheyWere) {
   task.cancel();
   pump_until([&] { return replied; });
   EXPECT_TRUE(std::ranges::equal(pictures.front().bytes(), before));
+  std::vector<std::byte> copy(before.size());
+  pictures.front().copy_pixels(copy.data(), pictures.front().stride());
+  EXPECT_TRUE(copy == before);
 }
 
 TEST_F(PartialPictures, OneThatWaitsIsDroppedByACancel) {

@@ -63,6 +63,58 @@ TEST_F(Rendering, OnePageHasAllThatTheShortCallsGive) {
                OptionError);
 }
 
+TEST_F(Rendering, PixelsGoStraightIntoABottomUpBitmap) {
+  const Document document = open(pdfs::quadrants());
+  const Page page = renderer->page(document, 0, {.width = 101}).take();
+  const std::ptrdiff_t stride = page.stride() + 8;
+  std::vector<std::uint8_t> bitmap(static_cast<std::size_t>(stride * page.height()), 7);
+  std::uint8_t* const top_row = bitmap.data() + (page.height() - 1) * stride;
+  page.copy_pixels(top_row, -stride);
+  for (std::ptrdiff_t y = 0; y < page.height(); ++y) {
+    const std::uint8_t* const row = top_row - y * stride;
+    ASSERT_TRUE(std::equal(row, row + page.stride(), page.data() + y * page.stride()));
+    ASSERT_EQ(std::count(row + page.stride(), row + stride, 7), 8);
+  }
+  page.copy_pixels(bitmap.data(), 303, PixelFormat::rgb);
+  EXPECT_EQ(std::vector(bitmap.data() + 330, bitmap.data() + 333),
+            (std::vector<std::uint8_t>{255, 0, 0}));
+
+  const auto copy_of = [&](const PageRequest& request, PixelFormat format) {
+    renderer->page(document, 0, request).take().copy_pixels(bitmap.data(), stride, format);
+  };
+  EXPECT_THROW(page.copy_pixels(top_row, 1 - page.stride()), std::invalid_argument);
+  EXPECT_THROW(page.copy_pixels(nullptr, stride), std::invalid_argument);
+  EXPECT_THROW(Page().copy_pixels(top_row, stride), std::invalid_argument);
+  EXPECT_THROW(copy_of({.width = 9, .format = Format::png}, PixelFormat::bgra),
+               std::invalid_argument);
+  EXPECT_THROW(copy_of({.width = 9, .transparent = true}, PixelFormat::rgb), std::invalid_argument);
+}
+
+TEST_F(Rendering, ThreadsThatRaceForThePixelsGetTheSameOnes) {
+  const Image image = render(open(pdfs::quadrants()));
+  std::vector<std::pair<const std::uint8_t*, std::uint32_t>> seen(4);
+  std::vector<std::thread> threads;
+  threads.reserve(seen.size());
+  for (auto& one : seen) threads.emplace_back([&] { one = {image.data(), pixel(image, 10, 700)}; });
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(seen, std::vector(4, std::pair(image.data(), blue)));
+}
+
+TEST_F(Rendering, NoPageShowsWhatItsWorkerDrewBefore) {
+  const Document loud = open(pdfs::quadrants());
+  const Document blank = open(pdfs::text({""}));
+  for (const PageRequest& before : {PageRequest{.width = 300},
+                                    {.width = 30},
+                                    {.width = 300, .transparent = true},
+                                    {.width = 300, .format = Format::png}}) {
+    for (const int width : {40, 200, 400}) {
+      renderer->page(loud, 0, before).get();
+      const Page page = renderer->page(blank, 0, {.width = width}).take();
+      EXPECT_EQ(std::ranges::count(page.bytes(), std::byte{0xFF}), std::ssize(page.bytes()));
+    }
+  }
+}
+
 TEST_F(Rendering, PixelsAreBgrxAndTurnClockwise) {
   const Document document = open(pdfs::quadrants());
   const Image image = render(document);

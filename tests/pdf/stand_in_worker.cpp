@@ -25,6 +25,7 @@
 #include "os/memory_file.hpp"
 #include "protocol/cancel_list.hpp"
 #include "protocol/codec.hpp"
+#include "protocol/ink.hpp"
 #include "protocol/payload.hpp"
 
 namespace {
@@ -213,6 +214,13 @@ class StandIn {
     std::vector<std::byte> bytes(std::size_t(area.width) * std::size_t(area.height) * 4);
     const pid_t pid = getpid();
     std::memcpy(bytes.data(), &pid, sizeof pid);
+    std::vector<std::byte> spans;
+    for (int y = 0; y < area.height; ++y) {
+      const std::size_t runs = runs_in(std::size_t(area.width));
+      spans.insert(spans.end(), runs, std::byte{span_byte(RunKind::bgra, 1)});
+    }
+    if (word == "long-span") spans.back() = std::byte{span_byte(RunKind::bgra, 2)};
+    bytes.insert(bytes.begin(), spans.begin(), spans.end());
     if (word == "short-image") bytes.resize(bytes.size() - 4);
     PageDone reply{.id = request.id,
                    .usage = {.resident_bytes = resident_bytes_},

@@ -347,8 +347,8 @@ INSTANTIATE_TEST_SUITE_P(, LyingAboutAPage,
                          testing::Values("junk", "long-packet", "flood", "hang-up", "second-hello",
                                          "open-for-page", "false-cancel", "false-reason",
                                          "wrong-id", "wrong-page-size", "endless-time",
-                                         "short-image", "unwanted-text", "no-memory", "not-memory",
-                                         "unsealed", "short-memory", "vast-memory"),
+                                         "short-image", "long-span", "unwanted-text", "no-memory",
+                                         "not-memory", "unsealed", "short-memory", "vast-memory"),
                          [](const testing::TestParamInfo<const char*>& lie) {
                            std::string name = lie.param;
                            std::replace(name.begin(), name.end(), '-', '_');

@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
+
 #include <unistd.h>
+#include <algorithm>
+#include <fstream>
+#include <string>
 
 #include "os/channel.hpp"
 #include "os/input_file.hpp"
@@ -104,6 +108,32 @@ TEST(Payload, TravelsInThePacketOnlyWhileSmall) {
     EXPECT_EQ(in->bytes.back(), std::byte{2});
   }
 }
+
+#ifndef _WIN32
+TEST(Payload, HoldsNoMappingOnceManyAreHeld) {
+  const auto mappings = [] {
+    std::ifstream maps("/proc/self/maps");
+    int count = 0;
+    for (std::string line; std::getline(maps, line);) {
+      if (line.find("spool-payload") != std::string::npos) ++count;
+    }
+    return count;
+  };
+  std::vector<SharedBytes> held;
+  const auto hold = [&](int count) {
+    for (int at = 0; at < count; ++at) {
+      OutgoingPayload out = make_payload({filled(9, 3)}, 0);
+      held.push_back(open_payload(std::move(out.payload), std::move(out.file)).value());
+    }
+  };
+  hold(66'000);  // More than Linux would map.
+  EXPECT_EQ(mappings(), max_mapped_payloads);
+  EXPECT_TRUE(std::ranges::equal(held.back().bytes, filled(9, 3)));
+  held.clear();
+  hold(1);
+  EXPECT_EQ(mappings(), 1);
+}
+#endif
 
 TEST(Payload, IsRefusedIfItsFileCouldChangeOrIsNotAsStated) {
   const auto file = [](void (*seal)(int)) {

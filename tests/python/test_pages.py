@@ -20,7 +20,6 @@ from support import (
     COMMAND,
     PATIENCE,
     SAMPLE,
-    WINDOWS,
     busy_worker,
     not_on_windows,
     run_python,
@@ -389,32 +388,50 @@ def test_a_wrong_argument_is_named_at_the_call(keywords, kind):
         spool.pages(**{"inputs": SAMPLE} | keywords)
 
 
-def test_pixels_are_rgb_and_uncopied():
+def test_pixels_are_rgb():
     (page,) = spool.pages(pdfs.colours())
     array = page.to_numpy()
     corners = array[[0, 0, -1, -1], [0, -1, 0, -1]].tolist()
     assert corners == [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]]
-    assert array.flags.c_contiguous and not array.flags.writeable
-    if WINDOWS:  # It cannot seal a worker's memory, so the pixels are copied out of that.
-        return
-    # The array lies in the very memory that the worker filled.
-    maps = re.findall(r"^(\w+)-(\w+) .*memfd:spool", Path("/proc/self/maps").read_text(), re.M)
-    assert any(int(start, 16) <= array.ctypes.data < int(end, 16) for start, end in maps)
 
 
-def test_ten_thousand_arrays_outlive_all_else():
-    # At this size each has a mapping of its own, and there are far fewer descriptors than pages.
+@pytest.mark.parametrize(
+    "keywords",
+    [{}, {"gray": True}, {"mono": True}, {"transparent": True}, {"format": "ppm"}, {"format": "png"}],
+)
+def test_an_array_is_the_callers_own(keywords):
+    (made,) = spool.pages(pdfs.colours(), width=77, **keywords)
+    for page in made, pickle.loads(pickle.dumps(made)):
+        file, image, before = page.to_bytes(), page.to_pil(), page.to_numpy()
+        for array in page.to_numpy(), np.asarray(page):
+            assert array.flags.c_contiguous and not memoryview(array).readonly
+            array[...] = 9
+        assert (page.to_bytes(), page.to_pil()) == (file, image)
+        assert np.array_equal(page.to_numpy(), before) and before.max() == 255
+
+
+@pytest.mark.parametrize("gray", [False, True])
+def test_pixels_give_the_file_that_a_worker_would(gray):
+    page = spool.open(SAMPLE)[0]
+    file = page.render(width=333, gray=gray, format="ppm").to_bytes()
+    assert page.render(width=333, gray=gray).to_bytes() == file
+
+
+def test_ten_thousand_pages_outlive_all_else():
+    # At this size each comes in a memory file. Descriptors and mappings are both limited.
     code = """
         import gc, sys, spool
         if sys.platform != "win32":
             import resource
             resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
-        held = [page.to_numpy() for page in spool.pages([sys.argv[1]] * 100, width=100)]
+        held = list(spool.pages([sys.argv[1]] * 100, width=100, format="ppm"))
         for jobs in range(1, 6):  # Other renderers push the first one out.
             spool.open(sys.argv[1], jobs=jobs).close()
         gc.collect()
-        assert all(array[0, 0, 0] == array[-1, -1, 2] == i % 100 for i, array in enumerate(held))
-        print(len(held), held[0].nbytes > 32 * 1024)
+        arrays = (page.to_numpy() for page in held)
+        assert all(array[0, 0, 0] == array[-1, -1, 2] == i % 100 for i, array in enumerate(arrays))
+        mappings = 0 if sys.platform == "win32" else len(open("/proc/self/maps").readlines())
+        print(len(held), len(held[0].to_bytes()) > 32 * 1024 and mappings < 3000)
     """
     Path("a.pdf").write_bytes(pdfs.build([f"{n / 255:f} g -9 -9 700 900 re f" for n in range(100)]))
     assert run_python(code, "a.pdf") == "10000 True\n"

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "protocol/geometry.hpp"
+#include "protocol/ink.hpp"
 #include "worker/worker_client.hpp"
 
 namespace spool::test {
@@ -54,10 +55,18 @@ struct Pixels {
 
 inline Pixels draw_pixels(WorkerClient& worker,
                           const protocol::Page& request = {.request = {.dpi = 72}}) {
-  Received received = worker.page(request);
+  const Received received = worker.page(request);
   const auto done = as<protocol::PageDone>(received);
   const protocol::Rect output = protocol::lay_out(done.size, request.geometry()).output;
-  return {output.width, output.height, std::move(received.payload), done.warnings};
+  const auto width = static_cast<std::size_t>(output.width);
+  const auto height = static_cast<std::size_t>(output.height);
+  std::string bytes(width * height * 4, '\0');
+  protocol::Ink::check(std::as_bytes(std::span(received.payload)), width, height,
+                       request.request.transparent)
+      .value()
+      .expand(reinterpret_cast<std::uint8_t*>(bytes.data()), std::ptrdiff_t{output.width} * 4,
+              pdf::PixelFormat::bgra);
+  return {output.width, output.height, std::move(bytes), done.warnings};
 }
 
 /// At 72 dpi, by a new worker.

@@ -31,6 +31,11 @@ const
   SPOOL_PDF_VIEW_COPIED = 2;
   SPOOL_PDF_VIEW_COPY_FAILED = 3;
 
+  SPOOL_PDF_PIXELS_BGRA = 0;
+  SPOOL_PDF_PIXELS_RGBA = 1;
+  SPOOL_PDF_PIXELS_RGB = 2;
+  SPOOL_PDF_PIXELS_GRAY = 3;
+
   SPOOL_PDF_FIT_NONE = 0;
   SPOOL_PDF_FIT_WIDTH = 1;
   SPOOL_PDF_FIT_PAGE = 2;
@@ -337,6 +342,9 @@ function spool_pdf_output_dpi(output: PSpoolPdfOutput): Double; cdecl; external 
 function spool_pdf_output_stride(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
 function spool_pdf_output_data(output: PSpoolPdfOutput; count: pcsize_t): PByte; cdecl;
   external SpoolLibrary;
+function spool_pdf_output_has_alpha(output: PSpoolPdfOutput): cint; cdecl; external SpoolLibrary;
+function spool_pdf_output_copy_pixels(output: PSpoolPdfOutput; top_row: PByte; stride: cint;
+  format: cint): TSpoolStatus; cdecl; external SpoolLibrary;
 function spool_pdf_output_text(output: PSpoolPdfOutput): PAnsiChar; cdecl; external SpoolLibrary;
 function spool_pdf_output_warnings(output: PSpoolPdfOutput): UInt64; cdecl; external SpoolLibrary;
 function spool_pdf_output_word_count(output: PSpoolPdfOutput): csize_t; cdecl;

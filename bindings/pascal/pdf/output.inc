@@ -29,6 +29,9 @@ type
     function PlaceAt(X, Y: Double): Integer;
     function TextBetween(Start, Stop: Integer): string;
     function BoxesBetween(Start, Stop: Integer): TPdfBoxes;
+    function HasAlpha: Boolean;
+    procedure CopyPixels(TopRow: Pointer; RowStride: Integer;
+      Format: Integer = SPOOL_PDF_PIXELS_BGRA);
   end;
 
 { Takes over the handle. }
@@ -75,14 +78,28 @@ end;
 function TPdfOutput.Data: PByte;
 begin
   Result := spool_pdf_output_data(FHandle, nil);
+  if (Result = nil) and (Stride > 0) then
+    OutOfMemoryError;
 end;
 
 function TPdfOutput.Size: NativeInt;
 var
   Count: NativeUInt;
 begin
+  if Stride > 0 then
+    Exit(NativeInt(Stride) * Height);  { Asking for the data would make the pixels. }
   spool_pdf_output_data(FHandle, @Count);
   Result := Count;
+end;
+
+function TPdfOutput.HasAlpha: Boolean;
+begin
+  Result := spool_pdf_output_has_alpha(FHandle) <> 0;
+end;
+
+procedure TPdfOutput.CopyPixels(TopRow: Pointer; RowStride: Integer; Format: Integer);
+begin
+  SpoolCheck(spool_pdf_output_copy_pixels(FHandle, TopRow, RowStride, Format));
 end;
 
 function TPdfOutput.Text: string;

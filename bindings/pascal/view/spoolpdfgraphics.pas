@@ -65,25 +65,15 @@ begin
 end;
 {$ENDIF}
 
-function HasAlpha(Data: PByte; PixelCount: NativeInt): Boolean;
-begin
-  while (PixelCount > 0) and (Data[4 * PixelCount - 1] = $FF) do
-    Dec(PixelCount);
-  Result := PixelCount > 0;
-end;
-
 procedure PaintToBitmap(const Page: IPdfOutput; Bitmap: TBitmap);
 var
   Pixels: TBitmapPixels;
-  Row: Integer;
 begin
   if Page.Stride = 0 then
     raise ESpoolError.CreateStatus(SPOOL_INVALID_ARGUMENT,
       'the page has no pixels; ask for its picture, and without a ''format''');
-  Pixels := BeginPixels(Bitmap, Page.Width, Page.Height, HasAlpha(Page.Data, Page.Size div 4));
-  for Row := 0 to Page.Height - 1 do
-    Move(Page.Data[NativeInt(Row) * Page.Stride], (Pixels.TopRow + NativeInt(Row) * Pixels.Stride)^,
-      4 * Page.Width);
+  Pixels := BeginPixels(Bitmap, Page.Width, Page.Height, Page.HasAlpha);
+  Page.CopyPixels(Pixels.TopRow, Pixels.Stride);
   EndPixels(Bitmap, Pixels);
 end;
 

@@ -5,15 +5,18 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace spool::python {
@@ -199,9 +202,46 @@ nb::dict attributes_of(const pdf::Page& page, nb::handle box_class) {
 }
 
 int lend_bytes(PyObject* self, Py_buffer* view, int flags) {
-  const std::span<const std::byte> bytes = nb::inst_ptr<pdf::Page>(self)->bytes();
+  const pdf::Page& page = *nb::inst_ptr<pdf::Page>(self);
+  const auto bytes = page.stride() == 0 ? page.bytes() : std::span<const std::byte>();
   return PyBuffer_FillInfo(view, self, const_cast<std::byte*>(bytes.data()),
                            static_cast<Py_ssize_t>(bytes.size()), 1, flags);
+}
+
+std::size_t row_size(const pdf::Page& page, pdf::PixelFormat format) {
+  return static_cast<std::size_t>(page.width()) * bytes_per_pixel(format);
+}
+
+std::size_t size_of_pixels(const pdf::Page& page, pdf::PixelFormat format) {
+  return row_size(page, format) * static_cast<std::size_t>(page.height());
+}
+
+pdf::PixelFormat format_for(bool gray) {
+  return gray ? pdf::PixelFormat::gray : pdf::PixelFormat::rgb;
+}
+
+void write_rows(const pdf::Page& page, pdf::PixelFormat format, void* out) {
+  const WithoutGil unlocked;
+  page.copy_pixels(out, static_cast<std::ptrdiff_t>(row_size(page, format)), format);
+}
+
+void copy_pixels(const pdf::Page& page, nb::handle target, bool gray) {
+  Py_buffer view{};
+  if (PyObject_GetBuffer(target.ptr(), &view, PyBUF_WRITABLE) != 0) throw nb::python_error();
+  const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> held(&view, PyBuffer_Release);
+  if (std::cmp_not_equal(view.len, size_of_pixels(page, format_for(gray)))) {
+    throw nb::value_error("the buffer is not of the picture's size");
+  }
+  write_rows(page, format_for(gray), view.buf);
+}
+
+nb::object to_ppm(const pdf::Page& page, bool gray) {
+  const std::string header = (gray ? "P5\n" : "P6\n") + std::to_string(page.width()) + " " +
+                             std::to_string(page.height()) + "\n255\n";
+  const std::size_t size = header.size() + size_of_pixels(page, format_for(gray));
+  nb::object file = checked(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
+  write_rows(page, format_for(gray), std::ranges::copy(header, PyBytes_AsString(file.ptr())).out);
+  return file;
 }
 
 nb::tuple extent_of(const pdf::Page& page, const pdf::Options& options) {
@@ -282,7 +322,8 @@ void bind_results(nb::module_& module) {
   static std::array<PyType_Slot, 2> slots{
       {{Py_bf_getbuffer, reinterpret_cast<void*>(lend_bytes)}, {0, nullptr}}};
   nb::class_<pdf::Page>(module, "Page", nb::type_slots(slots.data()))
-      .def("__len__", [](const pdf::Page& page) { return page.bytes().size(); })
+      .def("copy_pixels", copy_pixels)
+      .def("to_ppm", to_ppm)
       .def("size", [](const pdf::Page& page) { return ToPython()(page.content().size); })
       .def("extent", extent_of)
       .def("attributes", attributes_of);

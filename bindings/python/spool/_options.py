@@ -78,8 +78,8 @@ class Settings:
             return self.replace(text=True)
         if self.native.format:
             return self
-        # A PPM file is a short header and then the rows as numpy wants them, but it has no alpha.
-        raw = self.replace(format="png" if self.native.mode == "RGBA" else "ppm")
+        # The others go as ink. to_bytes() gives these two as a PNG and a PBM file.
+        raw = self.replace(format={"RGBA": "png", "1": "ppm"}.get(self.native.mode))
         raw.encoded = False
         return raw
 

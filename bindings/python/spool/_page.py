@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import math
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +42,8 @@ class Page(Content):
     dpi: float | MaybeNone = None
     """The picture's resolution, after `width`, `height` and `max_side`."""
 
-    _data: Any = None  # The bytes of an image file.
+    _data: Any = None  # The bytes of an image file,
+    _ink: _native.Page | None = None  # or else what makes the pixels, and a PPM file of them.
     _format = "ppm"
     _mode = "RGB"  # As Pillow names it.
     _quality: int | None = None  # For save().
@@ -52,27 +52,28 @@ class Page(Content):
     _selectable: _native.Selectable | None = None
 
     def to_numpy(self) -> NDArray[np.uint8]:
-        """The pixels, as a read-only array of shape (height, width, 3) in RGB order.
+        """The pixels, as a new array of shape (height, width, 3) in RGB order.
 
         The shape is (height, width) with `gray` or `mono`, and (height, width, 4) with
-        `transparent`. The array is a view of the memory in which the worker returned the page,
-        unless `format`, `mono` or `transparent` was set.
+        `transparent`. The array is yours: writing to it changes neither the page nor other arrays.
         """
         require("numpy", "numpy", "to_numpy()")
         import numpy
 
-        data, height, width = self._image()
+        height, width = self._sides()
         if self._format != "ppm":
             image = self.to_pil()
-            array = numpy.asarray(image.convert("L") if self._mode == "1" else image)
-        elif self._mode == "1":
+            return numpy.array(image.convert("L") if self._mode == "1" else image)
+        if self._mode == "1":
             rows = numpy.frombuffer(self._rows(), numpy.uint8).reshape(height, -1)
-            array = (numpy.unpackbits(rows, axis=1, count=width) ^ 1) * numpy.uint8(255)
-        else:
-            shape = (height, width, 3) if self._mode == "RGB" else (height, width)
-            start = len(data) - math.prod(shape)
-            array = numpy.frombuffer(data, numpy.uint8, offset=start).reshape(shape)
-        array.flags.writeable = False
+            array = numpy.unpackbits(rows, axis=1, count=width)
+            array -= 1  # Black is 1, and 0 wraps round to 255.
+            return array
+        shape = (height, width, 3) if self._mode == "RGB" else (height, width)
+        if self._ink is None:
+            return numpy.frombuffer(self._rows(), numpy.uint8).reshape(shape).copy()
+        array = numpy.empty(shape, numpy.uint8)
+        self._ink.copy_pixels(array, self._mode == "L")
         return array
 
     def to_pil(self) -> Image:
@@ -80,18 +81,19 @@ class Page(Content):
         require("PIL", "pillow", "to_pil()")
         import PIL.Image as pillow
 
-        data, height, width = self._image()
+        height, width = self._sides()
         if self._format == "ppm":
             layout = "1;I" if self._mode == "1" else self._mode
             image = pillow.frombytes(self._mode, (width, height), self._rows(), "raw", layout)
         else:
-            image = pillow.open(io.BytesIO(data)).convert(self._mode, dither=pillow.Dither.NONE)
+            image = pillow.open(io.BytesIO(self._file()))
+            image = image.convert(self._mode, dither=pillow.Dither.NONE)
         image.info["dpi"] = (self.dpi, self._vertical_dpi or self.dpi)
         return image
 
     def to_bytes(self) -> bytes:
         """The contents of an image file in the `format` that was asked for, by default PPM."""
-        return bytes(self._image()[0])
+        return bytes(self._file())
 
     def save(self, path: Path) -> None:
         """Writes the picture to a file, in the format that the extension names.
@@ -107,7 +109,7 @@ class Page(Content):
         wanted = Settings().replace(format=extension[1:], transparent=self._mode == "RGBA").native
         mode = self._mode if wanted.mode == "RGB" else wanted.mode  # .pgm and .pbm have their own.
         if (wanted.format, mode) == (self._format, self._mode):
-            data = self._image()[0]
+            data = self._file()
         else:
             image, encoded = self.to_pil(), io.BytesIO()
             lossy = (
@@ -155,25 +157,33 @@ class Page(Content):
             self._selectable = _native.Selectable(self.text, self.characters)
         return self._selectable
 
-    def _image(self) -> tuple[memoryview, int, int]:
+    def _has_picture(self) -> bool:
+        return not self.error and (self._data is not None or self._ink is not None)
+
+    def _sides(self) -> tuple[int, int]:
         if self.error:
             raise self.error
         if self.height is None or self.width is None:
             raise ValueError(f"{self!r} has no image, because of image=False or only=")
-        return memoryview(self._data), self.height, self.width
+        return self.height, self.width
+
+    def _file(self) -> bytes | memoryview:
+        self._sides()
+        return memoryview(self._data) if self._ink is None else self._ink.to_ppm(self._mode == "L")
 
     def _rows(self) -> memoryview:
         """What follows the header of a PPM file."""
-        data, height, width = self._image()
+        height, width = self._sides()
         row = (width + 7) // 8 if self._mode == "1" else width * len(self._mode)
-        return data[-row * height :]
+        return memoryview(self._file())[-row * height :]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         array = self.to_numpy()
-        return array.astype(dtype or array.dtype, copy=bool(copy))
+        return array.astype(dtype or array.dtype, copy=False)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_data": self._data and bytes(self._data), "_selectable": None}
+        data = self.to_bytes() if self._has_picture() else None
+        return vars(self) | {"_data": data, "_ink": None, "_selectable": None}
 
     def __repr__(self) -> str:
         place = f" page {self.number} of {self.page_count}" if self.number else ""
@@ -183,8 +193,10 @@ class Page(Content):
 
     def _repr_png_(self) -> bytes | None:
         """The picture that Jupyter shows."""
-        if self._data is None or self._format == "png":
-            return self._data and self.to_bytes()
+        if not self._has_picture():
+            return None
+        if self._format == "png":
+            return self.to_bytes()
         file = io.BytesIO()
         try:
             self.to_pil().save(file, "png", compress_level=1)
@@ -203,6 +215,7 @@ def make_page(fields: dict[str, Any], settings: Settings) -> Page:
         if not options.is_default("stretch"):
             page._vertical_dpi = 72 * page._frame.units[1] / page._frame.size[1]
         fields |= made.attributes(box_class(page._frame) if options.has_parts else Box)
-        page._data = made if len(made) else None
+        if "width" in fields:
+            fields["_data" if options.format else "_ink"] = made
     vars(page).update(fields)
     return page

@@ -228,7 +228,7 @@ def _read(parts: list[_Part], settings: Settings, table_bytes: float) -> Iterato
 
 def _bytes_in(page: Page, settings: Settings) -> int:
     pixels = (page.width or 0) * (page.height or 0) * len(page._mode)
-    image = len(page._data or b"") if settings.encoded else pixels
+    image = len(memoryview(page._data or b"")) if settings.encoded else pixels
     values = vars(page).values()
     text = sum(len(value) for value in values if isinstance(value, str))
     return 200 + image + text + 60 * sum(len(value) for value in values if isinstance(value, list))

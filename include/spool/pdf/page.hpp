@@ -11,17 +11,21 @@
 #include <vector>
 
 #include <spool/pdf/parts.hpp>
+#include <spool/pdf/pixel_format.hpp>
 #include <spool/pdf/warning.hpp>
 
 namespace spool::pdf {
 
 namespace detail {
 struct Access;
+class InkPicture;
 
 struct PageOutput {
   PageContent content{};
+  // An image file, or the pixels of a partial picture. Other pixels come from `ink`.
   std::span<const std::byte> picture{};
   std::shared_ptr<const void> picture_owner{};
+  std::shared_ptr<const InkPicture> ink{};
   int width = 0;
   int height = 0;
   double dpi = 0;
@@ -48,17 +52,27 @@ class Page {
   /// The resolution in effect, after PageRequest::width, height and max_side. A page that
   /// Only::needs_ocr left undrawn has it too, since its boxes are in those pixels.
   double dpi() const noexcept { return output().dpi; }
-  /// The image file if the request has a format, and otherwise the pixels.
-  std::span<const std::byte> bytes() const noexcept { return output().picture; }
+  /// The image file if the request has a format, and otherwise the pixels of data().
+  std::span<const std::byte> bytes() const;
   /// The pixels, top row first, 4 bytes each: blue, green, red and 0xFF, as QImage::Format_RGB32
   /// wants them, also for gray and mono. With has_alpha() the fourth byte is alpha, not
   /// premultiplied (QImage::Format_ARGB32). It is null for an image file.
-  const std::uint8_t* data() const noexcept {
+  ///
+  /// A page holds only its ink. The first call makes the pixels, and may throw std::bad_alloc.
+  const std::uint8_t* data() const {
     return output().is_file ? nullptr : reinterpret_cast<const std::uint8_t*>(bytes().data());
   }
   /// Bytes from one row of data() to the next.
   int stride() const noexcept { return output().is_file ? 0 : width() * 4; }
   bool has_alpha() const noexcept { return output().has_alpha; }
+  /// Puts the pixels straight into a bitmap of yours with at least width() by height(), which saves
+  /// data()'s time and memory. `stride` is the bytes from one row to the next below it, and so
+  /// negative for a bottom-up bitmap. Nothing between the rows is written.
+  ///
+  /// Throws std::invalid_argument if the page has no pixels, if a row is longer than the stride, or
+  /// if the page has alpha and the format has none.
+  void copy_pixels(void* top_row, std::ptrdiff_t stride,
+                   PixelFormat format = PixelFormat::bgra) const;
 
   /// The size, label and rotation, and the text and parts that were asked for.
   const PageContent& content() const noexcept { return output().content; }

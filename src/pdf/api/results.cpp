@@ -1,7 +1,11 @@
+#include <stdexcept>
+#include <string>
+
 #include <spool/pdf/document.hpp>
 #include <spool/pdf/page.hpp>
 
 #include "pdf/supervise/handles.hpp"
+#include "pdf/wire/ink_picture.hpp"
 
 namespace spool::pdf {
 namespace {
@@ -38,6 +42,36 @@ const std::vector<Warning>& Document::warnings() const noexcept {
 }
 
 const Outline& Document::outline() const noexcept { return or_blank(state_).outline; }
+
+std::span<const std::byte> Page::bytes() const {
+  return output().ink ? output().ink->pixels() : output().picture;
+}
+
+void Page::copy_pixels(void* top_row, std::ptrdiff_t stride, PixelFormat format) const {
+  const detail::PageOutput& page = output();
+  if (page.is_file || (!page.ink && page.picture.empty())) {
+    throw std::invalid_argument("the page has no pixels; ask for its picture, and for no format");
+  }
+  if (format < PixelFormat::bgra || format > PixelFormat::gray) {
+    throw std::invalid_argument("there is no such format of pixels");
+  }
+  if (page.has_alpha && bytes_per_pixel(format) < 4) {
+    throw std::invalid_argument("the page is transparent, so it needs a format with alpha");
+  }
+  if (top_row == nullptr) throw std::invalid_argument("top_row is null");
+  const auto width = static_cast<std::size_t>(page.width);
+  const auto row_size = static_cast<std::ptrdiff_t>(width * bytes_per_pixel(format));
+  if (-row_size < stride && stride < row_size) {
+    throw std::invalid_argument("the stride is " + std::to_string(stride) + ", and a row has " +
+                                std::to_string(row_size) + " bytes");
+  }
+  auto* const out = static_cast<std::uint8_t*>(top_row);
+  if (page.ink) return page.ink->ink().expand(out, stride, format);
+  for (std::ptrdiff_t y = 0; y < page.height; ++y) {
+    protocol::span_writers().front()(protocol::RunKind::bgra, data() + y * this->stride(), width,
+                                     format, out + y * stride);
+  }
+}
 
 const detail::PageOutput& Page::output() const noexcept {
   static const detail::PageOutput blank;

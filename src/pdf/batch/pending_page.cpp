@@ -9,6 +9,8 @@
 
 #include "pdf/batch/output/reporter.hpp"
 #include "pdf/batch/waker.hpp"
+#include "pdf/supervise/handles.hpp"
+#include "pdf/wire/ink_picture.hpp"
 
 namespace spool::pdf::batch {
 namespace {
@@ -50,7 +52,9 @@ void PendingPage::collect() {
     report.warnings = page.warnings();
     report.facts = page.facts();
     if (page.facts()) report.chars = characters_in(page.text());
-    bytes_held = page.bytes().size() + bytes_in(page.content());
+    const detail::PageOutput& held = detail::Access::output(page);
+    bytes_held =
+        (held.ink ? held.ink->bytes_received() : held.picture.size()) + bytes_in(page.content());
   } catch (const Error& error) {
     mark_failed(report, error);
   }

@@ -12,26 +12,32 @@ constexpr int tallest_band = 64;
 constexpr std::uint32_t paper_white = 0xFFFFFF;
 constexpr std::size_t largest_palette = 256;
 
-std::uint32_t colour_at(const Page& picture, int x, int y) {
-  const std::uint8_t* const pixel =
-      picture.data() + std::ptrdiff_t{y} * picture.stride() + std::ptrdiff_t{x} * 4;
+// A page's pixels, which the page is asked for only once.
+struct Sheet {
+  const std::uint8_t* pixels;
+  int width;
+  int height;
+};
+
+std::uint32_t colour_at(const Sheet& picture, int x, int y) {
+  const std::uint8_t* const pixel = picture.pixels + (std::ptrdiff_t{y} * picture.width + x) * 4;
   return std::uint32_t{pixel[2]} << 16 | std::uint32_t{pixel[1]} << 8 | pixel[0];
 }
 
 // The next rows with ink in each, from `top` on, without their white sides. At the end it is empty.
-Region next_ink(const Page& picture, int top) {
-  int left = picture.width();
+Region next_ink(const Sheet& picture, int top) {
+  int left = picture.width;
   int right = 0;
   int y = top;
-  for (; y < picture.height() && y - top < tallest_band; ++y) {
+  for (; y < picture.height && y - top < tallest_band; ++y) {
     int first = 0;
-    while (first < picture.width() && colour_at(picture, first, y) == paper_white) ++first;
-    if (first == picture.width()) {
+    while (first < picture.width && colour_at(picture, first, y) == paper_white) ++first;
+    if (first == picture.width) {
       if (y > top) break;
       ++top;
       continue;
     }
-    int end = picture.width();
+    int end = picture.width;
     while (colour_at(picture, end - 1, y) == paper_white) --end;
     left = std::min(left, first);
     right = std::max(right, end);
@@ -40,7 +46,7 @@ Region next_ink(const Page& picture, int top) {
 }
 
 // Calls `visit(x, y, length, colour)` for each run of one colour, until that gives false.
-void for_each_run(const Page& picture, const Region& place, auto visit) {
+void for_each_run(const Sheet& picture, const Region& place, auto visit) {
   for (int y = 0; y < place.height; ++y) {
     for (int x = 0, end = 0; x < place.width; x = end) {
       const std::uint32_t colour = colour_at(picture, place.x + x, place.y + y);
@@ -50,7 +56,7 @@ void for_each_run(const Page& picture, const Region& place, auto visit) {
   }
 }
 
-Band pack_band(const Page& picture, const Region& place) {
+Band pack_band(const Sheet& picture, const Region& place) {
   Band band{.place = place};
   std::unordered_map<std::uint32_t, std::uint32_t> indices;
   for_each_run(picture, place, [&](int, int, int, std::uint32_t colour) {
@@ -91,9 +97,10 @@ void cut_into_bands(const Page& picture, const BandSink& send) {
   if (picture.data() == nullptr || picture.has_alpha()) {
     throw std::invalid_argument("bands are cut from opaque pixels, and the page has none");
   }
-  for (Region place = next_ink(picture, 0); place.height > 0;
-       place = next_ink(picture, place.y + place.height)) {
-    send(pack_band(picture, place));
+  const Sheet sheet{picture.data(), picture.width(), picture.height()};
+  for (Region place = next_ink(sheet, 0); place.height > 0;
+       place = next_ink(sheet, place.y + place.height)) {
+    send(pack_band(sheet, place));
   }
 }
 

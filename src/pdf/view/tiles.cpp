@@ -107,8 +107,12 @@ void Tiles::retire() {
   }
   tiles_.clear();
   std::size_t bytes = 0;
-  for (const OldTile& tile : old_) bytes += tile.picture.bytes().size();
-  for (; bytes > most_old_tiles; old_.pop_front()) bytes -= old_.front().picture.bytes().size();
+  const auto size_of = [](const OldTile& tile) {
+    return static_cast<std::size_t>(tile.picture.stride()) *
+           static_cast<std::size_t>(tile.picture.height());
+  };
+  for (const OldTile& tile : old_) bytes += size_of(tile);
+  for (; bytes > most_old_tiles; old_.pop_front()) bytes -= size_of(old_.front());
 }
 
 bool Tiles::complete(int page) const {

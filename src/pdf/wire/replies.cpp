@@ -1,10 +1,14 @@
 #include "pdf/wire/replies.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <memory>
+#include <system_error>
 #include <type_traits>
 #include <utility>
 
 #include "base/text.hpp"
+#include "pdf/wire/ink_picture.hpp"
 #include "protocol/codec.hpp"
 #include "protocol/payload.hpp"
 
@@ -54,8 +58,23 @@ void check_image_size(const protocol::Page& asked, const protocol::Layout& layou
                                     static_cast<std::uint64_t>(layout.output.height) * 4;
   // An encoder may expand noise and pad thin images to whole blocks, but not by this much.
   const std::uint64_t most_encoded = pixel_bytes * 16 + (std::uint64_t{1} << 20U);
-  expect(asked.request.format ? size <= most_encoded : size == pixel_bytes,
+  // Ink has at most a byte more for each pixel.
+  expect(size <= (asked.request.format ? most_encoded : pixel_bytes / 4 * 5),
          "sent an image of the wrong size");
+}
+
+std::shared_ptr<const InkPicture> ink_picture(protocol::SharedBytes payload, std::size_t ink_size,
+                                              const PageOutput& page) {
+  const auto width = static_cast<std::size_t>(page.width);
+  const auto height = static_cast<std::size_t>(page.height);
+  const auto ink =
+      protocol::Ink::check(payload.bytes.first(ink_size), width, height, page.has_alpha);
+  expect(ink.has_value(), "sent pixels that do not fit the page");
+  // The ink of a blank page may fit a 32-bit process where its pixels cannot.
+  if (height > std::size_t{std::numeric_limits<std::ptrdiff_t>::max()} / 4 / width) {
+    throw std::system_error(std::make_error_code(std::errc::not_enough_memory));
+  }
+  return std::make_shared<const InkPicture>(std::move(payload), *ink, width, height);
 }
 
 std::optional<int> target_of(std::int32_t page, std::size_t page_count) {
@@ -218,12 +237,16 @@ PageOutput page_output(const DocumentFacts& document, const protocol::Page& aske
                     .elapsed = std::chrono::microseconds(reply.usage.microseconds)};
   if (request.image) output.dpi = layout.dpi;
   if (image.empty()) return output;
-  output.picture = image;
-  output.picture_owner = std::move(payload.owner);
   output.width = layout.output.width;
   output.height = layout.output.height;
   output.is_file = request.format.has_value();
   output.has_alpha = request.transparent;
+  if (output.is_file) {
+    output.picture = image;
+    output.picture_owner = std::move(payload.owner);
+  } else {
+    output.ink = ink_picture(std::move(payload), image.size(), output);
+  }
   return output;
 }
 

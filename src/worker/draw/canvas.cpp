@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace spool::worker {
 
@@ -14,6 +15,7 @@ void Canvas::supply(image::Bitmap& bitmap) {
     memory_ = os::Mapping::anonymous(size < step ? size : (size + step - 1) / step * step);
   }
   bitmap.pixels = reinterpret_cast<std::uint8_t*>(memory_.bytes().data());
+  std::memset(bitmap.pixels, 0xFF, std::exchange(dirty_, 0));
   if (bitmap.alpha) {
     std::memset(bitmap.pixels, 0, size);
   } else if (size > white_) {

@@ -20,6 +20,7 @@ void drop_what_is_written(Page& page) {
   detail::PageOutput rest = detail::Access::output(page);
   rest.picture = {};
   rest.picture_owner.reset();
+  rest.ink.reset();
   rest.content.text.reset();
   page = detail::Access::page(std::move(rest));
 }
