@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "image/buffer.hpp"
 #include "image/jpeg/reader.hpp"
@@ -93,9 +94,11 @@ class Decoding {
     const bool own = keys_.usual && !(keys_.wrapped && (is_mask() || codec == Codec::flate));
     const bool has_palette = !keys_.palette.empty();
     const bool bits = keys_.bits == 1 && has_palette;
-    if (own && bits && codec == Codec::fax) return draw_fax();
+    const bool fax = own && bits && codec == Codec::fax;
     // PDFium decodes an image once for all its uses.
-    if (image_.facts.repeated && image_.only_if_better) return false;
+    if (image_.facts.repeated && image_.only_if_better && !(fax && keys_.space == Space::gray))
+      return false;
+    if (fax) return draw_fax();
     if (own && bits && codec == Codec::jbig2 && area_of(image_.candidate) / 8 < most_bytes) {
       std::optional<Jbig2Image> decoded = Jbig2Image::decode(data(), width_, height_, poll_);
       if (decoded) return draw_jbig2(*decoded);
@@ -115,6 +118,9 @@ class Decoding {
       pdfium::FPDFImageObj_GetImageMetadata(image_.object, image_.page, &metadata);
       if (!has_known_space(metadata)) return false;
     }
+    // Our decoders take a copy of the data.
+    if (std::cmp_greater(objects::integer_of(objects::entry(keys_.stream, "/Length")), most_bytes))
+      return false;
     if (own && (has_palette || has_plain_rgb(metadata))) {
       if (codec == Codec::none) return draw_bare();
       if (codec == Codec::flate) return draw_flate();
