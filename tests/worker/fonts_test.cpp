@@ -54,7 +54,36 @@ std::string renamed_font() {
   return font;
 }
 
-// A text field with no appearance. `value` is in UTF-16, as hexadecimal digits.
+// One of the DejaVu fonts, whose family `from` becomes `to`. That may not be longer.
+std::string as_family(const char* file, const std::string& from, std::string to) {
+  std::string font = read_file(dejavu.parent_path() / file);
+  to.resize(from.size(), ' ');
+  const auto in_utf16 = [](const std::string& text) {
+    std::string wide;
+    for (const char c : text) wide += {'\0', c};
+    return wide;
+  };
+  for (const auto& [old, name] : {std::pair(from, to), std::pair(in_utf16(from), in_utf16(to))}) {
+    for (std::size_t at = 0; (at = font.find(old, at)) != std::string::npos;) {
+      font.replace(at, name.size(), name);
+    }
+  }
+  return font;
+}
+
+// A text field that has a Cyrillic value and no appearance.
+Pixels field_in(const std::string& font, const Start& start) {
+  PdfBuilder pdf;
+  const std::string field = pdf.add_object(
+      "<</Type/Annot/Subtype/Widget/FT/Tx/T(a)/F 4/Rect[72 700 300 740]/DA(/U 24 Tf 0 g)"
+      "/V<FEFF041604430433>>>");
+  pdf.add_page({.keys = "/Annots[" + field + "]"});
+  pdf.add_to_catalog("/AcroForm<</Fields[" + field +
+                     "]/DR<</Font<</U<</Type/Font/Subtype/TrueType" +
+                     "/Encoding/WinAnsiEncoding/BaseFont/" + font + ">>>>>>>>");
+  return draw_first_page(pdf.bytes(), start);
+}
+
 TEST(WorkerFonts, JapaneseShowsWithDebiansFontAndIsReportedWithoutOne) {
   const Pixels pixels = draw_first_page(pdfs::cjk_not_embedded());
   EXPECT_EQ(pixels.warnings.contains(Warning::missing_font), pixels.blank());
@@ -229,6 +258,55 @@ TEST(WorkerFonts, AreFoundInAnExtraFolderAlsoThroughALinkAndAmongDanglingOnes) {
   for (const char* folder : {"store", "links"}) {
     EXPECT_TRUE(drawn_in(font, "(A)", {.font_dirs = {scratch / folder}}).bytes == wanted.bytes)
         << folder;
+  }
+}
+
+TEST(WorkerFonts, AFieldHasTheFaceThatItNamesInWindowsFolderOrOneOfItsKind) {
+  const ScratchDir windows;
+  windows.write("arial.ttf", as_family("DejaVuSans.ttf", "DejaVu Sans", "Arial"));
+  windows.write("cour.ttf", as_family("DejaVuSansMono.ttf", "DejaVu Sans Mono", "Courier New"));
+  windows.write("georgia.ttf", as_family("DejaVuSerif.ttf", "DejaVu Serif", "Georgia"));
+  windows.write("impact.ttf", as_family("DejaVuSans-Bold.ttf", "DejaVu Sans", "Impact"));
+  windows.write("cambria.ttf", as_family("DejaVuSerif-Bold.ttf", "DejaVu Serif", "Cambria"));
+  const auto drawn = [&](const char* font) {
+    return field_in(font, {.font_dirs = {windows.path()}}).bytes;
+  };
+  std::set<std::string> faces;
+  for (const auto& [asked, face] :
+       {std::pair("ArialMT", "DejaVuSans"), std::pair("Helvetica", "DejaVuSans"),
+        std::pair("CourierNewPSMT", "DejaVuSansMono"), std::pair("Consolas", "DejaVuSansMono"),
+        std::pair("ABCDEF+Georgia", "DejaVuSerif"), std::pair("Impact", "DejaVuSans-Bold"),
+        std::pair("Cambria", "DejaVuSerif-Bold")}) {
+    const std::string wanted = field_in(face, {}).bytes;
+    EXPECT_TRUE(drawn(asked) == wanted) << asked;
+    faces.insert(wanted);
+  }
+  EXPECT_EQ(faces.size(), 5U);
+}
+
+TEST(WorkerFonts, ChineseHasTheFaceThatItNamesInWindowsFolderOrOneOfItsKind) {
+  const ScratchDir windows;
+  windows.write("simsun.ttf", as_family("DejaVuSerif.ttf", "DejaVu Serif", "SimSun"));
+  windows.write("simhei.ttf", as_family("DejaVuSans.ttf", "DejaVu Sans", "SimHei"));
+  windows.write("deng.ttf", as_family("DejaVuSansMono.ttf", "DejaVu Sans Mono", "DengXian"));
+  // These fonts have no ideographs, but GB 2312 has Cyrillic too.
+  const auto drawn = [&](const std::string& name) {
+    const std::string font = "/Subtype/Type0/BaseFont/" + name +
+                             "/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font/Subtype"
+                             "/CIDFontType2/BaseFont/" +
+                             name +
+                             "/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>"
+                             "/FontDescriptor<</Flags 4>>>>]";
+    return drawn_in(font, "<0416>", {.font_dirs = {windows.path()}}).bytes;
+  };
+  const std::string sun = drawn("SimSun");
+  const std::string hei = drawn("SimHei");
+  EXPECT_EQ((std::set{sun, hei, drawn("DengXian")}).size(), 3U);
+  for (const char* name : {"STSong-Light", "#CB#CE#CC#E5", "#E5#AE#8B#E4#BD#93", "NSimSun"}) {
+    EXPECT_TRUE(drawn(name) == sun) << name;
+  }
+  for (const char* name : {"STHeiti-Regular", "#BA#DA#CC#E5"}) {
+    EXPECT_TRUE(drawn(name) == hei) << name;
   }
 }
 

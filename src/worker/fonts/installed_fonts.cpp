@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <initializer_list>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "base/assert.hpp"
 #include "base/text.hpp"
 #include "os/input_file.hpp"
+#include "worker/fonts/font_families.hpp"
 
 #define STB_TRUETYPE_IMPLEMENTATION
 #include <stb_truetype.h>
@@ -46,9 +48,9 @@ int checked_font_offset(std::span<const std::byte> file) {
   return start;
 }
 
-// As FreeType, and so PDFium, has it: the typographic family, or else the plain one.
-std::string english_family_name(const stbtt_fontinfo& font) {
-  for (const int name_id : {16, 1}) {
+// The first of these entries that the font has.
+std::string english_name(const stbtt_fontinfo& font, std::initializer_list<int> name_ids) {
+  for (const int name_id : name_ids) {
     int size = 0;
     const char* name =
         stbtt_GetFontNameString(&font, &size, STBTT_PLATFORM_ID_MICROSOFT, STBTT_MS_EID_UNICODE_BMP,
@@ -59,16 +61,62 @@ std::string english_family_name(const stbtt_fontinfo& font) {
   return {};
 }
 
+// 0 if the font has no such table, or the file ends before that byte.
+unsigned byte_of_table(const stbtt_fontinfo& font, std::span<const std::byte> file,
+                       const char* table, std::size_t offset) {
+  const std::size_t start =
+      stbtt__find_table(font.data, static_cast<stbtt_uint32>(font.fontstart), table);
+  return start != 0 && start + offset < file.size()
+             ? std::to_integer<unsigned>(file[start + offset])
+             : 0;
+}
+
+// Free fonts tell their kind by their names, and those of Windows only by their tables.
+FontStyle style_in_tables(const stbtt_fontinfo& font, std::span<const std::byte> file) {
+  const auto byte = [&](const char* table, std::size_t at) {
+    return byte_of_table(font, file, table, at);
+  };
+  constexpr std::size_t panose = 32;  // Its bytes are the kind, serifs, weight and proportion.
+  const bool is_text = byte("OS/2", panose) == 2;
+  const bool has_serifs =
+      is_text && byte("OS/2", panose + 1) >= 2 && byte("OS/2", panose + 1) <= 10;
+  const bool is_fixed = byte("post", 15) != 0 || (is_text && byte("OS/2", panose + 3) == 9);
+  const unsigned style_bits = byte("head", 45);  // The low byte of macStyle.
+  // Unlike the typographic family, the plain one tells Arial from Arial Narrow.
+  const std::string family = english_name(font, {1});
+  const auto named = [&](const char* word) { return family.find(word) != std::string::npos; };
+  // All ideographs have one width, and their fonts seldom fill in PANOSE's serifs.
+  const bool has_ideographs = stbtt_FindGlyphIndex(&font, U'一') != 0;
+  const bool is_ming = named("simsun") || named("mingliu") || named("mincho") || named("batang");
+  return {.bold = (style_bits & 1U) != 0,
+          .italic = (style_bits & 2U) != 0,
+          .serif = (named("serif") || has_serifs || is_ming) && !named("sans"),
+          .fixed_pitch = named("mono") || (is_fixed && !has_ideographs),
+          .family = family_key(family)};
+}
+
 // Files that do not embed their fonts mostly ask for Arial, Times New Roman or Courier New.
 // Liberation has their widths, and the condensed DejaVu fonts come close. Within a family, the
 // shortest name is that of its plain member, as against a light or a narrow one.
-std::pair<std::ptrdiff_t, std::size_t> rank_by_name(const fs::path& file) {
+std::pair<std::ptrdiff_t, std::size_t> rank_by_name(const InstalledFont& font) {
   constexpr std::array preferred{"liberation", "dejavusanscondensed", "dejavuserifcondensed",
                                  "dejavu", "noto"};
-  const std::string name = plain_font_name(file.stem().string());
+  const std::string name = plain_font_name(font.file().stem().string());
+  const std::string& family = font.style().family;
+  if (family == "arial" || family == "timesnewroman" || family == "couriernew") {
+    return {-1, name.size()};
+  }
   const auto* found =
       std::ranges::find_if(preferred, [&](const char* start) { return name.starts_with(start); });
   return {found - preferred.begin(), name.size()};
+}
+
+auto distance_of(const InstalledFont& font, const FontStyle& style) {
+  const FontStyle& has = font.style();
+  return std::tuple(style.family.empty() || has.family != style.family,
+                    has.fixed_pitch != style.fixed_pitch, has.italic != style.italic,
+                    has.bold != style.bold, has.serif != style.serif, rank_by_name(font),
+                    font.file().native());
 }
 
 // A blank glyph is one that starts where the next one does. The sign for a missing one is glyph 0.
@@ -110,13 +158,9 @@ InstalledFont::InstalledFont(const fs::path& file)
   if (stbtt_InitFont(tables_.get(), bytes, checked_font_offset(data_.bytes())) == 0) {
     throw std::runtime_error("not a font with outlines and a Unicode map");
   }
-  family_ = english_family_name(*tables_);
-  const unsigned style_bits = bytes[tables_->head + 45];  // The low byte of macStyle.
-  const auto named = [&](const char* word) { return family_.find(word) != std::string::npos; };
-  style_ = {.bold = (style_bits & 1U) != 0,
-            .italic = (style_bits & 2U) != 0,
-            .serif = named("serif") && !named("sans"),
-            .fixed_pitch = named("mono")};
+  // As FreeType, and so PDFium, has it: the typographic family, or else the plain one.
+  family_ = english_name(*tables_, {16, 1});
+  style_ = style_in_tables(*tables_, data_.bytes());
 }
 
 InstalledFont::~InstalledFont() = default;
@@ -182,15 +226,25 @@ void InstalledFonts::scan(const fs::path& folder, Seen& seen) {
   }
 }
 
-const InstalledFont* InstalledFonts::best_for(const Letters& letters, FontStyle style) {
+void InstalledFonts::scan_all() {
   Seen seen;
   for (const std::string& folder : std::exchange(folders_, {})) scan(folder, seen);
+}
 
+const InstalledFont* InstalledFonts::of_family(const FontStyle& style) {
+  scan_all();
+  const InstalledFont* best = nullptr;
+  for (const auto& font : fonts_) {
+    if (style.family.empty() || font->style().family != style.family) continue;
+    if (best == nullptr || distance_of(*font, style) < distance_of(*best, style)) best = font.get();
+  }
+  return best;
+}
+
+const InstalledFont* InstalledFonts::best_for(const Letters& letters, const FontStyle& style) {
+  scan_all();
   const auto distance = [&](const InstalledFont& font) {
-    const FontStyle has = font.style();
-    return std::tuple(font.count_missing(letters), has.fixed_pitch != style.fixed_pitch,
-                      has.italic != style.italic, has.bold != style.bold, has.serif != style.serif,
-                      rank_by_name(font.file()), font.file().native());
+    return std::pair(font.count_missing(letters), distance_of(font, style));
   };
   const InstalledFont* best = nullptr;
   decltype(distance(*best)) least;

@@ -25,6 +25,7 @@ struct FontStyle {
   bool italic = false;
   bool serif = false;
   bool fixed_pitch = false;
+  std::string family{};                                ///< As family_key() gives it. Empty for any.
   auto operator<=>(const FontStyle&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
@@ -53,7 +54,7 @@ class InstalledFont {
   const std::filesystem::path& file() const noexcept { return file_; }
   /// As plain_font_name() gives it.
   const std::string& family() const noexcept { return family_; }
-  FontStyle style() const noexcept { return style_; }
+  const FontStyle& style() const noexcept { return style_; }
   /// How many of the letters it has no glyph for.
   std::size_t count_missing(const Letters& letters) const;
   GlyphOutline outline_of(char32_t letter) const;
@@ -76,14 +77,18 @@ class InstalledFonts {
  public:
   explicit InstalledFonts(std::vector<std::string> folders) : folders_(std::move(folders)) {}
 
-  /// The font that has the most of the letters and, among equals, is closest to the style.
-  /// Null if no font has any. The choice does not depend on the order of a folder's entries.
-  const InstalledFont* best_for(const Letters& letters, FontStyle style);
+  /// The font that has the most of the letters and, among equals, is of the family or else closest
+  /// to the style. Null if no font has any. The choice does not depend on the order of a folder's
+  /// entries.
+  const InstalledFont* best_for(const Letters& letters, const FontStyle& style);
+  /// The member of the style's family that is closest to it, or null.
+  const InstalledFont* of_family(const FontStyle& style);
 
  private:
   /// Devices and inodes, so that links cannot lead in a circle.
   using Seen = std::set<std::pair<std::uint64_t, std::uint64_t>>;
 
+  void scan_all();
   void scan(const std::filesystem::path& folder, Seen& seen);
 
   std::vector<std::string> folders_;  // Those that are yet to be scanned.

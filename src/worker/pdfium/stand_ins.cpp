@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/assert.hpp"
+#include "worker/fonts/font_families.hpp"
 #include "worker/pdfium/calls.hpp"
 
 namespace spool::worker {
@@ -59,7 +60,7 @@ class FontSearch : public pdfium::FontInfo {
  public:
   FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folders);
 
-  const InstalledFont* better_stand_in(const FontUse& use, FontStyle style) {
+  const InstalledFont* better_stand_in(const FontUse& use, const FontStyle& style) {
     if (use.lost == 0 || use.needs_the_font) return nullptr;
     const InstalledFont* font = installed.best_for(use.letters, style);
     return font != nullptr && font->count_missing(use.letters) < use.lost ? font : nullptr;
@@ -72,10 +73,18 @@ class FontSearch : public pdfium::FontInfo {
  private:
   static FontSearch& self(FontInfo* info) { return *static_cast<FontSearch*>(info); }
 
-  const InstalledFont* for_page(std::string_view family, FontStyle style) {
+  const InstalledFont* for_page(std::string_view family, const FontStyle& style) {
     const InstalledFont* font = better_stand_in(use_of_family(family, uses), style);
     if (choices) choices->made.emplace(family, style, font);
     return font;
+  }
+
+  const InstalledFont* east_asian(std::string_view name, int charset, FontStyle style) {
+    for (std::string& family : east_asian_families(name, charset, style.serif)) {
+      style.family = std::move(family);
+      if (const InstalledFont* font = installed.of_family(style)) return font;
+    }
+    return nullptr;
   }
 
   void* handle_for(const InstalledFont& font) {
@@ -106,8 +115,10 @@ FontSearch::FontSearch(pdfium::FontInfo* builtin, std::vector<std::string> folde
     const FontStyle style{.bold = weight >= 600,
                           .italic = italic != 0,
                           .serif = (pitch & pdfium::pitch_roman) != 0,
-                          .fixed_pitch = (pitch & pdfium::pitch_fixed) != 0};
+                          .fixed_pitch = (pitch & pdfium::pitch_fixed) != 0,
+                          .family = family_key(family)};
     const InstalledFont* font = search.for_page(family, style);
+    if (font == nullptr) font = search.east_asian(family, charset, style);
     if (font != nullptr) return search.handle_for(*font);
     return search.builtin_->find_closest(search.builtin_, weight, italic, charset, pitch, family,
                                          exact);
@@ -172,7 +183,7 @@ bool would_choose_alike(const std::vector<FontUse>& uses, bool may_use_others,
   });
 }
 
-const InstalledFont* installed_font_for(const Letters& letters, FontStyle style) {
+const InstalledFont* installed_font_for(const Letters& letters, const FontStyle& style) {
   return font_search().installed.best_for(letters, style);
 }
 

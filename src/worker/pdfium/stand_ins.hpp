@@ -11,8 +11,8 @@
 
 // For a font that is neither embedded nor installed, PDFium takes a stand-in by name alone, and
 // leaves out the letters which that lacks. On a page where this happens, the worker answers
-// PDFium's request with an installed font that has the letters. PDFium's own search answers all
-// other requests.
+// PDFium's request with an installed font that has the letters. For Chinese, Japanese and Korean,
+// where PDFium's own search ignores the name, the worker looks for that. PDFium answers the rest.
 
 namespace spool::worker {
 
@@ -46,6 +46,6 @@ bool would_choose_alike(const std::vector<FontUse>& uses, bool may_use_others,
                         const StandInChoices& choices);
 
 /// As InstalledFonts::best_for().
-const InstalledFont* installed_font_for(const Letters& letters, FontStyle style);
+const InstalledFont* installed_font_for(const Letters& letters, const FontStyle& style);
 
 }  // namespace spool::worker

@@ -1,4 +1,5 @@
 #include "worker/draw/appearances/text_boxes.hpp"
+#include "worker/fonts/font_families.hpp"
 
 #include <algorithm>
 #include <array>
@@ -64,10 +65,13 @@ void read_font(TextStyle& style, const std::string& resource, const objects::Obj
     return (name.size() == 4 && short_names.find(name) != short_names.npos) ||
            std::ranges::any_of(parts, [&](auto part) { return name.find(part) != name.npos; });
   };
-  style.font = {.bold = is({"bold"}, "hebo tibo cobo"),
-                .italic = is({"italic", "oblique"}, "heit tiit coit"),
-                .serif = is({"times", "georgia", "mincho", "song"}, "tiro tibo tiit"),
-                .fixed_pitch = is({"cour", "mono"}, "cobo coit")};
+  style.font = {
+      .bold = is({"bold"}, "hebo tibo cobo"),
+      .italic = is({"italic", "oblique"}, "heit tiit coit"),
+      .serif = is({"times", "georgia", "cambria", "mincho", "song", "simsun", "mingliu", "batang"},
+                  "tiro tibo tiit"),
+      .fixed_pitch = is({"cour", "mono", "consol"}, "cobo coit"),
+      .family = family_key(base.empty() ? resource : base)};
   style.resource = resource;
   style.own = font;
   objects::Object descendants = entry(font, "/DescendantFonts");
@@ -518,8 +522,10 @@ void draw_stamp(Appearance& out, const objects::Object& annotation, pdfium::Docu
     out.complete = false;
     return;
   }
-  TextStyle style{
-      .font = {.bold = true}, .colour = numbers_of(entry(annotation, "/C")), .alignment = 0.5};
+  TextStyle style;
+  style.font.bold = true;
+  style.alignment = 0.5;
+  style.colour = numbers_of(entry(annotation, "/C"));
   if (style.colour.empty()) style.colour = {0.8, 0, 0};
   const double border = std::min(out.box.top - out.box.bottom, out.box.right - out.box.left) / 20;
   TextBox box(out, out.box, whole_or_zero(entry(annotation, "/Rotate")));

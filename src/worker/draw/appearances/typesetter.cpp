@@ -22,7 +22,7 @@ bool takes_no_room(char32_t c) {
          (c >= 0xFE00 && c <= 0xFE0F);
 }
 
-std::string standard_font_name(FontStyle style) {
+std::string standard_font_name(const FontStyle& style) {
   const bool times = style.serif && !style.fixed_pitch;
   const std::string family = times ? "Times" : style.fixed_pitch ? "Courier" : "Helvetica";
   if (!style.bold && !style.italic) return times ? "Times-Roman" : family;
@@ -49,7 +49,7 @@ Letters visible_letters(std::u32string_view text) {
 
 }  // namespace
 
-Typesetter::Typesetter(pdfium::Document* document, FontStyle style, std::u32string_view text)
+Typesetter::Typesetter(pdfium::Document* document, const FontStyle& style, std::u32string_view text)
     : style_(style),
       standard_(pdfium::FPDFText_LoadStandardFont(document, standard_font_name(style).c_str())) {
   const Letters letters = visible_letters(text);
@@ -58,7 +58,7 @@ Typesetter::Typesetter(pdfium::Document* document, FontStyle style, std::u32stri
   }
 }
 
-Typesetter::Typesetter(pdfium::Document* document, FontStyle style, std::u32string_view text,
+Typesetter::Typesetter(pdfium::Document* document, const FontStyle& style, std::u32string_view text,
                        FontSet& fonts, const std::string& resource, const objects::Object& font)
     : Typesetter(document, style, text) {
   fonts_ = &fonts;

@@ -21,10 +21,10 @@ class Typesetter {
   };
 
   /// `text` has the letters for which the font is chosen.
-  Typesetter(pdfium::Document* document, FontStyle style, std::u32string_view text);
+  Typesetter(pdfium::Document* document, const FontStyle& style, std::u32string_view text);
   /// The letters become text in `fonts`. The form's font comes first, if it has them all.
-  Typesetter(pdfium::Document* document, FontStyle style, std::u32string_view text, FontSet& fonts,
-             const std::string& resource, const objects::Object& font);
+  Typesetter(pdfium::Document* document, const FontStyle& style, std::u32string_view text,
+             FontSet& fonts, const std::string& resource, const objects::Object& font);
 
   /// Breaks the text at its line ends, and wherever a line would be wider than `widest`.
   std::vector<Line> lines_of(std::u32string_view text, double widest);
