@@ -1,5 +1,6 @@
 // Odd mounts, missing permissions, tight limits, and input without end.
 
+#include <cstdint>
 #include <filesystem>
 #include <initializer_list>
 #include <string>
@@ -46,6 +47,22 @@ TEST_F(Host, ResumeSkipsOnAMountThatSetsTimesAtCloseOrRename) {
     }
     EXPECT_EQ(succeed("stat -c %Y " + fault + "/* | uniq").out, "1000000000\n");
   }
+}
+
+TEST_F(Host, WorkersShareTheMemoryOfAContainerUnlessALimitIsGiven) {
+  put("cgroup", "0::/\n");
+  put("mountinfo", "30 22 0:26 / " + (folder / "").string() + " rw - cgroup2 cgroup2 rw\n");
+  const auto draw_in = [&](int mebibytes, const std::string& options) {
+    put("memory.max", std::to_string(std::int64_t{mebibytes} << 20U));
+    return with_fault("cgroup", "render a.pdf -p 1 --gray " + options);
+  };
+  // At 1000 dpi, the page takes 357 MiB.
+  EXPECT_THAT(draw_in(128, "-r 72"), Exits(0));
+  EXPECT_THAT(draw_in(128, "-r 72 -j 64"), Exits(0));
+  EXPECT_THAT(draw_in(400, "-r 1000"), Exits(1, "the container's memory limit leaves it 300 MiB"));
+  EXPECT_THAT(draw_in(1800, "-r 1000 -j 4"), Exits(1, "337 MiB for each of 4 workers"));
+  EXPECT_THAT(draw_in(1800, "-r 1000 -j 2"), Exits(0));
+  EXPECT_THAT(draw_in(400, "-r 1000 --max-memory 4G"), Exits(0));
 }
 
 // The first page takes many minutes, so drawing it would fail the test by its time-out.

@@ -2,6 +2,7 @@
 //   close    A file's time is set when it is closed, as on some network mounts.
 //   rename   It is set when the file gets its name.
 //   case     lstat finds a name in any letter case, as on a Windows share.
+//   cgroup   The files "cgroup" and "mountinfo" stand for those in /proc/self.
 //   threads  No thread can start, as under a low "ulimit -u", which does not bind root.
 
 #include <dlfcn.h>
@@ -67,6 +68,15 @@ int lstat(const char* path, struct stat* status) noexcept {
     }
   }
   return ::fstatat(AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
+}
+
+FILE* fopen64(const char* path, const char* mode) {
+  const std::string_view name = path;
+  if (has_fault("cgroup") && (name == "/proc/self/cgroup" || name == "/proc/self/mountinfo")) {
+    path += name.rfind('/') + 1;
+  }
+  return reinterpret_cast<FILE* (*)(const char*, const char*)>(::dlsym(RTLD_NEXT, "fopen64"))(path,
+                                                                                              mode);
 }
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),

@@ -8,7 +8,7 @@
 #include "core/dispatch/blocker.hpp"
 #include "core/executor/ending.hpp"
 #include "core/report/report.hpp"
-#include "os/cpu_count.hpp"
+#include "os/quotas.hpp"
 
 namespace spool {
 

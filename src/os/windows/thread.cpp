@@ -11,8 +11,8 @@
 #include <memory>
 #include <new>
 
-#include "os/cpu_count.hpp"
 #include "os/futex.hpp"
+#include "os/quotas.hpp"
 #include "os/windows/win32.hpp"
 
 namespace spool::os {
@@ -221,6 +221,10 @@ std::optional<int> cgroup_cpu_limit(const std::filesystem::path& /*root*/) {
   }
   return job_cpu_limit(control.flags, control.rate,
                        static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS)));
+}
+
+std::optional<std::int64_t> cgroup_memory_room(const std::filesystem::path& /*root*/) {
+  return std::nullopt;
 }
 
 std::optional<int> job_cpu_limit(DWORD flags, DWORD rate, int machine_cpus) noexcept {

@@ -7,7 +7,9 @@
 
 #include "base/text.hpp"
 #include "os/input_file.hpp"
+#include "os/quotas.hpp"
 #include "pdf/options/table.hpp"
+#include "pdf/supervise/memory_share.hpp"
 
 namespace spool::pdf::detail {
 namespace {
@@ -30,11 +32,17 @@ class TaskObserver final : public spool::detail::RemoteOwner {
   bool holds_worker_;
 };
 
+int default_workers(std::int64_t max_memory) {
+  const auto room = os::cgroup_memory_room();
+  return room ? std::min(usable_cpus(), workers_that_fit(*room, max_memory)) : usable_cpus();
+}
+
 RendererOptions checked(RendererOptions options) {
   // A worker costs three descriptors. The workers get at most half of them.
   const auto affordable = std::clamp<std::size_t>(os::descriptor_limit() / 6, 1, 4096);
-  options.workers = std::min(options.workers == 0 ? usable_cpus() : options.workers,
-                             static_cast<int>(affordable));
+  options.workers =
+      std::min(options.workers == 0 ? default_workers(options.max_memory) : options.workers,
+               static_cast<int>(affordable));
   options::check_ranges(Option::Target::renderer, {.renderer = options});
   return options;
 }

@@ -231,7 +231,7 @@ class Table {
     };
     add(DeclaredOption(&RendererOptions::workers, none,
       {.name = "jobs", .letter = 'j', .value = "N", .group = "Limits", .summary = "Worker processes",
-       .default_value = "one for each usable CPU", .most = 4096, .commands = Commands::all}));
+       .default_value = "one for each usable CPU, if memory allows", .most = 4096, .commands = Commands::all}));
     add(DeclaredOption(&RendererOptions::timeout, none,
       {.name = "timeout", .value = "TIME", .group = "Limits",
        .summary = "Limit for one page or one open",
@@ -239,9 +239,11 @@ class Table {
     const Entry memory = add(DeclaredOption(&RendererOptions::max_memory, none,
       {.name = "max_memory", .value = "SIZE", .group = "Limits", .summary = "Limit for one worker",
        .details = "In bytes, or such as 512M; 0 is none.", .commands = Commands::all}));
-    memory.option.default_value = write_bytes(RendererOptions().max_memory);
+    memory.option.default_value = write_bytes(RendererOptions().max_memory) + ", or less in a container";
     memory.behaviour.set = [](Options& all, std::string_view size) {
       all.renderer.max_memory = read_bytes({.name = "max_memory"}, size);
+      // The default gives way to a container's limit. A size that was asked for must not.
+      if (all.renderer.max_memory == RendererOptions().max_memory) ++all.renderer.max_memory;
     };
     add(DeclaredOption(&RendererOptions::max_pixels, none,
       {.name = "max_pixels", .value = "N", .group = "Limits", .summary = "Limit for one image",

@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "os/file.hpp"
+#include "os/quotas.hpp"
 #include "os/self.hpp"
+#include "pdf/supervise/memory_share.hpp"
 #include "pdf/wire/requests.hpp"
 
 namespace spool::pdf::detail {
@@ -52,6 +54,13 @@ Launch plan_launch(const RendererOptions& options, const std::filesystem::path& 
                 .start = start_request(options),
                 .nice = options.nice};
   std::erase_if(launch.environment, is_withheld);
+  if (const auto room = os::cgroup_memory_room();
+      room && options.max_memory == RendererOptions().max_memory) {
+    if (const std::int64_t share = memory_share(*room, options.workers);
+        share < options.max_memory) {
+      launch.start.max_memory = launch.container_share.emplace(static_cast<std::uint64_t>(share));
+    }
+  }
   const auto limit = os::inherited_memory_limit();
   if (limit && (launch.start.max_memory == 0 || limit->bytes < launch.start.max_memory)) {
     launch.system_limit = limit;
@@ -65,6 +74,14 @@ std::string system_limit_note(const Launch& launch) {
   if (!launch.system_limit) return {};
   return std::string("; ") + launch.system_limit->setting + " allows a process only " +
          std::to_string(launch.system_limit->bytes >> 20U) + " MiB";
+}
+
+std::string container_note(const Launch& launch, int workers) {
+  if (!launch.container_share) return {};
+  const std::string share = std::to_string(*launch.container_share >> 20U) + " MiB";
+  if (workers == 1) return "; the container's memory limit leaves it " + share;
+  return "; the container's memory limit leaves " + share + " for each of " +
+         std::to_string(workers) + " workers; fewer workers would each have more";
 }
 
 }  // namespace spool::pdf::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -21,6 +22,8 @@ struct Launch {
   int nice = 0;
   /// The system's limit, if workers reach it before RendererOptions::max_memory.
   std::optional<os::MemoryLimit> system_limit{};
+  /// In bytes: what takes the place of the default max_memory, if a container has less room.
+  std::optional<std::uint64_t> container_share{};
 };
 
 /// The program is the option's, or $SPOOL_WORKER, or the first that exists of those beside this
@@ -30,5 +33,8 @@ Launch plan_launch(const RendererOptions& options, const std::filesystem::path& 
 /// The end of a message about a worker that may have lacked memory, such as "; ulimit -v allows a
 /// process only 146 MiB". Empty if there is no system_limit.
 std::string system_limit_note(const Launch& launch);
+
+/// The same for container_share.
+std::string container_note(const Launch& launch, int workers);
 
 }  // namespace spool::pdf::detail

@@ -234,7 +234,8 @@ void Supervisor::read_stream(Operation& operation, int stream) {
     dispatch_soon();
   };
   operation.reader = std::make_unique<StreamReader>(
-      executor_, stream, static_cast<std::uint64_t>(options_.max_memory), done);
+      executor_, stream,
+      launch_.container_share.value_or(static_cast<std::uint64_t>(options_.max_memory)), done);
 }
 
 void Supervisor::answer_info_requests() {
@@ -429,10 +430,12 @@ void Supervisor::fail(Operation& operation, ErrorCode code, std::string cause) {
 }
 
 void Supervisor::fail_for_memory(Operation& operation, const std::string& cause) {
-  if (!launch_.system_limit) return fail(operation, ErrorCode::out_of_memory, cause);
-  // Raising max_memory would not help, so the error has no remedy.
-  fail_with(operation, Error(ErrorCode::out_of_memory, cause + system_limit_note(launch_),
-                             operation.state->name, operation.page));
+  const std::string note =
+      launch_.system_limit ? system_limit_note(launch_) : container_note(launch_, options_.workers);
+  if (note.empty()) return fail(operation, ErrorCode::out_of_memory, cause);
+  // Raising max_memory would not help, or would put the container at risk. So there is no remedy.
+  fail_with(operation,
+            Error(ErrorCode::out_of_memory, cause + note, operation.state->name, operation.page));
 }
 
 void Supervisor::fail_with(Operation& operation, Error error) {

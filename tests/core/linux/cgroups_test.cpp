@@ -1,8 +1,8 @@
-// The CPU quota of a cgroup. Windows has jobs instead, in tests/windows.
+// The quotas of a cgroup. Windows has jobs instead, in tests/windows.
 
 #include <gtest/gtest.h>
 
-#include "os/cpu_count.hpp"
+#include "os/quotas.hpp"
 #include "support/files.hpp"
 
 namespace spool::test {
@@ -85,6 +85,37 @@ TEST_F(Cgroups, AContainerThatMountsOnlyItsOwnGroupIsUnderstood) {
   use_v2("/docker/1f/job:7", "/docker/1f");
   set_v2("/job:7", "100000 100000\n");
   EXPECT_EQ(limit(), 1);
+}
+
+TEST_F(Cgroups, TheRoomInMemoryIsWhatTheFullestAncestorLeaves) {
+  use_v2("/pod/app");
+  EXPECT_EQ(os::cgroup_memory_room(root.path()), std::nullopt);
+  for (const char* none : {"max\n", "", "-1", "lots"}) {
+    root.write("sys/fs/cgroup/pod/app/memory.max", none);
+    EXPECT_EQ(os::cgroup_memory_room(root.path()), std::nullopt) << none;
+  }
+  root.write("sys/fs/cgroup/pod/app/memory.max", "8000\n");
+  EXPECT_EQ(os::cgroup_memory_room(root.path()), 8000);
+  root.write("sys/fs/cgroup/pod/app/memory.stat", "anon 1000\nfile 5000\nshmem 200\nanon_thp 7\n");
+  EXPECT_EQ(os::cgroup_memory_room(root.path()), 6800);
+  root.write("sys/fs/cgroup/pod/memory.max", "9000\n");
+  root.write("sys/fs/cgroup/pod/memory.stat", "anon 4000\n");
+  EXPECT_EQ(os::cgroup_memory_room(root.path()), 5000);
+  root.write("sys/fs/cgroup/pod/memory.stat", "anon 9223372036854775807\nshmem 9001");
+  EXPECT_EQ(os::cgroup_memory_room(root.path()), 0);
+}
+
+TEST_F(Cgroups, V1TellsOfTheMemoryLimitOfAnAncestorThatIsNotMounted) {
+  root.write("proc/self/cgroup", "4:memory:/docker/1f\n3:cpu:/\n0::/\n");
+  root.write("proc/self/mountinfo",
+             "31 22 0:27 /docker/1f /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  EXPECT_EQ(os::cgroup_memory_room(root.path()), std::nullopt);
+  root.write("sys/fs/cgroup/memory/memory.stat",
+             "rss 1\nhierarchical_memory_limit 8000\ntotal_cache 3000\ntotal_rss 500\n");
+  EXPECT_EQ(os::cgroup_memory_room(root.path()), 7500);
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "6000\n");
+  EXPECT_EQ(os::cgroup_memory_room(root.path()), 5500);
 }
 
 TEST_F(Cgroups, JunkIsNoLimit) {

@@ -1,9 +1,9 @@
-// os/cpu_count.hpp, os/lifetime.hpp and os/self.hpp. The modelled process has no environment, and
+// os/quotas.hpp, os/lifetime.hpp and os/self.hpp. The modelled process has no environment, and
 // never forks, exits or unloads.
 
 #include "model/model.hpp"
-#include "os/cpu_count.hpp"
 #include "os/lifetime.hpp"
+#include "os/quotas.hpp"
 #include "os/self.hpp"
 
 namespace spool::os {
