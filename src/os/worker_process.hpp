@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 
 #include "os/fd.hpp"
@@ -29,6 +30,9 @@ void trim_memory() noexcept;
 /// Sets the function that runs when an allocation fails, or none. It runs inside the failed call,
 /// so it must allocate nothing, and must end the process.
 void on_memory_exhausted(void (*handler)() noexcept) noexcept;
+
+/// How long this process has been on a CPU. On Windows, std::clock gives the time since its start.
+std::chrono::microseconds cpu_time() noexcept;
 
 /// Reads the process's resident size. One that was made before the sandbox still works inside it.
 class MemoryGauge {

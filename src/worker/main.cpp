@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <new>
@@ -120,14 +119,14 @@ class RequestLoop {
   void answer(protocol::RequestId id, const auto& serve) {
     using protocol::Code;
     const auto began = std::chrono::steady_clock::now();
-    const std::clock_t cpu_before = std::clock();
+    const auto cpu_before = os::cpu_time();
     const auto reply = [&](auto message, int fd) {
       const auto spent = std::chrono::steady_clock::now() - began;
       message.id = id;
       message.usage = {
           gauge_.resident_bytes(), static_cast<std::uint64_t>(spent / std::chrono::microseconds(1)),
           static_cast<std::uint64_t>(began.time_since_epoch() / std::chrono::microseconds(1)),
-          static_cast<std::uint32_t>((std::clock() - cpu_before) * (1'000'000 / CLOCKS_PER_SEC))};
+          static_cast<std::uint32_t>((os::cpu_time() - cpu_before).count())};
       send(protocol::encode(protocol::Reply(std::move(message))), fd);
     };
     const auto fail = [&](Code code, const char* cause) {

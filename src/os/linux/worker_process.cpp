@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <system_error>
 #include <tuple>
@@ -73,6 +74,11 @@ void set_up_worker_process(int channel) {
   if (const Fd score{::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC)}) {
     std::ignore = ::write(score.get(), "1000", 4);
   }
+}
+
+std::chrono::microseconds cpu_time() noexcept {
+  static_assert(CLOCKS_PER_SEC == 1'000'000);
+  return std::chrono::microseconds(std::clock());
 }
 
 }  // namespace spool::os

@@ -82,6 +82,17 @@ void trim_memory() noexcept {}
 
 void on_memory_exhausted(void (*handler)() noexcept) noexcept { exhaustion_handler = handler; }
 
+std::chrono::microseconds cpu_time() noexcept {
+  FILETIME unused{};
+  FILETIME kernel{};
+  FILETIME user{};
+  GetProcessTimes(GetCurrentProcess(), &unused, &unused, &kernel, &user);
+  const auto ticks = [](FILETIME time) {  // Of 100 ns.
+    return std::int64_t{time.dwHighDateTime} << 32U | time.dwLowDateTime;
+  };
+  return std::chrono::microseconds((ticks(kernel) + ticks(user)) / 10);
+}
+
 MemoryGauge::MemoryGauge() = default;
 
 std::uint64_t MemoryGauge::resident_bytes() const noexcept {
