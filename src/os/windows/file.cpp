@@ -46,7 +46,10 @@ bool is_pipe_or_device(const std::filesystem::path& path) noexcept {
 bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other) noexcept {
   const auto first = stamp_at(one);
   const auto second = stamp_at(other);
-  return first && second && first->kind != FileStamp::Kind::stream && first->is_same_file(*second);
+  if (!first || !second || first->kind == FileStamp::Kind::stream) return false;
+  if (first->inode != 0) return first->is_same_file(*second);
+  return without_case(to_utf8(absolute_path(one).native())) ==
+         without_case(to_utf8(absolute_path(other).native()));
 }
 
 bool is_present(const std::filesystem::path& path) noexcept { return stamp_at(path).has_value(); }

@@ -61,10 +61,14 @@ FileStamp stamp_of(int fd) {
       GetFileInformationByHandleEx(to_handle(fd), FileBasicInfo, &basic, sizeof basic) == 0) {
     throw_last_error("cannot examine a file");
   }
+  // FAT has none, and the shorter id in `file` changes there when the file is moved.
+  FILE_ID_INFO reported{};
+  GetFileInformationByHandleEx(to_handle(fd), FileIdInfo, &reported, sizeof reported);
+  const FileId id = file_id(fd, reported);
   const bool is_folder = (file.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
   return {.kind = is_folder ? FileStamp::Kind::folder : FileStamp::Kind::regular,
-          .device = file.dwVolumeSerialNumber,
-          .inode = std::uint64_t{file.nFileIndexHigh} << 32U | file.nFileIndexLow,
+          .device = id.device,
+          .inode = id.inode,
           .size = std::uint64_t{file.nFileSizeHigh} << 32U | file.nFileSizeLow,
           .modified = since_1970(basic.LastWriteTime),
           .status_changed = since_1970(basic.ChangeTime),
@@ -85,13 +89,7 @@ std::optional<FileStamp> stamp_at(const std::filesystem::path& path) noexcept {
   return std::nullopt;
 }
 
-std::filesystem::path current_name(int fd) {
-  std::wstring name(GetFinalPathNameByHandleW(to_handle(fd), nullptr, 0, 0), L'\0');
-  const DWORD length =
-      GetFinalPathNameByHandleW(to_handle(fd), name.data(), static_cast<DWORD>(name.size()), 0);
-  name.resize(length < name.size() ? length : 0);
-  return name;
-}
+std::filesystem::path current_name(int fd) { return final_path(fd, FILE_NAME_NORMALIZED); }
 
 std::string extended_attributes(int /*fd*/) { return {}; }
 

@@ -1,12 +1,16 @@
 #include "os/windows/path.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <memory>
 #include <utility>
 
 #include "base/device_name.hpp"
 #include "base/text.hpp"
 #include "os/file.hpp"
+// It needs <windows.h> first.
+#include <winternl.h>
 
 namespace spool::os {
 namespace {
@@ -84,6 +88,15 @@ void add_matches(const std::string& path, std::size_t from, std::vector<std::str
   }
 }
 
+// Remote Desktop, and others like it, give a file's id to another once its last handle has closed.
+bool has_lasting_ids(int fd) {
+  constexpr ULONG smb = 0x20000;  // WNNC_NET_SMB
+  FILE_REMOTE_PROTOCOL_INFO remote{};
+  return is_local(fd) || (GetFileInformationByHandleEx(to_handle(fd), FileRemoteProtocolInfo,
+                                                       &remote, sizeof remote) != 0 &&
+                          remote.Protocol == smb);
+}
+
 }  // namespace
 
 std::filesystem::path absolute_path(const std::filesystem::path& path) {
@@ -148,6 +161,34 @@ Fd open_path(std::string_view path, DWORD access, DWORD disposition, DWORD flags
                             FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
                             disposition, flags, nullptr);
   return Fd(to_fd(file));
+}
+
+bool is_local(int fd) noexcept {
+  constexpr ULONG remote_device = 0x10;  // FILE_REMOTE_DEVICE
+  IO_STATUS_BLOCK status{};
+  FILE_FS_DEVICE_INFORMATION device{};
+  return NtQueryVolumeInformationFile(to_handle(fd), &status, &device, sizeof device,
+                                      FileFsDeviceInformation) == 0 &&
+         (device.Characteristics & remote_device) == 0;
+}
+
+std::wstring final_path(int fd, DWORD form) {
+  std::wstring name(GetFinalPathNameByHandleW(to_handle(fd), nullptr, 0, form), L'\0');
+  const DWORD length =
+      GetFinalPathNameByHandleW(to_handle(fd), name.data(), static_cast<DWORD>(name.size()), form);
+  name.resize(length < name.size() ? length : 0);
+  return name;
+}
+
+FileId file_id(int fd, const FILE_ID_INFO& reported) {
+  std::array<std::uint64_t, 2> halves{};  // Only ReFS uses the second.
+  std::memcpy(halves.data(), &reported.FileId, sizeof halves);
+  const auto [low, high] = halves;
+  const bool unknown = (low == 0 || low == UINT64_MAX) && (high == 0 || high == low);
+  if (!unknown && has_lasting_ids(fd)) return {reported.VolumeSerialNumber ^ high, low};
+  // This form needs neither a drive letter nor the server.
+  const std::wstring name = final_path(fd, FILE_NAME_OPENED | VOLUME_NAME_NT);
+  return {0, name.empty() ? 0 : std::hash<std::wstring>()(in_upper_case(name))};
 }
 
 std::string without_case(std::string_view name) {
