@@ -156,12 +156,15 @@ int print_version(Console& console) {
   const Output output;
   output.write("spool " SPOOL_COMMAND_VERSION "\n");
   Executor executor({.workers = 1});
-  pdf::Renderer renderer(executor, {.workers = 1, .on_notice = [](const std::string&) {}});
+  std::string gap;  // The renderer's thread writes it, and ends with the renderer.
+  const auto note_gap = [&gap](const std::string& notice) { gap = notice; };
   try {
-    const pdf::WorkerInfo worker = renderer.worker_info().get();
+    const pdf::WorkerInfo worker =
+        pdf::Renderer(executor, {.workers = 1, .on_notice = note_gap}).worker_info().get();
     output.write("PDFium " + printable(worker.pdfium_version) + "\nWorker " +
                  printable(worker.path.string()) +
-                 (worker.sandboxed ? ", sandboxed\n" : ", not fully sandboxed here\n"));
+                 (worker.sandboxed ? ", sandboxed\n"
+                                   : ", not fully sandboxed here: " + printable(gap) + "\n"));
     return exit_status::done;
   } catch (const pdf::Error& error) {
     console.say(message_for(error));

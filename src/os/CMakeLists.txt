@@ -11,7 +11,9 @@ target_link_libraries(spool_os PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(spool_os PROPERTIES EXPORT_NAME os)
 if(WIN32)
   target_link_libraries(spool_os PRIVATE synchronization ntdll)
-  set_source_files_properties(windows/message_window.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # These need USER32, which other programs should not have to load.
+  set_source_files_properties(windows/child_process.cpp windows/message_window.cpp
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_options(spool_os INTERFACE LINKER:${SPOOL_WINDOWS_WRAPS})
 endif()
 

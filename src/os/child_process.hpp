@@ -22,7 +22,7 @@ class ChildProcess {
     int channel_fd = -1;                         ///< See Channel::to_parent(3).
     // These two are for Windows, where the parent sets limits that on Linux the child sets itself.
     std::uint64_t max_memory = 0;
-    bool confined = false;  ///< It has no privileges, and can start no program.
+    bool confined = false;  ///< It starts with the restrictions that enter_sandbox() looks for.
   };
 
   /// Starts the program without a fork, with no arguments, no input, /dev/null for output, default

@@ -14,6 +14,17 @@ spool_add_test(windows_tests SOURCES dll_test.cpp handles_test.cpp io_test.cpp
                message_loop_test.cpp os_test.cpp sent_messages_test.cpp
                LIBRARIES core_test_support DEPENDS core_user c_user)
 
+# This one also runs on a machine that has only the files of build/win64/bin.
+if(TARGET spool_os_sandbox)
+  add_executable(confined_child confined_child.cpp)
+  spool_target(confined_child)
+  target_link_libraries(confined_child PRIVATE spool_os_sandbox spool_os_worker)
+  spool_add_test(windows_os_tests SOURCES files_test.cpp sandbox_test.cpp ../support/files.cpp
+                 LIBRARIES spool_os DEPENDS confined_child)
+  set_target_properties(confined_child windows_os_tests PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${SPOOL_BUILD_WORKER_DIR})
+endif()
+
 if(NOT TARGET capi_test AND NOT SPOOL_PDF)
   file(GLOB sources CONFIGURE_DEPENDS ../capi/*_test.cpp)
   list(FILTER sources EXCLUDE REGEX "/pdf_[a-z_]+\\.cpp$")

@@ -74,4 +74,11 @@ std::optional<int> job_cpu_limit(DWORD flags, DWORD rate, int machine_cpus) noex
 /// The nearest limit that a job can be given. In a 32-bit program that is less than 4 GiB.
 SIZE_T job_memory_limit(std::uint64_t wanted) noexcept;
 
+/// How the name of the desktop of confined children starts.
+inline constexpr std::wstring_view confined_desktop_prefix = L"spool-workers-";
+/// Puts a token at low integrity. It needs TOKEN_ADJUST_DEFAULT.
+bool lower_integrity(HANDLE token) noexcept;
+/// The name of a window station or a desktop. Empty if the system does not say.
+std::wstring user_object_name(HANDLE object);
+
 }  // namespace spool::os
