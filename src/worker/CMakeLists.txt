@@ -19,9 +19,14 @@ target_link_libraries(spool_pages PUBLIC spool_image spool_layout spool_protocol
 
 add_executable(spool_worker content.cpp glyph_name_cache.cpp main.cpp server.cpp)
 spool_target(spool_worker)
+# For glyph_name_cache.cpp. With a linker that cannot export these, the worker is only slower.
+include(CheckLinkerFlag)
+set(exports LINKER:--export-dynamic-symbol=FT_Get_Name_Index,--export-dynamic-symbol=FT_Done_Face)
 if(NOT WIN32)
-  target_link_options(spool_worker PRIVATE LINKER:--export-dynamic-symbol=FT_Get_Name_Index
-                      LINKER:--export-dynamic-symbol=FT_Done_Face)
+  check_linker_flag(CXX ${exports} SPOOL_EXPORTS_SYMBOLS)
+endif()
+if(SPOOL_EXPORTS_SYMBOLS)
+  target_link_options(spool_worker PRIVATE ${exports})
 endif()
 spool_add_manifest(spool_worker)
 target_link_libraries(spool_worker PRIVATE spool_pages spool_os_sandbox spool_os_worker)
