@@ -341,16 +341,17 @@ class Decoding {
     const bool in_units = width % unit_width == 0 && height % unit_height == 0;
     const int reduction = in_units ? std::min(oversize_, 8) : 1;
     if (!reader.start(reduction)) return false;
-    std::vector<std::uint8_t> row(4 * static_cast<std::size_t>(width_) + Kernels::slack);
-    const auto read_row = [&] { return reader.read_row(row.data()); };
-    const bool drawn =
-        colour ? scale(reduction, Samples::bgrx,
-                       [&](std::size_t) {
-                         if (!read_row()) return false;
-                         scaler_.add_row(row.data());
-                         return true;
-                       })
-               : draw_rows(reduction, [&] { return read_row() ? row.data() : nullptr; });
+    std::vector<std::uint32_t> room(1 + static_cast<std::size_t>(width_) + Kernels::slack);
+    // libjpeg-turbo writes past the cache if the row is aligned for its vectors.
+    auto* const row = reinterpret_cast<std::uint8_t*>(&room[1]);
+    const auto read_row = [&] { return reader.read_row(row); };
+    const bool drawn = colour ? scale(reduction, Samples::bgrx,
+                                      [&](std::size_t) {
+                                        if (!read_row()) return false;
+                                        scaler_.add_row(row);
+                                        return true;
+                                      })
+                              : draw_rows(reduction, [&] { return read_row() ? row : nullptr; });
     found_sound_ = drawn && ends && read_rest(reduction, read_row) && reader.finish();
     return drawn;
   }

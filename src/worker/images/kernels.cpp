@@ -34,8 +34,11 @@ HWY_INLINE Sums add_weighted(Sums sums, Sums values, Sums weights) {
   return hn::Add(sums, hn::Mul(values, weights));
 }
 
-HWY_INLINE void store_results(Sums sums, uint8_t* out) {
-  hn::StoreU(hn::U8FromU32(hn::ShiftRight<16>(sums)), as_results, out);
+// The results of four sums, as the four bytes of each lane.
+HWY_INLINE Sums pack_results(Sums first, Sums second, Sums third, Sums fourth) {
+  const Sums kept = hn::Set(as_sums, 0xFF0000);
+  return hn::Or(hn::Or(hn::ShiftRight<16>(first), hn::ShiftRight<8>(hn::And(second, kept))),
+                hn::Or(hn::And(third, kept), hn::ShiftLeft<8>(hn::And(fourth, kept))));
 }
 
 // Sixteen bytes from each place, as far as a vector holds them.
@@ -56,6 +59,7 @@ HWY_INLINE Sums weigh_colours(Sums sums, const uint8_t* one, const uint8_t* othe
   const Sums bytes = load_blocks(one, other);
   const Sums all = hn::LoadU(as_sums, weights);
   sums = add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[0]), hn::Broadcast<0>(all));
+  if (taps == 1) return sums;
   sums = add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[1]), hn::Broadcast<1>(all));
   if (taps == 2) return sums;
   sums = add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[2]), hn::Broadcast<2>(all));
@@ -63,8 +67,10 @@ HWY_INLINE Sums weigh_colours(Sums sums, const uint8_t* one, const uint8_t* othe
   return add_weighted(sums, hn::TableLookupBytesOr0(bytes, picks[3]), hn::Broadcast<3>(all));
 }
 
-void colours_across(const uint8_t* in, size_t size, bool red_first, const int32_t* firsts,
-                    const uint32_t* weights, size_t taps, size_t count, uint8_t* out) {
+// Each pixel has some full groups of four taps, if `long_taps`, and then the `last` ones.
+template <size_t last, bool long_taps>
+void colours_by_taps(const uint8_t* in, size_t size, bool red_first, const int32_t* firsts,
+                     const uint32_t* weights, size_t taps, size_t count, uint8_t* out) {
   Sums picks[4];
   for (size_t tap = 0; tap < 4; ++tap) {
     Sums channels = hn::Iota(as_sums, 0);
@@ -73,20 +79,40 @@ void colours_across(const uint8_t* in, size_t size, bool red_first, const int32_
     picks[tap] =
         hn::Add(channels, hn::Set(as_sums, static_cast<uint32_t>(0x80808000 + tap * size)));
   }
-  for (size_t at = 0; at < count; at += lanes / 4) {
+  HWY_ALIGN constexpr uint8_t by_pixel[16] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  const auto order = hn::LoadDup128(as_bytes, by_pixel);
+  const auto weigh = [&](size_t at) HWY_ATTR {
     const uint8_t* one = in + size * static_cast<size_t>(firsts[at]);
-    const uint8_t* other = in + size * static_cast<size_t>(firsts[at + 1]);
+    const uint8_t* other = in + size * static_cast<size_t>(firsts[at + 4]);
     Sums sums = hn::Zero(as_sums);
-    size_t left = taps;
-    for (; left > 4; left -= 4, one += 4 * size, other += 4 * size, weights += lanes) {
+    for (size_t left = taps; long_taps && left > 4; left -= 4) {
       sums = weigh_colours<4>(sums, one, other, picks, weights);
+      one += 4 * size;
+      other += 4 * size;
+      weights += lanes;
     }
-    sums = left == 4   ? weigh_colours<4>(sums, one, other, picks, weights)
-           : left == 3 ? weigh_colours<3>(sums, one, other, picks, weights)
-                       : weigh_colours<2>(sums, one, other, picks, weights);
+    sums = weigh_colours<last>(sums, one, other, picks, weights);
     weights += lanes;
-    store_results(sums, out + 4 * at);
+    return sums;
+  };
+  for (size_t at = 0; at < count; at += lanes) {
+    const Sums first = weigh(at);
+    const Sums second = weigh(at + 1);
+    const Sums third = weigh(at + 2);
+    const Sums channels = pack_results(first, second, third, weigh(at + 3));
+    hn::StoreU(hn::TableLookupBytes(hn::BitCast(as_bytes, channels), order), as_bytes,
+               out + 4 * at);
   }
+}
+
+void colours_across(const uint8_t* in, size_t size, bool red_first, const int32_t* firsts,
+                    const uint32_t* weights, size_t taps, size_t count, uint8_t* out) {
+  constexpr decltype(&colours_across) loops[2][4] = {
+      {colours_by_taps<1, false>, colours_by_taps<2, false>, colours_by_taps<3, false>,
+       colours_by_taps<4, false>},
+      {colours_by_taps<1, true>, colours_by_taps<2, true>, colours_by_taps<3, true>,
+       colours_by_taps<4, true>}};
+  loops[taps > 4 ? 1 : 0][(taps - 1) % 4](in, size, red_first, firsts, weights, taps, count, out);
 }
 
 void grays_across(const uint8_t* in, const int32_t* firsts, const uint32_t* weights, size_t taps,
@@ -100,7 +126,7 @@ void grays_across(const uint8_t* in, const int32_t* firsts, const uint32_t* weig
                                               hn::LoadU(as_offsets, firsts + at));
       sums = add_weighted(sums, hn::And(grays, hn::Set(as_sums, 255)), hn::LoadU(as_sums, weights));
     }
-    store_results(sums, out + at);
+    hn::StoreU(hn::U8FromU32(hn::ShiftRight<16>(sums)), as_results, out + at);
   }
 }
 
@@ -130,9 +156,7 @@ void down(const uint8_t* const* rows, const uint32_t* weights, size_t taps, size
         third = add_weighted(third, hn::And(hn::ShiftRight<16>(bytes), low), weight);
         fourth = add_weighted(fourth, hn::ShiftRight<24>(bytes), weight);
       }
-      const Sums kept = hn::Set(as_sums, 0xFF0000);
-      result = hn::Or(hn::Or(hn::ShiftRight<16>(first), hn::ShiftRight<8>(hn::And(second, kept))),
-                      hn::Or(hn::And(third, kept), hn::ShiftLeft<8>(hn::And(fourth, kept))));
+      result = pack_results(first, second, third, fourth);
     }
     hn::StoreU(hn::BitCast(as_bytes, result), as_bytes, out + at);
   }

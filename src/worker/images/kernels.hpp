@@ -12,7 +12,7 @@ struct Kernels {
 
   std::size_t lanes;  ///< The weights in a vector: 4 or 8.
   /// `count` pixels of `size` bytes (3 or 4) become pixels of 4. A vector of weights has the same
-  /// four taps of one or two pixels, and their other taps follow.
+  /// four taps of a pixel and, with 8 lanes, of the fourth after it. Their other taps follow.
   void (*colours_across)(const std::uint8_t* in, std::size_t size, bool red_first,
                          const std::int32_t* firsts, const std::uint32_t* weights, std::size_t taps,
                          std::size_t count, std::uint8_t* out);

@@ -112,13 +112,13 @@ void Scaler::arrange_weights() {
   }
   const std::size_t lanes = kernels()->lanes;
   const std::size_t taps_together = is_colour() ? 4 : 1;
-  const std::size_t pixels_together = lanes / taps_together;
   const std::size_t groups = (taps + taps_together - 1) / taps_together;
   weights_.assign((count_ + Kernels::slack) * groups * taps_together, 0);
   for (std::size_t i = 0; i < count_; ++i) {
     for (std::size_t tap = 0; tap < taps; ++tap) {
-      const std::size_t lane = i % pixels_together * taps_together + tap % taps_together;
-      weights_[lanes * (i / pixels_together * groups + tap / taps_together) + lane] =
+      const std::size_t lane = i % lanes / taps_together * taps_together + tap % taps_together;
+      const std::size_t first_vector = (i / lanes * taps_together + i % taps_together) * groups;
+      weights_[lanes * (first_vector + tap / taps_together) + lane] =
           across_.weights[i * taps + tap];
     }
   }
