@@ -58,10 +58,17 @@ Driver::~Driver() {
 }
 
 void Driver::accept(UnstartedGuard guard, Admission admission, const TaskOptions& options,
-                    Lane lane) {
+                    std::optional<Lane> lane) {
   task.traits |= TaskBase::composed;
+  if (options.priority != Priority::normal) lane = lane_for(options.priority);
+  if (admission == Admission::uncharged && is_plain(options)) {
+    home_->check();
+    task.lane = lane.value_or(0);
+    home_->submit_uncharged(task, lane ? task : *followed_);
+    return static_cast<void>(guard.release());
+  }
   Reservation reservation(*home_, admission, options);
-  if (options.priority == Priority::normal) reservation.set_lane(lane);
+  reservation.set_lane(lane ? *lane : home_->lane_of(*followed_));
   reservation.fill(*guard.release(), options);
 }
 
@@ -86,6 +93,16 @@ void Driver::on_source_ended(const Dependency& dependency, TaskState outcome,
   // A skipped function needs neither its place nor a worker.
   if (only_after_success_ && outcome != TaskState::succeeded) runs_inline_ = true;
   drop_hold(idle_on);
+}
+
+// A `then` that has no `link` has yet to take its first step, and the dependency has its only hold.
+bool Driver::queue_after(const Dependency& dependency, Wakeups& wakeups, bool wake) noexcept {
+  if (role != Role::continuation || &dependency != &awaited_ || awaited_.link != nullptr ||
+      place_.thread || awaited_.source->core != home_.get() || home_->slots() == 0) {
+    return false;
+  }
+  enqueue(wakeups, wake);
+  return true;
 }
 
 void Driver::drop_hold(const ExecutorCore* idle_on) noexcept {

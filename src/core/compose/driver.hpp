@@ -53,10 +53,11 @@ class Driver : public TaskDriver, public Runnable {
   ~Driver() override;
 
   /// Gives a new task its driver, and has the executor accept it. The caller must then drop the
-  /// first hold. `lane` counts if the options name no priority but the default.
+  /// first hold. `lane` counts if the options name no priority but the default. If it is empty,
+  /// a continuation takes that of its source, which must have the same executor.
   template <class Made, class... Args>
   static Made& start(Unstarted unstarted, Admission admission, const TaskOptions& options,
-                     Lane lane, Args&&... args) {
+                     std::optional<Lane> lane, Args&&... args) {
     UnstartedGuard guard(&unstarted.task);
     auto* driver = new Made(unstarted.task, std::forward<Args>(args)...);
     unstarted.stepper.reset(driver);
@@ -135,7 +136,10 @@ class Driver : public TaskDriver, public Runnable {
   class SourceWait;
   enum class Next { ended, waits, ready };
 
-  void accept(UnstartedGuard guard, Admission admission, const TaskOptions& options, Lane lane);
+  void accept(UnstartedGuard guard, Admission admission, const TaskOptions& options,
+              std::optional<Lane> lane);
+  bool queue_after(const Dependency& dependency, Wakeups& wakeups, bool wake) noexcept final
+      SPOOL_REQUIRES(graph_lock, executor_lock);
   void withdraw() noexcept final;
   void cancel_upstream(const Cancellation& cancellation, Canceller& canceller) noexcept final
       SPOOL_REQUIRES(graph_lock);

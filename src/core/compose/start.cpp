@@ -1,5 +1,6 @@
 // Starting a coroutine, a strand's task or a continuation.
 
+#include <memory>
 #include <optional>
 
 #include <spool/detail/compose/follow_up.hpp>
@@ -57,21 +58,29 @@ void start_continuation(Unstarted unstarted, const TaskHandle& source, bool only
                         const Place& place, const TaskOptions& options) {
   Driver::UnstartedGuard guard(&unstarted.task);
   TaskBase& followed = TaskAccess::checked(source);
-  Ref<ExecutorCore> home = ExecutorCore::of_even_finished(followed);
-  const Lane lane = home ? home->lane_of(followed) : followed.lane;
-  if (place.executor) home = place.executor;
+  // A driver keeps its executor alive, which spares the lock over all executors.
+  const Driver* earlier =
+      followed.is(TaskBase::composed) ? &Driver::of(*followed.stepper()) : nullptr;
+  Ref<ExecutorCore> home = earlier != nullptr ? Ref<ExecutorCore>::share(&earlier->home())
+                                              : ExecutorCore::of_even_finished(followed);
+  std::optional<Lane> lane;
+  if (place.executor && place.executor != home) {
+    lane = home ? home->lane_of(followed) : followed.lane;
+    home = place.executor;
+  }
   if (!home) {
     throw ShutDown("spool: the executor of " + describe_task(name_of(followed)) +
                    " has been shut down; give the continuation another to run on");
   }
   Place chosen = place;
-  if (!place.executor && !place.thread && followed.is(TaskBase::composed)) {
-    chosen.strand = Driver::of(*followed.stepper()).first_strand();
+  if (!place.executor && !place.thread && earlier != nullptr) {
+    chosen.strand = earlier->first_strand();
     if (chosen.strand) chosen.executor = home;
   }
-  std::optional<TaskOptions> in_group;
+  std::unique_ptr<TaskOptions> in_group;  // GCC would clear an optional for every link.
   if (GroupHandle group = options.group ? GroupHandle() : inherit_group(unstarted.task, followed)) {
-    in_group.emplace(options).group = std::move(group);
+    in_group = std::make_unique<TaskOptions>(options);
+    in_group->group = std::move(group);
   }
   static_cast<void>(guard.release());
   const auto role = only_after_success ? TaskDriver::Role::continuation : TaskDriver::Role::cleanup;

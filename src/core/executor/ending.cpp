@@ -33,8 +33,12 @@ void Ending::publish(Section& section, By by) noexcept {
     core_.mark_finished(task_);
   }
   race_point();
-  const TaskLife::Settled settled =
+  TaskLife::Settled settled =
       task_.life.settle([&] { watchers_ = extras_of(task_).settled.signal(); });
+  // Watchers, and the dropping of a reply, come before any continuation.
+  if (settled.has_dependents && outcome_ == TaskState::succeeded && !watchers_ && !undeliverable_) {
+    settled.has_dependents = !WaitGraph::try_queue_next_link(task_, section, by != By::free_worker);
+  }
 
   // The executor is not idle while a result is being destroyed, nor before the task's continuations
   // and the callback of a Wait that is armed on it are queued.

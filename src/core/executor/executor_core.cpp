@@ -307,34 +307,52 @@ void ExecutorCore::unreserve(Reserved reserved) noexcept {
   notify_progress(section);
 }
 
+bool ExecutorCore::accept(TaskBase& task, bool dormant, Section& section) noexcept {
+  // A canceller that sets the flag after this looks for the task under the lock, and finds it.
+  const bool composed = task.is(TaskBase::composed);
+  const bool cancelled = (cancelling || cancellation_of(task) != nullptr) &&
+                         (!composed || TaskDriver::of(task)->can_be_withdrawn());
+  if (task.phase.accept(cancelled, dormant) == TaskPhase::Accept::end_as_cancelled) {
+    ++counts.ending;
+    return false;
+  }
+  ++(dormant ? counts.dormant : counts.waiting);
+  if (composed) {
+    if (composed_tasks.empty()) idle_waiters.notify(section);  // They watch the graph.
+    composed_tasks.push_back(task);
+  } else if (task.is(TaskBase::remote)) {
+    ++counts.remote_waiting;
+    remote_tasks.push_back(task);
+  } else {
+    enqueue(task, section);
+  }
+  note_rest(section);
+  return true;
+}
+
 void ExecutorCore::submit_reserved(TaskBase& task, Reserved reserved) noexcept {
   if (tracing()) trace_submit(&task, name_of(task));
   {
     Section section(lock);
     end_reservation(reserved);
-    // A canceller that sets the flag after this looks for the task under the lock, and finds it.
-    const TaskDriver* driver = TaskDriver::of(task);
-    const bool cancelled = (cancelling || cancellation_of(task) != nullptr) &&
-                           (driver == nullptr || driver->can_be_withdrawn());
-    const bool dormant = reserved == Reserved::uncharged;
-    switch (task.phase.accept(cancelled, dormant)) {
-      case TaskPhase::Accept::enqueue:
-        ++(dormant ? counts.dormant : counts.waiting);
-        if (driver != nullptr) {
-          if (composed_tasks.empty()) idle_waiters.notify(section);  // They watch the graph.
-          composed_tasks.push_back(task);
-        } else if (task.is(TaskBase::remote)) {
-          ++counts.remote_waiting;
-          remote_tasks.push_back(task);
-        } else {
-          enqueue(task, section);
-        }
-        note_rest(section);
-        return offer_room(section);
-      case TaskPhase::Accept::end_as_cancelled: ++counts.ending; offer_room(section);
-    }
+    const bool accepted = accept(task, reserved == Reserved::uncharged, section);
+    offer_room(section);
+    if (accepted) return;
   }
   end_cancelled(task);
+}
+
+void ExecutorCore::submit_uncharged(TaskBase& task, const TaskBase& model) {
+  task.core = this;
+  if (tracing()) trace_submit(&task, {});
+  bool refused = false;
+  {
+    Section section(lock);
+    task.lane = model.lane;
+    refused = finished();
+    if (!refused && accept(task, true, section)) return;
+  }
+  refused ? refuse() : end_cancelled(task);
 }
 
 bool ExecutorCore::add_visitor(Visitor& visitor) noexcept {

@@ -98,6 +98,9 @@ class ExecutorCore final : public Counted, public Link {
   void post(Callback<>&& function, Lane lane);
   /// For a task with no options, when there is no capacity to check.
   void submit(TaskBase& task, Lane lane);
+  /// For a composed task with no options, which needs no room. It gets the lane of `model`, which
+  /// is itself or another task of this executor.
+  void submit_uncharged(TaskBase& task, const TaskBase& model);
   Reserved reserve(Admission admission, Lane lane, bool remote, const CancelToken& token);
   bool try_reserve_uncharged() noexcept;
   void unreserve(Reserved reserved) noexcept;
@@ -205,6 +208,9 @@ class ExecutorCore final : public Counted, public Link {
   bool has_room(bool remote) const noexcept SPOOL_REQUIRES(executor_lock);
   void grant_room(Section& section) noexcept SPOOL_REQUIRES(executor_lock);
   void stop_waiting(const TaskBase& task, Section& section) noexcept SPOOL_REQUIRES(executor_lock);
+  /// False if the task is cancelled already. The caller must then end it.
+  [[nodiscard]] bool accept(TaskBase& task, bool dormant, Section& section) noexcept
+      SPOOL_REQUIRES(executor_lock);
   void end_reservation(Reserved reserved) noexcept SPOOL_REQUIRES(executor_lock);
   void notify_nearly_idle(Section& section) noexcept SPOOL_REQUIRES(executor_lock);
 

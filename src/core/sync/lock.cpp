@@ -10,7 +10,7 @@ void Lock::lock_slowly() noexcept {
   if (may_spin()) {
     for (os::Time pause = first_pause; pause <= longest_pause; pause *= 2) {
       pass_time(pause, false);
-      if (word_.load(std::memory_order_relaxed) == free && try_lock()) return;
+      if (word_.load(std::memory_order_relaxed) == free && take()) return;
     }
   }
   // A thread that has slept cannot know whether others still sleep, so it takes the lock as

@@ -24,7 +24,14 @@ class SPOOL_CAPABILITY Lock {
   void lock() noexcept SPOOL_ACQUIRE() {
     order_.before_lock();
     race_point();
-    if (!try_lock()) lock_slowly();
+    if (!take()) lock_slowly();
+  }
+  /// It never waits, and so may go against the lock order.
+  [[nodiscard]] bool try_lock() noexcept SPOOL_UNCHECKED_LOCKING {
+    race_point();
+    if (!take()) return false;
+    order_.note_lock();
+    return true;
   }
 
   void unlock() noexcept SPOOL_RELEASE() {
@@ -37,7 +44,7 @@ class SPOOL_CAPABILITY Lock {
  private:
   enum : std::uint32_t { free, taken, awaited };
 
-  bool try_lock() noexcept {
+  bool take() noexcept {
     std::uint32_t expected = free;
     return word_.compare_exchange_strong(expected, taken, std::memory_order_acquire,
                                          std::memory_order_relaxed);

@@ -20,8 +20,10 @@ void LockOrder::before_lock() const noexcept {
   const std::uint64_t allowed_of_this_rank = rank_ == LockRank::cancel_state ? 1 : 0;
   const bool in_lock_order = held_locks / one_of(rank_) <= allowed_of_this_rank;
   SPOOL_ASSERT(in_lock_order);
-  held_locks += one_of(rank_);
+  note_lock();
 }
+
+void LockOrder::note_lock() const noexcept { held_locks += one_of(rank_); }
 
 void LockOrder::before_unlock() const noexcept {
   const bool held_by_this_thread = held_locks / one_of(rank_) % 16 != 0;

@@ -4,8 +4,8 @@
 
 namespace spool::detail {
 
-/// The lock order. A thread may take a lock only if it comes later in this list than all that the
-/// thread holds. No user code runs under any of them, and no thread parks under one.
+/// The lock order. A thread may wait for a lock only if it comes later in this list than all that
+/// the thread holds. No user code runs under any of them, and no thread parks under one.
 enum class LockRank : std::uint8_t {
   wait_graph,
   arming,        ///< One Wait's or Timer's.
@@ -24,6 +24,7 @@ class LockOrder {
 #ifdef SPOOL_CHECK_LOCK_ORDER
   explicit constexpr LockOrder(LockRank rank) noexcept : rank_(rank) {}
   void before_lock() const noexcept;
+  void note_lock() const noexcept;
   void before_unlock() const noexcept;
   static void assert_none_held() noexcept;
 
@@ -32,6 +33,7 @@ class LockOrder {
 #else
   explicit constexpr LockOrder(LockRank /*rank*/) noexcept {}
   void before_lock() const noexcept {}
+  void note_lock() const noexcept {}
   void before_unlock() const noexcept {}
   static void assert_none_held() noexcept {}
 #endif

@@ -16,6 +16,7 @@ struct SPOOL_CAPABILITY GraphLock {};
 extern GraphLock graph_lock;
 
 class TaskDriver;
+class Wakeups;
 class Worker;
 
 /// Says that a composed task awaits another task. Its Link is in that one's list of dependents.
@@ -70,6 +71,10 @@ class TaskDriver : public Stepper {
   /// is about to look at, so that no other need be woken for it.
   virtual void on_source_ended(const Dependency& dependency, TaskState outcome,
                                const ExecutorCore* idle_on) noexcept = 0;
+  /// In place of both, under the lock of the executor in which the source has succeeded. False,
+  /// with nothing done, unless all that follows is to queue a step there.
+  virtual bool queue_after(const Dependency& dependency, Wakeups& wakeups, bool wake) noexcept
+      SPOOL_REQUIRES(graph_lock, executor_lock) = 0;
   /// The task is being ended before its first step.
   virtual void on_withdrawn() noexcept = 0;
   /// For a task with `has_upstream` that is ending, and whose body has been destroyed.

@@ -185,6 +185,24 @@ void WaitGraph::notify_dependents(TaskBase& source, const ExecutorCore* idle_on)
   }
 }
 
+bool WaitGraph::try_queue_next_link(TaskBase& source, Wakeups& wakeups, bool wake) noexcept {
+  Lock& lock = per_process<Shared>().lock;
+  if (tracing() || !lock.try_lock()) return false;
+  List<Dependency>& dependents = dependents_of(source);
+  Dependency* const next = dependents.front();
+  const bool queued = next != nullptr && next == dependents.back() &&
+                      next->dependent->queue_after(*next, wakeups, wake);
+  if (queued) {
+    dependents.remove(*next);
+    next->source = nullptr;
+    // The link's body holds the source. Even if it has been claimed, it needs this lock to end.
+    const bool was_last = source.life.drop(TaskLife::dependents);
+    SPOOL_ASSERT(!was_last);
+  }
+  lock.unlock();
+  return queued;
+}
+
 bool GraphSearch::is_goal(const TaskBase& task) const noexcept {
   if (added_ != nullptr) return added_->holds_up(task);
   return target_ != nullptr ? target_ == &task : is_stuck_(task);

@@ -89,6 +89,12 @@ class SPOOL_SCOPED_CAPABILITY WaitGraph {
 
   /// For the thread that has settled a task with dependents. Hold no lock.
   static void notify_dependents(TaskBase& source, const ExecutorCore* idle_on) noexcept;
+  /// The short way for a link of a chain, which stays under the executor's lock. It takes over the
+  /// dependents' share of a source that has succeeded. False, with nothing done, if the graph is
+  /// locked, or unless the only dependent is a `then` that runs in the same executor.
+  [[nodiscard]] static bool try_queue_next_link(TaskBase& source, Wakeups& wakeups,
+                                                bool wake) noexcept SPOOL_REQUIRES(executor_lock)
+      SPOOL_UNCHECKED_LOCKING;
 
   /// How many promises exist. While there are none, no search for them is needed.
   static inline std::atomic<int> promises{0};

@@ -65,6 +65,29 @@ SPOOL_SCENARIO(a_continuation_is_cancelled_while_its_source_ends, .seeds = 10'00
   Dispatcher::current().pump();
 }
 
+// Only the chain holds the source, so the next link frees it, on whichever thread ends that.
+SPOOL_SCENARIO(a_link_is_queued_while_its_chain_is_changed, .seeds = 10'000) {
+  Count runs;
+  Executor other(pool_options({}, 1));
+  Executor pool(pool_options());
+  const Promise<> start(pool);
+  Task<void> source = start.task().then([] {});
+  const auto next = source.then(any_place(pool, other), [&] { ++runs; });
+  {
+    const Thread setter([&] { start.set_value(); });
+    const bool branches = maybe();
+    const auto branch = branches ? source.then([] {}) : Task<void>();
+    source = {};
+    if (maybe()) next.cancel();
+    if (branches) branch.get();
+  }
+  next.wait();
+  SPOOL_CHECK(runs == (succeeded(next) ? 1 : 0));
+  pool.wait_idle();
+  check_idle(pool);
+  Dispatcher::current().pump();
+}
+
 SPOOL_SCENARIO(a_promise_is_set_cancelled_or_dropped_during_a_shutdown, .seeds = 10'000) {
   Count settings;
   Executor pool(pool_options());
