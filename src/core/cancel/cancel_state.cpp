@@ -24,10 +24,11 @@ void CancelCallback::run() noexcept {
 
 Ref<CancelState> CancelState::linked(std::span<const CancelToken> parents, Timeout timeout) {
   auto state = Ref<CancelState>::make();
+  auto last = state->parents_.before_begin();
   for (const CancelToken& token : parents) {
     if (const Ref<CancelState>& parent = Access::state(token)) {
       parent->check();
-      state->parents_.push_back({{}, parent, state.get()});
+      last = state->parents_.insert_after(last, ParentLink{{}, parent, state.get()});
     }
   }
   const Deadline deadline(timeout);
@@ -100,19 +101,18 @@ TaskPin CancelState::detach() noexcept {
   return std::move(task_);
 }
 
-bool CancelState::try_cancel(const Cancellation& cancellation, const TaskHandle* task,
-                             Wakeups& wakeups) noexcept {
+CancelState::Cancel CancelState::try_cancel(const Cancellation& cancellation,
+                                            const TaskHandle* task, Wakeups& wakeups) noexcept {
   const ScopedLock lock(lock_);
-  if (cancelled() || !try_retain()) return false;
+  const bool bare = task == nullptr && !task_ && children_.empty() && callbacks_.empty() && !stop_;
+  if (cancelled() || (!bare && !try_retain())) return Cancel::too_late;
   cancellation_ = cancellation;
   if (task != nullptr && !task_) task_ = TaskPin(*TaskAccess::task(*task));
-  bare_ = children_.empty() && callbacks_.empty() && !task_ && !stop_;
   flag_.open(wakeups);
-  return true;
+  return bare ? Cancel::done : Cancel::begun;
 }
 
 bool CancelState::run_one_callback() noexcept {
-  if (bare_) return false;
   Callback<> request_stop;
   Ref<CancelCallback> callback;
   {
@@ -158,9 +158,8 @@ void CancelState::unlink() noexcept {
 // The flag is set here, so that it is on time even while the deadline thread is in a callback.
 Time CancelState::expire(Wakeups& wakeups) noexcept {
   Canceller canceller;
-  if (canceller.add(*this, cancelled_now(CancelReason::timeout), nullptr, wakeups)) {
-    DeadlineThread::get().finish(canceller, wakeups);
-  }
+  canceller.add(*this, cancelled_now(CancelReason::timeout), nullptr, wakeups);
+  if (!canceller.empty()) DeadlineThread::get().finish(canceller, wakeups);
   return 0;
 }
 
@@ -173,7 +172,10 @@ void CancelState::dispose() noexcept {
   if (std::exchange(disposing, true)) return;
   while (dying != nullptr) {
     CancelState* state = std::exchange(dying, dying->next_);
-    state->stop_.reset();  // First, since its callback may still be looking at the rest.
+#ifdef __cpp_lib_jthread
+    // First, since that callback may still be looking at the rest, and at `stop_`.
+    if (state->stop_) state->stop_->callback.reset();
+#endif
     delete state;
   }
   disposing = false;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <forward_list>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include <spool/cancel.hpp>
 #include <spool/task.hpp>
@@ -74,9 +74,14 @@ class CancelState final : public Counted, Timed {
 #endif
   };
 
-  /// Sets the flag and takes a reference for the winner. False if it is cancelled or dying.
-  bool try_cancel(const Cancellation& cancellation, const TaskHandle* task,
-                  Wakeups& wakeups) noexcept;
+  enum class Cancel {
+    too_late,  ///< It is cancelled or dying.
+    done,      ///< It has no child, callback or task, and can get none now. dispose() unlinks it.
+    begun      ///< The caller has got a reference, with which to do the rest.
+  };
+  /// Sets the flag.
+  Cancel try_cancel(const Cancellation& cancellation, const TaskHandle* task,
+                    Wakeups& wakeups) noexcept;
   /// False if there was none left.
   bool run_one_callback() noexcept;
   void follow(ParentLink& link, Canceller& canceller) noexcept;
@@ -88,12 +93,9 @@ class CancelState final : public Counted, Timed {
 
   // Fixed before another thread can see this state.
   Timers* timers_ = nullptr;
-  std::vector<ParentLink> parents_;  // Each is in its parent's children_, under that one's lock.
+  std::forward_list<ParentLink> parents_;  // Each is in its parent's children_, under that lock.
 
   Lock lock_{LockRank::cancel_state};
-  // It had no child, callback or task when it was cancelled, and can get none afterwards. So the
-  // winning Canceller, which alone uses this, has no more to do. dispose() unlinks it.
-  bool bare_ = false;
   Latch flag_;                 // Opened under the lock.
   Cancellation cancellation_;  // Written once, under the lock, before the flag opens.
   List<CancelCallback> callbacks_ SPOOL_GUARDED_BY(lock_);

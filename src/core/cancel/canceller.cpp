@@ -17,14 +17,15 @@ Canceller::~Canceller() {
 
 bool Canceller::add(CancelState& state, const Cancellation& cancellation, const TaskHandle* task,
                     Wakeups& wakeups) noexcept {
-  if (!state.try_cancel(cancellation, task, wakeups)) return false;
+  using Cancel = CancelState::Cancel;
+  const Cancel result = state.try_cancel(cancellation, task, wakeups);
+  if (result != Cancel::begun) return result == Cancel::done;
   append(state, state);
   for (CancelState* parent = &state; parent != nullptr; parent = parent->next_) {
-    if (parent->bare_) continue;
     const ScopedLock lock(parent->lock_);
     while (CancelState::ParentLink* link = parent->children_.pop_front()) {
       CancelState& child = *link->child;
-      if (child.try_cancel(cancellation, nullptr, wakeups)) append(child, child);
+      if (child.try_cancel(cancellation, nullptr, wakeups) == Cancel::begun) append(child, child);
     }
   }
   return true;
@@ -48,7 +49,6 @@ void Canceller::run() noexcept {
   while (next_to_call_ != nullptr) {
     if (next_to_detach_ != nullptr) {
       CancelState& state = *std::exchange(next_to_detach_, next_to_detach_->next_);
-      if (state.bare_) continue;
       if (const TaskPin task = state.detach()) task.get()->on_cancel(*this);
     } else if (CancelState* state = next_to_call_; !state->run_one_callback()) {
       next_to_call_ = state->next_;

@@ -43,7 +43,7 @@ class Canceller {
  private:
   void append(CancelState& first, CancelState& last) noexcept;
 
-  // A reference to each state that was won, chained through CancelState::next_.
+  // A reference to each state that has more to be done, chained through CancelState::next_.
   CancelState* first_ = nullptr;
   CancelState* last_ = nullptr;
   // Members, so that a nested run() carries on where the outer one is.

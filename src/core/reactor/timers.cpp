@@ -8,7 +8,7 @@ namespace spool::detail {
 
 void Timers::add(Timed& timed, const Deadline& deadline, Time window) {
   const ScopedLock lock(lock_);
-  insert(timed, deadline.clock(), deadline.at(), window);
+  insert(timed, deadline.clock(), deadline.at(), window, deadline.made_at());
 }
 
 void Timers::remove(Timed& timed) noexcept {
@@ -22,13 +22,14 @@ void Timers::expire_due(Clock clock) noexcept {
   TimerQueue& queue = track(clock).queue;
   const Time time = now(clock);
   // A bounded batch keeps the lock short. If more are due, the alarm goes off again at once.
+  queue.sort_some(time);
   const int batch = queue.next_wake() <= time ? TimerQueue::most_merged : 0;
   for (int count = 0; count < batch; ++count) {
     auto* timed = static_cast<Timed*>(queue.take_due(time));
     if (timed == nullptr) break;
     if (const Time period = timed->expire(wakeups)) repeat(*timed, period, time);
   }
-  set_alarm(clock, queue.next_wake());
+  set_alarm(clock, std::min(queue.next_wake(), queue.next_sort()));
 }
 
 // The lead settles where two wake-ups in three come late, so that little time is spent spinning.
@@ -53,13 +54,14 @@ void Timers::ring_now() noexcept {
   set_alarm(Clock::monotonic, 0);
 }
 
-void Timers::insert(Timed& timed, Clock clock, Time due, Time window) {
+void Timers::insert(Timed& timed, Clock clock, Time due, Time window, Time time) {
   timed.clock_ = clock;
   timed.due = due;
   timed.latest = later(due, window);
-  track(clock).queue.add(timed);
+  track(clock).queue.add(timed, time);
   // Whether it can wait for later timers is worked out when the alarm goes off.
-  if (due < track(clock).alarm_time) set_alarm(clock, due);
+  const Time wake = std::min(due, track(clock).queue.next_sort());
+  if (wake < track(clock).alarm_time) set_alarm(clock, wake);
 }
 
 void Timers::set_alarm(Clock clock, Time time) noexcept {
@@ -78,7 +80,7 @@ void Timers::set_alarm(Clock clock, Time time) noexcept {
 void Timers::repeat(Timed& timed, Time period, Time time) noexcept {
   const Time until_next = period - (time - timed.due) % period;
   const Time base = timed.clock_ == Clock::monotonic ? time : now();
-  insert(timed, Clock::monotonic, later(base, until_next), timed.latest - timed.due);
+  insert(timed, Clock::monotonic, later(base, until_next), timed.latest - timed.due, base);
 }
 
 }  // namespace spool::detail

@@ -50,7 +50,7 @@ class Timers {
   Track& track(Clock clock) noexcept SPOOL_REQUIRES(lock_) {
     return tracks_[static_cast<std::size_t>(clock)];
   }
-  void insert(Timed& timed, Clock clock, Time due, Time window) SPOOL_REQUIRES(lock_);
+  void insert(Timed& timed, Clock clock, Time due, Time window, Time time) SPOOL_REQUIRES(lock_);
   void set_alarm(Clock clock, Time time) noexcept SPOOL_REQUIRES(lock_);
   void repeat(Timed& timed, Time period, Time time) noexcept SPOOL_REQUIRES(lock_);
 

@@ -46,6 +46,7 @@ class Deadline {
 
   Clock clock() const noexcept { return clock_; }
   Time at() const noexcept { return at_; }
+  Time made_at() const noexcept { return known_now_; }
   bool is_never() const noexcept { return at_ == os::never; }
   /// Reads no clock.
   bool had_passed_when_made() const noexcept { return at_ <= known_now_; }

@@ -5,22 +5,57 @@
 
 namespace spool::detail {
 
-void TimerQueue::add(TimerEntry& entry) {
+void TimerQueue::add(TimerEntry& entry, Time now) {
   SPOOL_ASSERT(entry.due <= entry.latest && entry.slot == TimerEntry::not_in_heap);
   if (TimerEntry* last = sorted_.back(); last != nullptr && entry.due < last->due) {
     const TimerEntry* second_last = List<TimerEntry>::before(*last);
-    if (second_last != nullptr && entry.due < second_last->due) return push_heap(entry);
-    // One far-off entry at the end must not send all that follow it to the heap.
-    push_heap(*last);
-    sorted_.remove(*last);
+    if (second_last != nullptr && entry.due < second_last->due) return add_out_of_order(entry, now);
+    // One far-off entry at the end must not send all that follow it out of order.
+    add_out_of_order(*last, now);
   }
   sorted_.push_back(entry);
 }
 
 bool TimerQueue::remove(TimerEntry& entry) noexcept {
   if (entry.slot == TimerEntry::not_in_heap) return sorted_.remove_if_present(entry);
-  erase_heap(std::exchange(entry.slot, TimerEntry::not_in_heap));
+  const std::uint32_t slot = std::exchange(entry.slot, TimerEntry::not_in_heap);
+  if (slot == TimerEntry::unsorted) {
+    unsorted_.remove(entry);
+    if (unsorted_.empty()) unsorted_from_ = os::never;
+  } else {
+    erase_heap(slot);
+  }
   return true;
+}
+
+void TimerQueue::add_out_of_order(TimerEntry& entry, Time now) {
+  // Once sorting has begun, nothing joins the unsorted entries, so that it ends.
+  const bool to_heap = entry.due < later(now, 2 * sorting_lead) || next_sort() <= now;
+  if (to_heap) push_heap(entry);  // First, since it may throw.
+  sorted_.remove_if_present(entry);
+  if (to_heap) return;
+  unsorted_.push_back(entry);
+  entry.slot = TimerEntry::unsorted;
+  unsorted_from_ = std::min(unsorted_from_, entry.due);
+}
+
+Time TimerQueue::next_sort() const noexcept {
+  if (unsorted_.empty()) return os::never;
+  Time needed = unsorted_from_;
+  // An entry whose window reaches them may be able to wait for one.
+  if (const TimerEntry* entry = first(); entry != nullptr && entry->latest >= needed) {
+    needed = std::min(needed, entry->due);
+  }
+  return std::max(needed, sorting_lead) - sorting_lead;
+}
+
+void TimerQueue::sort_some(Time now) {
+  if (next_sort() > now) return;
+  for (int count = 0; count < most_merged && !unsorted_.empty(); ++count) {
+    TimerEntry& entry = *unsorted_.front();
+    remove(entry);
+    push_heap(entry);
+  }
 }
 
 Time TimerQueue::next_wake() const {
@@ -55,7 +90,7 @@ Time TimerQueue::next_wake() const {
 
 TimerEntry* TimerQueue::take_due(Time now) noexcept {
   TimerEntry* entry = first();
-  if (entry == nullptr || entry->due > now) return nullptr;
+  if (entry == nullptr || entry->due > std::min(now, unsorted_from_)) return nullptr;
   remove(*entry);
   return entry;
 }

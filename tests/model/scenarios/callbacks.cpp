@@ -108,6 +108,21 @@ SPOOL_SCENARIO(a_timer_is_never_early_and_disarm_tells_the_truth, .seeds = 15'00
   SPOOL_CHECK(calls == (stopped ? 0 : 1));
 }
 
+SPOOL_SCENARIO(a_far_deadline_that_came_out_of_order_is_met, .seeds = 1'000) {
+  const CancelSource later[] = {CancelSource(1h), CancelSource(2h)};
+  const auto due = now() + 2100ms;
+  const CancelSource far{std::chrono::steady_clock::time_point(due)};
+  const Thread other([] {
+    const CancelSource nearer(one_of<std::chrono::nanoseconds>(a_moment(), 2050ms));
+    sleep_for(a_moment());
+  });
+  while (now() < due + 1ms) {
+    SPOOL_CHECK(!far.token().cancelled() || now() >= due);
+    sleep_for(8ms);  // The checker relies on no longer sleep.
+  }
+  far.token().wait();
+}
+
 SPOOL_SCENARIO(a_periodic_timer_never_overlaps_or_outlives_its_handle, .seeds = 10'000) {
   Executor pool(pool_options({}, 2));
   const auto ticks = std::make_unique<int>(0);

@@ -96,6 +96,13 @@ SPOOL_SCENARIO(what_joins_a_bare_source_during_its_cancel_is_not_missed, .seeds 
   SPOOL_CHECK(token.cancelled());
 }
 
+SPOOL_SCENARIO(a_bare_source_dies_while_it_is_cancelled, .seeds = 5'000) {
+  const CancelSource parent;
+  const Thread canceller([&] { sleep_for(a_moment()), parent.cancel(); });
+  const auto child = CancelSource::linked({parent.token()}, a_moment());
+  sleep_for(a_moment());
+}
+
 SPOOL_SCENARIO(a_linked_source_dies_while_its_parents_cancel, .seeds = 10'000) {
   const std::array<CancelSource, 2> parents;
   std::optional<CancelSource> child =
