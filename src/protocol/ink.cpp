@@ -45,19 +45,26 @@ void Ink::expand(std::uint8_t* top_row, std::ptrdiff_t stride, pdf::PixelFormat 
   const auto* samples = reinterpret_cast<const std::uint8_t*>(samples_.data());
   std::size_t x = 0;
   std::ptrdiff_t y = 0;
+  // Paper is filled late, so that margins and blank rows that touch take one call.
+  std::span<std::uint8_t> paper(top_row, std::size_t{0});
+  const auto fill_paper = [&] { std::memset(paper.data(), alpha_ ? 0 : 0xFF, paper.size()); };
   for (const std::byte span : spans_) {
     const RunKind kind = kind_of_span(span);
     const std::size_t count = std::min(pixels_in_span(span), width_ - x);
     std::uint8_t* const out = top_row + y * stride + x * pixel_size;
-    if (kind == RunKind::paper) {
-      std::memset(out, alpha_ ? 0 : 0xFF, count * pixel_size);
-    } else {
+    if (kind != RunKind::paper) {
       write(kind, samples, count, format, out);
       samples += count * bytes_per_pixel(kind);
+    } else if (out == paper.data() + paper.size()) {
+      paper = {paper.data(), paper.size() + count * pixel_size};
+    } else {
+      fill_paper();
+      paper = {out, count * pixel_size};
     }
     x += count;
     if (x == width_) x = 0, ++y;
   }
+  fill_paper();
 }
 
 }  // namespace spool::protocol

@@ -102,6 +102,9 @@ TEST(Ink, GivesBackEveryPixelOnEveryInstructionSet) {
         ASSERT_TRUE(out == expected) << static_cast<int>(format);
       }
     }
+    Octets top_down(finished.size(), untouched);
+    ink.expand(top_down.data(), static_cast<std::ptrdiff_t>(wanted.stride()), PixelFormat::bgra);
+    ASSERT_TRUE(top_down == finished);
   }
 }
 

@@ -168,14 +168,14 @@ TEST_F(Limits, ManyDocumentsAndImagesFitInFewDescriptors) {
 #endif
 
 #ifndef _WIN32  // Without seals, the pixels are copied.
-TEST_F(Limits, LargePixelsAreTheWorkersOwnMemoryAndGoWithTheirImage) {
+TEST_F(Limits, MuchInkIsTheWorkersOwnMemoryAndGoesWithItsImage) {
   const auto is_mapped = [](const std::string& name) {
     return test::read_file("/proc/self/maps").find(name) != std::string::npos;
   };
-  const Document document = open(pdfs::numbered(1));
+  const Document document = open(pdfs::quadrants());
   const int descriptors = test::open_descriptors(getpid());
   Image image = render(document);
-  EXPECT_TRUE(is_mapped("/memfd:spool-payload") || is_mapped("/memfd:spool-pixels"));
+  EXPECT_TRUE(is_mapped("/memfd:spool-payload"));
   EXPECT_FALSE(is_mapped("/dev/shm"));
   EXPECT_EQ(test::open_descriptors(getpid()), descriptors);
   image = {};
@@ -185,7 +185,7 @@ TEST_F(Limits, LargePixelsAreTheWorkersOwnMemoryAndGoWithTheirImage) {
 
 #ifndef _WIN32  // Handles have no such limit.
 TEST_F(Limits, AHostWithNoDescriptorLeftGetsAnErrorAndRecovers) {
-  const Document document = open(pdfs::numbered(1));
+  const Document document = open(pdfs::quadrants());  // Too much ink for a packet.
   discard_received_descriptors = true;
   EXPECT_TRUE(mentions(error_of(renderer->render(document, 0)), "Too many open files"));
   discard_received_descriptors = false;

@@ -410,6 +410,20 @@ def test_an_array_is_the_callers_own(keywords):
         assert np.array_equal(page.to_numpy(), before) and before.max() == 255
 
 
+def test_memory_is_used_again_only_once_the_last_view_has_gone():
+    document = spool.open(pdfs.build(["0 0 612 792 re f", ""]))
+    black, white = (page.render() for page in document)
+    array = black.to_numpy()
+    address, row, lent = array.ctypes.data, array[5], memoryview(black.to_numpy())
+    del array
+    assert all(white.to_numpy().min() == 255 for _ in range(4))
+    assert row.max() == np.asarray(lent).max() == 0
+    del row
+    again = white.to_numpy()
+    assert again.ctypes.data == address and again.min() == 255 and again.flags.writeable
+    assert np.array_equal(pickle.loads(pickle.dumps(again)), again)
+
+
 @pytest.mark.parametrize("gray", [False, True])
 def test_pixels_give_the_file_that_a_worker_would(gray):
     page = spool.open(SAMPLE)[0]
@@ -455,7 +469,8 @@ def test_a_slow_consumer_holds_the_workers_back():
 
     gc.collect()
     before = pages_in_memory()
-    with spool.pages(pdfs.numbered(3000), dpi=150, jobs=2) as stream:
+    all_ink = pdfs.build(["1 0 0 rg 0 0 612 792 re f"] * 3000)
+    with spool.pages(all_ink, dpi=150, jobs=2) as stream:
         for _ in range(5):
             next(stream)
             wait_until(lambda: all(state_of(pid) != "R" for pid in workers()))

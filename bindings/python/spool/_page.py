@@ -60,6 +60,8 @@ class Page(Content):
         require("numpy", "numpy", "to_numpy()")
         import numpy
 
+        from . import _arrays
+
         height, width = self._sides()
         if self._format != "ppm":
             image = self.to_pil()
@@ -70,10 +72,11 @@ class Page(Content):
             array -= 1  # Black is 1, and 0 wraps round to 255.
             return array
         shape = (height, width, 3) if self._mode == "RGB" else (height, width)
+        array = _arrays.empty(shape)
         if self._ink is None:
-            return numpy.frombuffer(self._rows(), numpy.uint8).reshape(shape).copy()
-        array = numpy.empty(shape, numpy.uint8)
-        self._ink.copy_pixels(array, self._mode == "L")
+            array[...] = numpy.frombuffer(self._rows(), numpy.uint8).reshape(shape)
+        else:
+            self._ink.copy_pixels(array, self._mode == "L")
         return array
 
     def to_pil(self) -> Image:

@@ -79,7 +79,7 @@ def convert_from_path(
     by_pillow = gray_as_rgb or len(saving) > 1 or bool(grayscale and transparent)
     options: dict[str, Any] = {
         **opening,
-        "format": None if by_pillow else format,
+        "format": None if by_pillow or format == "ppm" else format,  # Pixels make a PPM sooner.
         "quality": saving.get("quality"),
         "box": "crop" if use_cropbox else "media",
         "gray": bool(grayscale),
