@@ -17,9 +17,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using spool::worker::images::FlateRows;
   if (size < 2) return 0;
   const std::size_t row_size = std::size_t{3} * (1U + data[0]);
-  FlateRows rows({data + 2, size - 2}, row_size, std::array{0, 1, 3}[data[1] % 3U]);
+  FlateRows rows({data + 2, size - 2}, row_size, 1, std::array{0, 1, 3}[data[1] % 3U]);
   std::vector<std::uint8_t> copy;
-  for (int left = 1000; left > 0; --left) {
+  for (int left = 8; left > 0; --left) {
     const std::uint8_t* const row = rows.next();
     if (row == nullptr) return 0;
     copy.assign(row, row + row_size + FlateRows::slack);

@@ -257,7 +257,8 @@ class Decoding {
   bool draw_flate() {
     static_assert(FlateRows::slack >= Kernels::slack);
     const std::vector<std::uint8_t> deflated = data();
-    FlateRows rows(deflated, row_size(), keys_.predicted ? keys_.components : 0);
+    FlateRows rows(deflated, row_size(), static_cast<std::size_t>(height_),
+                   keys_.predicted ? keys_.components : 0);
     found_sound_ = draw_rows(1, [&] { return rows.next(); }) &&
                    read_rest(1, [&] { return rows.next() != nullptr; }) && rows.finish();
     return found_sound_;

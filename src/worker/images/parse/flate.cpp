@@ -46,13 +46,14 @@ bool undo_png_filter(unsigned filter, std::uint8_t* row, const std::uint8_t* abo
 
 }  // namespace
 
-FlateRows::FlateRows(std::span<const std::uint8_t> data, std::size_t row_size, int filtered_pixel)
+FlateRows::FlateRows(std::span<const std::uint8_t> data, std::size_t row_size, std::size_t height,
+                     int filtered_pixel)
     : inflater_(data),
       filtered_pixel_(filtered_pixel),
       stride_(row_size + (filtered_pixel != 0 ? 1 : 0)),
       // zlib refuses a window over 32 KiB, and a preset dictionary.
       has_usual_header_(data.size() > 2 && data[0] < 0x80 && (data[1] & 0x20U) == 0),
-      rows_((2 + image::Inflater::step / stride_) * stride_ + slack),
+      rows_((2 + std::min(height, image::Inflater::step / stride_)) * stride_ + slack),
       next_(stride_),
       end_(stride_) {}
 

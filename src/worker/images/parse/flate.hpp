@@ -17,7 +17,8 @@ class FlateRows {
 
   /// The data must outlive this. `filtered_pixel` is 0, or else each row starts with a PNG filter
   /// for pixels of this many bytes: 1, or 3 if that divides the row's size.
-  FlateRows(std::span<const std::uint8_t> data, std::size_t row_size, int filtered_pixel);
+  FlateRows(std::span<const std::uint8_t> data, std::size_t row_size, std::size_t height,
+            int filtered_pixel);
 
   /// Valid until the next call. Null if the data is faulty or has ended, and no call may follow.
   const std::uint8_t* next();
