@@ -109,9 +109,9 @@ TEST(Ink, GivesBackEveryPixelOnEveryInstructionSet) {
 }
 
 TEST(Ink, HasNoSamplesForPaperAndOneForGrey) {
-  Octets canvas(4 * 100 * 2, 0xFF);
-  std::memset(&canvas[4 * 40], 7, 3);
-  canvas[4 * 199] = 0;
+  Octets canvas(800, 0xFF);  // Two rows, with a grey pixel in one and a yellow one in the other.
+  std::memset(&canvas[160], 7, 3);
+  canvas[796] = 0;
   const PackedInk packed = pack_ink({canvas.data(), 100, 2}, Colour::full);
   EXPECT_EQ(packed.spans.size(), 5U);
   EXPECT_EQ(packed.samples.size(), 32U + 3 * 4);
