@@ -119,7 +119,7 @@ def test_the_command_expands_wildcards_and_writes_utf8(write):
     with start(line, stdout=subprocess.PIPE) as child:
         records = [json.loads(record.decode("utf-8")) for record in child.stdout]
     assert child.returncode == 0
-    assert [record["file"] for record in records] == ["in\\b.PDF", f"in\\{NAME}.pdf"]
+    assert sorted(record["file"] for record in records) == [f"in\\{NAME}.pdf", "in\\b.PDF"]
     assert sorted(os.listdir(NAME)) == [f"{NAME}-1.png", "b-1.png"]
 
 
@@ -134,15 +134,15 @@ def test_the_commands_streams_are_binary():
 def test_the_command_writes_unicode_to_a_console_of_another_code_page(write):
     write("a.pdf", pdfs.build([pdfs.say("\\341sop")]))
     code = """
-        import ctypes, msvcrt, subprocess, sys
+        import ctypes, msvcrt, os, subprocess, sys
         kernel = ctypes.WinDLL("kernel32")
         assert kernel.SetConsoleOutputCP(866)
-        with open("CONOUT$", "r+b", buffering=0) as console:
-            command = [sys.argv[1], "text", "a.pdf"]
-            subprocess.run(command, stdout=console, stderr=subprocess.DEVNULL, check=True)
-            line, count = ctypes.create_unicode_buffer(5), ctypes.c_ulong()
-            handle = ctypes.c_void_p(msvcrt.get_osfhandle(console.fileno()))
-            assert kernel.ReadConsoleOutputCharacterW(handle, line, 4, 0, ctypes.byref(count))
+        console = os.open("CONOUT$", os.O_RDWR)
+        command = [sys.argv[1], "text", "a.pdf"]
+        subprocess.run(command, stdout=console, stderr=subprocess.DEVNULL, check=True)
+        line, count = ctypes.create_unicode_buffer(5), ctypes.c_ulong()
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(console))
+        assert kernel.ReadConsoleOutputCharacterW(handle, line, 4, 0, ctypes.byref(count))
         print(ascii(line.value))
     """
     with start(python(code, COMMAND), stdout=subprocess.PIPE, text=True) as child:
