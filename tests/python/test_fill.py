@@ -75,7 +75,9 @@ def form(widgets=WIDGETS, settings="", catalog="", content="", extra=()):
 def run(*command, data=b""):
     Path("tool.pdf").write_bytes(data)
     done = subprocess.run(command, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    # On Windows, poppler starts by listing the fonts that it has not found, used or not.
+    complaint = re.sub(rb".*No display font for .*\r\n", b"", done.stderr)
+    assert (done.returncode, complaint) == (0, b"")
     return done.stdout
 
 

@@ -20,6 +20,7 @@ from support import (
     COMMAND,
     PATIENCE,
     SAMPLE,
+    WINE,
     busy_worker,
     not_on_windows,
     run_python,
@@ -248,6 +249,7 @@ def test_inputs_are_read_a_bounded_distance_ahead():
     assert next(taken) < 1000 + 300
 
 
+@pytest.mark.skipif(WINE, reason="Wine keeps the name of a removed file while that is open")
 @pytest.mark.parametrize("yielded", ["work/a.pdf", "work"])
 def test_a_generator_may_remove_what_it_has_yielded(write, yielded):
     def inputs():

@@ -175,9 +175,9 @@ def test_a_missing_file_is_a_file_not_found_error(name):
     ids=["pages", "render", "open"],
 )
 def test_a_warning_is_logged_once_for_each_file(call, caplog):
-    call([("a\x1b%s.pdf", truncated(3)), ("good.pdf", pdfs.numbered(1)), ("b.pdf", truncated(2))])
+    call([("a\x9b%s.pdf", truncated(3)), ("good.pdf", pdfs.numbered(1)), ("b.pdf", truncated(2))])
     assert [(r.name, r.levelno) for r in caplog.records] == [("spool", logging.WARNING)] * 2
-    assert sorted(message.split(":")[0] for message in caplog.messages) == ["a\\x1b%s.pdf", "b.pdf"]
+    assert sorted(message.split(":")[0] for message in caplog.messages) == ["a\\x9b%s.pdf", "b.pdf"]
     assert all(spool._native.meaning_of("truncated_file") in m for m in caplog.messages)
     assert all(message.endswith("(truncated_file)") for message in caplog.messages)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -167,8 +168,10 @@ def find_remote(url: str, settings: Settings) -> list[Remote | Error]:
         try:
             if system.info(path)["type"] != "directory":
                 return [Remote(url)]
-        except FileNotFoundError:
-            if not (wildcard := _WILDCARD.search(path)):
+        except OSError as error:
+            # To a disk of Windows, a name with a wildcard is not missing but invalid.
+            absent = isinstance(error, FileNotFoundError) or error.errno == errno.EINVAL
+            if not (absent and (wildcard := _WILDCARD.search(path))):
                 raise
             start = path.rfind("/", 0, wildcard.start()) + 1
             path, pattern = path[:start], path[start:]

@@ -105,6 +105,7 @@ def _run_and_upload(settings: Settings, work: Work, url: str) -> Summary:
         os.remove(file)
 
     def move(file: str) -> None:
+        file = os.path.normpath(file)  # On Windows, the batch and os.walk spell it differently.
         if len(uploads) == most_uploads:
             uploads.pop(next(iter(uploads))).result()
         if file not in uploads and os.path.isfile(file):
