@@ -111,6 +111,7 @@ TEST(ArmCallFilter, AllowsWhatAWorkerNeeds) {
       {"getpid", 172},
       {"getppid", 173},
       {"gettid", 178},
+      {"sysinfo", 179},
       {"sendmsg", 211, {channel}},
       {"recvmsg", 212, {channel}},
       {"brk", 214},

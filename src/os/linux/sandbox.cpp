@@ -149,6 +149,9 @@ int restrict_calls(int channel) {
                          SCMP_SYS(exit_group)}) {
     allow(call);
   }
+  // Before glibc 2.37, qsort chooses between a stable sort and another by this, and ignores a
+  // failure.
+  allow(SCMP_SYS(sysinfo));
 #ifdef SPOOL_SANITIZED
   // A sanitizer's runtime tests whether an address is readable by writing it to a pipe.
   for (const int call : {SCMP_SYS(pipe), SCMP_SYS(pipe2), SCMP_SYS(sigaltstack)}) allow(call);
