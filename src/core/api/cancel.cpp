@@ -105,6 +105,8 @@ CancelSource CancelSource::linked(const std::vector<CancelToken>& parents, Timeo
 bool CancelSource::cancel(CancelReason reason, std::string_view message) const {
   CancelState& state = use(Access::state(token_));
   if (state.cancelled()) return false;
+  // A thread that sees the flag may destroy this source before the call has returned.
+  const auto kept = Ref<CancelState>::share(&state);
   detail::Canceller canceller;
   const bool won = canceller.add(state, detail::cancelled_now(reason, message));
   canceller.run();

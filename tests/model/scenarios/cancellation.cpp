@@ -103,6 +103,13 @@ SPOOL_SCENARIO(a_bare_source_dies_while_it_is_cancelled, .seeds = 5'000) {
   sleep_for(a_moment());
 }
 
+SPOOL_SCENARIO(whoever_sees_the_cancel_may_destroy_the_source, .seeds = 2'000) {
+  auto source = std::make_unique<CancelSource>();
+  const Thread canceller([borrowed = source.get()] { borrowed->cancel(); });
+  source->token().wait();
+  source.reset();
+}
+
 SPOOL_SCENARIO(a_linked_source_dies_while_its_parents_cancel, .seeds = 10'000) {
   const std::array<CancelSource, 2> parents;
   std::optional<CancelSource> child =
