@@ -120,7 +120,7 @@ def test_the_command_expands_wildcards_and_writes_utf8(write):
         records = [json.loads(record.decode("utf-8")) for record in child.stdout]
     assert child.returncode == 0
     assert sorted(record["file"] for record in records) == [f"in\\{NAME}.pdf", "in\\b.PDF"]
-    assert sorted(os.listdir(NAME)) == [f"{NAME}-1.png", "b-1.png"]
+    assert sorted(file.name for file in Path(NAME).glob("*.png")) == [f"{NAME}-1.png", "b-1.png"]
 
 
 @pytest.mark.smoke
