@@ -42,6 +42,8 @@ def run(*command: str | Path) -> None:
         subprocess.run(command, check=True, stdin=subprocess.DEVNULL, timeout=1800)
     except subprocess.CalledProcessError as error:
         sys.exit(f"try_package: {command[0]} {command[1]} ended with status {error.returncode}")
+    except subprocess.TimeoutExpired:
+        sys.exit(f"try_package: {command[0]} {command[1]} hung")
 
 
 def try_command(spool: Path, scratch: Path, sandbox: str) -> None:

@@ -61,7 +61,7 @@ jobs:
           if-no-files-found: error
           retention-days: 7
 
-  # In a container with Docker's usual limits, no compiler and none of our libraries.
+  # In a container with Docker's usual restrictions, a memory limit, no compiler and none of our libraries.
   linux-wheel:
     needs: build
     strategy:
@@ -70,7 +70,9 @@ jobs:
         machine: [ubuntu-24.04, ubuntu-24.04-arm]
         python: ["3.10", "3.11", "3.12", "3.14"]
     runs-on: ${{ matrix.machine }}
-    container: python:${{ matrix.python }}-slim
+    container:
+      image: python:${{ matrix.python }}-slim
+      options: --memory 1g
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
