@@ -9,6 +9,7 @@ import pickle
 import queue
 import re
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -424,6 +425,24 @@ def test_memory_is_used_again_only_once_the_last_view_has_gone():
     again = white.to_numpy()
     assert again.ctypes.data == address and again.min() == 255 and again.flags.writeable
     assert np.array_equal(pickle.loads(pickle.dumps(again)), again)
+
+
+def test_a_large_array_can_be_locked_and_unlocked():
+    array = spool.open(pdfs.colours())[0].render().to_numpy()
+    for write in True, False, True:
+        array.setflags(write=write)
+    array[0, 0] = 9
+    assert array[0, 0].tolist() == [9, 9, 9]
+
+
+def test_freeing_an_array_runs_no_python_code():
+    """A Ctrl-C that comes due in a finalizer is lost, as after `page.to_numpy() / 255`."""
+    array = spool.open(pdfs.colours())[0].render().to_numpy()
+    events, before = [], sys.getprofile()
+    sys.setprofile(lambda _frame, event, _: events.append(event))
+    del array
+    sys.setprofile(before)
+    assert events and "call" not in events
 
 
 @pytest.mark.parametrize("gray", [False, True])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import deque
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +17,18 @@ _SIZES_KEPT = range(1 << 20, 28 << 20)
 _spare: deque[NDArray[np.uint8]] = deque(maxlen=2)
 
 
-class _Loan:
-    """The base of an array and of all its views, so it ends with the last of them."""
+class _Loan(np.ndarray):  # type: ignore[type-arg, unused-ignore]
+    """Lends its buffer to an array, and so ends with the last of that array's views."""
 
-    def __init__(self, memory: NDArray[np.uint8], shape: tuple[int, ...]) -> None:
-        self._memory, self._spare = memory, _spare  # The module may go first, at exit.
-        self.__array_interface__ = memory.__array_interface__ | {"shape": shape}
+    # It holds a callable that is written in C. A Ctrl-C that came due in a method would be lost.
+    __slots__ = ("__del__",)
+    __del__: partial[None]
 
-    def __del__(self) -> None:
-        self._spare.append(self._memory)
+
+def _lend(memory: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    loan = _Loan(shape, np.uint8, memory)
+    loan.__del__ = partial(_spare.append, memory)
+    return np.asarray(loan.data)  # numpy would take a direct view for one of `memory`.
 
 
 def empty(shape: tuple[int, ...]) -> NDArray[np.uint8]:
@@ -36,5 +40,5 @@ def empty(shape: tuple[int, ...]) -> NDArray[np.uint8]:
     with contextlib.suppress(IndexError):
         memory = _spare.pop()
         if size <= memory.size <= size + 2 * slack:
-            return np.asarray(_Loan(memory, shape))
-    return np.asarray(_Loan(np.empty(size + slack, np.uint8), shape))
+            return _lend(memory, shape)
+    return _lend(np.empty(size + slack, np.uint8), shape)
