@@ -174,6 +174,9 @@ TEST_F(Limits, MuchInkIsTheWorkersOwnMemoryAndGoesWithItsImage) {
   };
   const Document document = open(pdfs::quadrants());
   const int descriptors = test::open_descriptors(getpid());
+  const Image expanded = render(document);
+  ASSERT_NE(expanded.data(), nullptr);  // The pixels take the ink's place.
+  EXPECT_FALSE(is_mapped("/memfd:spool-payload"));
   Image image = render(document);
   EXPECT_TRUE(is_mapped("/memfd:spool-payload"));
   EXPECT_FALSE(is_mapped("/dev/shm"));

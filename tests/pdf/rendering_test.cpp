@@ -100,6 +100,24 @@ TEST_F(Rendering, ThreadsThatRaceForThePixelsGetTheSameOnes) {
   EXPECT_EQ(seen, std::vector(4, std::pair(image.data(), blue)));
 }
 
+TEST_F(Rendering, CopiesAreAlikeBeforeWhileAndAfterThePixelsAreMade) {
+  const Document document = open(pdfs::quadrants());
+  for (const auto format :
+       {PixelFormat::bgra, PixelFormat::rgba, PixelFormat::rgb, PixelFormat::gray}) {
+    const Page page = renderer->page(document, 0, {.width = 301}).take();
+    const auto copy = [&] {
+      std::vector<std::uint8_t> bitmap(static_cast<std::size_t>(page.stride() * page.height()));
+      page.copy_pixels(bitmap.data(), page.stride(), format);
+      return bitmap;
+    };
+    const auto before = copy();
+    std::thread expander([&] { EXPECT_NE(page.data(), nullptr); });
+    for (int round = 0; round < 8; ++round) EXPECT_TRUE(copy() == before);
+    expander.join();
+    EXPECT_TRUE(copy() == before);
+  }
+}
+
 TEST_F(Rendering, NoPageShowsWhatItsWorkerDrewBefore) {
   const Document loud = open(pdfs::quadrants());
   const Document blank = open(pdfs::text({""}));

@@ -66,10 +66,11 @@ void Page::copy_pixels(void* top_row, std::ptrdiff_t stride, PixelFormat format)
                                 std::to_string(row_size) + " bytes");
   }
   auto* const out = static_cast<std::uint8_t*>(top_row);
-  if (page.ink) return page.ink->ink().expand(out, stride, format);
+  if (page.ink && page.ink->expand(out, stride, format)) return;
+  const std::uint8_t* const pixels = data();
+  const protocol::SpanWriter write = protocol::span_writers().front();
   for (std::ptrdiff_t y = 0; y < page.height; ++y) {
-    protocol::span_writers().front()(protocol::RunKind::bgra, data() + y * this->stride(), width,
-                                     format, out + y * stride);
+    write(protocol::RunKind::bgra, pixels + y * this->stride(), width, format, out + y * stride);
   }
 }
 
