@@ -171,8 +171,8 @@ class Decoding {
     return true;
   }
 
-  // A stencil covers where its bits are 0, unless it is inverted. PDFium sees to that before it
-  // scales, and to a palette afterwards.
+  // A stencil covers where its bits are 0, unless it is inverted. PDFium sees to that as it
+  // decodes, and to a palette after it has scaled.
   void add_changes(std::span<const std::int32_t> changes, bool starts_with_1 = true) {
     const bool flipped = keys_.stencil && keys_.decode == Decode::plain;
     scaler_.add_changes(changes, starts_with_1 != flipped ? 255 : 0);
@@ -372,7 +372,7 @@ class Decoding {
     const pdfium::Owned<pdfium::Bitmap> decoded(pdfium::FPDFImageObj_GetBitmap(image_.object));
     const Pixels pixels = pixels_of(decoded.get(), width_, height_);
     if (pixels.start == nullptr || (bits && pixels.size != 1)) return false;
-    if (bits) return draw_bytes_as_bits(pixels, keys_.stencil && keys_.decode == Decode::plain);
+    if (bits) return draw_bytes_as_bits(pixels);
     return scale(1, pixels.size == 1 ? Samples::gray : Samples::bgr, [&](std::size_t row) {
       std::memcpy(scaler_.row(), pixels.start + row * pixels.stride,
                   pixels.size * static_cast<std::size_t>(width_));
@@ -383,8 +383,11 @@ class Decoding {
 
   // Such as a mask made of JBIG2 symbols, as scans in layers have.
   bool draw_mask_by_pdfium() {
-    // PDFium keeps a document's shared symbols, which we would decode for each page.
-    if (keys_.palette.empty() || (keys_.bits != 1 && keys_.bits != 8) ||
+    // PDFium takes the depth from an image's codec, whatever the dictionary says.
+    const bool bits = keys_.bits == 1 && keys_.codec != Codec::jpeg;
+    const bool bytes = keys_.bits == 8 && keys_.codec != Codec::fax && keys_.codec != Codec::jbig2;
+    // It keeps a document's shared symbols, which we would decode for each page.
+    if (keys_.palette.empty() || (!bits && !bytes) ||
         (keys_.codec == Codec::jbig2 && !keys_.usual) ||
         !fits_in_memory(image_.candidate, static_cast<unsigned>(keys_.bits), true,
                         image_.only_if_better)) {
@@ -394,16 +397,16 @@ class Decoding {
     const pdfium::Owned<pdfium::Bitmap> decoded = decode_as_grays(keys_);
     const Pixels pixels = pixels_of(decoded.get(), width_, height_);
     if (pixels.size != 1) return false;
-    if (keys_.bits == 1) return draw_bytes_as_bits(pixels, false);
+    if (bits) return draw_bytes_as_bits(pixels);
     return draw_rows_at(pixels.start, pixels.stride);
   }
 
-  bool draw_bytes_as_bits(const Pixels& pixels, bool flipped) {
+  bool draw_bytes_as_bits(const Pixels& pixels) {
     std::vector<std::int32_t> changes(static_cast<std::size_t>(width_));
     return scale(1, Samples::bits, [&](std::size_t row) {
       const std::size_t count = kernels()->find_changes(pixels.start + row * pixels.stride,
                                                         changes.size(), changes.data());
-      add_changes({changes.data(), count}, !flipped);
+      scaler_.add_changes({changes.data(), count}, 255);
       return true;
     });
   }

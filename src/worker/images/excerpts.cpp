@@ -124,8 +124,14 @@ pdfium::Owned<pdfium::Bitmap> decode_as_grays(const Dictionary& mask) {
   constexpr std::size_t largest = std::size_t{8} << 20U;  // In bytes. The survey allows less.
   const std::optional<std::string> data = objects::raw_data_of(mask.stream, largest);
   if (!data) return {};
+  // Rows that the data lacks are filled after a stencil's /Decode, and before any other's.
+  const char* kind = "/ColorSpace/DeviceGray";
+  if (mask.stencil) {
+    kind = mask.decode == Dictionary::Decode::plain ? "/ImageMask true"
+                                                    : "/ImageMask true/Decode[1 0]";
+  }
   return Excerpt(mask.stream, {"/Filter", "/DecodeParms"})
-      .decode(mask.width, mask.height, mask.bits, "/ColorSpace/DeviceGray", *data);
+      .decode(mask.width, mask.height, mask.bits, kind, *data);
 }
 
 // Each value in turn, in all components.

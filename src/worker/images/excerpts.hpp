@@ -23,7 +23,8 @@ struct Pixels {
 /// Empty if the bitmap is null, or has another format or size.
 Pixels pixels_of(pdfium::Bitmap* bitmap, int width, int height);
 
-/// A mask's samples before its /Decode, a byte for each. Null if that fails.
+/// A soft mask's samples before its /Decode, or a stencil's cover, a byte for each. Null if that
+/// fails.
 pdfium::Owned<pdfium::Bitmap> decode_as_grays(const Dictionary& mask);
 
 /// Finds each palette of a page once, since the strips of a scan all have the same.

@@ -164,7 +164,7 @@ bool has_same_length(const objects::Object& stream, pdfium::Object* image) {
                          pdfium::FPDFImageObj_GetImageDataRaw(image, nullptr, 0)));
 }
 
-// A soft mask, or a stencil for a /Mask.
+// A soft mask, or a stencil for a /Mask. PDFium heeds a colour key even in a mask.
 std::optional<Dictionary> read_mask(const objects::Object& mask, bool soft) {
   // In bytes of the file. Decoding a mask row by row still takes a copy of its data.
   constexpr int largest = 4 << 20;
@@ -172,7 +172,7 @@ std::optional<Dictionary> read_mask(const objects::Object& mask, bool soft) {
   const std::int64_t length = objects::integer_of(entry(mask, "/Length"));
   if (!keys || keys->space != Dictionary::Space::gray || keys->stencil == soft || length <= 0 ||
       length > largest || std::min(keys->width, keys->height) < 1 ||
-      std::max(keys->width, keys->height) > 65535) {
+      std::max(keys->width, keys->height) > 65535 || !entry(mask, "/Mask").isNull()) {
     return std::nullopt;
   }
   return keys;

@@ -90,6 +90,9 @@ TEST_F(Trap, Masks) {
                                          {gray_.keys, gray_.data.substr(0, gray_.data.size() / 2)},
                                          {fax_.keys, fax_.data.substr(0, fax_.data.size() / 2)},
                                          {stencil, fax_.data},
+                                         {gray_.keys + "/Mask[0 100]", gray_.data},
+                                         {gray_jpeg.keys + "/BitsPerComponent 1", gray_jpeg.data},
+                                         {fax_.keys + "/BitsPerComponent 8/Decode[1 0]", fax_.data},
                                          flate_image(70, 90, 24, "/ColorSpace/DeviceRGB", random_)};
   const std::string predictor = start_.add_object("<</Predictor 2/Columns 70>>");
   for (const TestImage& mask : {gray_jpeg,
@@ -112,6 +115,11 @@ TEST_F(Trap, Masks) {
   EXPECT_EQ(taken_with(jpeg_, "/SMask 999 0 R"), 1);
   EXPECT_EQ(taken({jpeg_.keys + "/SMask " + soft, jpeg_.data.substr(0, 900)}), 0);
   EXPECT_EQ(taken_with(jpeg_, "/Mask " + hard), 1);
+  // PDFium decodes these for us, and makes up the lower half.
+  const TestImage half = wrapped({stencil, fax_.data.substr(0, fax_.data.size() / 2)});
+  for (const char* decode : {"", "/Decode[1 0]"}) {
+    EXPECT_EQ(taken_with(jpeg_, "/Mask " + start_.add_stream(half.data, half.keys + decode)), 1);
+  }
   EXPECT_EQ(taken_with(jpeg_, "/Mask " + soft), 0);
   EXPECT_EQ(taken({stencil + "/Mask " + hard, fax_.data}), 0);
   EXPECT_EQ(taken_with(gray_, "/Mask[0 128]"), 0);
