@@ -266,6 +266,7 @@ class Decoding {
 
   // If the image has more than greys, a second round draws over the first.
   bool draw_by_table() {
+    if (image_.only_if_better && !is_worth_an_excerpt(keys_)) return false;
     const auto draw_once = [&] { return keys_.codec == Codec::flate ? draw_flate() : draw_bare(); };
     ColourTable& table = table_.emplace(keys_);
     return draw_once() && (!table.has_met_new() || (table.learn() && draw_once()));

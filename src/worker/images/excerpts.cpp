@@ -120,6 +120,11 @@ Pixels pixels_of(pdfium::Bitmap* bitmap, int width, int height) {
           format == pdfium::bitmap_gray ? 1U : 3U};
 }
 
+bool is_worth_an_excerpt(const Dictionary& image) {
+  constexpr std::int64_t fewest_pixels = 200'000;  // About two milliseconds of PDFium's.
+  return std::int64_t{image.width} * image.height >= fewest_pixels;
+}
+
 pdfium::Owned<pdfium::Bitmap> decode_as_grays(const Dictionary& mask) {
   constexpr std::size_t largest = std::size_t{8} << 20U;  // In bytes. The survey allows less.
   const std::optional<std::string> data = objects::raw_data_of(mask.stream, largest);
@@ -165,9 +170,13 @@ void Palettes::fill_in(Dictionary& image, std::vector<objects::ObjectId>& source
   } else if (gray && image.bits == 8 && image.decode == plain) {
     for (std::uint32_t value = 0; value < 256; ++value) image.palette.push_back(value * 0x010101);
   } else {
-    const auto [known, unseen] = known_.try_emplace(
-        std::to_string(image.bits) + ' ' + objects::entry(image.stream, "/ColorSpace").unparse() +
-        ' ' + objects::entry(image.stream, "/Decode").unparse());
+    const std::string key = std::to_string(image.bits) + ' ' +
+                            objects::entry(image.stream, "/ColorSpace").unparse() + ' ' +
+                            objects::entry(image.stream, "/Decode").unparse();
+    constexpr std::size_t always_found = 4;  // Some writers give each strip its own palette.
+    if (known_.size() >= always_found && !known_.contains(key) && !is_worth_an_excerpt(image))
+      return;
+    const auto [known, unseen] = known_.try_emplace(key);
     if (unseen) known->second = ask_pdfium(image);
     (has_palette ? image.palette : image.grays) = known->second.colours;
     sources.insert(sources.end(), known->second.sources.begin(), known->second.sources.end());

@@ -23,6 +23,9 @@ struct Pixels {
 /// Empty if the bitmap is null, or has another format or size.
 Pixels pixels_of(pdfium::Bitmap* bitmap, int width, int height);
 
+/// PDFium sets a profile up anew for each excerpt, which takes longer than a strip of a scan.
+bool is_worth_an_excerpt(const Dictionary& image);
+
 /// A soft mask's samples before its /Decode, or a stencil's cover, a byte for each. Null if that
 /// fails.
 pdfium::Owned<pdfium::Bitmap> decode_as_grays(const Dictionary& mask);

@@ -358,6 +358,25 @@ TEST_F(Trap, ImagesArePairedWithTheirOwnDictionaries) {
   EXPECT_EQ(taken_in(start_.bytes()), 2);
 }
 
+TEST_F(Trap, ManyPalettesAreFoundOnlyForLargeImages) {
+  const auto taken_of_seven = [&](int side) {
+    PdfBuilder pdf;
+    std::string names;
+    std::string content = "30 0 0 30 0 0 cm";
+    for (const char digit : std::string("1234561")) {
+      const std::string space = std::string("[/Indexed/DeviceRGB 1<C01020 1020F") + digit + ">]";
+      const TestImage image = flate_image(side, side, 1, "/ColorSpace" + space, random_);
+      const std::string name = "/X" + std::to_string(names.size());
+      names.append(name).append(" ").append(pdf.add_stream(image.data, image.keys));
+      content.append(" 1 0 0 1 .1 .1 cm ").append(name).append(" Do");
+    }
+    pdf.add_page({content, 60, 60, "", "/XObject<<" + names + ">>"});
+    return taken_in(pdf.bytes());
+  };
+  EXPECT_EQ(taken_of_seven(50), 5);
+  EXPECT_EQ(taken_of_seven(500), 7);
+}
+
 TEST_F(Trap, OnlyImagesThatDecodeToTheirEndAreKnownSound) {
   const auto is_known_sound = [&](const TestImage& image) {
     // The lower half is out of view.
