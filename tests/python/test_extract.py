@@ -54,7 +54,11 @@ def written(done):
 def command(*arguments):
     run = [sys.executable, "-m", "spool", *arguments]
     done = subprocess.run(run, capture_output=True, encoding="utf-8")
-    return done.returncode, [json.loads(line) for line in done.stdout.splitlines()]
+    records = [json.loads(line) for line in done.stdout.splitlines()]
+    for record in records:
+        if record.get("output"):
+            record["output"] = record["output"].replace(os.sep, "/")
+    return done.returncode, records
 
 
 def everywhere():
@@ -466,7 +470,7 @@ def test_the_manuals_example(write, capsys):
     write("report.pdf", attached("a.txt"))
     write("inbox/b.pdf", pdfs.build(["/X Do"], extra=[picture(RED_BLUE, RGB)]))
     exec(examples("docs/pdf/forms.md")["Attachments and images"], {})
-    lines = capsys.readouterr().out
+    lines = capsys.readouterr().out.replace("\\\\", "/")  # As repr() shows Windows' separator.
     assert "a.txt 4 b'data'" in lines and "out/b/page-1-image-1.png'] []" in lines
 
 
