@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
+
 // A user's text in a message. It can be of any length, and a message may be repeated for each page.
 
 namespace spool::base {
@@ -13,11 +15,10 @@ namespace spool::base {
 inline std::string shortened(std::string_view text, std::size_t most = 200) {
   if (text.size() <= most) return std::string(text);
   constexpr std::string_view gap = "...";
-  const auto inside_character = [&](std::size_t at) { return (text[at] & 0xC0) == 0x80; };
   std::size_t head = (most - gap.size()) / 2;
   std::size_t tail = text.size() - head;
-  while (head > 0 && inside_character(head)) --head;
-  while (tail < text.size() && inside_character(tail)) ++tail;
+  while (head > 0 && !starts_character(text[head])) --head;
+  while (tail < text.size() && !starts_character(text[tail])) ++tail;
   return std::string(text.substr(0, head)).append(gap).append(text.substr(tail));
 }
 

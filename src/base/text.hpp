@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -13,6 +14,12 @@ struct Character {
   char32_t code = 0;
 };
 
+constexpr bool starts_character(char byte) noexcept { return (byte & 0xC0) != 0x80; }
+
+constexpr std::ptrdiff_t count_characters(std::string_view text) noexcept {
+  return std::ranges::count_if(text, starts_character);
+}
+
 /// Decodes the start of a text that is not empty.
 constexpr Character first_character(std::string_view text) noexcept {
   const auto lead = static_cast<unsigned char>(text[0]);
@@ -21,7 +28,7 @@ constexpr Character first_character(std::string_view text) noexcept {
   if (lead < 0xC2 || lead > 0xF4 || text.size() < size) return {};
   char32_t code = lead & (0x7FU >> size);
   for (const char byte : text.substr(1, size - 1)) {
-    if ((byte & 0xC0) != 0x80) return {};
+    if (starts_character(byte)) return {};
     code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
   }
   const bool overlong = (size == 3 && code < 0x800) || (size == 4 && code < 0x10000);

@@ -324,11 +324,8 @@ bool in_range(const pdf::Block& block) {
 // A caller may index the text with any place.
 bool has_places_in_text(const pdf::PageContent& m) {
   using pdf::detail::or_empty;
-  const auto length_of = [](const std::string& text) {
-    return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; });
-  };
   if (!m.words && !m.characters && !m.blocks && !m.matches) return true;
-  const auto length = length_of(or_empty(m.text));
+  const auto length = base::count_characters(or_empty(m.text));
   const auto within = [&](const auto& item) {
     return item.start >= 0 && item.start <= item.end && item.end <= length;
   };

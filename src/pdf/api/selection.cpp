@@ -8,23 +8,22 @@
 #include <tuple>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace spool::pdf {
 namespace {
 
 using Characters = std::span<const Character>;
 
-bool starts_a_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; }
-
 /// Takes that many characters off the start of `rest`, or all that it has.
 std::string_view take_characters(std::string_view& rest, std::int64_t count) {
   std::size_t size = 0;
-  while (size < rest.size() && (!starts_a_character(rest[size]) || count-- > 0)) ++size;
+  while (size < rest.size() && (!base::starts_character(rest[size]) || count-- > 0)) ++size;
   return std::exchange(rest, rest.substr(size)).substr(0, size);
 }
 
 int end_of(const Character& character) {
-  const std::int64_t end =
-      std::int64_t{character.start} + std::ranges::count_if(character.text, starts_a_character);
+  const std::int64_t end = std::int64_t{character.start} + base::count_characters(character.text);
   return static_cast<int>(std::min<std::int64_t>(end, std::numeric_limits<int>::max()));
 }
 

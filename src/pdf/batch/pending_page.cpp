@@ -1,12 +1,12 @@
 #include "pdf/batch/pending_page.hpp"
 
-#include <algorithm>
 #include <string>
 #include <type_traits>
 #include <utility>
 
 #include <spool/detail/trace.hpp>
 
+#include "base/text.hpp"
 #include "pdf/batch/output/reporter.hpp"
 #include "pdf/batch/waker.hpp"
 #include "pdf/supervise/handles.hpp"
@@ -32,11 +32,6 @@ std::size_t bytes_in(const T& value) {
   return bytes;
 }
 
-int characters_in(const std::string& text) {
-  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
-  return static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
-}
-
 }  // namespace
 
 void PendingPage::collect() {
@@ -51,7 +46,7 @@ void PendingPage::collect() {
     report.elapsed = page.elapsed();
     report.warnings = page.warnings();
     report.facts = page.facts();
-    if (page.facts()) report.chars = characters_in(page.text());
+    if (page.facts()) report.chars = static_cast<int>(base::count_characters(page.text()));
     const detail::PageOutput& held = detail::Access::output(page);
     bytes_held =
         (held.ink ? held.ink->bytes_received() : held.picture.size()) + bytes_in(page.content());

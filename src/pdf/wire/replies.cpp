@@ -304,7 +304,7 @@ std::string quotable(std::string_view text) {
   std::string line;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    const bool continues = is_utf8 && (byte & 0xC0U) == 0x80;
+    const bool continues = is_utf8 && !base::starts_character(c);
     if (line.size() >= max_bytes && !continues) break;
     if (continues && byte < 0xA0 && line.back() == '\xC2') {
       line.back() = ' ';  // U+0080 to U+009F are control characters too.

@@ -43,8 +43,7 @@ bool runs_through(const layout::Box& stroke, const layout::Box& letter) {
 }
 
 bool is_parted_by_a_space(const pdf::Character& one, const pdf::Character& next) {
-  const auto length = std::ranges::count_if(one.text, [](char c) { return (c & 0xC0) != 0x80; });
-  if (next.start == one.start + length) return false;
+  if (next.start == one.start + base::count_characters(one.text)) return false;
   const auto is_wide = [](const pdf::Character& each) {
     return layout::kind_of(base::first_character(each.text).code) == layout::Kind::wide;
   };

@@ -41,7 +41,7 @@ std::string safe_name(std::string_view given) {
   if (name.size() > longest) {
     const std::size_t extension = start_of_extension(name);
     std::size_t cut = longest - (name.size() - extension);
-    while ((name[cut] & 0xC0) == 0x80) --cut;
+    while (!base::starts_character(name[cut])) --cut;
     name.erase(cut, extension - cut);
   }
   name.erase(name.find_last_not_of(". ") + 1);
