@@ -52,7 +52,7 @@ typedef struct spool_pdf_renderer_options {
   int workers;  ///< The most worker processes. By default one for each usable CPU.
   spool_pdf_sandbox sandbox;
   spool_duration timeout;       ///< For one page or one open. By default 120 s.
-  int64_t max_memory;           ///< Bytes for one worker. By default 4 GiB.
+  int64_t max_memory;           ///< Bytes for one worker. By default 4 GiB; less in a container.
   int64_t max_pixels;           ///< In one image. By default 400 million.
   spool_duration cancel_grace;  ///< Until a worker that will not stop is killed. By default 250 ms.
   const char* worker_path;      ///< By default $SPOOL_WORKER, or the one installed with spool.

@@ -22,12 +22,12 @@ enum class Sandbox {
 constexpr auto names(Sandbox /*unused*/) { return std::array{"auto", "require", "off"}; }
 
 struct RendererOptions {
-  /// The most worker processes; 0 is one for each usable CPU. They start as work arrives.
+  /// The most worker processes; 0 is one for each usable CPU, if a container has the memory.
   int workers = 0;
   /// For one page or one open, counted from when a worker starts on it. Time during which this
   /// process is stopped does not count. 0 is no limit.
   std::chrono::duration<double> timeout = std::chrono::seconds(120);
-  /// Bytes for one worker. 0 is no limit.
+  /// Bytes for one worker. 0 is no limit. It is lowered if a container has too little for all.
   std::int64_t max_memory = std::int64_t{4} << 30;
   /// Pixels in one image. 0 is no limit.
   std::int64_t max_pixels = 400'000'000;
