@@ -20,9 +20,10 @@ class ChildProcess {
     std::span<const std::string> environment{};  ///< As NAME=value.
     int error_fd = -1;                           ///< Becomes its standard error, except on Windows.
     int channel_fd = -1;                         ///< See Channel::to_parent(3).
-    // These two are for Windows, where the parent sets limits that on Linux the child sets itself.
+    // These are for Windows, where the parent sets limits that on Linux the child sets itself.
     std::uint64_t max_memory = 0;
-    bool confined = false;  ///< It starts with the restrictions that enter_sandbox() looks for.
+    bool confined = false;    ///< It starts with the restrictions that enter_sandbox() looks for.
+    bool own_desktop = true;  ///< Without this, those leave the user's windows open to it.
   };
 
   /// Starts the program without a fork, with no arguments, no input, /dev/null for output, default
@@ -50,8 +51,14 @@ class ChildProcess {
   /// signal 11 (Segmentation fault)" or, if the host took the status, just "ended".
   std::string reap();
 
+  /// After reap(): whether it had `own_desktop`, and ended as a Windows program does that cannot
+  /// use its desktop. A child can feign this, so it means nothing once that has read a file.
+  bool failed_on_own_desktop() const noexcept { return own_desktop_ && dll_failed_; }
+
  private:
   int pid_ = 0;  // 0 once reaped, when the number may be another process's.
+  bool own_desktop_ = false;
+  bool dll_failed_ = false;
   Fd handle_;
   Fd lifeline_;  // A pipe or a job. The kernel kills the child when this closes.
 };

@@ -1,6 +1,6 @@
 // Stands in for a worker whose PDFium has gone wrong. It starts as a worker does, tries things on
 // what the test has set up, and answers with the names of those that worked.
-// The request is the lines: "on" or "off", a folder, a window, and the test's process id.
+// The request is the lines: "on", "off" or "fail", a folder, a window, and the test's process id.
 
 #include <chrono>
 #include <filesystem>
@@ -51,6 +51,8 @@ int main() {
   long window = 0;
   DWORD parent = 0;
   std::getline(std::getline(lines, mode), folder_name) >> window >> parent;
+  constexpr UINT dll_could_not_start = 0xC0000142;
+  if (mode == "fail") ExitProcess(dll_could_not_start);
   const std::filesystem::path folder = os::to_utf16(folder_name);
 
   const os::SharedLibrary pdfium(os::executable_path().parent_path() / os::pdfium_library_name);

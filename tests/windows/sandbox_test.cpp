@@ -24,11 +24,12 @@ class WindowsSandbox : public testing::Test {
   struct Answer {
     std::string gap;
     std::string worked;
+    bool failed_on_own_desktop = false;
   };
 
   ~WindowsSandbox() override { DestroyWindow(window); }
 
-  Answer ask_child(bool confined, const std::string& mode) const {
+  Answer ask_child(bool confined, const std::string& mode, bool own_desktop = true) const {
     folder.write("given", "x");
     const std::vector<std::string> environment{"SYSTEMROOT=" +
                                                os::environment_variable("SYSTEMROOT").value()};
@@ -37,7 +38,8 @@ class WindowsSandbox : public testing::Test {
                             .environment = environment,
                             .channel_fd = theirs.fd(),
                             .max_memory = 256 << 20,
-                            .confined = confined});
+                            .confined = confined,
+                            .own_desktop = own_desktop});
     theirs = {};
     ours.set_child(child.exit_fd());
     const std::string request = mode + "\n" + os::to_utf8(folder.path().native()) + "\n" +
@@ -47,7 +49,9 @@ class WindowsSandbox : public testing::Test {
               os::Channel::Status::ok);
     std::vector<std::byte> buffer(4096);
     const os::Channel::Packet packet = ours.receive(buffer, os::Channel::Blocking::yes);
-    if (packet.status != os::Channel::Status::ok) return {"the child " + child.reap(), ""};
+    if (packet.status != os::Channel::Status::ok) {
+      return {"the child " + child.reap(), "", child.failed_on_own_desktop()};
+    }
     const os::Mapping memory = os::Mapping::read_only(packet.fd.get(), packet.bytes.size());
     const std::string text(reinterpret_cast<const char*>(memory.bytes().data()),
                            packet.bytes.size());
@@ -85,6 +89,22 @@ TEST_F(WindowsSandbox, HoldsInsideTheJobOfAnotherProgram) {
   const os::Fd job = os::checked_handle(CreateJobObjectW(nullptr, nullptr), "job");
   ASSERT_TRUE(AssignProcessToJobObject(os::to_handle(job.get()), GetCurrentProcess()));
   expect_full_sandbox_or_no_claim();
+}
+
+TEST_F(WindowsSandbox, OnlyAChildOnItsOwnDesktopFailsThere) {
+  EXPECT_TRUE(ask_child(true, "fail").failed_on_own_desktop);
+  EXPECT_FALSE(ask_child(true, "fail", false).failed_on_own_desktop);
+  EXPECT_FALSE(ask_child(false, "fail").failed_on_own_desktop);
+}
+
+TEST_F(WindowsSandbox, WithoutADesktopOfItsOwnOnlyTheWindowsAreOpen) {
+  const Answer answer = ask_child(true, "on", false);
+  EXPECT_THAT(answer.worked, testing::StartsWith("read fonts "));
+  EXPECT_THAT(answer.gap, testing::HasSubstr("use your windows"));
+  if (!is_wine()) {
+    EXPECT_THAT(answer.gap, testing::EndsWith("may still use your windows and clipboard"));
+    EXPECT_THAT(answer.worked, testing::Not(testing::HasSubstr("write")));
+  }
 }
 
 TEST_F(WindowsSandbox, IsNotClaimedByAChildThatDidNotStartInIt) {

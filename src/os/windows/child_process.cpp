@@ -38,7 +38,9 @@ Fd make_job(const ChildProcess::Setup& setup) {
 
 // The job's processes cannot reach the clipboard, the session's settings, or others' windows.
 bool limit_user_interface(const Fd& job) {
-  JOBOBJECT_BASIC_UI_RESTRICTIONS limits{JOB_OBJECT_UILIMIT_ALL};
+  // JOB_OBJECT_UILIMIT_ALL has more bits in newer headers, and an older Windows refuses those.
+  constexpr DWORD known_to_every_windows = 0xFF;
+  JOBOBJECT_BASIC_UI_RESTRICTIONS limits{known_to_every_windows};
   return SetInformationJobObject(to_handle(job.get()), JobObjectBasicUIRestrictions, &limits,
                                  sizeof limits) != 0;
 }
@@ -128,13 +130,15 @@ class StartupAttributes {
   std::vector<std::byte> memory_;
 };
 
+constexpr DWORD dll_could_not_start = 0xC0000142;
+
 const char* meaning_of_status(DWORD status) {
   switch (status) {
     case 0xC0000005: return " (access violation)";
     case 0xC000001D: return " (illegal instruction)";
     case 0xC00000FD: return " (stack overflow)";
     case 0xC0000135: return " (a DLL that it needs is missing)";
-    case 0xC0000142: return " (a DLL that it needs could not start)";
+    case dll_could_not_start: return " (a DLL that it needs could not start)";
     case 0x80000003:
     case 0xC0000409: return " (a failed check)";
     case 0xC0000017:
@@ -175,7 +179,7 @@ DWORD start_in_job(const ChildProcess::Setup& setup, const Fd& job, PROCESS_INFO
     token = make_restricted_token();
     // USER32 takes note of a process's integrity as it loads, so lowering that later would leave
     // the user's windows open to it. It may not load at all on a desktop of higher integrity.
-    desktop = confined_desktop();
+    if (setup.own_desktop) desktop = confined_desktop();
     if (!desktop.empty()) {
       startup.StartupInfo.lpDesktop = desktop.data();
       if (token) lower_integrity(to_handle(token.get()));
@@ -217,8 +221,9 @@ std::wstring user_object_name(HANDLE object) {
   return name.data();
 }
 
-ChildProcess::ChildProcess(const Setup& setup) : lifeline_(make_job(setup)) {
-  const bool limited = setup.confined && limit_user_interface(lifeline_);
+ChildProcess::ChildProcess(const Setup& setup)
+    : own_desktop_(setup.confined && setup.own_desktop), lifeline_(make_job(setup)) {
+  const bool limited = own_desktop_ && limit_user_interface(lifeline_);
   PROCESS_INFORMATION made{};
   DWORD error = start_in_job(setup, lifeline_, made);
   if (error != ERROR_SUCCESS && limited) {
@@ -261,6 +266,7 @@ std::string ChildProcess::reap() {
       GetExitCodeProcess(to_handle(handle_.get()), &status) == 0) {
     return "ended";
   }
+  dll_failed_ = status == dll_could_not_start;
   if (status < 0x80000000) return "exited with status " + std::to_string(status);
   std::array<char, 16> code{};
   std::snprintf(code.data(), code.size(), "0x%08lX", status);

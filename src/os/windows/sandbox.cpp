@@ -61,9 +61,11 @@ bool cannot_write(HANDLE token) {
 }
 
 bool cannot_leave_own_desktop() {
+  constexpr DWORD needed = JOB_OBJECT_UILIMIT_HANDLES | JOB_OBJECT_UILIMIT_DESKTOP |
+                           JOB_OBJECT_UILIMIT_READCLIPBOARD | JOB_OBJECT_UILIMIT_WRITECLIPBOARD;
   JOBOBJECT_BASIC_UI_RESTRICTIONS limits{};
   QueryInformationJobObject(nullptr, JobObjectBasicUIRestrictions, &limits, sizeof limits, nullptr);
-  if ((limits.UIRestrictionsClass & JOB_OBJECT_UILIMIT_ALL) != JOB_OBJECT_UILIMIT_ALL ||
+  if ((limits.UIRestrictionsClass & needed) != needed ||
       !user_object_name(GetThreadDesktop(GetCurrentThreadId()))
            .starts_with(confined_desktop_prefix)) {
     return false;

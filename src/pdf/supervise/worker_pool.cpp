@@ -120,8 +120,8 @@ bool WorkerPool::ensure_started(std::size_t index) {
   if (worker.process) return true;
   if (!start_policy_.may_start(Clock::now())) return false;
   try {
-    worker.process =
-        std::make_unique<WorkerProcess>(executor_, launch_, [this, index] { on_event(index); });
+    worker.process = std::make_unique<WorkerProcess>(executor_, launch_, own_desktop_,
+                                                     [this, index] { on_event(index); });
   } catch (const std::system_error& error) {
     using enum std::errc;
     const std::error_code code = error.code();
@@ -375,6 +375,9 @@ void WorkerPool::on_exit(std::size_t index) {
   const std::string ending = worker.process->reap();
   if (worker.ready) {
     start_policy_.made_room();
+  } else if (worker.process->failed_on_own_desktop()) {
+    // USER32 can refuse a desktop, as in a service. The next worker tells what it then lacks.
+    own_desktop_ = false;
   } else if (!worker.start_failure_counted) {
     // The dynamic loader says there why a program cannot run.
     const std::string output = quotable(worker.process->error_output());

@@ -132,6 +132,7 @@ class WorkerPool {
   std::chrono::microseconds work_done_{};  // See deserves_another().
   std::optional<WorkerInfo> worker_info_;
   bool gave_notice_ = false;
+  bool own_desktop_ = true;  // See os::ChildProcess::Setup.
   std::vector<std::byte> packet_buffer_;
   RunningClock clock_;
   Clock::time_point next_tick_ = Clock::time_point::max();  // In real time.

@@ -10,11 +10,11 @@
 
 namespace spool::pdf::detail {
 
-WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch,
+WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch, bool own_desktop,
                              const std::function<void()>& on_event)
-    : WorkerProcess(executor, launch, on_event, protocol::CancelList::make_file()) {}
+    : WorkerProcess(executor, launch, own_desktop, on_event, protocol::CancelList::make_file()) {}
 
-WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch,
+WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch, bool own_desktop,
                              const std::function<void()>& on_event, const os::Fd& cancel_list_file)
     : cancel_list_(cancel_list_file.get()),
       on_message_(executor,
@@ -40,7 +40,8 @@ WorkerProcess::WorkerProcess(Executor& executor, const Launch& launch,
                                 .error_fd = errors.get(),
                                 .channel_fd = theirs.fd(),
                                 .max_memory = launch.start.max_memory,
-                                .confined = launch.start.sandbox != protocol::Sandbox::off});
+                                .confined = launch.start.sandbox != protocol::Sandbox::off,
+                                .own_desktop = own_desktop});
   }
   channel_.set_child(process_->exit_fd());
   process_->make_nicer(launch.nice);

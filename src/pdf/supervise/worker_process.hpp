@@ -27,7 +27,8 @@ class WorkerProcess {
  public:
   /// Starts it and sends it Start. `on_event` is called when there may be something to receive, and
   /// when it has exited; it may destroy this. Throws std::system_error.
-  WorkerProcess(Executor& executor, const Launch& launch, const std::function<void()>& on_event);
+  WorkerProcess(Executor& executor, const Launch& launch, bool own_desktop,
+                const std::function<void()>& on_event);
 
   /// If the worker has gone or has stopped reading, it is killed, so the failure shows as its exit.
   void send(const protocol::Request& request, int file = -1);
@@ -44,13 +45,14 @@ class WorkerProcess {
   int id() const { return process_->id(); }
   std::uint64_t private_memory() const { return process_->private_memory(); }
   std::string reap() { return process_->reap(); }
+  bool failed_on_own_desktop() const { return process_->failed_on_own_desktop(); }
 
   /// The start of what it has written to its standard error.
   std::string error_output() const;
 
  private:
-  WorkerProcess(Executor& executor, const Launch& launch, const std::function<void()>& on_event,
-                const os::Fd& cancel_list_file);
+  WorkerProcess(Executor& executor, const Launch& launch, bool own_desktop,
+                const std::function<void()>& on_event, const os::Fd& cancel_list_file);
 
   protocol::CancelList cancel_list_;
   os::Mapping error_output_;
