@@ -49,7 +49,7 @@ TEST_F(Host, ResumeSkipsOnAMountThatSetsTimesAtCloseOrRename) {
   }
 }
 
-TEST_F(Host, WorkersShareTheMemoryOfAContainerUnlessALimitIsGiven) {
+TEST_F(Host, WorkersShareTheMemoryOfAContainer) {
   put("cgroup", "0::/\n");
   put("mountinfo", "30 22 0:26 / " + (folder / "").string() + " rw - cgroup2 cgroup2 rw\n");
   const auto draw_in = [&](int mebibytes, const std::string& options) {
@@ -62,7 +62,15 @@ TEST_F(Host, WorkersShareTheMemoryOfAContainerUnlessALimitIsGiven) {
   EXPECT_THAT(draw_in(400, "-r 1000"), Exits(1, "the container's memory limit leaves it 300 MiB"));
   EXPECT_THAT(draw_in(1800, "-r 1000 -j 4"), Exits(1, "337 MiB for each of 4 workers"));
   EXPECT_THAT(draw_in(1800, "-r 1000 -j 2"), Exits(0));
-  EXPECT_THAT(draw_in(400, "-r 1000 --max-memory 4G"), Exits(0));
+  EXPECT_THAT(draw_in(400, "-r 1000 --max-memory 0"), Exits(0));
+  EXPECT_THAT(draw_in(470, "-r 1000 -j 1 --max-memory 470M"), Exits(0));
+  for (const std::string limit : {"4G", "5G"}) {
+    EXPECT_THAT(draw_in(400, "-r 1000 --max-memory " + limit), Exits(1, "leaves it 300 MiB"));
+  }
+
+  // A job may go on in a container of another size.
+  EXPECT_THAT(draw_in(128, "-r 72 -o out --resume"), Exits(0));
+  EXPECT_THAT(draw_in(9000, "-r 72 -o out --resume"), Exits(0, "1 skipped"));
 }
 
 // The first page takes many minutes, so drawing it would fail the test by its time-out.

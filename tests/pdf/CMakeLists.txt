@@ -4,7 +4,7 @@ target_link_libraries(stand_in_worker PRIVATE spool_protocol)
 
 spool_add_test(pdf_tests SANITIZED
   SOURCES changed_files_test.cpp documents_test.cpp exports_test.cpp limits_test.cpp
-          partial_pictures_test.cpp parts_test.cpp print_and_stretch_test.cpp
+          memory_share_test.cpp partial_pictures_test.cpp parts_test.cpp print_and_stretch_test.cpp
           rendering_test.cpp replies_test.cpp scheduler_test.cpp
           supervision_test.cpp tasks_test.cpp
           print_test.cpp view_test.cpp

@@ -93,7 +93,7 @@ def test_a_limit_that_is_given_its_default_shares_the_workers():
         return len(workers().keys() - before)
 
     assert started_by() == 1
-    assert started_by(timeout=120, cancel_grace=0.25, sandbox="auto", font_dir=[]) == 0
+    assert started_by(timeout=120, max_memory=4 << 30, sandbox="auto", font_dir=[]) == 0
     assert started_by(timeout=119) == 1
 
 

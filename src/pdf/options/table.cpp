@@ -238,12 +238,10 @@ class Table {
        .details = "Such as 2, 2s, 500ms or 5m; 0 is none.", .commands = Commands::all}));
     const Entry memory = add(DeclaredOption(&RendererOptions::max_memory, none,
       {.name = "max_memory", .value = "SIZE", .group = "Limits", .summary = "Limit for one worker",
-       .details = "In bytes, or such as 512M; 0 is none.", .commands = Commands::all}));
-    memory.option.default_value = write_bytes(RendererOptions().max_memory) + ", or less in a container";
+       .details = "In bytes, or such as 512M; 0 is none. A container may lower it.", .commands = Commands::all}));
+    memory.option.default_value = write_bytes(RendererOptions().max_memory);
     memory.behaviour.set = [](Options& all, std::string_view size) {
       all.renderer.max_memory = read_bytes({.name = "max_memory"}, size);
-      // The default gives way to a container's limit. A size that was asked for must not.
-      if (all.renderer.max_memory == RendererOptions().max_memory) ++all.renderer.max_memory;
     };
     add(DeclaredOption(&RendererOptions::max_pixels, none,
       {.name = "max_pixels", .value = "N", .group = "Limits", .summary = "Limit for one image",

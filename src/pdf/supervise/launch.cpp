@@ -54,11 +54,9 @@ Launch plan_launch(const RendererOptions& options, const std::filesystem::path& 
                 .start = start_request(options),
                 .nice = options.nice};
   std::erase_if(launch.environment, is_withheld);
-  if (const auto room = os::cgroup_memory_room();
-      room && options.max_memory == RendererOptions().max_memory) {
-    if (const std::int64_t share = memory_share(*room, options.workers);
-        share < options.max_memory) {
-      launch.start.max_memory = launch.container_share.emplace(static_cast<std::uint64_t>(share));
+  if (const auto room = os::cgroup_memory_room()) {
+    if (const auto share = memory_share(*room, options.workers, options.max_memory)) {
+      launch.start.max_memory = launch.container_share.emplace(static_cast<std::uint64_t>(*share));
     }
   }
   const auto limit = os::inherited_memory_limit();

@@ -22,7 +22,7 @@ struct Launch {
   int nice = 0;
   /// The system's limit, if workers reach it before RendererOptions::max_memory.
   std::optional<os::MemoryLimit> system_limit{};
-  /// In bytes: what takes the place of the default max_memory, if a container has less room.
+  /// In bytes: what takes the place of max_memory, if a container has less room.
   std::optional<std::uint64_t> container_share{};
 };
 

@@ -23,9 +23,11 @@ int workers_that_fit(std::int64_t room, std::int64_t max_memory) {
       std::clamp<std::int64_t>(room_for_workers(room) / each, 1, std::numeric_limits<int>::max()));
 }
 
-std::int64_t memory_share(std::int64_t room, int workers) {
+std::optional<std::int64_t> memory_share(std::int64_t room, int workers, std::int64_t max_memory) {
+  if (max_memory <= room / workers) return std::nullopt;  // Also 0, which asks for no limit.
   const std::int64_t all = room_for_workers(room);
-  return std::max(all / workers, std::min(all, ordinary_share));
+  const std::int64_t share = std::max(all / workers, std::min(all, ordinary_share));
+  return share < max_memory ? std::optional(share) : std::nullopt;
 }
 
 }  // namespace spool::pdf::detail

@@ -433,7 +433,7 @@ void Supervisor::fail_for_memory(Operation& operation, const std::string& cause)
   const std::string note =
       launch_.system_limit ? system_limit_note(launch_) : container_note(launch_, options_.workers);
   if (note.empty()) return fail(operation, ErrorCode::out_of_memory, cause);
-  // Raising max_memory would not help, or would put the container at risk. So there is no remedy.
+  // Raising max_memory would not help, so the error has no remedy.
   fail_with(operation,
             Error(ErrorCode::out_of_memory, cause + note, operation.state->name, operation.page));
 }
