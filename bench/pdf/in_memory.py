@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times spool beside its peers from Python: PDFs to arrays, and to text, in the calling process.
 
+spool uses every core, and a peer one, but for the tool "pypdfium2, a pool".
 Each run is a new interpreter. Its imports are not timed, but the start of spool's workers is, and
 CPU time is that of the whole process tree. The tools take turns, and the figures are medians. Every
 row of each array is read, so that memory that is only mapped is paid for too.
@@ -63,20 +64,23 @@ def with_peer(loop: Any, job: Job, inputs: list[Source], take: Take) -> None:
         loop(job.want, source, slice(0, 1) if job.first_pages else peers.ALL, take)
 
 
-def arrays_of_piece(want: Want, piece: tuple[Source, slice]) -> list[Any]:
-    arrays: list[Any] = []
-    peers.load("pypdfium2")(want, *piece, arrays.append)
-    return arrays
+def results_of_piece(want: Want, piece: tuple[Source, slice]) -> list[Any]:
+    results: list[Any] = []
+    peers.load("pypdfium2")(want, *piece, results.append)
+    return results
 
 
 def with_pool(pdfium: Any, job: Job, inputs: list[Source], take: Take) -> None:
-    step = 8  # Pages a task: enough to pay for opening the file.
-    starts = [(file, n) for file in inputs for n in range(0, len(pdfium.PdfDocument(file)), step)]
-    pieces = [(file, slice(start, start + step)) for file, start in starts]
+    step = 8  # Pages a task: enough to pay for opening the file, and for the pipe.
+    if job.first_pages or not job.files:
+        pieces, chunk = [(file, slice(0, 1)) for file in inputs], 1 if job.files else step
+    else:
+        starts = [(f, n) for f in inputs for n in range(0, len(pdfium.PdfDocument(f)), step)]
+        pieces, chunk = [(file, slice(start, start + step)) for file, start in starts], 1
     with multiprocessing.get_context("fork").Pool(JOBS) as pool:
-        for arrays in pool.imap(partial(arrays_of_piece, job.want), pieces):
-            for array in arrays:
-                take(array)
+        for results in pool.imap(partial(results_of_piece, job.want), pieces, chunk):
+            for result in results:
+                take(result)
 
 
 # The module of each, and its loop.
@@ -87,6 +91,10 @@ OTHERS: dict[str, tuple[str, Callable[[Any, Job, list[Source], Take], None]]] = 
     "pdf2image": ("pdf2image", with_pdf2image),
     "pypdfium2, a pool": ("pypdfium2", with_pool),
 }
+
+
+def can_do(name: str, job: Job) -> bool:
+    return job.want == Want("array") if "pdf2image" in name else peers.can_make(name, job.want)
 
 
 def family() -> list[int]:
@@ -141,7 +149,7 @@ def in_new_process(name: str, job: Job, pause: float = 0) -> Any:
 def speed(jobs: dict[str, Job], tools: list[str], runs: int) -> None:
     print_head(tools)
     for title, job in jobs.items():
-        names = [name for name in tools if peers.can_make(name, job.want)]
+        names = [name for name in tools if can_do(name, job)]
         results = [{name: in_new_process(name, job) for name in names} for _ in range(runs)]
         (pages,) = {figures["pages"] for run in results for figures in run.values()}
         turns = {name: [(run[name]["wall"], run[name]["cpu"]) for run in results] for name in names}
