@@ -104,7 +104,8 @@ def main() -> None:
     if not package.is_dir() and not (package.is_file() and package.suffix == ".zip"):
         parser.error(f"{package} is neither a folder nor a zip")
     os.environ.pop("SPOOL_WORKER", None)
-    with tempfile.TemporaryDirectory() as name:
+    # Windows does not remove a program that a virus scanner, or a worker that is ending, still holds.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         (scratch / INBOX).mkdir()
         shutil.copy(SAMPLE, scratch / INBOX)
