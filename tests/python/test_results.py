@@ -4,6 +4,7 @@ import errno
 import json
 import logging
 import pickle
+import sys
 from pathlib import Path
 
 import pdfs
@@ -175,9 +176,11 @@ def test_a_missing_file_is_a_file_not_found_error(name):
     ids=["pages", "render", "open"],
 )
 def test_a_warning_is_logged_once_for_each_file(call, caplog):
-    call([("a\x9b%s.pdf", truncated(3)), ("good.pdf", pdfs.numbered(1)), ("b.pdf", truncated(2))])
+    # A name on Windows cannot hold ESC.
+    name, shown = ("a\x9b%s", "a\\x9b%s") if sys.platform == "win32" else ("a\x1b%s", "a\\x1b%s")
+    call([(f"{name}.pdf", truncated(3)), ("good.pdf", pdfs.numbered(1)), ("b.pdf", truncated(2))])
     assert [(r.name, r.levelno) for r in caplog.records] == [("spool", logging.WARNING)] * 2
-    assert sorted(message.split(":")[0] for message in caplog.messages) == ["a\\x9b%s.pdf", "b.pdf"]
+    assert sorted(message.split(":")[0] for message in caplog.messages) == [f"{shown}.pdf", "b.pdf"]
     assert all(spool._native.meaning_of("truncated_file") in m for m in caplog.messages)
     assert all(message.endswith("(truncated_file)") for message in caplog.messages)
 
