@@ -418,12 +418,16 @@ TEST_F(Trap, FaultyJpegs) {
 TEST_F(Trap, Faxes) {
   EXPECT_EQ(taken(fax_), 1);
   EXPECT_EQ(taken({fax_.keys, fax_.data.substr(0, fax_.data.size() / 2)}), 0);
-  // Only PDFium decodes this.
-  EXPECT_EQ(taken({replaced(fax_.keys, "Columns 70", "Columns 70/Rows 30"), fax_.data}), 1);
+  for (const char* columns : {"Columns 70/Rows 30", "Columns 70/EndOfLine true"}) {
+    EXPECT_EQ(taken({replaced(fax_.keys, "Columns 70", columns), fax_.data}), 1) << columns;
+  }
+  // The data does not fit these keys, so PDFium draws it.
+  EXPECT_EQ(taken({replaced(fax_.keys, "Columns 70", "Columns 72"), fax_.data}), 0);
   EXPECT_EQ(taken({replaced(fax_.keys, "K -1", "K 0"), fax_.data}), 0);
   // Three white and four black, and then 89 rows like that.
   const std::string aligned = replaced(fax_.keys, "K -1", "K -1/EncodedByteAlign true");
   EXPECT_EQ(taken({aligned, "\x30\xE0" + std::string(89, '\xE0')}), 1);
+  EXPECT_EQ(taken({aligned, "\x30\xE1" + std::string(89, '\xE0')}), 0);
   EXPECT_EQ(taken({aligned, "\x30\xE1" + std::string(89, '\xFF')}), 1);
 }
 
